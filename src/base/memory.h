@@ -1,0 +1,20 @@
+// Allocation that never returns NULL, so that callers need no path for it.
+#ifndef NESTPROF_BASE_MEMORY_H
+#define NESTPROF_BASE_MEMORY_H
+
+#include <stddef.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, format_index + 1)))
+
+// Sets what happens when memory runs out. The handler must not return; the default aborts.
+void memory_on_exhaustion(void (*handler)(void));
+
+// The caller frees what these return.
+void *allocate(size_t count, size_t size) __attribute__((returns_nonnull)); // zero-filled
+void *reallocate(void *block, size_t count, size_t size) __attribute__((returns_nonnull));
+char *copy_text(const char *text) __attribute__((returns_nonnull));
+char *copy_bytes(const char *bytes, size_t size) __attribute__((returns_nonnull)); // adds a NUL
+char *format_text(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
+
+#endif

@@ -1,0 +1,84 @@
+#include "model/table.h"
+
+#include <string.h>
+
+uint32_t table_child(struct table *table, uint32_t parent, uint32_t frame) {
+    for (size_t id = table->child_of.count + 1; id < table->nodes.count; id++) {
+        struct node node = table->nodes.items[id];
+        id_map_intern(&table->child_of, id_pair(node.parent, node.frame), (uint32_t)id);
+    }
+    uint32_t id =
+        id_map_intern(&table->child_of, id_pair(parent, frame), (uint32_t)table->nodes.count);
+    if (id == table->nodes.count)
+        VECTOR_PUSH(table->nodes, (struct node){parent, frame});
+    return id;
+}
+
+uint32_t table_find_column(const struct table *table, uint32_t metric, enum column_role role) {
+    for (uint32_t i = 0; i < table->columns.count; i++)
+        if (table->columns.items[i].metric == metric && table->columns.items[i].role == role)
+            return i;
+    return NO_ID;
+}
+
+static void add_zero_column(struct series *series, size_t old_width) {
+    size_t width = old_width + 1;
+    series->values.count = series->nodes.count * width;
+    VECTOR_RESERVE(series->values, series->values.count);
+    double *values = series->values.items;
+    for (size_t cell = series->nodes.count; cell--;) {
+        memmove(values + cell * width, values + cell * old_width, old_width * sizeof *values);
+        values[cell * width + old_width] = 0;
+    }
+}
+
+uint32_t table_column(struct table *table, uint32_t metric, enum column_role role) {
+    uint32_t found = table_find_column(table, metric, role);
+    if (found != NO_ID)
+        return found;
+    for (size_t i = 0; i < table->series.count; i++)
+        add_zero_column(&table->series.items[i], table->columns.count);
+    VECTOR_PUSH(table->columns, (struct column){metric, role});
+    return (uint32_t)table->columns.count - 1;
+}
+
+uint32_t table_series(struct table *table, enum series_kind kind, uint32_t thread) {
+    uint32_t id =
+        id_map_intern(&table->series_of, id_pair(kind, thread), (uint32_t)table->series.count);
+    if (id == table->series.count)
+        VECTOR_PUSH(table->series, (struct series){.kind = kind, .thread = thread});
+    return id;
+}
+
+double *table_cell(struct table *table, uint32_t series_id, uint32_t node) {
+    struct series *series = &table->series.items[series_id];
+    for (size_t cell = series->cell_of.count; cell < series->nodes.count; cell++)
+        id_map_intern(&series->cell_of, series->nodes.items[cell], (uint32_t)cell);
+    size_t width = table->columns.count;
+    size_t cell = id_map_intern(&series->cell_of, node, (uint32_t)series->nodes.count);
+    if (cell == series->nodes.count) {
+        VECTOR_PUSH(series->nodes, node);
+        series->values.count += width;
+        VECTOR_RESERVE(series->values, series->values.count);
+        memset(series->values.items + cell * width, 0, width * sizeof(double));
+    }
+    return series->values.items + cell * width;
+}
+
+void table_rest_series(struct table *table, uint32_t series) {
+    id_map_free(&table->series.items[series].cell_of);
+}
+
+void table_free(struct table *table) {
+    for (size_t i = 0; i < table->series.count; i++) {
+        VECTOR_FREE(table->series.items[i].nodes);
+        VECTOR_FREE(table->series.items[i].values);
+        id_map_free(&table->series.items[i].cell_of);
+    }
+    VECTOR_FREE(table->series);
+    VECTOR_FREE(table->columns);
+    VECTOR_FREE(table->nodes);
+    id_map_free(&table->child_of);
+    id_map_free(&table->series_of);
+    free(table);
+}

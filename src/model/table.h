@@ -1,0 +1,87 @@
+// Measured values: nodes say where, columns say what, series say on which thread or rank.
+#ifndef NESTPROF_MODEL_TABLE_H
+#define NESTPROF_MODEL_TABLE_H
+
+#include "base/id_map.h"
+#include "base/vector.h"
+
+#include <stdbool.h>
+
+// The numbers of every enum in the model are stored in files: add at the end, never renumber.
+
+// Every shape is kept as a tree under ROOT_NODE; the shape says what its levels mean.
+enum table_shape {
+    // Whole call paths. A sample's path starts with the stages and timers that were open.
+    SHAPE_TREE,
+    // Two levels: a place with its self cost, and under it each function called from there, with
+    // the total cost and the count of those calls.
+    SHAPE_GRAPH,
+    // Rows that may overlap, directly under the root or under a stage.
+    SHAPE_FLAT,
+};
+
+enum column_role {
+    COLUMN_SELF,    // without children
+    COLUMN_TOTAL,   // with children; at ROOT_NODE, the whole run
+    COLUMN_SAMPLES, // how many samples are behind the metric's self value
+    COLUMN_CALLS,   // how often the node was entered
+    COLUMN_LONGEST, // the longest single call; combined by maximum, not by sum
+};
+
+struct column {
+    uint32_t metric;
+    enum column_role role;
+};
+
+// The rank detail of a table: threads, or figures that the source already reduced over ranks.
+enum series_kind {
+    SERIES_THREAD,
+    SERIES_MEAN,
+    SERIES_MIN,
+    SERIES_MAX,
+    SERIES_MIN_RANK, // the values are rank numbers
+    SERIES_MAX_RANK,
+};
+
+// A sparse matrix. A node without a cell is zero in a thread, and unknown in a reduced series.
+// NAN is unknown everywhere.
+struct series {
+    enum series_kind kind;
+    uint32_t thread;        // NO_ID unless SERIES_THREAD
+    VECTOR(uint32_t) nodes; // one per cell, each once, in any order
+    VECTOR(double) values;  // per cell, one value for each column, in the metric's raw units
+    struct id_map cell_of;  // a cache for table_cell
+};
+
+#define ROOT_NODE 0U
+
+struct node {
+    uint32_t parent; // always less than the node's own id; NO_ID at the root
+    uint32_t frame;  // NO_ID at the root
+};
+
+struct table {
+    enum table_shape shape;
+    VECTOR(struct node) nodes;
+    VECTOR(struct column) columns;
+    VECTOR(struct series) series;
+    struct id_map child_of;  // a cache for table_child
+    struct id_map series_of; // a cache for table_series
+};
+
+// These four find what is asked for, and add it if it is new. A column may be added at any time.
+uint32_t table_child(struct table *table, uint32_t parent, uint32_t frame);
+uint32_t table_column(struct table *table, uint32_t metric, enum column_role role);
+uint32_t table_series(struct table *table, enum series_kind kind, uint32_t thread);
+// The node's values, one per column, zero when new. Valid until the table next changes.
+double *table_cell(struct table *table, uint32_t series, uint32_t node);
+
+// Frees the cache of a series that is unlikely to grow again. A reader that knows its nodes and
+// cells to be distinct may push them itself: the caches catch up on their next use.
+void table_rest_series(struct table *table, uint32_t series);
+
+uint32_t table_find_column(const struct table *table, uint32_t metric,
+                           enum column_role role); // NO_ID when absent
+void table_free(struct table *table);
+
+#endif

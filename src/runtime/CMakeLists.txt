@@ -1,0 +1,1 @@
+# The half that lives inside the measured program. It links libc alone.

@@ -1,0 +1,59 @@
+// Turns an interrupted thread's registers into its call stack, from .eh_frame alone.
+#ifndef NESTPROF_RUNTIME_UNWIND_UNWIND_H
+#define NESTPROF_RUNTIME_UNWIND_UNWIND_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// A loaded ELF object. The pointers are valid only during the call that receives it.
+struct unwind_module {
+    const char *path; // absolute where that can be known; "[vdso]" for the vDSO
+    const uint8_t *build_id;
+    size_t build_id_size; // 0 when the object has none
+    uintptr_t start, end; // load range
+    uintptr_t bias;       // load address minus ELF address
+};
+
+// Names a module the first time a stack touches it, with an id from 1 to 65535 (0: cannot).
+// Runs in the signal handler, possibly on several threads at once.
+typedef uint16_t unwind_module_namer(const struct unwind_module *module);
+
+// A frame is a module id in the top 16 bits over the ELF address of an instruction in the frame:
+// the interrupted one, or the last byte of a call. Module 0 holds absolute addresses.
+typedef uint64_t unwind_frame;
+
+enum unwind_end {
+    UNWIND_WHOLE,     // reached the start of the thread
+    UNWIND_BROKEN,    // found no way past the last frame
+    UNWIND_TRUNCATED, // ran out of room
+};
+
+struct unwind_stack {
+    unwind_frame *frames; // the caller's buffer; filled leaf first
+    size_t capacity;
+    size_t depth;
+    enum unwind_end end;
+    bool recovered; // a frame without usable unwind data was passed by scanning the stack
+};
+
+// The thread's own stack, which is read directly. Zero when unknown. Memory outside it (a
+// coroutine, an alternate stack) is checked before it is read.
+struct unwind_bounds {
+    uintptr_t low, high;
+};
+
+// Call once, before any walk. Cheap: it reads no module. False when memory is short.
+bool unwind_init(unwind_module_namer *name_module);
+
+// Walks from a handler's ucontext_t. Signal safe; never faults, blocks or allocates from the heap.
+void unwind_walk(const void *ucontext, struct unwind_bounds bounds, struct unwind_stack *stack);
+
+// Bracket the real dlclose, so that no walk trusts what it knew of an object that may be gone.
+void unwind_before_unload(void);
+void unwind_after_unload(void);
+
+// In a forked child, before any walk: every module will be named again.
+void unwind_after_fork(void);
+
+#endif

@@ -1,0 +1,1 @@
+# Unit tests of code that runs inside the measured program.
