@@ -1,1 +1,3 @@
-int main(void) { return 2; }
+int main(void) {
+    return 2;
+}

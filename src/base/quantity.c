@@ -1,0 +1,99 @@
+#include "base/quantity.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct quantity unknown = {"-"};
+
+// At least three significant digits.
+static struct quantity with_unit(double value, const char *unit) {
+    struct quantity result;
+    double size = fabs(value);
+    int decimals = (size < 99.95) + (size < 9.995);
+    if (size >= 1e15 || (size < 0.1 && size > 0))
+        snprintf(result.text, sizeof result.text, "%.3g%s", value, unit);
+    else
+        snprintf(result.text, sizeof result.text, "%.*f%s", size == 0 ? 0 : decimals, value, unit);
+    return result;
+}
+
+struct quantity in_seconds(double value) {
+    if (isnan(value))
+        return unknown;
+    double size = fabs(value);
+    if (size == 0)
+        return with_unit(0, "");
+    if (size >= 0.9995)
+        return with_unit(value, " s");
+    if (size >= 0.9995e-3)
+        return with_unit(value * 1e3, " ms");
+    return size >= 0.9995e-6 ? with_unit(value * 1e6, " us") : with_unit(value * 1e9, " ns");
+}
+
+struct quantity in_bytes(double value) {
+    static const char *const units[] = {" KiB", " MiB", " GiB", " TiB", " PiB"};
+    if (isnan(value))
+        return unknown;
+    if (fabs(value) < 1024) {
+        struct quantity result;
+        snprintf(result.text, sizeof result.text, "%.4g B", value);
+        return result;
+    }
+    size_t unit = 0;
+    for (value /= 1024; fabs(value) >= 1024 && unit + 1 < COUNT_OF(units); unit++)
+        value /= 1024;
+    return with_unit(value, units[unit]);
+}
+
+struct quantity in_count(double value) {
+    if (isnan(value))
+        return unknown;
+    if (fabs(value) >= 1e15 || (fabs(value) < 999.5 && value != round(value)))
+        return with_unit(value, "");
+    char digits[24];
+    int size = snprintf(digits, sizeof digits, "%.0f", fabs(value));
+    struct quantity result = {{0}};
+    char *next = result.text;
+    if (value < 0)
+        *next++ = '-';
+    for (int i = 0; i < size; i++) {
+        if (i && (size - i) % 3 == 0)
+            *next++ = ',';
+        *next++ = digits[i];
+    }
+    return result;
+}
+
+struct quantity in_percent(double fraction) {
+    if (!isfinite(fraction))
+        return unknown;
+    struct quantity result;
+    double percent = fmin(fmax(100 * fraction, -1e12), 1e12);
+    snprintf(result.text, sizeof result.text, "%.*f%%",
+             fabs(percent) < 0.095 && fabs(percent) >= 0.005 ? 2 : 1, percent);
+    return result;
+}
+
+struct quantity in_full(double value) {
+    if (!isfinite(value))
+        return unknown;
+    struct quantity result;
+    // Fifteen digits drop the noise that scaling leaves; only whole counts need more.
+    bool whole = value == round(value) && fabs(value) < 1e19;
+    if (whole)
+        snprintf(result.text, sizeof result.text, "%.0f", value + 0.0);
+    else
+        snprintf(result.text, sizeof result.text, "%.15g", value);
+    return result;
+}
+
+struct quantity quantity(double value, const char *unit) {
+    if (!strcmp(unit, "seconds"))
+        return in_seconds(value);
+    return strcmp(unit, "bytes") ? in_count(value) : in_bytes(value);
+}

@@ -1,0 +1,32 @@
+// Users' text may hold any bytes. These helpers keep it text wherever it is shown.
+#ifndef NESTPROF_BASE_TEXT_H
+#define NESTPROF_BASE_TEXT_H
+
+#include "base/buffer.h"
+
+#include <stdbool.h>
+
+// The size of the UTF-8 character at `text`, or 0 if the bytes there are not one.
+size_t text_decode(const char *text, uint32_t *character);
+
+// Valid UTF-8 in which control characters and stray bytes read as \xNN. The caller frees it.
+char *text_printable(const char *text);
+
+// Terminal columns that printable text takes.
+size_t text_width(const char *text);
+
+// One shell word that means `text`. The caller frees it.
+char *text_shell_word(const char *text);
+
+// An extended regular expression that matches `text` literally. The caller frees it.
+char *text_literal_pattern(const char *text);
+
+void text_add_item(struct buffer *list, const char *item); // to a list separated by commas
+const char *text_base_name(const char *path);
+bool text_starts_with(const char *text, const char *prefix);
+
+static inline const char *plural(double count) {
+    return count == 1 ? "" : "s";
+}
+
+#endif

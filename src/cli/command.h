@@ -1,0 +1,25 @@
+// A subcommand. Each lives in its own file, and main.c lists them.
+#ifndef NESTPROF_CLI_COMMAND_H
+#define NESTPROF_CLI_COMMAND_H
+
+#include "cli/messages.h"
+#include "cli/options.h"
+
+struct command {
+    const char *name;
+    const char *usage;       // what follows "nestprof NAME"
+    const char *summary;     // one line
+    const char *description; // optional; help wraps it
+    const char *example;     // whole command lines, one to a line
+    const struct option_group *groups[6];
+    size_t least_operands;
+    bool options_end_at_operand;                   // the rest belongs to another program
+    int (*run)(const struct arguments *arguments); // returns the exit status
+};
+
+extern const struct command command_run, command_report, command_top, command_tree, command_callers,
+    command_info, command_pack;
+
+void print_command_help(const struct command *command);
+
+#endif

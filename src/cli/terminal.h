@@ -1,0 +1,10 @@
+// Finds out what a stream can show.
+#ifndef NESTPROF_CLI_TERMINAL_H
+#define NESTPROF_CLI_TERMINAL_H
+
+#include "views/output.h"
+
+// Text output, as wide as the terminal or COLUMNS, in colour on a terminal unless NO_COLOR is set.
+struct output output_to(FILE *stream);
+
+#endif

@@ -1,0 +1,27 @@
+// Headings and sentences, as terminal text or Markdown. Any text may be passed in.
+#ifndef NESTPROF_VIEWS_PROSE_H
+#define NESTPROF_VIEWS_PROSE_H
+
+#include "base/buffer.h"
+#include "views/output.h"
+
+enum tone {
+    TONE_PLAIN,
+    TONE_STRONG,
+    TONE_FAINT,
+    TONE_HOT,
+    TONE_WARNING,
+};
+
+// `text` must be printable already.
+void print_toned(const struct output *output, enum tone tone, const char *text);
+void print_markdown_text(FILE *stream, const char *text);
+
+void print_heading(const struct output *output, const char *text); // after an empty line
+// Wraps `text` in a column to the right of `lead`.
+void print_paragraph(const struct output *output, const char *lead, const char *text);
+void print_warning(const struct output *output, const char *text);
+// A line to paste into a shell, so never wrapped.
+void print_command(const struct output *output, const char *lead, const char *command);
+
+#endif
