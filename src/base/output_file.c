@@ -1,0 +1,144 @@
+#include "base/output_file.h"
+
+#include "base/hash.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    NAME_ATTEMPTS = 100
+};
+
+static bool cannot_write(const struct output_file *file, struct error *error) {
+    return fail(error, "cannot write %s: %s", file->path, strerror(errno));
+}
+
+static int directory_length(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? (int)(slash + 1 - path) : 0;
+}
+
+// O_EXCL follows no link, and unlike mkstemp this leaves the permissions to the umask.
+static int create_temporary(struct output_file *file) {
+    for (int attempt = 0; attempt < NAME_ATTEMPTS; attempt++) {
+        struct timespec now;
+        clock_gettime(CLOCK_REALTIME, &now);
+        uint64_t word = hash_word((uint64_t)getpid() << 32 | (uint64_t)(now.tv_nsec + attempt));
+        char *name = format_text("%.*s.nestprof-%016llx.tmp", directory_length(file->path),
+                                 file->path, (unsigned long long)word);
+        int descriptor = open(name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        if (descriptor >= 0) {
+            file->temporary = name;
+            return descriptor;
+        }
+        int cause = errno;
+        free(name);
+        errno = cause;
+        if (cause != EEXIST)
+            break;
+    }
+    return -1;
+}
+
+// Names such as /dev/stdout are links to whatever we hold open, a regular file included.
+static int descriptor_named(const char *path) {
+    static const char *const directories[] = {"/dev/fd/", "/proc/self/fd/"};
+    if (!strcmp(path, "-") || !strcmp(path, "/dev/stdout"))
+        return STDOUT_FILENO;
+    if (!strcmp(path, "/dev/stderr"))
+        return STDERR_FILENO;
+    for (size_t i = 0; i < COUNT_OF(directories); i++)
+        if (text_starts_with(path, directories[i])) {
+            const char *digits = path + strlen(directories[i]);
+            size_t count = strspn(digits, "0123456789");
+            if (count && count < 10 && !digits[count])
+                return (int)strtol(digits, NULL, 10);
+        }
+    return -1;
+}
+
+static int open_target(struct output_file *file) {
+    int held = descriptor_named(file->path);
+    if (held >= 0)
+        return fcntl(held, F_DUPFD_CLOEXEC, 0);
+    struct stat entry, target;
+    if (lstat(file->path, &entry) || stat(file->path, &target) || S_ISREG(target.st_mode))
+        return create_temporary(file);
+    if (S_ISLNK(entry.st_mode) && entry.st_uid != geteuid() && entry.st_uid != 0)
+        return create_temporary(file); // someone else's link may be planted
+    int descriptor = open(file->path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+    if (descriptor >= 0 && !fstat(descriptor, &target) && S_ISREG(target.st_mode)) {
+        close(descriptor); // it was swapped since we looked
+        return create_temporary(file);
+    }
+    return descriptor;
+}
+
+bool output_file_open(struct output_file *file, const char *path, struct error *error) {
+    *file = (struct output_file){.path = copy_text(path)};
+    int descriptor = open_target(file);
+    if (descriptor >= 0 && (file->stream = fdopen(descriptor, "w")))
+        return true;
+    cannot_write(file, error);
+    if (descriptor >= 0)
+        close(descriptor);
+    output_file_discard(file);
+    return false;
+}
+
+bool output_file_sync(struct output_file *file, struct error *error) {
+    if (fflush(file->stream) || ferror(file->stream))
+        return cannot_write(file, error);
+    if (file->temporary && fsync(fileno(file->stream)) && errno != EINVAL)
+        return cannot_write(file, error);
+    return true;
+}
+
+// Makes the rename last, since the caller may next delete what the file was made from. Not every
+// directory allows it, and the file is in place regardless.
+static void sync_directory(const char *path) {
+    char *name = format_text("%.*s.", directory_length(path), path);
+    int descriptor = open(name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor >= 0) {
+        fsync(descriptor);
+        close(descriptor);
+    }
+    free(name);
+}
+
+static bool close_and_rename(struct output_file *file) {
+    FILE *stream = file->stream;
+    file->stream = NULL;
+    if (fclose(stream))
+        return false;
+    if (!file->temporary)
+        return true;
+    if (rename(file->temporary, file->path))
+        return false;
+    free(file->temporary);
+    file->temporary = NULL;
+    sync_directory(file->path);
+    return true;
+}
+
+bool output_file_commit(struct output_file *file, struct error *error) {
+    bool ok =
+        output_file_sync(file, error) && (close_and_rename(file) || cannot_write(file, error));
+    output_file_discard(file);
+    return ok;
+}
+
+void output_file_discard(struct output_file *file) {
+    if (file->stream)
+        fclose(file->stream);
+    if (file->temporary)
+        unlink(file->temporary);
+    free(file->temporary);
+    free(file->path);
+    *file = (struct output_file){0};
+}
