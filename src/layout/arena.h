@@ -1,0 +1,171 @@
+// The arena: what one process image writes while it runs. Fork and exec each start a new one.
+//
+// A file is a header, then records back to back from header.size up to header.used. Numbers are
+// little-endian, times are nanoseconds. A record is referred to by its offset in the file, and
+// refers only to records before it, so one forward pass reads everything.
+//
+// Records are only appended. Each is complete before a release store moves header.used past it;
+// afterwards only the fields marked "live" change, each by one aligned store. To read a running
+// process, read the header first, then the bytes up to its `used`; the file may be longer.
+// A file that is shorter than a header, or whose magic is still zero, holds nothing yet.
+//
+// Readers skip records of unknown kind, and the tail of a header or record that is longer than
+// they know. ARENA_VERSION changes only when that is not enough.
+#ifndef NESTPROF_LAYOUT_ARENA_H
+#define NESTPROF_LAYOUT_ARENA_H
+
+#include <stdint.h>
+
+#define ARENA_MAGIC UINT64_C(0x414e45524150504e) // "NPPARENA"
+
+enum {
+    ARENA_VERSION = 1,
+    ARENA_ALIGNMENT = 8,        // of every record's offset and size
+    ARENA_MAX_SIZE = 256 << 20, // bytes
+    ARENA_MAX_DEPTH = 2048,     // frames in a stack; the innermost are kept
+    ARENA_MAX_THREADS = 1024,   // threads with a record of their own; later ones share one
+    ARENA_UNSET = -1,           // for the signed fields
+};
+
+typedef uint32_t arena_ref; // a record's offset; 0 is none
+
+enum arena_clock {
+    ARENA_CLOCK_NONE, // not sampled
+    ARENA_CLOCK_CPU,  // per-thread CPU timers: user and system time, at most at the kernel's tick
+    ARENA_CLOCK_PERF, // perf_event task clock: weights are CPU time, stacks cover user time only
+    ARENA_CLOCK_WALL, // monotonic timers: weights are elapsed time, per thread
+};
+
+enum arena_ending {
+    ARENA_RUNNING,  // still running, or killed without notice
+    ARENA_EXITED,   // end_code is the exit status, or ARENA_UNSET
+    ARENA_EXECED,   // replaced by another image, with the same host and pid
+    ARENA_SIGNALED, // end_code is the signal
+};
+
+enum arena_flag {
+    ARENA_FORKED = 1 << 0,   // began as a fork of its parent, not by exec
+    ARENA_SNAPSHOT = 1 << 1, // the file is a periodic copy of memory, as old as its heartbeat
+    ARENA_PAUSED = 1 << 2,   // sampling was paused for some of the time, which has no weight
+    ARENA_FULL = 1 << 3,     // reached ARENA_MAX_SIZE
+    ARENA_NO_SPACE = 1 << 4, // could not grow: a full disk, or a limit on files or memory
+};
+
+// Time that belongs to the profile's total but has no stack. All live.
+struct arena_unplaced {
+    uint64_t unsampled_ns;     // before sampling began, after the last sample, or out of its reach
+    uint64_t system_ns;        // in the kernel, where ARENA_CLOCK_PERF takes no sample
+    uint64_t overflow_ns;      // sampled, but there was no room for the stack
+    uint64_t overflow_samples; // the samples behind overflow_ns
+};
+
+// The process's sampled total is the sum of every tally, every thread's unplaced time and the
+// header's unplaced time.
+struct arena_header {
+    uint64_t magic; // stored last
+    uint32_t version;
+    uint32_t size;   // of this header: the offset of the first record
+    uint64_t used;   // live: the offset past the last complete record
+    char run_id[64]; // NUL-terminated, as is host
+    char host[72];
+    int32_t pid, parent_pid;
+    int32_t rank, job_size; // live; ARENA_UNSET outside an MPI job
+    uint32_t flags;         // live: enum arena_flag
+    uint32_t clock;         // enum arena_clock, as really used
+    uint32_t rate;          // samples a second asked for; tallies give the rate achieved
+    uint32_t ending;        // live: enum arena_ending, stored after the other figures of the end
+    int32_t end_code;       // live
+    uint32_t reserved;
+
+    uint64_t start_unix_ns;   // the date at start_ns
+    uint64_t start_ns;        // CLOCK_MONOTONIC, as are the next two
+    uint64_t heartbeat_ns;    // live: when the process was last known alive
+    uint64_t end_ns;          // live: 0 while ARENA_RUNNING
+    uint64_t cpu_ns;          // live: user and system time of this image alone, over its threads
+    uint64_t peak_rss;        // live: bytes; 0 until first measured
+    uint64_t threads_started; // live
+    uint64_t threads_missed;  // live: those that got no timer; their time is unsampled
+    struct arena_unplaced unplaced; // what belongs to no thread record
+};
+
+enum arena_kind {
+    ARENA_PADDING, // no content
+    ARENA_COMMAND,
+    ARENA_MODULE,
+    ARENA_THREAD,
+    ARENA_NODE,
+    ARENA_TALLY,
+};
+
+// The start of every record.
+struct arena_record {
+    uint16_t kind;  // enum arena_kind
+    uint16_t words; // the whole record's size in units of ARENA_ALIGNMENT; never 0
+};
+
+// One per arena.
+struct arena_command {
+    struct arena_record record;
+    uint32_t text_size;
+    char text[]; // the executable's path, then each argument from argv[0], all NUL-terminated;
+                 // a very long command line is cut
+};
+
+// Comes before any node that names it. One file may appear under several ids.
+struct arena_module {
+    struct arena_record record;
+    uint16_t id;            // from 1
+    uint16_t build_id_size; // 0 when it has none
+    uint8_t build_id[64];
+    uint64_t start, end; // load range
+    uint64_t bias;       // load address minus ELF address
+    uint64_t file_size;  // with the next, identifies a file without a build id; else 0
+    uint64_t file_mtime_ns;
+    char path[]; // NUL-terminated; "[vdso]" for the vDSO
+};
+
+struct arena_thread {
+    struct arena_record record;
+    int32_t tid;    // 0 in the record that threads past ARENA_MAX_THREADS share
+    uint32_t order; // of creation in this image; the first thread is 0
+    uint32_t count; // live: threads behind this record; 1 unless shared
+    char name[16];  // live, and not atomically: need not be NUL-terminated
+    struct arena_unplaced unplaced;
+};
+
+// A frame in the tree of stacks, which the threads of a process share.
+struct arena_node {
+    struct arena_record record;
+    arena_ref parent; // the caller's node; 0 for the outermost frame found
+    uint64_t frame;   // see below
+};
+
+// A frame is a module id over the ELF address of an instruction: the interrupted one, or the last
+// byte of a call. Module 0 means no module, and an absolute address.
+static inline uint16_t arena_frame_module(uint64_t frame) {
+    return (uint16_t)(frame >> 48);
+}
+
+static inline uint64_t arena_frame_address(uint64_t frame) {
+    return frame & ((UINT64_C(1) << 48) - 1);
+}
+
+enum arena_walk {
+    ARENA_WALK_WHOLE,     // the outermost frame is the start of the thread
+    ARENA_WALK_BROKEN,    // no caller could be found for the outermost frame
+    ARENA_WALK_TRUNCATED, // deeper than ARENA_MAX_DEPTH
+};
+
+// The samples that one thread took with one stack. This is self time: callers hold none of it.
+struct arena_tally {
+    struct arena_record record;
+    arena_ref leaf;       // the innermost frame's node; 0 when the walk found no frame
+    arena_ref thread;     // never 0
+    arena_ref timer_path; // the timers open on the thread; 0 for none
+    uint32_t walk;        // enum arena_walk
+    uint32_t recovered;   // 1 when a frame without unwind data was passed by scanning
+    uint64_t samples;     // live
+    uint64_t weight_ns;   // live
+};
+
+#endif

@@ -1,0 +1,36 @@
+// How the launcher configures the runtime, and how a run directory's files are named.
+#ifndef NESTPROF_LAYOUT_RUN_H
+#define NESTPROF_LAYOUT_RUN_H
+
+// Put in LD_PRELOAD by absolute path, or by this name with its folder in LD_LIBRARY_PATH where
+// the path holds a space or a colon.
+#define RUN_LIBRARY "libnestprof.so"
+
+// The runtime does nothing unless both of these are set. It passes every variable that starts
+// with RUN_ENV_PREFIX, and its own preloading, on to children that clear their environment.
+#define RUN_ENV_PREFIX "NESTPROF_"
+#define RUN_ENV_DIRECTORY "NESTPROF_RUN_DIR" // absolute; the launcher makes it
+#define RUN_ENV_ID "NESTPROF_RUN_ID" // up to 63 bytes; readers take only arenas that carry it
+
+#define RUN_ENV_RATE "NESTPROF_RATE"           // samples a second, from 1 to RUN_MAX_RATE
+#define RUN_ENV_CLOCK "NESTPROF_CLOCK"         // "cpu" (the default) or "wall"
+#define RUN_ENV_PAUSED "NESTPROF_PAUSED"       // "1": start with sampling paused
+#define RUN_ENV_NO_SAMPLE "NESTPROF_NO_SAMPLE" // "1": take no samples
+#define RUN_ENV_BACKING "NESTPROF_BACKING"     // "file" or "snapshot"; else by the filesystem
+
+// Set by the runtime across exec: "PID:NANOSECONDS", the CPU time that earlier images recorded.
+#define RUN_ENV_CPU_SPENT "NESTPROF_CPU_SPENT"
+
+enum {
+    RUN_DEFAULT_RATE = 250,
+    RUN_MAX_RATE = 10000,
+};
+
+// An arena is HOST-PID-START.arena, where START is the header's start_unix_ns. Readers go by the
+// suffix and the header, never by the rest of the name.
+#define RUN_ARENA_SUFFIX ".arena"
+
+// Appended to an arena's name while a snapshot is being written. Readers ignore such files.
+#define RUN_PARTIAL_SUFFIX ".partial"
+
+#endif
