@@ -1,0 +1,35 @@
+"""Fixtures for the whole-command tests. $NESTPROF_BUILD names the build under test."""
+
+import os
+
+import pytest
+
+import support
+
+# Open MPI refuses to start as root, which is what containers and CI are.
+os.environ["OMPI_ALLOW_RUN_AS_ROOT"] = "1"
+os.environ["OMPI_ALLOW_RUN_AS_ROOT_CONFIRM"] = "1"
+
+
+@pytest.fixture
+def nestprof(tmp_path):
+    """The command under test, run in tmp_path: see support.Nestprof."""
+    return support.Nestprof(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def module_nestprof(tmp_path_factory):
+    """The same for fixtures that record once for a whole module."""
+    return support.Nestprof(tmp_path_factory.mktemp("module"))
+
+
+@pytest.fixture(scope="session")
+def build_program(tmp_path_factory):
+    """build_program(source, flags, compiler, shared=, name=): see support.ProgramBuilder."""
+    return support.ProgramBuilder(tmp_path_factory.mktemp("programs"))
+
+
+@pytest.fixture(scope="session")
+def require():
+    """require(tool or package): see support.require."""
+    return support.require
