@@ -1,0 +1,50 @@
+# A thin front for CMake and scripts/. docs/development.md describes every target.
+BUILD ?= build
+PREFIX ?= /usr/local
+CMAKE_FLAGS ?=
+JOBS ?= $(shell nproc)
+# Debian's pytest belongs to the system's Python, which need not be the first on PATH.
+PYTHON ?= $(if $(wildcard /etc/debian_version),/usr/bin/python3,python3)
+
+MAKEFLAGS += --no-print-directory
+export NESTPROF_BUILD = $(abspath $(BUILD))
+
+# $(call configure,ON|OFF): with or without the unit tests.
+configure = cmake -S . -B "$(BUILD)" --log-level=WARNING -DNESTPROF_TESTS=$(1) $(CMAKE_FLAGS) \
+	|| { scripts/packages.sh explain build; exit 1; }
+compile = cmake --build "$(BUILD)" --parallel $(JOBS)
+
+.PHONY: all install demo test lint bench clean
+.NOTPARALLEL:
+
+all:
+	@$(call configure,OFF)
+	@$(compile)
+
+install: all
+	@cmake --install "$(BUILD)" --prefix "$(PREFIX)"
+
+demo:
+	@scripts/packages.sh install build
+	@$(MAKE) all
+	@scripts/demo.sh "$(BUILD)"
+
+test:
+	@scripts/packages.sh install build test
+	@$(call configure,ON)
+	@$(compile)
+	@$(PYTHON) scripts/run_tests.py $(PYTEST_FLAGS)
+
+lint:
+	@scripts/packages.sh install build test lint
+	@$(call configure,ON)
+	@$(compile)
+	@PYTHON="$(PYTHON)" scripts/lint.sh $(CHECKS)
+
+bench:
+	@scripts/packages.sh install build bench
+	@$(MAKE) all
+	@$(PYTHON) -m bench $(BENCH)
+
+clean:
+	rm -rf "$(BUILD)" "$(BUILD)-sanitize"

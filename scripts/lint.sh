@@ -1,0 +1,85 @@
+#!/usr/bin/env bash
+# lint.sh [CHECK...]: runs every check, or those named, on the tree and on $NESTPROF_BUILD.
+# To add one, write a function check_NAME and list it below.
+set -uo pipefail
+cd "$(dirname "$0")/.." || exit
+
+checks=(format tidy ruff mypy shell includes runtime)
+build=${NESTPROF_BUILD:-build}
+python=${PYTHON:-python3}
+
+# Runs the command on the project's files that match: on_files PATTERN... -- [XARGS OPTIONS] COMMAND
+on_files() {
+    local patterns=()
+    while [[ $1 != -- ]]; do
+        patterns+=("$1")
+        shift
+    done
+    shift
+    git ls-files -z --cached --others --exclude-standard -- "${patterns[@]}" | xargs -0 "$@"
+}
+
+check_format() {
+    on_files '*.c' '*.h' '*.cc' '*.cpp' -- clang-format --dry-run --Werror
+}
+
+# Programs that tests, examples and benchmarks compile for themselves are unknown to CMake, and
+# take the flags in tests/programs/compile_flags.txt.
+check_tidy() {
+    local tidy=(-n 1 -P "$(nproc)" clang-tidy --quiet) status=0
+    {
+        on_files 'src/*.c' 'tests/unit/*.c' -- "${tidy[@]}" -p "$build" \
+            --extra-arg=-Wno-unknown-warning-option || status=1
+        on_files '*.c' ':!src' ':!tests/unit' -- "${tidy[@]}" -p tests/programs || status=1
+        return "$status"
+    } 2>&1 | sed '/^[0-9]* warnings\? generated\.$/d'
+}
+
+# Debian 12 has no ruff, so it comes from conda-forge when it is not on PATH.
+check_ruff() {
+    local PATH=$PATH:$PWD/.tools/bin
+    if ! command -v ruff >/dev/null; then
+        if ! command -v micromamba >/dev/null; then
+            echo "ruff is missing: install it (pipx install ruff), or install micromamba" >&2
+            return 1
+        fi
+        echo "Installing ruff from conda-forge into .tools/"
+        micromamba create --yes --quiet --prefix "$PWD/.tools" --channel conda-forge ruff || return
+    fi
+    ruff check --quiet . && on_files '*.py' -- ruff format --quiet --diff
+}
+
+check_mypy() {
+    on_files '*.py' ':!tests' -- mypy --no-error-summary
+}
+
+check_shell() {
+    on_files '*.sh' .ci/run -- shellcheck
+}
+
+check_includes() {
+    "$python" scripts/check_includes.py
+}
+
+check_runtime() {
+    "$python" scripts/check_runtime.py "$build/lib/libnestprof.so" src/runtime/exports.map
+}
+
+(($# > 0)) || set -- "${checks[@]}"
+for check in "$@"; do
+    if [[ " ${checks[*]} " != *" $check "* ]]; then
+        echo "There is no check '$check'. The checks are: ${checks[*]}" >&2
+        exit 2
+    fi
+done
+failed=0
+for check in "$@"; do
+    if "check_$check"; then
+        echo "$check: ok"
+    else
+        echo "$check: FAILED"
+        failed=$((failed + 1))
+    fi
+done
+echo "$(($# - failed)) passed, $failed failed"
+((failed == 0))
