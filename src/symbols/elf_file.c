@@ -1,0 +1,124 @@
+#include "symbols/elf_file.h"
+
+#include "base/buffer.h"
+
+#include <elfutils/libdwelf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+char *build_id_text(const void *bytes, size_t size) {
+    struct buffer text = {0};
+    for (size_t i = 0; i < size; i++)
+        buffer_printf(&text, "%02x", ((const uint8_t *)bytes)[i]);
+    return buffer_take(&text);
+}
+
+static struct elf_file *adopt(Elf *elf, const char *path, struct error *error) {
+    if (elf_kind(elf) != ELF_K_ELF) {
+        elf_end(elf);
+        error_set(error, "not an ELF file");
+        return NULL;
+    }
+    const void *id = NULL;
+    ssize_t id_size = dwelf_elf_gnu_build_id(elf, &id);
+    struct elf_file *file = allocate(1, sizeof *file);
+    file->elf = elf;
+    file->path = copy_text(path);
+    file->build_id = build_id_text(id, id_size > 0 ? (size_t)id_size : 0);
+    return file;
+}
+
+struct elf_file *elf_file_open(const char *path, struct error *error) {
+    struct stat status;
+    if (!stat(path, &status) && !S_ISREG(status.st_mode)) {
+        error_set(error, "not a regular file");
+        return NULL;
+    }
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    if (descriptor < 0) {
+        error_set(error, "%s", strerror(errno));
+        return NULL;
+    }
+    elf_version(EV_CURRENT);
+    bool regular = !fstat(descriptor, &status) && S_ISREG(status.st_mode);
+    Elf *elf = regular ? elf_begin(descriptor, ELF_C_READ_MMAP_PRIVATE, NULL) : NULL;
+    elf_cntl(elf, ELF_C_FDREAD); // reads the file now only if it could not be mapped
+    close(descriptor);
+    struct elf_file *file = adopt(elf, path, error);
+    if (file) {
+        file->size = (uint64_t)status.st_size;
+        file->modified_ns =
+            (uint64_t)status.st_mtim.tv_sec * 1000000000U + (uint64_t)status.st_mtim.tv_nsec;
+    }
+    return file;
+}
+
+struct elf_file *elf_file_own_vdso(struct error *error) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
+    if (!header) {
+        error_set(error, "this kernel has none");
+        return NULL;
+    }
+    // The kernel maps the whole image, which ends with its section headers.
+    size_t size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
+    char *image = copy_bytes((const char *)header, size);
+    elf_version(EV_CURRENT);
+    struct elf_file *file = adopt(elf_memory(image, size), "[vdso]", error);
+    if (file)
+        file->image = image;
+    else
+        free(image);
+    return file;
+}
+
+void elf_file_close(struct elf_file *file) {
+    if (!file)
+        return;
+    elf_end(file->elf);
+    free(file->image);
+    free(file->path);
+    free(file->build_id);
+    free(file);
+}
+
+const char *elf_file_section_name(const struct elf_file *file, const GElf_Shdr *header) {
+    size_t names;
+    const char *name =
+        elf_getshdrstrndx(file->elf, &names) ? NULL : elf_strptr(file->elf, names, header->sh_name);
+    return name ? name : "";
+}
+
+static Elf_Scn *next_section(const struct elf_file *file, Elf_Scn *section, GElf_Shdr *header) {
+    while ((section = elf_nextscn(file->elf, section)))
+        if (gelf_getshdr(section, header) && header->sh_type != SHT_NOBITS)
+            break;
+    return section;
+}
+
+Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header) {
+    for (Elf_Scn *section = NULL; (section = next_section(file, section, header));)
+        if (!strcmp(elf_file_section_name(file, header), name))
+            return section;
+    return NULL;
+}
+
+Elf_Scn *elf_file_section_of_type(const struct elf_file *file, unsigned type, GElf_Shdr *header) {
+    for (Elf_Scn *section = NULL; (section = next_section(file, section, header));)
+        if (header->sh_type == type)
+            return section;
+    return NULL;
+}
+
+Elf_Scn *elf_file_section_at(const struct elf_file *file, uint64_t address, GElf_Shdr *header) {
+    for (Elf_Scn *section = NULL; (section = next_section(file, section, header));)
+        if ((header->sh_flags & SHF_ALLOC) && address - header->sh_addr < header->sh_size)
+            return section;
+    return NULL;
+}

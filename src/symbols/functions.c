@@ -1,0 +1,106 @@
+#include "symbols/functions.h"
+
+#include "base/names.h"
+#include "base/text.h"
+#include "symbols/plt.h"
+
+#include <inttypes.h>
+
+text_id source_file_text(struct binary *binary, struct source_place place) {
+    if (!place.file)
+        return NO_TEXT;
+    text_id id = id_map_find(&binary->text_of_path, (uintptr_t)place.file);
+    if (id != NO_ID)
+        return id;
+    char *path = source_path(place);
+    id = profile_text(binary->profile, path);
+    free(path);
+    return id_map_intern(&binary->text_of_path, (uintptr_t)place.file, id);
+}
+
+static uint32_t add_function(struct binary *binary, const char *symbol, text_id file) {
+    char *full_name = name_demangle(symbol), *name = name_without_arguments(full_name);
+    struct function function = {.file = file, .module = binary->module, .kind = KIND_FUNCTION};
+    function.name = profile_text(binary->profile, name);
+    function.full_name = profile_text(binary->profile, full_name);
+    free(name);
+    free(full_name);
+    return profile_function(binary->profile, function);
+}
+
+static text_id file_if_local(struct binary *binary, Dwarf_Die *entry) {
+    return source_is_file_local(entry) ? source_file_text(binary, source_of_declaration(entry))
+                                       : NO_TEXT;
+}
+
+// C's linkage names are internal aliases, and gcc gives none to file-local C++ functions. For these
+// the symbol of the function's own code says more, unless only some units have such code.
+static const char *symbol_of_entry(struct binary *binary, Dwarf_Die *entry) {
+    const char *linkage_name = source_linkage_name(entry);
+    if (linkage_name && text_starts_with(linkage_name, "_Z"))
+        return linkage_name;
+    if (source_is_header_static(entry))
+        return NULL;
+    uint64_t address = debug_info_own_code(binary->debug_info, entry);
+    const char *own = address ? binary_symbol(binary, address).name : NULL;
+    if (own)
+        return own;
+    return linkage_name && !text_starts_with(linkage_name, "__GI_") ? linkage_name : NULL;
+}
+
+uint32_t function_of_entry(struct binary *binary, Dwarf_Die *entry) {
+    uint64_t key = (uintptr_t)debug_info_declaration(entry).addr;
+    uint32_t id = id_map_find(&binary->function_of_entry, key);
+    if (id != NO_ID)
+        return id;
+    const char *symbol = symbol_of_entry(binary, entry);
+    char *name = symbol ? copy_text(symbol) : source_qualified_name(entry);
+    if (!name)
+        return NO_ID;
+    id = add_function(binary, name, file_if_local(binary, entry));
+    free(name);
+    return id_map_intern(&binary->function_of_entry, key, id);
+}
+
+static uint32_t function_of_symbol(struct binary *binary, struct symbol symbol, Dwarf_Die *entry) {
+    uint32_t id = id_map_find(&binary->function_of_symbol, symbol.index);
+    if (id != NO_ID)
+        return id;
+    if (entry && source_is_header_static(entry))
+        id = function_of_entry(binary, entry);
+    else if (entry)
+        id = add_function(binary, symbol.name, file_if_local(binary, entry));
+    else
+        id = add_function(
+            binary, symbol.name,
+            profile_text(binary->profile, symbol_table_source(&binary->symbols, symbol)));
+    return id_map_intern(&binary->function_of_symbol, symbol.index, id);
+}
+
+static uint32_t stub_function(struct binary *binary, uint64_t address) {
+    const char *target = binary->file ? plt_target(binary->file, &binary->symbols, address) : NULL;
+    if (!target)
+        return NO_ID;
+    char *name = name_demangle(target), *stub = format_text("%s@plt", name);
+    uint32_t id = add_function(binary, stub, NO_TEXT);
+    free(stub);
+    free(name);
+    return id;
+}
+
+static uint32_t nameless_function(struct binary *binary, uint64_t address) {
+    char *name = format_text("%s+0x%" PRIx64, text_base_name(binary->identity.path),
+                             binary_code_start(binary, address));
+    struct function function = {.module = binary->module, .kind = KIND_NAMELESS};
+    function.name = profile_text(binary->profile, name);
+    free(name);
+    return profile_function(binary->profile, function);
+}
+
+uint32_t function_at(struct binary *binary, uint64_t address, Dwarf_Die *entry) {
+    struct symbol symbol = binary_symbol(binary, address);
+    if (symbol.name)
+        return function_of_symbol(binary, symbol, entry);
+    uint32_t id = entry ? function_of_entry(binary, entry) : stub_function(binary, address);
+    return id != NO_ID ? id : nameless_function(binary, address);
+}
