@@ -1,0 +1,53 @@
+// The outside of a .nprof file: a header, compressed sections, and their directory.
+#ifndef NESTPROF_FORMATS_NPROF_CONTAINER_H
+#define NESTPROF_FORMATS_NPROF_CONTAINER_H
+
+#include "base/buffer.h"
+#include "base/error.h"
+#include "base/vector.h"
+
+#include <stdio.h>
+
+#define SECTION_REQUIRED 1U
+
+struct section {
+    char type[5];
+    uint32_t flags;
+    uint32_t table;                 // or NO_ID
+    uint32_t first_rank, last_rank; // bounds on the indices of the ranks within, or NO_ID
+    uint32_t size, stored_size, checksum;
+    size_t offset;
+};
+
+struct container_writer {
+    FILE *stream; // borrowed; its owner checks for failed writes
+    struct ZSTD_CCtx_s *compressor;
+    struct buffer directory;
+    uint64_t size, stored_size; // of all sections so far
+};
+
+void container_begin(struct container_writer *writer, FILE *stream);
+// Works out the section's sizes and checksum.
+bool container_add(struct container_writer *writer, struct section section,
+                   const struct buffer *contents, struct error *error);
+void container_finish(struct container_writer *writer);
+void container_writer_free(struct container_writer *writer);
+
+struct container {
+    const uint8_t *bytes; // borrowed
+    VECTOR(struct section) sections;
+};
+
+bool container_recognise(const uint8_t *bytes, size_t size);
+// Checks every checksum and limit. Close the container whatever the result.
+bool container_open(struct container *container, const uint8_t *bytes, size_t size,
+                    struct error *error);
+// The section's `size` bytes, which the caller frees; NULL on failure.
+uint8_t *container_expand(const struct container *container, const struct section *section,
+                          struct error *error);
+void container_close(struct container *container);
+
+// Names the section before the error's message. Always false.
+bool fail_in_section(struct error *error, const struct section *section);
+
+#endif

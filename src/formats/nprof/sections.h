@@ -1,0 +1,30 @@
+// The contents of each type of section. A decoder leaves any objection in the cursor, and checks
+// only what it needs to build the profile: profile_validate does the rest.
+#ifndef NESTPROF_FORMATS_NPROF_SECTIONS_H
+#define NESTPROF_FORMATS_NPROF_SECTIONS_H
+
+#include "base/buffer.h"
+#include "base/cursor.h"
+#include "model/profile.h"
+
+#define NPROF_FORMAT "nprof"
+
+struct shared_section {
+    const char *type;
+    void (*encode)(struct buffer *out, const struct profile *profile);
+    void (*decode)(struct cursor *in, struct profile *profile);
+};
+
+// Every file has each of these once, in this order, before its tables.
+#define SHARED_SECTION_COUNT 4U
+extern const struct shared_section shared_sections[SHARED_SECTION_COUNT];
+
+#define TABLE_SECTION "TABL"
+void encode_table(struct buffer *out, const struct table *table);
+void decode_table(struct cursor *in, struct profile *profile);
+
+#define SERIES_SECTION "SERS"
+void encode_series(struct buffer *out, const struct table *table, size_t first, size_t count);
+void decode_series(struct cursor *in, struct table *table);
+
+#endif

@@ -1,0 +1,97 @@
+// The sections that all tables share: dictionaries, and the facts of the run.
+#include "formats/nprof/coding.h"
+#include "formats/nprof/sections.h"
+
+#include <string.h>
+
+#define MODULE_FIELDS "iii"
+#define FUNCTION_FIELDS "iiiii"
+#define FRAME_FIELDS "iiii"
+#define METRIC_FIELDS "iini"
+#define RANK_FIELDS "iinnn"
+#define THREAD_FIELDS "iiiii"
+#define FACT_FIELDS "ii"
+#define COUNTER_FIELDS "iin"
+#define WARNING_FIELDS "i"
+
+_Static_assert(sizeof(struct module) == 12 && sizeof(struct function) == 20 &&
+                   sizeof(struct frame) == 16 && sizeof(struct metric) == 24 &&
+                   sizeof(struct rank) == 32 && sizeof(struct thread) == 20 &&
+                   sizeof(struct fact) == 8 && sizeof(struct counter) == 16,
+               "the fields above spell the model's records; a new member needs a new section");
+
+static void encode_strings(struct buffer *out, const struct profile *profile) {
+    const struct dictionary *strings = &profile->strings;
+    for (size_t i = 0; i < strings->entries.count; i++)
+        buffer_add(out, strings->entries.items[i].bytes, strings->entries.items[i].size + 1);
+    // Reading adds this string. With it here, a file that is read and written again is unchanged.
+    if (dictionary_find(strings, NPROF_FORMAT, strlen(NPROF_FORMAT)) == NO_ID)
+        buffer_add(out, NPROF_FORMAT, sizeof NPROF_FORMAT);
+}
+
+static void decode_strings(struct cursor *in, struct profile *profile) {
+    for (text_id id = 0; cursor_left(in); id++)
+        if (profile_text(profile, cursor_text(in)) != id)
+            cursor_fail(in, id ? "a string is repeated" : "the first string is not empty");
+}
+
+static void encode_code(struct buffer *out, const struct profile *profile) {
+    ENCODE_VECTOR(out, MODULE_FIELDS, profile->modules);
+    ENCODE_VECTOR(out, FUNCTION_FIELDS, profile->functions);
+    ENCODE_VECTOR(out, FRAME_FIELDS, profile->frames);
+}
+
+static void decode_code(struct cursor *in, struct profile *profile) {
+    size_t count;
+    struct module *modules = decode_records(in, MODULE_FIELDS, &count);
+    for (size_t i = 0; i < count; i++)
+        if (profile_module(profile, modules[i]) != i)
+            cursor_fail(in, "a module is repeated");
+    free(modules);
+    struct function *functions = decode_records(in, FUNCTION_FIELDS, &count);
+    for (size_t i = 0; i < count; i++)
+        if (profile_function(profile, functions[i]) != i)
+            cursor_fail(in, "a function is repeated");
+    free(functions);
+    struct frame *frames = decode_records(in, FRAME_FIELDS, &count);
+    for (size_t i = 0; i < count; i++)
+        if (profile_frame(profile, frames[i]) != i)
+            cursor_fail(in, "a frame is repeated");
+    free(frames);
+}
+
+static void encode_ranks(struct buffer *out, const struct profile *profile) {
+    ENCODE_VECTOR(out, RANK_FIELDS, profile->ranks);
+    ENCODE_VECTOR(out, THREAD_FIELDS, profile->threads);
+}
+
+static void decode_ranks(struct cursor *in, struct profile *profile) {
+    DECODE_VECTOR(in, RANK_FIELDS, profile->ranks);
+    DECODE_VECTOR(in, THREAD_FIELDS, profile->threads);
+}
+
+static void encode_info(struct buffer *out, const struct profile *profile) {
+    buffer_add_varint(out, profile->complete);
+    ENCODE_VECTOR(out, METRIC_FIELDS, profile->metrics);
+    ENCODE_VECTOR(out, FACT_FIELDS, profile->facts);
+    ENCODE_VECTOR(out, COUNTER_FIELDS, profile->counters);
+    ENCODE_VECTOR(out, WARNING_FIELDS, profile->warnings);
+}
+
+static void decode_info(struct cursor *in, struct profile *profile) {
+    uint64_t complete = cursor_varint(in);
+    if (complete > 1)
+        cursor_fail(in, "the mark of completeness is neither 0 nor 1");
+    profile->complete = complete;
+    DECODE_VECTOR(in, METRIC_FIELDS, profile->metrics);
+    DECODE_VECTOR(in, FACT_FIELDS, profile->facts);
+    DECODE_VECTOR(in, COUNTER_FIELDS, profile->counters);
+    DECODE_VECTOR(in, WARNING_FIELDS, profile->warnings);
+}
+
+const struct shared_section shared_sections[SHARED_SECTION_COUNT] = {
+    {"TEXT", encode_strings, decode_strings},
+    {"CODE", encode_code, decode_code},
+    {"RANK", encode_ranks, decode_ranks},
+    {"INFO", encode_info, decode_info},
+};
