@@ -39,11 +39,15 @@ char *copy_bytes(const char *bytes, size_t size) {
     return copy;
 }
 
-char *format_text(const char *format, ...) {
+char *format_list(const char *format, va_list arguments) {
     char *text = NULL;
+    return checked(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
+char *format_text(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    int size = vasprintf(&text, format, arguments);
+    char *text = format_list(format, arguments);
     va_end(arguments);
-    return checked(size < 0 ? NULL : text);
+    return text;
 }

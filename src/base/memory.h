@@ -2,6 +2,7 @@
 #ifndef NESTPROF_BASE_MEMORY_H
 #define NESTPROF_BASE_MEMORY_H
 
+#include <stdarg.h>
 #include <stddef.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
@@ -16,5 +17,7 @@ void *reallocate(void *block, size_t count, size_t size) __attribute__((returns_
 char *copy_text(const char *text) __attribute__((returns_nonnull));
 char *copy_bytes(const char *bytes, size_t size) __attribute__((returns_nonnull)); // adds a NUL
 char *format_text(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
+char *format_list(const char *format, va_list arguments)
+    __attribute__((format(printf, 1, 0), returns_nonnull));
 
 #endif

@@ -1,3 +1,70 @@
-int main(void) {
-    return 2;
+#include "base/text.h"
+#include "cli/command.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static const struct command *const commands[] = {
+    &command_run,     &command_report, &command_top,  &command_tree,
+    &command_callers, &command_info,   &command_pack,
+};
+
+static void print_overview(FILE *stream) {
+    fputs("nestprof finds where a scientific or MPI program spends its time.\n\n"
+          "usage: nestprof COMMAND [options]\n\nCommands\n",
+          stream);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        fprintf(stream, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
+    fputs("\nExample\n  nestprof run ./solver input.dat\n  nestprof top solver.nprof\n\n"
+          "nestprof COMMAND --help lists a command's options.\n",
+          stream);
+}
+
+static const struct command *find_command(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (!strcmp(commands[i]->name, name))
+            return commands[i];
+    struct buffer valid = {0};
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        text_add_item(&valid, commands[i]->name);
+    die("there is no command '%s'. The commands are %s", name, buffer_text(&valid));
+}
+
+static void out_of_memory(void) {
+    fputs("nestprof: out of memory\n", stderr);
+    _exit(EXIT_BAD_INPUT);
+}
+
+static int dispatch(int count, char **words) {
+    if (!strcmp(words[0], "--version")) {
+        puts("nestprof " NESTPROF_VERSION);
+        return 0;
+    }
+    if (!strcmp(words[0], "help") || !strcmp(words[0], "--help") || !strcmp(words[0], "-h")) {
+        if (count > 1)
+            print_command_help(find_command(words[1]));
+        else
+            print_overview(stdout);
+        return 0;
+    }
+    const struct command *command = find_command(words[0]);
+    struct arguments arguments = arguments_parse(command, count - 1, words + 1);
+    int status = command->run(&arguments);
+    arguments_free(&arguments);
+    return status;
+}
+
+int main(int argc, char **argv) {
+    memory_on_exhaustion(out_of_memory);
+    if (argc < 2) {
+        print_overview(stderr);
+        return EXIT_BAD_INPUT;
+    }
+    int status = dispatch(argc - 1, argv + 1);
+    // A reader that has seen enough, such as head, is no error.
+    if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE)
+        die("cannot write to standard output: %s", strerror(errno));
+    return status;
 }

@@ -1,0 +1,91 @@
+#include "analysis/findings.h"
+
+#include "analysis/outline.h"
+#include "analysis/top.h"
+#include "analysis/trust.h"
+#include "base/names.h"
+#include "base/quantity.h"
+#include "base/text.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    OUTLINE_ROWS = 7,
+    NAME_IN_SENTENCE = 60
+};
+
+#define ADD_SENTENCE(findings, ...)                                                                \
+    VECTOR_PUSH((findings)->sentences, listing_text(&(findings)->hottest, __VA_ARGS__))
+
+const char *metric_in_words(const char *metric) {
+    if (!strcmp(metric, "cpu"))
+        return "CPU time";
+    return strcmp(metric, "wall") ? metric : "wall time";
+}
+
+static void find_hot_spot(struct findings *findings) {
+    const struct listing *hottest = &findings->hottest;
+    const struct row *row = hottest->rows.items, *end = row + hottest->rows.count;
+    while (row < end && row->label.kind == ROW_OTHER)
+        row++;
+    if (row == end || !(row->self > 0) || !(hottest->total > 0))
+        return;
+    size_t half = 0;
+    while (half < hottest->rows.count && hottest->rows.items[half++].running < hottest->total / 2)
+        ;
+    double share = row->self / hottest->total;
+    char *printable = text_printable(row->label.name);
+    char *name = name_shorten(printable, NAME_IN_SENTENCE);
+    const char *metric = metric_in_words(hottest->metric);
+    if (share >= 0.15 || half < 5)
+        ADD_SENTENCE(findings, "%s takes %s of the %s by itself.", name, in_percent(share).text,
+                     metric);
+    else
+        ADD_SENTENCE(findings,
+                     "There is no single hot spot: it takes %zu functions to make half the %s.",
+                     half, metric);
+    free(printable);
+    free(name);
+    findings->next_command = share >= 0.15 ? "callers" : "tree";
+    findings->next_operand = share >= 0.15 ? row->label.name : NULL;
+}
+
+static void find_waiting(struct findings *findings) {
+    const struct overview *overview = &findings->overview;
+    double busy = overview->cpu / (overview->wall * (double)overview->ranks);
+    if (busy < 0.5 && overview->wall > 0.5 && !strcmp(findings->hottest.metric, "cpu"))
+        ADD_SENTENCE(findings,
+                     "The program was on a CPU for only %s of the run. If it sleeps or waits for "
+                     "files, `nestprof run --clock wall` shows where.",
+                     in_percent(busy).text);
+}
+
+bool findings_of(const struct profile *profile, const struct selection *selection,
+                 struct findings *findings, struct error *error) {
+    *findings = (struct findings){.profile = profile,
+                                  .overview = overview_of(profile, &selection->ranks),
+                                  .next_command = "info"};
+    if (!profile->metrics.count && !selection->metric) {
+        findings->hottest.total = findings->hottest.samples = NAN;
+        for (size_t i = 0; i < profile->warnings.count; i++)
+            VECTOR_PUSH(findings->hottest.warnings, text_of(profile, profile->warnings.items[i]));
+        return true;
+    }
+    struct query query;
+    if (!query_open(&query, profile, selection, error))
+        return false;
+    list_top(&query, &findings->hottest);
+    list_outline(&query, OUTLINE_ROWS, &findings->outline);
+    find_hot_spot(findings);
+    find_waiting(findings);
+    warn_of_doubts(profile, &findings->overview, &findings->hottest);
+    query_close(&query);
+    return true;
+}
+
+void findings_free(struct findings *findings) {
+    listing_free(&findings->hottest);
+    listing_free(&findings->outline);
+    VECTOR_FREE(findings->sentences);
+}

@@ -1,0 +1,60 @@
+#include "analysis/listing.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+void listing_start(struct listing *listing, const struct query *query) {
+    const struct profile *profile = query->profile;
+    const struct metric *metric = &profile->metrics.items[query->metric];
+    *listing = (struct listing){
+        .metric = text_of(profile, metric->name),
+        .unit = text_of(profile, metric->unit),
+        .statistic = query->statistic,
+        .grouping = query->selection->grouping,
+        .rank_count = query->ranks.count,
+        .total = NAN,
+        .samples = NAN,
+    };
+    for (size_t i = 0; i < profile->warnings.count; i++)
+        VECTOR_PUSH(listing->warnings, text_of(profile, profile->warnings.items[i]));
+    for (size_t i = 0; i < query->warnings.count; i++)
+        VECTOR_PUSH(listing->warnings, listing_text(listing, "%s", query->warnings.items[i]));
+}
+
+void listing_free(struct listing *listing) {
+    VECTOR_FREE(listing->rows);
+    VECTOR_FREE(listing->warnings);
+    dictionary_free(&listing->texts);
+}
+
+const char *listing_text(struct listing *listing, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = format_list(format, arguments);
+    va_end(arguments);
+    uint32_t id = dictionary_intern(&listing->texts, text, strlen(text));
+    free(text);
+    return dictionary_text(&listing->texts, id);
+}
+
+size_t listing_subtree_end(const struct listing *listing, size_t row) {
+    size_t end = row + 1;
+    while (end < listing->rows.count &&
+           listing->rows.items[end].depth > listing->rows.items[row].depth)
+        end++;
+    return end;
+}
+
+struct label label_of_remainder(const char *name) {
+    return (struct label){.name = name, .function = NO_ID, .kind = ROW_OTHER};
+}
+
+struct row row_unknown(struct label label) {
+    struct row row = {.label = label};
+    row.self = row.total = row.running = row.self_samples = row.total_samples = row.calls = NAN;
+    row.min = row.max = row.min_rank = row.max_rank = row.ranks_present = NAN;
+    row.flops = row.messages = row.bytes = row.reductions = NAN;
+    return row;
+}

@@ -1,0 +1,73 @@
+// The result of an analysis: rows with their final numbers, ready for any view.
+#ifndef NESTPROF_ANALYSIS_LISTING_H
+#define NESTPROF_ANALYSIS_LISTING_H
+
+#include "analysis/query.h"
+
+enum row_kind {
+    ROW_FUNCTION,
+    ROW_TIMER,
+    ROW_STAGE,
+    ROW_MPI,
+    ROW_OTHER, // a remainder or a loss
+};
+
+// Text belongs to the listing or its profile, and is NULL where it does not apply.
+struct label {
+    const char *name;
+    const char *full_name; // with arguments
+    const char *module, *stage, *file;
+    uint32_t line;
+    uint32_t function; // or NO_ID, when the row is not one function
+    enum row_kind kind;
+};
+
+enum relation {
+    RELATION_NONE,
+    RELATION_CALLER,
+    RELATION_CALLEE,
+};
+
+// Values are in the metric's unit, reduced over ranks by the listing's statistic. NAN is unknown.
+struct row {
+    struct label label;
+    uint32_t depth; // rows come parent first
+    enum relation relation;
+    bool inlined;      // on every path of the row
+    uint32_t position; // from 1, in the whole ranking
+    double self, total;
+    double running; // self, added up along the whole ranking
+    double self_samples, total_samples;
+    double calls;
+    double min, max, min_rank, max_rank; // of total
+    double ranks_present;
+    double flops, messages, bytes, reductions; // like total, with children
+};
+
+struct listing {
+    const char *metric, *unit;
+    enum statistic statistic;
+    enum grouping grouping;
+    size_t rank_count;
+    double total;   // of the selected data
+    double samples; // behind it, over all chosen ranks
+    VECTOR(struct row) rows;
+    size_t rows_left_out; // by a limit on their number
+    VECTOR(const char *) warnings;
+    struct dictionary texts;
+};
+
+// Starts an empty listing with the query's metric and warnings. It borrows the profile.
+void listing_start(struct listing *listing, const struct query *query);
+void listing_free(struct listing *listing);
+
+// Text that lives as long as the listing.
+const char *listing_text(struct listing *listing, const char *format, ...) PRINTF_LIKE(2);
+
+// The index after the last descendant of a row.
+size_t listing_subtree_end(const struct listing *listing, size_t row);
+
+struct label label_of_remainder(const char *name);
+struct row row_unknown(struct label label); // with every number unknown
+
+#endif

@@ -1,0 +1,22 @@
+// Reads one column of a query's table into the rows of a plan, for one rank at a time.
+#ifndef NESTPROF_ANALYSIS_METER_H
+#define NESTPROF_ANALYSIS_METER_H
+
+#include "analysis/plan.h"
+
+// Borrows the query and the plan. Values are in the metric's unit; samples and calls are counts.
+struct meter {
+    const struct query *query;
+    const struct plan *plan;
+    uint32_t column;
+    double *self, *total; // by row, after a read
+    double whole;         // all the selected data, after a read
+    double *node_self, *node_total;
+};
+
+void meter_open(struct meter *meter, const struct query *query, const struct plan *plan,
+                uint32_t column);
+void meter_read(struct meter *meter, const uint32_t *series, size_t series_count);
+void meter_close(struct meter *meter);
+
+#endif

@@ -1,0 +1,95 @@
+#include "analysis/outline.h"
+
+#include "analysis/arrange.h"
+#include "analysis/choose.h"
+#include "analysis/tree.h"
+#include "base/text.h"
+
+#include <string.h>
+
+#define SMALLEST_BRANCH 0.02 // of the total
+#define PASSES_ON 0.85       // a call whose main callee has this much of it adds little
+
+// The row's costliest callee, if that has at least `share` of `whole`; else 0.
+static size_t main_callee(const struct listing *tree, size_t row, double share, double whole) {
+    if (row + 1 >= tree->rows.count)
+        return 0;
+    const struct row *next = &tree->rows.items[row + 1];
+    bool dominates = next->depth > tree->rows.items[row].depth && next->total >= share * whole;
+    return dominates && next->label.kind != ROW_OTHER ? row + 1 : 0;
+}
+
+size_t trunk_length(const struct listing *tree) {
+    const double share = 0.98;
+    if (!tree->rows.count || !(tree->rows.items[0].total >= share * tree->total))
+        return 0;
+    size_t last = 0;
+    while (main_callee(tree, last, share, tree->total))
+        last++;
+    return last;
+}
+
+// Start-up code and thread pools, whose names tell a user nothing about their program.
+static bool is_plumbing(const struct label *label) {
+    static const char *const modules[] = {"libc.",     "libc-",    "libpthread", "ld-linux",
+                                          "libstdc++", "libgomp.", "libomp.",    "libiomp5."};
+    for (size_t i = 0; label->module && i < COUNT_OF(modules); i++)
+        if (text_starts_with(label->module, modules[i]))
+            return true;
+    return !strcmp(label->name, "_start") || text_starts_with(label->name, "std::") ||
+           strstr(label->name, "+0x");
+}
+
+// Of a chain of calls that pass their cost on, one row stands for all: the last in the trunk, where
+// the work divides, and elsewhere the first that the user would know.
+static size_t spokesman(const struct listing *tree, size_t first, size_t last) {
+    const struct row *rows = tree->rows.items;
+    if (rows[first].depth == 0 && rows[first].label.kind == ROW_FUNCTION) {
+        while (last > first && is_plumbing(&rows[last].label))
+            last--;
+        return last;
+    }
+    while (first < last && is_plumbing(&rows[first].label))
+        first++;
+    return first;
+}
+
+static bool *mark_spokesmen(const struct listing *tree) {
+    bool *kept = allocate(tree->rows.count, sizeof *kept);
+    for (size_t first = 0, last; first < tree->rows.count; first = last + 1) {
+        const struct row *head = &tree->rows.items[first];
+        for (last = first; main_callee(tree, last, PASSES_ON, head->total);)
+            last++;
+        if (head->total < SMALLEST_BRANCH * tree->total || !strcmp(head->label.name, "other"))
+            continue;
+        kept[spokesman(tree, first, last)] = true;
+        // Where a chain ends in the code that does the work, that is worth a row too.
+        const struct row *end = &tree->rows.items[last];
+        kept[last] |= end->self > end->total / 2 && !end->inlined;
+    }
+    return kept;
+}
+
+static int by_falling_total(const struct row *a, const struct row *b, const void *context) {
+    (void)context;
+    return compare_falling(a->total, b->total);
+}
+
+void list_outline(const struct query *query, size_t limit, struct listing *listing) {
+    list_tree(query, (struct tree_options){.threshold = SMALLEST_BRANCH}, listing);
+    bool *kept = mark_spokesmen(listing);
+    uint32_t *parent = parents_of_rows(listing);
+    uint32_t *nearest = allocate(listing->rows.count, sizeof *nearest);
+    struct loose_rows loose = {0};
+    for (size_t i = 0; i < listing->rows.count; i++) {
+        nearest[i] = parent[i] == NO_ID ? NO_ID : nearest[parent[i]];
+        if (kept[i])
+            nearest[i] = loose_rows_add(&loose, nearest[i], listing->rows.items[i]);
+    }
+    arrange_rows(listing, &loose, by_falling_total, NULL);
+    struct error cannot_happen;
+    choose_rows(listing, &(struct row_choice){.limit = limit}, &cannot_happen);
+    free(kept);
+    free(parent);
+    free(nearest);
+}

@@ -1,0 +1,22 @@
+// The tree of groups that a query's paths become once their nodes are grouped.
+#ifndef NESTPROF_ANALYSIS_PATHS_H
+#define NESTPROF_ANALYSIS_PATHS_H
+
+#include "analysis/groups.h"
+#include "analysis/plan.h"
+
+// A row of the plan is a path; the outside row is the last.
+struct paths {
+    VECTOR(uint32_t) parent; // by row; less than the row, or NO_ID at the top
+    VECTOR(uint32_t) group;  // by row; NO_ID for the outside row
+    struct id_map row_of;
+    struct plan plan;
+};
+
+void paths_from_callers(struct paths *paths, const struct query *query,
+                        const struct groups *groups);
+// Paths that start where the cost is, and lead to the callers.
+void paths_from_leaves(struct paths *paths, const struct query *query, const struct groups *groups);
+void paths_free(struct paths *paths);
+
+#endif

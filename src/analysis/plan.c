@@ -1,0 +1,61 @@
+#include "analysis/plan.h"
+
+#include <string.h>
+
+static uint32_t *no_ids(size_t count) {
+    return memset(reallocate(NULL, count, sizeof(uint32_t)), 0xff, count * sizeof(uint32_t));
+}
+
+void plan_start(struct plan *plan, const struct query *query) {
+    size_t count = query->table->nodes.count;
+    *plan = (struct plan){.self_row = no_ids(count),
+                          .total_row = no_ids(count),
+                          .calls_row = no_ids(count),
+                          .outside_row = NO_ID};
+}
+
+void plan_free(struct plan *plan) {
+    free(plan->self_row);
+    free(plan->total_row);
+    free(plan->calls_row);
+}
+
+void plan_by_steps(struct plan *plan, const struct query *query, const uint32_t *rows,
+                   size_t row_count) {
+    plan_start(plan, query);
+    plan->row_count = row_count + 1;
+    plan->self_row[ROOT_NODE] = plan->outside_row = (uint32_t)row_count;
+    for (size_t i = 1; i < query->table->nodes.count; i++) {
+        uint32_t parent = query->table->nodes.items[i].parent;
+        plan->self_row[i] = rows[i] == NO_ID ? plan->self_row[parent] : rows[i];
+        plan->total_row[i] = plan->calls_row[i] = rows[i];
+    }
+}
+
+void plan_count_once(struct plan *plan, const struct query *query) {
+    const struct node *nodes = query->table->nodes.items;
+    size_t count = query->table->nodes.count;
+    uint32_t *first_child = no_ids(count), *next_sibling = no_ids(count);
+    for (uint32_t i = 1; i < count; i++) {
+        next_sibling[i] = first_child[nodes[i].parent];
+        first_child[nodes[i].parent] = i;
+    }
+    bool *open = allocate(plan->row_count, sizeof *open);
+    for (uint32_t node = first_child[ROOT_NODE]; node != NO_ID;) {
+        uint32_t *row = &plan->total_row[node];
+        if (*row != NO_ID && open[*row])
+            *row = NO_ID;
+        else if (*row != NO_ID)
+            open[*row] = true;
+        uint32_t next = first_child[node];
+        for (; next == NO_ID && node != ROOT_NODE; node = nodes[node].parent) {
+            if (plan->total_row[node] != NO_ID)
+                open[plan->total_row[node]] = false;
+            next = next_sibling[node];
+        }
+        node = next;
+    }
+    free(open);
+    free(first_child);
+    free(next_sibling);
+}

@@ -1,0 +1,43 @@
+// Which data a view shows, and how it is grouped. Zero selects everything, by function.
+#ifndef NESTPROF_ANALYSIS_SELECTION_H
+#define NESTPROF_ANALYSIS_SELECTION_H
+
+#include "analysis/number_list.h"
+#include "analysis/pattern.h"
+
+// How the values of ranks become one.
+enum statistic {
+    STAT_DEFAULT,
+    STAT_MEAN,
+    STAT_MAX,
+    STAT_MIN,
+    STAT_SUM,
+};
+
+enum grouping {
+    BY_FUNCTION,
+    BY_LINE,
+    BY_FILE,
+    BY_CLASS,
+    BY_MODULE,
+    BY_TIMER,
+    BY_STAGE,
+    BY_THREAD,
+};
+
+// Indexed by the enums above, and ended by NULL.
+extern const char *const statistic_names[], *const grouping_names[];
+
+struct selection {
+    const char *metric;                // NULL for the profile's default
+    struct number_list ranks, threads; // empty for all
+    enum statistic statistic;
+    VECTOR(struct pattern *) under;    // a path must go through a match of each
+    VECTOR(struct pattern *) excluded; // and through no match of any of these
+    bool no_inline, full_names;
+    enum grouping grouping;
+};
+
+void selection_free(struct selection *selection);
+
+#endif

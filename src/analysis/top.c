@@ -1,0 +1,55 @@
+#include "analysis/top.h"
+
+#include "analysis/arrange.h"
+#include "analysis/groups.h"
+#include "analysis/measure.h"
+#include "analysis/threads.h"
+
+#include <string.h>
+
+static int by_falling_self(const void *left, const void *right) {
+    const struct row *a = left, *b = right;
+    int order = compare_falling(a->self, b->self);
+    order = order ? order : compare_falling(a->total, b->total);
+    order = order ? order : strcmp(a->label.name, b->label.name);
+    return order ? order : (a->position > b->position) - (a->position < b->position);
+}
+
+void rank_rows(struct listing *listing) {
+    struct row *rows = listing->rows.items;
+    for (uint32_t i = 0; i < listing->rows.count; i++)
+        rows[i].position = i;
+    if (listing->rows.count)
+        qsort(rows, listing->rows.count, sizeof *rows, by_falling_self);
+    double running = 0;
+    for (uint32_t i = 0; i < listing->rows.count; i++) {
+        rows[i].position = i + 1;
+        rows[i].running = running += rows[i].self;
+    }
+}
+
+static void list_groups(const struct query *query, struct listing *listing) {
+    struct groups groups;
+    struct plan plan;
+    groups_assign(&groups, query, true, listing);
+    plan_by_steps(&plan, query, groups.of_node, groups.labels.count);
+    plan_count_once(&plan, query);
+    struct row *rows = measure_rows(query, &plan, listing);
+    for (size_t i = 0; i < plan.row_count; i++) {
+        rows[i].label = i == plan.outside_row ? groups.outside : groups.labels.items[i];
+        if (!row_is_empty(&rows[i]))
+            VECTOR_PUSH(listing->rows, rows[i]);
+    }
+    free(rows);
+    plan_free(&plan);
+    groups_free(&groups);
+}
+
+void list_top(const struct query *query, struct listing *listing) {
+    listing_start(listing, query);
+    if (query->selection->grouping == BY_THREAD)
+        list_threads(query, listing);
+    else
+        list_groups(query, listing);
+    rank_rows(listing);
+}

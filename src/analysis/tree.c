@@ -1,0 +1,121 @@
+#include "analysis/tree.h"
+
+#include "analysis/arrange.h"
+#include "analysis/measure.h"
+#include "analysis/paths.h"
+#include "analysis/top.h"
+
+#include <math.h>
+#include <string.h>
+
+static uint32_t add_row(struct loose_rows *tree, uint32_t parent, struct label label) {
+    return loose_rows_add(tree, parent, (struct row){.label = label});
+}
+
+static bool is_small(const struct row *row, const struct listing *listing, double threshold) {
+    double largest = fmax(fabs(row->total), fmax(fabs(row->min), fabs(row->max)));
+    return largest < threshold * fabs(listing->total);
+}
+
+// Returns each path's row in the pruned tree, and sets `shown` where the path is a row itself.
+static uint32_t *prune(const struct paths *paths, const struct groups *groups,
+                       const struct row *measured, const struct listing *listing, double threshold,
+                       struct loose_rows *tree, bool *shown) {
+    uint32_t *row_of = allocate(paths->group.count, sizeof *row_of);
+    struct id_map other_under = {0};
+    for (size_t path = 0; path < paths->group.count; path++) {
+        uint32_t above = paths->parent.items[path], group = paths->group.items[path];
+        uint32_t parent = above == NO_ID ? NO_ID : row_of[above];
+        if (above != NO_ID && !shown[above]) {
+            row_of[path] = parent;
+        } else if (row_is_empty(&measured[path])) {
+            row_of[path] = NO_ID;
+        } else if (group != NO_ID && is_small(&measured[path], listing, threshold)) {
+            row_of[path] = id_map_intern(&other_under, parent, (uint32_t)tree->rows.count);
+            if (row_of[path] == tree->rows.count)
+                add_row(tree, parent, label_of_remainder("other"));
+        } else {
+            shown[path] = true;
+            row_of[path] = add_row(tree, parent,
+                                   group == NO_ID ? groups->outside : groups->labels.items[group]);
+        }
+    }
+    id_map_free(&other_under);
+    return row_of;
+}
+
+static uint32_t follow(const uint32_t *row_of, uint32_t path) {
+    return path == NO_ID ? NO_ID : row_of[path];
+}
+
+// An "other" row is measured like the rest, so that its spread over ranks is true.
+static void replan(struct paths *paths, const struct query *query, const uint32_t *row_of,
+                   const bool *shown, const struct loose_rows *tree) {
+    struct plan *plan = &paths->plan;
+    for (size_t i = 0; i < query->table->nodes.count; i++) {
+        uint32_t path = plan->total_row[i];
+        uint32_t above = path == NO_ID ? NO_ID : paths->parent.items[path];
+        bool buried = above != NO_ID && !shown[above];
+        plan->self_row[i] = follow(row_of, plan->self_row[i]);
+        plan->total_row[i] = plan->calls_row[i] = buried ? NO_ID : follow(row_of, path);
+    }
+    plan->outside_row = follow(row_of, plan->outside_row);
+    plan->row_count = tree->rows.count;
+    if (plan->row_parent)
+        plan->row_parent = tree->parent.items;
+}
+
+static void mark_inlined(const struct query *query, const struct plan *plan, struct row *rows) {
+    bool *called = allocate(plan->row_count, sizeof *called);
+    for (size_t i = 1; i < query->table->nodes.count; i++) {
+        uint32_t row = plan->total_row[i], frame = query->table->nodes.items[i].frame;
+        if (row == NO_ID || rows[row].label.function == NO_ID)
+            continue;
+        called[row] |= !(query->profile->frames.items[frame].flags & FRAME_INLINED);
+        rows[row].inlined = !called[row];
+    }
+    free(called);
+}
+
+static void measure_tree(const struct query *query, const struct plan *plan,
+                         struct loose_rows *tree, struct listing *listing) {
+    struct row *rows = measure_rows(query, plan, listing);
+    for (size_t i = 0; i < tree->rows.count; i++) {
+        rows[i].label = tree->rows.items[i].label;
+        tree->rows.items[i] = rows[i];
+    }
+    free(rows);
+    mark_inlined(query, plan, tree->rows.items);
+}
+
+static int by_falling_total(const struct row *a, const struct row *b, const void *context) {
+    (void)context;
+    int order = compare_falling(a->total, b->total);
+    return order ? order : strcmp(a->label.name, b->label.name);
+}
+
+void list_tree(const struct query *query, struct tree_options options, struct listing *listing) {
+    if (query->selection->grouping == BY_THREAD) {
+        list_top(query, listing);
+        return;
+    }
+    struct groups groups;
+    struct paths paths;
+    listing_start(listing, query);
+    groups_assign(&groups, query, false, listing);
+    (options.inverted ? paths_from_leaves : paths_from_callers)(&paths, query, &groups);
+
+    struct loose_rows tree = {0};
+    struct row *measured = measure_rows(query, &paths.plan, listing);
+    bool *shown = allocate(paths.group.count, sizeof *shown);
+    uint32_t *row_of = prune(&paths, &groups, measured, listing, options.threshold, &tree, shown);
+    free(measured);
+    replan(&paths, query, row_of, shown, &tree);
+    measure_tree(query, &paths.plan, &tree, listing);
+    arrange_rows(listing, &tree, by_falling_total, NULL);
+
+    free(shown);
+    free(row_of);
+    paths_free(&paths);
+    groups_free(&groups);
+}

@@ -1,0 +1,16 @@
+// Call paths as rows, parent first, children by falling total.
+#ifndef NESTPROF_ANALYSIS_TREE_H
+#define NESTPROF_ANALYSIS_TREE_H
+
+#include "analysis/listing.h"
+
+struct tree_options {
+    bool inverted;
+    // Siblings under this fraction of the total, on every rank, become one row called "other".
+    double threshold;
+};
+
+// Starts the listing and fills it.
+void list_tree(const struct query *query, struct tree_options options, struct listing *listing);
+
+#endif

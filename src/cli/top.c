@@ -1,0 +1,36 @@
+#include "analysis/top.h"
+#include "cli/view_request.h"
+#include "views/listing_views.h"
+
+enum {
+    USUAL_ROWS = 20
+};
+
+static int run_top(const struct arguments *arguments) {
+    struct view_request request =
+        view_request_open(arguments, arguments->operands.count, USUAL_ROWS);
+    struct query query;
+    struct listing listing;
+    view_request_query(&request, &query);
+    list_top(&query, &listing);
+    view_request_choose(&request, &listing);
+    view_top(&request.output, &listing);
+    view_request_warn(&request, &listing);
+    listing_free(&listing);
+    query_close(&query);
+    view_request_close(&request);
+    return 0;
+}
+
+const struct command command_top = {
+    .name = "top",
+    .usage = "[options] PROFILE...",
+    .summary = "Which functions or timers cost most?",
+    .description = "Self is a function's own cost; total includes what it calls, and counts "
+                   "recursion once. Running % adds up self along the whole ranking.",
+    .example = "nestprof top solver.nprof\n"
+               "nestprof top solver.nprof --where 'total > 2% and self > 0' --sort total",
+    .groups = {&data_options, &row_options, &output_options},
+    .least_operands = 1,
+    .run = run_top,
+};

@@ -1,0 +1,14 @@
+// What a profile is, and how far it can be trusted.
+#ifndef NESTPROF_VIEWS_INFO_VIEW_H
+#define NESTPROF_VIEWS_INFO_VIEW_H
+
+#include "analysis/findings.h"
+#include "views/json.h"
+#include "views/output.h"
+
+void view_info(const struct output *output, const struct findings *findings);
+
+// The fields of the run as a whole, without its metrics and counters.
+void json_run(struct json *json, const struct findings *findings);
+
+#endif

@@ -1,0 +1,78 @@
+#include "views/listing_data.h"
+
+#include <math.h>
+
+static const char *const kind_names[] = {"function", "timer", "stage", "mpi", "other"};
+
+static void write_values(struct records *records, const struct row *row) {
+    record_number(records, "self", row->self);
+    record_number(records, "total", row->total);
+    record_number(records, "calls", row->calls);
+    record_number(records, "min", row->min);
+    record_number(records, "max", row->max);
+    record_number(records, "min_rank", row->min_rank);
+    record_number(records, "max_rank", row->max_rank);
+}
+
+static void write_source(struct records *records, const struct label *label) {
+    record_text(records, "full_name", label->full_name);
+    record_text(records, "file", label->file);
+    record_number(records, "line", label->line ? (double)label->line : NAN);
+}
+
+void write_top_row(struct records *records, const void *item) {
+    const struct row *row = item;
+    record_text(records, "name", row->label.name);
+    record_text(records, "module", row->label.module);
+    record_text(records, "stage", row->label.stage);
+    write_values(records, row);
+    record_text(records, "kind", kind_names[row->label.kind]);
+    record_number(records, "position", row->position);
+    record_number(records, "self_samples", row->self_samples);
+    record_number(records, "total_samples", row->total_samples);
+    write_source(records, &row->label);
+}
+
+void write_tree_row(struct records *records, const void *item) {
+    const struct row *row = item;
+    record_text(records, "name", row->label.name);
+    record_number(records, "depth", row->depth);
+    record_text(records, "kind", kind_names[row->label.kind]);
+    write_values(records, row);
+    record_number(records, "ranks_present", row->ranks_present);
+    record_number(records, "flops", row->flops);
+    record_number(records, "messages", row->messages);
+    record_number(records, "bytes", row->bytes);
+    record_number(records, "reductions", row->reductions);
+    record_text(records, "module", row->label.module);
+    record_bool(records, "inlined", row->inlined);
+}
+
+void write_callers_row(struct records *records, const void *item) {
+    static const char *const relations[] = {"match", "caller", "callee"};
+    const struct row *row = item;
+    record_text(records, "name", row->label.name);
+    record_text(records, "module", row->label.module);
+    record_text(records, "relation", relations[row->relation]);
+    write_values(records, row);
+}
+
+void json_listing_header(struct json *json, const struct listing *listing) {
+    json_text(json, "metric", listing->metric);
+    json_text(json, "unit", listing->unit);
+    json_number(json, "total", listing->total);
+    json_number(json, "samples", listing->samples);
+    json_text(json, "stat", listing->metric ? statistic_names[listing->statistic] : NULL);
+}
+
+void print_listing_data(const struct output *output, const struct listing *listing,
+                        record_writer *write_row) {
+    if (output->format == FORMAT_CSV) {
+        csv_records(output->stream, RECORDS_OF(listing->rows, write_row));
+        return;
+    }
+    struct json json = json_begin_document(output->stream);
+    json_listing_header(&json, listing);
+    json_records(&json, "rows", RECORDS_OF(listing->rows, write_row));
+    json_end_document(&json, listing->warnings.items, listing->warnings.count);
+}

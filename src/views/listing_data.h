@@ -1,0 +1,15 @@
+// Listings for programs, as JSON or CSV.
+#ifndef NESTPROF_VIEWS_LISTING_DATA_H
+#define NESTPROF_VIEWS_LISTING_DATA_H
+
+#include "analysis/listing.h"
+#include "views/output.h"
+#include "views/records.h"
+
+record_writer write_top_row, write_tree_row, write_callers_row;
+
+void json_listing_header(struct json *json, const struct listing *listing);
+void print_listing_data(const struct output *output, const struct listing *listing,
+                        record_writer *write_row);
+
+#endif

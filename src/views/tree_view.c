@@ -1,0 +1,44 @@
+#include "views/listing_cells.h"
+#include "views/listing_data.h"
+#include "views/listing_views.h"
+
+enum {
+    SHORTEST_TRUNK = 3
+};
+
+static void print_trunk(const struct output *output, const struct listing *listing, size_t trunk) {
+    struct buffer chain = {0};
+    for (size_t i = 0; i < trunk; i++)
+        buffer_printf(&chain, "%s > ", listing->rows.items[i].label.name);
+    print_paragraph(output, "Trunk: ", chain.data);
+    fputc('\n', output->stream);
+    buffer_free(&chain);
+}
+
+void view_tree(const struct output *output, const struct listing *listing, size_t trunk) {
+    if (!is_for_people(output)) {
+        print_listing_data(output, listing, write_tree_row);
+        return;
+    }
+    print_listing_title(output, listing);
+    if (trunk < SHORTEST_TRUNK || output->format != FORMAT_TEXT)
+        trunk = 0;
+    if (trunk)
+        print_trunk(output, listing, trunk);
+    struct listing_table table = table_begin(output, listing);
+    for (size_t i = trunk; i < listing->rows.count; i++) {
+        const struct row *row = &listing->rows.items[i];
+        add_value(&table, "total", GRID_MINOR_NUMBER, row->total);
+        add_share(&table, "total %", GRID_NUMBER, row->total);
+        add_value(&table, "self", GRID_MINOR_NUMBER, row->self);
+        add_calls(&table, row);
+        add_spread(&table, row);
+        struct grid_cell *name = add_name(&table, row);
+        name->depth = row->depth > trunk ? row->depth - trunk : 0;
+        if (row->inlined)
+            grid_note(name, "(inlined)");
+        grid_end_row(&table.grid);
+    }
+    table_print(&table);
+    print_listing_footer(output, listing);
+}
