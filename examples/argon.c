@@ -8,7 +8,7 @@
 enum {
     SIDE = 10,
     ATOMS = SIDE * SIDE * SIDE,
-    STEPS = 1000,
+    STEPS = 400,
     STEPS_PER_SEARCH = 1
 };
 enum {
@@ -100,7 +100,7 @@ int main(void) {
             find_neighbours();
         double potential = compute_forces();
         double kinetic = move_atoms();
-        if ((step + 1) % 250 == 0)
+        if ((step + 1) % 100 == 0)
             printf("step %4d   temperature %.3f   energy per atom %.3f\n", step + 1,
                    2 * kinetic / (3 * ATOMS), (potential + kinetic) / ATOMS);
     }

@@ -1,0 +1,1 @@
+"""One module per benchmark, each with a docstring and a function measure(folder)."""
