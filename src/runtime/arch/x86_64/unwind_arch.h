@@ -1,0 +1,34 @@
+// What the unwinder must know of the CPU. All but arch_coroutine_return is signal safe.
+#ifndef NESTPROF_RUNTIME_ARCH_UNWIND_ARCH_H
+#define NESTPROF_RUNTIME_ARCH_UNWIND_ARCH_H
+
+#include "runtime/unwind/reader.h"
+#include "runtime/unwind/rule.h"
+#include "unwind_registers.h"
+
+// The loader's entry code has no unwind data, and is shorter than this.
+enum {
+    ARCH_LOADER_ENTRY_SIZE = 80
+};
+
+void arch_registers_from_context(const void *ucontext, struct arch_registers *registers);
+
+// The return address that makecontext gives to a coroutine's first function.
+uintptr_t arch_coroutine_return(void);
+
+// The kind of call that ends just before `return_address`. A direct call sets `target`.
+enum call_kind arch_call_before(struct reader *code, uintptr_t return_address, uintptr_t *target);
+
+// Whether `address` holds a stub that jumps on through a pointer, as PLT entries do.
+bool arch_is_jump_stub(struct reader *code, uintptr_t address);
+
+// Reads the instructions that build the frame of the function at `start`, up to `pc` at most, and
+// gives their rule, relative to the stack pointer they leave. False if they build no frame.
+bool arch_rule_from_prologue(struct reader *code, uintptr_t start, uintptr_t pc, struct rule *rule);
+
+// The rule for a thread stopped in the part of libc's clone that has no unwind data, because
+// parent and child both run it. False anywhere else.
+bool arch_rule_in_clone(struct reader *code, const struct arch_registers *registers,
+                        struct rule *rule);
+
+#endif

@@ -1,0 +1,82 @@
+// Uses a row of call frame information: directly, or by shrinking it to a rule.
+#include "runtime/unwind/cfi.h"
+
+#include "runtime/unwind/expression.h"
+
+static bool is_register(int32_t operand) {
+    return operand >= 0 && operand < ARCH_REGISTER_COUNT;
+}
+
+static bool to_slot(struct cfi_location location, int8_t *slot) {
+    const int32_t word = sizeof(uintptr_t);
+    if (location.how == CFI_UNCHANGED || location.how == CFI_UNDEFINED)
+        return true;
+    *slot = (int8_t)(location.operand / word);
+    return location.how == CFI_AT_OFFSET && *slot != 0 && *slot * word == location.operand;
+}
+
+struct rule cfi_to_rule(const struct fde *fde, const struct cfi_row *row) {
+    struct cfi_location return_address = row->registers[fde->return_column];
+    if (return_address.how == CFI_UNDEFINED)
+        return (struct rule){.kind = RULE_ROOT};
+    if (fde->signal_frame)
+        return (struct rule){.kind = RULE_SIGNAL};
+
+    struct rule rule = {
+        .kind = RULE_SIMPLE, .base = (uint8_t)row->cfa.operand, .offset = row->cfa_offset};
+    bool simple = row->cfa.how == CFI_IN_REGISTER && is_register(row->cfa.operand) &&
+                  row->registers[ARCH_SP].how == CFI_UNCHANGED &&
+                  return_address.how == CFI_AT_OFFSET && to_slot(return_address, &rule.return_slot);
+    for (size_t i = 0; simple && i < ARCH_PRESERVED_COUNT; i++)
+        simple = to_slot(row->registers[arch_preserved[i]], &rule.saved_slot[i]);
+    return simple ? rule : (struct rule){.kind = RULE_COMPLEX};
+}
+
+// Leaves `value` alone where the register is unchanged or undefined.
+static bool locate(const struct fde *fde, struct cfi_location location,
+                   const struct expression_input *input, uintptr_t *value) {
+    uintptr_t operand = (uintptr_t)location.operand, address;
+    struct cursor expression = cursor_at(fde->program.reader, fde->address + operand, SIZE_MAX);
+    switch (location.how) {
+    case CFI_AT_OFFSET:
+        return reader_word(input->memory, input->cfa + operand, value);
+    case CFI_IS_OFFSET:
+        *value = input->cfa + operand;
+        return true;
+    case CFI_IN_REGISTER:
+        if (!is_register(location.operand))
+            return false;
+        *value = input->registers->value[operand];
+        return true;
+    case CFI_AT_EXPRESSION:
+        return expression_evaluate(expression, input, &address) &&
+               reader_word(input->memory, address, value);
+    case CFI_IS_EXPRESSION:
+        return expression_evaluate(expression, input, value);
+    default:
+        return true;
+    }
+}
+
+bool cfi_apply(const struct fde *fde, const struct cfi_row *row, struct reader *stack,
+               struct arch_registers *registers) {
+    struct expression_input input = {.registers = registers, .memory = stack};
+    uintptr_t cfa = 0;
+    if (row->cfa.how == CFI_UNCHANGED || !locate(fde, row->cfa, &input, &cfa))
+        return false;
+    input.cfa = row->cfa.how == CFI_IN_REGISTER ? cfa + (uintptr_t)row->cfa_offset : cfa;
+
+    struct arch_registers caller = *registers;
+    caller.value[ARCH_SP] = input.cfa;
+    for (size_t i = 0; i < ARCH_REGISTER_COUNT; i++) {
+        // In an epilogue, the stated place of a register that is already restored can be nonsense.
+        if (locate(fde, row->registers[i], &input, &caller.value[i]))
+            continue;
+        if (i == ARCH_SP || i == fde->return_column)
+            return false;
+        caller.value[i] = registers->value[i];
+    }
+    caller.value[ARCH_PC] = caller.value[fde->return_column];
+    *registers = caller;
+    return true;
+}

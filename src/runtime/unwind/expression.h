@@ -1,0 +1,18 @@
+// Evaluates the DWARF expressions that unwind data uses. Safe on any bytes.
+#ifndef NESTPROF_RUNTIME_UNWIND_EXPRESSION_H
+#define NESTPROF_RUNTIME_UNWIND_EXPRESSION_H
+
+#include "runtime/unwind/reader.h"
+#include "unwind_registers.h"
+
+struct expression_input {
+    const struct arch_registers *registers;
+    struct reader *memory;
+    uintptr_t cfa; // the first value on the stack
+};
+
+// `block` is at the expression's length, which its operations follow.
+bool expression_evaluate(struct cursor block, const struct expression_input *input,
+                         uintptr_t *result);
+
+#endif

@@ -1,0 +1,23 @@
+// Asks the dynamic loader which object holds an address, without its lock. All but loader_init is
+// signal safe.
+#ifndef NESTPROF_RUNTIME_UNWIND_LOADER_H
+#define NESTPROF_RUNTIME_UNWIND_LOADER_H
+
+#include "runtime/unwind/object.h"
+
+void loader_init(void);
+
+// `running` says that a thread was interrupted at the address; otherwise it is a word from the
+// stack, which may or may not be a return address.
+bool loader_find(uintptr_t address, bool running, struct object *object);
+
+// A number that changes with each dlclose, and is 0 while one is under way.
+uint32_t loader_epoch(void);
+
+bool loader_had_at_start(const struct object *object);
+bool loader_is_program(const struct object *object);
+bool loader_is_itself(const struct object *object);
+
+void loader_after_fork(void);
+
+#endif

@@ -1,0 +1,149 @@
+#include "runtime/unwind/object.h"
+
+#include <link.h>
+
+#include "runtime/unwind/hash.h"
+#include "runtime/unwind/reader.h"
+
+enum {
+    MOST_SEGMENTS = 256,
+    MOST_NOTE_BYTES = 4096,
+    LONGEST_NAME = 4096,
+    GNU_NOTE_NAME = 'G' | 'N' << 8 | 'U' << 16,
+    INDEX_BYTES_HASHED = 256,
+};
+
+static bool read_segment(struct reader *reader, uintptr_t table, size_t i, ElfW(Phdr) * segment) {
+    for (size_t byte = 0; byte < sizeof *segment; byte++)
+        if (!reader_byte(reader, table + i * sizeof *segment + byte, (uint8_t *)segment + byte))
+            return false;
+    return true;
+}
+
+static void widen(struct address_range *range, struct address_range part) {
+    if (range->end == 0 || part.start < range->start)
+        range->start = part.start;
+    if (part.end > range->end)
+        range->end = part.end;
+}
+
+static struct address_range range_of(const ElfW(Phdr) * segment, uintptr_t bias) {
+    uintptr_t start = bias + segment->p_vaddr;
+    return (struct address_range){start, start + segment->p_memsz};
+}
+
+static void find_build_id(struct reader *reader, const ElfW(Phdr) * segment,
+                          struct object *object) {
+    uintptr_t alignment = segment->p_align == 8 ? 8 : 4;
+    size_t size = segment->p_memsz < MOST_NOTE_BYTES ? segment->p_memsz : MOST_NOTE_BYTES;
+    struct cursor notes = cursor_at(reader, object->bias + segment->p_vaddr, size);
+    while (cursor_has_more(&notes)) {
+        uint64_t name_size = cursor_unsigned(&notes, 4), content_size = cursor_unsigned(&notes, 4);
+        uint64_t type = cursor_unsigned(&notes, 4);
+        struct cursor name = cursor_take(&notes, name_size);
+        cursor_skip(&notes, -notes.at % alignment);
+        struct cursor content = cursor_take(&notes, content_size);
+        if (!content.failed && type == NT_GNU_BUILD_ID && content_size <= OBJECT_LONGEST_BUILD_ID &&
+            cursor_unsigned(&name, 4) == GNU_NOTE_NAME) {
+            object->build_id = content.at;
+            object->build_id_size = content_size;
+        }
+        cursor_skip(&notes, -notes.at % alignment);
+    }
+}
+
+// True if the segments place the dynamic section where the loader says it is.
+static bool read_segments(uintptr_t table, size_t count, uintptr_t dynamic, struct object *object) {
+    struct reader reader;
+    reader_init(&reader, 0, 0);
+    ElfW(Phdr) segment;
+    bool matches = false;
+    for (size_t i = 0; i < count && read_segment(&reader, table, i, &segment); i++) {
+        struct address_range range = range_of(&segment, object->bias);
+        if (segment.p_type == PT_LOAD)
+            widen(&object->extent, range);
+        if (segment.p_type == PT_LOAD && segment.p_flags & PF_X)
+            widen(&object->code, range);
+        if (segment.p_type == PT_GNU_EH_FRAME)
+            object->index = range.start;
+        if (segment.p_type == PT_NOTE)
+            find_build_id(&reader, &segment, object);
+        if (segment.p_type == PT_DYNAMIC)
+            matches = range.start == dynamic;
+    }
+    for (size_t i = 0; i < count && read_segment(&reader, table, i, &segment); i++) {
+        struct address_range range = range_of(&segment, object->bias);
+        if (segment.p_type == PT_LOAD && segment.p_flags & PF_R &&
+            range_holds(range, object->index))
+            object->tables = range;
+    }
+    return matches;
+}
+
+static bool hash_content(const struct object *object, uint64_t *hash) {
+    uint8_t bytes[INDEX_BYTES_HASHED];
+    uintptr_t from = object->build_id;
+    size_t size = object->build_id_size;
+    if (size == 0) {
+        struct address_range range = object->tables.end ? object->tables : object->code;
+        from = object->tables.end ? object->index : range.start;
+        size = range.end - from < sizeof bytes ? range.end - from : sizeof bytes;
+    }
+    if (!copy_checked(bytes, from, size))
+        return false;
+    *hash = mix_bytes(object->extent.end - object->extent.start, bytes, size);
+    return true;
+}
+
+// Hashes the loader's name for the object, and stores it too unless `name` is NULL.
+static bool read_name(const struct object *object, char *name, size_t capacity, uint64_t *hash) {
+    struct link_map link;
+    if (!copy_checked(&link, object->link, sizeof link) || link.l_addr != object->bias)
+        return false;
+    struct reader reader;
+    reader_init(&reader, 0, 0);
+    *hash = 0;
+    uint8_t byte;
+    for (size_t i = 0; i < capacity && reader_byte(&reader, (uintptr_t)link.l_name + i, &byte);
+         i++) {
+        if (name)
+            name[i] = (char)byte;
+        if (byte == '\0')
+            return true;
+        *hash = mix_word(*hash, byte);
+    }
+    return false;
+}
+
+static bool is_native_elf(const ElfW(Ehdr) * elf) {
+    return elf->e_ident[EI_MAG0] == ELFMAG0 && elf->e_ident[EI_MAG1] == ELFMAG1 &&
+           elf->e_ident[EI_MAG2] == ELFMAG2 && elf->e_ident[EI_MAG3] == ELFMAG3 &&
+           elf->e_phentsize == sizeof(ElfW(Phdr)) && elf->e_phnum <= MOST_SEGMENTS;
+}
+
+bool object_describe(uintptr_t link, uintptr_t header, struct object *object) {
+    struct link_map map;
+    ElfW(Ehdr) elf;
+    if (!copy_checked(&elf, header, sizeof elf) || !is_native_elf(&elf) ||
+        !copy_checked(&map, link, sizeof map))
+        return false;
+    *object = (struct object){.link = link, .bias = map.l_addr, .entry = map.l_addr + elf.e_entry};
+    return read_segments(header + elf.e_phoff, elf.e_phnum, (uintptr_t)map.l_ld, object) &&
+           hash_content(object, &object->content_hash) &&
+           read_name(object, NULL, LONGEST_NAME, &object->name_hash);
+}
+
+bool object_has_same_content(const struct object *object) {
+    uint64_t hash;
+    return hash_content(object, &hash) && hash == object->content_hash;
+}
+
+bool object_has_same_name(const struct object *object) {
+    uint64_t hash;
+    return read_name(object, NULL, LONGEST_NAME, &hash) && hash == object->name_hash;
+}
+
+bool object_name(const struct object *object, char *name, size_t capacity) {
+    uint64_t hash;
+    return read_name(object, name, capacity, &hash) && hash == object->name_hash;
+}

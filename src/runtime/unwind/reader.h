@@ -1,0 +1,73 @@
+// Reads memory that may not be there. Signal safe, and never faults.
+#ifndef NESTPROF_RUNTIME_UNWIND_READER_H
+#define NESTPROF_RUNTIME_UNWIND_READER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    READER_WINDOW = 512 // divides the page size, so a window is readable whole or not at all
+};
+
+struct reader {
+    uintptr_t low, high; // known to stay mapped, and read in place
+    bool confined;       // nothing else may be read; otherwise the kernel copies it to the window
+    uintptr_t window_address; // 0 while the window is empty
+    uint8_t window[READER_WINDOW];
+};
+
+// A position in a reader, with a limit. After one failed read, all reads give 0.
+struct cursor {
+    struct reader *reader;
+    uintptr_t at, end;
+    bool failed;
+};
+
+// Copies through the kernel. False if any byte is unreadable.
+bool copy_checked(void *to, uintptr_t from, size_t size);
+
+static inline void reader_init(struct reader *reader, uintptr_t low, uintptr_t high) {
+    reader->low = low;
+    reader->high = high;
+    reader->confined = false;
+    reader->window_address = 0;
+}
+
+bool reader_byte_outside(struct reader *reader, uintptr_t address, uint8_t *byte);
+bool reader_word_outside(struct reader *reader, uintptr_t address, uintptr_t *word);
+
+static inline bool reader_byte(struct reader *reader, uintptr_t address, uint8_t *byte) {
+    if (address < reader->low || address >= reader->high)
+        return reader_byte_outside(reader, address, byte);
+    *byte = *(const uint8_t *)address;
+    return true;
+}
+
+static inline bool reader_word(struct reader *reader, uintptr_t address, uintptr_t *word) {
+    if (address < reader->low || address >= reader->high || reader->high - address < sizeof *word)
+        return reader_word_outside(reader, address, word);
+    __builtin_memcpy(word, (const void *)address, sizeof *word);
+    return true;
+}
+
+static inline struct cursor cursor_at(struct reader *reader, uintptr_t at, size_t size) {
+    return (struct cursor){reader, at, size > UINTPTR_MAX - at ? UINTPTR_MAX : at + size, false};
+}
+
+static inline bool cursor_has_more(const struct cursor *cursor) {
+    return !cursor->failed && cursor->at < cursor->end;
+}
+
+void cursor_skip(struct cursor *cursor, uint64_t size);
+
+// Splits off the next `size` bytes.
+struct cursor cursor_take(struct cursor *cursor, uint64_t size);
+
+// Little-endian numbers of 1 to 8 bytes, and DWARF's numbers of variable length.
+uint64_t cursor_unsigned(struct cursor *cursor, size_t size);
+int64_t cursor_signed(struct cursor *cursor, size_t size);
+uint64_t cursor_uleb(struct cursor *cursor);
+int64_t cursor_sleb(struct cursor *cursor);
+
+#endif

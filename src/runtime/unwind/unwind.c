@@ -1,0 +1,45 @@
+#include "runtime/unwind/unwind.h"
+
+#include "runtime/unwind/files.h"
+#include "runtime/unwind/loader.h"
+#include "runtime/unwind/recover.h"
+#include "unwind_arch.h"
+
+enum {
+    MOST_RECOVERIES = 8
+};
+
+bool unwind_init(unwind_module_namer *name_module) {
+    files_init(name_module);
+    loader_init();
+    return walk_init();
+}
+
+void unwind_walk(const void *ucontext, struct unwind_bounds bounds, struct unwind_stack *stack) {
+    struct position position = {.interrupted = true};
+    arch_registers_from_context(ucontext, &position.registers);
+    struct walk walk;
+    walk_begin(&walk, &position, bounds, stack);
+
+    enum walk_end end = walk_follow(&walk, &position, stack->capacity);
+    stack->recovered = false;
+    for (int i = 0; i < MOST_RECOVERIES && end != WALK_ROOT && position.depth < stack->capacity;
+         i++) {
+        if (!recover(&walk, &position, &end))
+            break;
+        stack->recovered = true;
+    }
+
+    if (position.depth >= stack->capacity) {
+        stack->depth = stack->capacity;
+        stack->end = UNWIND_TRUNCATED;
+    } else {
+        stack->depth = position.depth + 1;
+        stack->end = end == WALK_ROOT ? UNWIND_WHOLE : UNWIND_BROKEN;
+    }
+}
+
+void unwind_after_fork(void) {
+    loader_after_fork();
+    files_forget_ids();
+}

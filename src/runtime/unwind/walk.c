@@ -1,0 +1,222 @@
+#include "runtime/unwind/walk.h"
+
+#include <sys/mman.h>
+
+#include "runtime/unwind/cache.h"
+#include "runtime/unwind/cfi.h"
+#include "runtime/unwind/loader.h"
+#include "unwind_arch.h"
+
+enum {
+    FRAME_ADDRESS_BITS = 48,
+    // The bounds of an unlimited stack take in other mappings and the holes between them.
+    LARGEST_TRUSTED_STACK = 64 << 20,
+};
+
+// Interrupted addresses are many and seldom repeat. Apart, they cannot evict return addresses.
+static struct { struct cache interrupted, returns; } * caches;
+
+static uintptr_t coroutine_return;
+
+bool walk_init(void) {
+    void *memory =
+        mmap(NULL, sizeof *caches, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED)
+        return false;
+    caches = memory;
+    coroutine_return = arch_coroutine_return();
+    return true;
+}
+
+void walk_begin(struct walk *walk, const struct position *leaf, struct unwind_bounds bounds,
+                struct unwind_stack *stack) {
+    walk->stack = stack;
+    walk->interrupted_pc = leaf->registers.value[ARCH_PC];
+    walk->modules_met = 0;
+    reader_init(&walk->code, 0, 0);
+    uintptr_t lowest = leaf->registers.value[ARCH_SP] - ARCH_RED_ZONE;
+    if (lowest >= bounds.low && lowest < bounds.high &&
+        bounds.high - lowest < LARGEST_TRUSTED_STACK)
+        reader_init(&walk->memory, lowest, bounds.high);
+    else
+        reader_init(&walk->memory, 0, 0);
+}
+
+const struct module *walk_module(struct walk *walk, uintptr_t address, bool running) {
+    for (size_t i = 0; i < walk->modules_met && i < WALK_MODULES; i++)
+        if (range_holds(walk->modules[i].object.code, address))
+            return &walk->modules[i];
+    struct module *module = &walk->modules[walk->modules_met % WALK_MODULES];
+    if (!modules_find(address, running, module))
+        return NULL;
+    walk->modules_met++;
+    return module;
+}
+
+// Only the program, and the object that this thread is running, are sure to stay mapped.
+static struct reader *tables_of(struct walk *walk, const struct object *object) {
+    bool stays = range_holds(object->code, walk->interrupted_pc) || loader_is_program(object);
+    walk->code.low = stays ? object->tables.start : 0;
+    walk->code.high = stays ? object->tables.end : 0;
+    return &walk->code;
+}
+
+static bool find_fde(struct walk *walk, const struct object *object, uintptr_t address,
+                     struct fde *fde) {
+    return object->index && eh_frame_find(tables_of(walk, object), object->index, address, fde);
+}
+
+bool walk_find_fde(struct walk *walk, uintptr_t address, bool running, struct fde *fde) {
+    const struct module *module = walk_module(walk, address, running);
+    return module && find_fde(walk, &module->object, address, fde);
+}
+
+static struct rule derive_rule(struct walk *walk, const struct object *object, uintptr_t address) {
+    struct fde fde;
+    struct cfi_row row;
+    if (!find_fde(walk, object, address, &fde) || !cfi_row_at(&fde, address, &row)) {
+        bool starts_process =
+            loader_is_itself(object) && address - object->entry < ARCH_LOADER_ENTRY_SIZE;
+        return (struct rule){.kind = starts_process ? RULE_ROOT : RULE_MISSING};
+    }
+    struct rule rule = cfi_to_rule(&fde, &row), built;
+    // Assembly often declares a function and says nothing of the frame that it then builds.
+    if (rule.kind == RULE_SIMPLE && cfi_is_empty(&fde) &&
+        arch_rule_from_prologue(&walk->code, fde.start, address, &built))
+        return (struct rule){.kind = RULE_MISSING};
+    if (rule.kind != RULE_SIMPLE)
+        rule.offset = (int32_t)(fde.address - object->index);
+    return rule;
+}
+
+static bool follows_call(struct walk *walk, uintptr_t return_address) {
+    uintptr_t target;
+    return arch_call_before(&walk->code, return_address, &target) != CALL_NONE;
+}
+
+static unwind_frame pack(uint16_t number, uintptr_t address) {
+    return (uint64_t)number << FRAME_ADDRESS_BITS |
+           (address & ((UINT64_C(1) << FRAME_ADDRESS_BITS) - 1));
+}
+
+static inline void find_rule(struct walk *walk, const struct module *module, uintptr_t address,
+                             bool interrupted, struct rule *rule) {
+    struct cache *cache = interrupted ? &caches->interrupted : &caches->returns;
+    bool cacheable = module && module->file;
+    uint64_t key = cacheable ? pack(module->file, address - module->object.bias) : 0;
+    if (cacheable && cache_get(cache, key, rule))
+        return;
+    *rule = module ? derive_rule(walk, &module->object, address) : (struct rule){0};
+    rule->after_call = !interrupted && follows_call(walk, address + 1);
+    // A stale address can lead here while its object is being unloaded, and give a false rule.
+    if (cacheable && (interrupted || object_has_same_content(&module->object)))
+        cache_put(cache, key, rule);
+}
+
+// A signal trampoline is returned to without having called.
+static bool can_be_returned_to(const struct rule *rule) {
+    return rule->after_call || rule->kind == RULE_SIGNAL;
+}
+
+bool walk_is_return_address(struct walk *walk, uintptr_t address) {
+    if (address == coroutine_return)
+        return true;
+    const struct module *module = walk_module(walk, address - 1, false);
+    if (!module)
+        return false;
+    struct rule rule;
+    find_rule(walk, module, address - 1, false, &rule);
+    return can_be_returned_to(&rule);
+}
+
+static inline bool read_slot(struct walk *walk, uintptr_t cfa, int8_t slot, uintptr_t *value) {
+    return reader_word(&walk->memory, cfa + (uintptr_t)slot * sizeof *value, value);
+}
+
+bool walk_apply(struct walk *walk, const struct rule *rule, uintptr_t cfa,
+                struct arch_registers *registers) {
+    for (size_t i = 0; i < ARCH_PRESERVED_COUNT; i++)
+        if (rule->saved_slot[i] &&
+            !read_slot(walk, cfa, rule->saved_slot[i], &registers->value[arch_preserved[i]]))
+            return false;
+    registers->value[ARCH_SP] = cfa;
+    return read_slot(walk, cfa, rule->return_slot, &registers->value[ARCH_PC]);
+}
+
+static bool interpret(struct walk *walk, const struct object *object, const struct rule *rule,
+                      struct position *position) {
+    struct fde fde;
+    struct cfi_row row;
+    return eh_frame_parse(tables_of(walk, object), object->index + (uintptr_t)rule->offset, &fde) &&
+           cfi_row_at(&fde, position_address(position), &row) &&
+           cfi_apply(&fde, &row, &walk->memory, &position->registers);
+}
+
+static inline bool step(struct walk *walk, const struct module *module, const struct rule *rule,
+                        struct position *position) {
+    struct arch_registers *registers = &position->registers;
+    uintptr_t sp = registers->value[ARCH_SP];
+    bool moved = rule->kind == RULE_SIMPLE
+                     ? walk_apply(walk, rule,
+                                  registers->value[rule->base] + (uintptr_t)rule->offset, registers)
+                     : module && interpret(walk, &module->object, rule, position);
+    // Only a signal, or code caught while it switches stacks, has its caller elsewhere than above.
+    bool may_jump = position->interrupted || rule->kind == RULE_SIGNAL;
+    position->interrupted = rule->kind == RULE_SIGNAL;
+    position->depth++;
+    return moved && (may_jump || registers->value[ARCH_SP] > sp);
+}
+
+static void record(struct walk *walk, size_t depth, const struct module *module,
+                   uintptr_t address) {
+    if (depth < walk->stack->capacity)
+        walk->stack->frames[depth] = module && module->id
+                                         ? pack(module->id, address - module->object.bias)
+                                         : pack(0, address);
+}
+
+// As walk_follow, but `position` ends anywhere. `last` is the depth of the last frame recorded.
+static enum walk_end follow(struct walk *walk, struct position *position, size_t limit,
+                            size_t *last) {
+    const struct module *module = NULL;
+    for (*last = position->depth;;) {
+        uintptr_t pc = position->registers.value[ARCH_PC];
+        bool starts_coroutine = pc == coroutine_return;
+        uintptr_t address = starts_coroutine ? pc : position_address(position);
+        if (!module || !range_holds(module->object.code, address))
+            module = walk_module(walk, address, position->interrupted || starts_coroutine);
+
+        struct rule rule = {.kind = RULE_ROOT};
+        if (!starts_coroutine)
+            find_rule(walk, module, address, position->interrupted, &rule);
+        if (!position->interrupted && !can_be_returned_to(&rule) && rule.kind != RULE_ROOT)
+            return WALK_BAD_RULE;
+        if (rule.kind == RULE_MISSING && position->interrupted && module)
+            arch_rule_in_clone(&walk->code, &position->registers, &rule);
+
+        *last = position->depth;
+        // A trampoline is entered at its first byte, so the byte before is not part of it.
+        record(walk, position->depth, module, rule.kind == RULE_SIGNAL ? pc : address);
+        if (position->depth >= limit)
+            return WALK_FULL;
+        if (rule.kind == RULE_ROOT)
+            return WALK_ROOT;
+        if (rule.kind == RULE_MISSING)
+            return WALK_NO_RULE;
+        if (!step(walk, module, &rule, position))
+            return WALK_BAD_RULE;
+    }
+}
+
+enum walk_end walk_follow(struct walk *walk, struct position *position, size_t limit) {
+    struct position start = *position;
+    size_t last;
+    enum walk_end end = follow(walk, position, limit, &last);
+    // Walking again to the last good frame spares every good walk a copy of its registers per
+    // frame.
+    if (position->depth != last) {
+        *position = start;
+        follow(walk, position, last, &last);
+    }
+    return end;
+}

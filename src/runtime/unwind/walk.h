@@ -1,0 +1,63 @@
+// One walk of one stack: the part that follows unwind data. All but walk_init is signal safe.
+#ifndef NESTPROF_RUNTIME_UNWIND_WALK_H
+#define NESTPROF_RUNTIME_UNWIND_WALK_H
+
+#include "runtime/unwind/eh_frame.h"
+#include "runtime/unwind/modules.h"
+#include "runtime/unwind/rule.h"
+#include "runtime/unwind/unwind.h"
+
+enum {
+    WALK_MODULES = 8
+};
+
+struct walk {
+    struct unwind_stack *stack;
+    struct reader memory; // the stack
+    struct reader code;   // instructions and unwind data
+    uintptr_t interrupted_pc;
+    struct module modules[WALK_MODULES]; // those met lately
+    size_t modules_met;
+};
+
+// A frame that is not yet recorded.
+struct position {
+    struct arch_registers registers;
+    size_t depth;     // frames before it; may pass the stack's capacity
+    bool interrupted; // its pc is the next instruction to run, not a return address
+};
+
+enum walk_end {
+    WALK_ROOT,
+    WALK_FULL,
+    WALK_NO_RULE,  // the last frame has no unwind data
+    WALK_BAD_RULE, // its rule leads to something that is no frame
+};
+
+bool walk_init(void);
+
+void walk_begin(struct walk *walk, const struct position *leaf, struct unwind_bounds bounds,
+                struct unwind_stack *stack);
+
+// Records the frame at `position` and its callers, to a depth of `limit`. Leaves `position` at the
+// last frame recorded.
+enum walk_end walk_follow(struct walk *walk, struct position *position, size_t limit);
+
+// The module whose code holds `address`, or NULL. Valid until the next call on this walk.
+const struct module *walk_module(struct walk *walk, uintptr_t address, bool running);
+
+bool walk_find_fde(struct walk *walk, uintptr_t address, bool running, struct fde *fde);
+
+// Whether `address` follows a call in a module, or is where a coroutine or a handler returns.
+bool walk_is_return_address(struct walk *walk, uintptr_t address);
+
+// Moves to the caller by a simple rule, given the frame's CFA.
+bool walk_apply(struct walk *walk, const struct rule *rule, uintptr_t cfa,
+                struct arch_registers *registers);
+
+// An address within the instruction that the frame is executing.
+static inline uintptr_t position_address(const struct position *position) {
+    return position->registers.value[ARCH_PC] - !position->interrupted;
+}
+
+#endif
