@@ -48,20 +48,36 @@ struct source_place source_of_declaration(Dwarf_Die *function) {
     return place_from(function, DW_AT_decl_file, DW_AT_decl_line);
 }
 
+// Takes out each "." and each "name/..", so that one header has one path.
+static char *tidy_path(char *path) {
+    struct buffer tidy = {0};
+    size_t removable = 0;
+    for (char *part, *rest = path; (part = strsep(&rest, "/"));) {
+        bool first = part == path, up = !strcmp(part, ".."), here = !*part || !strcmp(part, ".");
+        if (up && removable) {
+            const char *slash = strrchr(buffer_text(&tidy), '/');
+            buffer_truncate(&tidy, slash ? (size_t)(slash - tidy.data) : 0);
+            removable--;
+        } else if (first || !here) {
+            buffer_printf(&tidy, "%s%s", first || (!tidy.size && *path) ? "" : "/", part);
+            removable += !up && !here;
+        }
+    }
+    return buffer_take(&tidy);
+}
+
 char *source_path(struct source_place place) {
     // libdw has already put the directory before the files that are directly in it.
     bool whole = *place.file == '/' || !place.directory || !*place.directory ||
                  (text_starts_with(place.file, place.directory) &&
                   place.file[strlen(place.directory)] == '/');
     char *path = whole ? copy_text(place.file) : format_text("%s/%s", place.directory, place.file);
-    for (char *dot; (dot = strstr(path, "/./"));)
-        memmove(dot, dot + 2, strlen(dot + 2) + 1);
     // Only the filesystem knows where ".." leads after a link.
-    char *real = *path == '/' && strstr(path, "/../") ? realpath(path, NULL) : NULL;
-    if (!real)
-        return path;
+    char *result = *path == '/' && strstr(path, "/../") ? realpath(path, NULL) : NULL;
+    if (!result)
+        result = tidy_path(path);
     free(path);
-    return real;
+    return result;
 }
 
 const char *source_linkage_name(Dwarf_Die *function) {
@@ -96,23 +112,26 @@ static bool descend_towards(Dwarf_Die *die, const Dwarf_Die *target) {
     return true;
 }
 
-static const char *scope_name(Dwarf_Die *die, const char *function) {
-    const char *name = dwarf_diename(die);
-    switch (dwarf_tag(die)) {
-    case DW_TAG_namespace:
-        return name ? name : "(anonymous namespace)";
-    case DW_TAG_class_type:
-    case DW_TAG_structure_type:
-    case DW_TAG_union_type:
-        if (name)
-            return name;
-        return text_starts_with(function, "operator()") ? "{lambda}" : "{unnamed type}";
-    case DW_TAG_module:
-    case DW_TAG_subprogram:
-        return name;
-    default:
-        return NULL;
-    }
+// DWARF does not number the lambdas of a function, so their lines tell them apart.
+static void add_unnamed_type(struct buffer *name, Dwarf_Die *type, const char *member) {
+    int line;
+    buffer_add_text(name, text_starts_with(member, "operator()") ? "{lambda" : "{unnamed type");
+    if (!dwarf_decl_line(type, &line))
+        buffer_printf(name, " at line %d", line);
+    buffer_add_text(name, "}::");
+}
+
+static void add_scope(struct buffer *name, Dwarf_Die *die, const char *member) {
+    const char *own = dwarf_diename(die);
+    int tag = dwarf_tag(die);
+    bool type =
+        tag == DW_TAG_class_type || tag == DW_TAG_structure_type || tag == DW_TAG_union_type;
+    if (tag == DW_TAG_namespace)
+        buffer_printf(name, "%s::", own ? own : "(anonymous namespace)");
+    else if (own && (type || tag == DW_TAG_module || tag == DW_TAG_subprogram))
+        buffer_printf(name, "%s::", own);
+    else if (type)
+        add_unnamed_type(name, die, member);
 }
 
 // A function that holds the target may be defined outside its class, so each restarts the name.
@@ -123,13 +142,12 @@ static void add_scopes(struct buffer *name, Dwarf_Die *function, const char *own
     if (!nesting || !dwarf_diecu(&target, &die, NULL, NULL))
         return;
     while (descend_towards(&die, &target) && die.addr != target.addr) {
-        const char *part = scope_name(&die, own_name);
+        const char *part = dwarf_diename(&die);
         if (part && dwarf_hasattr_integrate(&die, DW_AT_specification)) {
             buffer_truncate(name, 0);
             add_scopes(name, &die, part, nesting - 1);
         }
-        if (part)
-            buffer_printf(name, "%s::", part);
+        add_scope(name, &die, own_name);
     }
 }
 
