@@ -102,7 +102,9 @@ def test_system_code_has_its_known_names(nestprof, build_program):
 
 def test_stripped_functions_are_named_by_their_start(nestprof, build_program, tmp_path):
     program = copy_of(build_program, tmp_path)
-    symbols = [line.split() for line in execute(["nm", "--defined-only", program]).stdout.splitlines()]
+    symbols = [
+        line.split() for line in execute(["nm", "--defined-only", program]).stdout.splitlines()
+    ]
     starts = {f"program+{int(address, 16):#x}": name for address, _, name in symbols}
     execute(["strip", program])
     found = names(nestprof, nestprof.record(program))
