@@ -14,4 +14,13 @@ int64_t rundir_started_ns(const char *path);
 // profile; NULL on failure.
 struct profile *rundir_read(const char *path, struct error *error);
 
+// Whether no process has recorded anything in the directory.
+bool rundir_is_blank(const char *path);
+
+// Whether a process that records into the directory is alive, or a launcher other than the caller.
+bool rundir_is_live(const char *path);
+
+// Deletes the files of the run, and then the directory. Fails if other files keep it from going.
+bool rundir_remove(const char *path, struct error *error);
+
 #endif

@@ -1,0 +1,171 @@
+#include "cli/launcher/child.h"
+
+#include "cli/launcher/program.h"
+#include "cli/launcher/witness.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    STRAGGLER_WAIT_NS = 250 * 1000 * 1000,
+    STRAGGLER_PAUSE_US = 2000
+};
+
+struct inheritance child_prepare(void) {
+    struct inheritance inheritance;
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &inheritance.mask);
+    // With SIGCHLD ignored, the kernel would discard the exit status.
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &inheritance.on_child);
+    for (int file = 0; file <= STDERR_FILENO; file++)
+        if (fcntl(file, F_GETFD) < 0)
+            open("/dev/null", O_RDWR | O_CLOEXEC);
+    return inheritance;
+}
+
+static uint64_t now_ns(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
+}
+
+static _Noreturn void become_program(const char *path, const char *const *words,
+                                     const struct inheritance *inheritance, int report) {
+    sigaction(SIGCHLD, &inheritance->on_child, NULL);
+    sigprocmask(SIG_SETMASK, &inheritance->mask, NULL);
+    execvp(path, (char *const *)words); // unlike execv, gives a script without "#!" to the shell
+    int cause = errno;
+    _exit(write(report, &cause, sizeof cause) > 0 ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE);
+}
+
+static int start(const char *path, const char *const *words, const struct inheritance *inheritance,
+                 pid_t *pid) {
+    int report[2];
+    if (pipe2(report, O_CLOEXEC) != 0)
+        return errno;
+    *pid = fork();
+    if (*pid == 0)
+        become_program(path, words, inheritance, report[1]);
+    int cause = *pid < 0 ? errno : 0;
+    close(report[1]);
+    if (*pid > 0 && read(report[0], &cause, sizeof cause) > 0)
+        waitpid(*pid, NULL, 0);
+    close(report[0]);
+    return cause;
+}
+
+static void take_default_action(int number) {
+    sigset_t one;
+    sigemptyset(&one);
+    sigaddset(&one, number);
+    signal(number, SIG_DFL);
+    raise(number);
+    sigprocmask(SIG_UNBLOCK, &one, NULL);
+    sigprocmask(SIG_BLOCK, &one, NULL);
+}
+
+static void pass_on(const siginfo_t *signal, pid_t program, struct witness *witness) {
+    if (witness_saw(witness, signal) && getpgid(program) == getpgrp())
+        return;
+    if (signal->si_code == SI_QUEUE)
+        sigqueue(program, signal->si_signo, signal->si_value);
+    else
+        kill(program, signal->si_signo);
+}
+
+static bool is_job_control_stop(int number) {
+    return number == SIGTSTP || number == SIGTTIN || number == SIGTTOU;
+}
+
+static uint64_t timeval_ns(struct timeval time) {
+    return (uint64_t)time.tv_sec * 1000000000U + (uint64_t)time.tv_usec * 1000U;
+}
+
+// Collects every child that has ended or stopped. True if the program is among them.
+static bool reap(struct child_outcome *outcome) {
+    bool changed = false;
+    struct rusage usage;
+    int status;
+    pid_t pid;
+    while ((pid = wait4(-1, &status, WNOHANG | WUNTRACED, &usage)) > 0) {
+        if (pid == outcome->pid) {
+            outcome->status = status;
+            changed = true;
+        }
+        if (WIFSTOPPED(status))
+            continue;
+        outcome->cpu_ns += timeval_ns(usage.ru_utime) + timeval_ns(usage.ru_stime);
+        uint64_t peak = (uint64_t)usage.ru_maxrss * 1024;
+        if (peak > outcome->peak_memory)
+            outcome->peak_memory = peak;
+    }
+    outcome->outlived = pid == 0;
+    return changed;
+}
+
+// As opposed to news of our children, or the timers of a profiler that is measuring us.
+static bool is_for_program(const siginfo_t *signal) {
+    return signal->si_code != SI_TIMER &&
+           (signal->si_signo != SIGCHLD || signal->si_code <= SI_USER);
+}
+
+static void supervise(struct witness *witness, struct child_outcome *outcome) {
+    sigset_t all;
+    sigfillset(&all);
+    bool job_stopping = false;
+    for (;;) {
+        siginfo_t signal;
+        if (sigwaitinfo(&all, &signal) < 0)
+            continue;
+        if (is_for_program(&signal))
+            pass_on(&signal, outcome->pid, witness);
+        job_stopping |= is_job_control_stop(signal.si_signo);
+        if (!reap(outcome))
+            continue;
+        if (!WIFSTOPPED(outcome->status))
+            return;
+        // The shell must see its job stop. Whoever stops just the program also continues just it.
+        if (job_stopping || is_job_control_stop(WSTOPSIG(outcome->status)))
+            take_default_action(WSTOPSIG(outcome->status));
+        job_stopping = false;
+    }
+}
+
+// Helpers often end a moment after their program, above all when one signal ends them all.
+static void await_stragglers(struct child_outcome *outcome) {
+    uint64_t deadline = now_ns() + STRAGGLER_WAIT_NS;
+    for (reap(outcome); outcome->outlived && now_ns() < deadline; reap(outcome))
+        usleep(STRAGGLER_PAUSE_US);
+}
+
+int child_run(const char *path, const char *const *words, const struct inheritance *inheritance,
+              struct child_outcome *outcome) {
+    *outcome = (struct child_outcome){0};
+    // Orphans become our children, so we know of them even before they have recorded anything.
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    struct witness witness = witness_start();
+    uint64_t started = now_ns();
+    int cause = start(path, words, inheritance, &outcome->pid);
+    if (!cause)
+        supervise(&witness, outcome);
+    outcome->wall_ns = now_ns() - started;
+    witness_stop(&witness);
+    await_stragglers(outcome);
+    return cause;
+}
+
+int child_imitate_ending(int status) {
+    if (WIFEXITED(status))
+        return WEXITSTATUS(status);
+    fflush(NULL);
+    prctl(PR_SET_DUMPABLE, 0); // our core must not replace the program's
+    take_default_action(WTERMSIG(status));
+    return 128 + WTERMSIG(status); // process 1 of a container cannot signal itself
+}

@@ -1,0 +1,156 @@
+#include "cli/launcher/destination.h"
+
+#include "base/text.h"
+#include "cli/messages.h"
+#include "formats/rundir/rundir.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    LOCK_ATTEMPTS = 200,
+    LOCK_PAUSE_US = 10000
+};
+
+static bool exists(const char *path) {
+    struct stat status;
+    return lstat(path, &status) == 0;
+}
+
+// Returns 0 or an errno. Of several runs that try at once, one succeeds.
+static int make_directory(const char *path) {
+    return mkdir(path, ACCESSPERMS) == 0 ? 0 : errno;
+}
+
+static bool cannot_write(const char *file, int cause, struct error *error) {
+    return fail(error, "cannot write %s: %s. Choose another output with -o", file, strerror(cause));
+}
+
+// Claims before it looks for the file: a run that ends makes its file before it gives up its claim.
+static bool claim_numbered(struct destination *destination, const char *name, struct error *error) {
+    for (unsigned number = 0;; number++) {
+        destination_free(destination);
+        destination->file =
+            number ? format_text("%s.%u.nprof", name, number) : format_text("%s.nprof", name);
+        destination->directory = format_text("%s.d", destination->file);
+        if (exists(destination->file))
+            continue;
+        int cause = make_directory(destination->directory);
+        if (cause == EEXIST)
+            continue;
+        if (cause)
+            return cannot_write(destination->file, cause, error);
+        if (!exists(destination->file))
+            return true;
+        rmdir(destination->directory);
+    }
+}
+
+static bool move_aside(const struct destination *destination, struct error *error) {
+    char *aside = NULL;
+    for (unsigned number = 1; !aside || exists(aside); number++) {
+        free(aside);
+        aside = format_text("%s.old%u.d", destination->file, number);
+    }
+    bool moved = rename(destination->directory, aside) == 0;
+    if (moved)
+        say("%s held an earlier run's data, which is now in %s", destination->directory, aside);
+    else
+        error_set(error, "cannot move an earlier run's %s aside: %s", destination->directory,
+                  strerror(errno));
+    free(aside);
+    return moved;
+}
+
+static bool clear_the_way(const struct destination *destination, struct error *error) {
+    const char *directory = destination->directory;
+    if (rmdir(directory) == 0)
+        return true;
+    if (!rundir_exists(directory))
+        return fail(error,
+                    "%s is in the way, and is not a run directory. Choose another output "
+                    "with -o",
+                    directory);
+    if (rundir_is_live(directory))
+        return fail(error, "another run is still recording into %s. Choose another output with -o",
+                    directory);
+    return move_aside(destination, error);
+}
+
+static bool claim_named(struct destination *destination, struct error *error) {
+    destination->directory = format_text("%s.d", destination->file);
+    int cause = make_directory(destination->directory);
+    if (cause == EEXIST) {
+        if (!clear_the_way(destination, error))
+            return false;
+        cause = make_directory(destination->directory);
+    }
+    return !cause || cannot_write(destination->file, cause, error);
+}
+
+// For a device or a FIFO, beside which nothing belongs.
+static bool claim_temporary(struct destination *destination, struct error *error) {
+    const char *parent = getenv("TMPDIR");
+    destination->directory = format_text("%s/nestprof-XXXXXX", parent && *parent ? parent : "/tmp");
+    return mkdtemp(destination->directory) ||
+           fail(error, "cannot make %s: %s", destination->directory, strerror(errno));
+}
+
+static bool claim_output(struct destination *destination, const char *output, const char *program,
+                         struct error *error) {
+    if (!*output || !strcmp(output, "-") || !strcmp(output, "/dev/stdout"))
+        return fail(error, "-o needs a file name; standard output belongs to the program");
+    destination->file = copy_text(output);
+    struct stat file, executable;
+    if (stat(output, &file) != 0)
+        return claim_named(destination, error);
+    if (S_ISDIR(file.st_mode))
+        return cannot_write(output, EISDIR, error);
+    if (stat(program, &executable) == 0 && file.st_dev == executable.st_dev &&
+        file.st_ino == executable.st_ino)
+        return fail(error, "the output %s is the program itself", output);
+    if (eaccess(output, W_OK) != 0)
+        return cannot_write(output, errno, error);
+    return S_ISREG(file.st_mode) ? claim_named(destination, error)
+                                 : claim_temporary(destination, error);
+}
+
+// Keeps a run from taking another's new directory for an abandoned one. Some shared filesystems
+// have no locks, so a run goes on without. Returns a descriptor to close, or -1.
+static int lock_parent(const char *output) {
+    char *copy = copy_text(output ? output : ".");
+    int parent = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    free(copy);
+    for (int attempt = 0; parent >= 0 && attempt < LOCK_ATTEMPTS; attempt++) {
+        if (flock(parent, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+            break;
+        usleep(LOCK_PAUSE_US);
+    }
+    return parent;
+}
+
+bool destination_claim(struct destination *destination, const char *output, const char *program,
+                       const struct launch_record *record, struct error *error) {
+    *destination = (struct destination){0};
+    int lock = lock_parent(output);
+    bool claimed = output ? claim_output(destination, output, program, error)
+                          : claim_numbered(destination, text_base_name(program), error);
+    // A full disk must not stop the program. Packing reports it, if it lasts.
+    if (claimed)
+        launch_record_write(record, destination->directory, error);
+    if (lock >= 0)
+        close(lock);
+    return claimed;
+}
+
+void destination_free(struct destination *destination) {
+    free(destination->file);
+    free(destination->directory);
+    *destination = (struct destination){0};
+}

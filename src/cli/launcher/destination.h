@@ -1,0 +1,19 @@
+// Where a run goes: the profile, and beside it a run directory that no other run shares.
+#ifndef NESTPROF_CLI_LAUNCHER_DESTINATION_H
+#define NESTPROF_CLI_LAUNCHER_DESTINATION_H
+
+#include "formats/rundir/launch_record.h"
+
+struct destination {
+    char *file;
+    char *directory;
+};
+
+// Makes the directory and puts the record in it. `output` is NULL for the default, which is named
+// after `program`, a path. The data of a killed run is moved aside, with a message.
+// Free the destination either way.
+bool destination_claim(struct destination *destination, const char *output, const char *program,
+                       const struct launch_record *record, struct error *error);
+void destination_free(struct destination *destination);
+
+#endif

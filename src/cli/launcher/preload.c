@@ -1,0 +1,98 @@
+#include "cli/launcher/preload.h"
+
+#include "base/hash.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+// LD_PRELOAD has no quoting: it splits at spaces and colons, and expands names after a dollar.
+static bool loader_accepts(const char *path) {
+    return !strpbrk(path, " :$");
+}
+
+static bool make_private_directory(const char *path) {
+    struct stat status;
+    mkdir(path, S_IRWXU);
+    return lstat(path, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
+           !(status.st_mode & (S_IWGRP | S_IWOTH));
+}
+
+static bool make_link(const char *target, const char *link) {
+    if (symlink(target, link) != 0 && errno != EEXIST)
+        return false;
+    char *resolved = realpath(link, NULL);
+    bool same = resolved && !strcmp(resolved, target);
+    free(resolved);
+    return same;
+}
+
+// A link to `directory` under `parent`, or NULL. It stays, for children that outlive the launcher.
+static char *alias_under(const char *parent, const char *directory) {
+    if (!parent || parent[0] != '/' || !loader_accepts(parent))
+        return NULL;
+    char *home = format_text("%s/nestprof-%u", parent, geteuid());
+    char *link = format_text("%s/%016" PRIx64, home, hash_bytes(directory, strlen(directory)));
+    bool made = make_private_directory(home) && make_link(directory, link);
+    free(home);
+    if (made)
+        return link;
+    free(link);
+    return NULL;
+}
+
+static char *loadable_name(const char *directory, struct error *error) {
+    if (loader_accepts(directory))
+        return copy_text(directory);
+    const char *parents[] = {getenv("TMPDIR"), "/tmp", "/var/tmp"};
+    for (size_t i = 0; i < COUNT_OF(parents); i++) {
+        char *alias = alias_under(parents[i], directory);
+        if (alias)
+            return alias;
+    }
+    error_set(error,
+              "LD_PRELOAD cannot hold the path '%s', and no link to it can be made. Set TMPDIR to "
+              "a writable directory without spaces or colons",
+              directory);
+    return NULL;
+}
+
+static char *library_directory(const char *name, struct error *error) {
+    char *executable = realpath("/proc/self/exe", NULL);
+    if (!executable) {
+        error_set(error, "cannot find my own executable: /proc/self/exe: %s", strerror(errno));
+        return NULL;
+    }
+    char *library = format_text("%s/../lib/%s", dirname(executable), name), *directory = NULL;
+    if (access(library, R_OK) != 0 || !(directory = realpath(dirname(library), NULL)))
+        error_set(error, "cannot read %s: %s. Keep nestprof's bin and lib directories together",
+                  library, strerror(errno));
+    free(library);
+    free(executable);
+    return directory;
+}
+
+char *preload_find(const char *name, struct error *error) {
+    char *directory = library_directory(name, error);
+    char *loadable = directory ? loadable_name(directory, error) : NULL;
+    char *library = loadable ? format_text("%s/%s", loadable, name) : NULL;
+    free(loadable);
+    free(directory);
+    return library;
+}
+
+static void append_to_variable(const char *name, const char *item) {
+    const char *old = getenv(name);
+    char *value = old && *old ? format_text("%s:%s", old, item) : copy_text(item);
+    setenv(name, value, 1);
+    free(value);
+}
+
+void preload_add(const char *library) {
+    append_to_variable("LD_PRELOAD", library);
+    // ASan refuses to start after a preloaded library, although ours replaces no allocator.
+    append_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0");
+}

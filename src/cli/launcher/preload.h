@@ -1,0 +1,14 @@
+// Finds our libraries and has the loader put them into every program started from here on.
+#ifndef NESTPROF_CLI_LAUNCHER_PRELOAD_H
+#define NESTPROF_CLI_LAUNCHER_PRELOAD_H
+
+#include "base/error.h"
+
+// The library's path in the tree that holds this executable, in a form that LD_PRELOAD can carry.
+// The caller frees it; NULL on failure.
+char *preload_find(const char *name, struct error *error);
+
+// Adds the library to this process's LD_PRELOAD, after what the user put there.
+void preload_add(const char *library);
+
+#endif

@@ -1,0 +1,190 @@
+#include "cli/launcher/program.h"
+
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+// The kernel's limits for "#!".
+enum {
+    SCRIPT_LINE_SIZE = 256,
+    MOST_INTERPRETERS = 5
+};
+
+static int executable_error(const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return errno;
+    if (S_ISDIR(status.st_mode))
+        return EISDIR;
+    if (!S_ISREG(status.st_mode))
+        return EACCES;
+    return eaccess(path, X_OK) == 0 ? 0 : errno;
+}
+
+static int search_path(const char *name, char **path) {
+    const char *entry = getenv("PATH");
+    if (!entry)
+        entry = "/bin:/usr/bin";
+    int cause = ENOENT;
+    do {
+        int size = (int)strcspn(entry, ":");
+        char *candidate =
+            size ? format_text("%.*s/%s", size, entry, name) : format_text("./%s", name);
+        int found = executable_error(candidate);
+        if (!found) {
+            *path = candidate;
+            return 0;
+        }
+        if (found == EACCES && access(candidate, F_OK) == 0)
+            cause = EACCES;
+        free(candidate);
+        entry += size;
+    } while (*entry++);
+    return cause;
+}
+
+int program_find(const char *name, char **path) {
+    if (!strchr(name, '/'))
+        return search_path(name, path);
+    int cause = executable_error(name);
+    if (!cause)
+        *path = copy_text(name);
+    return cause;
+}
+
+// NULL unless the file starts with "#!". The caller frees the result.
+static char *interpreter_of(const char *path) {
+    char line[SCRIPT_LINE_SIZE + 1] = "";
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0)
+        return NULL;
+    ssize_t size = read(file, line, SCRIPT_LINE_SIZE);
+    close(file);
+    if (size < 2 || !text_starts_with(line, "#!"))
+        return NULL;
+    const char *name = line + 2 + strspn(line + 2, " \t");
+    size_t length = strcspn(name, " \t\n");
+    return length ? copy_bytes(name, length) : NULL;
+}
+
+struct elf_traits {
+    bool known; // false for a file that is unreadable or not ELF
+    bool uses_loader;
+    int machine, word_class;
+};
+
+// The loader itself has no interpreter, yet preloads. Unlike a static PIE it has a library's name.
+static bool has_soname(Elf *elf, const GElf_Phdr *dynamic) {
+    Elf_Data *data =
+        elf_getdata_rawchunk(elf, (int64_t)dynamic->p_offset, dynamic->p_filesz, ELF_T_DYN);
+    GElf_Dyn entry;
+    for (int i = 0; data && gelf_getdyn(data, i, &entry) && entry.d_tag != DT_NULL; i++)
+        if (entry.d_tag == DT_SONAME)
+            return true;
+    return false;
+}
+
+static bool uses_loader(Elf *elf) {
+    GElf_Phdr segment;
+    for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+        if (segment.p_type == PT_INTERP ||
+            (segment.p_type == PT_DYNAMIC && has_soname(elf, &segment)))
+            return true;
+    return false;
+}
+
+static struct elf_traits elf_traits_of(const char *path) {
+    struct elf_traits traits = {0};
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0)
+        return traits;
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(file, ELF_C_READ, NULL);
+    GElf_Ehdr header;
+    if (elf && gelf_getehdr(elf, &header) && header.e_phnum)
+        traits = (struct elf_traits){.known = true,
+                                     .uses_loader = uses_loader(elf),
+                                     .machine = header.e_machine,
+                                     .word_class = header.e_ident[EI_CLASS]};
+    elf_end(elf);
+    close(file);
+    return traits;
+}
+
+// The loader ignores preloaded paths only when exec really changes the privileges.
+static const char *privilege_of(const char *path) {
+    struct stat status;
+    struct statvfs mount;
+    if (stat(path, &status) != 0 || prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) == 1 ||
+        (statvfs(path, &mount) == 0 && (mount.f_flag & ST_NOSUID)))
+        return NULL;
+    if ((status.st_mode & S_ISUID) && status.st_uid != getuid())
+        return "is setuid";
+    if ((status.st_mode & S_ISGID) && (status.st_mode & S_IXGRP) && status.st_gid != getgid())
+        return "is setgid";
+    if (getuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0)
+        return "has file capabilities";
+    return NULL;
+}
+
+static bool check_binary(const char *path, const char *library, struct error *error) {
+    const char *privilege = privilege_of(path);
+    if (privilege)
+        return fail(error, "%s %s, so the sampler cannot be preloaded. Profile a plain copy of it",
+                    path, privilege);
+    struct elf_traits program = elf_traits_of(path), runtime = elf_traits_of(library);
+    if (!program.known)
+        return true;
+    if (runtime.known &&
+        (program.machine != runtime.machine || program.word_class != runtime.word_class))
+        return fail(error, "%s is a %d-bit program for another architecture than this nestprof's",
+                    path, program.word_class == ELFCLASS32 ? 32 : 64);
+    if (!program.uses_loader)
+        return fail(error,
+                    "%s is statically linked, so the sampler cannot be preloaded. Link it without "
+                    "-static",
+                    path);
+    return true;
+}
+
+bool program_check(const char *path, const char *library, struct error *error) {
+    char *binary = copy_text(path), *interpreter;
+    int depth = 0;
+    for (; depth < MOST_INTERPRETERS && (interpreter = interpreter_of(binary)); depth++) {
+        free(binary);
+        binary = interpreter;
+    }
+    bool usable = check_binary(binary, library, error);
+    free(binary);
+    if (!usable && depth)
+        return fail_in(error, "the interpreter of %s", path);
+    return usable;
+}
+
+int program_failure(const char *name, int cause, struct error *error) {
+    if (cause != ENOENT) {
+        error_set(error, "%s: cannot execute: %s", name, strerror(cause));
+        return EXIT_NOT_EXECUTABLE;
+    }
+    bool searched = !strchr(name, '/');
+    char *interpreter = searched ? NULL : interpreter_of(name);
+    if (interpreter)
+        error_set(error, "%s: its interpreter %s was not found", name, interpreter);
+    else if (executable_error(name) != 0)
+        error_set(error, "%s: command not found", name);
+    else if (searched)
+        error_set(error, "%s: command not found. Did you mean ./%s?", name, name);
+    else
+        error_set(error, "%s: the dynamic loader that it names was not found", name);
+    free(interpreter);
+    return EXIT_NOT_FOUND;
+}

@@ -1,0 +1,22 @@
+// Finds the program that a command names, and checks that a library can be preloaded into it.
+#ifndef NESTPROF_CLI_LAUNCHER_PROGRAM_H
+#define NESTPROF_CLI_LAUNCHER_PROGRAM_H
+
+#include "base/error.h"
+
+// As in a shell.
+enum {
+    EXIT_NOT_EXECUTABLE = 126,
+    EXIT_NOT_FOUND = 127
+};
+
+// Searches as execvp does. Returns 0 and a path with a slash, which the caller frees, or an errno.
+int program_find(const char *name, char **path);
+
+// Fails when the program, or the interpreter of a script, would not load `library`.
+bool program_check(const char *path, const char *library, struct error *error);
+
+// Words an errno of program_find or exec, and returns the exit status for it.
+int program_failure(const char *name, int cause, struct error *error);
+
+#endif

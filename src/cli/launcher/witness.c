@@ -1,0 +1,92 @@
+#include "cli/launcher/witness.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    GRACE_NS = 20 * 1000 * 1000, // batch systems signal a job's processes one by one
+    ANSWER_TIMEOUT_MS = 2000,
+    NO_SENDER = -1
+};
+
+// A signal sent to nestprof by name must miss the witness, or it would not be passed on.
+static void change_name(void) {
+    static const char name[] = "signal-witness";
+    prctl(PR_SET_NAME, name);
+    int file = open("/proc/self/cmdline", O_RDONLY);
+    if (file < 0)
+        return;
+    char block[4096];
+    size_t size = 0;
+    for (ssize_t got; (got = read(file, block, sizeof block)) > 0;)
+        size += (size_t)got;
+    close(file);
+    memset(program_invocation_name, 0, size);
+    snprintf(program_invocation_name, size, "%s", name);
+}
+
+static pid_t sender_of(int number) {
+    sigset_t wanted;
+    sigemptyset(&wanted);
+    sigaddset(&wanted, number);
+    siginfo_t signal;
+    const struct timespec grace = {.tv_nsec = GRACE_NS};
+    return sigtimedwait(&wanted, &signal, &grace) == number ? signal.si_pid : NO_SENDER;
+}
+
+static _Noreturn void answer_questions(int socket) {
+    change_name();
+    for (int number; read(socket, &number, sizeof number) == sizeof number;) {
+        pid_t sender = sender_of(number);
+        if (write(socket, &sender, sizeof sender) != sizeof sender)
+            break;
+    }
+    _exit(0);
+}
+
+struct witness witness_start(void) {
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
+        return (struct witness){0};
+    pid_t pid = fork();
+    if (pid == 0) {
+        close(ends[0]);
+        for (int file = 0; file <= STDERR_FILENO; file++)
+            close(file);
+        answer_questions(ends[1]);
+    }
+    close(ends[1]);
+    if (pid > 0)
+        return (struct witness){pid, ends[0]};
+    close(ends[0]);
+    return (struct witness){0};
+}
+
+bool witness_saw(struct witness *witness, const siginfo_t *signal) {
+    struct pollfd answer = {.fd = witness->socket, .events = POLLIN};
+    pid_t sender;
+    if (witness->pid && send(witness->socket, &signal->si_signo, sizeof(int), MSG_NOSIGNAL) > 0 &&
+        poll(&answer, 1, ANSWER_TIMEOUT_MS) == 1 &&
+        read(witness->socket, &sender, sizeof sender) == sizeof sender)
+        return sender == signal->si_pid;
+    witness_stop(witness);
+    return signal->si_code == SI_KERNEL;
+}
+
+void witness_stop(struct witness *witness) {
+    if (!witness->pid)
+        return;
+    close(witness->socket);
+    if (waitpid(witness->pid, NULL, WNOHANG) == 0) { // once reaped, the pid may be another's
+        kill(witness->pid, SIGKILL);
+        waitpid(witness->pid, NULL, 0);
+    }
+    witness->pid = 0;
+}

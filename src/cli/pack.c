@@ -1,0 +1,74 @@
+#include "cli/command.h"
+#include "formats/nprof/nprof.h"
+#include "formats/rundir/rundir.h"
+
+#include <string.h>
+
+static const struct option_group pack_options = {
+    "Options",
+    (const struct option[]){
+        {"output", 'o', "FILE", "the profile (default: DIR without its .d)"},
+        {0},
+    },
+};
+
+// As for every command, FILE stands for FILE.d.
+static char *find_directory(const char *operand) {
+    char *beside = format_text("%s.d", operand);
+    if (!rundir_exists(operand) && rundir_exists(beside))
+        return beside;
+    free(beside);
+    return copy_text(operand);
+}
+
+// NULL when the directory has no name to go by, as with ".".
+static char *default_output(const char *directory) {
+    int size = (int)strlen(directory);
+    while (size && directory[size - 1] == '/')
+        size--;
+    if (!size || directory[size - 1] == '.')
+        return NULL;
+    if (size > 2 && directory[size - 3] != '/' && !strncmp(directory + size - 2, ".d", 2))
+        return format_text("%.*s", size - 2, directory);
+    return format_text("%.*s.nprof", size, directory);
+}
+
+static bool pack(const char *directory, const char *output, struct error *error) {
+    if (!output)
+        return fail(error, "name the output for %s with -o", directory);
+    struct profile *profile = rundir_read(directory, error);
+    bool written = profile && nprof_write(profile, output, error);
+    for (size_t i = 0; written && i < profile->warnings.count; i++)
+        say("%s", text_of(profile, profile->warnings.items[i]));
+    if (written)
+        say("wrote %s", output);
+    profile_free(profile);
+    return written;
+}
+
+static int pack_command(const struct arguments *arguments) {
+    if (arguments->operands.count > 1)
+        die("pack takes one run directory; name its output with -o");
+    char *directory = find_directory(arguments->operands.items[0]);
+    const char *given = option_value(arguments, "output");
+    char *output = given ? copy_text(given) : default_output(directory);
+    struct error error;
+    bool packed = pack(directory, output, &error);
+    if (!packed)
+        say("%s", error.message);
+    free(output);
+    free(directory);
+    return packed ? 0 : EXIT_BAD_INPUT;
+}
+
+const struct command command_pack = {
+    .name = "pack",
+    .usage = "DIR [-o FILE]",
+    .summary = "Make one file from a run directory",
+    .description = "For a run that was killed, or is still going. Pack before rebuilding the "
+                   "program: function names are read from its files. The directory is kept.",
+    .example = "nestprof pack solver.nprof.d",
+    .groups = {&pack_options},
+    .least_operands = 1,
+    .run = pack_command,
+};

@@ -1,0 +1,150 @@
+#include "layout/run.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/launcher/child.h"
+#include "cli/launcher/destination.h"
+#include "cli/launcher/preload.h"
+#include "cli/launcher/program.h"
+#include "cli/launcher/settings.h"
+#include "cli/report.h"
+#include "formats/nprof/nprof.h"
+#include "formats/rundir/rundir.h"
+
+#include <sys/wait.h>
+
+struct run {
+    const struct arguments *arguments;
+    struct inheritance inheritance;
+    struct launch_record record;
+    char *program, *library;
+    struct destination destination;
+    struct child_outcome outcome;
+};
+
+// Returns 0, or the exit status with which to give up.
+static int prepare(struct run *run, struct error *error) {
+    const char *name = run->arguments->operands.items[0];
+    int cause = program_find(name, &run->program);
+    if (cause)
+        return program_failure(name, cause, error);
+    run->library = preload_find(RUN_LIBRARY, error);
+    if (!run->library || !program_check(run->program, run->library, error) ||
+        !destination_claim(&run->destination, option_value(run->arguments, "output"), run->program,
+                           &run->record, error))
+        return EXIT_BAD_INPUT;
+    preload_add(run->library);
+    settings_export_run(&run->record, run->destination.directory);
+    return 0;
+}
+
+// Returns 0 once the program has ended, or the exit status for one that did not start.
+static int execute(struct run *run, struct error *error) {
+    int cause =
+        child_run(run->program, run->arguments->operands.items, &run->inheritance, &run->outcome);
+    if (!cause)
+        return 0;
+    rundir_remove(run->destination.directory, error);
+    return program_failure(run->program, cause, error);
+}
+
+static bool record_outcome(struct run *run, struct error *error) {
+    run->record.program_pid = (uint64_t)run->outcome.pid;
+    run->record.wait_status = (uint64_t)run->outcome.status;
+    run->record.wall_ns = run->outcome.wall_ns;
+    run->record.cpu_ns = run->outcome.cpu_ns;
+    run->record.peak_memory = run->outcome.peak_memory;
+    return launch_record_write(&run->record, run->destination.directory, error);
+}
+
+static void explain_blank_run(const struct run *run) {
+    if (WIFSIGNALED(run->outcome.status))
+        say("nothing was recorded: %s was killed before it had finished loading", run->program);
+    else if (WEXITSTATUS(run->outcome.status) == EXIT_NOT_FOUND)
+        say("nothing was recorded: %s ended before it had finished loading, as when a library is "
+            "missing",
+            run->program);
+    else
+        say("nothing was recorded: %s did not load %s, or could not write in %s (a full disk, or a "
+            "limit on file size, descriptors or memory)",
+            run->program, RUN_LIBRARY, run->destination.directory);
+}
+
+static void suggest_packing(const struct destination *destination, const char *reason) {
+    char *word = text_shell_word(destination->directory);
+    say("%s. The data stays in %s; pack it later with: nestprof pack %s", reason,
+        destination->directory, word);
+    free(word);
+}
+
+static void pack(const struct run *run) {
+    const struct destination *destination = &run->destination;
+    // Asked first, because a process that ends during the reading leaves more than was read.
+    bool outlived = run->outcome.outlived || rundir_is_live(destination->directory);
+    struct error error;
+    struct profile *profile = rundir_read(destination->directory, &error);
+    if (!profile) {
+        say("%s", error.message);
+        return;
+    }
+    bool written = nprof_write(profile, destination->file, &error);
+    if (!written)
+        suggest_packing(destination, error.message);
+    else if (outlived)
+        suggest_packing(destination, "the program left processes running, which go on recording");
+    else if (!rundir_remove(destination->directory, &error))
+        say("the profile is written, but its run directory stays: %s", error.message);
+    if (!option_given(run->arguments, "quiet") && profile_validate(profile, &error))
+        print_report(profile, written ? destination->file : destination->directory, stderr);
+    profile_free(profile);
+}
+
+// No failure here changes the exit status, which is the program's.
+static void conclude(struct run *run) {
+    struct error error;
+    bool writable = record_outcome(run, &error);
+    if (!rundir_is_blank(run->destination.directory)) {
+        pack(run);
+        return;
+    }
+    if (writable)
+        explain_blank_run(run);
+    else
+        say("nothing was recorded: %s", error.message);
+    if (!run->outcome.outlived)
+        rundir_remove(run->destination.directory, &error);
+}
+
+static int run_command(const struct arguments *arguments) {
+    struct run run = {.arguments = arguments, .inheritance = child_prepare()};
+    settings_export(arguments);
+    run.record = settings_describe(arguments);
+    struct error error;
+    int failure = prepare(&run, &error);
+    if (!failure)
+        failure = execute(&run, &error);
+    if (failure)
+        say("%s", error.message);
+    else
+        conclude(&run);
+    destination_free(&run.destination);
+    launch_record_free(&run.record);
+    free(run.library);
+    free(run.program);
+    return failure ? failure : child_imitate_ending(run.outcome.status);
+}
+
+const struct command command_run = {
+    .name = "run",
+    .usage = "[options] [--] COMMAND...",
+    .summary = "Record a program, and report where its time went",
+    .description = "The program needs no rebuild, and keeps its input, output, signals and exit "
+                   "status. Its threads and child processes are recorded too. While it runs, the "
+                   "data is in FILE.d, which every command can read. The report goes to standard "
+                   "error.",
+    .example = "nestprof run ./solver input.dat\n"
+               "nestprof run -o fine.nprof --rate 1000 --label mesh=fine ./solver fine.dat",
+    .groups = {&run_options},
+    .least_operands = 1,
+    .options_end_at_operand = true,
+    .run = run_command,
+};

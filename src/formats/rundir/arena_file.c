@@ -1,0 +1,172 @@
+#include "formats/rundir/arena_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+// Copies, because a mapping could change or shrink under the checks. Returns the bytes read, or -1.
+static ssize_t read_start(const char *path, void *bytes, size_t size) {
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0)
+        return -1;
+    size_t done = 0;
+    ssize_t got = 0;
+    while (done < size && (got = pread(file, (char *)bytes + done, size - done, (off_t)done)) > 0)
+        done += (size_t)got;
+    int cause = errno;
+    close(file);
+    errno = cause;
+    return got < 0 ? -1 : (ssize_t)done;
+}
+
+static bool header_is_sound(const struct arena_header *header) {
+    return header->size >= sizeof *header && header->size % ARENA_ALIGNMENT == 0 &&
+           header->used >= header->size && header->used <= ARENA_MAX_SIZE &&
+           memchr(header->run_id, 0, sizeof header->run_id) &&
+           memchr(header->host, 0, sizeof header->host) && header->pid > 0 &&
+           header->clock <= ARENA_CLOCK_WALL && header->ending <= ARENA_SIGNALED &&
+           header->start_unix_ns <= INT64_MAX;
+}
+
+bool arena_read_header(const char *path, struct arena_header *header, struct error *error) {
+    *header = (struct arena_header){0};
+    ssize_t size = read_start(path, header, sizeof *header);
+    if (size < 0)
+        return fail(error, "%s", strerror(errno));
+    if (!header->magic)
+        return true;
+    if (header->magic != ARENA_MAGIC)
+        return fail(error, "it is not an arena");
+    if ((size_t)size < sizeof *header)
+        return fail(error, "byte %zd: the file ends within its header", size);
+    if (header->version != ARENA_VERSION)
+        return fail(error, "it has version %u, and this nestprof reads version %d", header->version,
+                    ARENA_VERSION);
+    return header_is_sound(header) || fail(error, "its header is damaged");
+}
+
+// What is known of the record that starts at each aligned offset.
+struct mark {
+    uint16_t kind;  // ARENA_PADDING where no accepted record starts
+    uint16_t depth; // of a node
+};
+
+struct scan {
+    struct arena_file *file;
+    struct mark *marks;
+    arena_ref at;
+};
+
+static bool refers_to(const struct scan *scan, arena_ref ref, enum arena_kind kind) {
+    return ref < scan->at && ref % ARENA_ALIGNMENT == 0 &&
+           scan->marks[ref / ARENA_ALIGNMENT].kind == kind;
+}
+
+// These return the problem, or NULL.
+static const char *take_command(struct scan *scan, const struct arena_command *command,
+                                size_t size) {
+    if (size < sizeof *command || command->text_size > size - sizeof *command)
+        return "the command overruns its record";
+    scan->file->command = command;
+    return NULL;
+}
+
+static const char *take_module(struct scan *scan, const struct arena_module *module, size_t size) {
+    if (size <= sizeof *module || !memchr(module->path, 0, size - sizeof *module) || !module->id ||
+        module->build_id_size > sizeof module->build_id)
+        return "a module is malformed";
+    VECTOR_PUSH(scan->file->modules, module);
+    return NULL;
+}
+
+static const char *take_thread(struct scan *scan, const struct arena_thread *thread, size_t size) {
+    if (size < sizeof *thread)
+        return "a thread is cut short";
+    VECTOR_PUSH(scan->file->threads, thread);
+    return NULL;
+}
+
+static const char *take_node(struct scan *scan, const struct arena_node *node, size_t size) {
+    if (size < sizeof *node || (node->parent && !refers_to(scan, node->parent, ARENA_NODE)))
+        return "a frame has no valid caller";
+    unsigned depth = scan->marks[node->parent / ARENA_ALIGNMENT].depth + 1U;
+    if (depth > ARENA_MAX_DEPTH)
+        return "a stack is deeper than any that is recorded";
+    scan->marks[scan->at / ARENA_ALIGNMENT].depth = (uint16_t)depth;
+    return NULL;
+}
+
+static const char *take_tally(struct scan *scan, const struct arena_tally *tally, size_t size) {
+    if (size < sizeof *tally || !refers_to(scan, tally->thread, ARENA_THREAD) ||
+        (tally->leaf && !refers_to(scan, tally->leaf, ARENA_NODE)) ||
+        tally->walk > ARENA_WALK_TRUNCATED)
+        return "a sample has no valid thread or stack";
+    VECTOR_PUSH(scan->file->tallies, tally);
+    return NULL;
+}
+
+static const char *take_record(struct scan *scan, uint16_t kind, size_t size) {
+    const void *record = scan->file->bytes + scan->at;
+    switch (kind) {
+    case ARENA_COMMAND:
+        return take_command(scan, record, size);
+    case ARENA_MODULE:
+        return take_module(scan, record, size);
+    case ARENA_THREAD:
+        return take_thread(scan, record, size);
+    case ARENA_NODE:
+        return take_node(scan, record, size);
+    case ARENA_TALLY:
+        return take_tally(scan, record, size);
+    default:
+        return NULL;
+    }
+}
+
+static const char *take_records(struct scan *scan, size_t used, size_t present) {
+    while (scan->at < used) {
+        struct arena_record record;
+        if (scan->at + sizeof record > present)
+            return "the file is cut short";
+        memcpy(&record, scan->file->bytes + scan->at, sizeof record);
+        uint32_t size = record.words * (uint32_t)ARENA_ALIGNMENT;
+        if (!size || size > used - scan->at)
+            return "a record has an impossible size";
+        if (size > present - scan->at)
+            return "the file is cut short";
+        const char *problem = take_record(scan, record.kind, size);
+        if (problem)
+            return problem;
+        scan->marks[scan->at / ARENA_ALIGNMENT].kind = record.kind;
+        scan->at += size;
+    }
+    return NULL;
+}
+
+static int by_creation(const void *left, const void *right) {
+    const struct arena_thread *const *a = left, *const *b = right;
+    return ((*a)->order > (*b)->order) - ((*a)->order < (*b)->order);
+}
+
+bool arena_file_read(struct arena_file *file, const char *path, const struct arena_header *header,
+                     struct error *error) {
+    *file = (struct arena_file){.bytes = allocate(header->used, 1)};
+    ssize_t present = read_start(path, file->bytes, header->used);
+    if (present < 0)
+        return fail(error, "%s", strerror(errno));
+    struct scan scan = {.file = file, .at = header->size};
+    scan.marks = allocate((size_t)present / ARENA_ALIGNMENT + 1, sizeof *scan.marks);
+    const char *problem = take_records(&scan, header->used, (size_t)present);
+    free(scan.marks);
+    if (file->threads.count)
+        qsort(file->threads.items, file->threads.count, sizeof(void *), by_creation);
+    return !problem || fail(error, "byte %u: %s", scan.at, problem);
+}
+
+void arena_file_free(struct arena_file *file) {
+    free(file->bytes);
+    VECTOR_FREE(file->modules);
+    VECTOR_FREE(file->threads);
+    VECTOR_FREE(file->tallies);
+}

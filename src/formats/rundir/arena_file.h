@@ -1,0 +1,35 @@
+// Reads an arena, which is untrusted and may still be growing. Errors give the cause alone.
+#ifndef NESTPROF_FORMATS_RUNDIR_ARENA_FILE_H
+#define NESTPROF_FORMATS_RUNDIR_ARENA_FILE_H
+
+#include "base/error.h"
+#include "base/vector.h"
+#include "layout/arena.h"
+
+// A copy of the records. Those listed are whole, their texts end, and their references are sound.
+struct arena_file {
+    uint8_t *bytes;
+    const struct arena_command *command; // or NULL
+    VECTOR(const struct arena_module *) modules;
+    VECTOR(const struct arena_thread *) threads; // in order of creation
+    VECTOR(const struct arena_tally *) tallies;
+};
+
+// A file that holds nothing yet succeeds, with a magic of zero.
+bool arena_read_header(const char *path, struct arena_header *header, struct error *error);
+
+// Reads as far as `header` says. After a failure the file lists the records before the damage.
+// Free it either way.
+bool arena_file_read(struct arena_file *file, const char *path, const struct arena_header *header,
+                     struct error *error);
+void arena_file_free(struct arena_file *file);
+
+static inline const struct arena_node *arena_node_at(const struct arena_file *file, arena_ref ref) {
+    return (const void *)(file->bytes + ref);
+}
+
+static inline arena_ref arena_ref_of(const struct arena_file *file, const void *record) {
+    return (arena_ref)((const uint8_t *)record - file->bytes);
+}
+
+#endif

@@ -1,0 +1,139 @@
+#include "formats/rundir/inventory.h"
+
+#include "base/hash.h"
+#include "formats/rundir/arena_file.h"
+#include "formats/rundir/liveness.h"
+#include "layout/run.h"
+
+#include <dirent.h>
+#include <errno.h>
+
+static bool ends_with(const char *name, const char *suffix) {
+    size_t size = strlen(name), suffix_size = strlen(suffix);
+    return size > suffix_size && !strcmp(name + size - suffix_size, suffix);
+}
+
+bool is_arena_name(const char *name) {
+    return ends_with(name, RUN_ARENA_SUFFIX);
+}
+
+static void note_unreadable(struct inventory *inventory, const char *name,
+                            const struct error *error) {
+    VECTOR_PUSH(inventory->unreadable, format_text("%s: %s", name, error->message));
+}
+
+static void take_file(struct inventory *inventory, const char *directory, const char *name) {
+    bool partial = ends_with(name, RUN_ARENA_SUFFIX RUN_PARTIAL_SUFFIX);
+    if (!partial && !is_arena_name(name))
+        return;
+    struct image image = {.path = format_text("%s/%s", directory, name), .previous = NO_ID};
+    struct error error;
+    if (!partial && !arena_read_header(image.path, &image.header, &error)) {
+        note_unreadable(inventory, name, &error);
+        free(image.path);
+    } else if (image.header.magic) {
+        VECTOR_PUSH(inventory->images, image);
+    } else {
+        VECTOR_PUSH(inventory->leftovers, image.path);
+    }
+}
+
+static int by_start(const void *left, const void *right) {
+    const struct image *a = left, *b = right;
+    if (a->header.start_unix_ns != b->header.start_unix_ns)
+        return a->header.start_unix_ns < b->header.start_unix_ns ? -1 : 1;
+    return strcmp(a->path, b->path);
+}
+
+// Without a launcher's word, the directory belongs to the latest run.
+static void drop_strangers(struct inventory *inventory) {
+    struct image *images = inventory->images.items;
+    size_t count = inventory->images.count, kept = 0;
+    struct arena_header latest = images[count - 1].header;
+    const char *run_id = inventory->launch.run_id ? inventory->launch.run_id : latest.run_id;
+    for (size_t i = 0; i < count; i++)
+        if (!strcmp(images[i].header.run_id, run_id))
+            images[kept++] = images[i];
+        else
+            free(images[i].path);
+    inventory->strangers = count - kept;
+    inventory->images.count = kept;
+}
+
+static bool has_ended(const struct arena_header *header) {
+    return header->ending == ARENA_EXITED || header->ending == ARENA_SIGNALED;
+}
+
+// An image may miss its own exec, so one that still seems to run can have a successor too.
+static void link_images(struct inventory *inventory) {
+    struct image *images = inventory->images.items;
+    struct id_map first_with_pid = {0};
+    uint32_t *latest_with_pid = allocate(inventory->images.count + 1, sizeof *latest_with_pid);
+    for (uint32_t i = 0; i < inventory->images.count; i++) {
+        const struct arena_header *header = &images[i].header;
+        uint64_t key = hash_bytes(header->host, strlen(header->host)) + (uint32_t)header->pid;
+        uint32_t first = id_map_intern(&first_with_pid, key, i), latest = latest_with_pid[first];
+        if (first != i && !has_ended(&images[latest].header) && !(header->flags & ARENA_FORKED)) {
+            images[i].previous = latest;
+            images[latest].last = false;
+        }
+        images[i].last = true;
+        latest_with_pid[first] = i;
+    }
+    free(latest_with_pid);
+    id_map_free(&first_with_pid);
+}
+
+static void find_survivors(struct inventory *inventory) {
+    for (size_t i = 0; i < inventory->images.count; i++) {
+        struct image *image = &inventory->images.items[i];
+        const struct arena_header *header = &image->header;
+        image->alive = image->last && !has_ended(header) &&
+                       process_is_alive(header->host, (uint64_t)header->pid, header->start_unix_ns);
+    }
+}
+
+bool inventory_take(struct inventory *inventory, const char *directory, struct error *error) {
+    *inventory = (struct inventory){0};
+    DIR *listing = opendir(directory);
+    if (!listing)
+        return fail(error, "%s: %s", directory, strerror(errno));
+    struct error cause;
+    if (!launch_record_read(&inventory->launch, directory, &cause))
+        note_unreadable(inventory, LAUNCH_RECORD_NAME, &cause);
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        take_file(inventory, directory, entry->d_name);
+    closedir(listing);
+    if (inventory->images.count) {
+        qsort(inventory->images.items, inventory->images.count, sizeof(struct image), by_start);
+        drop_strangers(inventory);
+        link_images(inventory);
+        find_survivors(inventory);
+    }
+    return true;
+}
+
+void inventory_free(struct inventory *inventory) {
+    launch_record_free(&inventory->launch);
+    for (size_t i = 0; i < inventory->images.count; i++)
+        free(inventory->images.items[i].path);
+    for (size_t i = 0; i < inventory->unreadable.count; i++)
+        free(inventory->unreadable.items[i]);
+    for (size_t i = 0; i < inventory->leftovers.count; i++)
+        free(inventory->leftovers.items[i]);
+    VECTOR_FREE(inventory->images);
+    VECTOR_FREE(inventory->unreadable);
+    VECTOR_FREE(inventory->leftovers);
+}
+
+uint64_t inventory_start_unix_ns(const struct inventory *inventory) {
+    if (inventory->launch.run_id)
+        return inventory->launch.start_unix_ns;
+    return inventory->images.count ? inventory->images.items[0].header.start_unix_ns : 0;
+}
+
+bool inventory_launcher_alive(const struct inventory *inventory) {
+    const struct launch_record *launch = &inventory->launch;
+    return launch->run_id &&
+           process_is_alive(launch->host, launch->launcher_pid, launch->start_unix_ns);
+}

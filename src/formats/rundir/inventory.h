@@ -1,0 +1,34 @@
+// What a run directory holds, from the launch record and the arenas' headers alone.
+#ifndef NESTPROF_FORMATS_RUNDIR_INVENTORY_H
+#define NESTPROF_FORMATS_RUNDIR_INVENTORY_H
+
+#include "base/id_map.h"
+#include "formats/rundir/launch_record.h"
+#include "layout/arena.h"
+
+// One program in one process: exec starts another image.
+struct image {
+    char *path;
+    struct arena_header header;
+    uint32_t previous; // the image that exec replaced with this one, or NO_ID
+    bool last;         // of its process
+    bool alive;
+};
+
+struct inventory {
+    struct launch_record launch;
+    VECTOR(struct image) images; // of this run alone, in order of their start
+    size_t strangers;            // arenas of other runs
+    VECTOR(char *) unreadable;   // "NAME: CAUSE" for each file that was left out
+    VECTOR(char *) leftovers;    // the paths of arenas and snapshots that were never finished
+};
+
+// Fails only when the directory cannot be listed. Free the inventory either way.
+bool inventory_take(struct inventory *inventory, const char *directory, struct error *error);
+void inventory_free(struct inventory *inventory);
+
+uint64_t inventory_start_unix_ns(const struct inventory *inventory); // 0 when unknown
+bool inventory_launcher_alive(const struct inventory *inventory);
+bool is_arena_name(const char *name);
+
+#endif

@@ -1,0 +1,14 @@
+// Whether the process that wrote a file is still there.
+#ifndef NESTPROF_FORMATS_RUNDIR_LIVENESS_H
+#define NESTPROF_FORMATS_RUNDIR_LIVENESS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+bool is_this_host(const char *host);
+
+// The process was alive at `seen_unix_ns`; one that started later has only inherited its pid.
+// False for another host, where there is no telling.
+bool process_is_alive(const char *host, uint64_t pid, uint64_t seen_unix_ns);
+
+#endif

@@ -1,0 +1,117 @@
+// Says how far the samples can be trusted.
+#include "base/quantity.h"
+#include "base/text.h"
+#include "formats/rundir/samples.h"
+
+// Smaller losses are normal. They show as rows, but do not merit a warning.
+#define NOTABLE_BROKEN_SHARE 0.01
+#define NOTABLE_UNSAMPLED_SHARE 0.05
+#define NOTABLE_UNSAMPLED_NS 2e7
+#define NOTABLE_RATE_SHARE 0.75
+#define SAMPLES_TO_JUDGE_RATE 50
+
+static double total_ns(const struct sample_totals *totals) {
+    return totals->stack_ns + totals->unsampled_ns + totals->system_ns + totals->overflow_ns;
+}
+
+static struct quantity share(const struct sample_totals *totals, double ns) {
+    return in_percent(ns > 0 ? ns / total_ns(totals) : 0);
+}
+
+static const char *sampler_words(const struct sample_totals *totals) {
+    if (totals_used_clock(totals, ARENA_CLOCK_WALL))
+        return "wall-clock timers";
+    if (!totals_used_clock(totals, ARENA_CLOCK_PERF))
+        return "CPU timers";
+    return totals_used_clock(totals, ARENA_CLOCK_CPU) ? "perf_event and CPU timers"
+                                                      : "perf_event task clock";
+}
+
+static void describe_rate(struct profile *profile, const struct sample_totals *totals) {
+    profile_set_counter(profile, COUNTER_RATE_ASKED, "Hz", totals->rate);
+    double seconds = (totals->stack_ns + totals->overflow_ns) * 1e-9;
+    if (totals->samples == 0 || seconds == 0)
+        return;
+    double achieved = totals->samples / seconds;
+    profile_set_counter(profile, COUNTER_RATE_ACHIEVED, "Hz", achieved);
+    if (seconds * totals->rate < SAMPLES_TO_JUDGE_RATE ||
+        achieved >= NOTABLE_RATE_SHARE * totals->rate)
+        return;
+    profile_warn(profile,
+                 "The sampler reached %.0f Hz of the %u Hz asked for%s. Times are still right, "
+                 "but rest on fewer samples.",
+                 achieved, totals->rate,
+                 totals_used_clock(totals, ARENA_CLOCK_CPU)
+                     ? ": without perf_event it can only sample at the kernel's tick"
+                     : "");
+}
+
+static void warn_of_stacks(struct profile *profile, const struct sample_totals *totals) {
+    if (totals->truncated_ns > 0)
+        profile_warn(profile,
+                     "%s of the time is in stacks deeper than %d frames. Their innermost frames "
+                     "hang under [truncated].",
+                     share(totals, totals->truncated_ns).text, ARENA_MAX_DEPTH);
+    if (totals->broken_ns > NOTABLE_BROKEN_SHARE * total_ns(totals))
+        profile_warn(profile,
+                     "%s of the time is in stacks that could not be followed to the start of their "
+                     "thread. They hang under [broken stack], and their callers' totals lack them.",
+                     share(totals, totals->broken_ns).text);
+    if (totals->flags & (ARENA_FULL | ARENA_NO_SPACE) || totals->overflow_ns > 0)
+        profile_warn(profile,
+                     "The recording ran out of room (%s), so %s of the time is under [overflow], "
+                     "without a stack.",
+                     totals->flags & ARENA_NO_SPACE ? "a full disk, or a limit on files or memory"
+                                                    : "too many distinct stacks",
+                     share(totals, totals->overflow_ns).text);
+}
+
+static void warn_of_unseen_time(struct profile *profile, const struct sample_totals *totals) {
+    if (totals_used_clock(totals, ARENA_CLOCK_PERF))
+        profile_warn(profile,
+                     "This rate needs perf_event, which sees user time only. System time (%s) is "
+                     "under [kernel], without a stack.",
+                     share(totals, totals->system_ns).text);
+    if (totals->threads_missed > 0)
+        profile_warn(profile, "%s thread%s got no timer; that time is under [unsampled].",
+                     in_count(totals->threads_missed).text, plural(totals->threads_missed));
+    if (totals->samples > 0 && totals->unsampled_ns > NOTABLE_UNSAMPLED_NS &&
+        totals->unsampled_ns > NOTABLE_UNSAMPLED_SHARE * total_ns(totals))
+        profile_warn(profile,
+                     "%s of the time is under [unsampled]: it was spent loading programs, in very "
+                     "short threads or processes, or where the sampler's signal could not reach.",
+                     share(totals, totals->unsampled_ns).text);
+    if (totals->threads_sharing > 1)
+        profile_warn(profile, "%s threads past the first %d of a process are shown as one.",
+                     in_count(totals->threads_sharing).text, ARENA_MAX_THREADS);
+}
+
+static void warn_of_no_samples(struct profile *profile, const struct sample_totals *totals) {
+    // A thread's first sample can take one period and one kernel tick.
+    double longest_wait_ns = 1e9 / (totals->rate ? totals->rate : 1) + NOTABLE_UNSAMPLED_NS;
+    if (totals->flags & ARENA_PAUSED)
+        profile_warn(profile, "There are no samples: sampling was paused, and never ran for long.");
+    else if (total_ns(totals) <= longest_wait_ns)
+        profile_warn(profile, "The run was too short for any sample at %u Hz.", totals->rate);
+    else
+        profile_warn(profile,
+                     "There are no samples: each thread was too short for one at %u Hz, or kept "
+                     "the sampler's signal away.",
+                     totals->rate);
+}
+
+void samples_describe(const struct samples *samples) {
+    struct profile *profile = samples->profile;
+    const struct sample_totals *totals = &samples->totals;
+    profile_set_fact(profile, FACT_SAMPLER, samples->table ? sampler_words(totals) : "none");
+    if (!samples->table)
+        return;
+    describe_rate(profile, totals);
+    profile_set_counter(profile, COUNTER_RECOVERED, "count", totals->recovered);
+    if (totals->samples == 0)
+        warn_of_no_samples(profile, totals);
+    else if (totals->flags & ARENA_PAUSED)
+        profile_warn(profile, "Sampling was paused for part of the run, which the samples omit.");
+    warn_of_stacks(profile, totals);
+    warn_of_unseen_time(profile, totals);
+}

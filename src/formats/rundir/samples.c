@@ -1,0 +1,93 @@
+#include "formats/rundir/samples.h"
+
+#include "formats/rundir/stacks.h"
+
+static void add_table(struct samples *samples, const struct arena_header *header) {
+    const char *name = header->clock == ARENA_CLOCK_WALL ? "wall" : "cpu";
+    uint32_t metric =
+        profile_metric(samples->profile, name, "seconds", 1e-9, METRIC_STACKS_CHECKED);
+    samples->table = profile_add_table(samples->profile, SHAPE_TREE);
+    samples->self_column = table_column(samples->table, metric, COLUMN_SELF);
+    samples->samples_column = table_column(samples->table, metric, COLUMN_SAMPLES);
+    samples->totals.rate = header->rate;
+}
+
+static void add_cell(struct samples *samples, uint32_t thread, uint32_t node, uint64_t weight_ns,
+                     uint64_t count) {
+    struct table *table = samples->table;
+    double *cell = table_cell(table, table_series(table, SERIES_THREAD, thread), node);
+    cell[samples->self_column] += (double)weight_ns;
+    cell[samples->samples_column] += (double)count;
+    samples->totals.samples += (double)count;
+}
+
+static void add_loss(struct samples *samples, uint32_t thread, const char *name, uint64_t weight_ns,
+                     uint64_t count) {
+    if (!weight_ns && !count)
+        return;
+    uint32_t frame = profile_named_frame(samples->profile, KIND_LOSS, name);
+    add_cell(samples, thread, table_child(samples->table, ROOT_NODE, frame), weight_ns, count);
+}
+
+static void add_unplaced(struct samples *samples, uint32_t thread,
+                         const struct arena_unplaced *time) {
+    add_loss(samples, thread, "[unsampled]", time->unsampled_ns, 0);
+    add_loss(samples, thread, "[kernel]", time->system_ns, 0);
+    add_loss(samples, thread, "[overflow]", time->overflow_ns, time->overflow_samples);
+    samples->totals.unsampled_ns += (double)time->unsampled_ns;
+    samples->totals.system_ns += (double)time->system_ns;
+    samples->totals.overflow_ns += (double)time->overflow_ns;
+}
+
+static void count_tally(struct sample_totals *totals, const struct arena_tally *tally) {
+    double weight = (double)tally->weight_ns;
+    totals->stack_ns += weight;
+    if (tally->walk == ARENA_WALK_TRUNCATED)
+        totals->truncated_ns += weight;
+    else if (tally->walk == ARENA_WALK_BROKEN || !tally->leaf)
+        totals->broken_ns += weight;
+    if (tally->recovered)
+        totals->recovered += (double)tally->samples;
+}
+
+static void add_tallies(struct samples *samples, const struct arena_file *file,
+                        const struct id_map *threads) {
+    struct stacks stacks = {.profile = samples->profile,
+                            .symbolizer = samples->symbolizer,
+                            .table = samples->table,
+                            .file = file};
+    for (size_t i = 0; i < file->tallies.count; i++) {
+        const struct arena_tally *tally = file->tallies.items[i];
+        if (!tally->weight_ns && !tally->samples)
+            continue;
+        add_cell(samples, id_map_find(threads, tally->thread),
+                 stacks_place(&stacks, ROOT_NODE, tally), tally->weight_ns, tally->samples);
+        count_tally(&samples->totals, tally);
+    }
+    stacks_free(&stacks);
+}
+
+void samples_add(struct samples *samples, const struct arena_header *header,
+                 const struct arena_file *file, const struct id_map *threads) {
+    struct sample_totals *totals = &samples->totals;
+    if (header->clock == ARENA_CLOCK_NONE)
+        return;
+    if (!samples->table) {
+        add_table(samples, header);
+    } else if ((header->clock == ARENA_CLOCK_WALL) != totals_used_clock(totals, ARENA_CLOCK_WALL)) {
+        profile_warn(samples->profile, "Some processes were sampled on another clock than the "
+                                       "first, and their samples are left out.");
+        return;
+    }
+    totals->clocks |= 1U << header->clock;
+    totals->flags |= header->flags;
+    totals->threads_missed += (double)header->threads_missed;
+    add_tallies(samples, file, threads);
+    add_unplaced(samples, id_map_find(threads, 0), &header->unplaced);
+    for (size_t i = 0; i < file->threads.count; i++) {
+        const struct arena_thread *thread = file->threads.items[i];
+        add_unplaced(samples, id_map_find(threads, arena_ref_of(file, thread)), &thread->unplaced);
+        if (!thread->tid)
+            totals->threads_sharing += thread->count;
+    }
+}

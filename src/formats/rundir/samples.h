@@ -1,0 +1,39 @@
+// Gathers the samples of every arena into one table, and accounts for what they miss.
+#ifndef NESTPROF_FORMATS_RUNDIR_SAMPLES_H
+#define NESTPROF_FORMATS_RUNDIR_SAMPLES_H
+
+#include "formats/rundir/arena_file.h"
+#include "symbols/symbols.h"
+
+struct sample_totals {
+    double samples, recovered;
+    double stack_ns, broken_ns, truncated_ns; // the first includes the other two
+    double unsampled_ns, system_ns, overflow_ns;
+    double threads_missed, threads_sharing;
+    uint32_t flags;  // enum arena_flag, of any arena
+    uint32_t clocks; // a bit for each enum arena_clock that sampled
+    uint32_t rate;   // asked for
+};
+
+// Set the first two fields, which are borrowed, and leave the rest zero.
+struct samples {
+    struct profile *profile;
+    struct symbolizer *symbolizer;
+    struct table *table; // NULL until an arena was sampled
+    uint32_t self_column, samples_column;
+    struct sample_totals totals;
+};
+
+// `threads` maps the references of the file's threads, and 0 for the process as a whole, to threads
+// of the profile.
+void samples_add(struct samples *samples, const struct arena_header *header,
+                 const struct arena_file *file, const struct id_map *threads);
+
+// Records the sampler, its rates and a warning for each loss.
+void samples_describe(const struct samples *samples);
+
+static inline bool totals_used_clock(const struct sample_totals *totals, enum arena_clock clock) {
+    return totals->clocks & 1U << clock;
+}
+
+#endif
