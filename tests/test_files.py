@@ -1,0 +1,93 @@
+"""Opening profiles. The files here are built from docs/file-format.md alone."""
+
+import struct
+import zlib
+
+import pytest
+
+NONE = 0xFFFFFFFF
+
+
+def varint(value):
+    return bytes([value]) if value < 0x80 else bytes([value & 0x7F | 0x80]) + varint(value >> 7)
+
+
+def number(value):
+    return b"\3" + struct.pack("<d", value) if isinstance(value, float) else varint(4 * value)
+
+
+def records(*rows, numbers=()):
+    data = varint(len(rows))
+    for field, values in enumerate(zip(*rows, strict=True)):
+        for previous, value in zip((0, *values), values, strict=False):
+            if field in numbers:
+                data += number(value)
+            else:
+                step = (value - previous + 2**31) % 2**32 - 2**31
+                data += varint(2 * step if step >= 0 else -2 * step - 1)
+    return data
+
+
+def sealed(data):
+    return data + struct.pack("<I", zlib.crc32(data))
+
+
+def profile(weight, parent_distance=1):
+    """main calls work, which takes `weight` half seconds."""
+    functions = records((1, 0, 0, NONE, 0), (2, 0, 0, NONE, 0))
+    metrics = records((3, 4, 0.5, 0), numbers=[2])
+    sections = {
+        b"TEXT": b"\0main\0work\0cpu\0seconds\0",
+        b"CODE": records() + functions + records((0, 0, 0, 0), (1, 0, 0, 0)),
+        b"RANK": records((0, 0, 9, 8, 1024), numbers=[2, 3, 4]) + records((0, 0, 7, 7, 0)),
+        b"INFO": b"\1" + metrics + 3 * records(),
+        b"xtra": b"an optional section from a later version",
+        b"TABL": b"\0" + records((0, 0)) + bytes([2, 1, parent_distance, 0, 0]),
+        b"SERS": records((0, 0, 1)) + b"\2" + number(weight),
+    }
+    body = directory = b""
+    for kind, data in sections.items():
+        # A zstd frame of one raw block.
+        stored = b"\x28\xb5\x2f\xfd\x20" + bytes([len(data)])
+        stored += (len(data) << 3 | 1).to_bytes(3, "little") + data
+        table = 0 if kind in (b"TABL", b"SERS") else NONE
+        rank = 0 if kind == b"SERS" else NONE
+        sizes = (len(data), len(stored), zlib.crc32(stored))
+        directory += kind + struct.pack("<7I", kind.isupper(), table, rank, rank, *sizes)
+        body += stored
+    trailer = sealed(directory + struct.pack("<I", len(sections))) + b"NPROFEND"
+    return sealed(b"\x89NPROF\r\n\1\0\0\0") + body + trailer
+
+
+def test_files_are_known_by_content_and_added_up(nestprof, tmp_path):
+    (tmp_path / "a").write_bytes(profile(3))
+    (tmp_path / "b.txt").write_bytes(profile(0.5))
+    assert nestprof.rows("a")["work"]["self"] == 1.5
+    assert nestprof.rows("a", "b.txt")["main"]["total"] == 1.75
+    work = nestprof.rows("a", "b.txt", "--as-ranks")["work"]
+    assert (work["max"], work["max_rank"], work["min"], work["min_rank"]) == (1.5, 0, 0.25, 1)
+
+
+def test_standard_input(nestprof):
+    assert nestprof.json("top", "-", input=profile(4), text=False)["total"] == 2
+
+
+@pytest.mark.parametrize(
+    ("contents", "cause"),
+    [
+        (None, "No such file"),
+        (b"", "empty (known formats: nprof"),
+        (b"\0\1\2", "unknown format (known formats: nprof"),
+        (profile(1)[:-1], "cut short"),
+        (profile(1).replace(b"work", b"walk"), "section TEXT at byte 16: it is damaged"),
+        (profile(1, parent_distance=0), "node 2: its parent"),
+    ],
+    ids=["absent", "empty", "unknown", "cut", "damaged", "invalid"],
+)
+def test_refusal_names_file_and_cause(nestprof, tmp_path, contents, cause):
+    if contents is not None:
+        (tmp_path / "bad.nprof").write_bytes(contents)
+    done = nestprof("info", "bad.nprof")
+    assert done.returncode == 2
+    assert "bad.nprof: " in done.stderr
+    assert cause in " ".join(done.stderr.split())
