@@ -63,7 +63,6 @@ int main(int argc, char **argv) {
         return EXIT_BAD_INPUT;
     }
     int status = dispatch(argc - 1, argv + 1);
-    // A reader that has seen enough, such as head, is no error.
     if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE)
         die("cannot write to standard output: %s", strerror(errno));
     return status;

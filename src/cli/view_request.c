@@ -6,6 +6,8 @@
 #include "views/prose.h"
 
 #include <limits.h>
+#include <signal.h>
+#include <unistd.h>
 
 const struct option_group data_options = {
     "Choose the data",
@@ -84,10 +86,17 @@ static char *as_shell_words(const char *const *paths, size_t count) {
     return buffer_take(&words);
 }
 
+// A reader that has seen enough, such as head, is no error.
+static void end_quietly(int signal_number) {
+    (void)signal_number;
+    _exit(0);
+}
+
 struct view_request view_request_open(const struct arguments *arguments, size_t profile_count,
                                       size_t usual_rows) {
     static const char *const formats[] = {"text", "csv", "json", "markdown", NULL};
     struct view_request request = {.output = output_to(stdout)};
+    signal(SIGPIPE, end_quietly);
     read_selection(arguments, &request.selection);
     request.output.format = option_choice(arguments, "format", formats, FORMAT_TEXT);
     request.output.whole_names = request.selection.full_names;
