@@ -38,7 +38,8 @@ def split_debug_file(program, debug_file):
 def record_unpacked(program):
     """A run directory, which gets its names only when it is read."""
     directory = program.parent / "run"
-    execute([program], env={"LD_PRELOAD": RUNTIME, "NESTPROF_DIR": directory})
+    directory.mkdir()
+    execute([program], env={"LD_PRELOAD": RUNTIME, "NESTPROF_RUN_DIR": directory})
     return directory
 
 
@@ -92,6 +93,11 @@ def test_a_function_is_one_row_whether_inlined_or_not(nestprof, build_program, c
 def test_fortran_module_procedure(nestprof, build_program, flags):
     profile = nestprof.record(build_program("symbols_module.f90", flags))
     assert "heat::step" in names(nestprof, profile)
+
+
+def test_openmp_body_is_named_after_its_function(nestprof, build_program):
+    profile = nestprof.record(build_program("symbols_openmp.cc", "-fopenmp"))
+    assert "physics::solve._omp_fn.0" in names(nestprof, profile)
 
 
 def test_system_code_has_its_known_names(nestprof, build_program):
