@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from support import PROGRAMS, RUNTIME, execute
+from support import PROGRAMS, execute
 
 OTHER = PROGRAMS / "symbols_other.c"
 NAMED = {"main", "outer", "twin", "from_header"}
@@ -35,12 +35,11 @@ def split_debug_file(program, debug_file):
     execute(["strip", program])
 
 
-def record_unpacked(program):
-    """A run directory, which gets its names only when it is read."""
-    directory = program.parent / "run"
-    directory.mkdir()
-    execute([program], env={"LD_PRELOAD": RUNTIME, "NESTPROF_RUN_DIR": directory})
-    return directory
+def record_unpacked(nestprof, program):
+    """A copy of the run directory, which gets its names only when it is read."""
+    script = '"$0" && cp -r unpacked.nprof.d run'
+    nestprof("run", "-q", "-o", "unpacked.nprof", "sh", "-c", script, program, check=True)
+    return nestprof.directory / "run"
 
 
 @pytest.mark.parametrize(
@@ -132,7 +131,7 @@ def test_debug_link_is_followed_only_if_it_matches(nestprof, build_program, tmp_
     debug_file = tmp_path / ".debug" / "program.debug"
     split_debug_file(program, debug_file)
     execute(["objcopy", f"--add-gnu-debuglink={debug_file}", program])
-    run = record_unpacked(program)
+    run = record_unpacked(nestprof, program)
     assert {"outer", "inner"} <= set(names(nestprof, run))
     shutil.copy(build_program("symbols_main.c", [OTHER, "-O1"]), debug_file)
     assert not NAMED & set(names(nestprof, run))
@@ -141,7 +140,7 @@ def test_debug_link_is_followed_only_if_it_matches(nestprof, build_program, tmp_
 def test_debug_file_by_build_id_outlives_the_binary(nestprof, build_program, tmp_path):
     program = copy_of(build_program, tmp_path, "-Wl,--build-id=0x0123456789abcdef")
     split_debug_file(program, tmp_path / "debug" / ".build-id" / "01" / "23456789abcdef.debug")
-    run = record_unpacked(program)
+    run = record_unpacked(nestprof, program)
     env = {"NESTPROF_DEBUG_PATH": tmp_path / "debug"}
     assert {"outer", "inner"} <= set(names(nestprof, run, env=env))
     program.unlink()
@@ -152,7 +151,7 @@ def test_debug_information_shared_by_dwz(nestprof, build_program, require, tmp_p
     program = shutil.copy(build_program("symbols_classes.cc"), tmp_path / "program")
     shutil.copy(program, tmp_path / "sibling")
     execute([require("dwz"), "-m", "common.debug", "program", "sibling"], cwd=tmp_path)
-    run = record_unpacked(program)
+    run = record_unpacked(nestprof, program)
     assert "symbols_classes.cc:" in " ".join(names(nestprof, run, "--by", "line"))
     assert names(nestprof, run).count("(anonymous namespace)::hidden") == 1
     (tmp_path / "common.debug").unlink()
@@ -162,7 +161,7 @@ def test_debug_information_shared_by_dwz(nestprof, build_program, require, tmp_p
 @pytest.mark.parametrize("build_id", ["sha1", "none"])
 def test_rebuilt_binary_gives_no_names(nestprof, build_program, tmp_path, build_id):
     flag = f"-Wl,--build-id={build_id}"
-    run = record_unpacked(copy_of(build_program, tmp_path, flag))
+    run = record_unpacked(nestprof, copy_of(build_program, tmp_path, flag))
     copy_of(build_program, tmp_path, flag, "-O1")
     view = nestprof.json("top", run, "-n", 0)
     assert not NAMED & {row["name"] for row in view["rows"]}
@@ -172,7 +171,7 @@ def test_rebuilt_binary_gives_no_names(nestprof, build_program, tmp_path, build_
 @pytest.mark.parametrize("replace", [lambda path: None, os.mkfifo, lambda path: path.touch()])
 def test_unreadable_binary_gives_no_names(nestprof, build_program, tmp_path, replace):
     program = copy_of(build_program, tmp_path)
-    run = record_unpacked(program)
+    run = record_unpacked(nestprof, program)
     program.unlink()
     replace(program)
     view = nestprof.json("top", run, "-n", 0)

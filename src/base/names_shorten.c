@@ -13,10 +13,11 @@ struct cut {
 };
 
 static struct cut after_character(const char *text, struct cut cut) {
+    const char *next = text + cut.bytes;
     uint32_t character;
-    size_t size = text_decode(text + cut.bytes, &character);
+    size_t size = text_decode(next, &character);
     char alone[8] = "?";
-    memcpy(alone, text + cut.bytes, size);
+    memcpy(alone, next, size);
     return (struct cut){cut.bytes + (size ? size : 1), cut.columns + text_width(alone)};
 }
 
@@ -73,7 +74,7 @@ static void add_class_and_method(struct buffer *result, const char *class_name, 
 // The longest ending of the name that starts at a scope and fits, or else its last two parts.
 // `method` becomes the last part, or NULL if there is only one.
 static const char *inner_scopes(const char *name, size_t width, const char **method) {
-    const char *kept = name, *fitting = NULL;
+    const char *kept = name;
     size_t whole = text_width(name);
     struct cut cut = {0};
     *method = NULL;
@@ -86,15 +87,13 @@ static const char *inner_scopes(const char *name, size_t width, const char **met
         // A lambda is known by the function that holds it.
         if (token.kind != NAME_SCOPE || (*method && **method == '{'))
             continue;
-        if (*method)
+        if (*method && whole > width + cut.columns)
             kept = *method;
         *method = token.end;
         while (name + cut.bytes < kept)
             cut = after_character(name, cut);
-        if (!fitting && whole <= width + cut.columns)
-            fitting = kept;
     }
-    return fitting ? fitting : kept;
+    return kept;
 }
 
 static char *without_letters(const char *name, size_t width) {
