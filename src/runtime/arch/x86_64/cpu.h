@@ -1,0 +1,22 @@
+// What the sampler needs to know of x86-64.
+#ifndef NESTPROF_RUNTIME_ARCH_CPU_H
+#define NESTPROF_RUNTIME_ARCH_CPU_H
+
+#include <signal.h>
+#include <stdbool.h>
+#include <ucontext.h>
+
+// Before glibc 2.36, dlsym(RTLD_NEXT) finds an older posix_spawn that behaves differently.
+#define CPU_SPAWN_VERSION "GLIBC_2.15"
+
+// Whether a signal arrived as a system call returned, other than one that changed the signal mask.
+static inline bool cpu_leaving_system_call(const ucontext_t *context) {
+    const greg_t *registers = context->uc_mcontext.gregs;
+    // The instruction leaves its return address in rcx. Its number is gone, but not its arguments.
+    bool returning = registers[REG_RCX] == registers[REG_RIP];
+    bool changed_mask = registers[REG_RAX] == 0 && registers[REG_R10] == 8 &&
+                        (registers[REG_RDI] == SIG_UNBLOCK || registers[REG_RDI] == SIG_SETMASK);
+    return returning && !changed_mask;
+}
+
+#endif

@@ -1,0 +1,157 @@
+#include "runtime/environment.h"
+
+#include "layout/run.h"
+#include "runtime/string_builder.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <unistd.h>
+
+enum {
+    MAX_VARIABLES = 32
+};
+
+// A variable that holds a list, and the items that must be in it.
+struct search_list {
+    const char *name, *separators;
+    char ours[PATH_MAX]; // joined by colons; empty when nothing is needed
+};
+
+static struct search_list preload = {.name = "LD_PRELOAD", .separators = ": "};
+static struct search_list library_path = {.name = "LD_LIBRARY_PATH", .separators = ":;"};
+static char *our_variables[MAX_VARIABLES + 1];
+static size_t our_count;
+
+static bool same_name(const char *variable, const char *other) {
+    size_t length = strcspn(other, "=");
+    return strncmp(variable, other, length) == 0 && variable[length] == '=';
+}
+
+const char *environment_find(char *const *variables, const char *name) {
+    for (; variables && *variables; variables++)
+        if (same_name(*variables, name))
+            return strchr(*variables, '=') + 1;
+    return NULL;
+}
+
+// Moves `item` to the start of the next item, and returns its length: 0 at the end.
+static size_t next_item(const char **item, const char *separators) {
+    *item += strspn(*item, separators);
+    return strcspn(*item, separators);
+}
+
+static void remember_variables(void) {
+    static char storage[2 * PATH_MAX];
+    size_t used = 0;
+    for (char **variable = environ; *variable && our_count < MAX_VARIABLES; variable++) {
+        if (!string_starts_with(*variable, RUN_ENV_PREFIX) ||
+            same_name(*variable, RUN_ENV_CPU_SPENT))
+            continue;
+        size_t size = strlen(*variable) + 1;
+        if (size <= sizeof storage - used) {
+            our_variables[our_count++] = memcpy(storage + used, *variable, size);
+            used += size;
+        }
+    }
+}
+
+static void remember_own_folder(void) {
+    Dl_info self;
+    const char *slash = dladdr(&preload, &self) ? strrchr(self.dli_fname, '/') : NULL;
+    struct string_builder folder = string_start(library_path.ours, sizeof library_path.ours);
+    if (slash)
+        string_add_bytes(&folder, self.dli_fname, (size_t)(slash - self.dli_fname));
+}
+
+static void remember_libraries(void) {
+    struct string_builder ours = string_start(preload.ours, sizeof preload.ours);
+    const char *item = environment_find(environ, preload.name);
+    for (size_t length; item && (length = next_item(&item, preload.separators)); item += length) {
+        const char *slash = memrchr(item, '/', length);
+        if (!string_starts_with(slash ? slash + 1 : item, "libnestprof"))
+            continue;
+        string_add(&ours, ours.length ? ":" : "");
+        string_add_bytes(&ours, item, length);
+        if (!slash)
+            remember_own_folder();
+    }
+}
+
+void environment_remember(void) {
+    remember_variables();
+    remember_libraries();
+}
+
+static bool lacks_ours(char *const *variables, const struct search_list *list) {
+    size_t wanted = strcspn(list->ours, ":");
+    const char *item = environment_find(variables, list->name);
+    for (size_t length; item && (length = next_item(&item, list->separators)); item += length)
+        if (length == wanted && memcmp(item, list->ours, length) == 0)
+            return false;
+    return wanted > 0;
+}
+
+bool environment_is_complete(char *const *variables) {
+    const char *run = environment_find(variables, RUN_ENV_ID);
+    if (run && strcmp(run, environment_find(our_variables, RUN_ENV_ID) ?: "") != 0)
+        return true;
+    return run && !lacks_ours(variables, &preload) && !lacks_ours(variables, &library_path);
+}
+
+static size_t pointer_count(char *const *variables) {
+    size_t count = our_count + 4; // the two lists, the extra variable and the terminator
+    for (; variables && *variables; variables++)
+        count++;
+    return count;
+}
+
+static size_t list_space(char *const *variables, const struct search_list *list) {
+    if (!lacks_ours(variables, list))
+        return 0;
+    const char *theirs = environment_find(variables, list->name);
+    return strlen(list->name) + strlen(list->ours) + (theirs ? strlen(theirs) : 0) + sizeof "=:";
+}
+
+size_t environment_space(char *const *variables) {
+    return pointer_count(variables) * sizeof(char *) + list_space(variables, &preload) +
+           list_space(variables, &library_path);
+}
+
+static void put(char **variables, char *variable) {
+    while (*variables && !same_name(*variables, variable))
+        variables++;
+    *variables = variable;
+}
+
+// Returns the end of what it used of `space`.
+static char *extend_list(char **variables, const struct search_list *list, char *space) {
+    size_t size = list_space(variables, list);
+    if (size == 0)
+        return space;
+    const char *theirs = environment_find(variables, list->name);
+    struct string_builder variable = string_start(space, size);
+    string_add(&variable, list->name);
+    string_add(&variable, "=");
+    if (theirs && *theirs) {
+        string_add(&variable, theirs);
+        string_add(&variable, ":");
+    }
+    string_add(&variable, list->ours);
+    put(variables, space);
+    return space + size;
+}
+
+char **environment_complete(char *const *variables, char *extra, void *space) {
+    size_t count = pointer_count(variables);
+    char **result = memset(space, 0, count * sizeof(char *));
+    for (size_t i = 0; variables && variables[i]; i++)
+        result[i] = variables[i];
+    if (!environment_is_complete(variables)) {
+        for (size_t i = 0; i < our_count; i++)
+            put(result, our_variables[i]);
+        extend_list(result, &library_path, extend_list(result, &preload, (char *)(result + count)));
+    }
+    if (extra)
+        put(result, extra);
+    return result;
+}

@@ -1,0 +1,26 @@
+// Keeps children in the run, whatever environment the program gives them.
+#ifndef NESTPROF_RUNTIME_ENVIRONMENT_H
+#define NESTPROF_RUNTIME_ENVIRONMENT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+// A variable's value, or NULL. `variables` may be NULL, here and below.
+const char *environment_find(char *const *variables, const char *name);
+
+// Copies what children will need from this process's environment. Call once, at the start.
+void environment_remember(void);
+
+// The rest is signal safe and may run in a child of vfork.
+
+// Whether a child with these variables would be recorded, in this run or in another.
+bool environment_is_complete(char *const *variables);
+
+// The bytes that environment_complete needs for these variables.
+size_t environment_space(char *const *variables);
+
+// Builds in `space`, which is aligned for pointers, a list with what `variables` lacks.
+// `extra` is NULL, or a NAME=VALUE that replaces any other of its name. Strings are borrowed.
+char **environment_complete(char *const *variables, char *extra, void *space);
+
+#endif

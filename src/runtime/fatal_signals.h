@@ -1,0 +1,17 @@
+// Saves the snapshot when a signal that the program left at its default is about to kill it.
+// An arena in a file needs none of this. Everything here is signal safe.
+#ifndef NESTPROF_RUNTIME_FATAL_SIGNALS_H
+#define NESTPROF_RUNTIME_FATAL_SIGNALS_H
+
+#include <signal.h>
+#include <stdbool.h>
+
+void fatal_signals_guard_all(void);
+
+// Call after the program has set a signal's action, which may be the default again.
+void fatal_signals_guard(int number);
+
+// The program must be told SIG_DFL in place of such a handler.
+bool fatal_signals_is_guard(sighandler_t handler);
+
+#endif

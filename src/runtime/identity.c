@@ -1,0 +1,80 @@
+#include "runtime/identity.h"
+
+#include "runtime/arena.h"
+#include "runtime/kernel.h"
+#include "runtime/settings.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/utsname.h>
+
+enum {
+    MAX_COMMAND_LINE = 4000,
+    KILOBYTE = 1024
+};
+
+static uint64_t starting_peak;
+
+static uint64_t reported_peak(void) {
+    struct rusage usage;
+    return getrusage(RUSAGE_SELF, &usage) == 0 ? (uint64_t)usage.ru_maxrss * KILOBYTE : 0;
+}
+
+struct arena_header identity_header(uint32_t flags) {
+    struct arena_header header = {.pid = getpid(),
+                                  .parent_pid = getppid(),
+                                  .rank = ARENA_UNSET,
+                                  .job_size = ARENA_UNSET,
+                                  .flags = flags,
+                                  .rate = settings.rate,
+                                  .end_code = ARENA_UNSET,
+                                  .start_unix_ns = kernel_clock(CLOCK_REALTIME),
+                                  .start_ns = kernel_clock(CLOCK_MONOTONIC)};
+    header.heartbeat_ns = header.start_ns;
+    memcpy(header.run_id, settings.run_id, sizeof header.run_id);
+    struct utsname system;
+    _Static_assert(sizeof system.nodename <= sizeof header.host, "any host name fits");
+    if (uname(&system) == 0)
+        memcpy(header.host, system.nodename, sizeof system.nodename);
+    starting_peak = flags & ARENA_FORKED ? 0 : reported_peak();
+    return header;
+}
+
+static size_t read_command(char text[PATH_MAX + MAX_COMMAND_LINE]) {
+    long length = syscall(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", text, PATH_MAX - 1);
+    size_t size = length > 0 ? (size_t)length : 0;
+    text[size++] = '\0';
+    size += kernel_read_file("/proc/self/cmdline", text + size, MAX_COMMAND_LINE);
+    return text[size - 1] ? size + 1 : size;
+}
+
+void identity_record_command(void) {
+    static char text[PATH_MAX + MAX_COMMAND_LINE];
+    static size_t size; // a forked child has it already
+    if (size == 0)
+        size = read_command(text);
+    struct arena_command *command = arena_reserve(ARENA_COMMAND, sizeof *command + size);
+    if (!command)
+        return;
+    command->text_size = (uint32_t)size;
+    memcpy(command->text, text, size);
+    arena_publish(&command->record);
+}
+
+static uint64_t peak_since_exec(void) {
+    char status[2048];
+    kernel_read_file("/proc/self/status", status, sizeof status);
+    const char *line = strstr(status, "\nVmHWM:");
+    uint64_t kilobytes = 0;
+    for (const char *next = line ? line + 1 : ""; *next && *next != '\n'; next++)
+        if (*next >= '0' && *next <= '9')
+            kilobytes = 10 * kilobytes + (uint64_t)(*next - '0');
+    return kilobytes * KILOBYTE;
+}
+
+// getrusage is cheaper, but its peak survives exec: until it rises it may be another program's.
+uint64_t identity_peak_rss(void) {
+    uint64_t peak = reported_peak();
+    return peak > starting_peak ? peak : peak_since_exec();
+}

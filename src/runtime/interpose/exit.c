@@ -1,0 +1,26 @@
+// Stands in front of the ways out of a process that run no exit handlers.
+#include "runtime/process.h"
+#include "runtime/real.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+EXPORT void _exit(int status) {
+    process_finish(ARENA_EXITED, status & 0xff);
+    REAL(_exit)(status);
+    __builtin_unreachable();
+}
+
+EXPORT void _Exit(int status) {
+    _exit(status);
+}
+
+// The parent exits inside libc, and the child has an arena of its own by the time this returns.
+EXPORT int daemon(int keep_directory, int keep_descriptors) {
+    process_finish(ARENA_EXITED, 0);
+    int result = REAL(daemon)(keep_directory, keep_descriptors), saved_errno = errno;
+    process_carry_on();
+    errno = saved_errno;
+    return result;
+}

@@ -1,0 +1,70 @@
+// Stands in front of thread creation, so that every thread is sampled from its start.
+#include "runtime/process.h"
+#include "runtime/real.h"
+#include "runtime/thread.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <threads.h>
+
+// Both starters end in a tail call, and so leave no frame of ours in the thread's stacks.
+static void *start_posix_thread(void *state) {
+    struct thread *thread = state;
+    thread_begin(thread);
+    return thread->launch.posix_routine(thread->launch.argument);
+}
+
+static int start_c11_thread(void *state) {
+    struct thread *thread = state;
+    thread_begin(thread);
+    return thread->launch.c11_routine(thread->launch.argument);
+}
+
+static size_t stack_size_of(const pthread_attr_t *attributes) {
+    size_t size = 0;
+    if (attributes) {
+        pthread_attr_getstacksize(attributes, &size);
+        return size;
+    }
+    pthread_attr_t defaults;
+    pthread_attr_init(&defaults);
+    pthread_attr_getstacksize(&defaults, &size);
+    pthread_attr_destroy(&defaults);
+    return size;
+}
+
+// NULL when the thread is to run unrecorded.
+static struct thread *prepare(struct thread_launch launch, const pthread_attr_t *attributes) {
+    process_start();
+    if (!process_is_recorded())
+        return NULL;
+    int saved_errno = errno;
+    launch.stack_size = stack_size_of(attributes);
+    launch.wish = signal_mask_wish();
+    struct thread *thread = thread_prepare(&launch);
+    errno = saved_errno;
+    return thread;
+}
+
+EXPORT int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
+                          void *(*routine)(void *), void *argument) {
+    struct thread *thread =
+        prepare((struct thread_launch){.posix_routine = routine, .argument = argument}, attributes);
+    if (!thread)
+        return REAL(pthread_create)(handle, attributes, routine, argument);
+    int error = REAL(pthread_create)(handle, attributes, start_posix_thread, thread);
+    if (error)
+        thread_discard(thread);
+    return error;
+}
+
+EXPORT int thrd_create(thrd_t *handle, thrd_start_t routine, void *argument) {
+    struct thread *thread =
+        prepare((struct thread_launch){.c11_routine = routine, .argument = argument}, NULL);
+    if (!thread)
+        return REAL(thrd_create)(handle, routine, argument);
+    int result = REAL(thrd_create)(handle, start_c11_thread, thread);
+    if (result != thrd_success)
+        thread_discard(thread);
+    return result;
+}

@@ -1,0 +1,94 @@
+#include "runtime/kernel.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+uint64_t kernel_clock(clockid_t clock) {
+    struct timespec now = {0};
+    syscall(SYS_clock_gettime, clock, &now);
+    return timespec_to_ns(now);
+}
+
+clockid_t kernel_thread_clock(pid_t tid) {
+    enum {
+        PER_THREAD = 4,
+        SCHEDULER_TIME = 2
+    };
+    return (clockid_t)(~(unsigned)tid << 3 | PER_THREAD | SCHEDULER_TIME);
+}
+
+pid_t kernel_tid(void) {
+    return (pid_t)syscall(SYS_gettid);
+}
+
+signal_bits kernel_mask(int how, signal_bits bits) {
+    signal_bits before = 0;
+    syscall(SYS_rt_sigprocmask, how, &bits, &before, sizeof bits);
+    return before;
+}
+
+signal_bits signal_bits_of(const sigset_t *set) {
+    signal_bits bits;
+    memcpy(&bits, set, sizeof bits);
+    return bits;
+}
+
+static void *map(size_t size, long flags, long descriptor, size_t offset) {
+    long address =
+        syscall(SYS_mmap, NULL, size, (long)(PROT_READ | PROT_WRITE), flags, descriptor, offset);
+    return address == -1 ? NULL : (void *)address;
+}
+
+void *kernel_allocate(size_t size) {
+    return map(size, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+}
+
+void *kernel_map(int descriptor, size_t offset, size_t size) {
+    return map(size, MAP_SHARED, descriptor, offset);
+}
+
+void kernel_unmap(void *memory, size_t size) {
+    syscall(SYS_munmap, memory, size);
+}
+
+void kernel_hide_from_children(void *memory, size_t size) {
+    syscall(SYS_madvise, memory, size, MADV_DONTFORK);
+}
+
+int kernel_open(const char *path, int flags) {
+    return (int)syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC | O_NOFOLLOW, 0666);
+}
+
+void kernel_close(int descriptor) {
+    syscall(SYS_close, descriptor);
+}
+
+bool kernel_write(int descriptor, const void *bytes, size_t size) {
+    for (size_t done = 0; done < size;) {
+        long written = syscall(SYS_write, descriptor, (const char *)bytes + done, size - done);
+        if (written <= 0)
+            return false;
+        done += (size_t)written;
+    }
+    return true;
+}
+
+size_t kernel_read_file(const char *path, char *text, size_t capacity) {
+    long length = 0;
+    int descriptor = kernel_open(path, O_RDONLY);
+    if (descriptor >= 0) {
+        length = syscall(SYS_read, descriptor, text, capacity - 1);
+        kernel_close(descriptor);
+    }
+    if (length < 0)
+        length = 0;
+    text[length] = '\0';
+    return (size_t)length;
+}
+
+bool kernel_allows_file_size(size_t size) {
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size <= limit.rlim_cur;
+}

@@ -1,0 +1,153 @@
+#include "runtime/process.h"
+
+#include "runtime/arena.h"
+#include "runtime/environment.h"
+#include "runtime/fatal_signals.h"
+#include "runtime/identity.h"
+#include "runtime/lock.h"
+#include "runtime/modules.h"
+#include "runtime/real.h"
+#include "runtime/sampler.h"
+#include "runtime/settings.h"
+#include "runtime/signal_action.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#define HEARTBEAT_INTERVAL (100 * MILLISECOND)
+
+static bool in_run;
+static pid_t recorded_pid;
+static _Atomic uint64_t next_heartbeat_ns;
+
+bool process_is_in_run(void) {
+    return in_run;
+}
+
+bool process_is_recorded(void) {
+    return recorded_pid && recorded_pid == getpid();
+}
+
+uint64_t process_cpu_ns(void) {
+    uint64_t total = kernel_clock(CLOCK_PROCESS_CPUTIME_ID);
+    return total > settings.cpu_spent_ns ? total - settings.cpu_spent_ns : 0;
+}
+
+static void update_figures(uint64_t now) {
+    uint64_t peak_rss = identity_peak_rss();
+    lock_acquire();
+    LIVE_SET(arena->cpu_ns, process_cpu_ns());
+    if (peak_rss > arena->peak_rss)
+        LIVE_SET(arena->peak_rss, peak_rss);
+    LIVE_SET(arena->heartbeat_ns, now);
+    lock_release();
+}
+
+void process_heartbeat(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time); // through the vDSO, since every sample comes here
+    uint64_t now = timespec_to_ns(time), due = next_heartbeat_ns;
+    LIVE_SET(arena->heartbeat_ns, now);
+    if (now < due ||
+        !atomic_compare_exchange_strong(&next_heartbeat_ns, &due, now + HEARTBEAT_INTERVAL))
+        return;
+    update_figures(now);
+    arena_save_if_due(now);
+}
+
+uint64_t process_finish(enum arena_ending ending, int code) {
+    if (!process_is_recorded())
+        return 0;
+    signal_bits mask = kernel_mask(SIG_BLOCK, ~(signal_bits)0);
+    sampler_close();
+    uint64_t now = kernel_clock(CLOCK_MONOTONIC);
+    update_figures(now);
+    LIVE_SET(arena->end_ns, now);
+    LIVE_SET(arena->end_code, code);
+    LIVE_SET(arena->ending, ending);
+    arena_save();
+    kernel_mask(SIG_SETMASK, mask);
+    return settings.cpu_spent_ns + arena->cpu_ns;
+}
+
+void process_carry_on(void) {
+    if (!process_is_recorded() || arena->ending == ARENA_RUNNING)
+        return;
+    signal_bits mask = kernel_mask(SIG_BLOCK, ~(signal_bits)0);
+    LIVE_SET(arena->ending, ARENA_RUNNING);
+    LIVE_SET(arena->end_ns, 0);
+    sampler_reopen();
+    arena_save();
+    kernel_mask(SIG_SETMASK, mask);
+}
+
+static void finish_at_exit(int status, void *unused) {
+    (void)unused;
+    process_finish(ARENA_EXITED, status & 0xff);
+}
+
+static void finish_at_quick_exit(void) {
+    process_finish(ARENA_EXITED, ARENA_UNSET);
+}
+
+// Needs every signal blocked.
+static void begin_image(uint32_t flags, bool (*start_threads)(void)) {
+    struct arena_header header = identity_header(flags);
+    recorded_pid = 0;
+    if (!arena_open(&header))
+        return;
+    identity_record_command();
+    sampler_start();
+    if (!start_threads())
+        return;
+    recorded_pid = header.pid;
+    if (arena->flags & ARENA_SNAPSHOT)
+        fatal_signals_guard_all();
+    arena_save();
+}
+
+static void restart_in_child(void) {
+    int saved_errno = errno;
+    signal_bits mask = kernel_mask(SIG_BLOCK, ~(signal_bits)0);
+    settings.cpu_spent_ns = 0;
+    lock_after_fork();
+    modules_after_fork();
+    stack_tree_after_fork();
+    if (settings.sample)
+        unwind_after_fork();
+    begin_image(ARENA_FORKED, threads_restart_after_fork);
+    kernel_mask(SIG_SETMASK, mask);
+    errno = saved_errno;
+}
+
+static void start_recording(void) {
+    environment_remember();
+    in_run = true;
+    settings.sample = settings.sample && unwind_init(modules_name);
+    signal_bits mask = kernel_mask(SIG_BLOCK, ~(signal_bits)0);
+    begin_image(0, threads_start);
+    if (recorded_pid && settings.sample)
+        signal_action_install();
+    kernel_mask(SIG_SETMASK, mask);
+    if (!recorded_pid)
+        return;
+    signal_mask_adopt((struct signal_wish){0});
+    pthread_atfork(NULL, NULL, restart_in_child);
+    // Unlike a destructor this gets the status, and runs after every library's destructors.
+    on_exit(finish_at_exit, NULL);
+    at_quick_exit(finish_at_quick_exit);
+}
+
+__attribute__((constructor)) void process_start(void) {
+    static atomic_bool started;
+    // A sanitizer may call us before libc has set up the environment.
+    if (started || !environ || atomic_exchange(&started, true))
+        return;
+    int saved_errno = errno;
+    real_resolve_all();
+    if (settings_read())
+        start_recording();
+    errno = saved_errno;
+}

@@ -1,0 +1,27 @@
+#include "runtime/real.h"
+
+#include "cpu.h"
+
+#include <dlfcn.h>
+#include <stdatomic.h>
+
+#define REAL_NAME(name) #name,
+static const char *const names[] = {REAL_FUNCTIONS(REAL_NAME)};
+static void *_Atomic addresses[REAL_COUNT];
+
+static void *look_up(enum real_function function) {
+    if (function == REAL_posix_spawn || function == REAL_posix_spawnp)
+        return dlvsym(RTLD_NEXT, names[function], CPU_SPAWN_VERSION);
+    return dlsym(RTLD_NEXT, names[function]);
+}
+
+void *real_address(enum real_function function) {
+    if (!addresses[function])
+        addresses[function] = look_up(function);
+    return addresses[function];
+}
+
+void real_resolve_all(void) {
+    for (enum real_function function = 0; function < REAL_COUNT; function++)
+        real_address(function);
+}

@@ -1,0 +1,25 @@
+// The functions that ours stand in front of: libc's, or another preloaded library's.
+#ifndef NESTPROF_RUNTIME_REAL_H
+#define NESTPROF_RUNTIME_REAL_H
+
+// Marks a definition that exports.map lists.
+#define EXPORT __attribute__((visibility("default")))
+
+#define REAL_FUNCTIONS(X)                                                                          \
+    X(__sysv_signal)                                                                               \
+    X(_exit) X(daemon) X(dlclose) X(execve) X(execvpe) X(fexecve) X(popen) X(posix_spawn)          \
+        X(posix_spawnp) X(pthread_create) X(pthread_sigmask) X(sigaction) X(sigaltstack) X(signal) \
+            X(sigsuspend) X(sigtimedwait) X(system) X(thrd_create)
+
+#define REAL_ENUMERATOR(name) REAL_##name,
+enum real_function {
+    REAL_FUNCTIONS(REAL_ENUMERATOR) REAL_COUNT
+};
+
+// Looks every function up, after which REAL is signal safe. Until then REAL does the looking.
+void real_resolve_all(void);
+void *real_address(enum real_function function);
+
+#define REAL(name) ((__typeof__(&(name)))real_address(REAL_##name))
+
+#endif

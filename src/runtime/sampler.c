@@ -1,0 +1,206 @@
+#include "runtime/sampler.h"
+
+#include "cpu.h"
+#include "runtime/arena.h"
+#include "runtime/lock.h"
+#include "runtime/process.h"
+#include "runtime/settings.h"
+
+// Twice the slowest kernel tick: a CPU timer is never later than this unless it was blocked.
+#define TICK_ALLOWANCE (20 * MILLISECOND)
+
+enum {
+    SAMPLES_PER_NAME_UPDATE = 256
+};
+
+static _Atomic bool closed;
+static uint64_t accounted_ns; // all that is in the arena, placed or not
+
+static bool is_counting(void) {
+    return settings.sample && !closed && !settings.paused;
+}
+
+static struct arena_unplaced *unplaced_of(const struct thread *thread) {
+    return thread->record ? &((struct arena_thread *)arena_at(thread->record))->unplaced
+                          : &arena->unplaced;
+}
+
+static uint64_t read_clock(const struct thread *thread) {
+    if (settings.wall_clock)
+        return kernel_clock(CLOCK_MONOTONIC);
+    return kernel_clock(thread == this_thread ? CLOCK_THREAD_CPUTIME_ID
+                                              : kernel_thread_clock(thread->tid));
+}
+
+// Returns the time that the caller must now store.
+static uint64_t advance(struct thread *thread, uint64_t now) {
+    if (now <= thread->settled_ns)
+        return 0;
+    uint64_t elapsed = is_counting() ? now - thread->settled_ns : 0;
+    thread->settled_ns = now;
+    accounted_ns += elapsed;
+    return elapsed;
+}
+
+static void settle(struct thread *thread) {
+    struct arena_unplaced *unplaced = unplaced_of(thread);
+    uint64_t elapsed = advance(thread, read_clock(thread));
+    LIVE_ADD(unplaced->unsampled_ns, elapsed);
+}
+
+static void settle_all_threads(void) {
+    for (struct thread *thread = all_threads; thread; thread = thread->next)
+        if (thread->running)
+            settle(thread);
+}
+
+// What no thread's account holds: loading, the ends of threads, and threads that we never saw.
+// After a pause there is no telling how much of it fell inside.
+static void settle_process(void) {
+    if (!is_counting() || settings.wall_clock || (arena->flags & ARENA_PAUSED))
+        return;
+    uint64_t total = process_cpu_ns();
+    if (total > accounted_ns) {
+        LIVE_ADD(arena->unplaced.unsampled_ns, total - accounted_ns);
+        accounted_ns = total;
+    }
+}
+
+void sampler_start(void) {
+    closed = false;
+    accounted_ns = 0;
+    arena->clock = ticker_preferred_clock();
+    if (settings.paused)
+        LIVE_SET(arena->flags, arena->flags | ARENA_PAUSED);
+}
+
+void sampler_begin_thread(struct thread *thread) {
+    bool first = thread->order == 0;
+    thread->ticker = (struct ticker){0};
+    thread->suspended = false;
+    thread->samples = 0;
+    // An early tick gives a thread shorter than a period its chance of a sample.
+    ticker_start(&thread->ticker, arena->clock, !first);
+    lock_acquire();
+    if (first && thread->ticker.clock == ARENA_CLOCK_CPU)
+        LIVE_SET(arena->clock, ARENA_CLOCK_CPU);
+    if (settings.sample && thread->ticker.clock == ARENA_CLOCK_NONE)
+        LIVE_ADD(arena->threads_missed, 1);
+    if (first)
+        settle_process();
+    thread->settled_ns = read_clock(thread);
+    thread->running = true;
+    lock_release();
+}
+
+void sampler_end_thread(struct thread *thread) {
+    ticker_stop(&thread->ticker);
+    lock_acquire();
+    settle(thread);
+    thread->running = false;
+    lock_release();
+}
+
+// Stores the part of `elapsed` that this sample cannot stand for, and returns the rest.
+static uint64_t weigh(const struct thread *thread, uint64_t elapsed, const ucontext_t *context) {
+    struct arena_unplaced *unplaced = unplaced_of(thread);
+    uint64_t period = ticker_period_ns();
+    // perf_event drops the ticks that fall in the kernel.
+    if (thread->ticker.clock == ARENA_CLOCK_PERF && elapsed > period + period / 2) {
+        LIVE_ADD(unplaced->system_ns, elapsed - period);
+        return period;
+    }
+    // A long system call delays the tick and deserves the time. Otherwise the signal was blocked,
+    // and the time was spent somewhere else.
+    if (thread->ticker.clock == ARENA_CLOCK_CPU && elapsed > 2 * period + TICK_ALLOWANCE &&
+        !cpu_leaving_system_call(context)) {
+        LIVE_ADD(unplaced->unsampled_ns, elapsed - period);
+        return period;
+    }
+    return elapsed;
+}
+
+static void store(struct thread *thread, const struct unwind_stack *stack, uint64_t weight) {
+    struct arena_tally *tally =
+        thread->record
+            ? stack_tree_tally(stack, thread->record, thread->timer_path, &thread->previous)
+            : NULL;
+    if (tally) {
+        LIVE_ADD(tally->weight_ns, weight);
+        LIVE_ADD(tally->samples, 1);
+    } else {
+        struct arena_unplaced *unplaced = unplaced_of(thread);
+        LIVE_ADD(unplaced->overflow_ns, weight);
+        LIVE_ADD(unplaced->overflow_samples, 1);
+    }
+    if (thread->samples++ % SAMPLES_PER_NAME_UPDATE == 0)
+        thread_update_name(thread);
+}
+
+void sampler_take_sample(const ucontext_t *context) {
+    struct thread *thread = this_thread;
+    if (!thread || thread->ticker.clock == ARENA_CLOCK_NONE || closed)
+        return;
+    if (is_counting()) {
+        struct unwind_stack stack = {.frames = thread->frames, .capacity = ARENA_MAX_DEPTH};
+        uint64_t now = read_clock(thread);
+        unwind_walk(context, thread->bounds, &stack);
+        lock_acquire();
+        uint64_t elapsed = advance(thread, now);
+        if (elapsed > 0)
+            store(thread, &stack, weigh(thread, elapsed, context));
+        lock_release();
+    }
+    process_heartbeat();
+}
+
+void sampler_close(void) {
+    lock_acquire();
+    settle_all_threads();
+    settle_process();
+    closed = true;
+    for (struct thread *thread = all_threads; thread; thread = thread->next)
+        if (thread->running)
+            thread_update_name(thread);
+    lock_release();
+}
+
+void sampler_reopen(void) {
+    closed = false;
+}
+
+void sampler_set_paused(bool paused) {
+    if (!process_is_recorded())
+        return;
+    signal_bits mask = lock_enter();
+    settle_all_threads();
+    settings.paused = paused;
+    if (paused)
+        LIVE_SET(arena->flags, arena->flags | ARENA_PAUSED);
+    lock_leave(mask);
+}
+
+void sampler_skip_tick(void) {
+    if (!this_thread || !this_thread->running)
+        return;
+    signal_bits mask = lock_enter();
+    settle(this_thread);
+    lock_leave(mask);
+}
+
+void sampler_suspend_thread(void) {
+    if (!this_thread || this_thread->ticker.clock == ARENA_CLOCK_NONE)
+        return;
+    ticker_stop(&this_thread->ticker);
+    this_thread->suspended = true;
+}
+
+void sampler_continue_thread(void) {
+    if (!this_thread || !this_thread->suspended || !this_thread->running)
+        return;
+    signal_bits mask = lock_enter();
+    this_thread->suspended = false;
+    ticker_start(&this_thread->ticker, arena->clock, false);
+    settle(this_thread);
+    lock_leave(mask);
+}

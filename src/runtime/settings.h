@@ -1,0 +1,30 @@
+// The launcher's settings, copied once because the program may change its environment.
+#ifndef NESTPROF_RUNTIME_SETTINGS_H
+#define NESTPROF_RUNTIME_SETTINGS_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum backing {
+    BACKING_AUTOMATIC,
+    BACKING_FILE,
+    BACKING_SNAPSHOT
+};
+
+struct settings {
+    char directory[PATH_MAX];
+    char run_id[64];
+    uint32_t rate; // samples a second
+    bool sample, wall_clock;
+    _Atomic bool paused; // changes with sampler_set_paused
+    enum backing backing;
+    uint64_t cpu_spent_ns; // what earlier images of this process recorded
+};
+
+extern struct settings settings;
+
+// False when this process is not part of a run.
+bool settings_read(void);
+
+#endif

@@ -1,0 +1,107 @@
+#include "runtime/signal_action.h"
+
+#include "runtime/lock.h"
+#include "runtime/process.h"
+#include "runtime/real.h"
+#include "runtime/sampler.h"
+#include "runtime/settings.h"
+
+#include <errno.h>
+#include <string.h>
+
+// Present in a Go program.
+extern void _cgo_topofstack(void) __attribute__((weak, visibility("default")));
+
+static bool installed;
+static struct sigaction programs_action;
+
+static bool is_handler(const struct sigaction *action) {
+    return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
+}
+
+static struct sigaction take_programs_action(void) {
+    // An unrecorded child may have been copied while another thread held the lock.
+    if (!process_is_recorded())
+        return programs_action;
+    lock_acquire();
+    struct sigaction action = programs_action;
+    if (is_handler(&action) && (action.sa_flags & SA_RESETHAND))
+        programs_action.sa_handler = SIG_DFL;
+    lock_release();
+    return action;
+}
+
+static void run_programs_handler(siginfo_t *signal, ucontext_t *context) {
+    struct sigaction action = take_programs_action();
+    if (!is_handler(&action))
+        return;
+    signal_bits mask = signal_bits_of(&context->uc_sigmask) | signal_bits_of(&action.sa_mask);
+    kernel_mask(SIG_SETMASK,
+                action.sa_flags & SA_NODEFER ? mask : mask | SIGNAL_BIT(SAMPLE_SIGNAL));
+    if (action.sa_flags & SA_SIGINFO)
+        action.sa_sigaction(SAMPLE_SIGNAL, signal, context);
+    else
+        action.sa_handler(SAMPLE_SIGNAL);
+}
+
+static void handle(int number, siginfo_t *signal, void *context) {
+    (void)number;
+    int saved_errno = errno;
+    bool for_program;
+    if (ticker_sent(this_thread ? &this_thread->ticker : NULL, signal)) {
+        sampler_take_sample(context);
+        // The kernel drops a signal sent while a tick is pending. Go would wait for it for ever,
+        // but is made to put up with extra ones.
+        for_program = _cgo_topofstack != NULL;
+    } else {
+        for_program = !signal_mask_defer(signal, context);
+    }
+    errno = saved_errno;
+    if (for_program)
+        run_programs_handler(signal, context);
+}
+
+static void install_handler(struct sigaction *before) {
+    // The program's handler may be meant to interrupt calls. Only wall ticks would do so too.
+    bool interrupts = is_handler(&programs_action) && !(programs_action.sa_flags & SA_RESTART) &&
+                      !settings.wall_clock;
+    struct sigaction ours = {.sa_sigaction = handle,
+                             .sa_flags = SA_SIGINFO | SA_ONSTACK | (interrupts ? 0 : SA_RESTART)};
+    // sigfillset would leave out the signal that cancels a thread.
+    memset(&ours.sa_mask, 0xff, sizeof ours.sa_mask);
+    REAL(sigaction)(SAMPLE_SIGNAL, &ours, before);
+}
+
+void signal_action_install(void) {
+    install_handler(&programs_action);
+    if (is_handler(&programs_action))
+        install_handler(NULL);
+    installed = true;
+}
+
+bool signal_action_is_ours(void) {
+    return installed && process_is_recorded();
+}
+
+void signal_action_exchange(const struct sigaction *action, struct sigaction *before) {
+    struct sigaction wanted = action ? *action : (struct sigaction){0};
+    signal_bits mask = lock_enter();
+    struct sigaction previous = programs_action;
+    if (action) {
+        programs_action = wanted;
+        install_handler(NULL);
+    }
+    lock_leave(mask);
+    if (before)
+        *before = previous;
+}
+
+void signal_action_before_exec(void) {
+    if (installed && programs_action.sa_handler == SIG_IGN)
+        REAL(sigaction)(SAMPLE_SIGNAL, &programs_action, NULL);
+}
+
+void signal_action_after_failed_exec(void) {
+    if (signal_action_is_ours() && programs_action.sa_handler == SIG_IGN)
+        install_handler(NULL);
+}

@@ -1,0 +1,109 @@
+#include "runtime/signal_mask.h"
+
+#include "runtime/process.h"
+#include "runtime/real.h"
+#include "runtime/sampler.h"
+#include "runtime/signal_action.h"
+
+#include <errno.h>
+
+#define SAMPLE_BIT SIGNAL_BIT(SAMPLE_SIGNAL)
+// The kernel and glibc drop these from any mask; the last two are glibc's own.
+#define UNBLOCKABLE (SIGNAL_BIT(SIGKILL) | SIGNAL_BIT(SIGSTOP) | SIGNAL_BIT(32) | SIGNAL_BIT(33))
+
+static _Thread_local struct signal_wish wish;
+
+static bool wish_holds(signal_bits mask) {
+    return wish.blocked && (wish.companions & ~mask) == 0;
+}
+
+static struct signal_wish wish_to_block(signal_bits mask) {
+    return (struct signal_wish){.blocked = true, .companions = mask & ~(SAMPLE_BIT | UNBLOCKABLE)};
+}
+
+struct signal_wish signal_mask_wish(void) {
+    return wish;
+}
+
+void signal_mask_adopt(struct signal_wish inherited) {
+    if (!signal_action_is_ours())
+        return;
+    signal_bits mask = kernel_mask(SIG_BLOCK, 0);
+    wish = mask & SAMPLE_BIT ? wish_to_block(mask) : inherited;
+    if (mask & SAMPLE_BIT)
+        kernel_mask(SIG_UNBLOCK, SAMPLE_BIT);
+}
+
+static signal_bits apply(int how, signal_bits mask, signal_bits bits) {
+    return how == SIG_BLOCK ? mask | bits : how == SIG_UNBLOCK ? mask & ~bits : bits;
+}
+
+// The wish changes before the mask does, since a pending signal arrives as soon as it can.
+static void change(int how, signal_bits bits, signal_bits real, signal_bits seen) {
+    signal_bits wanted = apply(how, seen, bits) & ~UNBLOCKABLE;
+    // A real block that is not ours is that of a running handler, and ends with it.
+    bool ours = wish_holds(real);
+    bool handler_blocks = (real & wanted & SAMPLE_BIT) && !ours;
+    if (!(wanted & SAMPLE_BIT))
+        wish.blocked = false;
+    else if (ours)
+        wish.companions &= wanted;
+    else if (!handler_blocks)
+        wish = wish_to_block(wanted);
+    if (!handler_blocks)
+        sampler_continue_thread();
+    kernel_mask(SIG_SETMASK, handler_blocks ? wanted : wanted & ~SAMPLE_BIT);
+}
+
+int signal_mask_change(int how, const sigset_t *set, sigset_t *before) {
+    bool valid = how == SIG_BLOCK || how == SIG_UNBLOCK || how == SIG_SETMASK;
+    if (!signal_action_is_ours() || (set && !valid))
+        return REAL(pthread_sigmask)(how, set, before);
+    int saved_errno = errno;
+    signal_bits bits = set ? signal_bits_of(set) : 0;
+    signal_bits real = kernel_mask(SIG_BLOCK, set ? ~(signal_bits)0 : 0);
+    signal_bits seen = wish_holds(real) ? real | SAMPLE_BIT : real;
+    if (set)
+        change(how, bits, real, seen);
+    if (before)
+        __builtin_memcpy(before, &seen, sizeof seen);
+    errno = saved_errno;
+    return 0;
+}
+
+static void send_again(const siginfo_t *signal) {
+    pid_t pid = getpid();
+    if (signal->si_code == SI_TKILL)
+        syscall(SYS_rt_tgsigqueueinfo, pid, kernel_tid(), SAMPLE_SIGNAL, signal);
+    // Given our own tid, the kernel keeps the sender's details and still signals the process.
+    else if (syscall(SYS_rt_sigqueueinfo, kernel_tid(), SAMPLE_SIGNAL, signal) != 0)
+        kill(pid, SAMPLE_SIGNAL);
+}
+
+bool signal_mask_defer(const siginfo_t *signal, ucontext_t *context) {
+    signal_bits mask = signal_bits_of(&context->uc_sigmask);
+    // If it is really blocked here, then sigsuspend or its like has let it in on purpose.
+    if (!wish_holds(mask) || (mask & SAMPLE_BIT))
+        return false;
+    if (process_is_recorded())
+        sampler_suspend_thread();
+    sigaddset(&context->uc_sigmask, SAMPLE_SIGNAL);
+    send_again(signal);
+    return true;
+}
+
+void signal_mask_reopen(void) {
+    if (!signal_action_is_ours() || !wish.blocked)
+        return;
+    int saved_errno = errno;
+    sampler_continue_thread();
+    kernel_mask(SIG_UNBLOCK, SAMPLE_BIT);
+    errno = saved_errno;
+}
+
+bool signal_mask_enforce(void) {
+    if (!wish.blocked || !wish_holds(kernel_mask(SIG_BLOCK, 0)))
+        return false;
+    kernel_mask(SIG_BLOCK, SAMPLE_BIT);
+    return true;
+}

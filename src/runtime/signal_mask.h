@@ -1,0 +1,35 @@
+// Keeps SAMPLE_SIGNAL unblocked, while each thread sees the mask that the program asked for.
+// Everything here is signal safe, and concerns the calling thread.
+#ifndef NESTPROF_RUNTIME_SIGNAL_MASK_H
+#define NESTPROF_RUNTIME_SIGNAL_MASK_H
+
+#include "runtime/kernel.h"
+
+#include <ucontext.h>
+
+// Whether the program wants SAMPLE_SIGNAL blocked.
+struct signal_wish {
+    bool blocked;
+    // What has been blocked along with it ever since. If one of these is found open, the mask was
+    // replaced where we could not see (by siglongjmp, or by Go's runtime) and the wish is void.
+    signal_bits companions;
+};
+
+struct signal_wish signal_mask_wish(void);
+
+// For a new thread or image: takes over a real block, or else its creator's wish.
+void signal_mask_adopt(struct signal_wish inherited);
+
+// As pthread_sigmask.
+int signal_mask_change(int how, const sigset_t *set, sigset_t *before);
+
+// If the program has blocked this signal of its own, makes it pending and returns true. The signal
+// then stays really blocked, and the thread unsampled, until signal_mask_reopen or a change.
+bool signal_mask_defer(const siginfo_t *signal, ucontext_t *context);
+void signal_mask_reopen(void);
+
+// Makes the wish real, for a call that depends on the kernel's mask. If this returns true, call
+// signal_mask_reopen afterwards.
+bool signal_mask_enforce(void);
+
+#endif

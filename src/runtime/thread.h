@@ -1,0 +1,57 @@
+// The state of each thread, from its creation to its end. Ended threads' state is used again.
+#ifndef NESTPROF_RUNTIME_THREAD_H
+#define NESTPROF_RUNTIME_THREAD_H
+
+#include "runtime/signal_mask.h"
+#include "runtime/stack_tree.h"
+#include "runtime/ticker.h"
+
+// What a new thread is to do, and what it inherits.
+struct thread_launch {
+    void *(*posix_routine)(void *); // one of these two is set
+    int (*c11_routine)(void *);
+    void *argument;
+    size_t stack_size;
+    struct signal_wish wish;
+};
+
+struct thread {
+    struct thread *next, *next_free;
+    struct thread_launch launch;
+    bool running;
+    pid_t tid;
+    uint32_t order;
+    arena_ref record;     // 0 when there was no room for one
+    arena_ref timer_path; // the timers open now; the signal handler only reads it
+    struct unwind_bounds bounds;
+    stack_t signal_stack;
+
+    struct ticker ticker;
+    bool suspended;
+    uint64_t settled_ns; // the thread's clock up to which its time is accounted for
+    uint32_t samples;
+    struct stack_path previous;
+    unwind_frame frames[ARENA_MAX_DEPTH];
+};
+
+// NULL on a thread that we did not see start, and after its end.
+extern _Thread_local struct thread *this_thread;
+
+// Every state, running or not, linked by `next`. Needs the lock.
+extern struct thread *all_threads;
+
+// Adopt the calling thread as the first of a new arena. False when memory is short.
+bool threads_start(void);
+bool threads_restart_after_fork(void);
+
+// The creator takes a state (NULL when memory is short), and gives it back if creation fails.
+struct thread *thread_prepare(const struct thread_launch *launch);
+void thread_discard(struct thread *thread);
+
+// The new thread calls this first. Its end is noticed however it comes.
+void thread_begin(struct thread *thread);
+
+// Copies the thread's present name to its record. Signal safe; needs the lock.
+void thread_update_name(const struct thread *thread);
+
+#endif

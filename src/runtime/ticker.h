@@ -1,0 +1,33 @@
+// Sends the calling thread SAMPLE_SIGNAL at the sampling rate. Everything here is signal safe.
+#ifndef NESTPROF_RUNTIME_TICKER_H
+#define NESTPROF_RUNTIME_TICKER_H
+
+#include "layout/arena.h"
+
+#include <signal.h>
+#include <stdbool.h>
+
+// Ignored by default, so that one left pending across exec kills nothing.
+#define SAMPLE_SIGNAL SIGURG
+
+struct ticker {
+    enum arena_clock clock; // ARENA_CLOCK_NONE while stopped
+    int timer;              // the kernel's id
+    void *perf_page;        // keeps the event alive without a descriptor
+    int perf_descriptor;    // long closed, but the event's signals still carry it
+    bool used_perf;
+};
+
+// The best clock for the settings, if the kernel should allow it.
+enum arena_clock ticker_preferred_clock(void);
+uint64_t ticker_period_ns(void);
+
+// Falls back from ARENA_CLOCK_PERF to ARENA_CLOCK_CPU, and stays stopped if that fails too.
+// `early` asks for the first tick as soon as possible, instead of after a period.
+void ticker_start(struct ticker *ticker, enum arena_clock clock, bool early);
+void ticker_stop(struct ticker *ticker);
+
+// Tells ticks from the program's own signals. `ticker` is NULL on a thread without one.
+bool ticker_sent(const struct ticker *ticker, const siginfo_t *signal);
+
+#endif
