@@ -1,5 +1,6 @@
 """Opening profiles. The files here are built from docs/file-format.md alone."""
 
+import os
 import struct
 import zlib
 
@@ -91,3 +92,17 @@ def test_refusal_names_file_and_cause(nestprof, tmp_path, contents, cause):
     assert done.returncode == 2
     assert "bad.nprof: " in done.stderr
     assert cause in " ".join(done.stderr.split())
+
+
+def test_run_directory_stands_in_for_an_older_or_absent_file(nestprof, tmp_path):
+    nestprof("run", "-q", "-o", "run.nprof", "cp", "-r", "run.nprof.d", "p.d", check=True)
+    file = tmp_path / "p"
+
+    def warnings():
+        return " ".join(nestprof.json("info", "p")["warnings"])
+
+    assert "p.d, because p does not exist" in warnings()
+    file.write_bytes(profile(1))
+    assert warnings() == ""
+    os.utime(file, (0, 0))
+    assert "p.d, because p is from an earlier run" in warnings()
