@@ -37,7 +37,9 @@ static bool pack(const char *directory, const char *output, struct error *error)
     if (!output)
         return fail(error, "name the output for %s with -o", directory);
     struct profile *profile = rundir_read(directory, error);
-    bool written = profile && nprof_write(profile, output, error);
+    if (!profile)
+        return fail_in(error, "%s", directory);
+    bool written = nprof_write(profile, output, error);
     for (size_t i = 0; written && i < profile->warnings.count; i++)
         say("%s", text_of(profile, profile->warnings.items[i]));
     if (written)

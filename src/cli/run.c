@@ -83,7 +83,7 @@ static void pack(const struct run *run) {
     struct error error;
     struct profile *profile = rundir_read(destination->directory, &error);
     if (!profile) {
-        say("%s", error.message);
+        say("%s: %s", destination->directory, error.message);
         return;
     }
     bool written = nprof_write(profile, destination->file, &error);
@@ -92,7 +92,7 @@ static void pack(const struct run *run) {
     else if (outlived)
         suggest_packing(destination, "the program left processes running, which go on recording");
     else if (!rundir_remove(destination->directory, &error))
-        say("the profile is written, but its run directory stays: %s", error.message);
+        say("the profile is written, but %s stays: %s", destination->directory, error.message);
     if (!option_given(run->arguments, "quiet") && profile_validate(profile, &error))
         print_report(profile, written ? destination->file : destination->directory, stderr);
     profile_free(profile);

@@ -97,7 +97,7 @@ bool inventory_take(struct inventory *inventory, const char *directory, struct e
     *inventory = (struct inventory){0};
     DIR *listing = opendir(directory);
     if (!listing)
-        return fail(error, "%s: %s", directory, strerror(errno));
+        return fail(error, "%s", strerror(errno));
     struct error cause;
     if (!launch_record_read(&inventory->launch, directory, &cause))
         note_unreadable(inventory, LAUNCH_RECORD_NAME, &cause);

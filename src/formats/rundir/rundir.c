@@ -55,7 +55,7 @@ bool rundir_remove(const char *path, struct error *error) {
         free(record);
     }
     inventory_free(&inventory);
-    return listed && (rmdir(path) == 0 || fail(error, "%s: %s", path, strerror(errno)));
+    return listed && (rmdir(path) == 0 || fail(error, "%s", strerror(errno)));
 }
 
 struct reading {
@@ -143,19 +143,18 @@ static struct profile *read_run(const struct inventory *inventory) {
     return profile;
 }
 
-static bool check_recorded(const struct inventory *inventory, const char *path,
-                           struct error *error) {
+static bool check_recorded(const struct inventory *inventory, struct error *error) {
     if (inventory->images.count)
         return true;
     if (inventory->unreadable.count)
-        return fail(error, "%s/%s", path, inventory->unreadable.items[0]);
-    return fail(error, "%s: no process has recorded anything here", path);
+        return fail(error, "%s", inventory->unreadable.items[0]);
+    return fail(error, "no process has recorded anything in this run directory");
 }
 
 struct profile *rundir_read(const char *path, struct error *error) {
     struct inventory inventory;
     struct profile *profile = NULL;
-    if (inventory_take(&inventory, path, error) && check_recorded(&inventory, path, error))
+    if (inventory_take(&inventory, path, error) && check_recorded(&inventory, error))
         profile = read_run(&inventory);
     inventory_free(&inventory);
     return profile;

@@ -1,4 +1,5 @@
 // A run directory as a profile. The run may have ended, been killed, or still be writing.
+// Errors give the cause alone: the caller names the directory.
 #ifndef NESTPROF_FORMATS_RUNDIR_RUNDIR_H
 #define NESTPROF_FORMATS_RUNDIR_RUNDIR_H
 

@@ -1,0 +1,149 @@
+"""The reader of run directories, on arenas whose every figure is known."""
+
+import random
+import struct
+
+import pytest
+
+HEADER = struct.Struct("<8sIIQ64s72s4i4IiI8Q4Q")
+CPU, PERF = 1, 2
+RUNNING, EXITED, EXECED, SIGNALED = range(4)
+WHOLE, BROKEN, TRUNCATED = range(3)
+MS = 10**6
+
+
+class Arena:
+    """Writes the records of src/layout/arena.h. Frames are in a file that does not exist."""
+
+    def __init__(self, pid=100, start=0, ending=EXITED, code=0, clock=CPU, rate=250, run=b"one"):
+        self.identity = (run, b"elsewhere", pid, 1, -1, -1, 0, clock, rate, ending, code, 0)
+        self.times = (10**18 + start * MS, 1, 1, 1 + 2000 * MS, 1000 * MS, 2**20, 1, 0)
+        self.name = f"{pid}-{start}.arena"
+        self.body = b""
+        text = b"/no/solver\0./solver\0a b\0"
+        self.add(1, "<I", len(text), tail=text)
+        for number, path in ((1, b"/no/solver\0"), (2, b"/no/libnestprof.so\0")):
+            self.add(2, "<HH64s5Q", number, 0, b"", 0, 0, 0, 0, 0, tail=path)
+        self.main = self.thread(pid, 0)
+
+    def add(self, kind, layout, *fields, tail=b""):
+        reference = HEADER.size + len(self.body)
+        content = struct.pack(layout, *fields) + tail
+        content += bytes(-(4 + len(content)) % 8)
+        self.body += struct.pack("<HH", kind, (4 + len(content)) // 8) + content
+        return reference
+
+    def thread(self, tid, order, unplaced=(0, 0, 0, 0)):
+        return self.add(3, "<iII16s4Q", tid, order, 1, b"worker", *unplaced)
+
+    def sample(self, frames, milliseconds, walk=WHOLE, thread=None):
+        node = 0
+        for module, address in frames:
+            node = self.add(4, "<IQ", node, module << 48 | address)
+        figures = (milliseconds // 4, milliseconds * MS)
+        self.add(5, "<5I2Q", node, thread or self.main, 0, walk, 0, *figures)
+        return self
+
+    def save(self, directory):
+        sizes = (HEADER.size, HEADER.size + len(self.body))
+        header = HEADER.pack(b"NPPARENA", 1, *sizes, *self.identity, *self.times, 0, 0, 0, 0)
+        (directory / self.name).write_bytes(header + self.body)
+        return directory / self.name
+
+
+@pytest.fixture
+def run(tmp_path):
+    (tmp_path / "p.d").mkdir()
+    return tmp_path / "p.d"
+
+
+def warnings(nestprof, run):
+    return " ".join(nestprof.json("info", run)["warnings"])
+
+
+def test_every_loss_has_a_frame_and_a_warning(nestprof, run):
+    arena = Arena(clock=PERF, rate=4000).sample([(1, 16)], 400)
+    arena.sample([(1, 16)], 200, BROKEN).sample([(1, 16)], 100, TRUNCATED)
+    arena.thread(101, 1, (80 * MS, 120 * MS, 100 * MS, 25))
+    arena.save(run)
+    tree = nestprof.json("tree", run)
+    losses = {row["name"]: row["total"] for row in tree["rows"] if row["name"][0] == "["}
+    expected = {"broken stack": 0.2, "truncated": 0.1, "unsampled": 0.08, "kernel": 0.12}
+    assert losses == pytest.approx({f"[{k}]": v for k, v in (expected | {"overflow": 0.1}).items()})
+    assert tree["total"] == pytest.approx(1)
+    text = warnings(nestprof, run)
+    assert all(name in text for name in losses)
+    assert "250 Hz of the 4000 Hz" in text
+    assert "user time only" in text
+
+
+def test_runtime_frames_are_left_out_of_paths(nestprof, run):
+    Arena().sample([(1, 16), (2, 16), (1, 32)], 400).save(run)
+    rows = nestprof.json("tree", run)["rows"]
+    assert [row["depth"] for row in rows] == [0, 1]
+    assert not any("nestprof" in row["name"] for row in rows)
+
+
+def test_threads_are_numbered_in_order_and_survive_exec(nestprof, run):
+    Arena(ending=EXECED).sample([(1, 16)], 100).save(run)
+    second = Arena(start=10).sample([(1, 16)], 20)
+    second.sample([(1, 16)], 300, thread=second.thread(105, 2))
+    second.sample([(1, 16)], 200, thread=second.thread(109, 1))
+    second.save(run)
+    Arena(pid=50, start=500).sample([(1, 16)], 400).save(run)
+    totals = [nestprof.json("top", run, "--thread", number)["total"] for number in range(4)]
+    assert totals == pytest.approx([0.12, 0.2, 0.3, 0.4])
+    info = nestprof.json("info", run)
+    assert (info["command"], info["complete"], info["threads"]) == ("./solver 'a b'", True, 4)
+    assert (info["wall"], info["cpu"]) == pytest.approx((2.5, 3))
+    assert {row["name"]: row["value"] for row in info["counters"]}["processes"] == 2
+
+
+def test_killed_child_makes_the_run_incomplete(nestprof, run):
+    Arena().sample([(1, 16)], 100).save(run)
+    Arena(pid=101, start=1, ending=SIGNALED, code=11).save(run)
+    assert not nestprof.json("info", run)["complete"]
+    assert "101 was killed by SIGSEGV" in warnings(nestprof, run)
+
+
+def test_run_without_samples_says_so(nestprof, run):
+    Arena().save(run)
+    assert "too short for any sample" in warnings(nestprof, run)
+
+
+def test_runs_never_mix(nestprof, run):
+    Arena(run=b"earlier").sample([(1, 16)], 100).save(run)
+    Arena(start=5).sample([(1, 16)], 400).save(run)
+    assert nestprof.json("top", run)["total"] == pytest.approx(0.4)
+    assert "another run" in warnings(nestprof, run)
+
+
+@pytest.mark.parametrize(("kept", "total"), [(20, 0.4), (-8, 0.5)])
+def test_damage_costs_only_what_follows_it(nestprof, run, kept, total):
+    Arena().sample([(1, 16)], 400).save(run)
+    damaged = Arena(pid=101, start=1).sample([(1, 16)], 100).sample([(1, 32)], 200).save(run)
+    damaged.write_bytes(damaged.read_bytes()[:kept])
+    assert nestprof.json("top", run)["total"] == pytest.approx(total)
+    assert damaged.name in warnings(nestprof, run)
+    assert not nestprof.json("info", run)["complete"]
+
+
+def test_random_damage_never_loses_the_rest(nestprof, run):
+    Arena().sample([(1, 16)], 400).save(run)
+    damaged = Arena(pid=101, start=1).sample([(1, 16), (2, 8), (1, 32)], 100).save(run)
+    (run / "launch").write_bytes(b"nestprof launch 1\0run-id\0one\0host\0elsewhere\0")
+    original, chance = damaged.read_bytes(), random.Random(1)
+    for _ in range(60):
+        content = bytearray(original)
+        for _ in range(6):
+            content[chance.randrange(len(content))] = chance.randrange(256)
+        damaged.write_bytes(content)
+        nestprof("pack", run, "-o", "/dev/null", check=True)
+
+
+def test_pack_refuses_what_is_no_run(nestprof, run, tmp_path):
+    for directory, cause in ((run, "no process has recorded"), ("absent.d", "No such file")):
+        done = nestprof("pack", directory)
+        assert done.returncode == 2
+        assert f"{directory}: {cause}" in done.stderr
+    assert list(tmp_path.iterdir()) == [run]
