@@ -12,8 +12,9 @@ enum {
     LARGEST_FRAME = 1 << 20,
     LARGEST_FUNCTION = 1 << 17,
     LOWEST_CODE = 1 << 16,
-    MOST_CANDIDATES = 16,
-    MOST_TRIALS = 32,
+    MOST_CANDIDATES = 40,
+    MOST_WEAK_CANDIDATES = 12, // so that stale addresses cannot crowd out the true one
+    MOST_TRIALS = 64,
     FRAMES_OF_PROOF = 32, // a walk this long is right, though it fills the buffer before the root
     FRAMES_TO_NEXT_GAP = 3,
 };
@@ -35,7 +36,7 @@ struct search {
     uintptr_t function; // the start of the stuck frame's function; 0 if unknown
     size_t trials;
     struct candidate candidates[MOST_CANDIDATES];
-    size_t candidate_count;
+    size_t candidate_count, weak_count;
     struct position reached; // by the last trial
     enum walk_end end;
 };
@@ -144,10 +145,12 @@ static void collect(struct search *search, uintptr_t start, size_t words, size_t
             value >= LOWEST_CODE && value >> ARCH_ADDRESS_BITS == 0 &&
             !range_holds(
                 (struct address_range){search->walk->memory.low, search->walk->memory.high}, value);
-        if (may_be_code && !is_candidate(search, slot) &&
-            walk_is_return_address(search->walk, value))
-            search->candidates[search->candidate_count++] =
-                (struct candidate){slot, judge_call(search, value)};
+        if (!may_be_code || is_candidate(search, slot) ||
+            !walk_is_return_address(search->walk, value))
+            continue;
+        enum evidence evidence = judge_call(search, value);
+        if (evidence != CALLS_ANOTHER || search->weak_count++ < MOST_WEAK_CANDIDATES)
+            search->candidates[search->candidate_count++] = (struct candidate){slot, evidence};
     }
 }
 

@@ -1,0 +1,6 @@
+// Calls back through a frame of FRAME_WORDS words.
+void plugin_call(void (*callback)(void)) {
+    volatile long frame[FRAME_WORDS] = {0};
+    callback();
+    frame[0]++;
+}
