@@ -153,11 +153,12 @@ static bool follows_call(uintptr_t address) {
     return arch_call_before(&code, address + 1, &target) != CALL_NONE;
 }
 
-bool loader_find(uintptr_t address, bool running, struct object *object) {
+bool loader_find(uintptr_t address, enum likelihood likelihood, struct object *object) {
     struct found_object found;
     if (find_object && find_object((void *)address, &found) == 0)
         return describe((uintptr_t)found.link, (uintptr_t)found.start, address, object);
     // _dl_find_object learns of an object only after its ifunc resolvers have run.
-    bool worth_searching = running || (!find_object && follows_call(address));
+    bool worth_searching = likelihood == SURELY_CODE || (likelihood == PERHAPS_RETURN_ADDRESS &&
+                                                         !find_object && follows_call(address));
     return debug && worth_searching && search_list(address, object);
 }

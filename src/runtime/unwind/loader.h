@@ -7,9 +7,14 @@
 
 void loader_init(void);
 
-// `running` says that a thread was interrupted at the address; otherwise it is a word from the
-// stack, which may or may not be a return address.
-bool loader_find(uintptr_t address, bool running, struct object *object);
+// How likely an address is to be code, which sets how much a search for it may cost.
+enum likelihood {
+    SURELY_CODE, // a thread was interrupted there
+    PERHAPS_RETURN_ADDRESS,
+    PROBABLY_DATA,
+};
+
+bool loader_find(uintptr_t address, enum likelihood likelihood, struct object *object);
 
 // A number that changes with each dlclose, and is 0 while one is under way.
 uint32_t loader_epoch(void);

@@ -4,7 +4,6 @@
 
 #include "runtime/unwind/files.h"
 #include "runtime/unwind/hash.h"
-#include "runtime/unwind/loader.h"
 
 enum {
     MOST_SLOTS = 512, // past this the slots are reused in turn
@@ -106,9 +105,9 @@ static void remember(const struct record *record, uint32_t epoch) {
     slot->version = next + LIVE;
 }
 
-static bool discover(uintptr_t address, bool running, struct record *record) {
+static bool discover(uintptr_t address, enum likelihood likelihood, struct record *record) {
     uint32_t epoch = loader_epoch();
-    if (!loader_find(address, running, &record->object))
+    if (!loader_find(address, likelihood, &record->object))
         return false;
     record->file = files_identify(&record->object);
     record->from_start = loader_had_at_start(&record->object);
@@ -116,10 +115,9 @@ static bool discover(uintptr_t address, bool running, struct record *record) {
     return true;
 }
 
-bool modules_find(uintptr_t address, bool running, struct module *module) {
+bool modules_find(uintptr_t address, enum likelihood likelihood, struct module *module) {
     struct record record;
-    if (!(recall(address, &record) || discover(address, running, &record)) ||
-        !range_holds(record.object.code, address))
+    if (!recall(address, &record) && !discover(address, likelihood, &record))
         return false;
     module->object = record.object;
     module->file = record.file;

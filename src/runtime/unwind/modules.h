@@ -2,7 +2,7 @@
 #ifndef NESTPROF_RUNTIME_UNWIND_MODULES_H
 #define NESTPROF_RUNTIME_UNWIND_MODULES_H
 
-#include "runtime/unwind/object.h"
+#include "runtime/unwind/loader.h"
 
 struct module {
     struct object object;
@@ -10,8 +10,7 @@ struct module {
     uint16_t id;   // from the namer
 };
 
-// Finds the module whose code holds `address`, having checked that it is still loaded there.
-// `running` is as for loader_find.
-bool modules_find(uintptr_t address, bool running, struct module *module);
+// Finds the module that holds `address`, having checked that it is still loaded there.
+bool modules_find(uintptr_t address, enum likelihood likelihood, struct module *module);
 
 #endif

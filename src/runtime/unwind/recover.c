@@ -12,8 +12,9 @@ enum {
     LARGEST_FRAME = 1 << 20,
     LARGEST_FUNCTION = 1 << 17,
     LOWEST_CODE = 1 << 16,
-    MOST_CANDIDATES = 40,
-    MOST_WEAK_CANDIDATES = 12, // so that stale addresses cannot crowd out the true one
+    CANDIDATES_NEAR_SP = 4,
+    MOST_WEAK_CANDIDATES = 12, // counted apart, so that stale ones cannot crowd out the true one
+    MOST_CANDIDATES = CANDIDATES_NEAR_SP + ARCH_PRESERVED_COUNT + MOST_WEAK_CANDIDATES,
     MOST_TRIALS = 64,
     FRAMES_OF_PROOF = 32, // a walk this long is right, though it fills the buffer before the root
     FRAMES_TO_NEXT_GAP = 3,
@@ -135,10 +136,10 @@ static bool is_candidate(const struct search *search, uintptr_t slot) {
     return false;
 }
 
-// Adds the return addresses in `words` words from `start`, until there are `most` candidates.
-static void collect(struct search *search, uintptr_t start, size_t words, size_t most) {
+// Adds the return addresses in `words` words from `start`, until `wanted` are not weak.
+static void collect(struct search *search, uintptr_t start, size_t words, size_t wanted) {
     uintptr_t value, end = start + words * WORD;
-    for (uintptr_t slot = start; slot < end && search->candidate_count < most; slot += WORD) {
+    for (uintptr_t slot = start; slot < end && wanted > 0; slot += WORD) {
         if (!reader_word(&search->walk->memory, slot, &value))
             return;
         bool may_be_code =
@@ -149,6 +150,7 @@ static void collect(struct search *search, uintptr_t start, size_t words, size_t
             !walk_is_return_address(search->walk, value))
             continue;
         enum evidence evidence = judge_call(search, value);
+        wanted -= evidence != CALLS_ANOTHER;
         if (evidence != CALLS_ANOTHER || search->weak_count++ < MOST_WEAK_CANDIDATES)
             search->candidates[search->candidate_count++] = (struct candidate){slot, evidence};
     }
@@ -169,11 +171,10 @@ static void sort_by_slot(struct candidate *candidates, size_t count) {
 static bool try_scan(struct search *search) {
     const uintptr_t *values = search->stuck.registers.value;
     uintptr_t sp = values[ARCH_SP];
-    collect(search, sp, WORDS_NEAR_SP, MOST_CANDIDATES - ARCH_PRESERVED_COUNT);
+    collect(search, sp, WORDS_NEAR_SP, CANDIDATES_NEAR_SP);
     for (size_t i = 0; i < ARCH_PRESERVED_COUNT; i++)
         if (is_above(values[arch_preserved[i]], sp))
-            collect(search, values[arch_preserved[i]], WORDS_NEAR_REGISTER,
-                    search->candidate_count + 1);
+            collect(search, values[arch_preserved[i]], WORDS_NEAR_REGISTER, 1);
     sort_by_slot(search->candidates, search->candidate_count);
 
     for (enum evidence evidence = CALLS_IT; evidence <= CALLS_ANOTHER; evidence++)

@@ -9,6 +9,7 @@
 
 enum {
     FRAME_ADDRESS_BITS = 48,
+    MOST_VAIN_SEARCHES = 8, // each can cost system calls, and a scan meets many pointers to data
     // The bounds of an unlimited stack take in other mappings and the holes between them.
     LARGEST_TRUSTED_STACK = 64 << 20,
 };
@@ -33,6 +34,7 @@ void walk_begin(struct walk *walk, const struct position *leaf, struct unwind_bo
     walk->stack = stack;
     walk->interrupted_pc = leaf->registers.value[ARCH_PC];
     walk->modules_met = 0;
+    walk->vain_searches = 0;
     reader_init(&walk->code, 0, 0);
     uintptr_t lowest = leaf->registers.value[ARCH_SP] - ARCH_RED_ZONE;
     if (lowest >= bounds.low && lowest < bounds.high &&
@@ -42,15 +44,24 @@ void walk_begin(struct walk *walk, const struct position *leaf, struct unwind_bo
         reader_init(&walk->memory, 0, 0);
 }
 
-const struct module *walk_module(struct walk *walk, uintptr_t address, bool running) {
+static const struct module *module_around(struct walk *walk, uintptr_t address, bool running) {
     for (size_t i = 0; i < walk->modules_met && i < WALK_MODULES; i++)
-        if (range_holds(walk->modules[i].object.code, address))
+        if (range_holds(walk->modules[i].object.extent, address))
             return &walk->modules[i];
+    enum likelihood otherwise =
+        walk->vain_searches < MOST_VAIN_SEARCHES ? PERHAPS_RETURN_ADDRESS : PROBABLY_DATA;
     struct module *module = &walk->modules[walk->modules_met % WALK_MODULES];
-    if (!modules_find(address, running, module))
+    if (!modules_find(address, running ? SURELY_CODE : otherwise, module)) {
+        walk->vain_searches++;
         return NULL;
+    }
     walk->modules_met++;
     return module;
+}
+
+const struct module *walk_module(struct walk *walk, uintptr_t address, bool running) {
+    const struct module *module = module_around(walk, address, running);
+    return module && range_holds(module->object.code, address) ? module : NULL;
 }
 
 // Only the program, and the object that this thread is running, are sure to stay mapped.

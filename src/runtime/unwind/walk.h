@@ -18,6 +18,7 @@ struct walk {
     uintptr_t interrupted_pc;
     struct module modules[WALK_MODULES]; // those met lately
     size_t modules_met;
+    size_t vain_searches; // for addresses in no module
 };
 
 // A frame that is not yet recorded.

@@ -186,6 +186,26 @@ static void every_instruction_unwinds(void **state) {
     assert_true(tally.recovered < tally.samples / 50);
 }
 
+static void *idle(void *unused) {
+    return unused;
+}
+
+static void start_thread_and_wait(void) {
+    pthread_t thread;
+    pthread_create(&thread, NULL, idle, NULL);
+    pthread_join(thread, NULL);
+}
+
+static void thread_creation_is_whole(void **state) {
+    (void)state;
+    tally = (struct tally){0};
+    sampler_set_interval(100000);
+    while (tally.samples < 500)
+        start_thread_and_wait();
+    sampler_set_interval(0);
+    assert_true(tally.whole >= tally.samples * 995 / 1000);
+}
+
 static void *churn(void *stop) {
     sigset_t all;
     sigfillset(&all);
@@ -232,6 +252,7 @@ int main(void) {
         cmocka_unit_test(each_file_keeps_one_id),
         cmocka_unit_test(modules_are_named_again_after_fork),
         cmocka_unit_test(every_instruction_unwinds),
+        cmocka_unit_test(thread_creation_is_whole),
         cmocka_unit_test(survives_loading_in_another_thread),
     };
     // The unwinder starts once in a process, so each way gets its own.

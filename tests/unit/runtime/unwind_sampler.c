@@ -23,6 +23,7 @@ static struct {
 } modules[MOST_MODULES];
 static struct unwind_bounds bounds;
 static timer_t timer;
+static volatile long interval;
 
 static uint16_t name_module(const struct unwind_module *module) {
     if (modules_named + 1 == MOST_MODULES)
@@ -40,6 +41,8 @@ static void take_sample(int number, siginfo_t *info, void *context) {
     tally.samples++;
     tally.whole += last_stack.end == UNWIND_WHOLE;
     tally.recovered += last_stack.recovered;
+    if (interval) // counted from here, so that a slow sample cannot starve the thread
+        sampler_set_interval(interval);
     errno = saved;
 }
 
@@ -64,7 +67,8 @@ void sampler_install(void) {
 }
 
 void sampler_set_interval(long nanoseconds) {
-    struct itimerspec setting = {{0, nanoseconds}, {0, nanoseconds}};
+    interval = nanoseconds;
+    struct itimerspec setting = {.it_value.tv_nsec = nanoseconds};
     timer_settime(timer, 0, &setting, NULL);
 }
 
