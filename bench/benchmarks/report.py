@@ -31,12 +31,15 @@ def measure(folder: Path) -> list[Figure]:
     name, command = workload()
     our_profile, their_profile = folder / "packed.nprof", folder / "gperftools.prof"
     # Without `nestprof run`, which would pack the run directory before it could be timed.
-    harness.run(*command, env={"LD_PRELOAD": str(RUNTIME), "NESTPROF_OUTPUT": str(folder / "run")})
+    run_directory = folder / "run.d"
+    run_directory.mkdir()
+    settings = {"NESTPROF_RUN_DIR": str(run_directory), "NESTPROF_RUN_ID": "benchmark"}
+    harness.run(*command, env={"LD_PRELOAD": str(RUNTIME), **settings})
     harness.run_with_gperftools(*command, profile=their_profile)
 
     ours, theirs = [], []
     for _ in range(ROUNDS):
-        ours.append(pack_and_report_seconds(folder / "run.d", our_profile))
+        ours.append(pack_and_report_seconds(run_directory, our_profile))
         theirs.append(harness.wall_seconds("google-pprof", "--text", command[0], their_profile))
     whole_stacks = harness.profile_info(our_profile)["whole_stacks"]
     return [
