@@ -110,8 +110,10 @@ static unwind_frame pack(uint16_t number, uintptr_t address) {
            (address & ((UINT64_C(1) << FRAME_ADDRESS_BITS) - 1));
 }
 
-static inline void find_rule(struct walk *walk, const struct module *module, uintptr_t address,
-                             bool interrupted, struct rule *rule) {
+__attribute__((always_inline)) static inline void find_rule(struct walk *walk,
+                                                            const struct module *module,
+                                                            uintptr_t address, bool interrupted,
+                                                            struct rule *rule) {
     struct cache *cache = interrupted ? &caches->interrupted : &caches->returns;
     bool cacheable = module && module->file;
     uint64_t key = cacheable ? pack(module->file, address - module->object.bias) : 0;
@@ -144,14 +146,21 @@ static inline bool read_slot(struct walk *walk, uintptr_t cfa, int8_t slot, uint
     return reader_word(&walk->memory, cfa + (uintptr_t)slot * sizeof *value, value);
 }
 
-bool walk_apply(struct walk *walk, const struct rule *rule, uintptr_t cfa,
-                struct arch_registers *registers) {
+// Inlined and unrolled, since this is most of the cost of a frame.
+__attribute__((always_inline)) static inline bool
+apply(struct walk *walk, const struct rule *rule, uintptr_t cfa, struct arch_registers *registers) {
+#pragma GCC unroll 16
     for (size_t i = 0; i < ARCH_PRESERVED_COUNT; i++)
         if (rule->saved_slot[i] &&
             !read_slot(walk, cfa, rule->saved_slot[i], &registers->value[arch_preserved[i]]))
             return false;
     registers->value[ARCH_SP] = cfa;
     return read_slot(walk, cfa, rule->return_slot, &registers->value[ARCH_PC]);
+}
+
+bool walk_apply(struct walk *walk, const struct rule *rule, uintptr_t cfa,
+                struct arch_registers *registers) {
+    return apply(walk, rule, cfa, registers);
 }
 
 static bool interpret(struct walk *walk, const struct object *object, const struct rule *rule,
@@ -167,10 +176,10 @@ static inline bool step(struct walk *walk, const struct module *module, const st
                         struct position *position) {
     struct arch_registers *registers = &position->registers;
     uintptr_t sp = registers->value[ARCH_SP];
-    bool moved = rule->kind == RULE_SIMPLE
-                     ? walk_apply(walk, rule,
-                                  registers->value[rule->base] + (uintptr_t)rule->offset, registers)
-                     : module && interpret(walk, &module->object, rule, position);
+    bool moved =
+        rule->kind == RULE_SIMPLE
+            ? apply(walk, rule, registers->value[rule->base] + (uintptr_t)rule->offset, registers)
+            : module && interpret(walk, &module->object, rule, position);
     // Only a signal, or code caught while it switches stacks, has its caller elsewhere than above.
     bool may_jump = position->interrupted || rule->kind == RULE_SIGNAL;
     position->interrupted = rule->kind == RULE_SIGNAL;

@@ -7,6 +7,7 @@
 #include <cmocka.h>
 #include <dlfcn.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -186,24 +187,22 @@ static void every_instruction_unwinds(void **state) {
     assert_true(tally.recovered < tally.samples / 50);
 }
 
-static void *idle(void *unused) {
-    return unused;
+static int leave(void *unused) {
+    return unused != NULL;
 }
 
-static void start_thread_and_wait(void) {
-    pthread_t thread;
-    pthread_create(&thread, NULL, idle, NULL);
-    pthread_join(thread, NULL);
+// The child shares our memory, and is stepped from its first instruction as we wait.
+static void start_child(void) {
+    static _Alignas(16) char memory[1 << 16];
+    waitpid(clone(leave, memory + sizeof memory, CLONE_VM | CLONE_VFORK | SIGCHLD, NULL), NULL, 0);
 }
 
-static void thread_creation_is_whole(void **state) {
+static void both_sides_of_clone_unwind(void **state) {
     (void)state;
     tally = (struct tally){0};
-    sampler_set_interval(100000);
-    while (tally.samples < 500)
-        start_thread_and_wait();
-    sampler_set_interval(0);
-    assert_true(tally.whole >= tally.samples * 995 / 1000);
+    single_step(start_child);
+    assert_int_equal(tally.whole, tally.samples);
+    assert_int_equal(tally.recovered, 0);
 }
 
 static void *churn(void *stop) {
@@ -252,7 +251,7 @@ int main(void) {
         cmocka_unit_test(each_file_keeps_one_id),
         cmocka_unit_test(modules_are_named_again_after_fork),
         cmocka_unit_test(every_instruction_unwinds),
-        cmocka_unit_test(thread_creation_is_whole),
+        cmocka_unit_test(both_sides_of_clone_unwind),
         cmocka_unit_test(survives_loading_in_another_thread),
     };
     // The unwinder starts once in a process, so each way gets its own.
