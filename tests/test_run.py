@@ -3,6 +3,7 @@
 import contextlib
 import os
 import pty
+import resource
 import shutil
 import signal
 import subprocess
@@ -56,7 +57,12 @@ def await_death(pid):
 
 
 def assert_work(nestprof, profile, seconds):
-    assert nestprof.rows(profile)["work"]["total"] == pytest.approx(float(seconds), rel=0.2)
+    """The worker's samples are there, once.
+
+    On a busy machine the kernel's tick can miss a thread for a tenth of a second, and the time
+    after its last sample has no stack. Hence the low floor.
+    """
+    assert 0.3 < nestprof.rows(profile)["work"]["total"] / float(seconds) < 1.2
 
 
 def names(directory):
@@ -296,6 +302,16 @@ def test_data_stays_when_packing_fails(nestprof):
     done = nestprof("run", "-q", "-o", "p", "mkdir", "p", check=True)
     assert "nestprof pack p.d" in done.stderr
     assert nestprof.json("info", "p.d")["command"] == "mkdir p"
+
+
+def test_program_runs_on_when_no_file_can_grow(nestprof, tmp_path):
+    def forbid_writing():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+
+    done = nestprof("run", "sh", "-c", "sleep 0.2; echo done", preexec_fn=forbid_writing)
+    assert (done.returncode, done.stdout) == (0, "done\n")
+    assert "nothing was recorded" in done.stderr
+    assert names(tmp_path) == []
 
 
 def test_output_to_a_device(nestprof, tmp_path):

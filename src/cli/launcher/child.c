@@ -110,8 +110,11 @@ static bool reap(struct child_outcome *outcome) {
     return changed;
 }
 
-// As opposed to news of our children, or the timers of a profiler that is measuring us.
+// As opposed to news of our children, the timers of a profiler that is measuring us, or the
+// SIGPIPE and SIGXFSZ of our own failed writes.
 static bool is_for_program(const siginfo_t *signal) {
+    if (signal->si_code == SI_USER && signal->si_pid == getpid())
+        return false;
     return signal->si_code != SI_TIMER &&
            (signal->si_signo != SIGCHLD || signal->si_code <= SI_USER);
 }

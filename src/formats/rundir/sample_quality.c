@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "formats/rundir/samples.h"
 
+#include <math.h>
+
 // Smaller losses are normal. They show as rows, but do not merit a warning.
 #define NOTABLE_BROKEN_SHARE 0.01
 #define NOTABLE_UNSAMPLED_SHARE 0.05
@@ -91,13 +93,14 @@ static void warn_of_no_samples(struct profile *profile, const struct sample_tota
     double longest_wait_ns = 1e9 / (totals->rate ? totals->rate : 1) + NOTABLE_UNSAMPLED_NS;
     if (totals->flags & ARENA_PAUSED)
         profile_warn(profile, "There are no samples: sampling was paused, and never ran for long.");
-    else if (total_ns(totals) <= longest_wait_ns)
+    else if (fmax(total_ns(totals), profile->ranks.items[0].cpu * 1e9) <= longest_wait_ns)
         profile_warn(profile, "The run was too short for any sample at %u Hz.", totals->rate);
     else
-        profile_warn(profile,
-                     "There are no samples: each thread was too short for one at %u Hz, or kept "
-                     "the sampler's signal away.",
-                     totals->rate);
+        profile_warn(
+            profile,
+            "There are no samples: each recorded thread was too short for one at %u Hz, or kept "
+            "the sampler's signal away.",
+            totals->rate);
 }
 
 void samples_describe(const struct samples *samples) {
