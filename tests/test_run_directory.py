@@ -17,7 +17,8 @@ class Arena:
 
     def __init__(self, pid=100, start=0, ending=EXITED, code=0, clock=CPU, rate=250, run=b"one"):
         self.identity = (run, b"elsewhere", pid, 1, -1, -1, 0, clock, rate, ending, code, 0)
-        self.times = (10**18 + start * MS, 1, 1, 1 + 2000 * MS, 1000 * MS, 2**20, 1, 0)
+        self.times = (10**18 + start * MS, 1, 1, 1 + 2000 * MS)
+        self.cpu = 1000 * MS
         self.name = f"{pid}-{start}.arena"
         self.body = b""
         text = b"/no/solver\0./solver\0a b\0"
@@ -46,7 +47,8 @@ class Arena:
 
     def save(self, directory):
         sizes = (HEADER.size, HEADER.size + len(self.body))
-        header = HEADER.pack(b"NPPARENA", 1, *sizes, *self.identity, *self.times, 0, 0, 0, 0)
+        usage = (self.cpu, 2**20, 1, 0, 0, 0, 0, 0)
+        header = HEADER.pack(b"NPPARENA", 1, *sizes, *self.identity, *self.times, *usage)
         (directory / self.name).write_bytes(header + self.body)
         return directory / self.name
 
@@ -106,9 +108,12 @@ def test_killed_child_makes_the_run_incomplete(nestprof, run):
     assert "101 was killed by SIGSEGV" in warnings(nestprof, run)
 
 
-def test_run_without_samples_says_so(nestprof, run):
-    Arena().save(run)
-    assert "too short for any sample" in warnings(nestprof, run)
+@pytest.mark.parametrize(("cpu", "words"), [(1, "too short for any sample"), (900, "no samples")])
+def test_run_without_samples_says_why(nestprof, run, cpu, words):
+    arena = Arena()
+    arena.cpu = cpu * MS
+    arena.save(run)
+    assert words in warnings(nestprof, run)
 
 
 def test_runs_never_mix(nestprof, run):
