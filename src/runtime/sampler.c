@@ -6,9 +6,6 @@
 #include "runtime/process.h"
 #include "runtime/settings.h"
 
-// Twice the slowest kernel tick: a CPU timer is never later than this unless it was blocked.
-#define TICK_ALLOWANCE (20 * MILLISECOND)
-
 enum {
     SAMPLES_PER_NAME_UPDATE = 256
 };
@@ -110,10 +107,8 @@ static uint64_t weigh(const struct thread *thread, uint64_t elapsed, const ucont
         LIVE_ADD(unplaced->system_ns, elapsed - period);
         return period;
     }
-    // A long system call delays the tick and deserves the time. Otherwise the signal was blocked,
-    // and the time was spent somewhere else.
-    if (thread->ticker.clock == ARENA_CLOCK_CPU && elapsed > 2 * period + TICK_ALLOWANCE &&
-        !cpu_leaving_system_call(context)) {
+    // A late tick is still a fair sample, unless it waited behind a mask while other code ran.
+    if (elapsed > 2 * period && cpu_just_changed_mask(context)) {
         LIVE_ADD(unplaced->unsampled_ns, elapsed - period);
         return period;
     }

@@ -95,7 +95,8 @@ static void deep(void) {
 /* Each bit of `path` chooses a call site, so that new stacks keep coming. */
 static __attribute__((noinline)) void wander(unsigned long path, int depth) {
     if (depth == 0) {
-        burn(0.0001);
+        for (int step = 0; step < 100000; step++)
+            __asm__ volatile("");
     } else if (path & 1) {
         wander(path >> 1, depth - 1);
         __asm__ volatile("nop");
@@ -110,7 +111,7 @@ static void many_paths(void) {
         rlim_t size = (rlim_t)atoi(arguments[2]);
         CHECK(setrlimit(RLIMIT_FSIZE, &(struct rlimit){size, size}) == 0);
     }
-    for (unsigned long i = 1; thread_seconds() < 0.5; i++)
+    for (unsigned long i = 1; i % 1000 || thread_seconds() < 0.5; i++)
         wander(i * 6364136223846793005UL, 60);
     report_usage();
 }
@@ -120,7 +121,8 @@ static __attribute__((noinline)) void read_zeros(void) {
     int zeros = open("/dev/zero", O_RDONLY);
     double start = thread_seconds();
     while (thread_seconds() - start < 0.3)
-        CHECK(read(zeros, buffer, sizeof buffer) > 0);
+        for (int i = 0; i < 1000; i++)
+            CHECK(read(zeros, buffer, sizeof buffer) > 0);
     dprintf(STDOUT_FILENO, "%s %.6f\n", __func__, thread_seconds() - start);
 }
 
@@ -139,13 +141,11 @@ static void blocked_behind_libc(void) {
 }
 
 static __attribute__((noinline)) void doze(void) {
-    struct timespec start, end, left = {.tv_nsec = 300000000};
-    clock_gettime(CLOCK_MONOTONIC, &start);
+    struct timespec left = {.tv_nsec = 300000000};
+    double start = wall_seconds();
     while (nanosleep(&left, &left) != 0)
         continue;
-    clock_gettime(CLOCK_MONOTONIC, &end);
-    printf("doze %.6f\n",
-           (double)(end.tv_sec - start.tv_sec) + 1e-9 * (double)(end.tv_nsec - start.tv_nsec));
+    printf("doze %.6f\n", wall_seconds() - start);
 }
 
 static void waits(void) {

@@ -9,14 +9,13 @@
 // Before glibc 2.36, dlsym(RTLD_NEXT) finds an older posix_spawn that behaves differently.
 #define CPU_SPAWN_VERSION "GLIBC_2.15"
 
-// Whether a signal arrived as a system call returned, other than one that changed the signal mask.
-static inline bool cpu_leaving_system_call(const ucontext_t *context) {
+// Whether a signal arrived on the return from a system call that changed the signal mask.
+static inline bool cpu_just_changed_mask(const ucontext_t *context) {
     const greg_t *registers = context->uc_mcontext.gregs;
     // The instruction leaves its return address in rcx. Its number is gone, but not its arguments.
-    bool returning = registers[REG_RCX] == registers[REG_RIP];
-    bool changed_mask = registers[REG_RAX] == 0 && registers[REG_R10] == 8 &&
-                        (registers[REG_RDI] == SIG_UNBLOCK || registers[REG_RDI] == SIG_SETMASK);
-    return returning && !changed_mask;
+    return registers[REG_RCX] == registers[REG_RIP] && registers[REG_RAX] == 0 &&
+           registers[REG_R10] == 8 &&
+           (registers[REG_RDI] == SIG_UNBLOCK || registers[REG_RDI] == SIG_SETMASK);
 }
 
 #endif
