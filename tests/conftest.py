@@ -1,6 +1,7 @@
 """Fixtures for the whole-command tests. $NESTPROF_BUILD names the build under test."""
 
 import os
+import signal
 
 import pytest
 
@@ -9,6 +10,11 @@ import support
 # Open MPI refuses to start as root, which is what containers and CI are.
 os.environ["OMPI_ALLOW_RUN_AS_ROOT"] = "1"
 os.environ["OMPI_ALLOW_RUN_AS_ROOT_CONFIRM"] = "1"
+
+# A suite started in the background, or by nohup, would pass on ignored signals to every program.
+for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
+    if signal.getsignal(number) == signal.SIG_IGN:
+        signal.signal(number, signal.SIG_DFL)
 
 
 @pytest.fixture
