@@ -33,11 +33,11 @@ static _Atomic uint64_t next_save_ns;
 static atomic_bool saving;
 
 static size_t chunk_start(unsigned chunk) {
-    return chunk ? (size_t)FIRST_CHUNK << (chunk - 1) : 0;
+    return chunk ? (size_t)FIRST_CHUNK / 2 << chunk : 0;
 }
 
 static size_t chunk_size(unsigned chunk) {
-    return chunk_start(chunk + 1) - chunk_start(chunk);
+    return chunk ? chunk_start(chunk) : FIRST_CHUNK;
 }
 
 void *arena_at(arena_ref ref) {
@@ -73,7 +73,7 @@ static bool add_chunk(void) {
 }
 
 static bool grow(void) {
-    if (chunk_count == MAX_CHUNKS) {
+    if (chunk_count >= MAX_CHUNKS) {
         LIVE_SET(arena->flags, arena->flags | ARENA_FULL);
         return false;
     }
