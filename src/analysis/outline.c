@@ -26,6 +26,12 @@ size_t trunk_length(const struct listing *tree) {
     size_t last = 0;
     while (main_callee(tree, last, share, tree->total))
         last++;
+    // A named branch off the trunk must keep its parent in sight.
+    for (size_t i = last + 1; i < tree->rows.count; i++) {
+        const struct row *row = &tree->rows.items[i];
+        if (row->depth && row->depth <= last && row->label.kind != ROW_OTHER)
+            last = row->depth - 1;
+    }
     return last;
 }
 

@@ -43,7 +43,6 @@ static bool advance(struct parser *parser) {
     return tokens_advance(&parser->tokens, parser->error);
 }
 
-// NOLINTBEGIN(misc-no-recursion): DEEPEST_NESTING bounds it.
 static bool parse_either(struct parser *parser, int depth);
 
 static bool parse_term(struct parser *parser, int depth) {
@@ -76,7 +75,6 @@ static bool parse_either(struct parser *parser, int depth) {
         valid = advance(parser) && parse_both(parser, depth) && add_step(parser, OR);
     return valid;
 }
-// NOLINTEND(misc-no-recursion)
 
 struct where *where_parse(const char *text, const struct listing *listing, struct error *error) {
     struct where *where = allocate(1, sizeof *where);

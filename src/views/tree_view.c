@@ -9,7 +9,7 @@ enum {
 static void print_trunk(const struct output *output, const struct listing *listing, size_t trunk) {
     struct buffer chain = {0};
     for (size_t i = 0; i < trunk; i++)
-        buffer_printf(&chain, "%s > ", listing->rows.items[i].label.name);
+        buffer_printf(&chain, "%s%s", i ? " > " : "", listing->rows.items[i].label.name);
     print_paragraph(output, "Trunk: ", chain.data);
     fputc('\n', output->stream);
     buffer_free(&chain);
