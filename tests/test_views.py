@@ -93,6 +93,20 @@ def test_callers_names_both_directions(nestprof, profile):
     ]
 
 
+def test_tree_text_folds_the_trunk_but_not_what_was_asked_for(nestprof, profile):
+    text = show(nestprof, profile, ["tree"], "--under", "event_loop", "-n", 2)
+    assert re.search(r"Trunk: _start > .* main\n", text)
+    assert re.search(r"  event_loop\n.*\S {4,}transport\n", text)
+    assert text.startswith("Selected CPU time")
+
+
+def test_output_never_replaces_a_file_that_is_no_profile(nestprof, tmp_path):
+    (tmp_path / "input.dat").write_text("precious")
+    done = nestprof("run", "-o", "input.dat", "true")
+    assert done.returncode == 2 and "not a profile" in done.stderr
+    assert (tmp_path / "input.dat").read_text() == "precious"
+
+
 def test_report_is_one_screen_without_the_trunk_and_its_next_command_runs(nestprof, profile):
     text = show(nestprof, profile, ["report"], env={"COLUMNS": 80})
     assert len(text.splitlines()) <= 24
@@ -110,7 +124,9 @@ def test_text_fits_the_terminal(nestprof, profile, view, width):
 
 
 def test_long_names_keep_class_and_method(nestprof, profile):
-    assert re.search("Calorimeter.*::deposit", show(nestprof, profile, ["top"], env={"COLUMNS": 80}))
+    assert re.search(
+        "Calorimeter.*::deposit", show(nestprof, profile, ["top"], env={"COLUMNS": 80})
+    )
 
 
 @pytest.mark.parametrize("view", VIEWS, ids=" ".join)

@@ -37,7 +37,9 @@ static void find_hot_spot(struct findings *findings) {
     double share = row->self / hottest->total;
     char *printable = text_printable(row->label.name);
     char *name = name_shorten(printable, NAME_IN_SENTENCE);
-    const char *metric = metric_in_words(hottest->metric);
+    const char *metric =
+        listing_text(&findings->hottest, "%s%s", hottest->selected ? "selected " : "",
+                     metric_in_words(hottest->metric));
     if (share >= 0.15 || half < 5)
         ADD_SENTENCE(findings, "%s takes %s of the %s by itself.", name, in_percent(share).text,
                      metric);
@@ -56,9 +58,15 @@ static void find_waiting(struct findings *findings) {
     double busy = overview->cpu / (overview->wall * (double)overview->ranks);
     if (busy < 0.5 && overview->wall > 0.5 && !strcmp(findings->hottest.metric, "cpu"))
         ADD_SENTENCE(findings,
-                     "The program was on a CPU for only %s of the run. If it sleeps or waits for "
-                     "files, `nestprof run --clock wall` shows where.",
+                     "The program was on a CPU for only %s of the run: the machine was busy, or it "
+                     "slept or waited for files, which `nestprof run --clock wall` would show.",
                      in_percent(busy).text);
+}
+
+static void explain_wall_sum(struct findings *findings) {
+    if (!strcmp(findings->hottest.metric, "wall") &&
+        findings->overview.threads > findings->overview.ranks)
+        ADD_SENTENCE(findings, "The times below add up over threads and processes.");
 }
 
 bool findings_of(const struct profile *profile, const struct selection *selection,
@@ -79,6 +87,7 @@ bool findings_of(const struct profile *profile, const struct selection *selectio
     list_outline(&query, OUTLINE_ROWS, &findings->outline);
     find_hot_spot(findings);
     find_waiting(findings);
+    explain_wall_sum(findings);
     warn_of_doubts(profile, &findings->overview, &findings->hottest);
     query_close(&query);
     return true;

@@ -14,6 +14,7 @@ void listing_start(struct listing *listing, const struct query *query) {
         .statistic = query->statistic,
         .grouping = query->selection->grouping,
         .rank_count = query->ranks.count,
+        .selected = query->filters_paths || query->selection->threads.ranges.count,
         .total = NAN,
         .samples = NAN,
     };

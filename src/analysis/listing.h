@@ -34,6 +34,7 @@ struct row {
     uint32_t depth; // rows come parent first
     enum relation relation;
     bool inlined;      // on every path of the row
+    bool recursive;    // stands for direct calls of itself too
     uint32_t position; // from 1, in the whole ranking
     double self, total;
     double running; // self, added up along the whole ranking
@@ -49,6 +50,7 @@ struct listing {
     enum statistic statistic;
     enum grouping grouping;
     size_t rank_count;
+    bool selected;  // only some paths or threads count
     double total;   // of the selected data
     double samples; // behind it, over all chosen ranks
     VECTOR(struct row) rows;

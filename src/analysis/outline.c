@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define SMALLEST_BRANCH 0.02 // of the total
+#define SHORTEST_TRUNK 3     // rows worth folding
 #define PASSES_ON 0.85       // a call whose main callee has this much of it adds little
 
 // The row's costliest callee, if that has at least `share` of `whole`; else 0.
@@ -19,12 +20,20 @@ static size_t main_callee(const struct listing *tree, size_t row, double share, 
     return dominates && next->label.kind != ROW_OTHER ? row + 1 : 0;
 }
 
-size_t trunk_length(const struct listing *tree) {
+static bool is_asked_for(const struct row *row, const struct selection *selection) {
+    for (size_t i = 0; i < selection->under.count; i++)
+        if (pattern_matches(selection->under.items[i], row->label.name))
+            return true;
+    return false;
+}
+
+size_t trunk_length(const struct listing *tree, const struct selection *selection) {
     const double share = 0.98;
     if (!tree->rows.count || !(tree->rows.items[0].total >= share * tree->total))
         return 0;
     size_t last = 0;
-    while (main_callee(tree, last, share, tree->total))
+    while (main_callee(tree, last, share, tree->total) &&
+           !is_asked_for(&tree->rows.items[last], selection))
         last++;
     // A named branch off the trunk must keep its parent in sight.
     for (size_t i = last + 1; i < tree->rows.count; i++) {
@@ -32,7 +41,7 @@ size_t trunk_length(const struct listing *tree) {
         if (row->depth && row->depth <= last && row->label.kind != ROW_OTHER)
             last = row->depth - 1;
     }
-    return last;
+    return last < SHORTEST_TRUNK ? 0 : last;
 }
 
 // Start-up code and thread pools, whose names tell a user nothing about their program.
@@ -50,7 +59,8 @@ static bool is_plumbing(const struct label *label) {
 // the work divides, and elsewhere the first that the user would know.
 static size_t spokesman(const struct listing *tree, size_t first, size_t last) {
     const struct row *rows = tree->rows.items;
-    if (rows[first].depth == 0 && rows[first].label.kind == ROW_FUNCTION) {
+    if (first == 0 && rows[0].label.kind == ROW_FUNCTION &&
+        rows[0].total >= PASSES_ON * tree->total) {
         while (last > first && is_plumbing(&rows[last].label))
             last--;
         return last;
@@ -82,7 +92,8 @@ static int by_falling_total(const struct row *a, const struct row *b, const void
 }
 
 void list_outline(const struct query *query, size_t limit, struct listing *listing) {
-    list_tree(query, (struct tree_options){.threshold = SMALLEST_BRANCH}, listing);
+    list_tree(query, (struct tree_options){.fold_recursion = true, .threshold = SMALLEST_BRANCH},
+              listing);
     bool *kept = mark_spokesmen(listing);
     uint32_t *parent = parents_of_rows(listing);
     uint32_t *nearest = allocate(listing->rows.count, sizeof *nearest);

@@ -9,6 +9,7 @@
 void list_outline(const struct query *query, size_t limit, struct listing *listing);
 
 // How many leading rows of a tree form a trunk: a chain that nearly all the cost goes through.
-size_t trunk_length(const struct listing *tree);
+// It ends above anything that the selection asks for by name.
+size_t trunk_length(const struct listing *tree, const struct selection *selection);
 
 #endif

@@ -10,8 +10,8 @@ static uint32_t path_below(struct paths *paths, uint32_t parent, uint32_t group)
     return row;
 }
 
-void paths_from_callers(struct paths *paths, const struct query *query,
-                        const struct groups *groups) {
+void paths_from_callers(struct paths *paths, const struct query *query, const struct groups *groups,
+                        bool fold_recursion) {
     enum grouping grouping = query->selection->grouping;
     // A call within one file, class or module is no step between them.
     bool merge_repeats = grouping == BY_FILE || grouping == BY_CLASS || grouping == BY_MODULE;
@@ -21,7 +21,9 @@ void paths_from_callers(struct paths *paths, const struct query *query,
     own[ROOT_NODE] = nearest[ROOT_NODE] = NO_ID;
     for (size_t i = 1; i < count; i++) {
         uint32_t above = nearest[query->table->nodes.items[i].parent], group = groups->of_node[i];
-        bool repeats = merge_repeats && above != NO_ID && paths->group.items[above] == group;
+        bool repeats =
+            group != NO_ID && above < paths->group.count && paths->group.items[above] == group &&
+            (merge_repeats || (fold_recursion && groups->labels.items[group].kind == ROW_FUNCTION));
         own[i] = group == NO_ID || repeats ? NO_ID : path_below(paths, above, group);
         nearest[i] = own[i] == NO_ID ? above : own[i];
     }
@@ -42,10 +44,10 @@ static bool *rows_with_cells(const struct query *query, const struct plan *plan)
     return used;
 }
 
-void paths_from_leaves(struct paths *paths, const struct query *query,
-                       const struct groups *groups) {
+void paths_from_leaves(struct paths *paths, const struct query *query, const struct groups *groups,
+                       bool fold_recursion) {
     struct paths forward;
-    paths_from_callers(&forward, query, groups);
+    paths_from_callers(&forward, query, groups, fold_recursion);
     bool *used = rows_with_cells(query, &forward.plan);
     uint32_t *inverse = allocate(forward.plan.row_count, sizeof *inverse);
     *paths = (struct paths){0};

@@ -13,10 +13,12 @@ struct paths {
     struct plan plan;
 };
 
-void paths_from_callers(struct paths *paths, const struct query *query,
-                        const struct groups *groups);
+// With `fold_recursion`, a function that calls itself directly is one step.
+void paths_from_callers(struct paths *paths, const struct query *query, const struct groups *groups,
+                        bool fold_recursion);
 // Paths that start where the cost is, and lead to the callers.
-void paths_from_leaves(struct paths *paths, const struct query *query, const struct groups *groups);
+void paths_from_leaves(struct paths *paths, const struct query *query, const struct groups *groups,
+                       bool fold_recursion);
 void paths_free(struct paths *paths);
 
 #endif

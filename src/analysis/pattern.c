@@ -12,8 +12,9 @@ struct pattern {
 
 struct pattern *pattern_new(const char *text, struct error *error) {
     struct pattern *pattern = allocate(1, sizeof *pattern);
-    // An empty pair of brackets is never a valid regex, and is common in names.
-    pattern->is_regex = strpbrk(text, "\\^$.[|()*+?{") && !strstr(text, "operator[]");
+    // Nobody means an empty pair of brackets as a regex.
+    pattern->is_regex = strpbrk(text, "\\^$.[|()*+?{") && !strstr(text, "operator[]") &&
+                        !strstr(text, "operator()");
     int problem = pattern->is_regex ? regcomp(&pattern->regex, text, REG_EXTENDED | REG_NOSUB) : 0;
     if (problem) {
         char cause[200];

@@ -65,10 +65,15 @@ static void replan(struct paths *paths, const struct query *query, const uint32_
         plan->row_parent = tree->parent.items;
 }
 
-static void mark_inlined(const struct query *query, const struct plan *plan, struct row *rows) {
+static void mark_rows(const struct query *query, const struct plan *plan, struct row *rows) {
     bool *called = allocate(plan->row_count, sizeof *called);
     for (size_t i = 1; i < query->table->nodes.count; i++) {
         uint32_t row = plan->total_row[i], frame = query->table->nodes.items[i].frame;
+        uint32_t holder = plan->self_row[i];
+        if (row == NO_ID && holder != NO_ID && !plan->row_parent &&
+            query->reach[i] != REACH_DROPPED)
+            rows[holder].recursive |=
+                rows[holder].label.function == query->profile->frames.items[frame].function;
         if (row == NO_ID || rows[row].label.function == NO_ID)
             continue;
         called[row] |= !(query->profile->frames.items[frame].flags & FRAME_INLINED);
@@ -85,7 +90,7 @@ static void measure_tree(const struct query *query, const struct plan *plan,
         tree->rows.items[i] = rows[i];
     }
     free(rows);
-    mark_inlined(query, plan, tree->rows.items);
+    mark_rows(query, plan, tree->rows.items);
 }
 
 static int by_falling_total(const struct row *a, const struct row *b, const void *context) {
@@ -103,7 +108,8 @@ void list_tree(const struct query *query, struct tree_options options, struct li
     struct paths paths;
     listing_start(listing, query);
     groups_assign(&groups, query, false, listing);
-    (options.inverted ? paths_from_leaves : paths_from_callers)(&paths, query, &groups);
+    (options.inverted ? paths_from_leaves : paths_from_callers)(&paths, query, &groups,
+                                                                options.fold_recursion);
 
     struct loose_rows tree = {0};
     struct row *measured = measure_rows(query, &paths.plan, listing);

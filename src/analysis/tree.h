@@ -6,6 +6,7 @@
 
 struct tree_options {
     bool inverted;
+    bool fold_recursion; // a function that calls itself directly is one row
     // Siblings under this fraction of the total, on every rank, become one row called "other".
     double threshold;
 };

@@ -10,13 +10,18 @@ static int run_tree(const struct arguments *arguments) {
                                    .threshold =
                                        option_percent(arguments, "threshold", USUAL_THRESHOLD)};
     struct view_request request = view_request_open(arguments, arguments->operands.count, 0);
+    bool folds = options.threshold > 0 && request.output.format == FORMAT_TEXT;
+    options.fold_recursion = folds;
     struct query query;
     struct listing listing;
     view_request_query(&request, &query);
     list_tree(&query, options, &listing);
+    bool has_trunk = folds && !options.inverted && !request.choice.match && !request.choice.where;
+    if (has_trunk && request.choice.limit)
+        request.choice.limit += trunk_length(&listing, &request.selection);
     view_request_choose(&request, &listing);
-    bool folds = !options.inverted && options.threshold > 0;
-    view_tree(&request.output, &listing, folds ? trunk_length(&listing) : 0);
+    view_tree(&request.output, &listing,
+              has_trunk ? trunk_length(&listing, &request.selection) : 0);
     view_request_warn(&request, &listing);
     listing_free(&listing);
     query_close(&query);
@@ -34,9 +39,10 @@ const struct command command_tree = {
     .name = "tree",
     .usage = "[options] PROFILE...",
     .summary = "Through which call paths does the cost come?",
-    .description = "Branches under 0.5% are gathered as `other`, and the trunk that every path "
-                   "shares is folded into one line; --threshold 0 shows both. A chosen row keeps "
-                   "the rows above it.",
+    .description =
+        "Branches under 0.5% are gathered as `other`, and text folds direct recursion and the "
+        "trunk that every path shares; --threshold 0 shows everything. A chosen row keeps "
+        "the rows above it.",
     .example = "nestprof tree solver.nprof --under time_step\n"
                "nestprof tree solver.nprof --inverted --threshold 2",
     .groups = {&tree_options, &data_options, &row_options, &output_options},

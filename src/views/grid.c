@@ -94,7 +94,7 @@ static char *shortened(const char *name, size_t width) {
 static size_t print_name(const struct output *output, const struct grid_cell *cell, size_t width) {
     const char *note = cell->note ? cell->note : "";
     size_t needed = text_width(cell->text) + text_width(note);
-    char *indent = 2 * cell->depth + needed <= width && output->whole_names
+    char *indent = 2 * cell->depth + needed <= width
                        ? format_text("%*s", (int)(2 * cell->depth), "")
                        : indentation(cell->depth, width);
     size_t room = width > strlen(indent) ? width - strlen(indent) : 1;

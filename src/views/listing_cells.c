@@ -114,8 +114,8 @@ struct grid_cell *add_name(struct listing_table *table, const struct row *row) {
 
 void print_listing_title(const struct output *output, const struct listing *listing) {
     struct buffer title = {0};
-    buffer_printf(&title, "Total %s: %s", metric_in_words(listing->metric),
-                  quantity(listing->total, listing->unit).text);
+    buffer_printf(&title, "%s %s: %s", listing->selected ? "Selected" : "Total",
+                  metric_in_words(listing->metric), quantity(listing->total, listing->unit).text);
     if (listing->rank_count > 1)
         buffer_printf(&title, " (%s over %s ranks)", statistic_names[listing->statistic],
                       in_count((double)listing->rank_count).text);

@@ -2,10 +2,6 @@
 #include "views/listing_data.h"
 #include "views/listing_views.h"
 
-enum {
-    SHORTEST_TRUNK = 3
-};
-
 static void print_trunk(const struct output *output, const struct listing *listing, size_t trunk) {
     struct buffer chain = {0};
     for (size_t i = 0; i < trunk; i++)
@@ -21,8 +17,6 @@ void view_tree(const struct output *output, const struct listing *listing, size_
         return;
     }
     print_listing_title(output, listing);
-    if (trunk < SHORTEST_TRUNK || output->format != FORMAT_TEXT)
-        trunk = 0;
     if (trunk)
         print_trunk(output, listing, trunk);
     struct listing_table table = table_begin(output, listing);
@@ -37,6 +31,8 @@ void view_tree(const struct output *output, const struct listing *listing, size_
         name->depth = row->depth > trunk ? row->depth - trunk : 0;
         if (row->inlined)
             grid_note(name, "(inlined)");
+        if (row->recursive)
+            grid_note(name, "(recursive)");
         grid_end_row(&table.grid);
     }
     table_print(&table);

@@ -1,7 +1,9 @@
 #include "cli/launcher/destination.h"
 
+#include "base/input_file.h"
 #include "base/text.h"
 #include "cli/messages.h"
+#include "formats/nprof/nprof.h"
 #include "formats/rundir/rundir.h"
 
 #include <errno.h>
@@ -102,6 +104,20 @@ static bool claim_temporary(struct destination *destination, struct error *error
            fail(error, "cannot make %s: %s", destination->directory, strerror(errno));
 }
 
+// By its name or its contents. Anything else is more likely a slip, such as the program's input.
+static bool is_profile(const char *path) {
+    const char *suffix = strrchr(path, '.');
+    if (suffix && !strcmp(suffix, ".nprof"))
+        return true;
+    struct input_file file;
+    struct error ignored;
+    if (!input_file_open(&file, path, &ignored))
+        return false;
+    bool recognised = nprof_recognise(file.bytes, file.size);
+    input_file_close(&file);
+    return recognised;
+}
+
 static bool claim_output(struct destination *destination, const char *output, const char *program,
                          struct error *error) {
     if (!*output || !strcmp(output, "-") || !strcmp(output, "/dev/stdout"))
@@ -115,6 +131,10 @@ static bool claim_output(struct destination *destination, const char *output, co
     if (stat(program, &executable) == 0 && file.st_dev == executable.st_dev &&
         file.st_ino == executable.st_ino)
         return fail(error, "the output %s is the program itself", output);
+    if (S_ISREG(file.st_mode) && file.st_size && !is_profile(output))
+        return fail(error,
+                    "%s exists and is not a profile. Remove it, or choose another output with -o",
+                    output);
     if (eaccess(output, W_OK) != 0)
         return cannot_write(output, errno, error);
     return S_ISREG(file.st_mode) ? claim_named(destination, error)
