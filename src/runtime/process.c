@@ -17,10 +17,11 @@
 #include <stdlib.h>
 
 #define HEARTBEAT_INTERVAL (100 * MILLISECOND)
+#define HEARTBEATS_PER_MEMORY_READING 10 // a reading can cost as much as several samples
 
 static bool in_run;
 static pid_t recorded_pid;
-static _Atomic uint64_t next_heartbeat_ns;
+static _Atomic uint64_t next_heartbeat_ns, heartbeats;
 
 bool process_is_in_run(void) {
     return in_run;
@@ -35,8 +36,8 @@ uint64_t process_cpu_ns(void) {
     return total > settings.cpu_spent_ns ? total - settings.cpu_spent_ns : 0;
 }
 
-static void update_figures(uint64_t now) {
-    uint64_t peak_rss = identity_peak_rss();
+// `peak_rss` is 0 when it was not measured.
+static void update_figures(uint64_t now, uint64_t peak_rss) {
     lock_acquire();
     LIVE_SET(arena->cpu_ns, process_cpu_ns());
     if (peak_rss > arena->peak_rss)
@@ -53,7 +54,8 @@ void process_heartbeat(void) {
     if (now < due ||
         !atomic_compare_exchange_strong(&next_heartbeat_ns, &due, now + HEARTBEAT_INTERVAL))
         return;
-    update_figures(now);
+    bool measure_memory = heartbeats++ % HEARTBEATS_PER_MEMORY_READING == 0;
+    update_figures(now, measure_memory ? identity_peak_rss() : 0);
     arena_save_if_due(now);
 }
 
@@ -63,7 +65,7 @@ uint64_t process_finish(enum arena_ending ending, int code) {
     signal_bits mask = kernel_mask(SIG_BLOCK, ~(signal_bits)0);
     sampler_close();
     uint64_t now = kernel_clock(CLOCK_MONOTONIC);
-    update_figures(now);
+    update_figures(now, identity_peak_rss());
     LIVE_SET(arena->end_ns, now);
     LIVE_SET(arena->end_code, code);
     LIVE_SET(arena->ending, ending);
@@ -112,6 +114,7 @@ static void restart_in_child(void) {
     int saved_errno = errno;
     signal_bits mask = kernel_mask(SIG_BLOCK, ~(signal_bits)0);
     settings.cpu_spent_ns = 0;
+    next_heartbeat_ns = heartbeats = 0;
     lock_after_fork();
     modules_after_fork();
     stack_tree_after_fork();
