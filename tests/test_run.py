@@ -57,12 +57,8 @@ def await_death(pid):
 
 
 def assert_work(nestprof, profile, seconds):
-    """The worker's samples are there, once.
-
-    On a busy machine the kernel's tick can miss a thread for a tenth of a second, and the time
-    after its last sample has no stack. Hence the low floor.
-    """
-    assert 0.3 < nestprof.rows(profile)["work"]["total"] / float(seconds) < 1.2
+    """The worker's samples are there, once."""
+    assert nestprof.rows(profile)["work"]["total"] == pytest.approx(float(seconds), rel=0.1)
 
 
 def names(directory):
@@ -204,6 +200,13 @@ def test_static_program_is_refused(nestprof, build_program, tmp_path, flag):
         done = nestprof("run", command)
         assert (done.returncode, done.stdout) == (2, "")
         assert f"{program} is statically linked" in done.stderr
+
+
+def test_static_program_behind_another_is_not_called_short(nestprof, build_program):
+    run = nestprof.record("env", build_program("ordinary_user.c", "-static"))
+    text = " ".join(nestprof.json("info", run)["warnings"])
+    assert "such as static ones" in text
+    assert "too short" not in text
 
 
 def test_foreign_program_is_refused(nestprof, worker, tmp_path):

@@ -144,3 +144,12 @@ def test_a_sanitized_program(nestprof, build_program):
     program = build_program("sampler_time.c", "-fsanitize=address")
     assert_times_match(nestprof, nestprof.record(program, "deep", 10))
     nestprof.record(program, "short_threads", 20)
+
+
+@pytest.mark.parametrize("clock", ["cpu", "wall"])
+def test_slow_walks_leave_the_program_its_time(nestprof, build_program, clock):
+    options = ["--rate", 10000, "--clock", clock]
+    run = nestprof.record(build_program("slow_walk.c"), options=options)
+    seconds = measured(run)
+    assert seconds["deep"] < 4 * seconds["shallow"]
+    assert nestprof.rows(run)["descend"]["total"] > 0.7 * seconds["deep"]

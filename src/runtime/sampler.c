@@ -101,7 +101,7 @@ void sampler_end_thread(struct thread *thread) {
 // Stores the part of `elapsed` that this sample cannot stand for, and returns the rest.
 static uint64_t weigh(const struct thread *thread, uint64_t elapsed, const ucontext_t *context) {
     struct arena_unplaced *unplaced = unplaced_of(thread);
-    uint64_t period = ticker_period_ns();
+    uint64_t period = ticker_interval_ns(&thread->ticker);
     // perf_event drops the ticks that fall in the kernel.
     if (thread->ticker.clock == ARENA_CLOCK_PERF && elapsed > period + period / 2) {
         LIVE_ADD(unplaced->system_ns, elapsed - period);
@@ -136,15 +136,16 @@ void sampler_take_sample(const ucontext_t *context) {
     struct thread *thread = this_thread;
     if (!thread || thread->ticker.clock == ARENA_CLOCK_NONE || closed)
         return;
-    if (is_counting()) {
+    struct sample_start start;
+    if (is_counting() && ticker_begin_sample(&thread->ticker, read_clock(thread), &start)) {
         struct unwind_stack stack = {.frames = thread->frames, .capacity = ARENA_MAX_DEPTH};
-        uint64_t now = read_clock(thread);
         unwind_walk(context, thread->bounds, &stack);
         lock_acquire();
-        uint64_t elapsed = advance(thread, now);
+        uint64_t elapsed = advance(thread, start.now_ns);
         if (elapsed > 0)
             store(thread, &stack, weigh(thread, elapsed, context));
         lock_release();
+        ticker_end_sample(&thread->ticker, &start);
     }
     process_heartbeat();
 }

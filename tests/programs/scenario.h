@@ -16,29 +16,10 @@
 #define CHECK(condition)                                                                           \
     ((condition) ? (void)0 : (fprintf(stderr, "line %d: %s\n", __LINE__, #condition), abort()))
 
-static inline double wall_seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
-/* As burn, but it seldom reads the CPU clock. On a busy machine each read lets the scheduler
- * switch threads between two ticks, and a thread that meets no tick gets no sample. */
-static inline double burn_steadily(double seconds) {
-    double start = thread_seconds(), used = 0;
-    while (used < seconds) {
-        for (double end = wall_seconds() + seconds - used + 0.002; wall_seconds() < end;)
-            for (int step = 0; step < 20000; step++)
-                __asm__ volatile("");
-        used = thread_seconds() - start;
-    }
-    return used;
-}
-
 /* Defines a function that burns its argument's seconds and reports them. */
 #define BURNER(name)                                                                               \
     static __attribute__((noinline)) void name(double seconds) {                                   \
-        dprintf(STDOUT_FILENO, "%s %.6f\n", __func__, burn_steadily(seconds));                     \
+        dprintf(STDOUT_FILENO, "%s %.6f\n", __func__, burn(seconds));                              \
     }
 
 struct scenario {

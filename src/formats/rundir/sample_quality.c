@@ -2,6 +2,7 @@
 #include "base/quantity.h"
 #include "base/text.h"
 #include "formats/rundir/samples.h"
+#include "layout/run.h"
 
 #include <math.h>
 
@@ -29,6 +30,17 @@ static const char *sampler_words(const struct sample_totals *totals) {
                                                       : "perf_event task clock";
 }
 
+// The recording holds neither the kernel's tick nor the load, so this names each possible cause.
+static const char *low_rate_causes(const struct sample_totals *totals) {
+    if (!totals_used_clock(totals, ARENA_CLOCK_CPU))
+        return "ticks are missed on a busy machine, and skipped where stacks are slow to walk";
+    if (totals->rate <= RUN_DEFAULT_RATE)
+        return "a thread is sampled only when the kernel's tick finds it running, which is less "
+               "often on a busy machine";
+    return "either the machine was busy and threads missed ticks, or the rate is above the "
+           "kernel's tick and perf_event was not allowed";
+}
+
 static void describe_rate(struct profile *profile, const struct sample_totals *totals) {
     profile_set_counter(profile, COUNTER_RATE_ASKED, "Hz", totals->rate);
     double seconds = (totals->stack_ns + totals->overflow_ns) * 1e-9;
@@ -40,12 +52,9 @@ static void describe_rate(struct profile *profile, const struct sample_totals *t
         achieved >= NOTABLE_RATE_SHARE * totals->rate)
         return;
     profile_warn(profile,
-                 "The sampler reached %.0f Hz of the %u Hz asked for%s. Times are still right, "
+                 "The sampler reached %.0f Hz of the %u Hz asked for: %s. Times are still right, "
                  "but rest on fewer samples.",
-                 achieved, totals->rate,
-                 totals_used_clock(totals, ARENA_CLOCK_CPU)
-                     ? ": without perf_event it can only sample at the kernel's tick"
-                     : "");
+                 achieved, totals->rate, low_rate_causes(totals));
 }
 
 static void warn_of_stacks(struct profile *profile, const struct sample_totals *totals) {
@@ -95,6 +104,9 @@ static void warn_of_no_samples(struct profile *profile, const struct sample_tota
         profile_warn(profile, "There are no samples: sampling was paused, and never ran for long.");
     else if (fmax(total_ns(totals), profile->ranks.items[0].cpu * 1e9) <= longest_wait_ns)
         profile_warn(profile, "The run was too short for any sample at %u Hz.", totals->rate);
+    else if (2 * fmax(total_ns(totals), totals->cpu_ns) < profile->ranks.items[0].cpu * 1e9)
+        profile_warn(profile, "There are no samples: most of the CPU time was spent outside the "
+                              "programs that were recorded.");
     else
         profile_warn(
             profile,

@@ -81,6 +81,7 @@ void samples_add(struct samples *samples, const struct arena_header *header,
     }
     totals->clocks |= 1U << header->clock;
     totals->flags |= header->flags;
+    totals->cpu_ns += (double)header->cpu_ns;
     totals->threads_missed += (double)header->threads_missed;
     add_tallies(samples, file, threads);
     add_unplaced(samples, id_map_find(threads, 0), &header->unplaced);

@@ -2,7 +2,6 @@
 
 #include <sys/mman.h>
 
-#include "runtime/unwind/cache.h"
 #include "runtime/unwind/cfi.h"
 #include "runtime/unwind/loader.h"
 #include "unwind_arch.h"
@@ -35,6 +34,7 @@ void walk_begin(struct walk *walk, const struct position *leaf, struct unwind_bo
     walk->interrupted_pc = leaf->registers.value[ARCH_PC];
     walk->modules_met = 0;
     walk->vain_searches = 0;
+    walk->last_return = 0;
     reader_init(&walk->code, 0, 0);
     uintptr_t lowest = leaf->registers.value[ARCH_SP] - ARCH_RED_ZONE;
     if (lowest >= bounds.low && lowest < bounds.high &&
@@ -115,15 +115,16 @@ __attribute__((always_inline)) static inline void find_rule(struct walk *walk,
                                                             uintptr_t address, bool interrupted,
                                                             struct rule *rule) {
     struct cache *cache = interrupted ? &caches->interrupted : &caches->returns;
+    cache_place none = 0, *last = interrupted ? &none : &walk->last_return;
     bool cacheable = module && module->file;
     uint64_t key = cacheable ? pack(module->file, address - module->object.bias) : 0;
-    if (cacheable && cache_get(cache, key, rule))
+    if (cacheable && cache_get(cache, last, key, rule))
         return;
     *rule = module ? derive_rule(walk, &module->object, address) : (struct rule){0};
     rule->after_call = !interrupted && follows_call(walk, address + 1);
     // A stale address can lead here while its object is being unloaded, and give a false rule.
     if (cacheable && (interrupted || object_has_same_content(&module->object)))
-        cache_put(cache, key, rule);
+        cache_put(cache, last, key, rule);
 }
 
 // A signal trampoline is returned to without having called.

@@ -2,6 +2,7 @@
 #ifndef NESTPROF_RUNTIME_UNWIND_WALK_H
 #define NESTPROF_RUNTIME_UNWIND_WALK_H
 
+#include "runtime/unwind/cache.h"
 #include "runtime/unwind/eh_frame.h"
 #include "runtime/unwind/modules.h"
 #include "runtime/unwind/rule.h"
@@ -19,6 +20,7 @@ struct walk {
     struct module modules[WALK_MODULES]; // those met lately
     size_t modules_met;
     size_t vain_searches; // for addresses in no module
+    cache_place last_return;
 };
 
 // A frame that is not yet recorded.
