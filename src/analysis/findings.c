@@ -1,7 +1,11 @@
 #include "analysis/findings.h"
 
+#include "analysis/choose.h"
 #include "analysis/outline.h"
+#include "analysis/timer_cost.h"
+#include "analysis/timers.h"
 #include "analysis/top.h"
+#include "analysis/tree.h"
 #include "analysis/trust.h"
 #include "base/names.h"
 #include "base/quantity.h"
@@ -12,6 +16,7 @@
 
 enum {
     OUTLINE_ROWS = 7,
+    TIMER_ROWS = 7,
     NAME_IN_SENTENCE = 60
 };
 
@@ -69,6 +74,27 @@ static void explain_wall_sum(struct findings *findings) {
         ADD_SENTENCE(findings, "The times below add up over threads and processes.");
 }
 
+static void look_at_timers(struct findings *findings, struct selection selection, bool outlined) {
+    struct query query;
+    struct error error;
+    selection.metric = METRIC_TIME;
+    selection.grouping = BY_TIMER;
+    if (!has_timers(findings->profile) ||
+        !query_open(&query, findings->profile, &selection, &error))
+        return;
+    if (!outlined) {
+        list_tree(&query, (struct tree_options){0}, &findings->timers);
+        choose_rows(&findings->timers, &(struct row_choice){.limit = TIMER_ROWS}, &error);
+    }
+    char *cost = describe_timer_cost(&query);
+    if (cost)
+        ADD_SENTENCE(findings, "%s", cost);
+    free(cost);
+    findings->next_command = outlined ? "timers" : "timers --functions";
+    findings->next_operand = NULL;
+    query_close(&query);
+}
+
 bool findings_of(const struct profile *profile, const struct selection *selection,
                  struct findings *findings, struct error *error) {
     *findings = (struct findings){.profile = profile,
@@ -84,10 +110,12 @@ bool findings_of(const struct profile *profile, const struct selection *selectio
     if (!query_open(&query, profile, selection, error))
         return false;
     list_top(&query, &findings->hottest);
-    list_outline(&query, OUTLINE_ROWS, &findings->outline);
+    if (query.timed || !has_timers(profile))
+        list_outline(&query, OUTLINE_ROWS, &findings->outline);
     find_hot_spot(findings);
     find_waiting(findings);
     explain_wall_sum(findings);
+    look_at_timers(findings, *selection, query.timed);
     warn_of_doubts(profile, &findings->overview, &findings->hottest);
     query_close(&query);
     return true;
@@ -96,5 +124,6 @@ bool findings_of(const struct profile *profile, const struct selection *selectio
 void findings_free(struct findings *findings) {
     listing_free(&findings->hottest);
     listing_free(&findings->outline);
+    listing_free(&findings->timers);
     VECTOR_FREE(findings->sentences);
 }

@@ -11,6 +11,7 @@ struct findings {
     struct overview overview;
     struct listing hottest; // every row, by falling self; its warnings are those of the report
     struct listing outline;
+    struct listing timers; // an outline of them, where the other is of samples
     VECTOR(const char *) sentences;
     const char *next_command; // a nestprof command, such as "callers"
     const char *next_operand; // the name that it should be given, or NULL

@@ -84,7 +84,7 @@ static bool is_step(const struct grouper *grouper, struct frame frame, enum func
     if (selection->grouping == BY_STAGE)
         return kind == KIND_STAGE;
     if (selection->grouping == BY_TIMER)
-        return is_timed(kind) || !grouper->sampled;
+        return is_timed(kind);
     if (is_timed(kind))
         return !grouper->sampled;
     return !(selection->no_inline && (frame.flags & FRAME_INLINED));
@@ -118,21 +118,11 @@ static uint32_t group_in_stage(struct grouper *grouper, uint32_t group, uint32_t
     return numbered_group(grouper, NO_ID, group, stage, label);
 }
 
-static bool has_stack_frames(const struct query *query) {
-    for (size_t i = 1; i < query->table->nodes.count; i++) {
-        uint32_t frame = query->table->nodes.items[i].frame;
-        enum function_kind kind = function_of(query->profile, frame)->kind;
-        if (kind == KIND_FUNCTION || kind == KIND_NAMELESS)
-            return true;
-    }
-    return table_find_column(query->table, query->metric, COLUMN_SAMPLES) != NO_ID;
-}
-
 static const char *name_of_outside(const struct grouper *grouper) {
     enum grouping grouping = grouper->query->selection->grouping;
     if (grouping == BY_STAGE)
         return "[outside stages]";
-    return grouping == BY_TIMER || !grouper->sampled ? "[outside timers]" : "[no function]";
+    return grouping == BY_TIMER || !grouper->sampled ? OUTSIDE_TIMERS : "[no function]";
 }
 
 void groups_assign(struct groups *groups, const struct query *query, bool split_stages,
@@ -140,7 +130,7 @@ void groups_assign(struct groups *groups, const struct query *query, bool split_
     const struct profile *profile = query->profile;
     const struct table *table = query->table;
     struct grouper grouper = {
-        .groups = groups, .query = query, .listing = listing, .sampled = has_stack_frames(query)};
+        .groups = groups, .query = query, .listing = listing, .sampled = !query->timed};
     *groups = (struct groups){.of_node = allocate(table->nodes.count, sizeof(uint32_t)),
                               .outside = label_of_remainder(name_of_outside(&grouper))};
     // One more than each frame's group, so that zero is NO_ID.

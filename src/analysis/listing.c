@@ -28,6 +28,9 @@ void listing_free(struct listing *listing) {
     VECTOR_FREE(listing->rows);
     VECTOR_FREE(listing->warnings);
     dictionary_free(&listing->texts);
+    for (size_t i = 0; i < listing->counter_blocks.count; i++)
+        free(listing->counter_blocks.items[i]);
+    VECTOR_FREE(listing->counter_blocks);
 }
 
 const char *listing_text(struct listing *listing, const char *format, ...) {
@@ -40,12 +43,9 @@ const char *listing_text(struct listing *listing, const char *format, ...) {
     return dictionary_text(&listing->texts, id);
 }
 
-size_t listing_subtree_end(const struct listing *listing, size_t row) {
-    size_t end = row + 1;
-    while (end < listing->rows.count &&
-           listing->rows.items[end].depth > listing->rows.items[row].depth)
-        end++;
-    return end;
+bool listing_adds_up(const struct listing *listing) {
+    return listing->rank_count <= 1 || listing->statistic == STAT_MEAN ||
+           listing->statistic == STAT_SUM;
 }
 
 struct label label_of_remainder(const char *name) {
@@ -57,5 +57,6 @@ struct row row_unknown(struct label label) {
     row.self = row.total = row.running = row.self_samples = row.total_samples = row.calls = NAN;
     row.min = row.max = row.min_rank = row.max_rank = row.ranks_present = NAN;
     row.flops = row.messages = row.bytes = row.reductions = NAN;
+    row.longest = row.thread_sum = row.overlap = row.sampled_self = row.sampled_total = NAN;
     return row;
 }

@@ -28,21 +28,34 @@ enum relation {
     RELATION_CALLEE,
 };
 
+struct row_counter {
+    const char *name;
+    double total;
+};
+
+#define OUTSIDE_TIMERS "[outside timers]"
+
 // Values are in the metric's unit, reduced over ranks by the listing's statistic. NAN is unknown.
 struct row {
     struct label label;
     uint32_t depth; // rows come parent first
     enum relation relation;
-    bool inlined;      // on every path of the row
-    bool recursive;    // stands for direct calls of itself too
+    bool inlined;   // on every path of the row
+    bool inferred;  // holds work of threads whose place under it, or under its parent, is inferred
+    bool recursive; // stands for direct calls of itself too
     uint32_t position; // from 1, in the whole ranking
     double self, total;
     double running; // self, added up along the whole ranking
     double self_samples, total_samples;
     double calls;
+    double longest;    // single call, on any rank
+    double thread_sum; // total, with threads added up even where the metric takes the longest
+    double overlap;    // by how much children that ran side by side exceed the total
+    double sampled_self, sampled_total;  // only for a function in a tree of timers
     double min, max, min_rank, max_rank; // of total
     double ranks_present;
     double flops, messages, bytes, reductions; // like total, with children
+    const struct row_counter *counters;        // a user's, ended by a NULL name; or NULL
 };
 
 struct listing {
@@ -50,13 +63,16 @@ struct listing {
     enum statistic statistic;
     enum grouping grouping;
     size_t rank_count;
-    bool selected;  // only some paths or threads count
-    double total;   // of the selected data
-    double samples; // behind it, over all chosen ranks
+    bool selected;              // only some paths or threads count
+    double total;               // of the selected data
+    double samples;             // behind it, over all chosen ranks
+    double overlap;             // as in a row, for the outermost rows
+    const char *sampled_metric; // behind the rows' sampled values, or NULL
     VECTOR(struct row) rows;
     size_t rows_left_out; // by a limit on their number
     VECTOR(const char *) warnings;
     struct dictionary texts;
+    VECTOR(struct row_counter *) counter_blocks;
 };
 
 // Starts an empty listing with the query's metric and warnings. It borrows the profile.
@@ -66,8 +82,8 @@ void listing_free(struct listing *listing);
 // Text that lives as long as the listing.
 const char *listing_text(struct listing *listing, const char *format, ...) PRINTF_LIKE(2);
 
-// The index after the last descendant of a row.
-size_t listing_subtree_end(const struct listing *listing, size_t row);
+// Whether rows are sums of other rows, as they are not for extremes over ranks.
+bool listing_adds_up(const struct listing *listing);
 
 struct label label_of_remainder(const char *name);
 struct row row_unknown(struct label label); // with every number unknown

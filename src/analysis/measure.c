@@ -3,6 +3,7 @@
 #include "analysis/meter.h"
 
 #include <math.h>
+#include <string.h>
 
 void spread_add(struct spread *spread, double value, uint32_t rank) {
     if (!spread->ranks || value < spread->min) {
@@ -49,23 +50,29 @@ struct column_spread {
     struct spread whole;
 };
 
-static struct column_spread spread_column(const struct query *query, const struct plan *plan,
-                                          uint32_t column) {
-    struct column_spread spread = {.self = allocate(plan->row_count, sizeof(struct spread)),
-                                   .total = allocate(plan->row_count, sizeof(struct spread))};
-    struct meter meter;
-    meter_open(&meter, query, plan, column);
+static struct column_spread spread_meter(struct meter *meter) {
+    const struct query *query = meter->query;
+    size_t row_count = meter->plan->row_count;
+    struct column_spread spread = {.self = allocate(row_count, sizeof(struct spread)),
+                                   .total = allocate(row_count, sizeof(struct spread))};
     for (size_t i = 0; i < query->ranks.count; i++) {
         const struct query_rank *rank = &query->ranks.items[i];
-        meter_read(&meter, rank->series.items, rank->series.count);
-        for (size_t row = 0; row < plan->row_count; row++) {
-            spread_add(&spread.self[row], meter.self[row], rank->rank->number);
-            spread_add(&spread.total[row], meter.total[row], rank->rank->number);
+        meter_read(meter, rank->series.items, rank->series.count);
+        for (size_t row = 0; row < row_count; row++) {
+            spread_add(&spread.self[row], meter->self[row], rank->rank->number);
+            spread_add(&spread.total[row], meter->total[row], rank->rank->number);
         }
-        spread_add(&spread.whole, meter.whole, rank->rank->number);
+        spread_add(&spread.whole, meter->whole, rank->rank->number);
     }
-    meter_close(&meter);
+    meter_close(meter);
     return spread;
+}
+
+static struct column_spread spread_column(const struct query *query, const struct plan *plan,
+                                          uint32_t column) {
+    struct meter meter;
+    meter_open(&meter, query, plan, column);
+    return spread_meter(&meter);
 }
 
 static void free_spread(struct column_spread *spread) {
@@ -73,39 +80,144 @@ static void free_spread(struct column_spread *spread) {
     free(spread->total);
 }
 
-static void measure_values(const struct query *query, const struct plan *plan, struct row *rows,
-                           struct listing *listing) {
+struct row *measure_values(const struct query *query, const struct plan *plan, double *whole) {
+    struct row *rows = allocate(plan->row_count, sizeof *rows);
     struct column_spread spread = spread_column(query, plan, query_column(query, query->metric));
     for (size_t i = 0; i < plan->row_count; i++) {
+        rows[i] = row_unknown((struct label){0});
         rows[i].self = spread_reduce(&spread.self[i], query->statistic);
         spread_into_row(&spread.total[i], query->statistic, &rows[i]);
     }
-    listing->total = spread_reduce(&spread.whole, query->statistic);
+    *whole = spread_reduce(&spread.whole, query->statistic);
+    free_spread(&spread);
+    return rows;
+}
+
+// Rows that are being given the values of the table's other columns.
+struct measuring {
+    const struct query *query;
+    const struct plan *plan;
+    struct row *rows;
+    bool *has_calls;              // by row: some node gives it a count of calls
+    struct row_counter *counters; // `counter_width` for each row
+    size_t counter_width, counters_filled;
+};
+
+// The field for a metric that has one; else 0.
+static size_t field_of_metric(const char *name) {
+    static const struct {
+        const char *name;
+        size_t field;
+    } fields[] = {{METRIC_FLOPS, offsetof(struct row, flops)},
+                  {METRIC_MESSAGES, offsetof(struct row, messages)},
+                  {METRIC_BYTES, offsetof(struct row, bytes)},
+                  {METRIC_REDUCTIONS, offsetof(struct row, reductions)}};
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        if (!strcmp(fields[i].name, name))
+            return fields[i].field;
+    return 0;
+}
+
+static void take_amounts(struct measuring *measuring, const char *name,
+                         const struct spread *totals) {
+    size_t field = field_of_metric(name);
+    for (size_t i = 0; i < measuring->plan->row_count; i++) {
+        double total = spread_reduce(&totals[i], measuring->query->statistic);
+        struct row_counter *counters = measuring->counters + i * measuring->counter_width;
+        if (field) {
+            *(double *)((char *)&measuring->rows[i] + field) = total;
+        } else {
+            counters[measuring->counters_filled] = (struct row_counter){name, total};
+            measuring->rows[i].counters = counters;
+        }
+    }
+    measuring->counters_filled += !field;
+}
+
+static void take_figure(struct measuring *measuring, enum column_role role, size_t i,
+                        const struct column_spread *spread) {
+    struct row *row = &measuring->rows[i];
+    if (role == COLUMN_SAMPLES) {
+        row->self_samples = spread->self[i].sum;
+        row->total_samples = spread->total[i].sum;
+    } else if (role == COLUMN_CALLS && measuring->has_calls[i]) {
+        row->calls = spread_reduce(&spread->total[i], measuring->query->statistic);
+        row->ranks_present = fmax(row->ranks_present, spread->total[i].ranks_present);
+    } else if (role == COLUMN_LONGEST && measuring->has_calls[i]) {
+        row->longest = spread_reduce(&spread->total[i], STAT_MAX);
+    } else if (role == COLUMN_INFERRED && measuring->has_calls[i]) {
+        row->inferred = spread->total[i].sum > 0;
+    }
+}
+
+// Amounts such as flops go with timers; another sampled event is a view of its own.
+static bool is_wanted(const struct query *query, struct column column) {
+    if (column.role == COLUMN_SELF || column.role == COLUMN_TOTAL)
+        return query->timed &&
+               strcmp(text_of(query->profile, query->profile->metrics.items[column.metric].name),
+                      METRIC_TIME) != 0;
+    return column.role != COLUMN_SAMPLES || column.metric == query->metric;
+}
+
+static void measure_column(struct measuring *measuring, uint32_t id, struct listing *listing) {
+    const struct query *query = measuring->query;
+    struct column column = query->table->columns.items[id];
+    if (!is_wanted(query, column))
+        return;
+    struct column_spread spread = spread_column(query, measuring->plan, id);
+    if (column.role == COLUMN_SELF || column.role == COLUMN_TOTAL)
+        take_amounts(measuring,
+                     text_of(query->profile, query->profile->metrics.items[column.metric].name),
+                     spread.total);
+    for (size_t i = 0; i < measuring->plan->row_count; i++)
+        take_figure(measuring, column.role, i, &spread);
+    if (column.role == COLUMN_SAMPLES)
+        listing->samples = spread.whole.sum;
     free_spread(&spread);
 }
 
-static void measure_samples(const struct query *query, const struct plan *plan, struct row *rows,
-                            struct listing *listing) {
-    uint32_t column = table_find_column(query->table, query->metric, COLUMN_SAMPLES);
-    if (column == NO_ID)
-        return;
-    struct column_spread spread = spread_column(query, plan, column);
-    for (size_t i = 0; i < plan->row_count; i++) {
-        rows[i].self_samples = spread.self[i].sum;
-        rows[i].total_samples = spread.total[i].sum;
-    }
-    listing->samples = spread.whole.sum;
+static void measure_thread_sums(const struct query *query, const struct plan *plan,
+                                struct row *rows) {
+    struct meter meter;
+    meter_open(&meter, query, plan, query_column(query, query->metric));
+    meter.longest_thread = false;
+    struct column_spread spread = spread_meter(&meter);
+    for (size_t i = 0; i < plan->row_count; i++)
+        rows[i].thread_sum =
+            i == plan->outside_row ? NAN : spread_reduce(&spread.total[i], query->statistic);
     free_spread(&spread);
+}
+
+static void survey_nodes(struct measuring *measuring) {
+    const struct query *query = measuring->query;
+    for (size_t i = 1; i < query->table->nodes.count; i++) {
+        uint32_t row = measuring->plan->calls_row[i], frame = query->table->nodes.items[i].frame;
+        if (row == NO_ID)
+            continue;
+        measuring->has_calls[row] = true;
+        measuring->rows[row].inferred |=
+            (query->profile->frames.items[frame].flags & FRAME_INFERRED) != 0;
+    }
 }
 
 struct row *measure_rows(const struct query *query, const struct plan *plan,
                          struct listing *listing) {
-    struct row *rows = allocate(plan->row_count, sizeof *rows);
-    for (size_t i = 0; i < plan->row_count; i++)
-        rows[i] = row_unknown((struct label){0});
-    measure_values(query, plan, rows, listing);
-    measure_samples(query, plan, rows, listing);
-    return rows;
+    struct measuring measuring = {.query = query,
+                                  .plan = plan,
+                                  .rows = measure_values(query, plan, &listing->total),
+                                  .has_calls = allocate(plan->row_count, sizeof(bool)),
+                                  .counter_width =
+                                      query->timed ? query->table->columns.count + 1 : 0};
+    measuring.counters =
+        allocate(plan->row_count * measuring.counter_width, sizeof *measuring.counters);
+    VECTOR_PUSH(listing->counter_blocks, measuring.counters);
+    survey_nodes(&measuring);
+    for (uint32_t column = 0; column < query->table->columns.count; column++)
+        measure_column(&measuring, column, listing);
+    if (query->profile->metrics.items[query->metric].flags & METRIC_CONCURRENT)
+        measure_thread_sums(query, plan, measuring.rows);
+    free(measuring.has_calls);
+    return measuring.rows;
 }
 
 bool row_is_empty(const struct row *row) {

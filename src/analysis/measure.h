@@ -23,6 +23,9 @@ void spread_into_row(const struct spread *spread, enum statistic statistic, stru
 struct row *measure_rows(const struct query *query, const struct plan *plan,
                          struct listing *listing);
 
+// The same with only self, total and its spread, which is quicker.
+struct row *measure_values(const struct query *query, const struct plan *plan, double *whole);
+
 // Whether a row has nothing to show on any chosen rank.
 bool row_is_empty(const struct row *row);
 

@@ -1,6 +1,19 @@
 #include "analysis/meter.h"
 
+#include <math.h>
 #include <string.h>
+
+static struct column column_of(const struct meter *meter) {
+    return meter->query->table->columns.items[meter->column];
+}
+
+static const struct metric *metric_of(const struct meter *meter) {
+    return &meter->query->profile->metrics.items[column_of(meter).metric];
+}
+
+static bool is_concurrent(const struct meter *meter) {
+    return metric_of(meter)->flags & METRIC_CONCURRENT;
+}
 
 void meter_open(struct meter *meter, const struct query *query, const struct plan *plan,
                 uint32_t column) {
@@ -11,7 +24,9 @@ void meter_open(struct meter *meter, const struct query *query, const struct pla
                             .self = allocate(plan->row_count, sizeof(double)),
                             .total = allocate(plan->row_count, sizeof(double)),
                             .node_self = allocate(nodes, sizeof(double)),
-                            .node_total = allocate(nodes, sizeof(double))};
+                            .node_total = allocate(nodes, sizeof(double)),
+                            .node_given = allocate(nodes, sizeof(double))};
+    meter->longest_thread = is_concurrent(meter);
 }
 
 void meter_close(struct meter *meter) {
@@ -19,28 +34,66 @@ void meter_close(struct meter *meter) {
     free(meter->total);
     free(meter->node_self);
     free(meter->node_total);
+    free(meter->node_given);
 }
 
-static void read_nodes(struct meter *meter, const uint32_t *series_ids, size_t series_count) {
+static void gather_cells(struct meter *meter, const uint32_t *series_ids, size_t series_count) {
     const struct table *table = meter->query->table;
-    size_t count = table->nodes.count, width = table->columns.count;
-    memset(meter->node_self, 0, count * sizeof(double));
+    bool by_maximum = meter->longest_thread || column_of(meter).role == COLUMN_LONGEST;
+    memset(meter->node_given, 0, table->nodes.count * sizeof(double));
     for (size_t i = 0; i < series_count; i++) {
         const struct series *series = &table->series.items[series_ids[i]];
-        for (size_t cell = 0; cell < series->nodes.count; cell++)
-            if (meter->query->reach[series->nodes.items[cell]] == REACH_CHOSEN)
-                meter->node_self[series->nodes.items[cell]] +=
-                    series->values.items[cell * width + meter->column];
+        for (size_t cell = 0; cell < series->nodes.count; cell++) {
+            double value = series->values.items[cell * table->columns.count + meter->column];
+            double *given = &meter->node_given[series->nodes.items[cell]];
+            *given = !by_maximum ? *given + value : *given > value ? *given : value;
+        }
     }
-    memcpy(meter->node_total, meter->node_self, count * sizeof(double));
-    for (size_t i = count; --i > 0;)
+}
+
+static void totals_from_selves(struct meter *meter) {
+    const struct table *table = meter->query->table;
+    for (size_t i = 0; i < table->nodes.count; i++)
+        meter->node_total[i] = meter->node_self[i] =
+            meter->query->reach[i] == REACH_CHOSEN ? meter->node_given[i] : 0;
+    for (size_t i = table->nodes.count; --i > 0;)
         meter->node_total[table->nodes.items[i].parent] += meter->node_total[i];
+}
+
+// Leaves in node_self what each node's children add up to. A node that has no time of its own,
+// such as the timer that a chosen worker ran under, is just that sum.
+static void add_up_children(struct meter *meter) {
+    const struct table *table = meter->query->table;
+    memset(meter->node_self, 0, table->nodes.count * sizeof(double));
+    for (size_t i = table->nodes.count; i--;) {
+        if (meter->node_given[i] == 0)
+            meter->node_given[i] = meter->node_self[i];
+        if (i != ROOT_NODE)
+            meter->node_self[table->nodes.items[i].parent] += meter->node_given[i];
+    }
+}
+
+// Children on different threads may overlap, and so add up to more than their parent.
+static void selves_from_totals(struct meter *meter) {
+    const struct table *table = meter->query->table;
+    double *given = meter->node_given, *self = meter->node_self, *total = meter->node_total;
+    add_up_children(meter);
+    for (size_t i = 0; i < table->nodes.count; i++) {
+        if (i != ROOT_NODE && meter->longest_thread)
+            given[i] = fmin(given[i], given[table->nodes.items[i].parent]);
+        bool has_own = meter->query->reach[i] == REACH_CHOSEN && !(self[i] > given[i]);
+        total[i] = self[i] = has_own ? given[i] - self[i] : 0;
+    }
+    for (size_t i = table->nodes.count; i--;) {
+        if (total[i] > given[i] || !meter->query->filters_paths)
+            total[i] = given[i];
+        if (i != ROOT_NODE)
+            total[table->nodes.items[i].parent] += total[i];
+    }
 }
 
 static void add_up_rows(struct meter *meter) {
     const struct plan *plan = meter->plan;
-    memset(meter->self, 0, plan->row_count * sizeof(double));
-    memset(meter->total, 0, plan->row_count * sizeof(double));
     for (size_t i = 0; i < meter->query->table->nodes.count; i++) {
         if (plan->self_row[i] != NO_ID)
             meter->self[plan->self_row[i]] += meter->node_self[i];
@@ -56,14 +109,31 @@ static void add_up_rows(struct meter *meter) {
         meter->self[row] = plan->row_parent[row] == NO_ID ? meter->total[row] : 0;
     }
     meter->whole = meter->node_total[ROOT_NODE];
+    // Paths that one row joins may have run at the same time.
+    for (size_t row = 0; meter->longest_thread && row < plan->row_count; row++) {
+        meter->total[row] = fmin(meter->total[row], meter->whole);
+        meter->self[row] = fmin(meter->self[row], meter->whole);
+    }
+}
+
+// Calls and the longest call belong to the node itself, and have no self and total.
+static void gather_rows(struct meter *meter) {
+    const struct plan *plan = meter->plan;
+    bool by_maximum = column_of(meter).role == COLUMN_LONGEST;
+    meter->whole = 0;
+    for (size_t i = 0; i < meter->query->table->nodes.count; i++) {
+        uint32_t row = plan->calls_row[i];
+        double value = meter->node_given[i];
+        meter->whole += meter->query->reach[i] == REACH_DROPPED ? 0 : value;
+        if (row != NO_ID)
+            meter->self[row] = meter->total[row] =
+                by_maximum ? fmax(meter->total[row], value) : meter->total[row] + value;
+    }
 }
 
 // Raw values are whole numbers, so sums are exact until this point.
 static void scale_rows(struct meter *meter) {
-    struct column column = meter->query->table->columns.items[meter->column];
-    if (column.role == COLUMN_SAMPLES)
-        return;
-    double scale = meter->query->profile->metrics.items[column.metric].scale;
+    double scale = metric_of(meter)->scale;
     for (size_t row = 0; row < meter->plan->row_count; row++) {
         meter->self[row] *= scale;
         meter->total[row] *= scale;
@@ -72,7 +142,17 @@ static void scale_rows(struct meter *meter) {
 }
 
 void meter_read(struct meter *meter, const uint32_t *series, size_t series_count) {
-    read_nodes(meter, series, series_count);
-    add_up_rows(meter);
-    scale_rows(meter);
+    enum column_role role = column_of(meter).role;
+    bool of_node = role == COLUMN_CALLS || role == COLUMN_INFERRED || role == COLUMN_LONGEST;
+    memset(meter->self, 0, meter->plan->row_count * sizeof(double));
+    memset(meter->total, 0, meter->plan->row_count * sizeof(double));
+    gather_cells(meter, series, series_count);
+    if (of_node && !meter->plan->row_parent) {
+        gather_rows(meter);
+    } else {
+        (role == COLUMN_TOTAL ? selves_from_totals : totals_from_selves)(meter);
+        add_up_rows(meter);
+    }
+    if (role == COLUMN_SELF || role == COLUMN_TOTAL || role == COLUMN_LONGEST)
+        scale_rows(meter);
 }

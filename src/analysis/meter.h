@@ -9,9 +9,10 @@ struct meter {
     const struct query *query;
     const struct plan *plan;
     uint32_t column;
+    bool longest_thread;  // else threads add up; starts as the metric wants it
     double *self, *total; // by row, after a read
     double whole;         // all the selected data, after a read
-    double *node_self, *node_total;
+    double *node_self, *node_total, *node_given;
 };
 
 void meter_open(struct meter *meter, const struct query *query, const struct plan *plan,

@@ -29,10 +29,25 @@ static bool reject_metric(const struct profile *profile, const char *name, struc
     return false;
 }
 
+static bool lacks_samples(const struct profile *profile, uint32_t metric) {
+    const struct table *table = profile_table_of(profile, metric);
+    uint32_t column = table ? table_find_column(table, metric, COLUMN_SAMPLES) : NO_ID;
+    for (size_t i = 0; column != NO_ID && i < table->series.count; i++)
+        for (size_t cell = 0; cell < table->series.items[i].nodes.count; cell++)
+            if (table->series.items[i].values.items[cell * table->columns.count + column] > 0)
+                return false;
+    return column != NO_ID;
+}
+
+static uint32_t default_metric(const struct profile *profile) {
+    uint32_t time = profile_find_metric(profile, METRIC_TIME);
+    return time != NO_ID && lacks_samples(profile, 0) ? time : 0;
+}
+
 static bool choose_metric(struct query *query, struct error *error) {
     const struct profile *profile = query->profile;
     const char *name = query->selection->metric;
-    query->metric = name ? profile_find_metric(profile, name) : 0;
+    query->metric = name ? profile_find_metric(profile, name) : default_metric(profile);
     if (query->metric >= profile->metrics.count)
         return reject_metric(profile, name, error);
     query->table = profile_table_of(profile, query->metric);
@@ -115,6 +130,8 @@ bool query_open(struct query *query, const struct profile *profile,
     query->filters_paths = selection->under.count || selection->excluded.count;
     if (!choose_metric(query, error) || !check_ranks_and_threads(query, error))
         return false;
+    uint32_t time = profile_find_metric(profile, METRIC_TIME);
+    query->timed = table_find_column(query->table, time, COLUMN_TOTAL) != NO_ID;
     choose_series(query);
     mark_reach(query);
     return true;

@@ -24,7 +24,11 @@ void rank_rows(struct listing *listing) {
     double running = 0;
     for (uint32_t i = 0; i < listing->rows.count; i++) {
         rows[i].position = i + 1;
-        rows[i].running = running += rows[i].self;
+        running += rows[i].self;
+        // Extremes do not add up, and timers that ran side by side could pass the whole.
+        if (listing_adds_up(listing))
+            rows[i].running =
+                running > listing->total && listing->total > 0 ? listing->total : running;
     }
 }
 
@@ -37,6 +41,8 @@ static void list_groups(const struct query *query, struct listing *listing) {
     struct row *rows = measure_rows(query, &plan, listing);
     for (size_t i = 0; i < plan.row_count; i++) {
         rows[i].label = i == plan.outside_row ? groups.outside : groups.labels.items[i];
+        // Where a timer's parent was inferred, the timer's own time is not.
+        rows[i].inferred &= !query->timed;
         if (!row_is_empty(&rows[i]))
             VECTOR_PUSH(listing->rows, rows[i]);
     }

@@ -12,15 +12,28 @@ static uint32_t add_row(struct loose_rows *tree, uint32_t parent, struct label l
     return loose_rows_add(tree, parent, (struct row){.label = label});
 }
 
-static bool is_small(const struct row *row, const struct listing *listing, double threshold) {
-    double largest = fmax(fabs(row->total), fmax(fabs(row->min), fabs(row->max)));
-    return largest < threshold * fabs(listing->total);
+// For each path, the largest value on any rank, at or below it; negative if there is nothing there
+// at all. A count of calls can be larger below than above.
+static double *sizes_of(const struct paths *paths, const struct query *query, double *whole) {
+    struct row *rows = measure_values(query, &paths->plan, whole);
+    double *sizes = allocate(paths->group.count, sizeof *sizes);
+    for (size_t path = paths->group.count; path--;) {
+        const struct row *row = &rows[path];
+        uint32_t above = paths->parent.items[path];
+        sizes[path] =
+            fmax(fmax(sizes[path], fabs(row->total)), fmax(fabs(row->min), fabs(row->max)));
+        if (above != NO_ID)
+            sizes[above] = fmax(sizes[above], sizes[path]);
+        if (sizes[path] == 0 && row_is_empty(row))
+            sizes[path] = -1;
+    }
+    free(rows);
+    return sizes;
 }
 
 // Returns each path's row in the pruned tree, and sets `shown` where the path is a row itself.
-static uint32_t *prune(const struct paths *paths, const struct groups *groups,
-                       const struct row *measured, const struct listing *listing, double threshold,
-                       struct loose_rows *tree, bool *shown) {
+static uint32_t *prune(const struct paths *paths, const struct groups *groups, const double *sizes,
+                       double smallest, struct loose_rows *tree, bool *shown) {
     uint32_t *row_of = allocate(paths->group.count, sizeof *row_of);
     struct id_map other_under = {0};
     for (size_t path = 0; path < paths->group.count; path++) {
@@ -28,9 +41,9 @@ static uint32_t *prune(const struct paths *paths, const struct groups *groups,
         uint32_t parent = above == NO_ID ? NO_ID : row_of[above];
         if (above != NO_ID && !shown[above]) {
             row_of[path] = parent;
-        } else if (row_is_empty(&measured[path])) {
+        } else if (sizes[path] < 0) {
             row_of[path] = NO_ID;
-        } else if (group != NO_ID && is_small(&measured[path], listing, threshold)) {
+        } else if (group != NO_ID && sizes[path] < smallest) {
             row_of[path] = id_map_intern(&other_under, parent, (uint32_t)tree->rows.count);
             if (row_of[path] == tree->rows.count)
                 add_row(tree, parent, label_of_remainder("other"));
@@ -93,6 +106,20 @@ static void measure_tree(const struct query *query, const struct plan *plan,
     mark_rows(query, plan, tree->rows.items);
 }
 
+static void find_overlap(struct loose_rows *tree, struct listing *listing) {
+    struct row *rows = tree->rows.items;
+    double *inside = allocate(tree->rows.count + 1, sizeof *inside); // the outermost come first
+    for (size_t i = 0; i < tree->rows.count; i++)
+        inside[tree->parent.items[i] + 1] += rows[i].total;
+    double noise = 1e-9 * listing->total;
+    for (size_t i = 0; i < tree->rows.count; i++) {
+        double excess = inside[i + 1] + rows[i].self - rows[i].total;
+        rows[i].overlap = excess > noise ? excess : 0;
+    }
+    listing->overlap = inside[0] - listing->total > noise ? inside[0] - listing->total : 0;
+    free(inside);
+}
+
 static int by_falling_total(const struct row *a, const struct row *b, const void *context) {
     (void)context;
     int order = compare_falling(a->total, b->total);
@@ -112,12 +139,16 @@ void list_tree(const struct query *query, struct tree_options options, struct li
                                                                 options.fold_recursion);
 
     struct loose_rows tree = {0};
-    struct row *measured = measure_rows(query, &paths.plan, listing);
+    double *sizes = sizes_of(&paths, query, &listing->total);
     bool *shown = allocate(paths.group.count, sizeof *shown);
-    uint32_t *row_of = prune(&paths, &groups, measured, listing, options.threshold, &tree, shown);
-    free(measured);
+    uint32_t *row_of =
+        prune(&paths, &groups, sizes, options.threshold * fabs(listing->total), &tree, shown);
+    free(sizes);
     replan(&paths, query, row_of, shown, &tree);
     measure_tree(query, &paths.plan, &tree, listing);
+    if (listing_adds_up(listing) && !options.inverted &&
+        (query->profile->metrics.items[query->metric].flags & METRIC_CONCURRENT))
+        find_overlap(&tree, listing);
     arrange_rows(listing, &tree, by_falling_total, NULL);
 
     free(shown);

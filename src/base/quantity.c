@@ -79,6 +79,14 @@ struct quantity in_percent(double fraction) {
     return result;
 }
 
+struct quantity in_fixed(double value, int decimals) {
+    if (!(fabs(value) < 1e15))
+        return in_count(value);
+    struct quantity result;
+    snprintf(result.text, sizeof result.text, "%.*f", decimals, value);
+    return result;
+}
+
 struct quantity in_full(double value) {
     if (!isfinite(value))
         return unknown;

@@ -12,6 +12,7 @@ struct quantity in_seconds(double value);                 // "812 ms"
 struct quantity in_bytes(double value);                   // "1.50 MiB"
 struct quantity in_count(double value);                   // "12,345"
 struct quantity in_percent(double fraction);              // "12.5%"
-struct quantity in_full(double value);                    // for programs: 15 digits
+struct quantity in_fixed(double value, int decimals);
+struct quantity in_full(double value); // for programs: 15 digits
 
 #endif

@@ -17,8 +17,8 @@ struct command {
     int (*run)(const struct arguments *arguments); // returns the exit status
 };
 
-extern const struct command command_run, command_report, command_top, command_tree, command_callers,
-    command_info, command_pack;
+extern const struct command command_run, command_report, command_top, command_tree, command_timers,
+    command_callers, command_info, command_pack;
 
 void print_command_help(const struct command *command);
 

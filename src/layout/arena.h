@@ -75,7 +75,8 @@ struct arena_header {
     uint32_t rate;          // samples a second asked for; tallies give the rate achieved
     uint32_t ending;        // live: enum arena_ending, stored after the other figures of the end
     int32_t end_code;       // live
-    uint32_t reserved;
+    uint32_t user_id;
+    char tool_version[16], machine[16]; // NUL-terminated
 
     uint64_t start_unix_ns;   // the date at start_ns
     uint64_t start_ns;        // CLOCK_MONOTONIC, as are the next two
@@ -86,6 +87,12 @@ struct arena_header {
     uint64_t threads_started; // live
     uint64_t threads_missed;  // live: those that got no timer; their time is unsampled
     struct arena_unplaced unplaced; // what belongs to no thread record
+
+    // The timers' clock; all 0 before the first timer.
+    double ns_per_tick;      // live: refined as the process runs
+    uint64_t latest_tick;    // live: when the clock was last noted
+    uint64_t latest_tick_ns; // live: the same on CLOCK_MONOTONIC
+    double ticks_per_read;   // what reading the clock costs
 };
 
 enum arena_kind {
@@ -95,6 +102,10 @@ enum arena_kind {
     ARENA_THREAD,
     ARENA_NODE,
     ARENA_TALLY,
+    ARENA_NAME, // this and the next three are in timers.h
+    ARENA_TIMER,
+    ARENA_SLIP,
+    ARENA_LABEL,
 };
 
 // The start of every record.
@@ -161,7 +172,7 @@ struct arena_tally {
     struct arena_record record;
     arena_ref leaf;       // the innermost frame's node; 0 when the walk found no frame
     arena_ref thread;     // never 0
-    arena_ref timer_path; // the timers open on the thread; 0 for none
+    arena_ref timer_path; // the innermost open timer, of this thread or its anchor; or 0
     uint32_t walk;        // enum arena_walk
     uint32_t recovered;   // 1 when a frame without unwind data was passed by scanning
     uint64_t samples;     // live

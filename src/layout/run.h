@@ -18,6 +18,11 @@
 #define RUN_ENV_NO_SAMPLE "NESTPROF_NO_SAMPLE" // "1": take no samples
 #define RUN_ENV_BACKING "NESTPROF_BACKING"     // "file" or "snapshot"; else by the filesystem
 
+#define RUN_ENV_TIMER_CLOCK "NESTPROF_TIMER_CLOCK" // "monotonic": not the CPU's counter
+
+// Set by a user to record a linked program without a launcher: the run directory, less its ".d".
+#define RUN_ENV_OUTPUT "NESTPROF_OUTPUT"
+
 // Set by the runtime across exec: "PID:NANOSECONDS", the CPU time that earlier images recorded.
 #define RUN_ENV_CPU_SPENT "NESTPROF_CPU_SPENT"
 

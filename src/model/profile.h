@@ -43,8 +43,9 @@ struct function {
 };
 
 enum frame_flags {
-    FRAME_INLINED = 1,  // the function was inlined into the frame above it
-    FRAME_INFERRED = 2, // a timer open on the thread that started the work, not on this one
+    FRAME_INLINED = 1, // the function was inlined into the frame above it
+    FRAME_INFERRED =
+        2, // over a sample: a timer of the thread that started the work, not of its own
 };
 
 // A place in a function: the running line in a leaf, the call site elsewhere.
@@ -61,6 +62,13 @@ enum metric_flags {
     // Every stack that did not reach the start of its thread hangs under a KIND_LOSS frame.
     METRIC_STACKS_CHECKED = 2,
 };
+
+#define METRIC_TIME "time" // of timers, on the wall clock
+#define METRIC_CALLS "calls"
+#define METRIC_FLOPS "flops"
+#define METRIC_MESSAGES "messages"
+#define METRIC_BYTES "bytes"
+#define METRIC_REDUCTIONS "reductions"
 
 struct metric {
     text_id name;
@@ -108,6 +116,7 @@ struct counter {
 #define COUNTER_RATE_ASKED "rate-asked"       // Hz
 #define COUNTER_RATE_ACHIEVED "rate-achieved" // Hz
 #define COUNTER_RECOVERED "recovered-stacks"  // samples whose stack needed a scan
+#define COUNTER_TIMER_COST "timer-cost"       // seconds for one begin and end
 #define COUNTER_PROCESSES "processes"
 
 struct profile {

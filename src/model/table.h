@@ -21,11 +21,12 @@ enum table_shape {
 };
 
 enum column_role {
-    COLUMN_SELF,    // without children
-    COLUMN_TOTAL,   // with children; at ROOT_NODE, the whole run
-    COLUMN_SAMPLES, // how many samples are behind the metric's self value
-    COLUMN_CALLS,   // how often the node was entered
-    COLUMN_LONGEST, // the longest single call; combined by maximum, not by sum
+    COLUMN_SELF,     // without children
+    COLUMN_TOTAL,    // with children; at ROOT_NODE, the whole run
+    COLUMN_SAMPLES,  // how many samples are behind the metric's self value
+    COLUMN_CALLS,    // how often the node was entered
+    COLUMN_LONGEST,  // the longest single call; combined by maximum, not by sum
+    COLUMN_INFERRED, // those calls whose parent was open on another thread
 };
 
 struct column {

@@ -29,14 +29,18 @@ struct arena_header identity_header(uint32_t flags) {
                                   .flags = flags,
                                   .rate = settings.rate,
                                   .end_code = ARENA_UNSET,
+                                  .user_id = getuid(),
+                                  .tool_version = NESTPROF_VERSION,
                                   .start_unix_ns = kernel_clock(CLOCK_REALTIME),
                                   .start_ns = kernel_clock(CLOCK_MONOTONIC)};
     header.heartbeat_ns = header.start_ns;
     memcpy(header.run_id, settings.run_id, sizeof header.run_id);
     struct utsname system;
     _Static_assert(sizeof system.nodename <= sizeof header.host, "any host name fits");
-    if (uname(&system) == 0)
+    if (uname(&system) == 0) {
         memcpy(header.host, system.nodename, sizeof system.nodename);
+        memcpy(header.machine, system.machine, sizeof header.machine - 1);
+    }
     starting_peak = flags & ARENA_FORKED ? 0 : reported_peak();
     return header;
 }

@@ -1,15 +1,19 @@
 #include "runtime/process.h"
 
+#include "nestprof.h"
 #include "runtime/arena.h"
 #include "runtime/environment.h"
 #include "runtime/fatal_signals.h"
 #include "runtime/identity.h"
 #include "runtime/lock.h"
 #include "runtime/modules.h"
+#include "runtime/own_run.h"
 #include "runtime/real.h"
 #include "runtime/sampler.h"
 #include "runtime/settings.h"
 #include "runtime/signal_action.h"
+#include "runtime/timers/clock.h"
+#include "runtime/timers/lifecycle.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -43,6 +47,7 @@ static void update_figures(uint64_t now, uint64_t peak_rss) {
     if (peak_rss > arena->peak_rss)
         LIVE_SET(arena->peak_rss, peak_rss);
     LIVE_SET(arena->heartbeat_ns, now);
+    timer_clock_calibrate();
     lock_release();
 }
 
@@ -87,6 +92,8 @@ void process_carry_on(void) {
 
 static void finish_at_exit(int status, void *unused) {
     (void)unused;
+    if (process_is_recorded())
+        timers_end_process();
     process_finish(ARENA_EXITED, status & 0xff);
 }
 
@@ -121,6 +128,7 @@ static void restart_in_child(void) {
     if (settings.sample)
         unwind_after_fork();
     begin_image(ARENA_FORKED, threads_restart_after_fork);
+    timers_after_fork();
     kernel_mask(SIG_SETMASK, mask);
     errno = saved_errno;
 }
@@ -137,7 +145,7 @@ static void start_recording(void) {
     if (!recorded_pid)
         return;
     signal_mask_adopt((struct signal_wish){0});
-    pthread_atfork(NULL, NULL, restart_in_child);
+    pthread_atfork(timers_before_fork, NULL, restart_in_child);
     // Unlike a destructor this gets the status, and runs after every library's destructors.
     on_exit(finish_at_exit, NULL);
     at_quick_exit(finish_at_quick_exit);
@@ -150,7 +158,9 @@ __attribute__((constructor)) void process_start(void) {
         return;
     int saved_errno = errno;
     real_resolve_all();
+    own_run_start();
     if (settings_read())
         start_recording();
+    nestprof_may_record = recorded_pid != 0;
     errno = saved_errno;
 }

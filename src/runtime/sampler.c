@@ -5,6 +5,7 @@
 #include "runtime/lock.h"
 #include "runtime/process.h"
 #include "runtime/settings.h"
+#include "runtime/timers/lifecycle.h"
 
 enum {
     SAMPLES_PER_NAME_UPDATE = 256
@@ -117,9 +118,9 @@ static uint64_t weigh(const struct thread *thread, uint64_t elapsed, const ucont
 
 static void store(struct thread *thread, const struct unwind_stack *stack, uint64_t weight) {
     struct arena_tally *tally =
-        thread->record
-            ? stack_tree_tally(stack, thread->record, thread->timer_path, &thread->previous)
-            : NULL;
+        thread->record ? stack_tree_tally(stack, thread->record, timers_path_of_sample(thread),
+                                          &thread->previous)
+                       : NULL;
     if (tally) {
         LIVE_ADD(tally->weight_ns, weight);
         LIVE_ADD(tally->samples, 1);

@@ -41,6 +41,7 @@ bool settings_read(void) {
                                           : (uint32_t)rate;
     settings.sample = !has_value(RUN_ENV_NO_SAMPLE, "1");
     settings.wall_clock = has_value(RUN_ENV_CLOCK, "wall");
+    settings.monotonic_timers = has_value(RUN_ENV_TIMER_CLOCK, "monotonic");
     settings.paused = has_value(RUN_ENV_PAUSED, "1");
     if (has_value(RUN_ENV_BACKING, "file"))
         settings.backing = BACKING_FILE;

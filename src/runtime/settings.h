@@ -16,7 +16,7 @@ struct settings {
     char directory[PATH_MAX];
     char run_id[64];
     uint32_t rate; // samples a second
-    bool sample, wall_clock;
+    bool sample, wall_clock, monotonic_timers;
     _Atomic bool paused; // changes with sampler_set_paused
     enum backing backing;
     uint64_t cpu_spent_ns; // what earlier images of this process recorded

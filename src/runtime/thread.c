@@ -6,6 +6,7 @@
 #include "runtime/sampler.h"
 #include "runtime/signal_stack.h"
 #include "runtime/string_builder.h"
+#include "runtime/timers/lifecycle.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -119,7 +120,6 @@ static arena_ref record_for(const struct thread *thread) {
 
 static void enrol(struct thread *thread) {
     thread->tid = kernel_tid();
-    thread->timer_path = 0;
     thread->previous.depth = 0;
     pthread_setspecific(end_key, thread);
     signal_bits mask = kernel_mask(SIG_BLOCK, ~(signal_bits)0);
@@ -137,6 +137,7 @@ static void end_thread(void *state) {
     struct thread *thread = state;
     if (!process_is_recorded())
         return;
+    timers_end_thread();
     signal_bits mask = kernel_mask(SIG_BLOCK, ~(signal_bits)0);
     sampler_end_thread(thread);
     // A last tick may be pending. Let it in while we can still tell it from the program's signals.
@@ -199,6 +200,7 @@ bool threads_restart_after_fork(void) {
     if (!this_thread)
         return start_first_thread();
     this_thread->running = false;
+    this_thread->launch.origin = (struct thread_origin){0};
     this_thread->order = next_order++;
     enrol(this_thread);
     return true;

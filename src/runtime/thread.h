@@ -5,6 +5,7 @@
 #include "runtime/signal_mask.h"
 #include "runtime/stack_tree.h"
 #include "runtime/ticker.h"
+#include "runtime/timers/origin.h"
 
 // What a new thread is to do, and what it inherits.
 struct thread_launch {
@@ -13,6 +14,17 @@ struct thread_launch {
     void *argument;
     size_t stack_size;
     struct signal_wish wish;
+    struct thread_origin origin;
+};
+
+enum {
+    MAX_INHERITED_TIMERS = 128
+};
+
+// The timers open at a fork, outermost first.
+struct inherited_timers {
+    size_t count;
+    uint64_t keys[MAX_INHERITED_TIMERS];
 };
 
 struct thread {
@@ -21,8 +33,9 @@ struct thread {
     bool running;
     pid_t tid;
     uint32_t order;
-    arena_ref record;     // 0 when there was no room for one
-    arena_ref timer_path; // the timers open now; the signal handler only reads it
+    arena_ref record;          // 0 when there was no room for one
+    struct timer_tree *timers; // NULL until this state first has a timer
+    struct inherited_timers inherited;
     struct unwind_bounds bounds;
     stack_t signal_stack;
 

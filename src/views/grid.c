@@ -14,7 +14,8 @@ enum {
 struct grid_cell *grid_add(struct grid *grid, const char *title, enum grid_style style,
                            const char *text) {
     if (!grid->titles_known)
-        VECTOR_PUSH(grid->columns, (struct grid_column){.title = title, .style = style});
+        VECTOR_PUSH(grid->columns,
+                    (struct grid_column){.title = text_printable(title), .style = style});
     VECTOR_PUSH(grid->cells, (struct grid_cell){.text = text_printable(text ? text : "")});
     return &grid->cells.items[grid->cells.count - 1];
 }
@@ -171,11 +172,12 @@ static void print_rows(struct grid *grid, const struct output *output,
 void grid_print(struct grid *grid, const struct output *output) {
     struct grid_cell *titles = allocate(grid->columns.count, sizeof *titles);
     for (size_t i = 0; i < grid->columns.count; i++)
-        titles[i] =
-            (struct grid_cell){.text = (char *)grid->columns.items[i].title, .tone = TONE_STRONG};
+        titles[i] = (struct grid_cell){.text = grid->columns.items[i].title, .tone = TONE_STRONG};
     if (grid->columns.count)
         print_rows(grid, output, titles);
     free(titles);
+    for (size_t i = 0; i < grid->columns.count; i++)
+        free(grid->columns.items[i].title);
     for (size_t i = 0; i < grid->cells.count; i++) {
         free(grid->cells.items[i].text);
         free(grid->cells.items[i].note);

@@ -14,7 +14,7 @@ enum grid_style {
 };
 
 struct grid_column {
-    const char *title; // borrowed
+    char *title; // printable
     enum grid_style style;
     size_t width;
     bool dropped;

@@ -85,8 +85,8 @@ static void add_extreme(struct listing_table *table, const char *title, double v
 void add_spread(struct listing_table *table, const struct row *row) {
     if (!table->has_spread)
         return;
-    add_extreme(table, "max @rank", row->max, row->max_rank);
-    add_extreme(table, "min @rank", row->min, row->min_rank);
+    add_extreme(table, "max @rank", row ? row->max : NAN, row ? row->max_rank : NAN);
+    add_extreme(table, "min @rank", row ? row->min : NAN, row ? row->min_rank : NAN);
 }
 
 void add_module(struct listing_table *table, const struct row *row) {
@@ -104,6 +104,13 @@ struct grid_cell *add_name(struct listing_table *table, const struct row *row) {
                  GRID_NAME, by_arguments ? label->full_name : label->name);
     if (label->kind == ROW_OTHER)
         cell->tone = TONE_FAINT;
+    if (table->listing->rank_count > 1 && row->ranks_present > 0 && row->calls > 0 &&
+        row->ranks_present < (double)table->listing->rank_count) {
+        char *note =
+            format_text("(on %.0f of %zu ranks)", row->ranks_present, table->listing->rank_count);
+        grid_note(cell, note);
+        free(note);
+    }
     if (ambiguous && !by_arguments && label->file) {
         char *note = format_text("(%s)", text_base_name(label->file));
         grid_note(cell, note);
@@ -123,8 +130,7 @@ void print_listing_title(const struct output *output, const struct listing *list
         buffer_printf(&title, ", from %s sample%s", in_count(listing->samples).text,
                       plural(listing->samples));
     print_paragraph(output, "", title.data);
-    if (output->format == FORMAT_TEXT)
-        fputc('\n', output->stream);
+    print_gap(output);
     buffer_free(&title);
 }
 

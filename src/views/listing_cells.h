@@ -21,7 +21,7 @@ void add_value(struct listing_table *table, const char *title, enum grid_style s
 void add_share(struct listing_table *table, const char *title, enum grid_style style, double value);
 // These add nothing when the listing lacks the data.
 void add_calls(struct listing_table *table, const struct row *row);
-void add_spread(struct listing_table *table, const struct row *row);
+void add_spread(struct listing_table *table, const struct row *row); // blank cells for NULL
 void add_module(struct listing_table *table, const struct row *row);
 struct grid_cell *add_name(struct listing_table *table, const struct row *row);
 

@@ -46,6 +46,7 @@ void write_tree_row(struct records *records, const void *item) {
     record_number(records, "reductions", row->reductions);
     record_text(records, "module", row->label.module);
     record_bool(records, "inlined", row->inlined);
+    record_bool(records, "inferred", row->inferred);
 }
 
 void write_callers_row(struct records *records, const void *item) {

@@ -31,6 +31,11 @@ void print_markdown_text(FILE *stream, const char *text) {
     free(printable);
 }
 
+void print_gap(const struct output *output) {
+    if (output->format == FORMAT_TEXT)
+        fputc('\n', output->stream);
+}
+
 void print_heading(const struct output *output, const char *text) {
     fputc('\n', output->stream);
     if (output->format == FORMAT_MARKDOWN) {

@@ -17,6 +17,7 @@ enum tone {
 void print_toned(const struct output *output, enum tone tone, const char *text);
 void print_markdown_text(FILE *stream, const char *text);
 
+void print_gap(const struct output *output); // an empty line, where the format needs one
 void print_heading(const struct output *output, const char *text); // after an empty line
 // Wraps `text` in a column to the right of `lead`.
 void print_paragraph(const struct output *output, const char *lead, const char *text);

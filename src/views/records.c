@@ -58,6 +58,10 @@ void record_bool(struct records *records, const char *key, bool value) {
         write_csv_field(records, key, value ? "true" : "false");
 }
 
+struct json *records_json(struct records *records) {
+    return records->json;
+}
+
 void json_records(struct json *json, const char *key, struct record_list list) {
     json_begin_array(json, key);
     for (size_t i = 0; i < list.count; i++) {

@@ -13,6 +13,8 @@ void record_text(struct records *records, const char *key, const char *text); //
 void record_number(struct records *records, const char *key, double number);  // NAN is unknown
 void record_bool(struct records *records, const char *key, bool value);
 
+struct json *records_json(struct records *records); // for nested fields; NULL in CSV
+
 struct record_list {
     const void *items;
     size_t count, item_size;

@@ -96,6 +96,8 @@ static void print_for_people(const struct output *output, const struct findings 
         char *heading = format_text("Where the %s goes (each with what it calls)",
                                     metric_in_words(hottest->metric));
         print_rows(output, &findings->outline, heading, false);
+        print_rows(output, &findings->timers, "Timers (wall time, each with those inside it)",
+                   false);
         print_rows(output, hottest, "Hot spots (each by itself)", true);
         free(heading);
     }
@@ -115,6 +117,7 @@ static void print_json(FILE *stream, const struct findings *findings, const char
         json_text(&json, NULL, findings->sentences.items[i]);
     json_end_array(&json);
     json_records(&json, "outline", RECORDS_OF(findings->outline.rows, write_tree_row));
+    json_records(&json, "timers", RECORDS_OF(findings->timers.rows, write_tree_row));
     json_records(&json, "rows", RECORDS_OF(hottest->rows, write_top_row));
     json_text(&json, "next", next);
     json_end_document(&json, hottest->warnings.items, hottest->warnings.count);

@@ -33,7 +33,9 @@ void view_top(const struct output *output, const struct listing *listing) {
         add_share(&table, "total %", GRID_NUMBER, row->total);
         add_calls(&table, row);
         add_spread(&table, row);
-        add_name(&table, row);
+        struct grid_cell *name = add_name(&table, row);
+        if (row->inferred)
+            grid_note(name, "(partly inferred)");
         if (table.has_stages)
             grid_add(&table.grid, "stage", GRID_MINOR_TEXT, row->label.stage);
         add_module(&table, row);

@@ -31,6 +31,8 @@ void view_tree(const struct output *output, const struct listing *listing, size_
         name->depth = row->depth > trunk ? row->depth - trunk : 0;
         if (row->inlined)
             grid_note(name, "(inlined)");
+        if (row->inferred)
+            grid_note(name, "(inferred)");
         if (row->recursive)
             grid_note(name, "(recursive)");
         grid_end_row(&table.grid);

@@ -165,6 +165,32 @@ static void ranks_are_reduced_after_adding(void **state) {
     profile_free(profile);
 }
 
+static void threads_give_the_longest_and_never_a_negative_self(void **state) {
+    (void)state;
+    struct profile *profile = sketch_new("time", COLUMN_TOTAL, METRIC_CONCURRENT);
+    *sketch_cell(profile, 0, 0, "") = 12;
+    *sketch_cell(profile, 0, 0, "P") = 10;
+    *sketch_cell(profile, 0, 0, "PA") = 6;
+    *sketch_cell(profile, 0, 1, "PA") = 8;
+    *sketch_cell(profile, 0, 2, "PB") = 7;
+    struct selection selection = {0};
+    struct query query = sketch_query(profile, &selection);
+    struct listing listing;
+    list_tree(&query, (struct tree_options){0}, &listing);
+    assert_near(row_named(&listing, "A")->thread_sum, 14);
+    assert_near(row_named(&listing, "P")->overlap, 5);
+    assert_rows(&listing, "0P:0/10 1A:8/8 1B:7/7 0[outside timers]:2/2");
+    query_close(&query);
+
+    number_list_add(&selection.threads, 2);
+    query = sketch_query(profile, &selection);
+    list_tree(&query, (struct tree_options){0}, &listing);
+    assert_rows(&listing, "0P:0/7 1B:7/7");
+    query_close(&query);
+    selection_free(&selection);
+    profile_free(profile);
+}
+
 static void random_stacks_match_plain_counting(void **state) {
     (void)state;
     enum {
@@ -213,6 +239,7 @@ int main(void) {
         cmocka_unit_test(trees_add_up),
         cmocka_unit_test(callers_show_the_flow),
         cmocka_unit_test(ranks_are_reduced_after_adding),
+        cmocka_unit_test(threads_give_the_longest_and_never_a_negative_self),
         cmocka_unit_test(random_stacks_match_plain_counting),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -25,8 +26,12 @@ static bool header_is_sound(const struct arena_header *header) {
            header->used >= header->size && header->used <= ARENA_MAX_SIZE &&
            memchr(header->run_id, 0, sizeof header->run_id) &&
            memchr(header->host, 0, sizeof header->host) && header->pid > 0 &&
+           memchr(header->tool_version, 0, sizeof header->tool_version) &&
+           memchr(header->machine, 0, sizeof header->machine) &&
            header->clock <= ARENA_CLOCK_WALL && header->ending <= ARENA_SIGNALED &&
-           header->start_unix_ns <= INT64_MAX;
+           header->start_unix_ns <= INT64_MAX && header->ns_per_tick >= 0 &&
+           header->ns_per_tick <= 1e6 && header->ticks_per_read >= 0 &&
+           header->ticks_per_read <= 1e12;
 }
 
 bool arena_read_header(const char *path, struct arena_header *header, struct error *error) {
@@ -49,18 +54,30 @@ bool arena_read_header(const char *path, struct arena_header *header, struct err
 // What is known of the record that starts at each aligned offset.
 struct mark {
     uint16_t kind;  // ARENA_PADDING where no accepted record starts
-    uint16_t depth; // of a node
+    uint16_t depth; // of a node, a timer, or a piece of a name
 };
 
 struct scan {
     struct arena_file *file;
     struct mark *marks;
     arena_ref at;
+    bool has_clock;
 };
 
 static bool refers_to(const struct scan *scan, arena_ref ref, enum arena_kind kind) {
     return ref < scan->at && ref % ARENA_ALIGNMENT == 0 &&
            scan->marks[ref / ARENA_ALIGNMENT].kind == kind;
+}
+
+static bool may_refer_to(const struct scan *scan, arena_ref ref, enum arena_kind kind) {
+    return !ref || refers_to(scan, ref, kind);
+}
+
+// Marks the record as one level below `parent`. False if that is too deep.
+static bool descends(struct scan *scan, arena_ref parent, unsigned limit) {
+    unsigned depth = scan->marks[parent / ARENA_ALIGNMENT].depth + 1U;
+    scan->marks[scan->at / ARENA_ALIGNMENT].depth = (uint16_t)depth;
+    return depth <= limit;
 }
 
 // These return the problem, or NULL.
@@ -88,21 +105,54 @@ static const char *take_thread(struct scan *scan, const struct arena_thread *thr
 }
 
 static const char *take_node(struct scan *scan, const struct arena_node *node, size_t size) {
-    if (size < sizeof *node || (node->parent && !refers_to(scan, node->parent, ARENA_NODE)))
+    if (size < sizeof *node || !may_refer_to(scan, node->parent, ARENA_NODE))
         return "a frame has no valid caller";
-    unsigned depth = scan->marks[node->parent / ARENA_ALIGNMENT].depth + 1U;
-    if (depth > ARENA_MAX_DEPTH)
-        return "a stack is deeper than any that is recorded";
-    scan->marks[scan->at / ARENA_ALIGNMENT].depth = (uint16_t)depth;
-    return NULL;
+    return descends(scan, node->parent, ARENA_MAX_DEPTH)
+               ? NULL
+               : "a stack is deeper than any that is recorded";
 }
 
 static const char *take_tally(struct scan *scan, const struct arena_tally *tally, size_t size) {
     if (size < sizeof *tally || !refers_to(scan, tally->thread, ARENA_THREAD) ||
-        (tally->leaf && !refers_to(scan, tally->leaf, ARENA_NODE)) ||
-        tally->walk > ARENA_WALK_TRUNCATED)
+        !may_refer_to(scan, tally->leaf, ARENA_NODE) ||
+        !may_refer_to(scan, tally->timer_path, ARENA_TIMER) || tally->walk > ARENA_WALK_TRUNCATED)
         return "a sample has no valid thread or stack";
     VECTOR_PUSH(scan->file->tallies, tally);
+    return NULL;
+}
+
+static const char *take_name(struct scan *scan, const struct arena_name *name, size_t size) {
+    bool sound = size > sizeof *name && memchr(name->text, 0, size - sizeof *name) &&
+                 may_refer_to(scan, name->start, ARENA_NAME) &&
+                 descends(scan, name->start, UINT16_MAX);
+    return sound ? NULL : "a name is malformed";
+}
+
+static const char *take_timer(struct scan *scan, const struct arena_timer *timer, size_t size) {
+    // Each level may have a base above it.
+    if (size < sizeof *timer || !scan->has_clock || timer->kind > ARENA_TIMER_OVERFLOW ||
+        !refers_to(scan, timer->thread, ARENA_THREAD) ||
+        !may_refer_to(scan, timer->name, ARENA_NAME) ||
+        !may_refer_to(scan, timer->parent, ARENA_TIMER) || !(fabs(timer->amount) <= 1e55) ||
+        !descends(scan, timer->parent, 2 * ARENA_MAX_TIMER_DEPTH + 4))
+        return "a timer is malformed";
+    VECTOR_PUSH(scan->file->timers, timer);
+    return NULL;
+}
+
+static const char *take_slip(struct scan *scan, const struct arena_slip *slip, size_t size) {
+    if (size < sizeof *slip || slip->kind >= ARENA_SLIP_KINDS ||
+        !may_refer_to(scan, slip->name, ARENA_NAME) || !may_refer_to(scan, slip->other, ARENA_NAME))
+        return "a warning is malformed";
+    VECTOR_PUSH(scan->file->slips, slip);
+    return NULL;
+}
+
+static const char *take_label(struct scan *scan, const struct arena_label *label, size_t size) {
+    if (size < sizeof *label || !refers_to(scan, label->key, ARENA_NAME) ||
+        !may_refer_to(scan, label->value, ARENA_NAME))
+        return "a label is malformed";
+    VECTOR_PUSH(scan->file->labels, label);
     return NULL;
 }
 
@@ -119,6 +169,14 @@ static const char *take_record(struct scan *scan, uint16_t kind, size_t size) {
         return take_node(scan, record, size);
     case ARENA_TALLY:
         return take_tally(scan, record, size);
+    case ARENA_NAME:
+        return take_name(scan, record, size);
+    case ARENA_TIMER:
+        return take_timer(scan, record, size);
+    case ARENA_SLIP:
+        return take_slip(scan, record, size);
+    case ARENA_LABEL:
+        return take_label(scan, record, size);
     default:
         return NULL;
     }
@@ -155,7 +213,7 @@ bool arena_file_read(struct arena_file *file, const char *path, const struct are
     ssize_t present = read_start(path, file->bytes, header->used);
     if (present < 0)
         return fail(error, "%s", strerror(errno));
-    struct scan scan = {.file = file, .at = header->size};
+    struct scan scan = {.file = file, .at = header->size, .has_clock = header->ns_per_tick > 0};
     scan.marks = allocate((size_t)present / ARENA_ALIGNMENT + 1, sizeof *scan.marks);
     const char *problem = take_records(&scan, header->used, (size_t)present);
     free(scan.marks);
@@ -164,9 +222,28 @@ bool arena_file_read(struct arena_file *file, const char *path, const struct are
     return !problem || fail(error, "byte %u: %s", scan.at, problem);
 }
 
+char *arena_name_text(const struct arena_file *file, arena_ref name) {
+    size_t size = 0;
+    const struct arena_name *piece;
+    for (arena_ref ref = name; ref; ref = piece->start) {
+        piece = (const void *)(file->bytes + ref);
+        size += strlen(piece->text);
+    }
+    char *text = allocate(size + 1, 1);
+    for (arena_ref ref = name; ref; ref = piece->start) {
+        piece = (const void *)(file->bytes + ref);
+        size -= strlen(piece->text);
+        memcpy(text + size, piece->text, strlen(piece->text));
+    }
+    return text;
+}
+
 void arena_file_free(struct arena_file *file) {
     free(file->bytes);
     VECTOR_FREE(file->modules);
     VECTOR_FREE(file->threads);
     VECTOR_FREE(file->tallies);
+    VECTOR_FREE(file->timers);
+    VECTOR_FREE(file->slips);
+    VECTOR_FREE(file->labels);
 }

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/vector.h"
-#include "layout/arena.h"
+#include "layout/timers.h"
 
 // A copy of the records. Those listed are whole, their texts end, and their references are sound.
 struct arena_file {
@@ -13,6 +13,9 @@ struct arena_file {
     VECTOR(const struct arena_module *) modules;
     VECTOR(const struct arena_thread *) threads; // in order of creation
     VECTOR(const struct arena_tally *) tallies;
+    VECTOR(const struct arena_timer *) timers;
+    VECTOR(const struct arena_slip *) slips;
+    VECTOR(const struct arena_label *) labels;
 };
 
 // A file that holds nothing yet succeeds, with a magic of zero.
@@ -23,6 +26,9 @@ bool arena_read_header(const char *path, struct arena_header *header, struct err
 bool arena_file_read(struct arena_file *file, const char *path, const struct arena_header *header,
                      struct error *error);
 void arena_file_free(struct arena_file *file);
+
+// "" for 0. The caller frees it.
+char *arena_name_text(const struct arena_file *file, arena_ref name);
 
 static inline const struct arena_node *arena_node_at(const struct arena_file *file, arena_ref ref) {
     return (const void *)(file->bytes + ref);

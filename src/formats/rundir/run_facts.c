@@ -5,6 +5,7 @@
 #include "formats/rundir/liveness.h"
 
 #include <math.h>
+#include <pwd.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -35,12 +36,35 @@ static void describe_date(struct profile *profile, uint64_t unix_ns) {
         profile_set_fact(profile, FACT_DATE, date);
 }
 
+static void describe_setting(struct profile *profile, const struct arena_header *header) {
+    const struct passwd *user = is_this_host(header->host) ? getpwuid(header->user_id) : NULL;
+    char *number = format_text("%u", header->user_id);
+    profile_set_fact(profile, FACT_USER, user ? user->pw_name : number);
+    profile_set_fact(profile, FACT_ARCHITECTURE, header->machine);
+    profile_set_fact(profile, FACT_VERSION, header->tool_version);
+    free(number);
+}
+
 // Since the run began.
 static double last_seen_ns(const struct image *image, uint64_t run_start_unix_ns) {
     const struct arena_header *header = &image->header;
     uint64_t seen = header->end_ns ? header->end_ns : header->heartbeat_ns;
     return (double)((int64_t)header->start_unix_ns - (int64_t)run_start_unix_ns) +
            (seen > header->start_ns ? (double)(seen - header->start_ns) : 0);
+}
+
+double unseen_ns(const struct inventory *inventory, const struct image *image) {
+    const struct arena_header *header = &image->header;
+    if (header->ending != ARENA_RUNNING || !image->last)
+        return 0;
+    double run_start = (double)inventory_start_unix_ns(inventory);
+    double end = last_seen_ns(image, inventory_start_unix_ns(inventory));
+    // A snapshot's timers may have ended since, so only a live arena is carried forward.
+    if (!(header->flags & ARENA_SNAPSHOT) && (uint64_t)header->pid == inventory->launch.program_pid)
+        end = fmax(end, (double)inventory->launch.wall_ns);
+    double noted = (double)header->start_unix_ns - run_start +
+                   (double)(header->latest_tick_ns - header->start_ns);
+    return fmax(end - noted, 0);
 }
 
 static void describe_usage(struct profile *profile, struct rank *rank,
@@ -178,6 +202,8 @@ static void warn_of_lost_execs(struct profile *profile, const struct inventory *
 
 void describe_run(struct profile *profile, uint32_t rank, const struct inventory *inventory) {
     const struct launch_record *launch = &inventory->launch;
+    if (!launch->run_id)
+        describe_setting(profile, &inventory->images.items[0].header);
     for (size_t i = 0; i < launch->facts.count; i++)
         profile_set_fact(profile, launch->facts.items[i].key, launch->facts.items[i].value);
     describe_date(profile, inventory_start_unix_ns(inventory));

@@ -4,6 +4,8 @@
 #include "formats/rundir/inventory.h"
 #include "formats/rundir/run_facts.h"
 #include "formats/rundir/samples.h"
+#include "formats/rundir/timer_notes.h"
+#include "formats/rundir/timers.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -62,6 +64,8 @@ struct reading {
     struct profile *profile;
     const struct inventory *inventory;
     struct samples samples;
+    struct timers timers;
+    struct dictionary warned_timers;
     uint32_t rank;
     uint32_t *main_threads; // of each image
 };
@@ -108,7 +112,12 @@ static void read_image(struct reading *reading, size_t index) {
     if (file.command && !profile_fact(profile, FACT_COMMAND))
         describe_command(profile, file.command);
     struct id_map threads = add_threads(reading, index, &file);
-    samples_add(&reading->samples, &image->header, &file, &threads);
+    struct timer_paths paths;
+    timer_paths_build(&paths, profile, &image->header, &file, unseen_ns(reading->inventory, image));
+    samples_add(&reading->samples, &image->header, &paths, &threads);
+    timers_add(&reading->timers, &paths, &threads);
+    add_timer_notes(profile, &image->header, &file, &reading->warned_timers);
+    timer_paths_free(&paths);
     id_map_free(&threads);
     arena_file_free(&file);
 }
@@ -130,6 +139,7 @@ static struct profile *read_run(const struct inventory *inventory) {
         .profile = profile,
         .inventory = inventory,
         .samples = {.profile = profile, .symbolizer = symbolizer_new(profile)},
+        .timers = {.profile = profile},
         .rank = profile_add_rank(profile, 0),
         .main_threads = allocate(inventory->images.count, sizeof(uint32_t)),
     };
@@ -138,6 +148,8 @@ static struct profile *read_run(const struct inventory *inventory) {
     for (size_t i = 0; i < inventory->images.count; i++)
         read_image(&reading, i);
     samples_describe(&reading.samples);
+    timers_finish(&reading.timers);
+    dictionary_free(&reading.warned_timers);
     symbolizer_free(reading.samples.symbolizer);
     free(reading.main_threads);
     return profile;

@@ -50,8 +50,33 @@ static void count_tally(struct sample_totals *totals, const struct arena_tally *
         totals->recovered += (double)tally->samples;
 }
 
-static void add_tallies(struct samples *samples, const struct arena_file *file,
+// The node under which a tally's stack hangs: the end of its path of timers.
+static uint32_t place_timers(struct samples *samples, const struct timer_paths *timers,
+                             const struct arena_tally *tally, struct id_map *placed) {
+    uint64_t key = id_pair(tally->thread, tally->timer_path);
+    uint32_t node = id_map_find(placed, key);
+    if (node != NO_ID)
+        return node;
+    VECTOR(uint32_t) path = {0};
+    for (uint32_t step = id_map_find(&timers->step_of, tally->timer_path); step != NO_ID;
+         step = timers->steps[step].parent)
+        if (timers->steps[step].frame != NO_ID)
+            VECTOR_PUSH(path, step);
+    for (node = ROOT_NODE; path.count;) {
+        uint32_t step = path.items[--path.count];
+        struct frame frame = samples->profile->frames.items[timers->steps[step].frame];
+        if (timers->file->timers.items[step]->thread != tally->thread)
+            frame.flags = FRAME_INFERRED;
+        node = table_child(samples->table, node, profile_frame(samples->profile, frame));
+    }
+    VECTOR_FREE(path);
+    return id_map_intern(placed, key, node);
+}
+
+static void add_tallies(struct samples *samples, const struct timer_paths *timers,
                         const struct id_map *threads) {
+    const struct arena_file *file = timers->file;
+    struct id_map placed = {0};
     struct stacks stacks = {.profile = samples->profile,
                             .symbolizer = samples->symbolizer,
                             .table = samples->table,
@@ -61,14 +86,17 @@ static void add_tallies(struct samples *samples, const struct arena_file *file,
         if (!tally->weight_ns && !tally->samples)
             continue;
         add_cell(samples, id_map_find(threads, tally->thread),
-                 stacks_place(&stacks, ROOT_NODE, tally), tally->weight_ns, tally->samples);
+                 stacks_place(&stacks, place_timers(samples, timers, tally, &placed), tally),
+                 tally->weight_ns, tally->samples);
         count_tally(&samples->totals, tally);
     }
     stacks_free(&stacks);
+    id_map_free(&placed);
 }
 
 void samples_add(struct samples *samples, const struct arena_header *header,
-                 const struct arena_file *file, const struct id_map *threads) {
+                 const struct timer_paths *timers, const struct id_map *threads) {
+    const struct arena_file *file = timers->file;
     struct sample_totals *totals = &samples->totals;
     if (header->clock == ARENA_CLOCK_NONE)
         return;
@@ -83,7 +111,7 @@ void samples_add(struct samples *samples, const struct arena_header *header,
     totals->flags |= header->flags;
     totals->cpu_ns += (double)header->cpu_ns;
     totals->threads_missed += (double)header->threads_missed;
-    add_tallies(samples, file, threads);
+    add_tallies(samples, timers, threads);
     add_unplaced(samples, id_map_find(threads, 0), &header->unplaced);
     for (size_t i = 0; i < file->threads.count; i++) {
         const struct arena_thread *thread = file->threads.items[i];

@@ -2,7 +2,7 @@
 #ifndef NESTPROF_FORMATS_RUNDIR_SAMPLES_H
 #define NESTPROF_FORMATS_RUNDIR_SAMPLES_H
 
-#include "formats/rundir/arena_file.h"
+#include "formats/rundir/timer_paths.h"
 #include "symbols/symbols.h"
 
 struct sample_totals {
@@ -28,7 +28,7 @@ struct samples {
 // `threads` maps the references of the file's threads, and 0 for the process as a whole, to threads
 // of the profile.
 void samples_add(struct samples *samples, const struct arena_header *header,
-                 const struct arena_file *file, const struct id_map *threads);
+                 const struct timer_paths *timers, const struct id_map *threads);
 
 // Records the sampler, its rates and a warning for each loss.
 void samples_describe(const struct samples *samples);

@@ -1,7 +1,6 @@
 #include "formats/rundir/stacks.h"
 
 #include "base/text.h"
-#include "layout/run.h"
 
 #include <stdio.h>
 
@@ -17,7 +16,7 @@ static struct stack_module open_module(struct stacks *stacks, const struct arena
     struct binary_identity identity = {module->path, build_id, module->file_size,
                                        module->file_mtime_ns};
     return (struct stack_module){symbolizer_open(stacks->symbolizer, identity),
-                                 text_starts_with(text_base_name(module->path), RUN_LIBRARY)};
+                                 text_starts_with(text_base_name(module->path), "libnestprof")};
 }
 
 static void open_modules(struct stacks *stacks) {
@@ -73,7 +72,11 @@ uint32_t stacks_place(struct stacks *stacks, uint32_t top, const struct arena_ta
     if (!tally->leaf)
         return top;
     const struct arena_node *leaf = arena_node_at(stacks->file, tally->leaf);
-    return descend(stacks, place_callers(stacks, top, leaf->parent), leaf->frame);
+    uint32_t caller = place_callers(stacks, top, leaf->parent);
+    if (!module_of(stacks, leaf->frame).is_runtime)
+        return descend(stacks, caller, leaf->frame);
+    return table_child(stacks->table, caller,
+                       profile_named_frame(stacks->profile, KIND_FUNCTION, "[nestprof]"));
 }
 
 void stacks_free(struct stacks *stacks) {

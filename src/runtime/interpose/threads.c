@@ -40,6 +40,7 @@ static struct thread *prepare(struct thread_launch launch, const pthread_attr_t 
         return NULL;
     int saved_errno = errno;
     launch.stack_size = stack_size_of(attributes);
+    launch.origin = origin_here();
     launch.wish = signal_mask_wish();
     struct thread *thread = thread_prepare(&launch);
     errno = saved_errno;

@@ -1,13 +1,21 @@
-// What the sampler needs to know of x86-64.
+// What the sampler and the timers need to know of x86-64.
 #ifndef NESTPROF_RUNTIME_ARCH_CPU_H
 #define NESTPROF_RUNTIME_ARCH_CPU_H
 
 #include <signal.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <ucontext.h>
 
 // Before glibc 2.36, dlsym(RTLD_NEXT) finds an older posix_spawn that behaves differently.
 #define CPU_SPAWN_VERSION "GLIBC_2.15"
+
+// The kernel's name for the counter. It chooses that clock only if it is steady and in step.
+#define CPU_CLOCK_SOURCE "tsc"
+
+static inline uint64_t cpu_counter(void) {
+    return __builtin_ia32_rdtsc();
+}
 
 // Whether a signal arrived on the return from a system call that changed the signal mask.
 static inline bool cpu_just_changed_mask(const ucontext_t *context) {

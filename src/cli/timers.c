@@ -1,0 +1,40 @@
+#include "cli/view_request.h"
+#include "views/timers_view.h"
+
+#define USUAL_THRESHOLD 0.0001
+
+static int run_timers(const struct arguments *arguments) {
+    struct timer_options options = {.threshold =
+                                        option_percent(arguments, "threshold", USUAL_THRESHOLD),
+                                    .functions = option_given(arguments, "functions")};
+    struct view_request request = view_request_open(arguments, arguments->operands.count, 0);
+    struct timer_table table;
+    struct error error;
+    if (!timer_table_build(&table, request.profile, request.selection, options, &error))
+        die("%s: %s", request.source, error.message);
+    view_request_choose(&request, &table.listing);
+    view_timers(&request.output, &table);
+    view_request_warn(&request, &table.listing);
+    timer_table_free(&table);
+    view_request_close(&request);
+    return 0;
+}
+
+static const struct option_group timer_options = {
+    "Options", (const struct option[]){
+                   {"functions", 0, NULL, "list the sampled functions in each timer's own time"},
+                   {0},
+               }};
+
+const struct command command_timers = {
+    .name = "timers",
+    .usage = "[options] PROFILE...",
+    .summary = "The nested timer table, with calls, rates and spread over ranks",
+    .description = "Every level adds up: `self` is a timer's time outside its children, and "
+                   "`other` gathers the children under 0.01% of the run.",
+    .example = "nestprof timers solver.nprof\n"
+               "nestprof timers solver.nprof --functions --threshold 1",
+    .groups = {&timer_options, &data_options, &row_options, &output_options},
+    .least_operands = 1,
+    .run = run_timers,
+};

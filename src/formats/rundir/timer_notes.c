@@ -1,0 +1,78 @@
+#include "formats/rundir/timer_notes.h"
+
+#include <string.h>
+
+enum {
+    MAX_NAMES_WARNED = 20,
+    MAX_FACTS = 1000
+};
+
+static void warn_of_slip(struct profile *profile, enum arena_slip_kind kind, const char *name,
+                         const char *other) {
+    static const char *const nameless[ARENA_SLIP_KINDS] = {
+        [ARENA_SLIP_BAD_AMOUNT] = "An amount that was not a finite number was ignored.",
+        [ARENA_SLIP_NO_NAME] = "A timer, stage, counter or label was given a null or empty name.",
+        [ARENA_SLIP_BAD_HANDLE] = "A timer handle that nestprof_register never gave was ignored.",
+        [ARENA_SLIP_NO_STAGE] = "nestprof_stage_pop was called with no stage open, and ignored.",
+        [ARENA_SLIP_NO_ROOM] = "Some timers, counters or labels found no room, and are left out."};
+    if (!*name)
+        profile_warn(profile, "%s", nameless[kind] ?: nameless[ARENA_SLIP_NO_ROOM]);
+    else if (kind == ARENA_SLIP_NOT_OPEN)
+        profile_warn(profile, "Timer '%.200s' was ended when it was not open; that end is ignored.",
+                     name);
+    else if (kind == ARENA_SLIP_CUT_SHORT)
+        profile_warn(profile,
+                     "Timer '%.200s' was still open when '%.200s' ended, so nestprof closed it. "
+                     "The two are crossed, or its end was skipped.",
+                     name, other);
+    else if (kind == ARENA_SLIP_LEFT_OPEN)
+        profile_warn(profile, "Timer '%.200s' was still open when its thread or process ended.",
+                     name);
+    else
+        profile_warn(profile, "An amount for '%.200s' was not a finite number, and was ignored.",
+                     name);
+}
+
+static void add_slip(struct profile *profile, const struct arena_file *file,
+                     const struct arena_slip *slip, struct dictionary *warned) {
+    char *name = arena_name_text(file, slip->name), *other = arena_name_text(file, slip->other);
+    size_t known = warned->entries.count;
+    bool is_new = *name && dictionary_intern(warned, name, strlen(name)) == known;
+    if (!*name || (is_new && known < MAX_NAMES_WARNED))
+        warn_of_slip(profile, slip->kind, name, other);
+    else if (is_new)
+        profile_warn(profile, "More timers were misused; only the first %d are named.",
+                     MAX_NAMES_WARNED);
+    free(name);
+    free(other);
+}
+
+static void add_label(struct profile *profile, const struct arena_file *file,
+                      const struct arena_label *label) {
+    char *name = arena_name_text(file, label->key), *value = arena_name_text(file, label->value);
+    char *key = format_text(LABEL_PREFIX "%s", name);
+    if (profile->facts.count < MAX_FACTS || profile_fact(profile, key))
+        profile_set_fact(profile, key, value);
+    else
+        profile_warn(profile, "Labels past the first %d are left out.", MAX_FACTS);
+    free(key);
+    free(value);
+    free(name);
+}
+
+void add_timer_notes(struct profile *profile, const struct arena_header *header,
+                     const struct arena_file *file, struct dictionary *warned) {
+    for (size_t i = 0; i < file->labels.count; i++)
+        add_label(profile, file, file->labels.items[i]);
+    for (size_t i = 0; i < file->slips.count; i++)
+        add_slip(profile, file, file->slips.items[i], warned);
+    // The thread that exits closes its own timers; the others are simply stopped.
+    for (size_t i = 0; header->ending == ARENA_EXITED && i < file->timers.count; i++) {
+        const struct arena_timer *timer = file->timers.items[i];
+        if (arena_timer_is_open(timer->time) && timer->name &&
+            !(timer->flags & ARENA_TIMER_INHERITED))
+            add_slip(profile, file,
+                     &(struct arena_slip){.kind = ARENA_SLIP_LEFT_OPEN, .name = timer->name},
+                     warned);
+    }
+}

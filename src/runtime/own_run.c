@@ -1,0 +1,39 @@
+#include "runtime/own_run.h"
+
+#include "layout/run.h"
+#include "runtime/environment.h"
+#include "runtime/kernel.h"
+#include "runtime/string_builder.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+static bool make_directory(const char *output, char absolute[PATH_MAX]) {
+    char buffer[PATH_MAX];
+    struct string_builder path = string_start(buffer, sizeof buffer);
+    string_add(&path, output);
+    string_add(&path, ".d");
+    errno = ENAMETOOLONG;
+    return !path.overflowed && (mkdir(path.text, ACCESSPERMS) == 0 || errno == EEXIST) &&
+           realpath(path.text, absolute) && access(absolute, W_OK | X_OK) == 0;
+}
+
+void own_run_start(void) {
+    const char *output = environment_find(environ, RUN_ENV_OUTPUT);
+    if (!output || !*output || environment_find(environ, RUN_ENV_DIRECTORY))
+        return;
+    char directory[PATH_MAX], buffer[64];
+    if (!make_directory(output, directory)) {
+        dprintf(STDERR_FILENO, "nestprof: cannot write %s.d: %m. Nothing is recorded\n", output);
+        return;
+    }
+    struct string_builder id = string_start(buffer, sizeof buffer);
+    string_add_number(&id, kernel_clock(CLOCK_REALTIME));
+    string_add(&id, "-");
+    string_add_number(&id, (uint64_t)getpid());
+    setenv(RUN_ENV_DIRECTORY, directory, 1);
+    setenv(RUN_ENV_ID, id.text, 1);
+}

@@ -1,0 +1,186 @@
+#include "runtime/timers/calls.h"
+
+#include "runtime/thread.h"
+#include "runtime/timers/names.h"
+#include "runtime/timers/notes.h"
+
+#include <math.h>
+
+// Far from the end of a double, so that no sum becomes infinite.
+#define LARGEST_AMOUNT 1e40
+
+static bool is_overflow(const struct timer *timer) {
+    return timer->stored.kind == ARENA_TIMER_OVERFLOW;
+}
+
+static bool has_valid_name(timer_key key) {
+    uint32_t id = (uint32_t)key;
+    if (id == NAME_OVERFLOW || timer_name_of(id))
+        return true;
+    if (id != NAME_MISSING)
+        note_slip(ARENA_SLIP_BAD_HANDLE, 0, 0);
+    return false;
+}
+
+static void move_to_anchor(struct timer_tree *tree, timer_key key) {
+    struct timer *anchor = anchor_find(tree->thread, key);
+    if (anchor != tree->open->up)
+        timer_tree_use_base(tree, anchor);
+    tree->anchored_at = tree->began_at = timer_clock();
+}
+
+// The open timer, or with none open the base under the right anchor.
+static struct timer *parent_for(struct timer_tree *tree, timer_key key) {
+    if (!tree->open->opener && timer_is_base(tree->open) && !anchor_is_fresh(tree, timer_clock()))
+        move_to_anchor(tree, key);
+    return tree->open;
+}
+
+static struct timer *overflow_under(struct timer_tree *tree, struct timer *parent) {
+    timer_key key = timer_key_of(ARENA_TIMER_OVERFLOW, 0);
+    struct timer *timer = timer_child(tree, parent, key);
+    if (timer)
+        return timer;
+    note_slip(ARENA_SLIP_NO_ROOM, 0, 0);
+    tree->last_resort = (struct timer){
+        .stored.kind = ARENA_TIMER_OVERFLOW, .key = key, .up = parent, .ref = parent->ref};
+    return &tree->last_resort;
+}
+
+// The function that began `timer` is gone. Either the program ends it from elsewhere, or a jump has
+// skipped its end; which, we learn only when it closes.
+static void note_function_left(struct timer *timer) {
+    if (timer->left_at >= timer->stored.started)
+        return;
+    timer->outlives_function |= timer->left_at && !(timer->stored.flags & ARENA_TIMER_ABANDONED);
+    timer->left_at = timer_clock();
+}
+
+static __attribute__((noinline)) void begin_in_any_state(timer_key key, uintptr_t opener) {
+    struct timer_tree *tree = timer_tree_here();
+    if (!tree || !has_valid_name(key))
+        return;
+    if (is_overflow(tree->open)) {
+        tree->hidden_depth++;
+        return;
+    }
+    struct timer *parent = parent_for(tree, key);
+    bool from_above = opener > parent->opener && !timer_is_base(parent);
+    if (from_above)
+        note_function_left(parent);
+    struct timer *timer = timer_child(tree, parent, key | (from_above ? KEY_FROM_ABOVE : 0));
+    if (timer && !from_above)
+        *tree->guess = timer;
+    timer = timer ? timer : overflow_under(tree, parent);
+    timer_open(tree, timer, opener, timer_clock());
+}
+
+void timer_begin_slowly(timer_key key, uintptr_t opener) {
+    struct timer_tree *tree = this_tree;
+    struct timer *parent = tree->open;
+    struct timer *timer =
+        parent && opener <= parent->opener ? *timer_slot(tree, parent, key) : NULL;
+    if (timer) {
+        *tree->guess = timer;
+        timer_open(tree, timer, opener, timer_clock());
+    } else {
+        begin_in_any_state(key, opener);
+    }
+}
+
+// Ends the open timer, whose own end has not come.
+static void cut_short(struct timer_tree *tree, enum arena_slip_kind slip, uint32_t by,
+                      uint64_t now) {
+    struct timer *timer = tree->open;
+    bool abandoned = timer->left_at >= timer->stored.started && !timer->outlives_function &&
+                     !(timer->stored.flags & ARENA_TIMER_INHERITED);
+    if (abandoned)
+        LIVE_SET(timer->stored.flags, timer->stored.flags | ARENA_TIMER_ABANDONED);
+    if (timer->stored.kind == ARENA_TIMER_STAGE) {
+        tree->stages_owed++;
+        tree->stage_cut_at = now;
+    }
+    timer_close(tree, timer, abandoned ? timer->left_at : now);
+    if (!is_overflow(timer) && !(timer->stored.flags & ARENA_TIMER_INHERITED))
+        note_slip(slip, timer_name_id(timer), by);
+}
+
+static void end_through(struct timer_tree *tree, struct timer *timer, uint64_t now) {
+    while (tree->open != timer)
+        cut_short(tree, ARENA_SLIP_CUT_SHORT, timer_name_id(timer), now);
+    timer_close(tree, timer, now);
+}
+
+// Inside an overflow timer names are not kept, so begins and ends are only counted.
+static bool end_in_overflow(struct timer_tree *tree, uint64_t now) {
+    if (!is_overflow(tree->open))
+        return false;
+    if (tree->hidden_depth)
+        tree->hidden_depth--;
+    else
+        timer_close(tree, tree->open, now);
+    return true;
+}
+
+void timer_end_slowly(timer_key key, uint64_t now) {
+    struct timer_tree *tree = timer_tree_here();
+    if (!tree || !has_valid_name(key))
+        return;
+    if (end_in_overflow(tree, now))
+        return;
+    struct timer *timer = tree->open;
+    while (!timer_is_base(timer) && timer->key != key)
+        timer = timer->up;
+    if (timer_is_base(timer))
+        note_slip(ARENA_SLIP_NOT_OPEN, (uint32_t)key, 0);
+    else
+        end_through(tree, timer, now);
+}
+
+void timer_end_by_monotonic(timer_key key) {
+    timer_end_at(key, timer_clock_monotonic());
+}
+
+void timer_pop_stage(void) {
+    struct timer_tree *tree = timer_tree_here();
+    uint64_t now = timer_clock();
+    if (!tree || end_in_overflow(tree, now))
+        return;
+    struct timer *stage = tree->open;
+    while (!timer_is_base(stage) && stage->stored.kind != ARENA_TIMER_STAGE)
+        stage = stage->up;
+    if (tree->stages_owed && stage->stored.started < tree->stage_cut_at)
+        tree->stages_owed--;
+    else if (timer_is_base(stage))
+        note_slip(ARENA_SLIP_NO_STAGE, 0, 0);
+    else
+        end_through(tree, stage, now);
+}
+
+void timer_add(uint32_t counter, double amount) {
+    struct timer_tree *tree = timer_tree_here();
+    if (!tree)
+        return;
+    struct timer *timer = parent_for(tree, 0);
+    if (!(fabs(amount) <= LARGEST_AMOUNT)) {
+        note_slip(ARENA_SLIP_BAD_AMOUNT, counter ? counter : timer_name_id(timer), 0);
+        return;
+    }
+    if (timer == &tree->last_resort)
+        timer = timer->up;
+    if (counter)
+        timer = timer_child(tree, timer, timer_key_of(ARENA_TIMER_COUNTER, counter));
+    if (!timer) {
+        note_slip(ARENA_SLIP_NO_ROOM, 0, 0);
+        return;
+    }
+    double sum = timer->stored.amount + amount;
+    __atomic_store(&timer->stored.amount, &sum, __ATOMIC_RELAXED);
+}
+
+void timer_end_all(struct timer_tree *tree) {
+    uint64_t now = timer_clock();
+    while (!timer_is_base(tree->open))
+        cut_short(tree, ARENA_SLIP_LEFT_OPEN, 0, now);
+    tree->hidden_depth = tree->stages_owed = 0;
+}

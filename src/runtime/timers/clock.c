@@ -1,0 +1,87 @@
+#include "runtime/timers/clock.h"
+
+#include "runtime/arena.h"
+#include "runtime/kernel.h"
+#include "runtime/settings.h"
+
+#include <string.h>
+
+#define CLOCK_SOURCE "/sys/devices/system/clocksource/clocksource0/current_clocksource"
+
+enum {
+    FIRST_CALIBRATION_NS = 100000, // good to 0.05%, in case there is never another
+    COST_ROUNDS = 8,
+    READS_PER_ROUND = 64,
+};
+
+struct moment {
+    uint64_t ticks, ns;
+};
+
+bool timer_clock_is_counter;
+static struct moment origin; // a forked child keeps it
+
+uint64_t timer_clock_monotonic(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return timespec_to_ns(time);
+}
+
+// The tightest of a few tries, since an interruption between the two clocks would skew the rate.
+static struct moment read_both_clocks(void) {
+    struct moment best = {0};
+    uint64_t tightest = UINT64_MAX;
+    for (int try = 0; try < 3; try++) {
+        uint64_t before = timer_clock(), ns = timer_clock_monotonic(), gap = timer_clock() - before;
+        if (gap < tightest) {
+            tightest = gap;
+            best = (struct moment){before + gap / 2, ns};
+        }
+    }
+    return best;
+}
+
+static void store_rate(void) {
+    struct moment now = read_both_clocks();
+    double rate = timer_clock_is_counter
+                      ? (double)(now.ns - origin.ns) / (double)(now.ticks - origin.ticks)
+                      : 1;
+    LIVE_SET(arena->latest_tick_ns, now.ns);
+    LIVE_SET(arena->latest_tick, now.ticks);
+    __atomic_store(&arena->ns_per_tick, &rate, __ATOMIC_RELEASE);
+}
+
+static double ticks_per_read(void) {
+    uint64_t quickest = UINT64_MAX;
+    for (int round = 0; round < COST_ROUNDS; round++) {
+        uint64_t start = timer_clock(), end = start;
+        for (int read = 0; read < READS_PER_ROUND; read++)
+            end = timer_clock();
+        quickest = end - start < quickest ? end - start : quickest;
+    }
+    return (double)quickest / READS_PER_ROUND;
+}
+
+void timer_clock_start(void) {
+    static double read_cost;
+    if (arena->ns_per_tick > 0)
+        return;
+    if (!origin.ns) {
+        char source[16];
+        kernel_read_file(CLOCK_SOURCE, source, sizeof source);
+        timer_clock_is_counter =
+            !settings.monotonic_timers && !strcmp(source, CPU_CLOCK_SOURCE "\n");
+        origin = read_both_clocks();
+        read_cost = ticks_per_read();
+        uint64_t enough = kernel_clock(CLOCK_MONOTONIC) + FIRST_CALIBRATION_NS;
+        while (timer_clock_is_counter && kernel_clock(CLOCK_MONOTONIC) < enough)
+            ;
+    }
+    arena->ticks_per_read = read_cost;
+    store_rate();
+}
+
+void timer_clock_calibrate(void) {
+    if (arena->ns_per_tick > 0)
+        store_rate();
+}

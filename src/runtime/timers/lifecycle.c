@@ -1,0 +1,111 @@
+#include "runtime/timers/lifecycle.h"
+
+#include "nestprof.h"
+#include "runtime/process.h"
+#include "runtime/thread.h"
+#include "runtime/timers/calls.h"
+#include "runtime/timers/names.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+
+static struct timer_tree no_tree;
+_Thread_local struct timer_tree *this_tree = &no_tree;
+static _Thread_local bool thread_has_ended;
+
+bool timers_are_recorded(void) {
+    if (this_tree->open)
+        return true;
+    process_start();
+    return nestprof_may_record && process_is_recorded();
+}
+
+void timer_tree_use_base(struct timer_tree *tree, struct timer *anchor) {
+    struct timer *base = timer_child(tree, anchor, timer_key_of(ARENA_TIMER_BASE, 0));
+    base = base ? base : &tree->spare_base;
+    // A worker must look for its anchor before each outermost timer.
+    base->opener = tree->thread->launch.origin.creator ? 0 : UINTPTR_MAX;
+    tree->guess = &base->first;
+    LIVE_SET(tree->open, base);
+}
+
+static bool prepare_tree(struct thread *thread) {
+    struct timer_tree *tree = thread->timers ?: kernel_allocate(sizeof *tree);
+    if (!tree)
+        return false;
+    // A child of a bare clone runs no handler of ours, and has no arena to point into.
+    syscall(SYS_madvise, tree, sizeof *tree, MADV_WIPEONFORK);
+    LIVE_SET(thread->timers, tree);
+    tree->thread = thread;
+    // Threads that share a record share timers too, so that ended ones take no room.
+    if ((tree->record != thread->record || !tree->slots) && !timer_tree_reset(tree))
+        return false;
+    tree->record = thread->record;
+    tree->anchored_at = 0;
+    timer_tree_use_base(tree, NULL);
+    this_tree = tree;
+    return true;
+}
+
+struct timer_tree *timer_tree_start(void) {
+    if (thread_has_ended || !timers_are_recorded())
+        return NULL;
+    int saved_errno = errno;
+    struct thread *stranger = this_thread ? NULL : thread_prepare(&(struct thread_launch){0});
+    if (stranger)
+        thread_begin(stranger);
+    bool ready = this_thread && prepare_tree(this_thread);
+    errno = saved_errno;
+    return ready ? this_tree : NULL;
+}
+
+arena_ref timers_path_of_sample(struct thread *thread) {
+    const struct timer *timer = this_tree->open;
+    if (!timer || timer_is_base(timer))
+        timer = anchor_find(thread, 0);
+    return timer ? timer->ref : 0;
+}
+
+void timers_end_process(void) {
+    if (this_tree->open)
+        timer_end_all(this_tree);
+}
+
+void timers_end_thread(void) {
+    timers_end_process();
+    LIVE_SET(this_tree->open, NULL);
+    this_tree = &no_tree;
+    thread_has_ended = true;
+}
+
+// The child cannot see the arena, so it is told which timers were open.
+void timers_before_fork(void) {
+    if (!this_thread)
+        return;
+    struct inherited_timers *open = &this_thread->inherited;
+    open->count = 0;
+    for (const struct timer *timer = this_tree->open; timer; timer = timer->up)
+        open->count += timer_name_id(timer) != 0;
+    size_t level = open->count;
+    for (const struct timer *timer = this_tree->open; timer; timer = timer->up)
+        if (timer_name_id(timer) && --level < MAX_INHERITED_TIMERS)
+            open->keys[level] = timer->key;
+}
+
+void timers_after_fork(void) {
+    arena_generation++;
+    timer_limits_after_fork();
+    this_tree = &no_tree;
+    for (struct thread *thread = all_threads; thread; thread = thread->next)
+        if (thread->timers)
+            *thread->timers = (struct timer_tree){0};
+    const struct inherited_timers *open = this_thread ? &this_thread->inherited : NULL;
+    for (size_t i = 0; open && i < open->count && i < MAX_INHERITED_TIMERS; i++) {
+        timer_begin_slowly(open->keys[i], UINTPTR_MAX);
+        if (!this_tree->open)
+            return;
+        // The parent has counted the call.
+        LIVE_SET(this_tree->open->stored.calls, 0);
+        LIVE_SET(this_tree->open->stored.flags, ARENA_TIMER_INHERITED);
+    }
+}

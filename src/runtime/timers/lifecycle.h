@@ -1,0 +1,32 @@
+// Gives a thread its tree of timers when it first needs one, and follows threads and forks.
+#ifndef NESTPROF_RUNTIME_TIMERS_LIFECYCLE_H
+#define NESTPROF_RUNTIME_TIMERS_LIFECYCLE_H
+
+#include "runtime/timers/tree.h"
+
+// Never NULL, but with nothing `open` until timer_tree_start has succeeded.
+extern _Thread_local struct timer_tree *this_tree;
+
+// Whether this process is recorded. Starts the runtime if a constructor has called before ours.
+bool timers_are_recorded(void);
+
+// NULL when the thread is not recorded.
+struct timer_tree *timer_tree_start(void);
+
+static inline struct timer_tree *timer_tree_here(void) {
+    return this_tree->open ? this_tree : timer_tree_start();
+}
+
+// With no timer open: puts what begins next under `anchor`, which may be NULL.
+void timer_tree_use_base(struct timer_tree *tree, struct timer *anchor);
+
+// The timers that a sample of the calling thread falls under, or 0. Signal safe.
+arena_ref timers_path_of_sample(struct thread *thread);
+
+// For the calling thread. None of these may be called with the lock held.
+void timers_end_thread(void);
+void timers_end_process(void);
+void timers_before_fork(void);
+void timers_after_fork(void); // in the child, once its arena is ready
+
+#endif

@@ -1,0 +1,59 @@
+#include "runtime/timers/notes.h"
+
+#include "runtime/arena.h"
+#include "runtime/lock.h"
+#include "runtime/timers/names.h"
+
+#include <errno.h>
+
+enum {
+    MAX_SLIPS = 1000,
+    MAX_LABEL_CHANGES = 100000, // so that a label set on every step cannot fill the arena
+};
+
+void note_slip(enum arena_slip_kind kind, uint32_t name_id, uint32_t other_id) {
+    static uint32_t nameless_generation[ARENA_SLIP_KINDS], count;
+    struct timer_name *name = timer_name_of(name_id);
+    uint32_t *noted = name ? &name->slip_generation : &nameless_generation[kind];
+    if (*noted == arena_generation || (name && count >= MAX_SLIPS))
+        return;
+    int saved_errno = errno;
+    signal_bits mask = lock_enter();
+    arena_ref name_ref = timer_name_record(name),
+              other = timer_name_record(timer_name_of(other_id));
+    struct arena_slip *slip = arena_reserve(ARENA_SLIP, sizeof *slip);
+    if (slip) {
+        *slip = (struct arena_slip){slip->record, kind, name_ref, other};
+        arena_publish(&slip->record);
+    }
+    *noted = arena_generation;
+    count++;
+    lock_leave(mask);
+    errno = saved_errno;
+}
+
+void note_label(uint32_t key_id, uint32_t value_id) {
+    static uint32_t changes;
+    struct timer_name *key = timer_name_of(key_id);
+    bool known = key && key->label_generation == arena_generation;
+    if (known && key->label_value == value_id)
+        return;
+    if (!key || value_id == NAME_OVERFLOW || changes >= MAX_LABEL_CHANGES) {
+        note_slip(ARENA_SLIP_NO_ROOM, 0, 0);
+        return;
+    }
+    int saved_errno = errno;
+    signal_bits mask = lock_enter();
+    arena_ref key_ref = timer_name_record(key), value = timer_name_record(timer_name_of(value_id));
+    struct arena_label *label = key_ref ? arena_reserve(ARENA_LABEL, sizeof *label) : NULL;
+    if (label) {
+        label->key = key_ref;
+        label->value = value;
+        arena_publish(&label->record);
+    }
+    key->label_generation = arena_generation;
+    key->label_value = value_id;
+    changes++;
+    lock_leave(mask);
+    errno = saved_errno;
+}

@@ -1,0 +1,10 @@
+// The nested timer table, in every output format.
+#ifndef NESTPROF_VIEWS_TIMERS_VIEW_H
+#define NESTPROF_VIEWS_TIMERS_VIEW_H
+
+#include "analysis/timers.h"
+#include "views/output.h"
+
+void view_timers(const struct output *output, const struct timer_table *table);
+
+#endif
