@@ -16,6 +16,7 @@
 enum {
     CACHE_ENTRIES = 16384, // past this the oldest are replaced
     CACHE_SETS = 8192,
+    CACHE_FIRST_SETS = 256, // used until they are half full
     CACHE_WAYS = 4,
     CACHE_READ_AHEAD = 16, // entries
     CACHE_RULE_WORDS = (sizeof(struct rule) + 7) / 8,
@@ -30,10 +31,10 @@ struct cache_entry {
 
 // Zeroed memory is an empty cache. Key 0 is never stored.
 struct cache {
+    _Atomic unsigned stored;
+    _Alignas(64) _Atomic cache_place sets[CACHE_SETS][CACHE_WAYS];
     struct cache_entry entries[CACHE_ENTRIES + CACHE_READ_AHEAD];
     _Atomic cache_place followers[CACHE_ENTRIES];
-    _Atomic cache_place sets[CACHE_SETS][CACHE_WAYS];
-    _Alignas(64) _Atomic unsigned stored;
 };
 
 union cache_payload {
@@ -41,8 +42,12 @@ union cache_payload {
     struct rule rule;
 };
 
+// The index starts within one page, as each page first touched costs more than a whole sample.
+// Rules that it loses by widening are derived again.
 static inline _Atomic cache_place *cache_set(struct cache *cache, uint64_t key) {
-    return cache->sets[mix_word(0, key) % CACHE_SETS];
+    unsigned stored = atomic_load_explicit(&cache->stored, memory_order_relaxed);
+    size_t sets = stored < CACHE_FIRST_SETS * CACHE_WAYS / 2 ? CACHE_FIRST_SETS : CACHE_SETS;
+    return cache->sets[mix_word(0, key) & (sets - 1)];
 }
 
 static inline bool cache_read(struct cache_entry *entry, uint64_t key, struct rule *rule) {
