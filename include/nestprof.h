@@ -18,14 +18,21 @@ typedef int nestprof_timer;
 extern "C" {
 #endif
 
+/* Spares the busiest calls a jump. */
+#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ >= 6
+#define NESTPROF_DIRECT_ __attribute__((noplt))
+#else
+#define NESTPROF_DIRECT_
+#endif
+
 /* For names made at run time. */
-void nestprof_begin(const char *name);
-void nestprof_end(const char *name);
+void nestprof_begin(const char *name) NESTPROF_DIRECT_;
+void nestprof_end(const char *name) NESTPROF_DIRECT_;
 
 /* The same, with the name looked up once. */
 nestprof_timer nestprof_register(const char *name);
-void nestprof_enter(nestprof_timer timer);
-void nestprof_leave(nestprof_timer timer);
+void nestprof_enter(nestprof_timer timer) NESTPROF_DIRECT_;
+void nestprof_leave(nestprof_timer timer) NESTPROF_DIRECT_;
 
 /* A stage is a timer that also groups the flat table. */
 void nestprof_stage_push(const char *name);
@@ -69,7 +76,7 @@ extern int nestprof_may_record;
     do {                                                                                           \
         NESTPROF_SITE_(nestprof_site_, name);                                                      \
         if (nestprof_may_record)                                                                   \
-            function(nestprof_at_site_(&nestprof_site_, name));                                    \
+            (function)(nestprof_at_site_(&nestprof_site_, name));                                  \
     } while (0)
 
 NESTPROF_INLINE_ nestprof_timer nestprof_at_site_(nestprof_timer *site, const char *name) {
@@ -99,6 +106,21 @@ NESTPROF_INLINE_ void nestprof_close_scope_(const nestprof_timer *timer) {
     NESTPROF_SITE_(NESTPROF_JOIN_(scope, _site), name);                                            \
     const nestprof_timer scope __attribute__((cleanup(nestprof_close_scope_), unused)) =           \
         nestprof_open_scope_(&NESTPROF_JOIN_(scope, _site), name)
+
+/* While nothing is recorded, these four cost a test and no call. */
+#define NESTPROF_GUARD_(function, type)                                                            \
+    NESTPROF_INLINE_ void function##_if_recording_(type argument) {                                \
+        if (nestprof_may_record)                                                                   \
+            function(argument);                                                                    \
+    }
+NESTPROF_GUARD_(nestprof_begin, const char *)
+NESTPROF_GUARD_(nestprof_end, const char *)
+NESTPROF_GUARD_(nestprof_enter, nestprof_timer)
+NESTPROF_GUARD_(nestprof_leave, nestprof_timer)
+#define nestprof_begin(...) nestprof_begin_if_recording_(__VA_ARGS__)
+#define nestprof_end(...) nestprof_end_if_recording_(__VA_ARGS__)
+#define nestprof_enter(...) nestprof_enter_if_recording_(__VA_ARGS__)
+#define nestprof_leave(...) nestprof_leave_if_recording_(__VA_ARGS__)
 
 #else
 

@@ -15,7 +15,7 @@ set_target_properties(nestprof_runtime PROPERTIES
 target_include_directories(nestprof_runtime PRIVATE ${arch})
 # Always optimised: tail calls keep our thread starter out of the program's stacks.
 target_compile_options(nestprof_runtime PRIVATE
-  -O2 -U_FORTIFY_SOURCE -ftls-model=initial-exec -fasynchronous-unwind-tables)
+  -O2 -U_FORTIFY_SOURCE -ftls-model=initial-exec -fasynchronous-unwind-tables -fno-plt)
 # Bound at load, because a signal handler must never enter the lazy binder.
 target_link_options(nestprof_runtime PRIVATE
   LINKER:-z,now LINKER:-z,nodelete LINKER:-z,defs LINKER:--as-needed

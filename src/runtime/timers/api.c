@@ -32,7 +32,7 @@ static bool is_called(const struct timer *timer, const char *name) {
     return timer && name && timer->stored.kind == ARENA_TIMER_PLAIN && !strcmp(timer->text, name);
 }
 
-static __attribute__((noinline)) void begin_by_name(const char *name, uintptr_t opener) {
+static void begin_by_name(const char *name, uintptr_t opener) {
     struct timer *guess = timer_guess(this_tree);
     if (is_called(guess, name)) {
         timer_begin_guess(this_tree, guess, opener);
@@ -43,21 +43,19 @@ static __attribute__((noinline)) void begin_by_name(const char *name, uintptr_t 
         timer_begin_slowly(plain_key(id), opener);
 }
 
-static __attribute__((noinline)) void end_by_name(const char *name) {
+static void end_by_name(const char *name) {
     const struct timer *open = this_tree->open;
     uint32_t id = is_called(open, name) ? timer_name_id(open) : id_of(name);
     if (id)
         timer_end(plain_key(id));
 }
 
-void nestprof_begin(const char *name) {
-    if (nestprof_may_record)
-        begin_by_name(name, CALLER_STACK);
+void(nestprof_begin)(const char *name) {
+    begin_by_name(name, CALLER_STACK);
 }
 
-void nestprof_end(const char *name) {
-    if (nestprof_may_record)
-        end_by_name(name);
+void(nestprof_end)(const char *name) {
+    end_by_name(name);
 }
 
 nestprof_timer nestprof_register(const char *name) {
@@ -65,14 +63,12 @@ nestprof_timer nestprof_register(const char *name) {
     return (nestprof_timer)(id ? id : NAME_MISSING);
 }
 
-void nestprof_enter(nestprof_timer timer) {
-    if (LIKELY(nestprof_may_record))
-        timer_begin(plain_key((uint32_t)timer), CALLER_STACK);
+void(nestprof_enter)(nestprof_timer timer) {
+    timer_begin(plain_key((uint32_t)timer), CALLER_STACK);
 }
 
-void nestprof_leave(nestprof_timer timer) {
-    if (LIKELY(nestprof_may_record))
-        timer_end(plain_key((uint32_t)timer));
+void(nestprof_leave)(nestprof_timer timer) {
+    timer_end(plain_key((uint32_t)timer));
 }
 
 void nestprof_stage_push(const char *name) {

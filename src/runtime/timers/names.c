@@ -23,14 +23,16 @@ uint32_t arena_generation = 1;
 static struct index *names;
 
 static uint32_t hash_text(const char *text, size_t size) {
-    uint64_t state = size, word;
-    for (; size >= sizeof word; size -= sizeof word, text += sizeof word) {
-        memcpy(&word, text, sizeof word);
+    uint64_t state = size, word = 0;
+    for (size_t at = 0; at + sizeof word < size; at += sizeof word) {
+        memcpy(&word, text + at, sizeof word);
         state = (state ^ word) * UINT64_C(0x9e3779b97f4a7c15);
         state ^= state >> 32;
     }
-    for (word = 0; size; size--)
-        word = word << 8 | (uint8_t)text[size - 1];
+    if (size >= sizeof word)
+        memcpy(&word, text + size - sizeof word, sizeof word);
+    for (size_t at = 0; size < sizeof word && at < size; at++)
+        word = word << 8 | (uint8_t)text[at];
     return (uint32_t)((state ^ word) * UINT64_C(0x9e3779b97f4a7c15) >> 32);
 }
 
