@@ -21,6 +21,7 @@ if(NESTPROF_WERROR)
 endif()
 include_directories(src include)
 
+add_subdirectory(include)
 add_subdirectory(src/runtime)
 add_subdirectory(src)
 if(NESTPROF_TESTS)
