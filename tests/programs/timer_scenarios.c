@@ -30,7 +30,7 @@ static __attribute__((noinline)) void nap(const char *name, int milliseconds) {
 }
 
 static void times(void) {
-    CLOCKED("busy", burn_steadily(0.05));
+    CLOCKED("busy", burn(0.05));
     CLOCKED("asleep", usleep(100000));
     for (int i = 0; i < 20; i++)
         CLOCKED("often", usleep(i == 7 ? 30000 : 1000));
@@ -266,7 +266,7 @@ static void killed(void) {
     nap("finished", 10);
     NESTPROF_BEGIN("running");
     double start = wall_seconds();
-    burn_steadily(0.3);
+    burn(0.3);
     dprintf(STDOUT_FILENO, "running %.9f\n", wall_seconds() - start);
     raise(SIGKILL);
 }
