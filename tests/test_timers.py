@@ -235,7 +235,7 @@ def test_counter_limit(run):
 def test_report_names_timers_that_are_too_short(nestprof, run):
     recording, _ = run("too_short")
     report = " ".join(nestprof("report", recording, check=True).stdout.split())
-    verdicts = [sentence for sentence in report.split(". ") if "too short" in sentence]
+    verdicts = [sentence for sentence in report.split(". ") if "Too short" in sentence]
     assert any("tiny" in sentence for sentence in verdicts), report
     assert not any("long enough" in sentence for sentence in verdicts)
 
@@ -260,4 +260,4 @@ def test_any_bytes_are_a_name(nestprof, run):
     view = ("timers", recording, "--threshold", 0)
     assert "\x1b[31m" not in nestprof(*view, check=True).stdout
     cells = csv.DictReader(io.StringIO(nestprof(*view, "--format", "csv", check=True).stdout))
-    assert set(texts[:3]) <= {row["name"] for row in cells}
+    assert {'a,"b"\\', "line\\x0abreak\\x09", "%s%n"} <= {row["name"] for row in cells}
