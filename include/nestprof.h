@@ -72,10 +72,11 @@ extern int nestprof_may_record;
  * before inlining, when one call site could still serve several names. */
 #define NESTPROF_SITE_(site, name) static nestprof_timer site = __builtin_constant_p(name) ? 0 : -1
 
+/* The hint keeps jumps out of an unrecorded run; in a recorded one the clock hides them. */
 #define NESTPROF_CALL_(function, name)                                                             \
     do {                                                                                           \
         NESTPROF_SITE_(nestprof_site_, name);                                                      \
-        if (nestprof_may_record)                                                                   \
+        if (__builtin_expect(nestprof_may_record, 0))                                              \
             (function)(nestprof_at_site_(&nestprof_site_, name));                                  \
     } while (0)
 
@@ -110,7 +111,7 @@ NESTPROF_INLINE_ void nestprof_close_scope_(const nestprof_timer *timer) {
 /* While nothing is recorded, these four cost a test and no call. */
 #define NESTPROF_GUARD_(function, type)                                                            \
     NESTPROF_INLINE_ void function##_if_recording_(type argument) {                                \
-        if (nestprof_may_record)                                                                   \
+        if (__builtin_expect(nestprof_may_record, 0))                                              \
             function(argument);                                                                    \
     }
 NESTPROF_GUARD_(nestprof_begin, const char *)
