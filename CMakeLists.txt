@@ -23,6 +23,7 @@ include_directories(src include)
 
 add_subdirectory(include)
 add_subdirectory(src/runtime)
+add_subdirectory(src/adapters)
 add_subdirectory(src)
 if(NESTPROF_TESTS)
   add_subdirectory(tests/unit)
