@@ -338,7 +338,10 @@ def test_moved_tree(tmp_path, worker, folder):
 def test_existing_preload_stays_first(nestprof):
     # The option lets a sanitized nestprof start with the preload.
     env = {"LD_PRELOAD": "libm.so.6", "ASAN_OPTIONS": "verify_asan_link_order=0"}
-    assert nestprof.record("printenv", "LD_PRELOAD", env=env).stdout == f"libm.so.6:{RUNTIME}\n"
+    recording = nestprof.record(
+        "printenv", "LD_PRELOAD", env=env, options=["--no-mpi", "--no-petsc"]
+    )
+    assert recording.stdout == f"libm.so.6:{RUNTIME}\n"
 
 
 def test_asan_program_runs(nestprof, build_program):

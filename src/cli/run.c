@@ -33,6 +33,10 @@ static int prepare(struct run *run, struct error *error) {
                            &run->record, error))
         return EXIT_BAD_INPUT;
     preload_add(run->library);
+    if (!option_given(run->arguments, "no-mpi"))
+        preload_add_shim(run->library, "libnestprof-mpi.so");
+    if (!option_given(run->arguments, "no-petsc"))
+        preload_add_shim(run->library, "libnestprof-petsc.so");
     settings_export_run(&run->record, run->destination.directory);
     return 0;
 }

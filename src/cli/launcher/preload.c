@@ -1,6 +1,7 @@
 #include "cli/launcher/preload.h"
 
 #include "base/hash.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -95,4 +96,11 @@ void preload_add(const char *library) {
     append_to_variable("LD_PRELOAD", library);
     // ASan refuses to start after a preloaded library, although ours replaces no allocator.
     append_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0");
+}
+
+void preload_add_shim(const char *runtime, const char *name) {
+    char *shim = format_text("%.*s%s", (int)(text_base_name(runtime) - runtime), runtime, name);
+    if (access(shim, R_OK) == 0)
+        append_to_variable("LD_PRELOAD", shim);
+    free(shim);
 }

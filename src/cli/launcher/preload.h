@@ -11,4 +11,8 @@ char *preload_find(const char *name, struct error *error);
 // Adds the library to this process's LD_PRELOAD, after what the user put there.
 void preload_add(const char *library);
 
+// Adds the library `name` from the directory of `runtime`, a result of preload_find, if it is
+// there.
+void preload_add_shim(const char *runtime, const char *name);
+
 #endif

@@ -21,6 +21,8 @@ const struct option_group run_options = {
          "wall also samples waiting, but can cut sleeps and polls short with EINTR (default cpu)"},
         {"paused", 0, NULL, "start with sampling paused"},
         {"no-sample", 0, NULL, "take no samples"},
+        {"no-mpi", 0, NULL, "do not count or time MPI calls"},
+        {"no-petsc", 0, NULL, "do not turn PETSc's events and stages into timers"},
         {"label", 0, "KEY=VALUE", "describe the run; may be repeated"},
         {"quiet", 'q', NULL, "print no report"},
         {0},
