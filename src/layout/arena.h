@@ -49,6 +49,8 @@ enum arena_flag {
     ARENA_PAUSED = 1 << 2,   // sampling was paused for some of the time, which has no weight
     ARENA_FULL = 1 << 3,     // reached ARENA_MAX_SIZE
     ARENA_NO_SPACE = 1 << 4, // could not grow: a full disk, or a limit on files or memory
+    ARENA_LAUNCHER = 1 << 5, // an MPI launcher or daemon: never sampled, and never a rank
+    ARENA_ABORTED = 1 << 6,  // called MPI_Abort
 };
 
 // Time that belongs to the profile's total but has no stack. All live.
@@ -93,6 +95,15 @@ struct arena_header {
     uint64_t latest_tick;    // live: when the clock was last noted
     uint64_t latest_tick_ns; // live: the same on CLOCK_MONOTONIC
     double ticks_per_read;   // what reading the clock costs
+
+    // The MPI job. Moments are on CLOCK_MONOTONIC, and 0 until they come.
+    uint64_t job_key;         // see job_environment.h; 0 when unknown
+    uint64_t mpi_began_ns;    // live: MPI_Init returned
+    uint64_t mpi_ending_ns;   // live: MPI_Finalize was entered
+    uint64_t paused_ns;       // live: the finished pauses by MPI_Pcontrol between those two
+    uint64_t paused_since_ns; // live: the start of the present pause, or 0
+    uint32_t host_cores;      // live: logical processors online; 0 when unknown or outside a job
+    int32_t abort_code;       // live: with ARENA_ABORTED
 };
 
 enum arena_kind {

@@ -1,6 +1,7 @@
 #include "runtime/identity.h"
 
 #include "runtime/arena.h"
+#include "runtime/job.h"
 #include "runtime/kernel.h"
 #include "runtime/settings.h"
 
@@ -24,8 +25,6 @@ static uint64_t reported_peak(void) {
 struct arena_header identity_header(uint32_t flags) {
     struct arena_header header = {.pid = getpid(),
                                   .parent_pid = getppid(),
-                                  .rank = ARENA_UNSET,
-                                  .job_size = ARENA_UNSET,
                                   .flags = flags,
                                   .rate = settings.rate,
                                   .end_code = ARENA_UNSET,
@@ -34,6 +33,7 @@ struct arena_header identity_header(uint32_t flags) {
                                   .start_unix_ns = kernel_clock(CLOCK_REALTIME),
                                   .start_ns = kernel_clock(CLOCK_MONOTONIC)};
     header.heartbeat_ns = header.start_ns;
+    job_describe(&header);
     memcpy(header.run_id, settings.run_id, sizeof header.run_id);
     struct utsname system;
     _Static_assert(sizeof system.nodename <= sizeof header.host, "any host name fits");

@@ -5,6 +5,7 @@
 #include "runtime/environment.h"
 #include "runtime/fatal_signals.h"
 #include "runtime/identity.h"
+#include "runtime/job.h"
 #include "runtime/lock.h"
 #include "runtime/modules.h"
 #include "runtime/own_run.h"
@@ -112,7 +113,7 @@ static void begin_image(uint32_t flags, bool (*start_threads)(void)) {
     if (!start_threads())
         return;
     recorded_pid = header.pid;
-    if (arena->flags & ARENA_SNAPSHOT)
+    if ((arena->flags & ARENA_SNAPSHOT) && !job_in_launcher())
         fatal_signals_guard_all();
     arena_save();
 }
@@ -136,7 +137,8 @@ static void restart_in_child(void) {
 static void start_recording(void) {
     environment_remember();
     in_run = true;
-    settings.sample = settings.sample && unwind_init(modules_name);
+    job_start();
+    settings.sample = settings.sample && !job_in_launcher() && unwind_init(modules_name);
     signal_bits mask = kernel_mask(SIG_BLOCK, ~(signal_bits)0);
     begin_image(0, threads_start);
     if (recorded_pid && settings.sample)

@@ -1,0 +1,125 @@
+#include "runtime/job.h"
+
+#include "layout/job_environment.h"
+#include "runtime/arena.h"
+#include "runtime/lock.h"
+#include "runtime/process.h"
+#include "runtime/real.h"
+#include "runtime/sampler.h"
+#include "runtime/settings.h"
+
+#include <errno.h>
+
+_Static_assert((int)JOB_UNKNOWN == (int)ARENA_UNSET, "a place is stored as it is");
+
+static struct job_place place = {.rank = JOB_UNKNOWN, .size = JOB_UNKNOWN};
+static bool in_launcher;
+static uint32_t host_cores;
+
+static bool executable_is_launcher(void) {
+    char path[PATH_MAX] = "";
+    syscall(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", path, sizeof path - 1);
+    return job_is_launcher(path[0] ? path : program_invocation_name);
+}
+
+// The host's, not this process's: launchers bind each rank to a few. sysconf may go by the binding.
+static uint32_t count_cores(void) {
+    char list[1024]; // such as "0-3,8,10-11"
+    kernel_read_file("/sys/devices/system/cpu/online", list, sizeof list);
+    uint32_t count = 0;
+    for (char *next = list; *next >= '0' && *next <= '9'; next += *next == ',') {
+        unsigned long first = strtoul(next, &next, 10);
+        unsigned long last = *next == '-' ? strtoul(next + 1, &next, 10) : first;
+        count += (uint32_t)(last - first + 1);
+    }
+    return count;
+}
+
+void job_start(void) {
+    in_launcher = executable_is_launcher();
+    if (!in_launcher && job_find_place(environ, &place))
+        host_cores = count_cores();
+}
+
+bool job_in_launcher(void) {
+    return in_launcher;
+}
+
+void job_describe(struct arena_header *header) {
+    header->rank = place.rank;
+    header->job_size = place.size;
+    header->job_key = place.key;
+    header->host_cores = host_cores;
+    header->flags |= in_launcher ? ARENA_LAUNCHER : 0;
+}
+
+static void save(void) {
+    signal_bits mask = kernel_mask(SIG_BLOCK, ~(signal_bits)0);
+    arena_save();
+    kernel_mask(SIG_SETMASK, mask);
+}
+
+EXPORT void job_mpi_began(int rank, int size) {
+    if (!process_is_recorded() || arena->mpi_began_ns)
+        return;
+    int saved_errno = errno;
+    // The snapshot made at the start has what the environment told.
+    bool is_news = rank != place.rank || size != place.size;
+    host_cores = host_cores ? host_cores : count_cores();
+    signal_bits mask = lock_enter();
+    place.rank = rank;
+    place.size = size;
+    LIVE_SET(arena->job_size, size);
+    LIVE_SET(arena->rank, rank);
+    LIVE_SET(arena->host_cores, host_cores);
+    LIVE_SET(arena->mpi_began_ns, kernel_clock(CLOCK_MONOTONIC));
+    lock_leave(mask);
+    if (is_news)
+        save();
+    errno = saved_errno;
+}
+
+// Needs the lock.
+static void end_pause(uint64_t now) {
+    uint64_t since = arena->paused_since_ns;
+    LIVE_SET(arena->paused_since_ns, 0);
+    if (since)
+        LIVE_ADD(arena->paused_ns, now - since);
+}
+
+EXPORT void job_mpi_ending(void) {
+    if (!process_is_recorded() || arena->mpi_ending_ns)
+        return;
+    signal_bits mask = lock_enter();
+    uint64_t now = kernel_clock(CLOCK_MONOTONIC);
+    end_pause(now);
+    LIVE_SET(arena->mpi_ending_ns, now);
+    lock_leave(mask);
+}
+
+EXPORT void job_mpi_paused(bool paused) {
+    if (!process_is_recorded())
+        return;
+    int saved_errno = errno;
+    sampler_set_paused(paused);
+    signal_bits mask = lock_enter();
+    uint64_t now = kernel_clock(CLOCK_MONOTONIC);
+    end_pause(now);
+    if (paused && arena->mpi_began_ns && !arena->mpi_ending_ns)
+        LIVE_SET(arena->paused_since_ns, now);
+    lock_leave(mask);
+    errno = saved_errno;
+}
+
+EXPORT void job_mpi_aborting(int code) {
+    if (!process_is_recorded())
+        return;
+    int saved_errno = errno;
+    signal_bits mask = lock_enter();
+    LIVE_SET(arena->abort_code, code);
+    LIVE_SET(arena->flags, arena->flags | ARENA_ABORTED);
+    lock_leave(mask);
+    // The launcher may kill us at any moment now. If MPI exits instead, that ends the record anew.
+    process_finish(ARENA_EXITED, code & 0xff);
+    errno = saved_errno;
+}
