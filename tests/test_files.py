@@ -40,7 +40,8 @@ def profile(weight, parent_distance=1):
     sections = {
         b"TEXT": b"\0main\0work\0cpu\0seconds\0",
         b"CODE": records() + functions + records((0, 0, 0, 0), (1, 0, 0, 0)),
-        b"RANK": records((0, 0, 9, 8, 1024), numbers=[2, 3, 4]) + records((0, 0, 7, 7, 0)),
+        b"RANK": records((0, 0, 9, 8, 1024, 0, 0, 0), numbers=range(2, 8))
+        + records((0, 0, 7, 7, 0)),
         b"INFO": b"\1" + metrics + 3 * records(),
         b"xtra": b"an optional section from a later version",
         b"TABL": b"\0" + records((0, 0)) + bytes([2, 1, parent_distance, 0, 0]),

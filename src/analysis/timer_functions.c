@@ -54,7 +54,8 @@ static struct loose_rows measure_functions(const struct query *samples, struct l
     for (size_t i = 0; i < samples->table->nodes.count; i++) {
         uint32_t group = groups.of_node[i];
         row_of[i] = NO_ID;
-        if (group == NO_ID || timer_row[i] == NO_ID)
+        // Time without a stack has no known timer either.
+        if (group == NO_ID || timer_row[i] == NO_ID || groups.labels.items[group].kind == ROW_OTHER)
             continue;
         row_of[i] = id_map_intern(&known, id_pair(timer_row[i], group), (uint32_t)known.count);
         if (row_of[i] == functions.rows.count)

@@ -71,6 +71,9 @@ static bool join_metrics(struct merge *merge, struct error *error) {
 static void add_rank(struct rank *sum, struct rank part) {
     sum->wall += part.wall;
     sum->cpu += part.cpu;
+    sum->startup += part.startup;
+    sum->shutdown += part.shutdown;
+    sum->paused += part.paused;
     sum->peak_memory = larger_of(sum->peak_memory, part.peak_memory);
     if (sum->host != part.host)
         sum->host = NO_TEXT;

@@ -96,8 +96,13 @@ uint32_t profile_metric(struct profile *profile, const char *name, const char *u
 }
 
 uint32_t profile_add_rank(struct profile *profile, uint32_t number) {
-    VECTOR_PUSH(profile->ranks,
-                (struct rank){.number = number, .wall = NAN, .cpu = NAN, .peak_memory = NAN});
+    VECTOR_PUSH(profile->ranks, (struct rank){.number = number,
+                                              .wall = NAN,
+                                              .cpu = NAN,
+                                              .peak_memory = NAN,
+                                              .startup = NAN,
+                                              .shutdown = NAN,
+                                              .paused = NAN});
     return (uint32_t)profile->ranks.count - 1;
 }
 

@@ -83,6 +83,9 @@ struct rank {
     text_id host;
     double wall, cpu;   // seconds; cpu covers every thread and child process
     double peak_memory; // bytes resident, in the largest process
+    // Seconds of the wall time that are no part of the parallel work: until MPI_Init returned, from
+    // the call of MPI_Finalize on, and paused by MPI_Pcontrol. Unknown without MPI.
+    double startup, shutdown, paused;
 };
 
 struct thread {

@@ -82,7 +82,8 @@ static const char *check_rank(const struct profile *profile, size_t id, struct i
     struct rank rank = profile->ranks.items[id];
     if (!is_text(profile, rank.host))
         return no_string;
-    if (!is_figure(rank.wall) || !is_figure(rank.cpu) || !is_figure(rank.peak_memory))
+    if (!is_figure(rank.wall) || !is_figure(rank.cpu) || !is_figure(rank.peak_memory) ||
+        !is_figure(rank.startup) || !is_figure(rank.shutdown) || !is_figure(rank.paused))
         return out_of_range;
     if (rank.number == NO_ID)
         return "its number is out of range";

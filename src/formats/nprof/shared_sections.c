@@ -8,7 +8,7 @@
 #define FUNCTION_FIELDS "iiiii"
 #define FRAME_FIELDS "iiii"
 #define METRIC_FIELDS "iini"
-#define RANK_FIELDS "iinnn"
+#define RANK_FIELDS "iinnnnnn"
 #define THREAD_FIELDS "iiiii"
 #define FACT_FIELDS "ii"
 #define COUNTER_FIELDS "iin"
@@ -16,7 +16,7 @@
 
 _Static_assert(sizeof(struct module) == 12 && sizeof(struct function) == 20 &&
                    sizeof(struct frame) == 16 && sizeof(struct metric) == 24 &&
-                   sizeof(struct rank) == 32 && sizeof(struct thread) == 20 &&
+                   sizeof(struct rank) == 56 && sizeof(struct thread) == 20 &&
                    sizeof(struct fact) == 8 && sizeof(struct counter) == 16,
                "the fields above spell the model's records; a new member needs a new section");
 

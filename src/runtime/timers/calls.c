@@ -88,6 +88,13 @@ void timer_begin_slowly(timer_key key, uintptr_t opener) {
     }
 }
 
+static uint32_t *pops_owed_in(struct timer_tree *tree, const struct timer *timer) {
+    size_t level = 0;
+    for (; !timer_is_base(timer) && level + 1 < STAGE_LEVELS; timer = timer->up)
+        level += timer->stored.kind == ARENA_TIMER_STAGE;
+    return &tree->pops_owed[level];
+}
+
 // Ends the open timer, whose own end has not come.
 static void cut_short(struct timer_tree *tree, enum arena_slip_kind slip, uint32_t by,
                       uint64_t now) {
@@ -97,8 +104,9 @@ static void cut_short(struct timer_tree *tree, enum arena_slip_kind slip, uint32
     if (abandoned)
         LIVE_SET(timer->stored.flags, timer->stored.flags | ARENA_TIMER_ABANDONED);
     if (timer->stored.kind == ARENA_TIMER_STAGE) {
-        tree->stages_owed++;
-        tree->stage_cut_at = now;
+        uint32_t *inside = pops_owed_in(tree, timer), owed = *inside + 1;
+        *inside = 0;
+        *pops_owed_in(tree, timer->up) += owed;
     }
     timer_close(tree, timer, abandoned ? timer->left_at : now);
     if (!is_overflow(timer) && !(timer->stored.flags & ARENA_TIMER_INHERITED))
@@ -149,8 +157,9 @@ void timer_pop_stage(void) {
     struct timer *stage = tree->open;
     while (!timer_is_base(stage) && stage->stored.kind != ARENA_TIMER_STAGE)
         stage = stage->up;
-    if (tree->stages_owed && stage->stored.started < tree->stage_cut_at)
-        tree->stages_owed--;
+    uint32_t *owed = pops_owed_in(tree, stage);
+    if (*owed)
+        --*owed;
     else if (timer_is_base(stage))
         note_slip(ARENA_SLIP_NO_STAGE, 0, 0);
     else
@@ -182,5 +191,5 @@ void timer_end_all(struct timer_tree *tree) {
     uint64_t now = timer_clock();
     while (!timer_is_base(tree->open))
         cut_short(tree, ARENA_SLIP_LEFT_OPEN, 0, now);
-    tree->hidden_depth = tree->stages_owed = 0;
+    tree->hidden_depth = tree->pops_owed[0] = 0;
 }

@@ -38,6 +38,10 @@ static inline bool timer_is_base(const struct timer *timer) {
     return timer->stored.kind == ARENA_TIMER_BASE;
 }
 
+enum {
+    STAGE_LEVELS = 64 // deeper stages share the last
+};
+
 // In pages that a forked child finds zeroed.
 struct timer_tree {
     struct timer *open;   // the innermost, or a base; NULL before the thread's first call
@@ -51,8 +55,8 @@ struct timer_tree {
     uint64_t hidden_depth;    // calls open inside an overflow timer
     struct timer last_resort; // an overflow timer for when the arena has no room at all
     struct timer spare_base;  // likewise
-    uint64_t stages_owed;     // closed by another end, so their own pop is yet to come
-    uint64_t stage_cut_at;
+    // By the number of stages around them: those closed by another end, whose pop is yet to come.
+    uint32_t pops_owed[STAGE_LEVELS];
     uint64_t anchored_at, began_at; // see anchor.h
 };
 
