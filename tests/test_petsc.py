@@ -35,7 +35,7 @@ def scenarios(build):
 
 
 def calls_and_flops(table):
-    assert table.warnings == []
+    assert table.blamed == []
     return {
         path: (calls, table[tuple(path.split("/"))]["flops"]) for path, calls in table.calls.items()
     }
@@ -53,7 +53,7 @@ def by_stage_and_event(table, field):
 def read_csv_log(path):
     """PETSc's rows for the events that ran, by stage and event."""
     return {
-        (row["Stage Name"], row["Event Name"]): row
+        (row["Stage Name"], row["Event Name"].rstrip()): row
         for row in csv.DictReader(path.read_text().splitlines())
         if row["Event Name"] != "summary" and int(row["Count"])
     }
@@ -63,7 +63,7 @@ def test_calls_flops_and_times_are_those_of_petscs_log(nestprof, heat, tmp_path)
     table = Table(nestprof, nestprof.record(heat, "-log_view", ":log.csv:ascii_csv"))
     log = read_csv_log(tmp_path / "log.csv")
     calls, flops, times = (by_stage_and_event(table, key) for key in ("calls", "flops", "total"))
-    assert table.warnings == []
+    assert table.blamed == []
     assert calls == {key: int(row["Count"]) for key, row in log.items()}
     assert calls["Time loop", "KSPSolve"] == 6
     for key, row in log.items():
@@ -106,7 +106,7 @@ def test_log_view_keeps_its_counts(nestprof, heat, tmp_path, kind, counts):
     assert len(plain) > 15
     assert profiled == plain
     assert table["Time loop", "KSPSolve"]["calls"] == 6
-    assert table.warnings == []
+    assert table.blamed == []
 
 
 NESTED = {"stage": (1, 30), "stage/a": (1, 28), "stage/a/b": (1, 8)}

@@ -2,6 +2,7 @@
 
 #include "adapters/petsc/library.h"
 #include "nestprof.h"
+#include "runtime/continued_call.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -150,7 +151,7 @@ static bool close_entry(int index) {
     for (; index < opened.count; index++) {
         start_timer(&opened.items[index]);
         if (opened.items[index].timed)
-            nestprof_count("reopened", 1);
+            nestprof_private_continue_call();
     }
     return true;
 }
