@@ -26,6 +26,7 @@ install: all
 
 demo:
 	@scripts/packages.sh install build
+	@command -v mpicc >/dev/null || scripts/packages.sh install demo || true
 	@$(MAKE) all
 	@scripts/demo.sh "$(BUILD)"
 

@@ -1,5 +1,6 @@
 #include "analysis/findings.h"
 
+#include "analysis/balance.h"
 #include "analysis/choose.h"
 #include "analysis/outline.h"
 #include "analysis/timer_cost.h"
@@ -7,17 +8,14 @@
 #include "analysis/top.h"
 #include "analysis/tree.h"
 #include "analysis/trust.h"
-#include "base/names.h"
 #include "base/quantity.h"
-#include "base/text.h"
 
 #include <math.h>
 #include <string.h>
 
 enum {
     OUTLINE_ROWS = 7,
-    TIMER_ROWS = 7,
-    NAME_IN_SENTENCE = 60
+    OUTLINE_ROWS_BESIDE_VERDICT = 5
 };
 
 #define ADD_SENTENCE(findings, ...)                                                                \
@@ -29,10 +27,14 @@ const char *metric_in_words(const char *metric) {
     return strcmp(metric, "wall") ? metric : "wall time";
 }
 
+static size_t outline_rows(const struct findings *findings) {
+    return findings->overview.ranks > 1 ? OUTLINE_ROWS_BESIDE_VERDICT : OUTLINE_ROWS;
+}
+
 static void find_hot_spot(struct findings *findings) {
     const struct listing *hottest = &findings->hottest;
     const struct row *row = hottest->rows.items, *end = row + hottest->rows.count;
-    while (row < end && row->label.kind == ROW_OTHER)
+    while (row < end && (row->label.kind == ROW_OTHER || row->label.kind == ROW_MPI))
         row++;
     if (row == end || !(row->self > 0) || !(hottest->total > 0))
         return;
@@ -40,8 +42,7 @@ static void find_hot_spot(struct findings *findings) {
     while (half < hottest->rows.count && hottest->rows.items[half++].running < hottest->total / 2)
         ;
     double share = row->self / hottest->total;
-    char *printable = text_printable(row->label.name);
-    char *name = name_shorten(printable, NAME_IN_SENTENCE);
+    const char *name = listing_short_name(&findings->hottest, row->label.name);
     const char *metric =
         listing_text(&findings->hottest, "%s%s", hottest->selected ? "selected " : "",
                      metric_in_words(hottest->metric));
@@ -52,8 +53,6 @@ static void find_hot_spot(struct findings *findings) {
         ADD_SENTENCE(findings,
                      "There is no single hot spot: it takes %zu functions to make half the %s.",
                      half, metric);
-    free(printable);
-    free(name);
     findings->next_command = share >= 0.15 ? "callers" : "tree";
     findings->next_operand = share >= 0.15 ? row->label.name : NULL;
 }
@@ -84,7 +83,8 @@ static void look_at_timers(struct findings *findings, struct selection selection
         return;
     if (!outlined) {
         list_tree(&query, (struct tree_options){0}, &findings->timers);
-        choose_rows(&findings->timers, &(struct row_choice){.limit = TIMER_ROWS}, &error);
+        choose_rows(&findings->timers, &(struct row_choice){.limit = outline_rows(findings)},
+                    &error);
     }
     char *cost = describe_timer_cost(&query);
     if (cost)
@@ -93,6 +93,18 @@ static void look_at_timers(struct findings *findings, struct selection selection
     findings->next_command = outlined ? "timers" : "timers --functions";
     findings->next_operand = NULL;
     query_close(&query);
+}
+
+static bool give_verdict(struct findings *findings, const struct selection *selection) {
+    struct balance balance;
+    struct error error;
+    if (findings->overview.ranks < 2 || !balance_of(&balance, findings->profile, selection, &error))
+        return false;
+    for (size_t i = 0; i < balance.sentences.count; i++)
+        ADD_SENTENCE(findings, "%s", balance.sentences.items[i]);
+    bool troubled = !isnan(balance.late_rank) || balance.lost_in_turns > 0;
+    balance_free(&balance);
+    return troubled;
 }
 
 bool findings_of(const struct profile *profile, const struct selection *selection,
@@ -107,15 +119,21 @@ bool findings_of(const struct profile *profile, const struct selection *selectio
         return true;
     }
     struct query query;
-    if (!query_open(&query, profile, selection, error))
+    struct selection folded = *selection;
+    folded.fold_mpi = true;
+    if (!query_open(&query, profile, &folded, error))
         return false;
     list_top(&query, &findings->hottest);
     if (query.timed || !has_timers(profile))
-        list_outline(&query, OUTLINE_ROWS, &findings->outline);
-    find_hot_spot(findings);
+        list_outline(&query, outline_rows(findings), &findings->outline);
+    bool unbalanced = give_verdict(findings, selection);
+    if (!unbalanced)
+        find_hot_spot(findings);
     find_waiting(findings);
     explain_wall_sum(findings);
     look_at_timers(findings, *selection, query.timed);
+    if (unbalanced)
+        findings->next_command = "ranks";
     warn_of_doubts(profile, &findings->overview, &findings->hottest);
     query_close(&query);
     return true;

@@ -86,7 +86,9 @@ static bool is_step(const struct grouper *grouper, struct frame frame, enum func
     if (selection->grouping == BY_TIMER)
         return is_timed(kind);
     if (is_timed(kind))
-        return !grouper->sampled;
+        return !grouper->sampled || (kind == KIND_MPI && selection->fold_mpi);
+    if (!grouper->sampled)
+        return selection->grouping != BY_FUNCTION;
     return !(selection->no_inline && (frame.flags & FRAME_INLINED));
 }
 
@@ -118,6 +120,26 @@ static uint32_t group_in_stage(struct grouper *grouper, uint32_t group, uint32_t
     return numbered_group(grouper, NO_ID, group, stage, label);
 }
 
+// A flat table has no level for the caller, so that becomes part of the call's name.
+static void name_calls_by_caller(struct grouper *grouper) {
+    struct groups *groups = grouper->groups;
+    const struct table *table = grouper->query->table;
+    for (size_t i = table->nodes.count; --i > 0;) {
+        uint32_t call = groups->of_node[i], caller = groups->of_node[table->nodes.items[i].parent];
+        if (call == NO_ID)
+            continue;
+        struct label label = groups->labels.items[call];
+        if (label.kind == ROW_FUNCTION)
+            groups->of_node[i] = NO_ID;
+        if (label.kind != ROW_MPI || caller == NO_ID ||
+            groups->labels.items[caller].kind != ROW_FUNCTION)
+            continue;
+        label.name = label.full_name = listing_text(grouper->listing, "%s in %s", label.name,
+                                                    groups->labels.items[caller].name);
+        groups->of_node[i] = numbered_group(grouper, NO_ID - 1, call, caller, label);
+    }
+}
+
 static const char *name_of_outside(const struct grouper *grouper) {
     enum grouping grouping = grouper->query->selection->grouping;
     if (grouping == BY_STAGE)
@@ -136,6 +158,7 @@ void groups_assign(struct groups *groups, const struct query *query, bool split_
     // One more than each frame's group, so that zero is NO_ID.
     uint32_t *known = allocate(profile->frames.count, sizeof *known);
     uint32_t *stage = allocate(table->nodes.count, sizeof *stage);
+    bool *in_mpi = allocate(table->nodes.count, sizeof *in_mpi);
     groups->of_node[ROOT_NODE] = stage[ROOT_NODE] = NO_ID;
     for (size_t i = 1; i < table->nodes.count; i++) {
         struct node node = table->nodes.items[i];
@@ -143,7 +166,10 @@ void groups_assign(struct groups *groups, const struct query *query, bool split_
         bool is_stage = profile->functions.items[frame.function].kind == KIND_STAGE;
         stage[i] = is_stage ? frame.function : stage[node.parent];
         groups->of_node[i] = NO_ID;
-        if (query->reach[i] == REACH_DROPPED)
+        bool folded = in_mpi[node.parent] && query->selection->fold_mpi;
+        in_mpi[i] =
+            in_mpi[node.parent] || profile->functions.items[frame.function].kind == KIND_MPI;
+        if (query->reach[i] == REACH_DROPPED || folded)
             continue;
         if (!known[node.frame])
             known[node.frame] = group_of_frame(&grouper, frame) + 1;
@@ -151,8 +177,11 @@ void groups_assign(struct groups *groups, const struct query *query, bool split_
         if (split_stages && !grouper.sampled && known[node.frame])
             groups->of_node[i] = group_in_stage(&grouper, groups->of_node[i], stage[i]);
     }
+    if (split_stages && !grouper.sampled && query->selection->grouping == BY_CALLER)
+        name_calls_by_caller(&grouper);
     free(known);
     free(stage);
+    free(in_mpi);
     dictionary_free(&grouper.keys);
 }
 

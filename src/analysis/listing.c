@@ -1,9 +1,16 @@
 #include "analysis/listing.h"
 
+#include "base/names.h"
+#include "base/text.h"
+
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+
+enum {
+    NAME_IN_SENTENCE = 60
+};
 
 void listing_start(struct listing *listing, const struct query *query) {
     const struct profile *profile = query->profile;
@@ -41,6 +48,14 @@ const char *listing_text(struct listing *listing, const char *format, ...) {
     uint32_t id = dictionary_intern(&listing->texts, text, strlen(text));
     free(text);
     return dictionary_text(&listing->texts, id);
+}
+
+const char *listing_short_name(struct listing *listing, const char *name) {
+    char *printable = text_printable(name), *shortened = name_shorten(printable, NAME_IN_SENTENCE);
+    const char *text = listing_text(listing, "%s", shortened);
+    free(shortened);
+    free(printable);
+    return text;
 }
 
 bool listing_adds_up(const struct listing *listing) {

@@ -82,6 +82,8 @@ void listing_free(struct listing *listing);
 // Text that lives as long as the listing.
 const char *listing_text(struct listing *listing, const char *format, ...) PRINTF_LIKE(2);
 
+const char *listing_short_name(struct listing *listing, const char *name); // for a sentence
+
 // Whether rows are sums of other rows, as they are not for extremes over ranks.
 bool listing_adds_up(const struct listing *listing);
 

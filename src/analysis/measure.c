@@ -194,7 +194,8 @@ static void survey_nodes(struct measuring *measuring) {
         uint32_t row = measuring->plan->calls_row[i], frame = query->table->nodes.items[i].frame;
         if (row == NO_ID)
             continue;
-        measuring->has_calls[row] = true;
+        measuring->has_calls[row] |=
+            !query->timed || is_timed(function_of(query->profile, frame)->kind);
         measuring->rows[row].inferred |=
             (query->profile->frames.items[frame].flags & FRAME_INFERRED) != 0;
     }

@@ -2,8 +2,8 @@
 
 #include "analysis/arrange.h"
 #include "analysis/choose.h"
+#include "analysis/culprit.h"
 #include "analysis/tree.h"
-#include "base/text.h"
 
 #include <string.h>
 
@@ -42,17 +42,6 @@ size_t trunk_length(const struct listing *tree, const struct selection *selectio
             last = row->depth - 1;
     }
     return last < SHORTEST_TRUNK ? 0 : last;
-}
-
-// Start-up code and thread pools, whose names tell a user nothing about their program.
-static bool is_plumbing(const struct label *label) {
-    static const char *const modules[] = {"libc.",     "libc-",    "libpthread", "ld-linux",
-                                          "libstdc++", "libgomp.", "libomp.",    "libiomp5."};
-    for (size_t i = 0; label->module && i < COUNT_OF(modules); i++)
-        if (text_starts_with(label->module, modules[i]))
-            return true;
-    return !strcmp(label->name, "_start") || text_starts_with(label->name, "std::") ||
-           strstr(label->name, "+0x");
 }
 
 // Of a chain of calls that pass their cost on, one row stands for all: the last in the trunk, where

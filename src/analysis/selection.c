@@ -1,8 +1,8 @@
 #include "analysis/selection.h"
 
 const char *const statistic_names[] = {"default", "mean", "max", "min", "sum", NULL};
-const char *const grouping_names[] = {"function", "line",  "file",   "class", "module",
-                                      "timer",    "stage", "thread", NULL};
+const char *const grouping_names[] = {"function", "line",  "file",   "class",  "module",
+                                      "timer",    "stage", "thread", "caller", NULL};
 
 void selection_free(struct selection *selection) {
     for (size_t i = 0; i < selection->under.count; i++)

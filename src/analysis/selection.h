@@ -23,6 +23,7 @@ enum grouping {
     BY_TIMER,
     BY_STAGE,
     BY_THREAD,
+    BY_CALLER, // like BY_FUNCTION, but among timers it shows the function that made each MPI call
 };
 
 // Indexed by the enums above, and ended by NULL.
@@ -35,6 +36,7 @@ struct selection {
     VECTOR(struct pattern *) under;    // a path must go through a match of each
     VECTOR(struct pattern *) excluded; // and through no match of any of these
     bool no_inline, full_names;
+    bool fold_mpi; // samples inside a counted MPI call go to that call, not to their stack
     enum grouping grouping;
 };
 

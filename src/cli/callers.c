@@ -13,6 +13,8 @@ static int run_callers(const struct arguments *arguments) {
     if (!pattern)
         die("%s", error.message);
     struct view_request request = view_request_open(arguments, profile_count, USUAL_ROWS);
+    if (!option_given(arguments, "by"))
+        request.selection.grouping = BY_CALLER;
     struct query query;
     struct listing listing;
     view_request_query(&request, &query);

@@ -39,7 +39,8 @@ const struct option_group row_options = {
 const struct option_group output_options = {
     "Group and print",
     (const struct option[]){
-        {"by", 0, "GROUP", "function (default), line, file, class, module, timer, stage or thread"},
+        {"by", 0, "GROUP",
+         "function (default), line, file, class, module, timer, stage, thread or caller"},
         {"format", 0, "FORMAT", "text (default), csv, json or markdown"},
         {0},
     }};

@@ -97,11 +97,15 @@ struct json json_begin_document(FILE *stream) {
     return json;
 }
 
-void json_end_document(struct json *json, const char *const *warnings, size_t count) {
-    json_begin_array(json, "warnings");
+void json_texts(struct json *json, const char *key, const char *const *texts, size_t count) {
+    json_begin_array(json, key);
     for (size_t i = 0; i < count; i++)
-        json_text(json, NULL, warnings[i]);
+        json_text(json, NULL, texts[i]);
     json_end_array(json);
+}
+
+void json_end_document(struct json *json, const char *const *warnings, size_t count) {
+    json_texts(json, "warnings", warnings, count);
     json_end_object(json);
     fputc('\n', json->stream);
 }

@@ -24,6 +24,7 @@ void json_end_array(struct json *json);
 // inside an HTML script element.
 void json_text(struct json *json, const char *key, const char *text);
 void json_number(struct json *json, const char *key, double number);
+void json_texts(struct json *json, const char *key, const char *const *texts, size_t count);
 void json_bool(struct json *json, const char *key, bool value);
 
 #endif

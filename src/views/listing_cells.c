@@ -99,9 +99,10 @@ struct grid_cell *add_name(struct listing_table *table, const struct row *row) {
     enum grouping grouping = table->listing->grouping;
     bool ambiguous = table->ambiguous[row - table->listing->rows.items] && !label->line;
     bool by_arguments = ambiguous && label->full_name && strcmp(label->full_name, label->name) != 0;
-    struct grid_cell *cell =
-        grid_add(&table->grid, grouping == BY_FUNCTION ? "name" : grouping_names[grouping],
-                 GRID_NAME, by_arguments ? label->full_name : label->name);
+    struct grid_cell *cell = grid_add(
+        &table->grid,
+        grouping == BY_FUNCTION || grouping == BY_CALLER ? "name" : grouping_names[grouping],
+        GRID_NAME, by_arguments ? label->full_name : label->name);
     if (label->kind == ROW_OTHER)
         cell->tone = TONE_FAINT;
     if (table->listing->rank_count > 1 && row->ranks_present > 0 && row->calls > 0 &&

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-static const char *const kind_names[] = {"function", "timer", "stage", "mpi", "other"};
+const char *const row_kind_names[] = {"function", "timer", "stage", "mpi", "other"};
 
 static void write_values(struct records *records, const struct row *row) {
     record_number(records, "self", row->self);
@@ -26,7 +26,7 @@ void write_top_row(struct records *records, const void *item) {
     record_text(records, "module", row->label.module);
     record_text(records, "stage", row->label.stage);
     write_values(records, row);
-    record_text(records, "kind", kind_names[row->label.kind]);
+    record_text(records, "kind", row_kind_names[row->label.kind]);
     record_number(records, "position", row->position);
     record_number(records, "self_samples", row->self_samples);
     record_number(records, "total_samples", row->total_samples);
@@ -37,7 +37,7 @@ void write_tree_row(struct records *records, const void *item) {
     const struct row *row = item;
     record_text(records, "name", row->label.name);
     record_number(records, "depth", row->depth);
-    record_text(records, "kind", kind_names[row->label.kind]);
+    record_text(records, "kind", row_kind_names[row->label.kind]);
     write_values(records, row);
     record_number(records, "ranks_present", row->ranks_present);
     record_number(records, "flops", row->flops);

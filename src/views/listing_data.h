@@ -6,6 +6,8 @@
 #include "views/output.h"
 #include "views/records.h"
 
+extern const char *const row_kind_names[]; // by enum row_kind
+
 record_writer write_top_row, write_tree_row, write_callers_row;
 
 void json_listing_header(struct json *json, const struct listing *listing);

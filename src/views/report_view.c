@@ -95,11 +95,16 @@ static void print_for_people(const struct output *output, const struct findings 
     if (hottest->metric) {
         char *heading = format_text("Where the %s goes (each with what it calls)",
                                     metric_in_words(hottest->metric));
+        char *over_ranks =
+            format_text("Hot spots (each by itself; all times are the %s over ranks)",
+                        statistic_names[hottest->statistic]);
         print_rows(output, &findings->outline, heading, false);
         print_rows(output, &findings->timers, "Timers (wall time, each with those inside it)",
                    false);
-        print_rows(output, hottest, "Hot spots (each by itself)", true);
+        print_rows(output, hottest,
+                   hottest->rank_count > 1 ? over_ranks : "Hot spots (each by itself)", true);
         free(heading);
+        free(over_ranks);
     }
     fputc('\n', output->stream);
     for (size_t i = 0; i < hottest->warnings.count; i++)
@@ -112,10 +117,7 @@ static void print_json(FILE *stream, const struct findings *findings, const char
     struct json json = json_begin_document(stream);
     json_run(&json, findings);
     json_listing_header(&json, hottest);
-    json_begin_array(&json, "findings");
-    for (size_t i = 0; i < findings->sentences.count; i++)
-        json_text(&json, NULL, findings->sentences.items[i]);
-    json_end_array(&json);
+    json_texts(&json, "findings", findings->sentences.items, findings->sentences.count);
     json_records(&json, "outline", RECORDS_OF(findings->outline.rows, write_tree_row));
     json_records(&json, "timers", RECORDS_OF(findings->timers.rows, write_tree_row));
     json_records(&json, "rows", RECORDS_OF(hottest->rows, write_top_row));

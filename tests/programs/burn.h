@@ -37,11 +37,13 @@ static inline double burn_lap(double *mark) {
         unsigned long burn_state = 1;                                                              \
         while (burn_used < burn_wanted) {                                                          \
             double burn_mark = wall_seconds();                                                     \
-            for (; burn_used < 1.005 * burn_wanted; burn_used += burn_lap(&burn_mark))             \
+            while (burn_used < 1.005 * burn_wanted) {                                              \
                 for (int burn_step = 0; burn_step < 50000; burn_step++) {                          \
                     burn_state = burn_state * 6364136223846793005UL + 1;                           \
                     __asm__ volatile("" : "+r"(burn_state));                                       \
                 }                                                                                  \
+                burn_used += burn_lap(&burn_mark);                                                 \
+            }                                                                                      \
             burn_used = thread_seconds() - burn_start;                                             \
         }                                                                                          \
         burn_used;                                                                                 \

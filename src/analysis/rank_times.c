@@ -1,0 +1,108 @@
+#include "analysis/rank_times.h"
+
+#include "analysis/meter.h"
+#include "analysis/mpi_paths.h"
+
+#include <math.h>
+#include <string.h>
+
+static double known(double value) {
+    return isnan(value) ? 0 : value;
+}
+
+static struct rank_time time_of(const struct profile *profile, const struct rank *rank) {
+    double aside = known(rank->startup) + known(rank->shutdown) + known(rank->paused);
+    return (struct rank_time){.rank = rank->number,
+                              .host = rank->host ? text_of(profile, rank->host) : NULL,
+                              .wall = rank->wall > aside ? rank->wall - aside : rank->wall * 0,
+                              .cpu = rank->cpu,
+                              .startup = rank->startup,
+                              .shutdown = rank->shutdown};
+}
+
+// Threads wait side by side, so a rank's MPI time is that of the thread with the most.
+static double timed_mpi(const struct query *query, const struct query_rank *rank,
+                        const uint8_t *activities) {
+    const struct table *table = query->table;
+    uint32_t column = query_column(query, query->metric);
+    double longest = 0;
+    for (size_t i = 0; i < rank->series.count; i++) {
+        const struct series *series = &table->series.items[rank->series.items[i]];
+        double sum = 0;
+        for (size_t cell = 0; cell < series->nodes.count; cell++) {
+            uint32_t node = series->nodes.items[cell];
+            if (activities[node] == ACTIVITY_MPI &&
+                activities[table->nodes.items[node].parent] == ACTIVITY_WORK)
+                sum += series->values.items[cell * table->columns.count + column];
+        }
+        longest = fmax(longest, sum);
+    }
+    return longest * query->profile->metrics.items[query->metric].scale;
+}
+
+static void split_by_timers(struct rank_times *times, const struct query *query,
+                            const uint8_t *activities) {
+    for (size_t i = 0; i < query->ranks.count; i++) {
+        struct rank_time time = time_of(query->profile, query->ranks.items[i].rank);
+        time.mpi = fmin(timed_mpi(query, &query->ranks.items[i], activities), time.wall);
+        time.useful = time.wall - time.mpi;
+        VECTOR_PUSH(times->ranks, time);
+    }
+}
+
+static void split_by_paths(struct rank_times *times, const struct query *query,
+                           const uint8_t *activities) {
+    struct plan plan;
+    struct meter meter;
+    bool any_mpi = false;
+    plan_start(&plan, query);
+    plan.row_count = ACTIVITY_SETUP + 1;
+    for (size_t i = 0; i < query->table->nodes.count; i++) {
+        plan.self_row[i] = activities[i];
+        any_mpi |= activities[i] == ACTIVITY_MPI;
+    }
+    meter_open(&meter, query, &plan, query_column(query, query->metric));
+    bool wall_serves = !any_mpi && !query->filters_paths && !query->selection->metric &&
+                       !strcmp(times->unit, "seconds");
+    for (size_t i = 0; i < query->ranks.count; i++) {
+        const struct query_rank *rank = &query->ranks.items[i];
+        struct rank_time time = time_of(query->profile, rank->rank);
+        meter_read(&meter, rank->series.items, rank->series.count);
+        time.mpi = meter.self[ACTIVITY_MPI];
+        // With one rank nobody waits; among several, time off the CPU may be just that.
+        if (wall_serves && !isnan(time.wall) && (query->ranks.count == 1 || query->timed)) {
+            time.useful = time.wall;
+        } else {
+            time.useful = meter.self[ACTIVITY_WORK];
+            time.wall = time.useful + time.mpi;
+            times->sampled = !query->timed;
+        }
+        VECTOR_PUSH(times->ranks, time);
+    }
+    meter_close(&meter);
+    plan_free(&plan);
+}
+
+bool rank_times_of(struct rank_times *times, const struct profile *profile,
+                   struct selection selection, struct error *error) {
+    // Timers do not know the functions that a filter may name.
+    bool by_timers = has_mpi_calls(profile) && !selection.under.count &&
+                     !selection.excluded.count &&
+                     (!selection.metric || !strcmp(selection.metric, METRIC_TIME));
+    if (by_timers)
+        selection.metric = METRIC_TIME;
+    struct query query;
+    if (!query_open(&query, profile, &selection, error))
+        return false;
+    *times =
+        (struct rank_times){.unit = text_of(profile, profile->metrics.items[query.metric].unit)};
+    uint8_t *activities = activities_of(&query);
+    (by_timers ? split_by_timers : split_by_paths)(times, &query, activities);
+    free(activities);
+    query_close(&query);
+    return true;
+}
+
+void rank_times_free(struct rank_times *times) {
+    VECTOR_FREE(times->ranks);
+}
