@@ -5,7 +5,7 @@ import struct
 
 import pytest
 
-HEADER = struct.Struct("<8sIIQ64s72s4i4IiI32x8Q4Q32x")
+HEADER = struct.Struct("<8sIIQ64s72s4i4IiI32x8Q4Q32x5QIi")
 CPU, PERF = 1, 2
 RUNNING, EXITED, EXECED, SIGNALED = range(4)
 WHOLE, BROKEN, TRUNCATED = range(3)
@@ -19,6 +19,7 @@ class Arena:
         self.identity = (run, b"elsewhere", pid, 1, -1, -1, 0, clock, rate, ending, code, 0)
         self.times = (10**18 + start * MS, 1, 1, 1 + 2000 * MS)
         self.cpu = 1000 * MS
+        self.job = (0,) * 7
         self.name = f"{pid}-{start}.arena"
         self.body = b""
         text = b"/no/solver\0./solver\0a b\0"
@@ -47,7 +48,7 @@ class Arena:
 
     def save(self, directory):
         sizes = (HEADER.size, HEADER.size + len(self.body))
-        usage = (self.cpu, 2**20, 1, 0, 0, 0, 0, 0)
+        usage = (self.cpu, 2**20, 1, 0, 0, 0, 0, 0, *self.job)
         header = HEADER.pack(b"NPPARENA", 1, *sizes, *self.identity, *self.times, *usage)
         (directory / self.name).write_bytes(header + self.body)
         return directory / self.name

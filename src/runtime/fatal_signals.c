@@ -31,11 +31,13 @@ void fatal_signals_guard(int number) {
     REAL(sigaction)(number, &action, NULL);
 }
 
-void fatal_signals_guard_all(void) {
+void fatal_signals_start(bool has_snapshot) {
     // The first process of a container is not killed by signals left at their default.
     if (getpid() == 1)
         return;
     for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++) {
+        if (!has_snapshot && fatal[i] != SIGPIPE)
+            continue;
         guarded |= SIGNAL_BIT(fatal[i]);
         fatal_signals_guard(fatal[i]);
     }

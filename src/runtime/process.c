@@ -113,8 +113,8 @@ static void begin_image(uint32_t flags, bool (*start_threads)(void)) {
     if (!start_threads())
         return;
     recorded_pid = header.pid;
-    if ((arena->flags & ARENA_SNAPSHOT) && !job_in_launcher())
-        fatal_signals_guard_all();
+    if (!job_in_launcher())
+        fatal_signals_start(arena->flags & ARENA_SNAPSHOT);
     arena_save();
 }
 

@@ -60,8 +60,12 @@ static void drop_strangers(struct inventory *inventory) {
     inventory->images.count = kept;
 }
 
-static bool has_ended(const struct arena_header *header) {
-    return header->ending == ARENA_EXITED || header->ending == ARENA_SIGNALED;
+bool image_has_ended(const struct image *image) {
+    return image->header.ending == ARENA_EXITED || image->header.ending == ARENA_SIGNALED;
+}
+
+static uint64_t process_key(const char *host, int32_t pid) {
+    return hash_bytes(host, strlen(host)) + (uint32_t)pid;
 }
 
 // An image may miss its own exec, so one that still seems to run can have a successor too.
@@ -71,10 +75,15 @@ static void link_images(struct inventory *inventory) {
     uint32_t *latest_with_pid = allocate(inventory->images.count + 1, sizeof *latest_with_pid);
     for (uint32_t i = 0; i < inventory->images.count; i++) {
         const struct arena_header *header = &images[i].header;
-        uint64_t key = hash_bytes(header->host, strlen(header->host)) + (uint32_t)header->pid;
-        uint32_t first = id_map_intern(&first_with_pid, key, i), latest = latest_with_pid[first];
-        if (first != i && !has_ended(&images[latest].header) && !(header->flags & ARENA_FORKED)) {
+        uint32_t parent =
+            id_map_find(&first_with_pid, process_key(header->host, header->parent_pid));
+        images[i].parent = parent == NO_ID ? NO_ID : latest_with_pid[parent];
+        images[i].process = i;
+        uint32_t first = id_map_intern(&first_with_pid, process_key(header->host, header->pid), i);
+        uint32_t latest = latest_with_pid[first];
+        if (first != i && !image_has_ended(&images[latest]) && !(header->flags & ARENA_FORKED)) {
             images[i].previous = latest;
+            images[i].process = images[latest].process;
             images[latest].last = false;
         }
         images[i].last = true;
@@ -88,7 +97,7 @@ static void find_survivors(struct inventory *inventory) {
     for (size_t i = 0; i < inventory->images.count; i++) {
         struct image *image = &inventory->images.items[i];
         const struct arena_header *header = &image->header;
-        image->alive = image->last && !has_ended(header) &&
+        image->alive = image->last && !image_has_ended(image) &&
                        process_is_alive(header->host, (uint64_t)header->pid, header->start_unix_ns);
     }
 }

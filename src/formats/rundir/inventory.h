@@ -11,6 +11,8 @@ struct image {
     char *path;
     struct arena_header header;
     uint32_t previous; // the image that exec replaced with this one, or NO_ID
+    uint32_t process;  // the first image of its process
+    uint32_t parent;   // the image that its parent process was in at its start, or NO_ID
     bool last;         // of its process
     bool alive;
 };
@@ -29,6 +31,7 @@ void inventory_free(struct inventory *inventory);
 
 uint64_t inventory_start_unix_ns(const struct inventory *inventory); // 0 when unknown
 bool inventory_launcher_alive(const struct inventory *inventory);
+bool image_has_ended(const struct image *image); // by exit or by a signal, as its arena says
 bool is_arena_name(const char *name);
 
 #endif

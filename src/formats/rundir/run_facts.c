@@ -2,12 +2,13 @@
 
 #include "base/quantity.h"
 #include "base/text.h"
+#include "formats/rundir/endings.h"
+#include "formats/rundir/job_facts.h"
 #include "formats/rundir/liveness.h"
 
 #include <math.h>
 #include <pwd.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <time.h>
 
 // Starting and ending a process takes CPU time that no arena sees.
@@ -23,7 +24,8 @@ void describe_command(struct profile *profile, const struct arena_command *comma
         free(word);
     }
     profile_set_fact(profile, FACT_PROGRAM, text_base_name(text));
-    profile_set_fact(profile, FACT_COMMAND, buffer_text(&line));
+    if (!profile_fact(profile, FACT_COMMAND))
+        profile_set_fact(profile, FACT_COMMAND, buffer_text(&line));
     buffer_free(&line);
     free(text);
 }
@@ -53,38 +55,52 @@ static double last_seen_ns(const struct image *image, uint64_t run_start_unix_ns
            (seen > header->start_ns ? (double)(seen - header->start_ns) : 0);
 }
 
-double unseen_ns(const struct inventory *inventory, const struct image *image) {
+double last_known_ns(const struct inventory *inventory, const struct image *image) {
     const struct arena_header *header = &image->header;
-    if (header->ending != ARENA_RUNNING || !image->last)
-        return 0;
-    double run_start = (double)inventory_start_unix_ns(inventory);
-    double end = last_seen_ns(image, inventory_start_unix_ns(inventory));
+    const struct launch_record *launch = &inventory->launch;
+    if (header->end_ns)
+        return (double)header->end_ns;
+    double seen = fmax(fmax((double)header->heartbeat_ns, (double)header->latest_tick_ns),
+                       fmax((double)header->mpi_began_ns, (double)header->mpi_ending_ns));
     // A snapshot's timers may have ended since, so only a live arena is carried forward.
-    if (!(header->flags & ARENA_SNAPSHOT) && (uint64_t)header->pid == inventory->launch.program_pid)
-        end = fmax(end, (double)inventory->launch.wall_ns);
-    double noted = (double)header->start_unix_ns - run_start +
-                   (double)(header->latest_tick_ns - header->start_ns);
-    return fmax(end - noted, 0);
+    if (!image->last || (header->flags & ARENA_SNAPSHOT) ||
+        (uint64_t)header->pid != launch->program_pid || !launch->host ||
+        strcmp(header->host, launch->host) != 0)
+        return seen;
+    double delay = (double)(int64_t)(header->start_unix_ns - launch->start_unix_ns);
+    return fmax(seen, (double)header->start_ns - delay + (double)launch->wall_ns);
 }
 
-static void describe_usage(struct profile *profile, struct rank *rank,
-                           const struct inventory *inventory) {
+double unseen_ns(const struct inventory *inventory, const struct image *image) {
+    if (image->header.ending != ARENA_RUNNING || !image->last)
+        return 0;
+    return last_known_ns(inventory, image) - (double)image->header.latest_tick_ns;
+}
+
+double cpu_of_ranks(const struct profile *profile) {
+    double sum = 0;
+    for (size_t i = 0; i < profile->ranks.count; i++)
+        sum += fmax(profile->ranks.items[i].cpu, 0);
+    return sum;
+}
+
+static void describe_only_rank(struct profile *profile, const struct inventory *inventory,
+                               const struct roster *roster) {
+    struct rank *rank = &profile->ranks.items[0];
     const struct launch_record *launch = &inventory->launch;
     double wall_ns = (double)launch->wall_ns, peak = (double)launch->peak_memory;
-    double recorded_ns = 0, processes = 0;
-    for (size_t i = 0; i < inventory->images.count; i++) {
-        const struct image *image = &inventory->images.items[i];
+    double recorded_ns = 0;
+    for (size_t i = 0; i < roster->members.count; i++) {
+        const struct image *image = roster->members.items[i].image;
         wall_ns = fmax(wall_ns, last_seen_ns(image, inventory_start_unix_ns(inventory)));
         peak = fmax(peak, (double)image->header.peak_rss);
         recorded_ns += (double)image->header.cpu_ns;
-        processes += image->last;
     }
     // The launcher's figure lacks processes that outlived it; the arenas' lacks unrecorded ones.
     double cpu_ns = fmax((double)launch->cpu_ns, recorded_ns), unrecorded_ns = cpu_ns - recorded_ns;
     rank->wall = wall_ns > 0 ? wall_ns * 1e-9 : NAN;
     rank->cpu = cpu_ns > 0 ? cpu_ns * 1e-9 : NAN;
     rank->peak_memory = peak > 0 ? peak : NAN;
-    profile_set_counter(profile, COUNTER_PROCESSES, "count", processes);
     if (unrecorded_ns > NOTABLE_UNRECORDED_NS && unrecorded_ns > NOTABLE_UNRECORDED_SHARE * cpu_ns)
         profile_warn(profile,
                      "%s of the run's %s of CPU time is in no row: it went to starting and ending "
@@ -92,126 +108,31 @@ static void describe_usage(struct profile *profile, struct rank *rank,
                      in_seconds(unrecorded_ns * 1e-9).text, in_seconds(rank->cpu).text);
 }
 
-// The caller frees the result.
-static char *killed_by(int signal) {
-    static const char *const names[] = {
-#define NAMED(name) [name] = #name
-        NAMED(SIGHUP),  NAMED(SIGINT),  NAMED(SIGQUIT),   NAMED(SIGILL),  NAMED(SIGTRAP),
-        NAMED(SIGABRT), NAMED(SIGBUS),  NAMED(SIGFPE),    NAMED(SIGKILL), NAMED(SIGUSR1),
-        NAMED(SIGSEGV), NAMED(SIGUSR2), NAMED(SIGPIPE),   NAMED(SIGALRM), NAMED(SIGTERM),
-        NAMED(SIGXCPU), NAMED(SIGXFSZ), NAMED(SIGVTALRM), NAMED(SIGPROF), NAMED(SIGSYS),
-#undef NAMED
-    };
-    if (signal > 0 && (size_t)signal < COUNT_OF(names) && names[signal])
-        return format_text("killed by %s", names[signal]);
-    return format_text("killed by signal %d", signal);
+static void count_processes(struct profile *profile, const struct roster *roster) {
+    double processes = 0;
+    for (size_t i = 0; i < roster->members.count; i++)
+        processes += roster->members.items[i].image->last;
+    profile_set_counter(profile, COUNTER_PROCESSES, "count", processes);
 }
 
-struct ending {
-    char *words; // owned
-    bool normal;
-};
-
-static struct ending ending_of_status(int status) {
-    if (WIFSIGNALED(status))
-        return (struct ending){killed_by(WTERMSIG(status)), false};
-    return (struct ending){format_text("exit status %d", WEXITSTATUS(status)), true};
-}
-
-static struct ending ending_of_image(const struct image *image) {
-    const struct arena_header *header = &image->header;
-    if (image->alive)
-        return (struct ending){copy_text("still running"), false};
-    if (header->ending == ARENA_SIGNALED)
-        return (struct ending){killed_by(header->end_code), false};
-    if (header->ending == ARENA_RUNNING)
-        return (struct ending){copy_text(is_this_host(header->host)
-                                             ? "killed without notice"
-                                             : "killed, or still running on another host"),
-                               false};
-    if (header->ending == ARENA_EXITED && header->end_code != ARENA_UNSET)
-        return (struct ending){format_text("exit status %d", header->end_code), true};
-    return (struct ending){copy_text("ended with an unknown status"), true};
-}
-
-// The last image of the process that the launcher started, or else of the first process.
-static const struct image *main_image(const struct inventory *inventory) {
-    const struct launch_record *launch = &inventory->launch;
-    uint32_t found = NO_ID;
-    for (uint32_t i = 0; i < inventory->images.count; i++) {
-        const struct image *image = &inventory->images.items[i];
-        if (found != NO_ID
-                ? image->previous == found
-                : !launch->program_pid || (uint64_t)image->header.pid == launch->program_pid)
-            found = i;
-    }
-    return found == NO_ID ? NULL : &inventory->images.items[found];
-}
-
-static void describe_main_ending(struct profile *profile, const struct launch_record *launch,
-                                 const struct image *program) {
-    struct ending ending = program && !launch->program_pid
-                               ? ending_of_image(program)
-                               : ending_of_status((int)launch->wait_status);
-    profile_set_fact(profile, FACT_ENDING, ending.words);
-    if (!ending.normal) {
-        profile->complete = false;
-        profile_warn(profile, "The program was %s, so the profile covers the run up to that point.",
-                     ending.words);
-    }
-    free(ending.words);
-}
-
-// Names the first, and counts the rest.
-static void warn_of_children(struct profile *profile, const struct inventory *inventory,
-                             const struct image *program, bool alive) {
-    char *first = NULL;
-    size_t count = 0;
-    for (size_t i = 0; i < inventory->images.count; i++) {
-        const struct image *image = &inventory->images.items[i];
-        if (image == program || !image->last || image->alive != alive)
-            continue;
-        struct ending ending = ending_of_image(image);
-        if (!ending.normal && !count++)
-            first = format_text("%d was %s", image->header.pid, ending.words);
-        free(ending.words);
-    }
-    if (count == 1)
-        profile_warn(profile, "Child process %s; its time counts up to that point.", first);
-    else if (count)
-        profile_warn(profile,
-                     "Child process %s, and %zu more had not finished either; their time "
-                     "counts up to that point.",
-                     first, count - 1);
-    profile->complete &= !count;
-    free(first);
-}
-
-static void warn_of_lost_execs(struct profile *profile, const struct inventory *inventory) {
-    size_t count = 0;
-    for (size_t i = 0; i < inventory->images.count; i++) {
-        const struct image *image = &inventory->images.items[i];
-        count += image->last && !image->alive && image->header.ending == ARENA_EXECED;
-    }
-    if (count)
-        profile_warn(profile,
-                     "The run started %zu program%s that left no record. The sampler cannot be "
-                     "preloaded into static, setuid or 32-bit programs.",
-                     count, plural((double)count));
-}
-
-void describe_run(struct profile *profile, uint32_t rank, const struct inventory *inventory) {
+void describe_run(struct profile *profile, const struct inventory *inventory,
+                  const struct roster *roster) {
     const struct launch_record *launch = &inventory->launch;
     if (!launch->run_id)
-        describe_setting(profile, &inventory->images.items[0].header);
+        describe_setting(profile, &roster->members.items[0].image->header);
     for (size_t i = 0; i < launch->facts.count; i++)
         profile_set_fact(profile, launch->facts.items[i].key, launch->facts.items[i].value);
     describe_date(profile, inventory_start_unix_ns(inventory));
-    profile->ranks.items[rank].host = profile_text(profile, inventory->images.items[0].header.host);
-    const struct image *program = main_image(inventory);
-    describe_main_ending(profile, launch, program);
-    warn_of_children(profile, inventory, program, true);
-    warn_of_children(profile, inventory, program, false);
-    warn_of_lost_execs(profile, inventory);
-    describe_usage(profile, &profile->ranks.items[rank], inventory);
+    for (size_t i = 0; i < roster->ranks.count; i++) {
+        const struct roster_rank *listed = &roster->ranks.items[i];
+        uint32_t rank = profile_add_rank(profile, listed->number);
+        profile->ranks.items[rank].host =
+            profile_text(profile, listed->members[0].image->header.host);
+    }
+    describe_endings(profile, inventory, roster);
+    count_processes(profile, roster);
+    if (roster->is_job)
+        describe_job(profile, inventory, roster);
+    else
+        describe_only_rank(profile, inventory, roster);
 }

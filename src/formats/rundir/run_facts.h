@@ -2,16 +2,23 @@
 #ifndef NESTPROF_FORMATS_RUNDIR_RUN_FACTS_H
 #define NESTPROF_FORMATS_RUNDIR_RUN_FACTS_H
 
-#include "formats/rundir/inventory.h"
+#include "formats/rundir/roster.h"
 #include "model/profile.h"
 
-// The inventory has at least one image. Sets facts, the rank's figures, `complete` and warnings.
-void describe_run(struct profile *profile, uint32_t rank, const struct inventory *inventory);
+// The roster has at least one rank. Adds its ranks, and sets facts, `complete` and warnings.
+void describe_run(struct profile *profile, const struct inventory *inventory,
+                  const struct roster *roster);
+
+// Seconds, over the ranks whose figure is known.
+double cpu_of_ranks(const struct profile *profile);
+
+// When an image was last known alive, on its own host's monotonic clock.
+double last_known_ns(const struct inventory *inventory, const struct image *image);
 
 // How long an image is known to have lived after its timers last noted the time.
 double unseen_ns(const struct inventory *inventory, const struct image *image);
 
-// The command as an arena has it, for a run that left no launch record.
+// Names the program as an arena has it, and the command too unless a launch record did.
 void describe_command(struct profile *profile, const struct arena_command *command);
 
 #endif

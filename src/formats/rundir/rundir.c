@@ -1,7 +1,8 @@
 #include "formats/rundir/rundir.h"
 
 #include "base/text.h"
-#include "formats/rundir/inventory.h"
+#include "formats/rundir/job_facts.h"
+#include "formats/rundir/liveness.h"
 #include "formats/rundir/run_facts.h"
 #include "formats/rundir/samples.h"
 #include "formats/rundir/timer_notes.h"
@@ -39,9 +40,35 @@ bool rundir_is_live(const char *path) {
     bool live =
         inventory.launch.launcher_pid != (uint64_t)getpid() && inventory_launcher_alive(&inventory);
     for (size_t i = 0; i < inventory.images.count; i++)
-        live |= inventory.images.items[i].alive;
+        live |= inventory.images.items[i].alive &&
+                !(inventory.images.items[i].header.flags & ARENA_LAUNCHER);
     inventory_free(&inventory);
     return live;
+}
+
+static bool may_be_running(const struct roster_rank *rank) {
+    for (size_t i = 0; i < rank->count; i++) {
+        const struct image *image = rank->members[i].image;
+        if (image->alive ||
+            (image->last && !image_has_ended(image) && !is_this_host(image->header.host)))
+            return true;
+    }
+    return false;
+}
+
+struct rundir_ranks rundir_count_ranks(const char *path) {
+    struct inventory inventory;
+    struct roster roster;
+    struct error ignored;
+    inventory_take(&inventory, path, &ignored);
+    roster_make(&roster, &inventory);
+    struct rundir_ranks ranks = {.size = roster.size,
+                                 .missing = roster.size - (uint32_t)roster.ranks.count};
+    for (size_t i = 0; i < roster.ranks.count; i++)
+        ranks.running += may_be_running(&roster.ranks.items[i]);
+    roster_free(&roster);
+    inventory_free(&inventory);
+    return ranks;
 }
 
 bool rundir_remove(const char *path, struct error *error) {
@@ -66,26 +93,34 @@ struct reading {
     struct samples samples;
     struct timers timers;
     struct dictionary warned_timers;
-    uint32_t rank;
-    uint32_t *main_threads; // of each image
+    bool is_job, program_named;
+    uint32_t rank, threads_in_rank;
+    struct id_map main_threads; // (rank, process) -> thread; the rank's leaders are process NO_ID
 };
 
 static uint32_t add_thread(struct reading *reading, int32_t pid, int32_t tid) {
     struct thread thread = {.rank = reading->rank,
-                            .number = (uint32_t)reading->profile->threads.count,
+                            .number = reading->threads_in_rank++,
                             .pid = (uint32_t)pid,
                             .tid = (uint32_t)tid};
     return profile_add_thread(reading->profile, thread);
 }
 
-// A process's main thread stays one thread across exec. The result is as samples_add takes it.
-static struct id_map add_threads(struct reading *reading, size_t index,
+// A process's main thread stays one thread across exec, and thread 0 stays one across jobs.
+static uint32_t main_thread_of(struct reading *reading, const struct member *member) {
+    uint64_t key = id_pair(reading->rank, member->leads ? NO_ID : member->image->process);
+    uint32_t thread = id_map_find(&reading->main_threads, key);
+    int32_t pid = member->image->header.pid;
+    return thread != NO_ID
+               ? thread
+               : id_map_intern(&reading->main_threads, key, add_thread(reading, pid, pid));
+}
+
+// The result is as samples_add takes it.
+static struct id_map add_threads(struct reading *reading, const struct member *member,
                                  const struct arena_file *file) {
-    const struct image *image = &reading->inventory->images.items[index];
-    int32_t pid = image->header.pid;
-    uint32_t main_thread = image->previous == NO_ID ? add_thread(reading, pid, pid)
-                                                    : reading->main_threads[image->previous];
-    reading->main_threads[index] = main_thread;
+    int32_t pid = member->image->header.pid;
+    uint32_t main_thread = main_thread_of(reading, member);
     struct id_map threads = {0};
     id_map_intern(&threads, 0, main_thread);
     for (size_t i = 0; i < file->threads.count; i++) {
@@ -99,9 +134,9 @@ static struct id_map add_threads(struct reading *reading, size_t index,
     return threads;
 }
 
-static void read_image(struct reading *reading, size_t index) {
+static void read_image(struct reading *reading, const struct member *member) {
     struct profile *profile = reading->profile;
-    const struct image *image = &reading->inventory->images.items[index];
+    const struct image *image = member->image;
     struct arena_file file;
     struct error damage;
     if (!arena_file_read(&file, image->path, &image->header, &damage)) {
@@ -109,9 +144,13 @@ static void read_image(struct reading *reading, size_t index) {
         profile_warn(profile, "Only part of a file of the run could be read (%s: %s).",
                      text_base_name(image->path), damage.message);
     }
-    if (file.command && !profile_fact(profile, FACT_COMMAND))
+    // A job is named after what its ranks ran, not after mpirun or a wrapper.
+    if (file.command && !reading->program_named &&
+        (!reading->is_job || (member->leads && image->last))) {
         describe_command(profile, file.command);
-    struct id_map threads = add_threads(reading, index, &file);
+        reading->program_named = true;
+    }
+    struct id_map threads = add_threads(reading, member, &file);
     struct timer_paths paths;
     timer_paths_build(&paths, profile, &image->header, &file, unseen_ns(reading->inventory, image));
     samples_add(&reading->samples, &image->header, &paths, &threads);
@@ -120,6 +159,16 @@ static void read_image(struct reading *reading, size_t index) {
     timer_paths_free(&paths);
     id_map_free(&threads);
     arena_file_free(&file);
+}
+
+static void read_rank(struct reading *reading, uint32_t rank, const struct roster_rank *listed) {
+    reading->rank = rank;
+    reading->threads_in_rank = 0;
+    for (size_t i = 0; i < listed->count; i++)
+        if (listed->members[i].leads)
+            main_thread_of(reading, &listed->members[i]);
+    for (size_t i = 0; i < listed->count; i++)
+        read_image(reading, &listed->members[i]);
 }
 
 static void warn_of_unread_files(struct profile *profile, const struct inventory *inventory) {
@@ -135,23 +184,27 @@ static void warn_of_unread_files(struct profile *profile, const struct inventory
 
 static struct profile *read_run(const struct inventory *inventory) {
     struct profile *profile = profile_new("run-directory");
+    struct roster roster;
+    roster_make(&roster, inventory);
     struct reading reading = {
         .profile = profile,
         .inventory = inventory,
         .samples = {.profile = profile, .symbolizer = symbolizer_new(profile)},
         .timers = {.profile = profile},
-        .rank = profile_add_rank(profile, 0),
-        .main_threads = allocate(inventory->images.count, sizeof(uint32_t)),
+        .is_job = roster.is_job,
     };
     warn_of_unread_files(profile, inventory);
-    describe_run(profile, reading.rank, inventory);
-    for (size_t i = 0; i < inventory->images.count; i++)
-        read_image(&reading, i);
+    describe_run(profile, inventory, &roster);
+    reading.program_named = !roster.is_job && profile_fact(profile, FACT_COMMAND);
+    for (uint32_t i = 0; i < roster.ranks.count; i++)
+        read_rank(&reading, i, &roster.ranks.items[i]);
+    explain_missing_counts(profile, &roster);
     samples_describe(&reading.samples);
     timers_finish(&reading.timers);
     dictionary_free(&reading.warned_timers);
     symbolizer_free(reading.samples.symbolizer);
-    free(reading.main_threads);
+    id_map_free(&reading.main_threads);
+    roster_free(&roster);
     return profile;
 }
 

@@ -19,7 +19,18 @@ struct profile *rundir_read(const char *path, struct error *error);
 bool rundir_is_blank(const char *path);
 
 // Whether a process that records into the directory is alive, or a launcher other than the caller.
+// MPI's daemons, which may linger, do not count.
 bool rundir_is_live(const char *path);
+
+// How far an MPI job has come. It has ended when nothing is missing or running.
+struct rundir_ranks {
+    uint32_t size;    // as far as the arenas tell: 1 without a job, and 0 without an arena
+    uint32_t missing; // ranks without an arena
+    uint32_t running; // ranks with a process that is alive, or is on another host and has not ended
+};
+
+// Reads the arenas' headers alone.
+struct rundir_ranks rundir_count_ranks(const char *path);
 
 // Deletes the files of the run, and then the directory. Fails if other files keep it from going.
 bool rundir_remove(const char *path, struct error *error);

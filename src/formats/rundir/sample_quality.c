@@ -1,6 +1,7 @@
 // Says how far the samples can be trusted.
 #include "base/quantity.h"
 #include "base/text.h"
+#include "formats/rundir/run_facts.h"
 #include "formats/rundir/samples.h"
 #include "layout/run.h"
 
@@ -102,9 +103,9 @@ static void warn_of_no_samples(struct profile *profile, const struct sample_tota
     double longest_wait_ns = 1e9 / (totals->rate ? totals->rate : 1) + NOTABLE_UNSAMPLED_NS;
     if (totals->flags & ARENA_PAUSED)
         profile_warn(profile, "There are no samples: sampling was paused, and never ran for long.");
-    else if (fmax(total_ns(totals), profile->ranks.items[0].cpu * 1e9) <= longest_wait_ns)
+    else if (fmax(total_ns(totals), cpu_of_ranks(profile) * 1e9) <= longest_wait_ns)
         profile_warn(profile, "The run was too short for any sample at %u Hz.", totals->rate);
-    else if (2 * fmax(total_ns(totals), totals->cpu_ns) < profile->ranks.items[0].cpu * 1e9)
+    else if (2 * fmax(total_ns(totals), totals->cpu_ns) < cpu_of_ranks(profile) * 1e9)
         profile_warn(profile, "There are no samples: most of the CPU time was spent outside the "
                               "programs that were recorded.");
     else

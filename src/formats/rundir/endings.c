@@ -1,0 +1,197 @@
+#include "formats/rundir/endings.h"
+
+#include "base/text.h"
+#include "formats/rundir/liveness.h"
+#include "formats/rundir/rank_list.h"
+
+#include <string.h>
+#include <sys/wait.h>
+
+enum {
+    MAX_FATES = 8 // different ones that a warning lists
+};
+
+// The caller frees the result.
+static char *killed_by(int signal) {
+    static const char *const names[] = {
+#define NAMED(name) [name] = #name
+        NAMED(SIGHUP),  NAMED(SIGINT),  NAMED(SIGQUIT),   NAMED(SIGILL),  NAMED(SIGTRAP),
+        NAMED(SIGABRT), NAMED(SIGBUS),  NAMED(SIGFPE),    NAMED(SIGKILL), NAMED(SIGUSR1),
+        NAMED(SIGSEGV), NAMED(SIGUSR2), NAMED(SIGPIPE),   NAMED(SIGALRM), NAMED(SIGTERM),
+        NAMED(SIGXCPU), NAMED(SIGXFSZ), NAMED(SIGVTALRM), NAMED(SIGPROF), NAMED(SIGSYS),
+#undef NAMED
+    };
+    if (signal > 0 && (size_t)signal < COUNT_OF(names) && names[signal])
+        return format_text("killed by %s", names[signal]);
+    return format_text("killed by signal %d", signal);
+}
+
+struct ending {
+    char *words; // owned
+    bool normal;
+};
+
+static struct ending ending_of_status(int status) {
+    if (WIFSIGNALED(status))
+        return (struct ending){killed_by(WTERMSIG(status)), false};
+    return (struct ending){format_text("exit status %d", WEXITSTATUS(status)), true};
+}
+
+static struct ending ending_of_image(const struct image *image) {
+    const struct arena_header *header = &image->header;
+    if (image->alive)
+        return (struct ending){copy_text("still running"), false};
+    if (header->ending == ARENA_SIGNALED)
+        return (struct ending){killed_by(header->end_code), false};
+    if (header->ending == ARENA_RUNNING)
+        return (struct ending){copy_text(is_this_host(header->host)
+                                             ? "killed without notice"
+                                             : "killed, or still running on another host"),
+                               false};
+    if (header->ending == ARENA_EXITED && header->end_code != ARENA_UNSET)
+        return (struct ending){format_text("exit status %d", header->end_code), true};
+    return (struct ending){copy_text("ended with an unknown status"), true};
+}
+
+// The last image of the process that the launcher started, or else of the first process.
+static const struct image *main_image(const struct inventory *inventory) {
+    const struct launch_record *launch = &inventory->launch;
+    uint32_t found = NO_ID;
+    for (uint32_t i = 0; i < inventory->images.count; i++) {
+        const struct image *image = &inventory->images.items[i];
+        if (found != NO_ID
+                ? image->previous == found
+                : !launch->program_pid || (uint64_t)image->header.pid == launch->program_pid)
+            found = i;
+    }
+    return found == NO_ID ? NULL : &inventory->images.items[found];
+}
+
+static void describe_main_ending(struct profile *profile, const struct launch_record *launch,
+                                 const struct image *program, bool explained) {
+    struct ending ending = program && !launch->program_pid
+                               ? ending_of_image(program)
+                               : ending_of_status((int)launch->wait_status);
+    profile_set_fact(profile, FACT_ENDING, ending.words);
+    if (!ending.normal && !explained) {
+        profile->complete = false;
+        profile_warn(profile, "The program was %s, so the profile covers the run up to that point.",
+                     ending.words);
+    }
+    free(ending.words);
+}
+
+// What went wrong with a rank's program, to follow the rank's name; or NULL. The caller frees it.
+static char *fate_of(const struct image *image) {
+    const struct arena_header *header = &image->header;
+    if (header->flags & ARENA_ABORTED)
+        return format_text("called MPI_Abort with code %d", header->abort_code);
+    struct ending ending = ending_of_image(image);
+    if (!ending.normal)
+        return ending.words;
+    free(ending.words);
+    return header->mpi_began_ns && !header->mpi_ending_ns ? copy_text("never reached MPI_Finalize")
+                                                          : NULL;
+}
+
+// Returns whether any rank was cut short.
+static bool warn_of_ranks(struct profile *profile, const struct roster *roster) {
+    struct dictionary fates = {0};
+    struct rank_list ranks[MAX_FATES + 1] = {0};
+    for (size_t i = 0; i < roster->members.count; i++) {
+        const struct member *member = &roster->members.items[i];
+        char *fate = member->leads && member->image->last ? fate_of(member->image) : NULL;
+        if (!fate)
+            continue;
+        uint32_t id = dictionary_intern(&fates, fate, strlen(fate));
+        rank_list_add(&ranks[id < MAX_FATES ? id : MAX_FATES], member->rank, member->rank);
+        free(fate);
+    }
+    struct buffer list = {0};
+    for (uint32_t i = 0; i <= MAX_FATES && ranks[i].count; i++) {
+        buffer_add_text(&list, i ? "; " : "");
+        rank_list_write(&ranks[i], &list);
+        buffer_printf(&list, " %s", i < MAX_FATES ? dictionary_text(&fates, i) : "cut short too");
+    }
+    bool any = list.size > 0;
+    if (any)
+        profile_warn(profile,
+                     "The job did not finish (%s), so the profile covers it up to that point.",
+                     buffer_text(&list));
+    profile->complete &= !any;
+    buffer_free(&list);
+    dictionary_free(&fates);
+    return any;
+}
+
+// The program whose ending stands for the job's: one that aborted, or else the first that failed.
+static const struct image *job_program(const struct roster *roster) {
+    const struct image *found = NULL;
+    int worst = -1;
+    for (size_t i = 0; i < roster->members.count; i++) {
+        const struct member *member = &roster->members.items[i];
+        const struct arena_header *header = &member->image->header;
+        int gravity = header->flags & ARENA_ABORTED
+                          ? 2
+                          : header->ending != ARENA_EXITED || header->end_code != 0;
+        if (member->leads && member->image->last && gravity > worst) {
+            found = member->image;
+            worst = gravity;
+        }
+    }
+    return found ? found : roster->members.items[0].image;
+}
+
+// As `yes` in `yes | head`, which has done all that was wanted of it.
+static bool lost_its_reader(const struct image *image) {
+    return image->header.ending == ARENA_SIGNALED && image->header.end_code == SIGPIPE;
+}
+
+// Names the first, and counts the rest.
+static void warn_of_children(struct profile *profile, const struct roster *roster,
+                             const struct image *program, bool alive) {
+    char *first = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < roster->members.count; i++) {
+        const struct image *image = roster->members.items[i].image;
+        bool is_program = roster->is_job ? roster->members.items[i].leads : image == program;
+        if (is_program || !image->last || image->alive != alive || lost_its_reader(image))
+            continue;
+        struct ending ending = ending_of_image(image);
+        if (!ending.normal && !count++)
+            first = format_text("%d was %s", image->header.pid, ending.words);
+        free(ending.words);
+    }
+    if (count == 1)
+        profile_warn(profile, "Child process %s; its time counts up to that point.", first);
+    else if (count)
+        profile_warn(profile,
+                     "Child process %s, and %zu more had not finished either; their time "
+                     "counts up to that point.",
+                     first, count - 1);
+    profile->complete &= !count;
+    free(first);
+}
+
+static void warn_of_lost_execs(struct profile *profile, const struct inventory *inventory) {
+    size_t count = 0;
+    for (size_t i = 0; i < inventory->images.count; i++) {
+        const struct image *image = &inventory->images.items[i];
+        count += image->last && !image->alive && image->header.ending == ARENA_EXECED;
+    }
+    if (count)
+        profile_warn(profile,
+                     "The run started %zu program%s that left no record. The sampler cannot be "
+                     "preloaded into static, setuid or 32-bit programs.",
+                     count, plural((double)count));
+}
+
+void describe_endings(struct profile *profile, const struct inventory *inventory,
+                      const struct roster *roster) {
+    const struct image *program = roster->is_job ? job_program(roster) : main_image(inventory);
+    bool explained = roster->is_job && warn_of_ranks(profile, roster);
+    describe_main_ending(profile, &inventory->launch, program, explained);
+    warn_of_children(profile, roster, program, true);
+    warn_of_children(profile, roster, program, false);
+    warn_of_lost_execs(profile, inventory);
+}

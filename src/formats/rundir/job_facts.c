@@ -1,0 +1,168 @@
+#include "formats/rundir/job_facts.h"
+
+#include "base/quantity.h"
+#include "base/text.h"
+#include "formats/rundir/rank_list.h"
+#include "formats/rundir/run_facts.h"
+
+#include <math.h>
+#include <string.h>
+
+// mpirun and a short script stay below these.
+#define NOTABLE_OUTSIDE_SHARE 0.05
+#define NOTABLE_OUTSIDE_SECONDS 0.3
+
+static double seconds_between(double from_ns, double to_ns) {
+    return fmax(to_ns - from_ns, 0) * 1e-9;
+}
+
+static void add_known(double *sum, double value) {
+    *sum = isnan(*sum) ? value : *sum + value;
+}
+
+// One rank in one job, on its own host's monotonic clock. NAN is a moment that never came.
+struct span {
+    double start, began, ending, end;
+    double paused; // seconds
+};
+
+static void extend_span(struct span *span, const struct arena_header *header, double end) {
+    span->start = fmin(span->start, (double)header->start_ns);
+    span->end = fmax(span->end, end);
+    if (!header->mpi_began_ns)
+        return;
+    span->began = fmin(span->began, (double)header->mpi_began_ns);
+    span->ending = header->mpi_ending_ns ? (double)header->mpi_ending_ns : NAN;
+    span->paused += (double)header->paused_ns * 1e-9;
+    if (header->paused_since_ns)
+        span->paused += seconds_between((double)header->paused_since_ns, end);
+}
+
+static void add_job(struct rank *rank, const struct inventory *inventory,
+                    const struct member *members, size_t count) {
+    struct span span = {NAN, NAN, NAN, NAN, 0};
+    for (size_t i = 0; i < count; i++) {
+        const struct arena_header *header = &members[i].image->header;
+        extend_span(&span, header, last_known_ns(inventory, members[i].image));
+        if (header->cpu_ns)
+            add_known(&rank->cpu, (double)header->cpu_ns * 1e-9);
+        if (header->peak_rss)
+            rank->peak_memory = fmax(rank->peak_memory, (double)header->peak_rss);
+    }
+    if (span.end > span.start)
+        add_known(&rank->wall, seconds_between(span.start, span.end));
+    if (isnan(span.began))
+        return;
+    add_known(&rank->startup, seconds_between(span.start, span.began));
+    add_known(&rank->shutdown, isnan(span.ending) ? 0 : seconds_between(span.ending, span.end));
+    add_known(&rank->paused, span.paused);
+}
+
+// Returns the number of jobs that the rank was in.
+static size_t describe_rank(struct rank *rank, const struct inventory *inventory,
+                            const struct roster_rank *listed) {
+    size_t jobs = 0;
+    for (size_t first = 0, length; first < listed->count; first += length, jobs++) {
+        length = roster_job_length(listed, first);
+        add_job(rank, inventory, listed->members + first, length);
+    }
+    return jobs;
+}
+
+static void warn_of_missing_ranks(struct profile *profile, const struct roster *roster) {
+    struct rank_list missing = {0};
+    uint32_t expected = 0;
+    for (size_t i = 0; i <= roster->ranks.count; i++) {
+        uint32_t present = i < roster->ranks.count ? roster->ranks.items[i].number : roster->size;
+        if (present > expected)
+            rank_list_add(&missing, expected, present - 1);
+        expected = present + 1;
+    }
+    if (!missing.count)
+        return;
+    struct buffer names = {0};
+    rank_list_write(&missing, &names);
+    profile->complete = false;
+    profile_warn(profile,
+                 "The profile has %zu of the job's %u ranks. Missing: %s. Each rank must run under "
+                 "nestprof, and see the same run directory.",
+                 roster->ranks.count, roster->size, buffer_text(&names));
+    buffer_free(&names);
+}
+
+struct host_load {
+    uint32_t ranks, cores;
+    text_id name;
+};
+
+static void warn_of_crowded_hosts(struct profile *profile, const struct roster *roster) {
+    struct id_map first_on_host = {0};
+    struct host_load *hosts = allocate(roster->ranks.count, sizeof *hosts);
+    for (uint32_t i = 0; i < roster->ranks.count; i++) {
+        text_id name = profile->ranks.items[i].host;
+        struct host_load *host = &hosts[id_map_intern(&first_on_host, name, i)];
+        uint32_t cores = roster->ranks.items[i].members[0].image->header.host_cores;
+        *host = (struct host_load){host->ranks + 1, cores ? cores : host->cores, name};
+    }
+    const struct host_load *first = NULL;
+    size_t crowded = 0;
+    for (size_t i = 0; i < roster->ranks.count; i++)
+        if (hosts[i].cores && hosts[i].ranks > hosts[i].cores && !crowded++)
+            first = &hosts[i];
+    if (first) {
+        char *others = format_text(" (%zu hosts are overfull)", crowded);
+        profile_warn(profile,
+                     "Ranks outnumber cores: %u ranks shared the %u core%s of %s%s. Their wall "
+                     "and MPI times include waiting for a core.",
+                     first->ranks, first->cores, plural(first->cores),
+                     text_of(profile, first->name), crowded > 1 ? others : "");
+        free(others);
+    }
+    free(hosts);
+    id_map_free(&first_on_host);
+}
+
+static void warn_of_outsiders(struct profile *profile, const struct roster *roster) {
+    double outside = roster->outside_cpu_ns * 1e-9;
+    if (outside > NOTABLE_OUTSIDE_SECONDS &&
+        outside > NOTABLE_OUTSIDE_SHARE * (outside + cpu_of_ranks(profile)))
+        profile_warn(profile,
+                     "Launchers, scripts and other programs outside the MPI ranks used %s of CPU "
+                     "time, which is left out.",
+                     in_seconds(outside).text);
+}
+
+void describe_job(struct profile *profile, const struct inventory *inventory,
+                  const struct roster *roster) {
+    size_t most_jobs = 0;
+    for (size_t i = 0; i < roster->ranks.count; i++) {
+        size_t jobs = describe_rank(&profile->ranks.items[i], inventory, &roster->ranks.items[i]);
+        most_jobs = jobs > most_jobs ? jobs : most_jobs;
+    }
+    warn_of_missing_ranks(profile, roster);
+    if (most_jobs > 1)
+        profile_warn(profile, "The run holds %zu MPI jobs, which are added up by rank.", most_jobs);
+    warn_of_crowded_hosts(profile, roster);
+    warn_of_outsiders(profile, roster);
+}
+
+static bool is_mpi_in_executable(const struct profile *profile, const struct function *function) {
+    const char *name = text_of(profile, function->name);
+    if (function->module == NO_ID ||
+        (!text_starts_with(name, "MPI_") && !text_starts_with(name, "PMPI_")))
+        return false;
+    const char *path = text_of(profile, profile->modules.items[function->module].path);
+    return !strstr(text_base_name(path), ".so");
+}
+
+void explain_missing_counts(struct profile *profile, const struct roster *roster) {
+    if (!roster->is_job || roster->has_counts)
+        return;
+    for (size_t i = 0; i < profile->functions.count; i++)
+        if (is_mpi_in_executable(profile, &profile->functions.items[i])) {
+            profile_warn(profile, "There are samples but no MPI counts: MPI is statically linked "
+                                  "into the program, where its calls cannot be intercepted. Link "
+                                  "with the shared MPI library to count them.");
+            return;
+        }
+}

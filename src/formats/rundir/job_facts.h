@@ -1,0 +1,15 @@
+// The ranks of an MPI job: their figures, and what a reader should know of them.
+#ifndef NESTPROF_FORMATS_RUNDIR_JOB_FACTS_H
+#define NESTPROF_FORMATS_RUNDIR_JOB_FACTS_H
+
+#include "formats/rundir/roster.h"
+#include "model/profile.h"
+
+// The profile has the roster's ranks. Sets their figures, `complete` and warnings.
+void describe_job(struct profile *profile, const struct inventory *inventory,
+                  const struct roster *roster);
+
+// Call once the samples are in: they tell whether MPI is linked into the executable.
+void explain_missing_counts(struct profile *profile, const struct roster *roster);
+
+#endif

@@ -1,0 +1,165 @@
+#include "formats/rundir/roster.h"
+
+#define OUTSIDE NO_ID // the rank of an image that is in none
+
+static bool is_launcher(const struct image *image) {
+    return image->header.flags & ARENA_LAUNCHER;
+}
+
+// An image tells its own rank, or takes that of the image it came from. A program that started MPI
+// without a launcher leaves its children a rank but no size, which makes no job of them.
+static struct member place_image(const struct image *images, const struct member *placed,
+                                 uint32_t index) {
+    const struct image *image = &images[index];
+    const struct arena_header *header = &image->header;
+    struct member member = {.image = image, .rank = OUTSIDE};
+    uint32_t origin = image->previous != NO_ID ? image->previous : image->parent;
+    bool inherits = origin != NO_ID && !is_launcher(&images[origin]);
+    if (is_launcher(image))
+        return member;
+    if (header->rank < 0 || (inherits && header->job_size < 0)) {
+        member = inherits ? placed[origin] : member;
+        member.image = image;
+        return member;
+    }
+    member.rank = (uint32_t)header->rank;
+    member.job = header->job_key;
+    if (!member.job)
+        member.job = inherits && placed[origin].rank == member.rank ? placed[origin].job : index;
+    return member;
+}
+
+// A rank's fork that only starts a daemon is no part of the rank.
+static void drop_daemon_starters(const struct inventory *inventory, struct member *placed) {
+    const struct image *images = inventory->images.items;
+    for (size_t i = 0; i < inventory->images.count; i++) {
+        uint32_t previous = images[i].previous;
+        if (is_launcher(&images[i]) && previous != NO_ID &&
+            (images[previous].header.flags & ARENA_FORKED) && !images[previous].header.mpi_began_ns)
+            placed[previous].rank = OUTSIDE;
+    }
+}
+
+// Beside a job that used MPI, one that did not is a helper: `mpirun hostname`, or the step that
+// runs the script. Returns whether any used it.
+static bool drop_jobs_without_mpi(struct member *placed, size_t count) {
+    struct id_map used = {0};
+    for (size_t i = 0; i < count; i++)
+        if (placed[i].rank != OUTSIDE && placed[i].image->header.mpi_began_ns)
+            id_map_intern(&used, placed[i].job, 0);
+    bool any = used.count > 0;
+    for (size_t i = 0; any && i < count; i++) {
+        uint64_t key = placed[i].image->header.job_key;
+        if (key && key == placed[i].job && id_map_find(&used, key) == NO_ID)
+            placed[i].rank = OUTSIDE;
+    }
+    id_map_free(&used);
+    return any;
+}
+
+static bool has_rank(const struct member *placed, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (placed[i].rank != OUTSIDE)
+            return true;
+    return false;
+}
+
+// Launchers count only where there is nothing else to show.
+static void make_one_rank(const struct inventory *inventory, struct member *placed) {
+    size_t count = inventory->images.count;
+    for (size_t i = 0; i < count; i++)
+        placed[i].rank = is_launcher(placed[i].image) ? OUTSIDE : 0;
+    drop_daemon_starters(inventory, placed);
+    if (!has_rank(placed, count))
+        for (size_t i = 0; i < count; i++)
+            placed[i].rank = 0;
+}
+
+static int by_rank_job_and_start(const void *left, const void *right) {
+    const struct member *a = left, *b = right;
+    if (a->rank != b->rank)
+        return a->rank < b->rank ? -1 : 1;
+    if (a->job != b->job)
+        return a->job < b->job ? -1 : 1;
+    return (a->image > b->image) - (a->image < b->image);
+}
+
+static void group_by_rank(struct roster *roster) {
+    qsort(roster->members.items, roster->members.count, sizeof(struct member),
+          by_rank_job_and_start);
+    for (size_t i = 0; i < roster->members.count; i++) {
+        const struct member *member = &roster->members.items[i];
+        if (i == 0 || member[-1].rank != member->rank)
+            VECTOR_PUSH(roster->ranks, (struct roster_rank){member->rank, member, 0});
+        roster->ranks.items[roster->ranks.count - 1].count++;
+        int32_t size = roster->is_job ? member->image->header.job_size : 1;
+        if (size > 0 && (uint32_t)size > roster->size)
+            roster->size = (uint32_t)size;
+        if (member->rank >= roster->size)
+            roster->size = member->rank + 1;
+    }
+}
+
+size_t roster_job_length(const struct roster_rank *rank, size_t first) {
+    size_t end = first;
+    while (end < rank->count && rank->members[end].job == rank->members[first].job)
+        end++;
+    return end - first;
+}
+
+// Without the shim's word, the program is taken to be the rank's busiest process.
+static void choose_leaders(const struct roster *roster, const struct member *members, size_t count,
+                           bool *process_leads) {
+    const struct image *chosen = members[0].image;
+    bool began = false;
+    for (size_t i = 0; roster->is_job && i < count; i++) {
+        const struct image *image = members[i].image;
+        if (image->header.mpi_began_ns)
+            began = process_leads[image->process] = true;
+        if (image->header.cpu_ns > chosen->header.cpu_ns)
+            chosen = image;
+    }
+    process_leads[chosen->process] |= !began;
+}
+
+static void mark_leaders(struct roster *roster, size_t image_count) {
+    bool *process_leads = allocate(image_count, sizeof *process_leads);
+    for (size_t i = 0; i < roster->ranks.count; i++) {
+        const struct roster_rank *rank = &roster->ranks.items[i];
+        for (size_t first = 0, length; first < rank->count; first += length) {
+            length = roster_job_length(rank, first);
+            choose_leaders(roster, rank->members + first, length, process_leads);
+        }
+    }
+    for (size_t i = 0; i < roster->members.count; i++)
+        roster->members.items[i].leads = process_leads[roster->members.items[i].image->process];
+    free(process_leads);
+}
+
+void roster_make(struct roster *roster, const struct inventory *inventory) {
+    *roster = (struct roster){0};
+    size_t count = inventory->images.count;
+    if (count == 0)
+        return;
+    struct member *placed = allocate(count, sizeof *placed);
+    for (uint32_t i = 0; i < count; i++)
+        placed[i] = place_image(inventory->images.items, placed, i);
+    drop_daemon_starters(inventory, placed);
+    roster->has_counts = drop_jobs_without_mpi(placed, count);
+    roster->is_job = has_rank(placed, count);
+    if (!roster->is_job)
+        make_one_rank(inventory, placed);
+    for (size_t i = 0; i < count; i++)
+        if (placed[i].rank == OUTSIDE)
+            roster->outside_cpu_ns += (double)placed[i].image->header.cpu_ns;
+        else
+            VECTOR_PUSH(roster->members, placed[i]);
+    free(placed);
+    group_by_rank(roster);
+    mark_leaders(roster, count);
+}
+
+void roster_free(struct roster *roster) {
+    VECTOR_FREE(roster->members);
+    VECTOR_FREE(roster->ranks);
+}
