@@ -120,7 +120,7 @@ EXPECTED = {
         "stage/b": (1, 2),
         "b": (0, 4),
     },
-    "recursive": {"a": (1, 3), "a/a": (1, 2)},
+    "recursive": {"a": (1, 7), "a/b": (1, 4), "a/b/a": (1, 4)},
     "deactivated": {"a": (1, 2), "b": (1, 8)},
     "stray_end": {"a": (1, 1)},
     "exits": {"a": (1, 3), "a/b": (1, 1)},
@@ -140,7 +140,7 @@ def test_petsc_counts_only_the_outermost_call_of_a_recursion(nestprof, scenarios
     )
     row = read_csv_log(tmp_path / "log.csv")["Main Stage", "a"]
     outermost = calls_and_flops(Table(nestprof, recording))["a"]
-    assert outermost == (int(row["Count"]), float(row["FLOP"])) == (1, 3)
+    assert outermost == (int(row["Count"]), float(row["FLOP"])) == (1, 7)
 
 
 def test_flops_outside_events_are_in_the_total(nestprof, scenarios):

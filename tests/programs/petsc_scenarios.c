@@ -66,6 +66,9 @@ static void recursive(void) {
     BEGIN(a);
     FLOPS(1);
     call(a, 2);
+    BEGIN(b);
+    call(a, 4);
+    END(b);
     END(a);
 }
 

@@ -156,11 +156,17 @@ static bool close_entry(int index) {
     return true;
 }
 
+// PETSc's functions often call one another under one event, which its log counts once.
+static bool continues_open_event(int event) {
+    return opened.count && opened.items[opened.count - 1].event == event;
+}
+
 void log_begin(int event) {
-    if (event >= 0)
-        open_entry((struct entry){.event = event,
-                                  .timed = event < MAX_EVENTS && event_timers[event] &&
-                                           find_mute(event) < 0});
+    if (event < 0)
+        return;
+    bool timed = event < MAX_EVENTS && event_timers[event] && !continues_open_event(event) &&
+                 find_mute(event) < 0;
+    open_entry((struct entry){.event = event, .timed = timed});
 }
 
 bool log_end(int event) {
