@@ -3,13 +3,18 @@
 #include "cli/command.h"
 #include "cli/launcher/child.h"
 #include "cli/launcher/destination.h"
+#include "cli/launcher/job.h"
 #include "cli/launcher/preload.h"
 #include "cli/launcher/program.h"
+#include "cli/launcher/remote.h"
+#include "cli/launcher/roster.h"
 #include "cli/launcher/settings.h"
 #include "cli/report.h"
 #include "formats/nprof/nprof.h"
 #include "formats/rundir/rundir.h"
 
+#include <errno.h>
+#include <math.h>
 #include <sys/wait.h>
 
 struct run {
@@ -19,7 +24,22 @@ struct run {
     char *program, *library;
     struct destination destination;
     struct child_outcome outcome;
+    bool in_job; // as one of several ranks
+    struct job_place place;
 };
+
+static bool claim(struct run *run, struct error *error) {
+    const char *output = option_value(run->arguments, "output");
+    if (run->in_job)
+        return job_join(&run->destination, &run->place, output, run->program, &run->record, error);
+    return destination_claim(&run->destination, output, run->program, &run->record, false, error);
+}
+
+static bool remove_directory(const struct run *run, struct error *error) {
+    if (run->in_job)
+        roster_remove(run->destination.directory, &run->place);
+    return rundir_remove(run->destination.directory, error);
+}
 
 // Returns 0, or the exit status with which to give up.
 static int prepare(struct run *run, struct error *error) {
@@ -28,9 +48,7 @@ static int prepare(struct run *run, struct error *error) {
     if (cause)
         return program_failure(name, cause, error);
     run->library = preload_find(RUN_LIBRARY, error);
-    if (!run->library || !program_check(run->program, run->library, error) ||
-        !destination_claim(&run->destination, option_value(run->arguments, "output"), run->program,
-                           &run->record, error))
+    if (!run->library || !program_check(run->program, run->library, error) || !claim(run, error))
         return EXIT_BAD_INPUT;
     preload_add(run->library);
     if (!option_given(run->arguments, "no-mpi"))
@@ -38,16 +56,21 @@ static int prepare(struct run *run, struct error *error) {
     if (!option_given(run->arguments, "no-petsc"))
         preload_add_shim(run->library, "libnestprof-petsc.so");
     settings_export_run(&run->record, run->destination.directory);
+    remote_export();
     return 0;
 }
 
 // Returns 0 once the program has ended, or the exit status for one that did not start.
 static int execute(struct run *run, struct error *error) {
-    int cause =
-        child_run(run->program, run->arguments->operands.items, &run->inheritance, &run->outcome);
+    const char *const *words = run->arguments->operands.items;
+    if (run->in_job && run->place.rank != 0)
+        return program_failure(run->program, child_exec(run->program, words, &run->inheritance),
+                               error);
+    int cause = child_run(run->program, words, &run->inheritance, &run->outcome);
     if (!cause)
         return 0;
-    rundir_remove(run->destination.directory, error);
+    if (rundir_is_blank(run->destination.directory))
+        remove_directory(run, error);
     return program_failure(run->program, cause, error);
 }
 
@@ -80,7 +103,17 @@ static void suggest_packing(const struct destination *destination, const char *r
     free(word);
 }
 
-static void pack(const struct run *run) {
+static bool used_mpi(const struct profile *profile) {
+    return profile->ranks.count && !isnan(profile->ranks.items[0].startup);
+}
+
+// Without MPI_Init, at which ranks wait for each other, an absent rank may only be late.
+static bool ranks_may_come(const struct run *run, const struct profile *profile) {
+    return run->in_job && !used_mpi(profile) &&
+           roster_count(run->destination.directory, &run->place) < (size_t)run->place.size;
+}
+
+static void pack(const struct run *run, bool ranks_ended) {
     const struct destination *destination = &run->destination;
     // Asked first, because a process that ends during the reading leaves more than was read.
     bool outlived = run->outcome.outlived || rundir_is_live(destination->directory);
@@ -93,9 +126,11 @@ static void pack(const struct run *run) {
     bool written = nprof_write(profile, destination->file, &error);
     if (!written)
         suggest_packing(destination, error.message);
+    else if (!ranks_ended)
+        suggest_packing(destination, "rank 0 has ended before other ranks");
     else if (outlived)
         suggest_packing(destination, "the program left processes running, which go on recording");
-    else if (!rundir_remove(destination->directory, &error))
+    else if (!ranks_may_come(run, profile) && !remove_directory(run, &error))
         say("the profile is written, but %s stays: %s", destination->directory, error.message);
     if (!option_given(run->arguments, "quiet") && profile_validate(profile, &error))
         print_report(profile, written ? destination->file : destination->directory, stderr);
@@ -106,8 +141,10 @@ static void pack(const struct run *run) {
 static void conclude(struct run *run) {
     struct error error;
     bool writable = record_outcome(run, &error);
+    bool ranks_ended =
+        !run->in_job || job_await_ranks(&run->place, run->destination.directory, &run->outcome);
     if (!rundir_is_blank(run->destination.directory)) {
-        pack(run);
+        pack(run, ranks_ended);
         return;
     }
     if (writable)
@@ -115,18 +152,42 @@ static void conclude(struct run *run) {
     else
         say("nothing was recorded: %s", error.message);
     if (!run->outcome.outlived)
-        rundir_remove(run->destination.directory, &error);
+        remove_directory(run, &error);
+}
+
+// Becomes the program, as a rank of the run that encloses the job. Returns only on failure.
+static int join_enclosing_run(const struct arguments *arguments) {
+    const char *const *words = arguments->operands.items;
+    char *program = NULL;
+    int cause = remote_find_program(words[0], &program);
+    if (!cause) {
+        remote_import();
+        execvp(program, (char *const *)words);
+        cause = errno;
+    }
+    struct error error;
+    int failure = program_failure(program ? program : words[0], cause, &error);
+    say("%s", error.message);
+    free(program);
+    return failure;
 }
 
 static int run_command(const struct arguments *arguments) {
+    const char *output = option_value(arguments, "output");
+    struct job_place place;
+    if (!output && remote_run_exists() && job_find_place(environ, &place))
+        return join_enclosing_run(arguments);
     struct run run = {.arguments = arguments, .inheritance = child_prepare()};
+    run.in_job = job_has_peers(&run.place, output);
     settings_export(arguments);
     run.record = settings_describe(arguments);
     struct error error;
     int failure = prepare(&run, &error);
     if (!failure)
         failure = execute(&run, &error);
-    if (failure)
+    if (failure && run.in_job)
+        job_say_once(&run.place, error.message);
+    else if (failure)
         say("%s", error.message);
     else
         conclude(&run);
@@ -146,7 +207,8 @@ const struct command command_run = {
                    "data is in FILE.d, which every command can read. The report goes to standard "
                    "error.",
     .example = "nestprof run ./solver input.dat\n"
-               "nestprof run -o fine.nprof --rate 1000 --label mesh=fine ./solver fine.dat",
+               "nestprof run -o fine.nprof --rate 1000 --label mesh=fine ./solver fine.dat\n"
+               "mpirun -n 4 nestprof run ./solver input.dat",
     .groups = {&run_options},
     .least_operands = 1,
     .options_end_at_operand = true,

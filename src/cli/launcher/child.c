@@ -36,12 +36,16 @@ static uint64_t now_ns(void) {
     return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
 }
 
-static _Noreturn void become_program(const char *path, const char *const *words,
-                                     const struct inheritance *inheritance, int report) {
+int child_exec(const char *path, const char *const *words, const struct inheritance *inheritance) {
     sigaction(SIGCHLD, &inheritance->on_child, NULL);
     sigprocmask(SIG_SETMASK, &inheritance->mask, NULL);
     execvp(path, (char *const *)words); // unlike execv, gives a script without "#!" to the shell
-    int cause = errno;
+    return errno;
+}
+
+static _Noreturn void become_program(const char *path, const char *const *words,
+                                     const struct inheritance *inheritance, int report) {
+    int cause = child_exec(path, words, inheritance);
     _exit(write(report, &cause, sizeof cause) > 0 ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE);
 }
 

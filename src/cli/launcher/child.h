@@ -29,6 +29,9 @@ struct inheritance child_prepare(void);
 int child_run(const char *path, const char *const *words, const struct inheritance *inheritance,
               struct child_outcome *outcome);
 
+// Replaces this process with the program. Returns only the errno of a failure.
+int child_exec(const char *path, const char *const *words, const struct inheritance *inheritance);
+
 // Dies of the signal that killed the program; otherwise returns its exit status.
 int child_imitate_ending(int status);
 

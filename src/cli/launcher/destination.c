@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/messages.h"
 #include "formats/nprof/nprof.h"
+#include "formats/rundir/liveness.h"
 #include "formats/rundir/rundir.h"
 
 #include <errno.h>
@@ -13,11 +14,13 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 enum {
     LOCK_ATTEMPTS = 200,
-    LOCK_PAUSE_US = 10000
+    LOCK_PAUSE_US = 10000,
+    SILENCE_SECONDS = 120
 };
 
 static bool exists(const char *path) {
@@ -35,8 +38,9 @@ static bool cannot_write(const char *file, int cause, struct error *error) {
 }
 
 // Claims before it looks for the file: a run that ends makes its file before it gives up its claim.
-static bool claim_numbered(struct destination *destination, const char *name, struct error *error) {
-    for (unsigned number = 0;; number++) {
+static bool claim_numbered(struct destination *destination, const char *name, unsigned first,
+                           struct error *error) {
+    for (unsigned number = first;; number++) {
         destination_free(destination);
         destination->file =
             number ? format_text("%s.%u.nprof", name, number) : format_text("%s.nprof", name);
@@ -141,6 +145,46 @@ static bool claim_output(struct destination *destination, const char *output, co
                                  : claim_temporary(destination, error);
 }
 
+// Nothing tells whether a process on another host is alive, except that it goes on writing.
+static bool is_written_from_afar(const char *directory) {
+    struct launch_record record;
+    struct error ignored;
+    struct stat status;
+    bool written = launch_record_read(&record, directory, &ignored) && record.run_id &&
+                   !record.program_pid && !is_this_host(record.host) &&
+                   stat(directory, &status) == 0 && time(NULL) - status.st_mtime < SILENCE_SECONDS;
+    launch_record_free(&record);
+    return written;
+}
+
+static bool is_in_use(const char *output) {
+    char *directory = format_text("%s.d", output);
+    bool used = rundir_is_live(directory) || is_written_from_afar(directory);
+    free(directory);
+    return used;
+}
+
+static bool claim_beside(struct destination *destination, const char *output, struct error *error) {
+    const char *suffix = strrchr(output, '.');
+    bool usual = suffix && !strcmp(suffix, ".nprof");
+    char *stem = copy_bytes(output, usual ? (size_t)(suffix - output) : strlen(output));
+    bool claimed = claim_numbered(destination, stem, 1, error);
+    if (claimed)
+        say("another run is recording to %s, so this job goes to %s", output, destination->file);
+    free(stem);
+    return claimed;
+}
+
+// A job may have queued for days, so it does not fail for a name.
+static bool claim_for_job(struct destination *destination, const char *output, const char *program,
+                          struct error *error) {
+    struct stat status;
+    if (stat(output, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
+        return fail(error, "the ranks of a job cannot share %s. Give -o a regular file", output);
+    return is_in_use(output) ? claim_beside(destination, output, error)
+                             : claim_output(destination, output, program, error);
+}
+
 // Keeps a run from taking another's new directory for an abandoned one. Some shared filesystems
 // have no locks, so a run goes on without. Returns a descriptor to close, or -1.
 static int lock_parent(const char *output) {
@@ -156,11 +200,12 @@ static int lock_parent(const char *output) {
 }
 
 bool destination_claim(struct destination *destination, const char *output, const char *program,
-                       const struct launch_record *record, struct error *error) {
+                       const struct launch_record *record, bool job, struct error *error) {
     *destination = (struct destination){0};
     int lock = lock_parent(output);
-    bool claimed = output ? claim_output(destination, output, program, error)
-                          : claim_numbered(destination, text_base_name(program), error);
+    bool claimed = !output ? claim_numbered(destination, text_base_name(program), 0, error)
+                   : job   ? claim_for_job(destination, output, program, error)
+                           : claim_output(destination, output, program, error);
     // A full disk must not stop the program. Packing reports it, if it lasts.
     if (claimed)
         launch_record_write(record, destination->directory, error);

@@ -11,9 +11,10 @@ struct destination {
 
 // Makes the directory and puts the record in it. `output` is NULL for the default, which is named
 // after `program`, a path. The data of a killed run is moved aside, with a message.
+// A `job` of several ranks that finds `output` in use takes a numbered name instead of failing.
 // Free the destination either way.
 bool destination_claim(struct destination *destination, const char *output, const char *program,
-                       const struct launch_record *record, struct error *error);
+                       const struct launch_record *record, bool job, struct error *error);
 void destination_free(struct destination *destination);
 
 #endif

@@ -92,8 +92,29 @@ static void append_to_variable(const char *name, const char *item) {
     free(value);
 }
 
-void preload_add(const char *library) {
-    append_to_variable("LD_PRELOAD", library);
+// The items of LD_PRELOAD that are, or are not, libraries of nestprof.
+static char *select_preloads(bool ours) {
+    const char *variable = getenv("LD_PRELOAD");
+    char *items = copy_text(variable ? variable : ""), *rest = items;
+    struct buffer list = {0};
+    for (const char *item; (item = strsep(&rest, ": "));)
+        if (*item && text_starts_with(text_base_name(item), "libnestprof") == ours)
+            buffer_printf(&list, "%s%s", list.size ? ":" : "", item);
+    char *selected = copy_text(buffer_text(&list));
+    buffer_free(&list);
+    free(items);
+    return selected;
+}
+
+char *preload_ours(void) {
+    return select_preloads(true);
+}
+
+void preload_add(const char *libraries) {
+    char *theirs = select_preloads(false);
+    setenv("LD_PRELOAD", theirs, 1);
+    free(theirs);
+    append_to_variable("LD_PRELOAD", libraries);
     // ASan refuses to start after a preloaded library, although ours replaces no allocator.
     append_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0");
 }

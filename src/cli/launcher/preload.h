@@ -8,8 +8,12 @@
 // The caller frees it; NULL on failure.
 char *preload_find(const char *name, struct error *error);
 
-// Adds the library to this process's LD_PRELOAD, after what the user put there.
-void preload_add(const char *library);
+// Puts the libraries in this process's LD_PRELOAD, after what the user put there and in place of
+// those of an enclosing run.
+void preload_add(const char *libraries);
+
+// Our part of LD_PRELOAD. The caller frees it.
+char *preload_ours(void);
 
 // Adds the library `name` from the directory of `runtime`, a result of preload_find, if it is
 // there.

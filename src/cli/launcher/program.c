@@ -30,10 +30,7 @@ static int executable_error(const char *path) {
     return eaccess(path, X_OK) == 0 ? 0 : errno;
 }
 
-static int search_path(const char *name, char **path) {
-    const char *entry = getenv("PATH");
-    if (!entry)
-        entry = "/bin:/usr/bin";
+static int search_path(const char *entry, const char *name, char **path) {
     int cause = ENOENT;
     do {
         int size = (int)strcspn(entry, ":");
@@ -53,8 +50,13 @@ static int search_path(const char *name, char **path) {
 }
 
 int program_find(const char *name, char **path) {
+    const char *folders = getenv("PATH");
+    return program_find_in(folders ? folders : "/bin:/usr/bin", name, path);
+}
+
+int program_find_in(const char *folders, const char *name, char **path) {
     if (!strchr(name, '/'))
-        return search_path(name, path);
+        return search_path(folders, name, path);
     int cause = executable_error(name);
     if (!cause)
         *path = copy_text(name);

@@ -12,6 +12,7 @@ enum {
 
 // Searches as execvp does. Returns 0 and a path with a slash, which the caller frees, or an errno.
 int program_find(const char *name, char **path);
+int program_find_in(const char *folders, const char *name, char **path); // in place of $PATH
 
 // Fails when the program, or the interpreter of a script, would not load `library`.
 bool program_check(const char *path, const char *library, struct error *error);
