@@ -46,6 +46,14 @@ class Arena:
         self.add(5, "<5I2Q", node, thread or self.main, 0, walk, 0, *figures)
         return self
 
+    def in_job(self, rank, size, host="elsewhere", key=1, phases=(100, 1700, 0), cores=64):
+        """`phases` are MPI_Init's return, MPI_Finalize's entry and the pauses, in milliseconds."""
+        run, _, pid, parent, _, _, *rest = self.identity
+        self.identity = (run, host.encode(), pid, parent, rank, size, *rest)
+        self.job = (key, *(phase * MS for phase in phases), 0, cores, 0)
+        self.name = f"{host}-{self.name}"
+        return self
+
     def save(self, directory):
         sizes = (HEADER.size, HEADER.size + len(self.body))
         usage = (self.cpu, 2**20, 1, 0, 0, 0, 0, 0, *self.job)
@@ -107,6 +115,28 @@ def test_killed_child_makes_the_run_incomplete(nestprof, run):
     Arena(pid=101, start=1, ending=SIGNALED, code=11).save(run)
     assert not nestprof.json("info", run)["complete"]
     assert "101 was killed by SIGSEGV" in warnings(nestprof, run)
+
+
+def test_ranks_do_not_depend_on_pids_or_dates_of_other_hosts(nestprof, run):
+    Arena(start=3600_000).in_job(0, 2, "late").sample([(1, 16)], 100).save(run)
+    Arena().in_job(1, 2, "early").sample([(1, 16)], 300).save(run)
+    Arena(pid=50).sample([(1, 16)], 900).save(run)
+    totals = [nestprof.json("top", run, "--rank", rank, "--thread", 0)["total"] for rank in (0, 1)]
+    assert totals == pytest.approx([0.1, 0.3])
+    info = nestprof.json("info", run)
+    assert (info["ranks"], info["complete"], info["wall"]) == (2, True, pytest.approx(2))
+    assert "outside the MPI ranks used 1" in warnings(nestprof, run)
+
+
+def test_troubles_of_many_ranks_take_one_warning_each(nestprof, run):
+    for rank in (0, 1, 2, 5, 6):
+        ending = {"ending": SIGNALED, "code": 15} if rank != 5 else {}
+        Arena(pid=100 + rank, **ending).in_job(rank, 1000, phases=(100, 0, 0), cores=4).save(run)
+    text = warnings(nestprof, run)
+    assert "Missing: ranks 3-4, 7-999." in text
+    assert "(ranks 0-2, 6 killed by SIGTERM; rank 5 never reached MPI_Finalize)" in text
+    assert text.count("SIGTERM") == 1
+    assert "5 ranks shared the 4 cores of elsewhere" in text
 
 
 @pytest.mark.parametrize(("cpu", "words"), [(1, "too short for any sample"), (900, "no samples")])

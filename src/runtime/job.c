@@ -63,8 +63,6 @@ EXPORT void job_mpi_began(int rank, int size) {
     if (!process_is_recorded() || arena->mpi_began_ns)
         return;
     int saved_errno = errno;
-    // The snapshot made at the start has what the environment told.
-    bool is_news = rank != place.rank || size != place.size;
     host_cores = host_cores ? host_cores : count_cores();
     signal_bits mask = lock_enter();
     place.rank = rank;
@@ -74,8 +72,7 @@ EXPORT void job_mpi_began(int rank, int size) {
     LIVE_SET(arena->host_cores, host_cores);
     LIVE_SET(arena->mpi_began_ns, kernel_clock(CLOCK_MONOTONIC));
     lock_leave(mask);
-    if (is_news)
-        save();
+    save();
     errno = saved_errno;
 }
 
