@@ -25,6 +25,8 @@ enum arena_timer_kind {
     ARENA_TIMER_STAGE,
     ARENA_TIMER_COUNTER,  // a user's counter under a timer; has only an amount
     ARENA_TIMER_OVERFLOW, // stands for every path that had no room; has no name
+    ARENA_TIMER_MPI,      // its record ends with a struct arena_mpi_call
+    ARENA_TIMER_KINDS
 };
 
 enum arena_timer_flag {
@@ -51,6 +53,17 @@ struct arena_timer {
     uint64_t started; // live: when the latest call began
     double amount;    // live: flops of its own, or a counter's sum
 };
+
+// The calls of one MPI function from one place. Every field is live.
+struct arena_mpi_call {
+    uint64_t caller; // a frame, as in a stack; 0 until it is known
+    uint64_t messages, bytes, reductions;
+};
+
+static inline const struct arena_mpi_call *arena_mpi_call_of(const struct arena_timer *timer) {
+    const char *end = (const char *)timer + (size_t)timer->record.words * ARENA_ALIGNMENT;
+    return (const struct arena_mpi_call *)end - 1;
+}
 
 // `time` is twice the ticks so far. While a call is open it is odd, and less twice the call's
 // start. So each begin and end is one store, and a kill can never leave a call half counted.

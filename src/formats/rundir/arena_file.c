@@ -130,7 +130,8 @@ static const char *take_name(struct scan *scan, const struct arena_name *name, s
 
 static const char *take_timer(struct scan *scan, const struct arena_timer *timer, size_t size) {
     // Each level may have a base above it.
-    if (size < sizeof *timer || !scan->has_clock || timer->kind > ARENA_TIMER_OVERFLOW ||
+    if (size < sizeof *timer || !scan->has_clock || timer->kind >= ARENA_TIMER_KINDS ||
+        (timer->kind == ARENA_TIMER_MPI && size < sizeof *timer + sizeof(struct arena_mpi_call)) ||
         !refers_to(scan, timer->thread, ARENA_THREAD) ||
         !may_refer_to(scan, timer->name, ARENA_NAME) ||
         !may_refer_to(scan, timer->parent, ARENA_TIMER) || !(fabs(timer->amount) <= 1e55) ||

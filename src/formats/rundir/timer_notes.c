@@ -20,6 +20,8 @@ static void warn_of_slip(struct profile *profile, enum arena_slip_kind kind, con
     else if (kind == ARENA_SLIP_NOT_OPEN)
         profile_warn(profile, "Timer '%.200s' was ended when it was not open; that end is ignored.",
                      name);
+    else if (kind == ARENA_SLIP_CUT_SHORT && !*other)
+        profile_warn(profile, "Timer '%.200s' began inside an MPI call and was still open when that returned, so nestprof closed it.", name);
     else if (kind == ARENA_SLIP_CUT_SHORT)
         profile_warn(profile,
                      "Timer '%.200s' was still open when '%.200s' ended, so nestprof closed it. "
@@ -69,7 +71,7 @@ void add_timer_notes(struct profile *profile, const struct arena_header *header,
     // The thread that exits closes its own timers; the others are simply stopped.
     for (size_t i = 0; header->ending == ARENA_EXITED && i < file->timers.count; i++) {
         const struct arena_timer *timer = file->timers.items[i];
-        if (arena_timer_is_open(timer->time) && timer->name &&
+        if (arena_timer_is_open(timer->time) && timer->name && timer->kind != ARENA_TIMER_MPI &&
             !(timer->flags & ARENA_TIMER_INHERITED))
             add_slip(profile, file,
                      &(struct arena_slip){.kind = ARENA_SLIP_LEFT_OPEN, .name = timer->name},

@@ -22,6 +22,9 @@ static struct timer *open_on(const struct thread *thread) {
     struct timer *open = tree ? __atomic_load_n(&tree->open, __ATOMIC_ACQUIRE) : NULL;
     if (open && open == &tree->last_resort)
         open = open->up;
+    // A thread does not work for the MPI call in which its creator waits.
+    if (open && timer_is_mpi(open))
+        open = open->up;
     return open && !timer_is_base(open) ? open : NULL;
 }
 

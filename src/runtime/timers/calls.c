@@ -1,6 +1,7 @@
 #include "runtime/timers/calls.h"
 
 #include "runtime/thread.h"
+#include "runtime/timers/mpi.h"
 #include "runtime/timers/names.h"
 #include "runtime/timers/notes.h"
 
@@ -29,8 +30,7 @@ static void move_to_anchor(struct timer_tree *tree, timer_key key) {
     tree->anchored_at = tree->began_at = timer_clock();
 }
 
-// The open timer, or with none open the base under the right anchor.
-static struct timer *parent_for(struct timer_tree *tree, timer_key key) {
+struct timer *timer_parent_for(struct timer_tree *tree, timer_key key) {
     if (!tree->open->opener && timer_is_base(tree->open) && !anchor_is_fresh(tree, timer_clock()))
         move_to_anchor(tree, key);
     return tree->open;
@@ -64,8 +64,9 @@ static __attribute__((noinline)) void begin_in_any_state(timer_key key, uintptr_
         tree->hidden_depth++;
         return;
     }
-    struct timer *parent = parent_for(tree, key);
-    bool from_above = opener > parent->opener && !timer_is_base(parent);
+    mpi_close_left_call(tree, opener);
+    struct timer *parent = timer_parent_for(tree, key);
+    bool from_above = opener > parent->opener && !timer_is_base(parent) && !timer_is_mpi(parent);
     if (from_above)
         note_function_left(parent);
     struct timer *timer = timer_child(tree, parent, key | (from_above ? KEY_FROM_ABOVE : 0));
@@ -99,6 +100,10 @@ static uint32_t *pops_owed_in(struct timer_tree *tree, const struct timer *timer
 static void cut_short(struct timer_tree *tree, enum arena_slip_kind slip, uint32_t by,
                       uint64_t now) {
     struct timer *timer = tree->open;
+    if (timer_is_mpi(timer)) {
+        timer_close(tree, timer, mpi_call_is_running(timer, CALLER_STACK) ? now : timer->stored.started);
+        return;
+    }
     bool abandoned = timer->left_at >= timer->stored.started && !timer->outlives_function &&
                      !(timer->stored.flags & ARENA_TIMER_INHERITED);
     if (abandoned)
@@ -113,7 +118,8 @@ static void cut_short(struct timer_tree *tree, enum arena_slip_kind slip, uint32
         note_slip(slip, timer_name_id(timer), by);
 }
 
-static void end_through(struct timer_tree *tree, struct timer *timer, uint64_t now) {
+void timer_end_through(struct timer_tree *tree, struct timer *timer, uint64_t now) {
+    tree->hidden_depth = 0;
     while (tree->open != timer)
         cut_short(tree, ARENA_SLIP_CUT_SHORT, timer_name_id(timer), now);
     timer_close(tree, timer, now);
@@ -142,7 +148,7 @@ void timer_end_slowly(timer_key key, uint64_t now) {
     if (timer_is_base(timer))
         note_slip(ARENA_SLIP_NOT_OPEN, (uint32_t)key, 0);
     else
-        end_through(tree, timer, now);
+        timer_end_through(tree, timer, now);
 }
 
 void timer_end_by_monotonic(timer_key key) {
@@ -163,14 +169,15 @@ void timer_pop_stage(void) {
     else if (timer_is_base(stage))
         note_slip(ARENA_SLIP_NO_STAGE, 0, 0);
     else
-        end_through(tree, stage, now);
+        timer_end_through(tree, stage, now);
 }
 
 void timer_add(uint32_t counter, double amount) {
     struct timer_tree *tree = timer_tree_here();
     if (!tree)
         return;
-    struct timer *timer = parent_for(tree, 0);
+    mpi_close_left_call(tree, CALLER_STACK);
+    struct timer *timer = timer_parent_for(tree, 0);
     if (!(fabs(amount) <= LARGEST_AMOUNT)) {
         note_slip(ARENA_SLIP_BAD_AMOUNT, counter ? counter : timer_name_id(timer), 0);
         return;

@@ -62,6 +62,12 @@ static inline void timer_end(timer_key key) {
         timer_end_by_monotonic(key);
 }
 
+// The open timer, or with none open the base under the right anchor. `key` is as for anchor_find.
+struct timer *timer_parent_for(struct timer_tree *tree, timer_key key);
+
+// Ends `timer`, which must be open, and first those still open inside it.
+void timer_end_through(struct timer_tree *tree, struct timer *timer, uint64_t now);
+
 void timer_pop_stage(void);
 
 // Adds to the open timer's flops if `counter` is 0, else to the counter with that name.

@@ -4,6 +4,7 @@
 #include "runtime/process.h"
 #include "runtime/thread.h"
 #include "runtime/timers/calls.h"
+#include "runtime/timers/mpi.h"
 #include "runtime/timers/names.h"
 
 #include <errno.h>
@@ -61,6 +62,9 @@ struct timer_tree *timer_tree_start(void) {
 
 arena_ref timers_path_of_sample(struct thread *thread) {
     const struct timer *timer = this_tree->open;
+    // The handler may be on another stack, so its own stack pointer tells nothing.
+    if (timer && timer_is_mpi(timer) && !mpi_call_is_running(timer, 0))
+        timer = timer->up;
     if (!timer || timer_is_base(timer))
         timer = anchor_find(thread, 0);
     return timer ? timer->ref : 0;

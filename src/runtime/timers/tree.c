@@ -4,6 +4,7 @@
 #include "runtime/thread.h"
 #include "runtime/timers/anchor.h"
 #include "runtime/timers/clock.h"
+#include "runtime/timers/mpi.h"
 #include "runtime/timers/names.h"
 
 #include <errno.h>
@@ -42,6 +43,7 @@ static bool rebuild_index(struct timer_tree *tree, size_t capacity, bool keep) {
 bool timer_tree_reset(struct timer_tree *tree) {
     signal_bits mask = lock_enter();
     timer_clock_start();
+    tree->clock_is_counter = timer_clock_is_counter;
     bool ready = rebuild_index(tree, FIRST_CAPACITY, false);
     tree->count = 0;
     lock_leave(mask);
@@ -58,13 +60,13 @@ static bool may_add(const struct timer_tree *tree, const struct timer *parent,
 }
 
 static struct timer *add_record(struct timer_tree *tree, struct timer *parent, timer_key key,
-                                enum arena_timer_kind kind) {
-    struct timer_name *name = timer_name_of((uint32_t)key);
+                                enum arena_timer_kind kind, uint32_t name_id) {
+    struct timer_name *name = timer_name_of(name_id);
     arena_ref name_ref = timer_name_record(name);
-    if (((uint32_t)key && !name_ref) ||
+    if ((name_id && !name_ref) ||
         (2 * tree->count >= tree->capacity && !rebuild_index(tree, 2 * tree->capacity, true)))
         return NULL;
-    struct timer *timer = arena_reserve(ARENA_TIMER, sizeof *timer);
+    struct timer *timer = arena_reserve(ARENA_TIMER, kind == ARENA_TIMER_MPI ? sizeof(struct mpi_timer) : sizeof *timer);
     if (!timer)
         return NULL;
     timer->stored.parent = parent ? parent->ref : 0;
@@ -82,17 +84,24 @@ static struct timer *add_record(struct timer_tree *tree, struct timer *parent, t
     return *timer_slot(tree, parent, key) = timer;
 }
 
-struct timer *timer_add_child(struct timer_tree *tree, struct timer *parent, timer_key key) {
-    enum arena_timer_kind kind = (uint16_t)(key >> 32);
+static struct timer *add_child(struct timer_tree *tree, struct timer *parent, timer_key key, enum arena_timer_kind kind, uint32_t name) {
     if (!may_add(tree, parent, kind))
         return NULL;
     int saved_errno = errno;
     bool parallel = in_parallel_region();
     signal_bits mask = lock_enter();
-    struct timer *timer = add_record(tree, parent, key, kind);
+    struct timer *timer = add_record(tree, parent, key, kind, name);
     if (timer)
         timer->in_parallel_region = parallel;
     lock_leave(mask);
     errno = saved_errno;
     return timer;
+}
+
+struct timer *timer_add_child(struct timer_tree *tree, struct timer *parent, timer_key key) {
+    return add_child(tree, parent, key, (uint16_t)(key >> 32), (uint32_t)key);
+}
+
+struct timer *timer_add_mpi_call(struct timer_tree *tree, struct timer *parent, timer_key key, uint32_t name) {
+    return add_child(tree, parent, key, ARENA_TIMER_MPI, name);
 }

@@ -30,8 +30,16 @@ struct timer {
     bool outlives_function;  // seen to be ended properly after its function was left
 };
 
+// Marks the key of an MPI call, which has another form: see mpi.h.
+#define KEY_MPI (UINT64_C(1) << 62)
+
+static inline bool timer_is_mpi(const struct timer *timer) {
+    return timer->key & KEY_MPI;
+}
+
+// 0 for an MPI call.
 static inline uint32_t timer_name_id(const struct timer *timer) {
-    return (uint32_t)timer->key;
+    return timer_is_mpi(timer) ? 0 : (uint32_t)timer->key;
 }
 
 static inline bool timer_is_base(const struct timer *timer) {
@@ -48,6 +56,7 @@ struct timer_tree {
     struct timer **guess; // where the guess at the next timer is kept
     struct thread *thread;
     arena_ref record; // of the thread whose timers these are
+    bool clock_is_counter; // for the shims, which cannot see the runtime's variables
 
     struct timer **slots; // by parent and key; at most half full
     size_t capacity, count;
@@ -97,6 +106,7 @@ static inline struct timer **timer_slot(const struct timer_tree *tree, const str
 
 // These take the lock, and return NULL past a limit or without room.
 struct timer *timer_add_child(struct timer_tree *tree, struct timer *parent, timer_key key);
+struct timer *timer_add_mpi_call(struct timer_tree *tree, struct timer *parent, timer_key key, uint32_t name);
 bool timer_tree_reset(struct timer_tree *tree); // to no timers at all
 
 static inline struct timer *timer_child(struct timer_tree *tree, struct timer *parent,

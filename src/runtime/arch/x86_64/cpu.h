@@ -17,6 +17,11 @@ static inline uint64_t cpu_counter(void) {
     return __builtin_ia32_rdtsc();
 }
 
+// Where a running function will return to, given the stack pointer of its caller.
+static inline uintptr_t cpu_return_address(uintptr_t caller_stack) {
+    return ((const uintptr_t *)caller_stack)[-1]; // NOLINT(performance-no-int-to-ptr)
+}
+
 // Whether a signal arrived on the return from a system call that changed the signal mask.
 static inline bool cpu_just_changed_mask(const ucontext_t *context) {
     const greg_t *registers = context->uc_mcontext.gregs;

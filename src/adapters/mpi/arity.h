@@ -1,0 +1,52 @@
+// Lists of parameters and arguments, by their number.
+#ifndef NESTPROF_ADAPTERS_MPI_ARITY_H
+#define NESTPROF_ADAPTERS_MPI_ARITY_H
+
+#define PARAMETERS_0 void
+#define PARAMETERS_1 word a0
+#define PARAMETERS_2 PARAMETERS_1, word a1
+#define PARAMETERS_3 PARAMETERS_2, word a2
+#define PARAMETERS_4 PARAMETERS_3, word a3
+#define PARAMETERS_5 PARAMETERS_4, word a4
+#define PARAMETERS_6 PARAMETERS_5, word a5
+#define PARAMETERS_7 PARAMETERS_6, word a6
+#define PARAMETERS_8 PARAMETERS_7, word a7
+#define PARAMETERS_9 PARAMETERS_8, word a8
+#define PARAMETERS_10 PARAMETERS_9, word a9
+#define PARAMETERS_11 PARAMETERS_10, word a10
+#define PARAMETERS_12 PARAMETERS_11, word a11
+#define PARAMETERS_13 PARAMETERS_12, word a12
+#define PARAMETERS_14 PARAMETERS_13, word a13
+
+#define ARGUMENTS_0
+#define ARGUMENTS_1 a0
+#define ARGUMENTS_2 ARGUMENTS_1, a1
+#define ARGUMENTS_3 ARGUMENTS_2, a2
+#define ARGUMENTS_4 ARGUMENTS_3, a3
+#define ARGUMENTS_5 ARGUMENTS_4, a4
+#define ARGUMENTS_6 ARGUMENTS_5, a5
+#define ARGUMENTS_7 ARGUMENTS_6, a6
+#define ARGUMENTS_8 ARGUMENTS_7, a7
+#define ARGUMENTS_9 ARGUMENTS_8, a8
+#define ARGUMENTS_10 ARGUMENTS_9, a9
+#define ARGUMENTS_11 ARGUMENTS_10, a10
+#define ARGUMENTS_12 ARGUMENTS_11, a11
+#define ARGUMENTS_13 ARGUMENTS_12, a12
+#define ARGUMENTS_14 ARGUMENTS_13, a13
+
+#define AFTER_0 1
+#define AFTER_1 2
+#define AFTER_2 3
+#define AFTER_3 4
+#define AFTER_4 5
+#define AFTER_5 6
+#define AFTER_6 7
+#define AFTER_7 8
+#define AFTER_8 9
+#define AFTER_9 10
+#define AFTER_10 11
+#define AFTER_11 12
+#define AFTER_12 13
+#define AFTER_13 14
+
+#endif

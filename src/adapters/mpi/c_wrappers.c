@@ -1,0 +1,34 @@
+#include "adapters/mpi/wrappers.h"
+
+#define WRAPPER(symbol, binding, Name, count, before, after) \
+    EXPORTED int symbol(PARAMETERS_##count) { \
+        __typeof__(symbol) *next = FIND_NEXT(symbol); \
+        if (!next) \
+            return ERROR_NO_MPI; \
+        __attribute__((unused)) struct call call = {binding, (word[(count) + 1]){ARGUMENTS_##count}}; \
+        struct mpi_timer *timer = BEGIN(Name); \
+        if (recording_is_possible) \
+            (before); \
+        int error = next(ARGUMENTS_##count); \
+        if (timer) \
+            recording_end(timer); \
+        if (!error && recording_is_possible) \
+            (after); \
+        return error; \
+    }
+
+#define WRAP(Name, name, count, ierror, fortran_count, before, after) \
+    WRAPPER(MPI_##Name, BINDING_C, Name, count, before, after)
+#define WRAP_LARGE(Name, count, after) \
+    WRAPPER(MPI_##Name##_c, BINDING_C_LARGE, Name, count, (void)0, after)
+
+#include "adapters/mpi/functions.h"
+
+// Other tools take more arguments after the level. Those in registers are passed on.
+EXPORTED int MPI_Pcontrol(int level, word a1, word a2, word a3, word a4, word a5) {
+    int (*next)(int level, ...) = (void *)FIND_NEXT(MPI_Pcontrol);
+    if (!next)
+        return ERROR_NO_MPI;
+    recording_set_level(level);
+    return next(level, a1, a2, a3, a4, a5);
+}

@@ -1,0 +1,44 @@
+// What differs between MPI libraries, and the few local questions that we ask of them.
+// The questions go to PMPI, so no tool sees them, and none of them communicates.
+#ifndef NESTPROF_ADAPTERS_MPI_LIBRARY_H
+#define NESTPROF_ADAPTERS_MPI_LIBRARY_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+// Any argument of an MPI function: a pointer, an integer or a handle.
+typedef uintptr_t word;
+
+enum handle_kind {
+    HANDLE_COMM,
+    HANDLE_TYPE,
+    HANDLE_REQUEST,
+    HANDLE_KINDS
+};
+
+struct library {
+    bool handles_are_ints; // else they are pointers
+    word world, in_place;
+    int root; // MPI_ROOT
+    int cartesian, graph;
+};
+
+// Valid once library_identify has returned true, as is everything below.
+extern struct library library __attribute__((visibility("hidden")));
+
+// False while no MPI is loaded, and for one whose constants we do not know.
+bool library_identify(void);
+
+word library_handle_from_fortran(enum handle_kind kind, int handle);
+bool library_is_fortran_in_place(word buffer);
+
+// Handles must be valid.
+uint64_t library_type_size(word type);
+uint64_t library_fortran_type_size(int type);
+int library_rank(word comm);
+int library_size(word comm);
+bool library_is_inter(word comm);
+int library_peers(word comm); // the remote group of an intercommunicator, else the group
+int library_out_neighbours(word comm);
+
+#endif

@@ -1,0 +1,100 @@
+#include "runtime/timers/mpi.h"
+
+#include "runtime/job.h"
+#include "runtime/sampler.h"
+#include "runtime/thread.h"
+#include "runtime/timers/calls.h"
+#include "runtime/timers/names.h"
+#include "runtime/timers/notes.h"
+#include "runtime/unwind/modules.h"
+
+#include <errno.h>
+
+bool mpi_call_is_running(const struct timer *call, uintptr_t stack) {
+    const struct unwind_bounds *own = &this_tree->thread->bounds;
+    // Another stack, such as a coroutine's, may be gone, and tells nothing by its place.
+    if (call->opener <= own->low || call->opener > own->high)
+        return stack != call->opener;
+    return (stack < call->opener || stack > own->high) &&
+           cpu_return_address(call->opener) == mpi_return_address(call->key);
+}
+
+// When the jump came is unknown, and the time since is the program's, so the call gets none.
+void mpi_close_left_call(struct timer_tree *tree, uintptr_t stack) {
+    struct timer *open = tree->open;
+    if (timer_is_mpi(open) && !mpi_call_is_running(open, stack))
+        timer_close(tree, open, open->stored.started);
+}
+
+// As a sample's frames are stored.
+static uint64_t frame_of_call(uintptr_t return_address) {
+    uintptr_t address = return_address - 1;
+    struct module module;
+    signal_bits mask = kernel_block_signals();
+    bool named = modules_find(address, LIKELY_CODE, &module) && module.id;
+    kernel_set_mask(mask);
+    return named ? (uint64_t)module.id << 48 | (address - module.object.bias) : address;
+}
+
+static struct timer *add_call(struct timer_tree *tree, struct timer *parent, timer_key key,
+                              const char *name) {
+    int saved_errno = errno;
+    uint64_t caller = frame_of_call(mpi_return_address(key));
+    errno = saved_errno;
+    struct timer *timer = timer_add_mpi_call(tree, parent, key, timer_name_intern(name));
+    if (timer)
+        LIVE_SET(((struct mpi_timer *)timer)->call.caller, caller);
+    else
+        nestprof_private_mpi_no_room();
+    return timer;
+}
+
+struct mpi_timer *nestprof_private_mpi_begin(timer_key key, uintptr_t opener, const char *name) {
+    struct timer_tree *tree = timer_tree_here();
+    if (!tree)
+        return NULL;
+    mpi_close_left_call(tree, opener);
+    if (timer_is_mpi(tree->open) || tree->open->stored.kind == ARENA_TIMER_OVERFLOW)
+        return NULL;
+    struct timer *parent = timer_parent_for(tree, 0);
+    struct timer *timer = *timer_slot(tree, parent, key) ?: add_call(tree, parent, key, name);
+    if (timer) {
+        *tree->guess = timer;
+        timer_open(tree, timer, opener, timer_clock());
+    }
+    return (struct mpi_timer *)timer;
+}
+
+// A callback may have left a timer open inside the call, or ended one around it.
+void nestprof_private_mpi_end(struct mpi_timer *timer) {
+    struct timer_tree *tree = this_tree;
+    const struct timer *step = tree->open;
+    while (step && step != &timer->timer && !timer_is_base(step))
+        step = step->up;
+    if (step == &timer->timer)
+        timer_end_through(tree, &timer->timer, timer_clock());
+}
+
+void nestprof_private_mpi_no_room(void) {
+    if (timers_are_recorded())
+        note_slip(ARENA_SLIP_NO_ROOM, 0, 0);
+}
+
+void nestprof_private_mpi_began(int rank, int size) {
+    job_mpi_began(rank, size);
+}
+
+void nestprof_private_mpi_ending(void) {
+    job_mpi_ending();
+}
+
+void nestprof_private_mpi_paused(bool paused) {
+    int saved_errno = errno;
+    job_mpi_paused(paused);
+    sampler_set_paused(paused);
+    errno = saved_errno;
+}
+
+void nestprof_private_mpi_aborting(int code) {
+    job_mpi_aborting(code);
+}
