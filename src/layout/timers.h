@@ -5,6 +5,7 @@
 #include "layout/arena.h"
 
 #include <stdbool.h>
+#include <stddef.h>
 
 enum {
     ARENA_MAX_TIMERS = 1 << 20, // paths in a process; later ones are overflow

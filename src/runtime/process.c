@@ -28,6 +28,12 @@ static bool in_run;
 static pid_t recorded_pid;
 static _Atomic uint64_t next_heartbeat_ns, heartbeats;
 
+static bool knows_modules;
+
+bool process_knows_modules(void) {
+    return knows_modules;
+}
+
 bool process_is_in_run(void) {
     return in_run;
 }
@@ -126,7 +132,7 @@ static void restart_in_child(void) {
     lock_after_fork();
     modules_after_fork();
     stack_tree_after_fork();
-    if (settings.sample)
+    if (knows_modules)
         unwind_after_fork();
     begin_image(ARENA_FORKED, threads_restart_after_fork);
     timers_after_fork();
@@ -138,7 +144,8 @@ static void start_recording(void) {
     environment_remember();
     in_run = true;
     job_start();
-    settings.sample = settings.sample && !job_in_launcher() && unwind_init(modules_name);
+    knows_modules = !job_in_launcher() && unwind_init(modules_name);
+    settings.sample = settings.sample && knows_modules;
     signal_bits mask = kernel_mask(SIG_BLOCK, ~(signal_bits)0);
     begin_image(0, threads_start);
     if (recorded_pid && settings.sample)

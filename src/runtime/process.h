@@ -15,6 +15,9 @@ void process_start(void);
 // Whether this process belongs to a run, even if it has no arena of its own.
 bool process_is_in_run(void);
 
+// Whether the unwinder may be asked which module holds an address, even with sampling off.
+bool process_knows_modules(void);
+
 // False too in a child of vfork or of a bare clone, which must leave its parent's state alone.
 bool process_is_recorded(void);
 

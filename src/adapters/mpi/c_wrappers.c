@@ -1,25 +1,26 @@
 #include "adapters/mpi/wrappers.h"
 
-#define WRAPPER(symbol, binding, Name, count, before, after) \
-    EXPORTED int symbol(PARAMETERS_##count) { \
-        __typeof__(symbol) *next = FIND_NEXT(symbol); \
-        if (!next) \
-            return ERROR_NO_MPI; \
-        __attribute__((unused)) struct call call = {binding, (word[(count) + 1]){ARGUMENTS_##count}}; \
-        struct mpi_timer *timer = BEGIN(Name); \
-        if (recording_is_possible) \
-            (before); \
-        int error = next(ARGUMENTS_##count); \
-        if (timer) \
-            recording_end(timer); \
-        if (!error && recording_is_possible) \
-            (after); \
-        return error; \
+#define WRAPPER(symbol, binding, Name, count, before, after)                                       \
+    EXPORTED int symbol(PARAMETERS_##count) {                                                      \
+        __typeof__(symbol) *next = FIND_NEXT(symbol);                                              \
+        if (!next)                                                                                 \
+            return ERROR_NO_MPI;                                                                   \
+        __attribute__((unused)) struct call call = {binding,                                       \
+                                                    (word[(count) + 1]){ARGUMENTS_##count}};       \
+        struct mpi_timer *timer = BEGIN(Name);                                                     \
+        if (recording_is_possible)                                                                 \
+            (before);                                                                              \
+        int error = next(ARGUMENTS_##count);                                                       \
+        if (timer)                                                                                 \
+            recording_end(timer);                                                                  \
+        if (!error && recording_is_possible)                                                       \
+            (after);                                                                               \
+        return error;                                                                              \
     }
 
-#define WRAP(Name, name, count, ierror, fortran_count, before, after) \
+#define WRAP(Name, name, count, ierror, fortran_count, before, after)                              \
     WRAPPER(MPI_##Name, BINDING_C, Name, count, before, after)
-#define WRAP_LARGE(Name, count, after) \
+#define WRAP_LARGE(Name, count, after)                                                             \
     WRAPPER(MPI_##Name##_c, BINDING_C_LARGE, Name, count, (void)0, after)
 
 #include "adapters/mpi/functions.h"

@@ -10,43 +10,43 @@ INLINE int *error_code(word *ierror, int *spare) {
     return (int *)*ierror; // NOLINT(performance-no-int-to-ptr)
 }
 
-#define WRAPPER(symbol, binding, Name, ierror, count, before, after) \
-    EXPORTED void symbol(PARAMETERS_##count) { \
-        int spare[2] = {0}; /* room for an 8-byte integer */ \
-        int *error = error_code(&a##ierror, spare); \
-        __typeof__(symbol) *next = FIND_NEXT(symbol); \
-        if (!next) { \
-            *error = ERROR_NO_MPI; \
-            return; \
-        } \
-        __attribute__((unused)) struct call call = {binding, (word[]){ARGUMENTS_##count}}; \
-        struct mpi_timer *timer = BEGIN(Name); \
-        if (recording_is_possible) \
-            (before); \
-        next(ARGUMENTS_##count); \
-        if (timer) \
-            recording_end(timer); \
-        if (recording_is_possible && !*error) \
-            (after); \
+#define WRAPPER(symbol, binding, Name, ierror, count, before, after)                               \
+    EXPORTED void symbol(PARAMETERS_##count) {                                                     \
+        int spare[2] = {0}; /* room for an 8-byte integer */                                       \
+        int *error = error_code(&a##ierror, spare);                                                \
+        __typeof__(symbol) *next = FIND_NEXT(symbol);                                              \
+        if (!next) {                                                                               \
+            *error = ERROR_NO_MPI;                                                                 \
+            return;                                                                                \
+        }                                                                                          \
+        __attribute__((unused)) struct call call = {binding, (word[]){ARGUMENTS_##count}};         \
+        struct mpi_timer *timer = BEGIN(Name);                                                     \
+        if (recording_is_possible)                                                                 \
+            (before);                                                                              \
+        next(ARGUMENTS_##count);                                                                   \
+        if (timer)                                                                                 \
+            recording_end(timer);                                                                  \
+        if (recording_is_possible && !*error)                                                      \
+            (after);                                                                               \
     }
 
 // For mpif.h and `use mpi`; for `use mpi_f08`; and for that with array descriptors.
-#define WRAP(Name, name, count, ierror, fortran_count, before, after) \
-    WRAPPER(mpi_##name##_, BINDING_FORTRAN, Name, ierror, fortran_count, before, after) \
-    WRAPPER(mpi_##name##_f08_, BINDING_FORTRAN, Name, ierror, fortran_count, before, after) \
+#define WRAP(Name, name, count, ierror, fortran_count, before, after)                              \
+    WRAPPER(mpi_##name##_, BINDING_FORTRAN, Name, ierror, fortran_count, before, after)            \
+    WRAPPER(mpi_##name##_f08_, BINDING_FORTRAN, Name, ierror, fortran_count, before, after)        \
     WRAPPER(mpi_##name##_f08ts_, BINDING_FORTRAN_TS, Name, ierror, fortran_count, before, after)
 #define WRAP_LARGE(Name, count, after)
 
 #include "adapters/mpi/functions.h"
 
 // The standard gives it no ierror, but MPICH does.
-#define PCONTROL(symbol) \
-    EXPORTED void symbol(const int *level, word ierror) { \
-        __typeof__(symbol) *next = FIND_NEXT(symbol); \
-        if (!next) \
-            return; \
-        recording_set_level(*level); \
-        next(level, ierror); \
+#define PCONTROL(symbol)                                                                           \
+    EXPORTED void symbol(const int *level, word ierror) {                                          \
+        __typeof__(symbol) *next = FIND_NEXT(symbol);                                              \
+        if (!next)                                                                                 \
+            return;                                                                                \
+        recording_set_level(*level);                                                               \
+        next(level, ierror);                                                                       \
     }
 
 PCONTROL(mpi_pcontrol_)

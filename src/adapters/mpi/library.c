@@ -35,9 +35,10 @@ static const struct library constants[] = {
 
 // Open MPI's handles do not show that they are predefined, so we know the common ones by name.
 static const char *const open_mpi_type_names[] = {
-    "byte", "char", "int", "unsigned", "long", "unsigned_long", "long_long_int", "int32_t",
-    "int64_t", "uint64_t", "float", "double", "c_double_complex", "packed", "integer", "integer8",
-    "real", "real8", "dblprec", "dblcplex", "logical", "character"};
+    "byte",     "char",     "int",      "unsigned", "long",    "unsigned_long",    "long_long_int",
+    "int32_t",  "int64_t",  "uint64_t", "float",    "double",  "c_double_complex", "packed",
+    "integer",  "integer8", "real",     "real8",    "dblprec", "dblcplex",         "logical",
+    "character"};
 #define OPEN_MPI_TYPES (sizeof open_mpi_type_names / sizeof *open_mpi_type_names)
 
 typedef int comm_question(word comm, int *answer);
@@ -133,9 +134,9 @@ word library_handle_from_fortran(enum handle_kind kind, int handle) {
 }
 
 bool library_is_fortran_in_place(word buffer) {
-    return buffer && (buffer == (word)fortran_in_place.common ||
-                      buffer == (word)fortran_in_place.f08 ||
-                      (fortran_in_place.pointer && buffer == (word)*fortran_in_place.pointer));
+    return buffer &&
+           (buffer == (word)fortran_in_place.common || buffer == (word)fortran_in_place.f08 ||
+            (fortran_in_place.pointer && buffer == (word)*fortran_in_place.pointer));
 }
 
 static bool is_predefined(word type) {

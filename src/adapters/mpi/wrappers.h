@@ -18,15 +18,15 @@ enum {
     ERROR_NO_MPI = 15
 };
 
-#define FIND_NEXT(symbol) \
-    ({ \
-        static void *_Atomic cache; \
-        (__typeof__(symbol) *)(cache ?: recording_find_next(&cache, #symbol)); \
+#define FIND_NEXT(symbol)                                                                          \
+    ({                                                                                             \
+        static void *_Atomic cache;                                                                \
+        (__typeof__(symbol) *)(cache ?: recording_find_next(&cache, #symbol));                     \
     })
 
 // A row's line in the table tells its function from the others.
-#define BEGIN(Name) \
-    recording_begin(mpi_key_of(__LINE__, (uintptr_t)__builtin_return_address(0)), \
+#define BEGIN(Name)                                                                                \
+    recording_begin(mpi_key_of(__LINE__, (uintptr_t)__builtin_return_address(0)),                  \
                     (uintptr_t)__builtin_dwarf_cfa(), "MPI_" #Name)
 
 INLINE void forget_request(struct call call) {
@@ -39,17 +39,17 @@ INLINE void forget_request(struct call call) {
 // Even while paused, since the request may be started later.
 #define REMEMBER(count, rule) request_remember(handle_in(call, HANDLE_REQUEST, (count)-1, 0), rule)
 
-#define SPECIAL(Name, name, count, ierror, before, after) \
+#define SPECIAL(Name, name, count, ierror, before, after)                                          \
     WRAP(Name, name, count, ierror, AFTER_##ierror, before, after)
-#define WITH_TEXT(Name, name, count, fortran_count) \
+#define WITH_TEXT(Name, name, count, fortran_count)                                                \
     WRAP(Name, name, count, count, fortran_count, (void)0, (void)0)
 #define PLAIN(Name, name, count) SPECIAL(Name, name, count, count, (void)0, (void)0)
 #define SENDING(Name, name, count, rule) SPECIAL(Name, name, count, count, (void)0, ADD(rule))
-#define PERSISTENT(Name, name, count, rule) \
+#define PERSISTENT(Name, name, count, rule)                                                        \
     SPECIAL(Name, name, count, count, (void)0, REMEMBER(count, rule))
-#define LARGE(Name, name, count, rule) \
+#define LARGE(Name, name, count, rule)                                                             \
     SENDING(Name, name, count, rule) WRAP_LARGE(Name, count, ADD(rule))
-#define LARGE_PERSISTENT(Name, name, count, rule) \
+#define LARGE_PERSISTENT(Name, name, count, rule)                                                  \
     PERSISTENT(Name, name, count, rule) WRAP_LARGE(Name, count, REMEMBER(count, rule))
 
 #endif

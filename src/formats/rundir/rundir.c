@@ -186,11 +186,12 @@ static struct profile *read_run(const struct inventory *inventory) {
     struct profile *profile = profile_new("run-directory");
     struct roster roster;
     roster_make(&roster, inventory);
+    struct symbolizer *symbolizer = symbolizer_new(profile);
     struct reading reading = {
         .profile = profile,
         .inventory = inventory,
-        .samples = {.profile = profile, .symbolizer = symbolizer_new(profile)},
-        .timers = {.profile = profile},
+        .samples = {.profile = profile, .symbolizer = symbolizer},
+        .timers = {.profile = profile, .symbolizer = symbolizer},
         .is_job = roster.is_job,
     };
     warn_of_unread_files(profile, inventory);

@@ -79,6 +79,16 @@ uint32_t stacks_place(struct stacks *stacks, uint32_t top, const struct arena_ta
                        profile_named_frame(stacks->profile, KIND_FUNCTION, "[nestprof]"));
 }
 
+uint32_t stacks_function_at(struct stacks *stacks, uint64_t frame) {
+    if (!stacks->modules.count)
+        open_modules(stacks);
+    struct frame_chain chain = symbolizer_resolve(
+        stacks->symbolizer, module_of(stacks, frame).binary, arena_frame_address(frame));
+    struct profile *profile = stacks->profile;
+    uint32_t function = profile->frames.items[chain.frames[chain.count - 1]].function;
+    return profile_frame(profile, (struct frame){.function = function});
+}
+
 void stacks_free(struct stacks *stacks) {
     VECTOR_FREE(stacks->modules);
     VECTOR_FREE(stacks->pending);

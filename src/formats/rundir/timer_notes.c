@@ -21,7 +21,10 @@ static void warn_of_slip(struct profile *profile, enum arena_slip_kind kind, con
         profile_warn(profile, "Timer '%.200s' was ended when it was not open; that end is ignored.",
                      name);
     else if (kind == ARENA_SLIP_CUT_SHORT && !*other)
-        profile_warn(profile, "Timer '%.200s' began inside an MPI call and was still open when that returned, so nestprof closed it.", name);
+        profile_warn(profile,
+                     "Timer '%.200s' began inside an MPI call and was still open when that "
+                     "returned, so nestprof closed it.",
+                     name);
     else if (kind == ARENA_SLIP_CUT_SHORT)
         profile_warn(profile,
                      "Timer '%.200s' was still open when '%.200s' ended, so nestprof closed it. "

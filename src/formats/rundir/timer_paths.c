@@ -16,7 +16,9 @@ static uint32_t frame_of(struct profile *profile, const struct arena_file *file,
     if (timer->kind == ARENA_TIMER_BASE || timer->kind == ARENA_TIMER_COUNTER)
         return NO_ID;
     char *name = arena_name_text(file, timer->name);
-    enum function_kind kind = timer->kind == ARENA_TIMER_STAGE ? KIND_STAGE : timer->kind == ARENA_TIMER_MPI ? KIND_MPI : KIND_TIMER;
+    enum function_kind kind = timer->kind == ARENA_TIMER_STAGE ? KIND_STAGE
+                              : timer->kind == ARENA_TIMER_MPI ? KIND_MPI
+                                                               : KIND_TIMER;
     uint32_t frame = profile_named_frame(profile, kind, name);
     free(name);
     return frame;

@@ -3,12 +3,24 @@
 #define NESTPROF_FORMATS_RUNDIR_TIMERS_H
 
 #include "formats/rundir/timer_paths.h"
+#include "symbols/symbols.h"
 
-// Set the profile, which is borrowed, and leave the rest zero.
+struct held_amount {
+    uint32_t series, node;
+    const char *name;
+    double amount;
+};
+
+// Set the first two fields, which are borrowed, and leave the rest zero.
 struct timers {
     struct profile *profile;
+    struct symbolizer *symbolizer;
     struct table *table;                     // NULL until an arena has a timer
     uint32_t time, longest, calls, inferred; // columns
+    bool has_mpi;
+    uint32_t messages, bytes, reductions; // columns, once it has
+    // Of users' counters with those names, whose own name is settled only by the last arena.
+    VECTOR(struct held_amount) held;
     size_t counters;
     double pair_cost; // seconds
     bool overflowed;

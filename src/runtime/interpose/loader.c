@@ -1,13 +1,13 @@
 // What the runtime must know of, or tell, the other libraries in the process.
+#include "runtime/process.h"
 #include "runtime/real.h"
-#include "runtime/signal_action.h"
 #include "runtime/unwind/unwind.h"
 
 #include <dlfcn.h>
 
 // dlopen is left alone: standing in front of it would change its caller's search path.
 EXPORT int dlclose(void *handle) {
-    if (!signal_action_is_ours())
+    if (!process_knows_modules())
         return REAL(dlclose)(handle);
     unwind_before_unload();
     int result = REAL(dlclose)(handle);

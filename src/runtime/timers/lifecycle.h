@@ -5,7 +5,8 @@
 #include "runtime/timers/tree.h"
 
 // Never NULL, but with nothing `open` until timer_tree_start has succeeded. Exported for the shims.
-extern _Thread_local struct timer_tree *this_tree __asm__("nestprof_private_tree") __attribute__((visibility("default")));
+extern _Thread_local struct timer_tree *this_tree __asm__("nestprof_private_tree")
+    __attribute__((visibility("default")));
 
 // Whether this process is recorded. Starts the runtime if a constructor has called before ours.
 bool timers_are_recorded(void);

@@ -1,7 +1,7 @@
 #include "runtime/timers/mpi.h"
 
 #include "runtime/job.h"
-#include "runtime/sampler.h"
+#include "runtime/process.h"
 #include "runtime/thread.h"
 #include "runtime/timers/calls.h"
 #include "runtime/timers/names.h"
@@ -30,9 +30,10 @@ void mpi_close_left_call(struct timer_tree *tree, uintptr_t stack) {
 static uint64_t frame_of_call(uintptr_t return_address) {
     uintptr_t address = return_address - 1;
     struct module module;
-    signal_bits mask = kernel_block_signals();
-    bool named = modules_find(address, LIKELY_CODE, &module) && module.id;
-    kernel_set_mask(mask);
+    signal_bits mask = kernel_mask(SIG_BLOCK, ~(signal_bits)0);
+    bool named =
+        process_knows_modules() && modules_find(address, SURELY_CODE, &module) && module.id;
+    kernel_mask(SIG_SETMASK, mask);
     return named ? (uint64_t)module.id << 48 | (address - module.object.bias) : address;
 }
 
@@ -89,10 +90,7 @@ void nestprof_private_mpi_ending(void) {
 }
 
 void nestprof_private_mpi_paused(bool paused) {
-    int saved_errno = errno;
     job_mpi_paused(paused);
-    sampler_set_paused(paused);
-    errno = saved_errno;
 }
 
 void nestprof_private_mpi_aborting(int code) {

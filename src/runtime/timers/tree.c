@@ -66,7 +66,8 @@ static struct timer *add_record(struct timer_tree *tree, struct timer *parent, t
     if ((name_id && !name_ref) ||
         (2 * tree->count >= tree->capacity && !rebuild_index(tree, 2 * tree->capacity, true)))
         return NULL;
-    struct timer *timer = arena_reserve(ARENA_TIMER, kind == ARENA_TIMER_MPI ? sizeof(struct mpi_timer) : sizeof *timer);
+    struct timer *timer = arena_reserve(
+        ARENA_TIMER, kind == ARENA_TIMER_MPI ? sizeof(struct mpi_timer) : sizeof *timer);
     if (!timer)
         return NULL;
     timer->stored.parent = parent ? parent->ref : 0;
@@ -84,7 +85,8 @@ static struct timer *add_record(struct timer_tree *tree, struct timer *parent, t
     return *timer_slot(tree, parent, key) = timer;
 }
 
-static struct timer *add_child(struct timer_tree *tree, struct timer *parent, timer_key key, enum arena_timer_kind kind, uint32_t name) {
+static struct timer *add_child(struct timer_tree *tree, struct timer *parent, timer_key key,
+                               enum arena_timer_kind kind, uint32_t name) {
     if (!may_add(tree, parent, kind))
         return NULL;
     int saved_errno = errno;
@@ -102,6 +104,7 @@ struct timer *timer_add_child(struct timer_tree *tree, struct timer *parent, tim
     return add_child(tree, parent, key, (uint16_t)(key >> 32), (uint32_t)key);
 }
 
-struct timer *timer_add_mpi_call(struct timer_tree *tree, struct timer *parent, timer_key key, uint32_t name) {
+struct timer *timer_add_mpi_call(struct timer_tree *tree, struct timer *parent, timer_key key,
+                                 uint32_t name) {
     return add_child(tree, parent, key, ARENA_TIMER_MPI, name);
 }

@@ -55,7 +55,7 @@ struct timer_tree {
     struct timer *open;   // the innermost, or a base; NULL before the thread's first call
     struct timer **guess; // where the guess at the next timer is kept
     struct thread *thread;
-    arena_ref record; // of the thread whose timers these are
+    arena_ref record;      // of the thread whose timers these are
     bool clock_is_counter; // for the shims, which cannot see the runtime's variables
 
     struct timer **slots; // by parent and key; at most half full
@@ -106,7 +106,8 @@ static inline struct timer **timer_slot(const struct timer_tree *tree, const str
 
 // These take the lock, and return NULL past a limit or without room.
 struct timer *timer_add_child(struct timer_tree *tree, struct timer *parent, timer_key key);
-struct timer *timer_add_mpi_call(struct timer_tree *tree, struct timer *parent, timer_key key, uint32_t name);
+struct timer *timer_add_mpi_call(struct timer_tree *tree, struct timer *parent, timer_key key,
+                                 uint32_t name);
 bool timer_tree_reset(struct timer_tree *tree); // to no timers at all
 
 static inline struct timer *timer_child(struct timer_tree *tree, struct timer *parent,
