@@ -48,6 +48,11 @@ def test_thread_0_is_the_program_and_not_its_wrapper(nestprof, job):
     assert_work_is_on_its_rank(nestprof, run, run.stdout)
 
 
+def test_pcontrol_pauses_sampling(nestprof, job):
+    run = nestprof.record(*job, "pause")
+    assert_work_is_on_its_rank(nestprof, run, run.stdout)
+
+
 def test_singleton_is_rank_0_without_its_daemon(nestprof, job):
     run = nestprof.record(job[-1])
     assert run.stderr == ""

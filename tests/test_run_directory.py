@@ -128,6 +128,18 @@ def test_ranks_do_not_depend_on_pids_or_dates_of_other_hosts(nestprof, run):
     assert "outside the MPI ranks used 1" in warnings(nestprof, run)
 
 
+def test_phases_of_a_rank_add_up_over_jobs(nestprof, run):
+    for rank in (0, 1):
+        first = Arena(pid=100 + rank).in_job(rank, 2, phases=(100, 1700, 400))
+        second = Arena(pid=200 + rank, start=9000).in_job(rank, 2, key=2, phases=(200, 1900, 0))
+        first.sample([(1, 16)], 100).save(run)
+        second.sample([(1, 16)], 100).save(run)
+    for rank in nestprof.json("ranks", run)["ranks"]:
+        figures = [rank[name] for name in ("startup", "shutdown", "cpu")]
+        assert figures == pytest.approx([0.3, 0.4, 2])
+    assert nestprof.json("info", run)["wall"] == pytest.approx(4)
+
+
 def test_troubles_of_many_ranks_take_one_warning_each(nestprof, run):
     for rank in (0, 1, 2, 5, 6):
         ending = {"ending": SIGNALED, "code": 15} if rank != 5 else {}

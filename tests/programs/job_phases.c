@@ -1,5 +1,6 @@
 // An MPI program with known phases. Rank R works for (R + 1) tenths of a second, and prints its
-// rank and the CPU seconds of that work. The argument says how the last rank ends.
+// rank and the CPU seconds of that work. The argument asks for more work during a pause, or
+// says how the last rank ends.
 #include "burn.h"
 
 #include <mpi.h>
@@ -20,6 +21,11 @@ int main(int argc, char **argv) {
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     printf("%d %f\n", rank, work(rank));
     fflush(stdout);
+    if (!strcmp(ending, "pause")) {
+        MPI_Pcontrol(0);
+        work(2);
+        MPI_Pcontrol(1);
+    }
     MPI_Barrier(MPI_COMM_WORLD);
     if (rank == size - 1) {
         if (!strcmp(ending, "abort"))
