@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import shutil
+import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -263,3 +264,32 @@ def test_an_error_of_every_rank_is_printed_once(nestprof, mpi):
     done = launch(nestprof, command, check=False, env={"TMPDIR": nestprof.directory})
     assert done.returncode == 2
     assert done.stderr.count("nestprof: cannot write absent/job.nprof") == 1
+
+
+def slurm_task(rank, step=0):
+    names = ("JOB_ID", "STEP_ID", "PROCID", "STEP_NUM_TASKS")
+    return {f"SLURM_{name}": value for name, value in zip(names, (77, step, rank, 2), strict=True)}
+
+
+def test_tasks_with_the_variables_of_srun_give_one_profile(nestprof, serial):
+    for rank in (1, 0):
+        launch(nestprof, [*NAMED, serial], env=slurm_task(rank))
+    assert names_in(nestprof) == ["job.nprof"]
+    assert nestprof.json("info", "job.nprof")["ranks"] == 2
+
+
+def test_a_rank_killed_while_choosing_the_name_stops_no_later_job(nestprof, serial):
+    (nestprof.directory / ".nestprof-turn0").mkdir()
+    for rank in (1, 0):
+        launch(nestprof, [*NAMED, serial], env=slurm_task(rank))
+    assert names_in(nestprof) == ["job.nprof"]
+
+
+def test_the_data_survives_the_parent_of_rank_0(nestprof, serial):
+    launch(nestprof, [*NAMED, serial], env=slurm_task(1))
+    script = f"{shlex.quote(str(serial))}; kill -KILL $PPID"
+    done = launch(nestprof, [*NAMED, "sh", "-c", script], env=slurm_task(0), check=False)
+    assert done.returncode == -signal.SIGKILL
+    assert names_in(nestprof) == ["job.nprof.d"]
+    row = nestprof.rows("job.nprof", "--rank", 0)["rank_work"]
+    assert row["total"] == pytest.approx(work_by_rank(done.stdout)[0], abs=0.05)

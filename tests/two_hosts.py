@@ -10,11 +10,13 @@ import support
 ADDRESSES = ("10.0.0.1", "10.0.0.2")  # known only inside the namespaces
 
 # Like ssh: skips options, and gives a shell the command with none of the caller's environment.
+# The runtime puts its variables back after a plain `env -i`, but not into another run's.
 REMOTE_SHELL = """#!/bin/sh
 while [ "${{1#-}}" != "$1" ]; do shift; done
 host=$1
 shift
-exec env -i PATH="$PATH" HOME="$HOME" ip netns exec "{prefix}-$host" unshare --uts --mount sh -ec '
+exec env -i NESTPROF_RUN_ID=other /usr/bin/env -i PATH="$PATH" HOME="$HOME" \\
+  ip netns exec "{prefix}-$host" unshare --uts --mount sh -ec '
     mount --bind "{folder}/hosts" /etc/hosts
     hostname "$1"
     cd /
