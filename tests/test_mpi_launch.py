@@ -75,19 +75,22 @@ def names_in(nestprof):
     return sorted(path.name for path in nestprof.directory.iterdir())
 
 
-def work_by_rank(stdout):
-    found = re.findall(r"^(\d+) ([\d.]+)$", stdout, re.MULTILINE)
-    return {int(rank): float(seconds) for rank, seconds in found}
+def pids_by_rank(stdout):
+    found = re.findall(r"^(\d+) (\d+)$", stdout, re.MULTILINE)
+    return {int(rank): int(pid) for rank, pid in found}
 
 
-def assert_work(nestprof, profile, work):
-    """The profile holds each rank's work once, and no other."""
-    assert work
-    for rank, seconds in work.items():
-        row = nestprof.rows(profile, "--rank", rank)["rank_work"]
-        assert row["total"] == pytest.approx(seconds, abs=0.05)
-    total = nestprof.rows(profile, "--stat", "sum")["rank_work"]["total"]
-    assert total == pytest.approx(sum(work.values()), abs=0.1)
+def assert_ranks(nestprof, profile, pids):
+    """The profile holds each of these processes once, with samples, and no other."""
+
+    def mark(*options):
+        rows = nestprof.json("timers", profile, "--threshold", 0, "--stat", "sum", *options)["rows"]
+        return next((row["calls"], row["flops"]) for row in rows if row["name"] == "mark")
+
+    assert mark() == (len(pids), sum(pids.values()))
+    for rank, pid in pids.items():
+        assert mark("--rank", rank) == (1, pid)
+        assert "rank_work" in nestprof.rows(profile, "--rank", rank)
 
 
 def assert_clean(nestprof, done, profile="job.nprof", ranks=2):
@@ -96,7 +99,7 @@ def assert_clean(nestprof, done, profile="job.nprof", ranks=2):
     assert names_in(nestprof) == [profile]
     info = nestprof.json("info", profile)
     assert (info["ranks"], info["complete"]) == (ranks, True)
-    assert_work(nestprof, profile, work_by_rank(done.stdout))
+    assert_ranks(nestprof, profile, pids_by_rank(done.stdout))
 
 
 def await_files(nestprof, job, *names):
@@ -148,7 +151,7 @@ def test_a_script_passes_its_own_variables_to_another_host(nestprof, openmpi, ho
     line = f"cd {shlex.quote(str(nestprof.directory))} && {run}"
     done = execute([hosts.remote_shell, hosts.names[0], line])
     assert done.stderr == "libm.so.6 200\n" * 2
-    assert_work(nestprof, "job.nprof", work_by_rank(done.stdout))
+    assert_ranks(nestprof, "job.nprof", pids_by_rank(done.stdout))
 
 
 @pytest.mark.parametrize("folder", [".", "elsewhere"])
@@ -160,7 +163,7 @@ def test_open_mpi_finds_the_program_as_usual(nestprof, openmpi, folder):
     done = launch(
         nestprof, openmpi.command("outside", NAMED, "solver", "finalize", options=options)
     )
-    assert_work(nestprof, "job.nprof", work_by_rank(done.stdout))
+    assert_ranks(nestprof, "job.nprof", pids_by_rank(done.stdout))
 
 
 def test_a_nested_run_counts_once(nestprof, mpi):
@@ -171,7 +174,7 @@ def test_a_nested_run_counts_once(nestprof, mpi):
 def test_a_nested_run_with_its_own_output_keeps_it(nestprof, mpi):
     inner = mpi.command("inside", NAMED, mpi.program, "finalize")
     done = launch(nestprof, [*QUIET, "-o", "outer.nprof", *inner])
-    assert_work(nestprof, "job.nprof", work_by_rank(done.stdout))
+    assert_ranks(nestprof, "job.nprof", pids_by_rank(done.stdout))
     assert "rank_work" not in nestprof.rows("outer.nprof")
 
 
@@ -191,7 +194,7 @@ def test_a_job_that_ends_badly_stays_readable(nestprof, mpi, order, ending):
     if ending == "abort":
         assert done.returncode != 0
     assert "nestprof:" not in done.stderr
-    assert_work(nestprof, "job.nprof", work_by_rank(done.stdout))
+    assert_ranks(nestprof, "job.nprof", pids_by_rank(done.stdout))
 
 
 @pytest.mark.parametrize("profiled", [0, 1])
@@ -200,7 +203,7 @@ def test_only_one_rank_is_profiled(nestprof, mpi, profiled):
     done = launch(nestprof, [*mpi.launcher, *parts[0], ":", *parts[1]])
     assert done.stderr == ""
     assert names_in(nestprof) == ["job.nprof.d" if profiled else "job.nprof"]
-    assert_work(nestprof, "job.nprof", {profiled: work_by_rank(done.stdout)[profiled]})
+    assert_ranks(nestprof, "job.nprof", {profiled: pids_by_rank(done.stdout)[profiled]})
     warnings = nestprof.json("info", "job.nprof")["warnings"]
     assert any(re.search(rf"[Rr]ank {1 - profiled}\b", warning) for warning in warnings)
 
@@ -219,14 +222,14 @@ def test_a_serial_rank_that_starts_after_the_packing_is_kept(nestprof, mpi, seri
     delay = """[ "$OMPI_COMM_WORLD_RANK$PMI_RANK" = 0 ] ||
                until [ -e job.nprof ]; do sleep 0.1; done; exec "$@" """
     done = launch(nestprof, mpi.command("inside", ("sh", "-c", delay, "sh", *NAMED), serial))
-    assert_work(nestprof, "job.nprof.d", work_by_rank(done.stdout))
+    assert_ranks(nestprof, "job.nprof.d", pids_by_rank(done.stdout))
 
 
 def test_two_runs_in_one_job_stay_apart(nestprof, mpi, serial):
     twice = ("sh", "-c", '"$@" >/dev/null && "$@"', "sh", *QUIET)
     done = launch(nestprof, mpi.command("inside", twice, serial))
     assert names_in(nestprof) == ["launched_rank.1.nprof", "launched_rank.nprof"]
-    assert_work(nestprof, "launched_rank.1.nprof", work_by_rank(done.stdout))
+    assert_ranks(nestprof, "launched_rank.1.nprof", pids_by_rank(done.stdout))
 
 
 def test_one_rank_moves_an_earlier_job_aside(nestprof, mpi, serial):
@@ -235,8 +238,8 @@ def test_one_rank_moves_an_earlier_job_aside(nestprof, mpi, serial):
     done = launch(nestprof, mpi.command("inside", NAMED, serial, ranks=4))
     assert len(done.stderr.splitlines()) == 1
     assert names_in(nestprof) == ["job.nprof", "job.nprof.old1.d"]
-    assert_work(nestprof, "job.nprof", work_by_rank(done.stdout))
-    assert_work(nestprof, "job.nprof.old1.d", work_by_rank(earlier.stdout))
+    assert_ranks(nestprof, "job.nprof", pids_by_rank(done.stdout))
+    assert_ranks(nestprof, "job.nprof.old1.d", pids_by_rank(earlier.stdout))
 
 
 @pytest.mark.parametrize(("run", "stem"), [(QUIET, "launched_rank"), (NAMED, "job")])
@@ -256,7 +259,7 @@ def test_two_jobs_at_once_do_not_mix(nestprof, mpi, run, stem):
     assert profiles == [f"{stem}.1.nprof", f"{stem}.nprof"]
     for profile in profiles:
         gate = nestprof.json("info", profile)["command"].split()[-1]
-        assert_work(nestprof, profile, work_by_rank(jobs.pop(gate).result().stdout))
+        assert_ranks(nestprof, profile, pids_by_rank(jobs.pop(gate).result().stdout))
 
 
 def test_an_error_of_every_rank_is_printed_once(nestprof, mpi):
@@ -286,10 +289,9 @@ def test_a_rank_killed_while_choosing_the_name_stops_no_later_job(nestprof, seri
 
 
 def test_the_data_survives_the_parent_of_rank_0(nestprof, serial):
-    launch(nestprof, [*NAMED, serial], env=slurm_task(1))
+    first = launch(nestprof, [*NAMED, serial], env=slurm_task(1))
     script = f"{shlex.quote(str(serial))}; kill -KILL $PPID"
     done = launch(nestprof, [*NAMED, "sh", "-c", script], env=slurm_task(0), check=False)
     assert done.returncode == -signal.SIGKILL
     assert names_in(nestprof) == ["job.nprof.d"]
-    row = nestprof.rows("job.nprof", "--rank", 0)["rank_work"]
-    assert row["total"] == pytest.approx(work_by_rank(done.stdout)[0], abs=0.05)
+    assert_ranks(nestprof, "job.nprof", pids_by_rank(first.stdout + done.stdout))

@@ -1,6 +1,7 @@
-// launched_rank ENDING [GATE]: burns 0.15 s of CPU time more on each rank, prints
-// "RANK SECONDS", and ends by "finalize", "return" or "abort". With GATE, it first makes the file
-// GATE.RANK and waits until the file GATE exists. Built with -DSERIAL, it uses no MPI.
+// launched_rank ENDING [GATE]: works, gives a timer its process id as flops, prints "RANK PID",
+// and ends by "finalize", "return" or "abort". With GATE, it first makes the file GATE.RANK and
+// waits until the file GATE exists. Built with -DSERIAL, it uses no MPI.
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,18 +14,23 @@
 
 static volatile double sink;
 
-static double cpu_seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
-__attribute__((noinline)) double rank_work(double seconds) {
-    double start = cpu_seconds();
-    while (cpu_seconds() - start < seconds)
+__attribute__((noinline)) static void rank_work(void) {
+    for (clock_t start = clock(); clock() - start < CLOCKS_PER_SEC / 5;)
         for (int i = 0; i < 100000; i++)
             sink += i;
-    return cpu_seconds() - start;
+}
+
+// Not linked with the runtime, so that only preloading can bring it.
+static void leave_mark(void) {
+    void *self = dlopen(NULL, RTLD_NOW);
+    void (*begin)(const char *) = dlsym(self, "nestprof_begin");
+    void (*end)(const char *) = dlsym(self, "nestprof_end");
+    void (*add_flops)(double) = dlsym(self, "nestprof_add_flops");
+    if (!begin)
+        return;
+    begin("mark");
+    add_flops(getpid());
+    end("mark");
 }
 
 static void wait_at(const char *gate, int rank) {
@@ -40,14 +46,16 @@ static void wait_at(const char *gate, int rank) {
 int main(int argc, char **argv) {
     int rank;
 #ifdef SERIAL
-    rank = atoi(getenv("OMPI_COMM_WORLD_RANK") ?: getenv("PMI_RANK") ?: "0");
+    rank = atoi(getenv("OMPI_COMM_WORLD_RANK") ?: getenv("PMI_RANK") ?: getenv("SLURM_PROCID"));
 #else
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
 #endif
     if (argc > 2)
         wait_at(argv[2], rank);
-    printf("%d %f\n", rank, rank_work(0.15 * (rank + 1)));
+    leave_mark();
+    rank_work();
+    printf("%d %d\n", rank, getpid());
     fflush(stdout);
 #ifndef SERIAL
     MPI_Barrier(MPI_COMM_WORLD);
