@@ -50,6 +50,10 @@ def test_thread_0_is_the_program_and_not_its_wrapper(nestprof, job):
 
 def test_pcontrol_pauses_sampling(nestprof, job):
     run = nestprof.record(*job, "pause")
+    whole = nestprof.json("info", run)["wall"]
+    for rank in nestprof.json("ranks", run)["ranks"]:
+        assert min(rank["startup"], rank["shutdown"]) > 0
+        assert rank["startup"] + rank["wall"] + rank["shutdown"] <= whole - 0.299
     assert_work_is_on_its_rank(nestprof, run, run.stdout)
 
 

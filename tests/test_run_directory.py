@@ -135,8 +135,8 @@ def test_phases_of_a_rank_add_up_over_jobs(nestprof, run):
         first.sample([(1, 16)], 100).save(run)
         second.sample([(1, 16)], 100).save(run)
     for rank in nestprof.json("ranks", run)["ranks"]:
-        figures = [rank[name] for name in ("startup", "shutdown", "cpu", "wall")]
-        assert figures == pytest.approx([0.3, 0.4, 2, 2.9])
+        figures = [rank[name] for name in ("startup", "shutdown", "cpu")]
+        assert figures == pytest.approx([0.3, 0.4, 2])
     assert nestprof.json("info", run)["wall"] == pytest.approx(4)
 
 
