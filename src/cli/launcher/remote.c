@@ -37,7 +37,7 @@ static void copy_variables(const char *from, const char *to, bool exactly) {
 
 // The user's own agent starts ours.
 static void add_agent(const char *variable, const char *executable) {
-    const char *theirs = getenv(variable) ? getenv(variable) : "";
+    const char *theirs = getenv(variable) ?: "";
     char *agents = format_text("%s%s%s" AGENT_ARGUMENTS, theirs, *theirs ? " " : "", executable);
     if (!strstr(theirs, executable))
         setenv(variable, agents, 1);
