@@ -1,12 +1,10 @@
 #include "analysis/findings.h"
 
 #include "analysis/balance.h"
-#include "analysis/choose.h"
 #include "analysis/outline.h"
 #include "analysis/timer_cost.h"
 #include "analysis/timers.h"
 #include "analysis/top.h"
-#include "analysis/tree.h"
 #include "analysis/trust.h"
 #include "base/quantity.h"
 
@@ -81,11 +79,8 @@ static void look_at_timers(struct findings *findings, struct selection selection
     if (!has_timers(findings->profile) ||
         !query_open(&query, findings->profile, &selection, &error))
         return;
-    if (!outlined) {
-        list_tree(&query, (struct tree_options){0}, &findings->timers);
-        choose_rows(&findings->timers, &(struct row_choice){.limit = outline_rows(findings)},
-                    &error);
-    }
+    if (!outlined)
+        list_outline(&query, outline_rows(findings), &findings->timers);
     char *cost = describe_timer_cost(&query);
     if (cost)
         ADD_SENTENCE(findings, "%s", cost);

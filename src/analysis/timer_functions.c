@@ -54,8 +54,9 @@ static struct loose_rows measure_functions(const struct query *samples, struct l
     for (size_t i = 0; i < samples->table->nodes.count; i++) {
         uint32_t group = groups.of_node[i];
         row_of[i] = NO_ID;
-        // Time without a stack has no known timer either.
-        if (group == NO_ID || timer_row[i] == NO_ID || groups.labels.items[group].kind == ROW_OTHER)
+        // Time without a stack has no known timer, and MPI's insides explain nothing.
+        if (group == NO_ID || timer_row[i] == NO_ID ||
+            groups.labels.items[group].kind != ROW_FUNCTION)
             continue;
         row_of[i] = id_map_intern(&known, id_pair(timer_row[i], group), (uint32_t)known.count);
         if (row_of[i] == functions.rows.count)
@@ -67,7 +68,6 @@ static struct loose_rows measure_functions(const struct query *samples, struct l
     double whole;
     struct row *measured = measure_values(samples, &plan, &whole);
     for (size_t i = 0; i < functions.rows.count; i++) {
-        functions.rows.items[i].label.kind = ROW_FUNCTION;
         functions.rows.items[i].sampled_self = measured[i].self;
         functions.rows.items[i].sampled_total = measured[i].total;
     }
@@ -118,6 +118,7 @@ void add_timer_functions(struct listing *timers, const struct profile *profile,
                          struct selection selection) {
     selection.metric = profile_find_metric(profile, "cpu") != NO_ID ? "cpu" : "wall";
     selection.grouping = BY_FUNCTION;
+    selection.fold_mpi = true;
     struct query samples;
     struct error error;
     if (!query_open(&samples, profile, &selection, &error)) {
