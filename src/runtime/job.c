@@ -59,7 +59,7 @@ static void save(void) {
     kernel_mask(SIG_SETMASK, mask);
 }
 
-EXPORT void job_mpi_began(int rank, int size) {
+void job_mpi_began(int rank, int size) {
     if (!process_is_recorded() || arena->mpi_began_ns)
         return;
     int saved_errno = errno;
@@ -84,7 +84,7 @@ static void end_pause(uint64_t now) {
         LIVE_ADD(arena->paused_ns, now - since);
 }
 
-EXPORT void job_mpi_ending(void) {
+void job_mpi_ending(void) {
     if (!process_is_recorded() || arena->mpi_ending_ns)
         return;
     signal_bits mask = lock_enter();
@@ -94,7 +94,7 @@ EXPORT void job_mpi_ending(void) {
     lock_leave(mask);
 }
 
-EXPORT void job_mpi_paused(bool paused) {
+void job_mpi_paused(bool paused) {
     if (!process_is_recorded())
         return;
     int saved_errno = errno;
@@ -108,7 +108,7 @@ EXPORT void job_mpi_paused(bool paused) {
     errno = saved_errno;
 }
 
-EXPORT void job_mpi_aborting(int code) {
+void job_mpi_aborting(int code) {
     if (!process_is_recorded())
         return;
     int saved_errno = errno;

@@ -101,8 +101,9 @@ static void cut_short(struct timer_tree *tree, enum arena_slip_kind slip, uint32
                       uint64_t now) {
     struct timer *timer = tree->open;
     if (timer_is_mpi(timer)) {
-        timer_close(tree, timer,
-                    mpi_call_is_running(timer, CALLER_STACK) ? now : timer->stored.started);
+        mpi_close_left_call(tree, CALLER_STACK);
+        if (tree->open == timer)
+            timer_close(tree, timer, now);
         return;
     }
     bool abandoned = timer->left_at >= timer->stored.started && !timer->outlives_function &&

@@ -19,11 +19,12 @@ bool mpi_call_is_running(const struct timer *call, uintptr_t stack) {
            cpu_return_address(call->opener) == mpi_return_address(call->key);
 }
 
-// When the jump came is unknown, and the time since is the program's, so the call gets none.
+// When the jump came is unknown, and the time since is the program's, so the call gets the
+// least that any call takes.
 void mpi_close_left_call(struct timer_tree *tree, uintptr_t stack) {
     struct timer *open = tree->open;
     if (timer_is_mpi(open) && !mpi_call_is_running(open, stack))
-        timer_close(tree, open, open->stored.started);
+        timer_close(tree, open, open->stored.started + (uint64_t)arena->ticks_per_read);
 }
 
 // As a sample's frames are stored.
