@@ -1,7 +1,7 @@
 """check_runtime.py LIBRARY VERSION_SCRIPT
 
-Checks a library that is loaded into users' programs: it needs the C library alone, and exports
-exactly what its version script lists.
+Checks a library that is loaded into users' programs: it needs the C library alone (a shim may
+need the runtime too), and exports exactly what its version script lists.
 """
 
 import re
@@ -38,7 +38,7 @@ def listed(version_script: str) -> set[str]:
 
 def violations(library: str, version_script: str) -> Iterator[str]:
     for name in dependencies(library):
-        if not C_LIBRARY.fullmatch(name):
+        if not C_LIBRARY.fullmatch(name) and name != "libnestprof.so":
             yield f"{library} needs {name}, which is not the C library"
     symbols, patterns = exported(library), listed(version_script)
     for symbol in sorted(symbols):

@@ -62,7 +62,12 @@ check_includes() {
 }
 
 check_runtime() {
-    "$python" scripts/check_runtime.py "$build/lib/libnestprof.so" src/runtime/exports.map
+    local shim
+    "$python" scripts/check_runtime.py "$build/lib/libnestprof.so" src/runtime/exports.map || return
+    for shim in src/adapters/*/; do
+        "$python" scripts/check_runtime.py "$build/lib/libnestprof-$(basename "$shim").so" \
+            "${shim}exports.map" || return
+    done
 }
 
 (($# > 0)) || set -- "${checks[@]}"

@@ -157,6 +157,11 @@ def test_fortran(nestprof, build_program, mpi, binding):
     assert (nestprof.directory / "named in Fortran").exists()
 
 
+def test_samples_fall_under_the_call(nestprof, mpi, program):
+    table = Table(nestprof, on_two_ranks(nestprof, mpi, program, "slow"), "--stat", "max")
+    assert table["slow_reduction", "MPI_Allreduce"]["cpu"] > 0.2
+
+
 def test_mpi4py(nestprof, require):
     require("mpi4py")
     script = (

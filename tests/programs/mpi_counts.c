@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <setjmp.h>
 #include <string.h>
+#include <time.h>
 
 #define WORLD MPI_COMM_WORLD
 #define NO_TYPE MPI_DATATYPE_NULL
@@ -140,6 +141,19 @@ static void timed_sum(void *from, void *into, int *count, MPI_Datatype *type) {
     nestprof_end("operator");
 }
 
+static void slow_sum(void *from, void *into, int *count, MPI_Datatype *type) {
+    (void)from, (void)into, (void)count, (void)type;
+    for (clock_t start = clock(); clock() - start < CLOCKS_PER_SEC / 4;)
+        ;
+}
+
+static void slow_reduction(void) {
+    MPI_Op operation;
+    MPI_Op_create(slow_sum, 1, &operation);
+    MPI_Allreduce(out, in, 1, MPI_DOUBLE, operation, WORLD);
+    MPI_Op_free(&operation);
+}
+
 static void callback(void) {
     MPI_Op operation;
     MPI_Op_create(timed_sum, 1, &operation);
@@ -186,6 +200,8 @@ int main(int argc, char **argv) {
     other = 1 - rank;
     if (strcmp(scenario, "threads") == 0) {
         TIMED(threads);
+    } else if (strcmp(scenario, "slow") == 0) {
+        TIMED(slow_reduction);
     } else if (strcmp(scenario, "abort") == 0) {
         MPI_Barrier(WORLD);
         MPI_Abort(WORLD, 7);
