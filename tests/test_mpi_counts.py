@@ -158,8 +158,9 @@ def test_fortran(nestprof, build_program, mpi, binding):
 
 
 def test_samples_fall_under_the_call(nestprof, mpi, program):
-    table = Table(nestprof, on_two_ranks(nestprof, mpi, program, "slow"), "--stat", "max")
-    assert table["slow_reduction", "MPI_Allreduce"]["cpu"] > 0.2
+    profile = on_two_ranks(nestprof, mpi, program, "slow")
+    inside = nestprof.rows(profile, "--under", "MPI_Allreduce", "--stat", "max")
+    assert inside["slow_sum"]["total"] > 0.2
 
 
 def test_mpi4py(nestprof, require):

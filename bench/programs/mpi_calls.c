@@ -29,6 +29,7 @@ static double added_ns(const char *name) {
     static MPI_Request request = MPI_REQUEST_NULL;
     static double mine, sum;
     if (strcmp(name, "wait") == 0)
+        // NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): a null request is valid
         return ADDED(MPI_Wait(&request, MPI_STATUS_IGNORE));
     if (strcmp(name, "allreduce") == 0)
         return ADDED(MPI_Allreduce(&mine, &sum, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD));

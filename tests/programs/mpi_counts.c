@@ -46,6 +46,7 @@ static void persistent(void) {
     MPI_Pcontrol(1);
     MPI_Recv_init(in, 3, MPI_INT, other, 0, WORLD, &requests[1]);
     MPI_Startall(2, requests);
+    // NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): it knows no persistent requests
     MPI_Waitall(2, requests, statuses);
     MPI_Start(&requests[1]);
     MPI_Start(&requests[0]);

@@ -17,10 +17,10 @@ enum handle_kind {
 };
 
 struct library {
-    bool handles_are_ints; // else they are pointers
     word world, in_place;
     int root; // MPI_ROOT
     int cartesian, graph;
+    bool handles_are_ints; // else they are pointers
 };
 
 // Valid once library_identify has returned true, as is everything below.

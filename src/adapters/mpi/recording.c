@@ -13,7 +13,8 @@ void *recording_find_next(void *_Atomic *cache, const char *symbol) {
     void *next = lookup_next(symbol);
     if (next && library_identify())
         recording_is_possible = true;
-    return *cache = next;
+    *cache = next;
+    return next;
 }
 
 static __attribute__((noinline)) struct mpi_timer *begin_slowly(timer_key key, uintptr_t opener,
