@@ -159,8 +159,10 @@ def test_fortran(nestprof, build_program, mpi, binding):
 
 def test_samples_fall_under_the_call(nestprof, mpi, program):
     profile = on_two_ranks(nestprof, mpi, program, "slow")
-    inside = nestprof.rows(profile, "--under", "MPI_Allreduce", "--stat", "max")
-    assert inside["slow_sum"]["total"] > 0.2
+    assert nestprof.rows(profile, "--stat", "max")["slow_sum"]["total"] > 0.2
+    # None of that is in the own time of the timer around the call, nor outside timers.
+    listed = Table(nestprof, profile, "--functions", "--stat", "max").listed
+    assert sum(row["cpu"] or 0 for _, row in listed) < 0.1
 
 
 def test_mpi4py(nestprof, require):
