@@ -1,6 +1,7 @@
 #include "cli/view_request.h"
 
 #include "base/text.h"
+#include "cli/progress.h"
 #include "cli/terminal.h"
 #include "formats/open.h"
 #include "views/prose.h"
@@ -22,6 +23,8 @@ const struct option_group data_options = {
         {"full-names", 0, NULL, "keep argument lists, and never shorten a name"},
         {"threshold", 0, "PERCENT", "in trees, gather smaller branches as `other`; 0 shows all"},
         {"as-ranks", 0, NULL, "treat each profile as one rank, instead of adding them up"},
+        {"binary", 0, "FILE", "the executable of a gperftools profile, if it has moved"},
+        {"search-path", 0, "DIR", "look here for its moved libraries; may be repeated"},
         {0},
     }};
 
@@ -87,6 +90,23 @@ static char *as_shell_words(const char *const *paths, size_t count) {
     return buffer_take(&words);
 }
 
+struct profile *open_profiles(const struct arguments *arguments, const char *const *paths,
+                              size_t count) {
+    struct read_options options = {.as_ranks = option_given(arguments, "as-ranks"),
+                                   .binary = option_value(arguments, "binary"),
+                                   .progress = progress_show};
+    const char *folder;
+    for (size_t position = 0; (folder = option_next(arguments, "search-path", &position));)
+        VECTOR_PUSH(options.search_path, folder);
+    struct error error;
+    struct profile *profile = profiles_open(paths, count, &options, &error);
+    progress_clear();
+    VECTOR_FREE(options.search_path);
+    if (!profile)
+        die("%s", error.message);
+    return profile;
+}
+
 // A reader that has seen enough, such as head, is no error.
 static void end_quietly(int signal_number) {
     (void)signal_number;
@@ -109,11 +129,7 @@ struct view_request view_request_open(const struct arguments *arguments, size_t 
         .limit = (size_t)option_integer(arguments, "rows", 0, INT_MAX,
                                         is_for_people(&request.output) ? (long)usual_rows : 0)};
 
-    struct error error;
-    request.profile = profiles_open(arguments->operands.items, profile_count,
-                                    option_given(arguments, "as-ranks"), &error);
-    if (!request.profile)
-        die("%s", error.message);
+    request.profile = open_profiles(arguments, arguments->operands.items, profile_count);
     request.source = as_shell_words(arguments->operands.items, profile_count);
     return request;
 }

@@ -18,6 +18,10 @@ struct view_request {
 
 // These exit with a message on bad usage or input.
 
+// Opens profiles as the options say. The caller frees the result.
+struct profile *open_profiles(const struct arguments *arguments, const char *const *paths,
+                              size_t count);
+
 // Reads the options, then the first `profile_count` operands. Without -n, text and Markdown are
 // limited to `usual_rows` (0 for all).
 struct view_request view_request_open(const struct arguments *arguments, size_t profile_count,

@@ -1,41 +1,12 @@
 #include "formats/open.h"
 
-#include "base/input_file.h"
-#include "base/text.h"
-#include "formats/nprof/nprof.h"
+#include "formats/reader.h"
 #include "formats/rundir/rundir.h"
 #include "model/merge.h"
 
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
-
-// The first reader that recognises a file reads it, so its errors are the ones shown.
-static const struct reader {
-    const char *name;
-    bool (*recognise)(const uint8_t *bytes, size_t size);
-    struct profile *(*read)(const uint8_t *bytes, size_t size, struct error *error);
-} readers[] = {
-    {"nprof", nprof_recognise, nprof_read},
-};
-
-static struct profile *refuse(const char *reason, struct error *error) {
-    struct buffer known = {0};
-    for (size_t i = 0; i < COUNT_OF(readers); i++)
-        text_add_item(&known, readers[i].name);
-    error_set(error, "%s (known formats: %s, run directory)", reason, buffer_text(&known));
-    buffer_free(&known);
-    return NULL;
-}
-
-static struct profile *read_contents(const struct input_file *file, struct error *error) {
-    if (!file->size)
-        return refuse("the file is empty", error);
-    for (size_t i = 0; i < COUNT_OF(readers); i++)
-        if (readers[i].recognise(file->bytes, file->size))
-            return readers[i].read(file->bytes, file->size, error);
-    return refuse("unknown format", error);
-}
 
 static bool is_standard_input(const char *path) {
     return !strcmp(path, "-");
@@ -45,21 +16,24 @@ static const char *shown_name(const char *path) {
     return is_standard_input(path) ? "standard input" : path;
 }
 
-static struct profile *read_path(const char *path, struct error *error) {
+static struct profile *read_path(const char *path, const struct read_options *options,
+                                 struct error *error) {
     struct stat status;
     if (!is_standard_input(path) && !stat(path, &status) && S_ISDIR(status.st_mode))
-        return rundir_exists(path) ? rundir_read(path, error)
-                                   : refuse("the directory holds no run", error);
-    struct input_file file;
-    if (!input_file_open(&file, path, error))
+        return rundir_exists(path) || fail(error, "the directory holds no run")
+                   ? rundir_read(path, error)
+                   : NULL;
+    struct input *input = input_open(path, options, error);
+    if (!input)
         return NULL;
-    struct profile *profile = read_contents(&file, error);
-    input_file_close(&file);
+    struct profile *profile = read_any_format(input, error);
+    input_close(input);
     return profile;
 }
 
-static struct profile *read_valid(const char *path, struct error *error) {
-    struct profile *profile = read_path(path, error);
+static struct profile *read_valid(const char *path, const struct read_options *options,
+                                  struct error *error) {
+    struct profile *profile = read_path(path, options, error);
     if (profile && profile_validate(profile, error))
         return profile;
     profile_free(profile);
@@ -80,23 +54,24 @@ static const char *reason_for_directory(const char *path, const char *directory)
                : NULL;
 }
 
-static struct profile *open_one(const char *path, struct error *error) {
+static struct profile *open_one(const char *path, const struct read_options *options,
+                                struct error *error) {
     char *directory = format_text("%s.d", path);
     const char *reason = reason_for_directory(path, directory);
-    struct profile *profile = read_valid(reason ? directory : path, error);
+    struct profile *profile = read_valid(reason ? directory : path, options, error);
     if (profile && reason)
         profile_warn(profile, "Read the run directory %s, because %s %s.", directory, path, reason);
     free(directory);
     return profile;
 }
 
-static bool add_up(struct profile *sum, const char *const *paths, size_t count, bool as_ranks,
-                   struct error *error) {
+static bool add_up(struct profile *sum, const char *const *paths, size_t count,
+                   const struct read_options *options, struct error *error) {
     for (size_t i = 0; i < count; i++) {
-        struct profile *part = open_one(paths[i], error);
+        struct profile *part = open_one(paths[i], options, error);
         if (!part)
             return false;
-        bool ok = profile_merge(sum, part, as_ranks, error);
+        bool ok = profile_merge(sum, part, options->as_ranks, error);
         profile_free(part);
         if (!ok)
             return fail_in(error, "%s", shown_name(paths[i]));
@@ -104,12 +79,12 @@ static bool add_up(struct profile *sum, const char *const *paths, size_t count, 
     return profile_validate(sum, error) || fail_in(error, "the files added up");
 }
 
-struct profile *profiles_open(const char *const *paths, size_t count, bool as_ranks,
-                              struct error *error) {
-    if (count == 1 && !as_ranks)
-        return open_one(paths[0], error);
+struct profile *profiles_open(const char *const *paths, size_t count,
+                              const struct read_options *options, struct error *error) {
+    if (count == 1 && !options->as_ranks)
+        return open_one(paths[0], options, error);
     struct profile *sum = profile_new("");
-    if (add_up(sum, paths, count, as_ranks, error))
+    if (add_up(sum, paths, count, options, error))
         return sum;
     profile_free(sum);
     return NULL;

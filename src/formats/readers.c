@@ -1,0 +1,72 @@
+#include "base/text.h"
+#include "formats/nprof/nprof.h"
+#include "formats/reader.h"
+
+static bool recognise_nprof(const struct preview *preview) {
+    return nprof_recognise(preview->bytes, preview->size);
+}
+
+static struct profile *read_nprof(struct input *input, struct error *error) {
+    const uint8_t *bytes;
+    size_t size;
+    return input_bytes(input, &bytes, &size, error) ? nprof_read(bytes, size, error) : NULL;
+}
+
+static const struct reader reader_nprof = {
+    .name = "nprof", .recognise = recognise_nprof, .read = read_nprof};
+
+// Those with a signature come first, and the loosest last. Each NAME is a `reader_NAME`.
+// clang-format off
+#define FOREIGN_READERS(X) \
+    /* binary */ \
+    /* perf.data */ \
+    /* PETSc */ \
+    /* valgrind and CMSSW */ \
+    /* tables of pprof */ \
+    /* perf text, folded */ \
+    /* end */
+// clang-format on
+
+#define DECLARE(name) extern const struct reader reader_##name;
+#define ADDRESS(name) &reader_##name,
+FOREIGN_READERS(DECLARE)
+static const struct reader *const readers[] = {&reader_nprof, FOREIGN_READERS(ADDRESS)};
+
+static const struct reader *recognise(struct input *input, bool *empty) {
+    const struct preview *preview = input_preview(input);
+    *empty = !preview->size && !preview->lines.count;
+    for (bool first = true;; first = false, preview = input_preview(input)) {
+        for (size_t i = 0; i < COUNT_OF(readers); i++)
+            if ((first || readers[i]->anywhere) && readers[i]->recognise(preview))
+                return readers[i];
+        if (preview->is_last)
+            return NULL;
+    }
+}
+
+static void refuse(const char *reason, struct error *error) {
+    struct buffer known = {0};
+    for (size_t i = 0; i < COUNT_OF(readers); i++)
+        text_add_item(&known, readers[i]->name);
+    error_set(error, "%s (known formats: %s, run directory)", reason, buffer_text(&known));
+    buffer_free(&known);
+}
+
+struct profile *read_any_format(struct input *input, struct error *error) {
+    bool empty;
+    const struct reader *reader = recognise(input, &empty);
+    struct profile *profile = reader ? reader->read(input, error) : NULL;
+    if (!reader)
+        refuse(empty ? "the file is empty" : "unknown format", error);
+    if (!input_check(input, error)) {
+        profile_free(profile);
+        return NULL;
+    }
+    if (input_was_cut(input) && !profile)
+        error_add_context(error, "the compressed data is cut short");
+    if (input_was_cut(input) && profile) {
+        profile->complete = false;
+        profile_warn(profile, "The compressed file is cut short; this is the part before the cut.");
+    }
+    return profile;
+}
