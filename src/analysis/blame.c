@@ -48,6 +48,11 @@ struct blame *blame_new(const struct profile *profile, struct selection selectio
         free(blame);
         return NULL;
     }
+    if (query->table->shape != SHAPE_TREE || query->reduced) {
+        query_close(query);
+        free(blame);
+        return NULL;
+    }
     query_drop_mpi(query);
     groups_assign(&blame->groups, query, false, texts);
     paths_from_callers(&blame->paths, query, &blame->groups, true);

@@ -1,5 +1,6 @@
 #include "analysis/calls.h"
 
+#include "analysis/abilities.h"
 #include "analysis/arrange.h"
 #include "analysis/measure.h"
 
@@ -21,6 +22,7 @@ static void measure_calls(struct call_graph *graph, const struct query *query,
         if (row == graph->calls.count)
             VECTOR_PUSH(graph->calls, call);
         plan.total_row[i] = plan.calls_row[i] = row;
+        graph->calls.items[row].within_cycle = by_group->within_cycle && by_group->within_cycle[i];
     }
     plan.row_count = graph->calls.count;
     plan_count_once(&plan, query);
@@ -30,6 +32,8 @@ static void measure_calls(struct call_graph *graph, const struct query *query,
         if (row_is_empty(&flows[i]))
             continue;
         flows[i].self = flows[i].self_samples = NAN;
+        if (graph->calls.items[i].within_cycle)
+            flows[i].total = flows[i].min = flows[i].max = NAN;
         graph->calls.items[i].flow = flows[i];
         graph->calls.items[kept++] = graph->calls.items[i];
     }
@@ -99,6 +103,8 @@ bool list_callers(const struct query *query, const struct pattern *pattern, stru
     if (query->selection->grouping == BY_THREAD)
         return fail(error, "threads do not call each other. Try `nestprof top --by thread`, or "
                            "choose threads with --thread");
+    if (!need_calls(query, error))
+        return false;
     struct call_graph graph;
     listing_start(listing, query);
     call_graph_build(&graph, query, listing);

@@ -6,6 +6,7 @@
 
 struct call {
     uint32_t caller, callee; // groups
+    bool within_cycle;       // of a call graph, which then cannot give the flow
     struct row flow;         // its total counts a recursive call once per path
 };
 

@@ -119,14 +119,20 @@ bool findings_of(const struct profile *profile, const struct selection *selectio
     if (!query_open(&query, profile, &folded, error))
         return false;
     list_top(&query, &findings->hottest);
-    if (query.timed || !has_timers(profile))
+    bool has_paths = query.table->shape == SHAPE_TREE;
+    if (has_paths && (query.timed || !has_timers(profile)))
         list_outline(&query, outline_rows(findings), &findings->outline);
     bool unbalanced = give_verdict(findings, selection);
     if (!unbalanced)
         find_hot_spot(findings);
     find_waiting(findings);
     explain_wall_sum(findings);
-    look_at_timers(findings, *selection, query.timed);
+    if (has_paths)
+        look_at_timers(findings, *selection, query.timed);
+    if (!has_paths && (query.table->shape == SHAPE_FLAT || !findings->next_operand)) {
+        findings->next_command = "top";
+        findings->next_operand = NULL;
+    }
     if (unbalanced)
         findings->next_command = "ranks";
     warn_of_doubts(profile, &findings->overview, &findings->hottest);

@@ -83,6 +83,9 @@ static bool is_step(const struct grouper *grouper, struct frame frame, enum func
     const struct selection *selection = grouper->query->selection;
     if (selection->grouping == BY_STAGE)
         return kind == KIND_STAGE;
+    // In a flat table a stage is the heading of its rows, and not one of them.
+    if (kind == KIND_STAGE && grouper->query->table->shape == SHAPE_FLAT)
+        return false;
     if (selection->grouping == BY_TIMER)
         return is_timed(kind);
     if (is_timed(kind))

@@ -1,95 +1,18 @@
 #include "analysis/measure.h"
 
-#include "analysis/meter.h"
-
 #include <math.h>
 #include <string.h>
 
-void spread_add(struct spread *spread, double value, uint32_t rank) {
-    if (!spread->ranks || value < spread->min) {
-        spread->min = value;
-        spread->min_rank = rank;
-    }
-    if (!spread->ranks || value > spread->max) {
-        spread->max = value;
-        spread->max_rank = rank;
-    }
-    spread->sum += value;
-    spread->ranks++;
-    spread->ranks_present += value != 0;
-}
-
-double spread_reduce(const struct spread *spread, enum statistic statistic) {
-    if (!spread->ranks || isnan(spread->sum))
-        return NAN;
-    switch (statistic) {
-    case STAT_MAX:
-        return spread->max;
-    case STAT_MIN:
-        return spread->min;
-    case STAT_SUM:
-        return spread->sum;
-    default:
-        return spread->sum / spread->ranks;
-    }
-}
-
-void spread_into_row(const struct spread *spread, enum statistic statistic, struct row *row) {
-    row->total = spread_reduce(spread, statistic);
-    if (isnan(row->total))
-        return;
-    row->min = spread->min;
-    row->max = spread->max;
-    row->min_rank = spread->min_rank;
-    row->max_rank = spread->max_rank;
-    row->ranks_present = spread->ranks_present;
-}
-
-struct column_spread {
-    struct spread *self, *total; // by row
-    struct spread whole;
-};
-
-static struct column_spread spread_meter(struct meter *meter) {
-    const struct query *query = meter->query;
-    size_t row_count = meter->plan->row_count;
-    struct column_spread spread = {.self = allocate(row_count, sizeof(struct spread)),
-                                   .total = allocate(row_count, sizeof(struct spread))};
-    for (size_t i = 0; i < query->ranks.count; i++) {
-        const struct query_rank *rank = &query->ranks.items[i];
-        meter_read(meter, rank->series.items, rank->series.count);
-        for (size_t row = 0; row < row_count; row++) {
-            spread_add(&spread.self[row], meter->self[row], rank->rank->number);
-            spread_add(&spread.total[row], meter->total[row], rank->rank->number);
-        }
-        spread_add(&spread.whole, meter->whole, rank->rank->number);
-    }
-    meter_close(meter);
-    return spread;
-}
-
-static struct column_spread spread_column(const struct query *query, const struct plan *plan,
-                                          uint32_t column) {
-    struct meter meter;
-    meter_open(&meter, query, plan, column);
-    return spread_meter(&meter);
-}
-
-static void free_spread(struct column_spread *spread) {
-    free(spread->self);
-    free(spread->total);
-}
-
 struct row *measure_values(const struct query *query, const struct plan *plan, double *whole) {
     struct row *rows = allocate(plan->row_count, sizeof *rows);
-    struct column_spread spread = spread_column(query, plan, query_column(query, query->metric));
+    struct column_spread spread = spread_of_column(query, plan, query_column(query, query->metric));
     for (size_t i = 0; i < plan->row_count; i++) {
         rows[i] = row_unknown((struct label){0});
         rows[i].self = spread_reduce(&spread.self[i], query->statistic);
         spread_into_row(&spread.total[i], query->statistic, &rows[i]);
     }
     *whole = spread_reduce(&spread.whole, query->statistic);
-    free_spread(&spread);
+    column_spread_free(&spread);
     return rows;
 }
 
@@ -164,7 +87,7 @@ static void measure_column(struct measuring *measuring, uint32_t id, struct list
     struct column column = query->table->columns.items[id];
     if (!is_wanted(query, column))
         return;
-    struct column_spread spread = spread_column(query, measuring->plan, id);
+    struct column_spread spread = spread_of_column(query, measuring->plan, id);
     if (column.role == COLUMN_SELF || column.role == COLUMN_TOTAL)
         take_amounts(measuring,
                      text_of(query->profile, query->profile->metrics.items[column.metric].name),
@@ -173,7 +96,7 @@ static void measure_column(struct measuring *measuring, uint32_t id, struct list
         take_figure(measuring, column.role, i, &spread);
     if (column.role == COLUMN_SAMPLES)
         listing->samples = spread.whole.sum;
-    free_spread(&spread);
+    column_spread_free(&spread);
 }
 
 static void measure_thread_sums(const struct query *query, const struct plan *plan,
@@ -181,11 +104,21 @@ static void measure_thread_sums(const struct query *query, const struct plan *pl
     struct meter meter;
     meter_open(&meter, query, plan, query_column(query, query->metric));
     meter.longest_thread = false;
-    struct column_spread spread = spread_meter(&meter);
+    struct column_spread spread = spread_of_meter(&meter);
     for (size_t i = 0; i < plan->row_count; i++)
         rows[i].thread_sum =
             i == plan->outside_row ? NAN : spread_reduce(&spread.total[i], query->statistic);
-    free_spread(&spread);
+    column_spread_free(&spread);
+}
+
+static void take_values_as_samples(struct measuring *measuring, struct listing *listing) {
+    if (!isnan(listing->samples) || measuring->query->ranks.count > 1)
+        return;
+    listing->samples = listing->total;
+    for (size_t i = 0; i < measuring->plan->row_count; i++) {
+        measuring->rows[i].self_samples = measuring->rows[i].self;
+        measuring->rows[i].total_samples = measuring->rows[i].total;
+    }
 }
 
 static void survey_nodes(struct measuring *measuring) {
@@ -215,13 +148,17 @@ struct row *measure_rows(const struct query *query, const struct plan *plan,
     survey_nodes(&measuring);
     for (uint32_t column = 0; column < query->table->columns.count; column++)
         measure_column(&measuring, column, listing);
-    if (query->profile->metrics.items[query->metric].flags & METRIC_CONCURRENT)
+    if ((query->profile->metrics.items[query->metric].flags & METRIC_CONCURRENT) && !query->reduced)
         measure_thread_sums(query, plan, measuring.rows);
+    if (!strcmp(text_of(query->profile, query->profile->metrics.items[query->metric].name),
+                "samples"))
+        take_values_as_samples(&measuring, listing);
     free(measuring.has_calls);
     return measuring.rows;
 }
 
 bool row_is_empty(const struct row *row) {
-    return row->min == 0 && row->max == 0 && row->self == 0 && !(row->calls > 0) &&
-           !(row->total_samples > 0);
+    return !(fabs(row->min) > 0 || fabs(row->max) > 0 || fabs(row->self) > 0 ||
+             fabs(row->total) > 0) &&
+           !(row->calls > 0) && !(row->total_samples > 0);
 }

@@ -3,20 +3,7 @@
 #ifndef NESTPROF_ANALYSIS_MEASURE_H
 #define NESTPROF_ANALYSIS_MEASURE_H
 
-#include "analysis/listing.h"
-#include "analysis/plan.h"
-
-// One value over the ranks seen so far. Zero has seen none.
-struct spread {
-    double sum, min, max;
-    uint32_t min_rank, max_rank;
-    uint32_t ranks, ranks_present;
-};
-
-void spread_add(struct spread *spread, double value, uint32_t rank);
-double spread_reduce(const struct spread *spread, enum statistic statistic);
-// Sets the row's total and its extremes.
-void spread_into_row(const struct spread *spread, enum statistic statistic, struct row *row);
+#include "analysis/spread.h"
 
 // Returns one row for each of the plan's, without labels; the caller frees them. Also sets the
 // listing's total and samples.

@@ -37,16 +37,23 @@ void meter_close(struct meter *meter) {
     free(meter->node_given);
 }
 
-static void gather_cells(struct meter *meter, const uint32_t *series_ids, size_t series_count) {
+static void gather_cells(struct meter *meter, uint32_t column, const uint32_t *series_ids,
+                         size_t series_count) {
     const struct table *table = meter->query->table;
-    bool by_maximum = meter->longest_thread || column_of(meter).role == COLUMN_LONGEST;
-    memset(meter->node_given, 0, table->nodes.count * sizeof(double));
-    for (size_t i = 0; i < series_count; i++) {
+    bool reduced = meter->query->reduced;
+    bool by_maximum =
+        (meter->longest_thread && series_count > 1) || column_of(meter).role == COLUMN_LONGEST;
+    for (size_t i = 0; i < table->nodes.count; i++)
+        meter->node_given[i] = reduced || column == NO_ID ? NAN : 0;
+    for (size_t i = 0; i < series_count && column != NO_ID; i++) {
         const struct series *series = &table->series.items[series_ids[i]];
         for (size_t cell = 0; cell < series->nodes.count; cell++) {
-            double value = series->values.items[cell * table->columns.count + meter->column];
+            double value = series->values.items[cell * table->columns.count + column];
             double *given = &meter->node_given[series->nodes.items[cell]];
-            *given = !by_maximum ? *given + value : *given > value ? *given : value;
+            *given = reduced          ? value
+                     : !by_maximum    ? *given + value
+                     : *given > value ? *given
+                                      : value;
         }
     }
 }
@@ -79,7 +86,7 @@ static void selves_from_totals(struct meter *meter) {
     double *given = meter->node_given, *self = meter->node_self, *total = meter->node_total;
     add_up_children(meter);
     for (size_t i = 0; i < table->nodes.count; i++) {
-        if (i != ROOT_NODE && meter->longest_thread)
+        if (i != ROOT_NODE && meter->longest_thread && !isnan(given[i]))
             given[i] = fmin(given[i], given[table->nodes.items[i].parent]);
         bool has_own = meter->query->reach[i] == REACH_CHOSEN && !(self[i] > given[i]);
         total[i] = self[i] = has_own ? given[i] - self[i] : 0;
@@ -90,6 +97,37 @@ static void selves_from_totals(struct meter *meter) {
         if (i != ROOT_NODE)
             total[table->nodes.items[i].parent] += total[i];
     }
+}
+
+// A flat table or a graph states both self and total, as far as it has them.
+static void take_as_stated(struct meter *meter, const uint32_t *series, size_t series_count) {
+    const struct query *query = meter->query;
+    const struct table *table = query->table;
+    uint32_t metric = column_of(meter).metric;
+    bool of_samples = column_of(meter).role == COLUMN_SAMPLES;
+    uint32_t total = of_samples ? NO_ID : table_find_column(table, metric, COLUMN_TOTAL);
+    bool has_self = column_of(meter).role != COLUMN_TOTAL;
+    double selves = 0, stages = 0;
+    for (size_t i = 0; i < table->nodes.count; i++) {
+        bool chosen = query->reach[i] == REACH_CHOSEN && i != ROOT_NODE;
+        meter->node_self[i] = !has_self ? NAN : chosen ? meter->node_given[i] : 0;
+        selves += meter->node_self[i];
+    }
+    gather_cells(meter, total, series, series_count);
+    for (size_t i = 1; i < table->nodes.count; i++) {
+        bool outermost = table->nodes.items[i].parent == ROOT_NODE;
+        bool is_place = outermost && table->shape == SHAPE_GRAPH;
+        meter->node_total[i] = query->reach[i] != REACH_CHOSEN ? 0
+                               : is_place                      ? meter->node_self[i]
+                               : total == NO_ID && table->shape == SHAPE_GRAPH
+                                   ? 0
+                                   : meter->node_given[i];
+        stages += outermost ? meter->node_total[i] : 0;
+    }
+    double stated = meter->node_given[ROOT_NODE];
+    meter->node_total[ROOT_NODE] = query->filters_paths      ? stages
+                                   : stated > 0 || !has_self ? stated
+                                                             : selves;
 }
 
 static void add_up_rows(struct meter *meter) {
@@ -108,11 +146,14 @@ static void add_up_rows(struct meter *meter) {
             meter->total[plan->row_parent[row]] += meter->total[row];
         meter->self[row] = plan->row_parent[row] == NO_ID ? meter->total[row] : 0;
     }
+    for (size_t row = 0; plan->total_unknown && row < plan->row_count; row++)
+        meter->total[row] = plan->total_unknown[row] ? NAN : meter->total[row];
     meter->whole = meter->node_total[ROOT_NODE];
     // Paths that one row joins may have run at the same time.
-    for (size_t row = 0; meter->longest_thread && row < plan->row_count; row++) {
-        meter->total[row] = fmin(meter->total[row], meter->whole);
-        meter->self[row] = fmin(meter->self[row], meter->whole);
+    bool capped = meter->longest_thread && meter->query->table->shape == SHAPE_TREE;
+    for (size_t row = 0; capped && row < plan->row_count; row++) {
+        meter->total[row] = meter->total[row] > meter->whole ? meter->whole : meter->total[row];
+        meter->self[row] = meter->self[row] > meter->whole ? meter->whole : meter->self[row];
     }
 }
 
@@ -124,7 +165,8 @@ static void gather_rows(struct meter *meter) {
     for (size_t i = 0; i < meter->query->table->nodes.count; i++) {
         uint32_t row = plan->calls_row[i];
         double value = meter->node_given[i];
-        meter->whole += meter->query->reach[i] == REACH_DROPPED ? 0 : value;
+        meter->whole +=
+            meter->query->reach[i] == REACH_DROPPED || (i == ROOT_NODE && isnan(value)) ? 0 : value;
         if (row != NO_ID)
             meter->self[row] = meter->total[row] =
                 by_maximum ? fmax(meter->total[row], value) : meter->total[row] + value;
@@ -146,9 +188,12 @@ void meter_read(struct meter *meter, const uint32_t *series, size_t series_count
     bool of_node = role == COLUMN_CALLS || role == COLUMN_INFERRED || role == COLUMN_LONGEST;
     memset(meter->self, 0, meter->plan->row_count * sizeof(double));
     memset(meter->total, 0, meter->plan->row_count * sizeof(double));
-    gather_cells(meter, series, series_count);
+    gather_cells(meter, meter->column, series, series_count);
     if (of_node && !meter->plan->row_parent) {
         gather_rows(meter);
+    } else if (meter->query->table->shape != SHAPE_TREE) {
+        take_as_stated(meter, series, series_count);
+        add_up_rows(meter);
     } else {
         (role == COLUMN_TOTAL ? selves_from_totals : totals_from_selves)(meter);
         add_up_rows(meter);

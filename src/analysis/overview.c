@@ -1,6 +1,7 @@
 #include "analysis/overview.h"
 
 #include <math.h>
+#include <string.h>
 
 static bool covers(const struct number_list *ranks, const struct rank *rank) {
     return !ranks->ranges.count || number_list_has(ranks, rank->number);
@@ -10,6 +11,10 @@ static void count_samples(const struct profile *profile, const struct number_lis
                           uint32_t metric, struct overview *overview) {
     const struct table *table = profile_table_of(profile, metric);
     uint32_t column = table ? table_find_column(table, metric, COLUMN_SAMPLES) : NO_ID;
+    if (table && column == NO_ID &&
+        !strcmp(text_of(profile, profile->metrics.items[metric].name), "samples") &&
+        table->shape == SHAPE_TREE)
+        column = table_find_column(table, metric, COLUMN_SELF);
     if (column == NO_ID)
         return;
     bool *cut = allocate(table->nodes.count, sizeof *cut);

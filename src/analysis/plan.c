@@ -1,5 +1,7 @@
 #include "analysis/plan.h"
 
+#include "analysis/graph_plan.h"
+
 #include <string.h>
 
 static uint32_t *no_ids(size_t count) {
@@ -18,6 +20,20 @@ void plan_free(struct plan *plan) {
     free(plan->self_row);
     free(plan->total_row);
     free(plan->calls_row);
+    free(plan->total_unknown);
+    free(plan->within_cycle);
+}
+
+// Rows of a flat table may overlap, unless they are in different stages.
+static void doubt_joined_rows(struct plan *plan, const struct query *query) {
+    struct id_map seen = {0};
+    plan->total_unknown = allocate(plan->row_count, sizeof(bool));
+    for (uint32_t i = 1; i < query->table->nodes.count; i++) {
+        uint32_t row = plan->total_row[i], stage = query->table->nodes.items[i].parent;
+        if (row != NO_ID && id_map_intern(&seen, id_pair(stage, row), i) != i)
+            plan->total_unknown[row] = true;
+    }
+    id_map_free(&seen);
 }
 
 void plan_by_steps(struct plan *plan, const struct query *query, const uint32_t *rows,
@@ -25,14 +41,22 @@ void plan_by_steps(struct plan *plan, const struct query *query, const uint32_t 
     plan_start(plan, query);
     plan->row_count = row_count + 1;
     plan->self_row[ROOT_NODE] = plan->outside_row = (uint32_t)row_count;
+    if (query->table->shape == SHAPE_GRAPH) {
+        plan_graph(plan, query, rows);
+        return;
+    }
     for (size_t i = 1; i < query->table->nodes.count; i++) {
         uint32_t parent = query->table->nodes.items[i].parent;
         plan->self_row[i] = rows[i] == NO_ID ? plan->self_row[parent] : rows[i];
         plan->total_row[i] = plan->calls_row[i] = rows[i];
     }
+    if (query->table->shape == SHAPE_FLAT)
+        doubt_joined_rows(plan, query);
 }
 
 void plan_count_once(struct plan *plan, const struct query *query) {
+    if (query->table->shape != SHAPE_TREE)
+        return;
     const struct node *nodes = query->table->nodes.items;
     size_t count = query->table->nodes.count;
     uint32_t *first_child = no_ids(count), *next_sibling = no_ids(count);

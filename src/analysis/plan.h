@@ -13,6 +13,9 @@ struct plan {
     // If set, by row: a row's total is instead its self plus the totals of the rows that name it
     // here. Parents come first.
     const uint32_t *row_parent;
+    // Set where the table is no tree.
+    bool *total_unknown; // by row
+    bool *within_cycle;  // by node of a graph: a call that leads back to its caller
 };
 
 void plan_start(struct plan *plan, const struct query *query); // with no node in any row

@@ -1,5 +1,6 @@
 #include "analysis/query.h"
 
+#include "analysis/abilities.h"
 #include "analysis/reach.h"
 #include "base/text.h"
 
@@ -131,10 +132,18 @@ bool query_open(struct query *query, const struct profile *profile,
     if (!choose_metric(query, error) || !check_ranks_and_threads(query, error))
         return false;
     uint32_t time = profile_find_metric(profile, METRIC_TIME);
-    query->timed = table_find_column(query->table, time, COLUMN_TOTAL) != NO_ID;
+    query->timed = table_find_column(query->table, time, COLUMN_TOTAL) != NO_ID &&
+                   (profile->metrics.items[time].flags & METRIC_CONCURRENT);
     choose_series(query);
     mark_reach(query);
-    return true;
+    query->reduced =
+        query->table->series.count && query->table->series.items[0].kind != SERIES_THREAD;
+    if (query->reduced && selection->statistic == STAT_DEFAULT && !has_statistic(query, STAT_MEAN))
+        query->statistic = STAT_MAX;
+    if (need_selection(query, error))
+        return true;
+    query_close(query);
+    return false;
 }
 
 void query_close(struct query *query) {

@@ -26,7 +26,8 @@ struct query {
     VECTOR(struct query_rank) ranks; // by rising number
     uint8_t *reach;                  // an enum reach for each node
     bool filters_paths;
-    bool timed; // the table is of timers, not of stack frames
+    bool reduced; // the file has figures over its ranks, and no rank has a series
+    bool timed;   // the table is of timers, not of stack frames
     VECTOR(char *) warnings;
 };
 

@@ -1,5 +1,6 @@
 #include "analysis/rank_times.h"
 
+#include "analysis/abilities.h"
 #include "analysis/meter.h"
 #include "analysis/mpi_paths.h"
 
@@ -94,6 +95,14 @@ bool rank_times_of(struct rank_times *times, const struct profile *profile,
     struct query query;
     if (!query_open(&query, profile, &selection, error))
         return false;
+    bool has_self = table_find_column(query.table, query.metric, COLUMN_SELF) != NO_ID;
+    if (!need_each_rank(&query, error) ||
+        (query.table->shape == SHAPE_FLAT && !has_self &&
+         !fail(error, "this file's events overlap, and it does not tell work from waiting. "
+                      "`nestprof top` shows their spread over ranks"))) {
+        query_close(&query);
+        return false;
+    }
     *times =
         (struct rank_times){.unit = text_of(profile, profile->metrics.items[query.metric].unit)};
     uint8_t *activities = activities_of(&query);

@@ -25,7 +25,8 @@ static double sum_of_cells(const struct query *query, const struct series *serie
 
 static double value_of_series(struct meter *meter, uint32_t series) {
     const struct query *query = meter->query;
-    if (query->table->columns.items[meter->column].role == COLUMN_SELF)
+    if (query->table->columns.items[meter->column].role == COLUMN_SELF &&
+        query->table->shape == SHAPE_TREE)
         return sum_of_cells(query, &query->table->series.items[series], meter->column) *
                query->profile->metrics.items[query->metric].scale;
     meter_read(meter, &series, 1);

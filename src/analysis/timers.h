@@ -2,18 +2,13 @@
 #ifndef NESTPROF_ANALYSIS_TIMERS_H
 #define NESTPROF_ANALYSIS_TIMERS_H
 
-#include "analysis/measure.h"
-
-// One figure of a whole rank, over the ranks.
-struct global_figure {
-    const char *name, *unit;
-    double max, max_rank, min, mean, total; // NAN where unknown
-};
+#include "analysis/globals.h"
+#include "analysis/listing.h"
 
 struct timer_table {
     const struct profile *profile;
     struct listing listing;
-    VECTOR(struct global_figure) globals;
+    struct global_figures globals;
 };
 
 struct timer_options {

@@ -5,6 +5,7 @@
 #include "analysis/measure.h"
 #include "analysis/threads.h"
 
+#include <math.h>
 #include <string.h>
 
 static int by_falling_self(const void *left, const void *right) {
@@ -15,7 +16,7 @@ static int by_falling_self(const void *left, const void *right) {
     return order ? order : (a->position > b->position) - (a->position < b->position);
 }
 
-void rank_rows(struct listing *listing) {
+static void rank_rows(struct listing *listing) {
     struct row *rows = listing->rows.items;
     for (uint32_t i = 0; i < listing->rows.count; i++)
         rows[i].position = i;
@@ -32,23 +33,34 @@ void rank_rows(struct listing *listing) {
     }
 }
 
-static void list_groups(const struct query *query, struct listing *listing) {
+static void list_groups(const struct query *query, bool split_stages, struct listing *listing) {
     struct groups groups;
     struct plan plan;
-    groups_assign(&groups, query, true, listing);
+    groups_assign(&groups, query, split_stages, listing);
     plan_by_steps(&plan, query, groups.of_node, groups.labels.count);
     plan_count_once(&plan, query);
+    bool doubtful = false;
     struct row *rows = measure_rows(query, &plan, listing);
     for (size_t i = 0; i < plan.row_count; i++) {
         rows[i].label = i == plan.outside_row ? groups.outside : groups.labels.items[i];
         // Where a timer's parent was inferred, the timer's own time is not.
         rows[i].inferred &= !query->timed;
+        doubtful |= query->table->shape == SHAPE_GRAPH && isnan(rows[i].total) && rows[i].self > 0;
         if (!row_is_empty(&rows[i]))
             VECTOR_PUSH(listing->rows, rows[i]);
     }
+    if (doubtful && query->selection->grouping == BY_FUNCTION)
+        VECTOR_PUSH(listing->warnings, "Some functions call each other in a cycle. A call graph "
+                                       "cannot give their totals, which are left blank.");
     free(rows);
     plan_free(&plan);
     groups_free(&groups);
+}
+
+void list_top_over_stages(const struct query *query, struct listing *listing) {
+    listing_start(listing, query);
+    list_groups(query, false, listing);
+    rank_rows(listing);
 }
 
 void list_top(const struct query *query, struct listing *listing) {
@@ -56,6 +68,6 @@ void list_top(const struct query *query, struct listing *listing) {
     if (query->selection->grouping == BY_THREAD)
         list_threads(query, listing);
     else
-        list_groups(query, listing);
+        list_groups(query, true, listing);
     rank_rows(listing);
 }

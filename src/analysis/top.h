@@ -7,7 +7,7 @@
 // Starts the listing, and fills it by falling self.
 void list_top(const struct query *query, struct listing *listing);
 
-// Orders rows by falling self, and sets their position and running sum.
-void rank_rows(struct listing *listing);
+// The same, but a timer is one row whatever stages it runs in.
+void list_top_over_stages(const struct query *query, struct listing *listing);
 
 #endif

@@ -9,6 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#define USUAL_THRESHOLD 0.0001
+
 // Our own format holds the profile itself, so it takes no selection.
 static const struct exporter whole_profile = {.name = "nprof", .binary = true};
 
@@ -53,14 +55,14 @@ static bool write_export(const struct exporter *exporter, struct export *export,
 }
 
 static void write_selection(const struct exporter *exporter, struct view_request *request,
-                            const char *path) {
+                            const char *path, double threshold) {
     const char *preferred = exporter->preferred_metric;
     if (!request->selection.metric && preferred &&
         profile_find_metric(request->profile, preferred) != NO_ID)
         request->selection.metric = preferred;
     struct query query;
     view_request_query(request, &query);
-    struct export export = {.query = &query, .path = path};
+    struct export export = {.query = &query, .path = path, .threshold = threshold};
     struct error error;
     if (!write_export(exporter, &export, &error))
         die("cannot convert %s to %s: %s", request->source, exporter->name, error.message);
@@ -85,7 +87,8 @@ static int run_convert(const struct arguments *arguments) {
     if (exporter == &whole_profile)
         write_whole(arguments, &request, path);
     else
-        write_selection(exporter, &request, path);
+        write_selection(exporter, &request, path,
+                        option_percent(arguments, "threshold", USUAL_THRESHOLD));
     struct output messages = output_to(stderr);
     for (size_t i = 0; i < request.profile->warnings.count; i++)
         print_warning(&messages, text_of(request.profile, request.profile->warnings.items[i]));

@@ -1,4 +1,5 @@
 #include "analysis/tree.h"
+#include "analysis/abilities.h"
 #include "analysis/outline.h"
 #include "cli/view_request.h"
 #include "views/listing_views.h"
@@ -15,6 +16,9 @@ static int run_tree(const struct arguments *arguments) {
     struct query query;
     struct listing listing;
     view_request_query(&request, &query);
+    struct error error;
+    if (!need_paths(&query, &error))
+        die("%s: %s", request.source, error.message);
     list_tree(&query, options, &listing);
     bool has_trunk = folds && !options.inverted && !request.choice.match && !request.choice.where;
     if (has_trunk && request.choice.limit)

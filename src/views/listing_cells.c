@@ -40,6 +40,7 @@ struct listing_table table_begin(const struct output *output, const struct listi
         table.has_self |= !isnan(row->self);
         table.has_calls |= !isnan(row->calls);
         table.has_modules |= row->label.module && listing->grouping != BY_MODULE;
+        table.has_flops |= row->flops > 0 && strcmp(listing->metric, METRIC_FLOPS) != 0;
         table.has_stages |= row->label.stage != NULL;
         table.has_spread |= listing->rank_count > 1 && !isnan(row->max);
     }

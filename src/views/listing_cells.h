@@ -10,7 +10,7 @@ struct listing_table {
     struct grid grid;
     const struct listing *listing;
     const struct output *output;
-    bool has_self, has_calls, has_modules, has_stages, has_spread;
+    bool has_self, has_calls, has_modules, has_stages, has_spread, has_flops;
     bool *ambiguous; // by row: another function in the listing has the same name
 };
 

@@ -27,6 +27,7 @@ void write_top_row(struct records *records, const void *item) {
     record_text(records, "stage", row->label.stage);
     write_values(records, row);
     record_text(records, "kind", row_kind_names[row->label.kind]);
+    record_number(records, "flops", row->flops);
     record_number(records, "position", row->position);
     record_number(records, "self_samples", row->self_samples);
     record_number(records, "total_samples", row->total_samples);

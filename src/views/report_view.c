@@ -65,6 +65,8 @@ static void print_rows(const struct output *output, const struct listing *listin
         add_share(&table, "share", GRID_NUMBER, value);
         add_value(&table, own ? "self" : "total", GRID_NUMBER, value);
         add_name(&table, row)->depth = row->depth;
+        if (own && table.has_stages)
+            grid_add(&table.grid, "stage", GRID_MINOR_TEXT, row->label.stage)->tone = TONE_FAINT;
         if (own)
             add_module(&table, row);
         grid_end_row(&table.grid);
@@ -85,6 +87,15 @@ static char *next_command(const struct findings *findings, const char *source) {
     return buffer_take(&command);
 }
 
+static char *hot_spots_heading(const struct listing *hottest) {
+    bool has_self = !hottest->rows.count || !isnan(hottest->rows.items[0].self);
+    const char *basis = has_self ? "each by itself" : "each with what it calls";
+    if (hottest->rank_count < 2)
+        return format_text("Hot spots (%s)", basis);
+    return format_text("Hot spots (%s; all values are the %s over ranks)", basis,
+                       statistic_names[hottest->statistic]);
+}
+
 static void print_for_people(const struct output *output, const struct findings *findings,
                              const char *source, const char *next) {
     const struct listing *hottest = &findings->hottest;
@@ -95,16 +106,13 @@ static void print_for_people(const struct output *output, const struct findings 
     if (hottest->metric) {
         char *heading = format_text("Where the %s goes (each with what it calls)",
                                     metric_in_words(hottest->metric));
-        char *over_ranks =
-            format_text("Hot spots (each by itself; all times are the %s over ranks)",
-                        statistic_names[hottest->statistic]);
+        char *hot_spots = hot_spots_heading(hottest);
         print_rows(output, &findings->outline, heading, false);
         print_rows(output, &findings->timers, "Timers (wall time, each with those inside it)",
                    false);
-        print_rows(output, hottest,
-                   hottest->rank_count > 1 ? over_ranks : "Hot spots (each by itself)", true);
+        print_rows(output, hottest, hot_spots, true);
         free(heading);
-        free(over_ranks);
+        free(hot_spots);
     }
     fputc('\n', output->stream);
     for (size_t i = 0; i < hottest->warnings.count; i++)

@@ -45,8 +45,8 @@ void print_timers_header(const struct output *output, const struct timer_table *
     struct grid grid = {.margin = 2, .untitled = !over_ranks};
     print_run(output, table->profile);
     print_gap(output);
-    for (size_t i = 0; i < table->globals.count; i++)
-        add_figure(&grid, &table->globals.items[i], over_ranks);
+    for (size_t i = 0; i < table->globals.list.count; i++)
+        add_figure(&grid, &table->globals.list.items[i], over_ranks);
     grid_print(&grid, output);
     print_gap(output);
 }

@@ -41,7 +41,7 @@ void view_timers(const struct output *output, const struct timer_table *table) {
     } else {
         struct json json = json_begin_document(output->stream);
         json_listing_header(&json, listing);
-        json_records(&json, "globals", RECORDS_OF(table->globals, write_global));
+        json_records(&json, "globals", RECORDS_OF(table->globals.list, write_global));
         json_records(&json, "rows", RECORDS_OF(listing->rows, write_timer_row));
         json_end_document(&json, listing->warnings.items, listing->warnings.count);
     }

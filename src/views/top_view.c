@@ -29,15 +29,17 @@ void view_top(const struct output *output, const struct listing *listing) {
             add_share(&table, "self %", GRID_NUMBER, row->self);
             add_share(&table, "running %", GRID_MINOR_NUMBER, row->running);
         }
-        add_value(&table, "total", GRID_MINOR_NUMBER, row->total);
+        add_value(&table, "total", table.has_self ? GRID_MINOR_NUMBER : GRID_NUMBER, row->total);
         add_share(&table, "total %", GRID_NUMBER, row->total);
         add_calls(&table, row);
+        if (table.has_flops)
+            grid_add(&table.grid, "flops", GRID_MINOR_NUMBER, in_count(row->flops).text);
         add_spread(&table, row);
         struct grid_cell *name = add_name(&table, row);
         if (row->inferred)
             grid_note(name, "(partly inferred)");
         if (table.has_stages)
-            grid_add(&table.grid, "stage", GRID_MINOR_TEXT, row->label.stage);
+            grid_add(&table.grid, "stage", GRID_TEXT, row->label.stage);
         add_module(&table, row);
         grid_end_row(&table.grid);
     }

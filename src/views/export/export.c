@@ -2,10 +2,13 @@
 
 #include "base/text.h"
 
+#include <string.h>
+
 // Each NAME is an `exporter_NAME`.
 // clang-format off
 #define EXPORTERS(X) \
     /* PETSc */ \
+    X(petsc_xml) X(petsc_csv) \
     /* pprof */ \
     /* callgrind and CMSSW */ \
     /* stacks */ \
@@ -22,6 +25,25 @@ void export_note(struct export *export, const char *format, ...) {
     va_start(arguments, format);
     VECTOR_PUSH(export->notes, format_list(format, arguments));
     va_end(arguments);
+}
+
+bool export_need_seconds(const struct export *export, struct error *error) {
+    const struct profile *profile = export->query->profile;
+    const struct metric *metric = &profile->metrics.items[export->query->metric];
+    return !strcmp(text_of(profile, metric->unit), "seconds") ||
+           fail(error,
+                "the format holds times, and the metric '%s' is not in seconds. --to pprof takes "
+                "any",
+                text_of(profile, metric->name));
+}
+
+static bool keeps_metric(const struct query *query, unsigned abilities, uint32_t metric) {
+    static const char *const petsc[] = {METRIC_CALLS, METRIC_FLOPS, METRIC_MESSAGES, METRIC_BYTES,
+                                        METRIC_REDUCTIONS};
+    bool kept = metric == query->metric || (abilities & KEEPS_TABLE_METRICS);
+    for (size_t i = 0; i < COUNT_OF(petsc) && (abilities & KEEPS_PETSC_METRICS); i++)
+        kept |= metric == profile_find_metric(query->profile, petsc[i]);
+    return kept && profile_table_of(query->profile, metric) == query->table;
 }
 
 // What the query's table has, in terms of enum export_ability.
@@ -63,8 +85,7 @@ void export_note_losses(struct export *export, unsigned abilities) {
         if (lost & parts[i].ability)
             text_add_item(&list, parts[i].words);
     for (uint32_t i = 0; i < profile->metrics.count; i++)
-        if (i != query->metric &&
-            !((abilities & KEEPS_TABLE_METRICS) && profile_table_of(profile, i) == query->table))
+        if (!keeps_metric(query, abilities, i))
             buffer_printf(&list, "%sthe metric '%s'", list.size ? ", " : "",
                           text_of(profile, profile->metrics.items[i].name));
     if (list.size)

@@ -10,6 +10,7 @@ struct export {
     const struct query *query;
     const char *path;     // as the user gave it
     FILE *stream;         // NULL for a writer that opens its own files
+    double threshold;     // for a format that gathers small branches, as a fraction
     VECTOR(char *) notes; // what the format loses, and any other file written
 };
 
@@ -25,6 +26,8 @@ extern const struct exporter *const exporters[]; // ends with NULL
 
 void export_note(struct export *export, const char *format, ...) PRINTF_LIKE(2);
 
+bool export_need_seconds(const struct export *export, struct error *error);
+
 // What a format can hold, for export_note_losses.
 enum export_ability {
     KEEPS_RANKS = 1 << 0,
@@ -35,6 +38,7 @@ enum export_ability {
     KEEPS_PATHS = 1 << 5,
     KEEPS_TIMERS_OF_SAMPLES = 1 << 6,
     KEEPS_RUN_DETAILS = 1 << 7,
+    KEEPS_PETSC_METRICS = 1 << 8, // calls, flops, messages, bytes and reductions
 };
 
 // Adds one note that lists what this profile has and the format cannot keep.

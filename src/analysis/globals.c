@@ -1,0 +1,86 @@
+#include "analysis/globals.h"
+
+#include "analysis/spread.h"
+
+#include <math.h>
+#include <string.h>
+
+static uint32_t column_named(const struct query *query, const char *metric) {
+    return query_column(query, profile_find_metric(query->profile, metric));
+}
+
+static struct spread whole_of(const struct query *query, const struct plan *plan, uint32_t column) {
+    if (column == NO_ID)
+        return (struct spread){0};
+    struct column_spread spread = spread_of_column(query, plan, column);
+    column_spread_free(&spread);
+    return spread.whole;
+}
+
+static struct spread flop_rate(const struct query *query, const struct plan *plan, uint32_t time) {
+    struct spread rate = {0};
+    uint32_t flops = column_named(query, METRIC_FLOPS);
+    if (flops == NO_ID)
+        return rate;
+    if (query->reduced) {
+        struct spread work = whole_of(query, plan, flops);
+        double seconds = whole_of(query, plan, time).sum / work.ranks;
+        return (struct spread){work.sum / seconds * 1e-6, NAN, NAN, NAN, NAN, work.ranks, NAN};
+    }
+    struct meter work, seconds;
+    meter_open(&work, query, plan, flops);
+    meter_open(&seconds, query, plan, time);
+    for (size_t i = 0; i < query->ranks.count; i++) {
+        const struct query_rank *rank = &query->ranks.items[i];
+        meter_read(&work, rank->series.items, rank->series.count);
+        meter_read(&seconds, rank->series.items, rank->series.count);
+        spread_add(&rate, work.whole / seconds.whole * 1e-6, rank->rank->number);
+    }
+    meter_close(&work);
+    meter_close(&seconds);
+    return rate;
+}
+
+static struct spread memory_of(const struct query *query) {
+    struct spread memory = {0};
+    for (size_t i = 0; i < query->ranks.count; i++)
+        spread_add(&memory, query->ranks.items[i].rank->peak_memory,
+                   query->ranks.items[i].rank->number);
+    return memory;
+}
+
+static void add(struct global_figures *figures, const char *name, const char *unit,
+                struct spread spread) {
+    if (spread.ranks > 0 && (isfinite(spread.sum) || isfinite(spread.max)))
+        VECTOR_PUSH(figures->list,
+                    (struct global_figure){name, unit, spread.max, spread.max_rank, spread.min,
+                                           spread.sum / spread.ranks, spread.sum});
+}
+
+struct global_figures global_figures_of(const struct query *query) {
+    struct global_figures figures = {0};
+    struct plan plan;
+    plan_start(&plan, query);
+    uint32_t time =
+        query->timed ? column_named(query, METRIC_TIME) : query_column(query, query->metric);
+    add(&figures, "time", "seconds", whole_of(query, &plan, time));
+    add(&figures, "flops", "count", whole_of(query, &plan, column_named(query, METRIC_FLOPS)));
+    add(&figures, "MFlop/s", "count", flop_rate(query, &plan, time));
+    add(&figures, "memory", "bytes", memory_of(query));
+    add(&figures, "objects", "count", whole_of(query, &plan, column_named(query, "objects")));
+    add(&figures, "messages", "count",
+        whole_of(query, &plan, column_named(query, METRIC_MESSAGES)));
+    add(&figures, "volume", "bytes", whole_of(query, &plan, column_named(query, METRIC_BYTES)));
+    add(&figures, "reductions", "count",
+        whole_of(query, &plan, column_named(query, METRIC_REDUCTIONS)));
+    plan_free(&plan);
+    return figures;
+}
+
+const struct global_figure *global_figure_named(const struct global_figures *figures,
+                                                const char *name) {
+    for (size_t i = 0; i < figures->list.count; i++)
+        if (!strcmp(figures->list.items[i].name, name))
+            return &figures->list.items[i];
+    return NULL;
+}

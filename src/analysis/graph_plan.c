@@ -1,0 +1,74 @@
+#include "analysis/graph_plan.h"
+
+#include "analysis/cycles.h"
+
+#define SEVERAL (NO_ID - 1)
+
+struct graph {
+    uint32_t *vertex; // by node: its row, or among lines its function
+    uint32_t *cycle;  // by vertex
+    uint32_t *size;   // by cycle
+    uint32_t *entry;  // by cycle: the vertex that is called from outside, NO_ID, or SEVERAL
+};
+
+static struct graph find_graph(const struct query *query, const uint32_t *rows, size_t row_count) {
+    const struct table *table = query->table;
+    bool by_line = query->selection->grouping == BY_LINE;
+    size_t count = by_line ? query->profile->functions.count : row_count;
+    struct graph graph = {.vertex = allocate(table->nodes.count, sizeof(uint32_t)),
+                          .size = allocate(count, sizeof(uint32_t)),
+                          .entry = allocate(count, sizeof(uint32_t))};
+    VECTOR(struct arc) arcs = {0};
+    for (size_t i = 1; i < table->nodes.count; i++) {
+        struct node node = table->nodes.items[i];
+        uint32_t row = rows[i] == NO_ID ? (uint32_t)row_count - 1 : rows[i];
+        graph.vertex[i] = by_line ? query->profile->frames.items[node.frame].function : row;
+        if (node.parent != ROOT_NODE)
+            VECTOR_PUSH(arcs, (struct arc){graph.vertex[node.parent], graph.vertex[i]});
+    }
+    graph.cycle = find_cycles(count, arcs.items, arcs.count);
+    for (size_t i = 0; i < count; i++) {
+        graph.size[graph.cycle[i]]++;
+        graph.entry[i] = NO_ID;
+    }
+    for (size_t i = 0; i < arcs.count; i++) {
+        struct arc arc = arcs.items[i];
+        uint32_t *entry = &graph.entry[graph.cycle[arc.to]];
+        if (graph.cycle[arc.from] != graph.cycle[arc.to])
+            *entry = *entry == NO_ID || *entry == arc.to ? arc.to : SEVERAL;
+    }
+    VECTOR_FREE(arcs);
+    return graph;
+}
+
+void plan_graph(struct plan *plan, const struct query *query, const uint32_t *rows) {
+    const struct table *table = query->table;
+    enum grouping grouping = query->selection->grouping;
+    struct graph graph = find_graph(query, rows, plan->row_count);
+    plan->total_unknown = allocate(plan->row_count, sizeof(bool));
+    plan->within_cycle = allocate(table->nodes.count, sizeof(bool));
+    for (size_t i = 1; i < table->nodes.count; i++) {
+        bool is_call = table->nodes.items[i].parent != ROOT_NODE;
+        uint32_t place = is_call ? table->nodes.items[i].parent : (uint32_t)i;
+        uint32_t row = rows[place] == NO_ID ? plan->outside_row : rows[place];
+        uint32_t cycle = graph.cycle[graph.vertex[place]], holder = row;
+        plan->within_cycle[i] = is_call && graph.cycle[graph.vertex[i]] == cycle;
+        if (grouping == BY_LINE) {
+            plan->total_unknown[row] |= plan->within_cycle[i];
+        } else if (graph.size[cycle] > 1) {
+            holder = graph.entry[cycle] == SEVERAL ? NO_ID : graph.entry[cycle];
+            plan->total_unknown[row] = holder != row;
+        }
+        // A function's lines may be in several files, and a call does not say which it reaches.
+        plan->total_unknown[row] |= grouping == BY_FILE;
+        plan->total_row[i] = plan->within_cycle[i] ? NO_ID : holder;
+        if (!is_call)
+            plan->self_row[i] = row;
+        else if (grouping != BY_LINE && grouping != BY_FILE)
+            plan->calls_row[i] = rows[i];
+    }
+    free(graph.vertex);
+    free(graph.cycle);
+    free(graph.size);
+    free(graph.entry);
+}

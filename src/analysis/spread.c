@@ -1,0 +1,151 @@
+#include "analysis/spread.h"
+
+#include <math.h>
+
+#define SEVERAL (NO_ID - 1)
+
+void spread_add(struct spread *spread, double value, uint32_t rank) {
+    if (spread->ranks == 0 || value < spread->min) {
+        spread->min = value;
+        spread->min_rank = rank;
+    }
+    if (spread->ranks == 0 || value > spread->max) {
+        spread->max = value;
+        spread->max_rank = rank;
+    }
+    spread->sum += value;
+    spread->ranks++;
+    spread->ranks_present += value != 0;
+    if (isnan(spread->sum))
+        spread->min = spread->max = spread->min_rank = spread->max_rank = spread->ranks_present =
+            NAN;
+}
+
+double spread_reduce(const struct spread *spread, enum statistic statistic) {
+    if (spread->ranks == 0)
+        return NAN;
+    switch (statistic) {
+    case STAT_MAX:
+        return spread->max;
+    case STAT_MIN:
+        return spread->min;
+    case STAT_SUM:
+        return spread->sum;
+    default:
+        return spread->sum / spread->ranks;
+    }
+}
+
+void spread_into_row(const struct spread *spread, enum statistic statistic, struct row *row) {
+    row->total = spread_reduce(spread, statistic);
+    row->min = spread->min;
+    row->max = spread->max;
+    row->min_rank = spread->min_rank;
+    row->max_rank = spread->max_rank;
+    row->ranks_present = spread->ranks_present;
+}
+
+static void spread_over_ranks(struct meter *meter, struct column_spread *spread) {
+    const struct query *query = meter->query;
+    for (size_t i = 0; i < query->ranks.count; i++) {
+        const struct query_rank *rank = &query->ranks.items[i];
+        meter_read(meter, rank->series.items, rank->series.count);
+        for (size_t row = 0; row < meter->plan->row_count; row++) {
+            spread_add(&spread->self[row], meter->self[row], rank->rank->number);
+            spread_add(&spread->total[row], meter->total[row], rank->rank->number);
+        }
+        spread_add(&spread->whole, meter->whole, rank->rank->number);
+    }
+}
+
+// By row: the one node whose whole value the row shows, NO_ID, or SEVERAL.
+static uint32_t *sole_nodes(const struct meter *meter) {
+    const struct query *query = meter->query;
+    bool counts_calls = query->table->columns.items[meter->column].role == COLUMN_CALLS;
+    uint32_t *sole = allocate(meter->plan->row_count, sizeof *sole);
+    bool *pruned = allocate(query->table->nodes.count, sizeof *pruned);
+    for (size_t row = 0; row < meter->plan->row_count; row++)
+        sole[row] = NO_ID;
+    for (uint32_t i = (uint32_t)query->table->nodes.count; --i > 0;) {
+        uint32_t row = (counts_calls ? meter->plan->calls_row : meter->plan->total_row)[i];
+        pruned[i] |= query->reach[i] != REACH_CHOSEN;
+        pruned[query->table->nodes.items[i].parent] |= pruned[i];
+        if (row != NO_ID)
+            sole[row] = sole[row] == NO_ID && !pruned[i] ? i : SEVERAL;
+    }
+    free(pruned);
+    return sole;
+}
+
+static void set_extreme(struct spread *spread, enum series_kind kind, double value, double scale) {
+    double *const fields[] = {[SERIES_MIN] = &spread->min,
+                              [SERIES_MAX] = &spread->max,
+                              [SERIES_MIN_RANK] = &spread->min_rank,
+                              [SERIES_MAX_RANK] = &spread->max_rank};
+    *fields[kind] = kind == SERIES_MIN || kind == SERIES_MAX ? value * scale : value;
+}
+
+// The extreme of a sum cannot be had from the extremes of its parts.
+static void take_extremes(const struct meter *meter, const struct series *series,
+                          const uint32_t *sole, struct column_spread *spread) {
+    const struct query *query = meter->query;
+    struct column column = query->table->columns.items[meter->column];
+    double scale = query->profile->metrics.items[column.metric].scale;
+    for (size_t cell = 0; cell < series->nodes.count; cell++) {
+        uint32_t node = series->nodes.items[cell];
+        uint32_t row =
+            (column.role == COLUMN_CALLS ? meter->plan->calls_row : meter->plan->total_row)[node];
+        double value = series->values.items[cell * query->table->columns.count + meter->column];
+        if (node == ROOT_NODE && !query->filters_paths)
+            set_extreme(&spread->whole, series->kind, value, scale);
+        else if (row != NO_ID && sole[row] == node && column.role != COLUMN_SELF)
+            set_extreme(&spread->total[row], series->kind, value, scale);
+    }
+}
+
+static struct spread spread_of_mean(double mean, size_t ranks) {
+    return (struct spread){mean * (double)ranks, NAN, NAN, NAN, NAN, (double)ranks, NAN};
+}
+
+static void spread_as_reduced(struct meter *meter, struct column_spread *spread) {
+    const struct table *table = meter->query->table;
+    size_t ranks = meter->query->ranks.count;
+    uint32_t mean = NO_ID, *sole = sole_nodes(meter);
+    for (uint32_t i = 0; i < table->series.count; i++)
+        mean = table->series.items[i].kind == SERIES_MEAN ? i : mean;
+    meter_read(meter, &mean, mean != NO_ID);
+    for (size_t row = 0; row < meter->plan->row_count; row++) {
+        spread->self[row] = spread_of_mean(meter->self[row], ranks);
+        spread->total[row] = spread_of_mean(meter->total[row], ranks);
+    }
+    spread->whole = spread_of_mean(meter->whole, ranks);
+    for (uint32_t i = 0; i < table->series.count; i++)
+        if (i != mean)
+            take_extremes(meter, &table->series.items[i], sole, spread);
+    // Self equals total on every rank where it does so in the mean.
+    for (size_t row = 0; row < meter->plan->row_count; row++)
+        if (meter->self[row] == meter->total[row])
+            spread->self[row] = spread->total[row];
+    free(sole);
+}
+
+struct column_spread spread_of_meter(struct meter *meter) {
+    size_t row_count = meter->plan->row_count;
+    struct column_spread spread = {.self = allocate(row_count, sizeof(struct spread)),
+                                   .total = allocate(row_count, sizeof(struct spread))};
+    (meter->query->reduced ? spread_as_reduced : spread_over_ranks)(meter, &spread);
+    meter_close(meter);
+    return spread;
+}
+
+struct column_spread spread_of_column(const struct query *query, const struct plan *plan,
+                                      uint32_t column) {
+    struct meter meter;
+    meter_open(&meter, query, plan, column);
+    return spread_of_meter(&meter);
+}
+
+void column_spread_free(struct column_spread *spread) {
+    free(spread->self);
+    free(spread->total);
+}

@@ -1,0 +1,29 @@
+// A value over ranks, from each rank's own value or from a file that has reduced them already.
+#ifndef NESTPROF_ANALYSIS_SPREAD_H
+#define NESTPROF_ANALYSIS_SPREAD_H
+
+#include "analysis/listing.h"
+#include "analysis/meter.h"
+
+// Zero has seen no rank. NAN is unknown.
+struct spread {
+    double sum, min, max, min_rank, max_rank;
+    double ranks, ranks_present;
+};
+
+void spread_add(struct spread *spread, double value, uint32_t rank);
+double spread_reduce(const struct spread *spread, enum statistic statistic);
+// Sets the row's total and its extremes.
+void spread_into_row(const struct spread *spread, enum statistic statistic, struct row *row);
+
+struct column_spread {
+    struct spread *self, *total; // by row
+    struct spread whole;
+};
+
+struct column_spread spread_of_meter(struct meter *meter); // and closes the meter
+struct column_spread spread_of_column(const struct query *query, const struct plan *plan,
+                                      uint32_t column);
+void column_spread_free(struct column_spread *spread);
+
+#endif

@@ -1,0 +1,68 @@
+// PETSc's `-log_view :FILE:ascii_csv`: a row for each rank, stage and event, with inclusive values.
+#include "analysis/abilities.h"
+#include "analysis/stage_table.h"
+#include "base/quantity.h"
+#include "base/text.h"
+#include "views/export/export.h"
+
+#include <math.h>
+#include <string.h>
+
+// The format has no quoting. Returns whether the name had to change.
+static bool put_name(FILE *stream, const char *name) {
+    char *field = text_printable(name);
+    bool is_formula = *field && strchr("=+-@", *field);
+    for (char *next = field; (next = strpbrk(next, ",\""));)
+        *next = *next == ',' ? ';' : '\'';
+    bool changed = is_formula || strcmp(field, name) != 0;
+    fprintf(stream, "%s%s,", is_formula ? "'" : "", field);
+    free(field);
+    return changed;
+}
+
+static bool put_row(FILE *stream, const struct stage_row *row) {
+    bool changed = put_name(stream, row->stage);
+    bool reserved = row->event && !strcmp(row->event, "summary");
+    changed |= put_name(stream, !row->event ? "summary" : reserved ? "summary_" : row->event);
+    fprintf(stream, "%u", row->rank);
+    const double values[] = {row->calls, row->time,       row->messages,
+                             row->bytes, row->reductions, row->flops};
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        fprintf(stream, ",%s", in_full(isnan(values[i]) ? 0 : values[i]).text);
+    fputc('\n', stream);
+    return changed || reserved;
+}
+
+struct csv {
+    FILE *stream;
+    bool renamed, unknown;
+};
+
+static void take_row(const struct stage_row *row, void *context) {
+    struct csv *csv = context;
+    csv->renamed |= put_row(csv->stream, row);
+    csv->unknown |=
+        isnan(row->calls + row->time + row->messages + row->bytes + row->reductions + row->flops);
+}
+
+static bool write_petsc_csv(struct export *export, struct error *error) {
+    const struct query *query = export->query;
+    if (!need_each_rank(query, error) || !export_need_seconds(export, error))
+        return false;
+    fprintf(export->stream,
+            "Stage Name,Event Name,Rank,Count,Time,Num Messages,Message Length,Num Reductions,FLOP,"
+            "dof0,dof1,dof2,dof3,dof4,dof5,dof6,dof7,e0,e1,e2,e3,e4,e5,e6,e7,%zu\n",
+            query->ranks.count);
+    struct csv csv = {.stream = export->stream};
+    for_each_stage_row(query, take_row, &csv);
+    export_note_losses(export, KEEPS_RANKS | KEEPS_PETSC_METRICS);
+    if (csv.unknown)
+        export_note(export,
+                    "The format cannot say `unknown`, so figures that the profile lacks are 0.");
+    if (csv.renamed)
+        export_note(export, "Some names were changed, since the format has no quoting.");
+    return true;
+}
+
+const struct exporter exporter_petsc_csv = {
+    .name = "petsc-csv", .preferred_metric = METRIC_TIME, .write = write_petsc_csv};
