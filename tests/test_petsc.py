@@ -173,7 +173,7 @@ def test_petsc_loaded_by_dlopen(nestprof, build, build_program):
 
 def test_no_petsc_option(nestprof, heat):
     recording = nestprof.record(heat, "-steps", 1, options=["--no-petsc"])
-    assert "time" not in nestprof.json("info", recording)["metrics"]
+    assert {row["kind"] for row in nestprof.json("timers", recording)["rows"]} <= {"mpi", "other"}
 
 
 def test_a_program_without_petsc_may_probe_for_it(nestprof, build_program):

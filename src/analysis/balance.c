@@ -21,7 +21,7 @@ static void sum_up(struct balance *balance) {
         balance->mean_useful += ranks[i].useful / (double)count;
         balance->wall = fmax(balance->wall, ranks[i].wall);
         balance->startup = fmax(balance->startup, ranks[i].startup);
-        balance->shutdown = fmax(balance->shutdown, ranks[i].shutdown);
+        balance->shutdown = fmin(balance->shutdown, ranks[i].shutdown);
         latest = ranks[i].useful > latest->useful ? &ranks[i] : latest;
     }
     balance->max_useful = latest->useful;

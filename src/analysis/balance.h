@@ -16,7 +16,7 @@ struct balance {
     double recoverable;              // by perfect balance: max less mean useful
     double late_rank;                // unknown when the ranks are level
     double lost_in_turns;            // beyond `recoverable`, to ranks late in different phases
-    double startup, shutdown;        // seconds, on the rank that takes longest
+    double startup, shutdown;        // seconds: the longest, and the shortest, which is no waiting
 
     // Functions and timers are two accounts of the same time, and do not add up with each other.
     struct causes causes;

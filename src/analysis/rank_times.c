@@ -21,12 +21,13 @@ static struct rank_time time_of(const struct profile *profile, const struct rank
                               .shutdown = rank->shutdown};
 }
 
-// Threads wait side by side, so a rank's MPI time is that of the thread with the most.
+// The main thread speaks for its rank, since another may only listen for messages. If it leaves MPI
+// to others, the one with the most does.
 static double timed_mpi(const struct query *query, const struct query_rank *rank,
                         const uint8_t *activities) {
     const struct table *table = query->table;
     uint32_t column = query_column(query, query->metric);
-    double longest = 0;
+    double longest = 0, of_main = 0;
     for (size_t i = 0; i < rank->series.count; i++) {
         const struct series *series = &table->series.items[rank->series.items[i]];
         double sum = 0;
@@ -36,9 +37,11 @@ static double timed_mpi(const struct query *query, const struct query_rank *rank
                 activities[table->nodes.items[node].parent] == ACTIVITY_WORK)
                 sum += series->values.items[cell * table->columns.count + column];
         }
+        if (sum > 0 && query->profile->threads.items[series->thread].number == 0)
+            of_main = sum;
         longest = fmax(longest, sum);
     }
-    return longest * query->profile->metrics.items[query->metric].scale;
+    return (of_main > 0 ? of_main : longest) * query->profile->metrics.items[query->metric].scale;
 }
 
 static void split_by_timers(struct rank_times *times, const struct query *query,

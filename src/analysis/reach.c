@@ -18,7 +18,8 @@ static bool *paths_through(struct query *query, const struct pattern *pattern, c
     }
     if (!any)
         VECTOR_PUSH(query->warnings,
-                    format_text("%s '%s' matches nothing.", option, pattern_text(pattern)));
+                    format_text("%s '%s' matches nothing that this metric has measured.", option,
+                                pattern_text(pattern)));
     free(matches);
     return through;
 }

@@ -40,6 +40,10 @@ static void list_groups(const struct query *query, bool split_stages, struct lis
     plan_by_steps(&plan, query, groups.of_node, groups.labels.count);
     plan_count_once(&plan, query);
     bool doubtful = false;
+    // PETSc's flat log counts an event inside itself once, and this table should agree with it.
+    if (query->timed && query->table->shape == SHAPE_TREE &&
+        profile_fact(query->profile, LABEL_PREFIX "events"))
+        memcpy(plan.calls_row, plan.total_row, query->table->nodes.count * sizeof *plan.calls_row);
     struct row *rows = measure_rows(query, &plan, listing);
     for (size_t i = 0; i < plan.row_count; i++) {
         rows[i].label = i == plan.outside_row ? groups.outside : groups.labels.items[i];

@@ -24,6 +24,15 @@ static void name_cause(struct buffer *text, struct balance *balance, const struc
                   amount(balance, cause->excess).text);
 }
 
+static const char *why_no_cause(const struct balance *balance) {
+    const struct rank_time *late = balance->times.ranks.items;
+    while (late->rank != balance->late_rank)
+        late++;
+    if (late->wall - late->cpu > balance->recoverable / 2)
+        return " It is off the CPU for much of that time: asleep, or waiting for files or a core.";
+    return " No function stands out, for want of samples or because the extra time is spread thin.";
+}
+
 static void name_causes_of_late_rank(struct buffer *text, struct balance *balance) {
     size_t functions = 0, timers = 0;
     for (size_t i = 0; i < balance->causes.list.count; i++) {
@@ -42,10 +51,7 @@ static void name_causes_of_late_rank(struct buffer *text, struct balance *balanc
         functions += is_function;
         timers += !is_function;
     }
-    buffer_add_text(text, functions || timers
-                              ? "."
-                              : " No function stands out: the rank may be waiting for files or "
-                                "for a core, or the run has too few samples.");
+    buffer_add_text(text, functions || timers ? "." : why_no_cause(balance));
 }
 
 static void word_late_rank(struct balance *balance) {
@@ -83,14 +89,22 @@ static void word_turns(struct balance *balance) {
 
 static void word_level(struct balance *balance) {
     struct buffer text = {0};
-    buffer_add_text(&text, balance->times.ranks.count > 1
-                               ? "The ranks are balanced."
-                               : "There is one rank, so there is nothing to balance.");
-    if (balance->communication_efficiency < 0.8)
-        buffer_printf(&text,
-                      " Even the busiest spends %s of its time in MPI, which is communication, or "
-                      "imbalance that changes from step to step.",
-                      in_percent(1 - balance->communication_efficiency).text);
+    if (balance->times.ranks.count < 2)
+        buffer_add_text(&text, "With one rank to look at, there is nothing to compare.");
+    else
+        buffer_printf(&text, "The ranks are balanced%s.",
+                      balance->times.sampled ? " in sampled time" : "");
+    add_sentence(balance, &text);
+}
+
+static void word_waiting(struct balance *balance) {
+    struct buffer text = {0};
+    buffer_printf(&text,
+                  "Even the busiest rank spends %s of its time in MPI: on communication, on "
+                  "imbalance that moves from rank to rank%s.",
+                  in_percent(1 - balance->communication_efficiency).text,
+                  balance->times.sampled ? ", or on a rank that is late off the CPU"
+                                         : ", or on both");
     add_sentence(balance, &text);
 }
 
@@ -117,6 +131,9 @@ void word_verdict(struct balance *balance) {
         word_turns(balance);
     if (!balance->sentences.count)
         word_level(balance);
+    if (balance->times.ranks.count > 1 && balance->lost_in_turns == 0 &&
+        balance->communication_efficiency < 0.8)
+        word_waiting(balance);
     if (balance->times.ranks.count > 1 && isfinite(balance->parallel_efficiency))
         word_efficiency(balance);
 }

@@ -73,7 +73,7 @@ struct quantity in_percent(double fraction) {
     if (!isfinite(fraction))
         return unknown;
     struct quantity result;
-    double percent = fmin(fmax(100 * fraction, -1e12), 1e12);
+    double percent = fabs(fraction) < 5e-5 ? 0 : fmin(fmax(100 * fraction, -1e12), 1e12);
     snprintf(result.text, sizeof result.text, "%.*f%%",
              fabs(percent) < 0.095 && fabs(percent) >= 0.005 ? 2 : 1, percent);
     return result;

@@ -87,6 +87,7 @@ void log_name_event(int event, const char *name) {
     if (event < 0 || event >= MAX_EVENTS)
         return;
     char *copy = trimmed_copy(name);
+    nestprof_label("events", "PETSc"); // the flat table then counts calls as PETSc does
     event_timers[event] = copy ? nestprof_register(copy) : 0;
     free(copy);
 }

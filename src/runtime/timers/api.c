@@ -39,8 +39,11 @@ static void begin_by_name(const char *name, uintptr_t opener) {
         return;
     }
     uint32_t id = id_of(name);
-    if (id)
-        timer_begin_slowly(plain_key(id), opener);
+    if (!id)
+        return;
+    timer_begin_slowly(plain_key(id), opener);
+    if (this_tree->open)
+        this_tree->open->begun_by_name = true;
 }
 
 static void end_by_name(const char *name) {
@@ -74,8 +77,11 @@ void(nestprof_leave)(nestprof_timer timer) {
 void nestprof_stage_push(const char *name) {
     // Pops have no name, so ignoring this push would make its pop end the stage around it.
     uint32_t id = id_of(name) ?: id_of("[unnamed]");
-    if (id)
-        timer_begin(timer_key_of(ARENA_TIMER_STAGE, id), CALLER_STACK);
+    if (!id)
+        return;
+    timer_begin(timer_key_of(ARENA_TIMER_STAGE, id), CALLER_STACK);
+    if (this_tree->open)
+        this_tree->open->begun_by_name = true;
 }
 
 void nestprof_stage_pop(void) {

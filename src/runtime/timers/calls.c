@@ -106,8 +106,10 @@ static void cut_short(struct timer_tree *tree, enum arena_slip_kind slip, uint32
             timer_close(tree, timer, now);
         return;
     }
+    // An exit from within a wrapper's timer looks like a jump, and is the likelier of the two.
+    bool wrapped = slip == ARENA_SLIP_LEFT_OPEN && timer->begun_by_name;
     bool abandoned = timer->left_at >= timer->stored.started && !timer->outlives_function &&
-                     !(timer->stored.flags & ARENA_TIMER_INHERITED);
+                     !wrapped && !(timer->stored.flags & ARENA_TIMER_INHERITED);
     if (abandoned)
         LIVE_SET(timer->stored.flags, timer->stored.flags | ARENA_TIMER_ABANDONED);
     if (timer->stored.kind == ARENA_TIMER_STAGE) {

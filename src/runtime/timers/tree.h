@@ -26,8 +26,9 @@ struct timer {
     uint64_t left_at; // when a child last began from above
     arena_ref ref;
     uint16_t depth;
-    bool in_parallel_region; // of OpenMP
-    bool outlives_function;  // seen to be ended properly after its function was left
+    bool in_parallel_region : 1; // of OpenMP
+    bool begun_by_name : 1;      // so perhaps by a wrapper, which returns with it open
+    bool outlives_function : 1;  // seen to be ended properly after its function was left
 };
 
 // Marks the key of an MPI call, which has another form: see mpi.h.
