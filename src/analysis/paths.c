@@ -1,5 +1,9 @@
 #include "analysis/paths.h"
 
+#include "analysis/spread.h"
+
+#include <math.h>
+
 static uint32_t path_below(struct paths *paths, uint32_t parent, uint32_t group) {
     uint32_t row =
         id_map_intern(&paths->row_of, id_pair(parent, group), (uint32_t)paths->group.count);
@@ -33,35 +37,72 @@ void paths_from_callers(struct paths *paths, const struct query *query, const st
     free(nearest);
 }
 
-// Only paths that have a cost of their own begin an inverted path.
-static bool *rows_with_cells(const struct query *query, const struct plan *plan) {
-    bool *used = allocate(plan->row_count, sizeof *used);
-    for (size_t i = 0; i < query->table->series.count; i++) {
-        const struct series *series = &query->table->series.items[i];
-        for (size_t cell = 0; cell < series->nodes.count; cell++)
-            used[plan->self_row[series->nodes.items[cell]]] = true;
+// A path of callers, followed back from where its cost is.
+struct walker {
+    uint32_t origin, step; // forward rows: where it began, and the next to add
+    double weight;
+};
+
+// The weights bound each rank's value from above, so nothing that matters on any rank is missed.
+static struct walker *start_walkers(const struct paths *forward, const struct query *query,
+                                    size_t *count, double *whole) {
+    struct column_spread spread =
+        spread_of_column(query, &forward->plan, query_column(query, query->metric));
+    struct walker *walkers = allocate(forward->plan.row_count, sizeof *walkers);
+    *count = 0;
+    for (uint32_t row = 0; row < forward->plan.row_count; row++) {
+        const struct spread *self = &spread.self[row];
+        double weight = fmax(fabs(spread_reduce(self, query->statistic)),
+                             fmax(fabs(self->min), fabs(self->max)));
+        if (weight > 0)
+            walkers[(*count)++] = (struct walker){row, row, weight};
     }
-    return used;
+    *whole = fabs(spread_reduce(&spread.whole, query->statistic));
+    column_spread_free(&spread);
+    return walkers;
+}
+
+// Level by level, because a whole inverted tree can be far larger than the profile.
+static void walk_back(struct paths *paths, const struct paths *forward, const struct query *query,
+                      double threshold, uint32_t *inverse) {
+    size_t count;
+    double whole;
+    struct walker *walkers = start_walkers(forward, query, &count, &whole);
+    VECTOR(double) weights = {0};
+    while (count) {
+        for (size_t i = 0; i < count; i++) {
+            uint32_t *row = &inverse[walkers[i].origin];
+            *row = path_below(paths, *row, forward->group.items[walkers[i].step]);
+            while (*row >= weights.count)
+                VECTOR_PUSH(weights, 0);
+            weights.items[*row] += walkers[i].weight;
+            walkers[i].step = forward->parent.items[walkers[i].step];
+        }
+        size_t kept = 0;
+        for (size_t i = 0; i < count; i++)
+            if (walkers[i].step != NO_ID &&
+                !(weights.items[inverse[walkers[i].origin]] < threshold * whole))
+                walkers[kept++] = walkers[i];
+        count = kept;
+    }
+    VECTOR_FREE(weights);
+    free(walkers);
 }
 
 void paths_from_leaves(struct paths *paths, const struct query *query, const struct groups *groups,
-                       bool fold_recursion) {
+                       bool fold_recursion, double threshold) {
     struct paths forward;
     paths_from_callers(&forward, query, groups, fold_recursion);
-    bool *used = rows_with_cells(query, &forward.plan);
     uint32_t *inverse = allocate(forward.plan.row_count, sizeof *inverse);
-    *paths = (struct paths){0};
-    for (uint32_t row = 0; row < forward.plan.row_count; row++) {
+    for (size_t row = 0; row < forward.plan.row_count; row++)
         inverse[row] = NO_ID;
-        for (uint32_t step = row; used[row] && step != NO_ID; step = forward.parent.items[step])
-            inverse[row] = path_below(paths, inverse[row], forward.group.items[step]);
-    }
+    *paths = (struct paths){0};
+    walk_back(paths, &forward, query, threshold, inverse);
     plan_start(&paths->plan, query);
     paths->plan.row_count = paths->group.count;
     paths->plan.row_parent = paths->parent.items;
     for (size_t i = 0; i < query->table->nodes.count; i++)
         paths->plan.self_row[i] = inverse[forward.plan.self_row[i]];
-    free(used);
     free(inverse);
     paths_free(&forward);
 }

@@ -16,9 +16,10 @@ struct paths {
 // With `fold_recursion`, a function that calls itself directly is one step.
 void paths_from_callers(struct paths *paths, const struct query *query, const struct groups *groups,
                         bool fold_recursion);
-// Paths that start where the cost is, and lead to the callers.
+// Paths that start where the cost is, and lead to the callers. One that has under `threshold` of
+// the total is not followed further.
 void paths_from_leaves(struct paths *paths, const struct query *query, const struct groups *groups,
-                       bool fold_recursion);
+                       bool fold_recursion, double threshold);
 void paths_free(struct paths *paths);
 
 #endif

@@ -135,8 +135,10 @@ void list_tree(const struct query *query, struct tree_options options, struct li
     struct paths paths;
     listing_start(listing, query);
     groups_assign(&groups, query, false, listing);
-    (options.inverted ? paths_from_leaves : paths_from_callers)(&paths, query, &groups,
-                                                                options.fold_recursion);
+    if (options.inverted)
+        paths_from_leaves(&paths, query, &groups, options.fold_recursion, options.threshold);
+    else
+        paths_from_callers(&paths, query, &groups, options.fold_recursion);
 
     struct loose_rows tree = {0};
     double *sizes = sizes_of(&paths, query, &listing->total);
