@@ -10,8 +10,11 @@
     /* PETSc */ \
     X(petsc_xml) X(petsc_csv) \
     /* pprof */ \
+    X(pprof) \
     /* callgrind and CMSSW */ \
+    X(callgrind) X(simpleprofiler) \
     /* stacks */ \
+    X(folded) X(speedscope) \
     /* end */
 // clang-format on
 

@@ -1,0 +1,90 @@
+// speedscope's JSON, with one "sampled" profile in which each path is one weighted sample.
+#include "views/export/stack_export.h"
+#include "views/json.h"
+
+#include <string.h>
+
+static void put_frames(struct json *json, const struct stacks *stacks) {
+    json_begin_object(json, "shared");
+    json_begin_array(json, "frames");
+    for (size_t i = 0; i < stacks->functions.count; i++) {
+        const struct stack_function *function = &stacks->functions.items[i];
+        json_begin_object(json, NULL);
+        json_text(json, "name", function->name);
+        if (function->file != NO_TEXT)
+            json_text(json, "file", text_of(stacks->query->profile, function->file));
+        json_end_object(json);
+    }
+    json_end_array(json);
+    json_end_object(json);
+}
+
+static void put_samples(struct json *json, struct stacks *stacks, const int64_t *weights) {
+    json_begin_array(json, "samples");
+    for (uint32_t step = 0; step < stacks->steps.count; step++) {
+        if (!weights[step])
+            continue;
+        size_t depth;
+        const uint32_t *path = stacks_path(stacks, step, &depth);
+        json_begin_array(json, NULL);
+        for (size_t i = 0; i < depth; i++)
+            json_number(json, NULL, stacks->steps.items[path[i]].function);
+        json_end_array(json);
+    }
+    json_end_array(json);
+    json_begin_array(json, "weights");
+    for (size_t step = 0; step < stacks->steps.count; step++)
+        if (weights[step])
+            json_number(json, NULL, (double)weights[step]);
+    json_end_array(json);
+}
+
+static const char *unit_of(const struct export *export, uint32_t metric) {
+    if (export_is_time(export, metric))
+        return "nanoseconds";
+    return strcmp(export_metric_unit(export, metric), "bytes") ? "none" : "bytes";
+}
+
+static void put_document(struct export *export, struct stacks *stacks,
+                         const struct weights *weights) {
+    const char *program = profile_fact(export->query->profile, FACT_PROGRAM);
+    struct json json = {.stream = export->stream};
+    json_begin_object(&json, NULL);
+    json_text(&json, "$schema", "https://www.speedscope.app/file-format-schema.json");
+    json_text(&json, "exporter", "nestprof");
+    if (program)
+        json_text(&json, "name", program);
+    put_frames(&json, stacks);
+    json_begin_array(&json, "profiles");
+    json_begin_object(&json, NULL);
+    json_text(&json, "type", "sampled");
+    json_text(&json, "name", export_metric_name(export, export->query->metric));
+    json_text(&json, "unit", unit_of(export, export->query->metric));
+    json_number(&json, "startValue", 0);
+    json_number(&json, "endValue", (double)weights->sum);
+    put_samples(&json, stacks, weights->self);
+    json_end_object(&json);
+    json_end_array(&json);
+    json_end_object(&json);
+    fputc('\n', export->stream);
+}
+
+static bool write_speedscope(struct export *export, struct error *error) {
+    if (!export_need_paths(export, error))
+        return false;
+    struct stacks stacks;
+    struct weights weights;
+    stacks_open(&stacks, export->query, false);
+    struct weighing weighing = export_weighing(export, export->query->metric, NANOSECONDS);
+    bool weighed = export_weigh(export, &stacks, weighing, &weights, error);
+    if (weighed) {
+        put_document(export, &stacks, &weights);
+        export_note(export, "The paths are not in order of time: use Left Heavy or Sandwich.");
+        export_note_losses(export, KEEPS_PATHS);
+        weights_free(&weights);
+    }
+    stacks_close(&stacks);
+    return weighed;
+}
+
+const struct exporter exporter_speedscope = {.name = "speedscope", .write = write_speedscope};
