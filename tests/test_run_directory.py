@@ -5,7 +5,7 @@ import struct
 
 import pytest
 
-HEADER = struct.Struct("<8sIIQ64s72s4i4IiI32x8Q4Q32x5QIi")
+HEADER = struct.Struct("<8sIIQ64s72s4i4IiI32x8Q4Q32x5QIi16x")
 CPU, PERF = 1, 2
 RUNNING, EXITED, EXECED, SIGNALED = range(4)
 WHOLE, BROKEN, TRUNCATED = range(3)

@@ -51,6 +51,27 @@ static int parse_option(struct arguments *arguments, const char *word, const cha
     return takes_next ? 2 : 1;
 }
 
+// After `--with TOOL`, an option that is not ours is the tool's.
+static bool is_for_tool(const struct arguments *arguments, const char *word) {
+    if (!option_given(arguments, "with"))
+        return false;
+    return word[1] == '-' ? !find_option(arguments->command, word + 2, strcspn(word + 2, "="), 0)
+                          : !find_option(arguments->command, NULL, 0, word[1]);
+}
+
+// Returns how many words it used. Only a later "--" tells a separate value from the program.
+static int pass_to_tool(struct arguments *arguments, int count, char **words) {
+    static const char name[] = "tool-option";
+    const struct option *option = find_option(arguments->command, name, strlen(name), 0);
+    bool has_value = count > 2 && !strchr(words[0], '=') && words[1][0] != '-', ended = false;
+    for (int i = 2; i < count; i++)
+        ended |= !strcmp(words[i], "--");
+    int used = has_value && ended ? 2 : 1;
+    for (int i = 0; i < used; i++)
+        VECTOR_PUSH(arguments->options, (struct given_option){option, words[i], 0});
+    return used;
+}
+
 struct arguments arguments_parse(const struct command *command, int count, char **words) {
     struct arguments arguments = {.command = command};
     bool options_ended = false;
@@ -66,6 +87,8 @@ struct arguments arguments_parse(const struct command *command, int count, char 
         } else if (!strcmp(word, "--help") || !strcmp(word, "-h")) {
             print_command_help(command);
             exit(0);
+        } else if (is_for_tool(&arguments, word)) {
+            i += pass_to_tool(&arguments, count - i, words + i);
         } else {
             i += parse_option(&arguments, word, i + 1 < count ? words[i + 1] : NULL);
         }

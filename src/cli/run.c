@@ -3,12 +3,14 @@
 #include "cli/command.h"
 #include "cli/launcher/child.h"
 #include "cli/launcher/destination.h"
+#include "cli/launcher/hardware.h"
 #include "cli/launcher/job.h"
 #include "cli/launcher/preload.h"
 #include "cli/launcher/program.h"
 #include "cli/launcher/remote.h"
 #include "cli/launcher/roster.h"
 #include "cli/launcher/settings.h"
+#include "cli/launcher/tool_run.h"
 #include "cli/report.h"
 #include "formats/nprof/nprof.h"
 #include "formats/rundir/rundir.h"
@@ -66,7 +68,9 @@ static int execute(struct run *run, struct error *error) {
     if (run->in_job && run->place.rank != 0)
         return program_failure(run->program, child_exec(run->program, words, &run->inheritance),
                                error);
+    struct hardware hardware = hardware_start();
     int cause = child_run(run->program, words, &run->inheritance, &run->outcome);
+    hardware_finish(&hardware, &run->record);
     if (!cause)
         return 0;
     if (rundir_is_blank(run->destination.directory))
@@ -75,11 +79,7 @@ static int execute(struct run *run, struct error *error) {
 }
 
 static bool record_outcome(struct run *run, struct error *error) {
-    run->record.program_pid = (uint64_t)run->outcome.pid;
-    run->record.wait_status = (uint64_t)run->outcome.status;
-    run->record.wall_ns = run->outcome.wall_ns;
-    run->record.cpu_ns = run->outcome.cpu_ns;
-    run->record.peak_memory = run->outcome.peak_memory;
+    child_outcome_record(&run->outcome, &run->record);
     return launch_record_write(&run->record, run->destination.directory, error);
 }
 
@@ -173,6 +173,10 @@ static int join_enclosing_run(const struct arguments *arguments) {
 }
 
 static int run_command(const struct arguments *arguments) {
+    if (option_given(arguments, "with"))
+        return tool_run(arguments);
+    if (option_given(arguments, "tool-option") || option_given(arguments, "rank-of"))
+        die("--tool-option and --rank-of need --with");
     const char *output = option_value(arguments, "output");
     struct job_place place;
     if (!output && remote_run_exists() && job_find_place(environ, &place))
@@ -208,6 +212,7 @@ const struct command command_run = {
                    "error.",
     .example = "nestprof run ./solver input.dat\n"
                "nestprof run -o fine.nprof --rate 1000 --label mesh=fine ./solver fine.dat\n"
+               "nestprof run --with callgrind --cache-sim=yes -- ./solver input.dat\n"
                "mpirun -n 4 nestprof run ./solver input.dat",
     .groups = {&run_options},
     .least_operands = 1,

@@ -104,6 +104,9 @@ struct arena_header {
     uint64_t paused_since_ns; // live: the start of the present pause, or 0
     uint32_t host_cores;      // live: logical processors online; 0 when unknown or outside a job
     int32_t abort_code;       // live: with ARENA_ABORTED
+
+    // Of the process, earlier images included. Live, and 0 until the image ends.
+    uint64_t context_switches, page_faults;
 };
 
 enum arena_kind {

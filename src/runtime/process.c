@@ -20,6 +20,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
 #define HEARTBEAT_INTERVAL (100 * MILLISECOND)
 #define HEARTBEATS_PER_MEMORY_READING 10 // a reading can cost as much as several samples
@@ -71,6 +72,14 @@ void process_heartbeat(void) {
     arena_save_if_due(now);
 }
 
+static void record_usage(void) {
+    struct rusage usage;
+    if (getrusage(RUSAGE_SELF, &usage) != 0)
+        return;
+    LIVE_SET(arena->context_switches, (uint64_t)(usage.ru_nvcsw + usage.ru_nivcsw));
+    LIVE_SET(arena->page_faults, (uint64_t)(usage.ru_minflt + usage.ru_majflt));
+}
+
 uint64_t process_finish(enum arena_ending ending, int code) {
     if (!process_is_recorded())
         return 0;
@@ -78,6 +87,7 @@ uint64_t process_finish(enum arena_ending ending, int code) {
     sampler_close();
     uint64_t now = kernel_clock(CLOCK_MONOTONIC);
     update_figures(now, identity_peak_rss());
+    record_usage();
     LIVE_SET(arena->end_ns, now);
     LIVE_SET(arena->end_code, code);
     LIVE_SET(arena->ending, ending);

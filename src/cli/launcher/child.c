@@ -106,6 +106,8 @@ static bool reap(struct child_outcome *outcome) {
         if (WIFSTOPPED(status))
             continue;
         outcome->cpu_ns += timeval_ns(usage.ru_utime) + timeval_ns(usage.ru_stime);
+        outcome->context_switches += (uint64_t)(usage.ru_nvcsw + usage.ru_nivcsw);
+        outcome->page_faults += (uint64_t)(usage.ru_minflt + usage.ru_majflt);
         uint64_t peak = (uint64_t)usage.ru_maxrss * 1024;
         if (peak > outcome->peak_memory)
             outcome->peak_memory = peak;
@@ -166,6 +168,16 @@ int child_run(const char *path, const char *const *words, const struct inheritan
     witness_stop(&witness);
     await_stragglers(outcome);
     return cause;
+}
+
+void child_outcome_record(const struct child_outcome *outcome, struct launch_record *record) {
+    record->program_pid = (uint64_t)outcome->pid;
+    record->wait_status = (uint64_t)outcome->status;
+    record->wall_ns = outcome->wall_ns;
+    record->cpu_ns = outcome->cpu_ns;
+    record->peak_memory = outcome->peak_memory;
+    record->context_switches = outcome->context_switches;
+    record->page_faults = outcome->page_faults;
 }
 
 int child_imitate_ending(int status) {

@@ -2,6 +2,8 @@
 #ifndef NESTPROF_CLI_LAUNCHER_CHILD_H
 #define NESTPROF_CLI_LAUNCHER_CHILD_H
 
+#include "formats/rundir/launch_record.h"
+
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -18,7 +20,8 @@ struct child_outcome {
     uint64_t wall_ns;
     uint64_t cpu_ns;      // with every descendant that has ended
     uint64_t peak_memory; // bytes, in the largest of them
-    bool outlived;        // by descendants that are still running
+    uint64_t context_switches, page_faults;
+    bool outlived; // by descendants that are still running
 };
 
 // Call before opening any file. From here on every signal is blocked, so none interrupts the
@@ -28,6 +31,8 @@ struct inheritance child_prepare(void);
 // Runs `path` to its end, passing signals on. Returns 0, or the errno that kept it from starting.
 int child_run(const char *path, const char *const *words, const struct inheritance *inheritance,
               struct child_outcome *outcome);
+
+void child_outcome_record(const struct child_outcome *outcome, struct launch_record *record);
 
 // Replaces this process with the program. Returns only the errno of a failure.
 int child_exec(const char *path, const char *const *words, const struct inheritance *inheritance);

@@ -18,6 +18,8 @@ enum {
     ENDING_MS = 10000,      // since rank 0 ended
     FAILED_ENDING_MS = 300, // the others are stuck until the launcher hears of the failure
     CHORUS_MS = 1000,       // how far apart the ranks of one host hit the same error
+    TOOL_ENDING_MS = 120000, // a tool may write or check for long after its program has ended
+    TOOL_FAILED_ENDING_MS = 3000,
     MOST_TURNS = 3,
 };
 
@@ -182,18 +184,34 @@ static bool ranks_have_ended(const struct job_place *place, const char *director
     return !ranks.running && ranks.size - ranks.missing >= roster_count(directory, place);
 }
 
-bool job_await_ranks(const struct job_place *place, const char *directory,
-                     const struct child_outcome *outcome) {
+static void await_arrivals(const struct job_place *place, const char *directory,
+                           const struct child_outcome *outcome) {
     bool failed = outcome->status != 0;
     struct patience patience = patience_for(ARRIVAL_MS - (int64_t)(outcome->wall_ns / 1000000));
     while (!failed && roster_count(directory, place) < (size_t)place->size)
         if (!keep_waiting(&patience))
             break;
-    patience = patience_for(failed ? FAILED_ENDING_MS : ENDING_MS);
+}
+
+bool job_await_ranks(const struct job_place *place, const char *directory,
+                     const struct child_outcome *outcome) {
+    await_arrivals(place, directory, outcome);
+    struct patience patience = patience_for(outcome->status ? FAILED_ENDING_MS : ENDING_MS);
     while (!ranks_have_ended(place, directory))
         if (!keep_waiting(&patience))
             return false;
     return true;
+}
+
+bool job_await_tools(const struct job_place *place, const char *directory,
+                     const struct child_outcome *outcome, size_t (*count_ended)(const char *)) {
+    await_arrivals(place, directory, outcome);
+    struct patience patience =
+        patience_for(outcome->status ? TOOL_FAILED_ENDING_MS : TOOL_ENDING_MS);
+    while (count_ended(directory) < roster_count(directory, place))
+        if (!keep_waiting(&patience))
+            return false;
+    return place->size == JOB_UNKNOWN || roster_count(directory, place) >= (size_t)place->size;
 }
 
 void job_say_once(const struct job_place *place, const char *message) {

@@ -20,6 +20,10 @@ bool job_join(struct destination *destination, const struct job_place *place, co
 bool job_await_ranks(const struct job_place *place, const char *directory,
                      const struct child_outcome *outcome);
 
+// The same for ranks under another profiler, of which `count_ended` tells. True if all have ended.
+bool job_await_tools(const struct job_place *place, const char *directory,
+                     const struct child_outcome *outcome, size_t (*count_ended)(const char *));
+
 // Says what other ranks probably have to say too, once on each host.
 void job_say_once(const struct job_place *place, const char *message);
 

@@ -81,6 +81,10 @@ static void describe_main_ending(struct profile *profile, const struct launch_re
     free(ending.words);
 }
 
+void describe_launch_ending(struct profile *profile, const struct launch_record *launch) {
+    describe_main_ending(profile, launch, NULL, false);
+}
+
 // What went wrong with a rank's program, to follow the rank's name; or NULL. The caller frees it.
 static char *fate_of(const struct image *image) {
     const struct arena_header *header = &image->header;

@@ -9,4 +9,7 @@
 void describe_endings(struct profile *profile, const struct inventory *inventory,
                       const struct roster *roster);
 
+// The same from a launcher's record alone.
+void describe_launch_ending(struct profile *profile, const struct launch_record *launch);
+
 #endif

@@ -24,6 +24,15 @@ static const struct {
     {"wall-ns", offsetof(struct launch_record, wall_ns)},
     {"cpu-ns", offsetof(struct launch_record, cpu_ns)},
     {"peak-memory", offsetof(struct launch_record, peak_memory)},
+    {"context-switches", offsetof(struct launch_record, context_switches)},
+    {"page-faults", offsetof(struct launch_record, page_faults)},
+    {"user-only", offsetof(struct launch_record, user_only)},
+    {"job-size", offsetof(struct launch_record, job_size)},
+    {"cycles", offsetof(struct launch_record, hardware[HARDWARE_CYCLES])},
+    {"instructions", offsetof(struct launch_record, hardware[HARDWARE_INSTRUCTIONS])},
+    {"branches", offsetof(struct launch_record, hardware[HARDWARE_BRANCHES])},
+    {"branch-misses", offsetof(struct launch_record, hardware[HARDWARE_BRANCH_MISSES])},
+    {"cache-misses", offsetof(struct launch_record, hardware[HARDWARE_CACHE_MISSES])},
 };
 
 void launch_record_add_fact(struct launch_record *record, const char *key, const char *value) {

@@ -10,6 +10,15 @@
 
 #define LAUNCH_RECORD_NAME "launch"
 
+enum hardware_event {
+    HARDWARE_CYCLES,
+    HARDWARE_INSTRUCTIONS,
+    HARDWARE_BRANCHES,
+    HARDWARE_BRANCH_MISSES,
+    HARDWARE_CACHE_MISSES,
+    HARDWARE_EVENTS
+};
+
 struct launch_fact {
     char *key, *value; // as in the profile
 };
@@ -26,6 +35,10 @@ struct launch_record {
     uint64_t wait_status;
     uint64_t wall_ns, cpu_ns;
     uint64_t peak_memory; // bytes
+    uint64_t context_switches, page_faults;
+    uint64_t hardware[HARDWARE_EVENTS]; // 0 when not counted
+    uint64_t user_only;                 // 1 when those leave out the kernel
+    uint64_t job_size;                  // in a rank's own record; 0 when unknown
 };
 
 void launch_record_add_fact(struct launch_record *record, const char *key, const char *value);

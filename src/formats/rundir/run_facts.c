@@ -115,13 +115,23 @@ static void count_processes(struct profile *profile, const struct roster *roster
     profile_set_counter(profile, COUNTER_PROCESSES, "count", processes);
 }
 
+static void copy_facts(struct profile *profile, const struct launch_record *launch) {
+    for (size_t i = 0; i < launch->facts.count; i++)
+        profile_set_fact(profile, launch->facts.items[i].key, launch->facts.items[i].value);
+}
+
+void describe_launch(struct profile *profile, const struct launch_record *launch) {
+    copy_facts(profile, launch);
+    describe_date(profile, launch->start_unix_ns);
+    describe_launch_ending(profile, launch);
+}
+
 void describe_run(struct profile *profile, const struct inventory *inventory,
                   const struct roster *roster) {
     const struct launch_record *launch = &inventory->launch;
     if (!launch->run_id)
         describe_setting(profile, &roster->members.items[0].image->header);
-    for (size_t i = 0; i < launch->facts.count; i++)
-        profile_set_fact(profile, launch->facts.items[i].key, launch->facts.items[i].value);
+    copy_facts(profile, launch);
     describe_date(profile, inventory_start_unix_ns(inventory));
     for (size_t i = 0; i < roster->ranks.count; i++) {
         const struct roster_rank *listed = &roster->ranks.items[i];

@@ -9,6 +9,9 @@
 void describe_run(struct profile *profile, const struct inventory *inventory,
                   const struct roster *roster);
 
+// For a run that has ended and has no arenas: sets its facts, date and ending.
+void describe_launch(struct profile *profile, const struct launch_record *launch);
+
 // Seconds, over the ranks whose figure is known.
 double cpu_of_ranks(const struct profile *profile);
 

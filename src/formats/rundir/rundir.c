@@ -7,6 +7,7 @@
 #include "formats/rundir/samples.h"
 #include "formats/rundir/timer_notes.h"
 #include "formats/rundir/timers.h"
+#include "formats/rundir/usage.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -200,6 +201,7 @@ static struct profile *read_run(const struct inventory *inventory) {
     for (uint32_t i = 0; i < roster.ranks.count; i++)
         read_rank(&reading, i, &roster.ranks.items[i]);
     explain_missing_counts(profile, &roster);
+    describe_usage(profile, inventory, &roster);
     samples_describe(&reading.samples);
     timers_finish(&reading.timers);
     dictionary_free(&reading.warned_timers);

@@ -1,0 +1,94 @@
+#include "formats/rundir/usage.h"
+
+#include <math.h>
+
+static const char *const hardware_names[HARDWARE_EVENTS] = {
+    [HARDWARE_CYCLES] = "cycles",
+    [HARDWARE_INSTRUCTIONS] = "instructions",
+    [HARDWARE_BRANCHES] = "branches",
+    [HARDWARE_BRANCH_MISSES] = "branch-misses",
+    [HARDWARE_CACHE_MISSES] = "cache-misses",
+};
+
+static bool was_cut_off(const struct roster_rank *rank) {
+    for (size_t i = 0; i < rank->count; i++)
+        if (rank->members[i].image->last && !image_has_ended(rank->members[i].image))
+            return true;
+    return false;
+}
+
+// A process notes its CPU time less often than it takes samples.
+static void raise_cpu_to_samples(struct profile *profile, const struct roster *roster) {
+    uint32_t metric = profile_find_metric(profile, "cpu");
+    const struct table *table = metric == NO_ID ? NULL : profile_table_of(profile, metric);
+    uint32_t column = table ? table_find_column(table, metric, COLUMN_SAMPLES) : NO_ID;
+    if (column == NO_ID)
+        return;
+    column = table_find_column(table, metric, COLUMN_SELF);
+    double *sampled = allocate(profile->ranks.count, sizeof *sampled);
+    for (size_t i = 0; i < table->series.count; i++) {
+        const struct series *series = &table->series.items[i];
+        for (size_t cell = 0; cell < series->nodes.count; cell++)
+            sampled[profile->threads.items[series->thread].rank] +=
+                series->values.items[cell * table->columns.count + column];
+    }
+    for (size_t i = 0; i < profile->ranks.count; i++)
+        if (sampled[i] > 0 && was_cut_off(&roster->ranks.items[i]))
+            profile->ranks.items[i].cpu = fmax(profile->ranks.items[i].cpu,
+                                               sampled[i] * profile->metrics.items[metric].scale);
+    free(sampled);
+}
+
+struct usage {
+    double cpu, peak_memory, context_switches, page_faults;
+};
+
+// One unknown part makes a sum unknown.
+static struct usage usage_of_ranks(const struct profile *profile, const struct roster *roster) {
+    if (roster->ranks.count < roster->size)
+        return (struct usage){NAN, NAN, NAN, NAN};
+    struct usage usage = {0};
+    for (size_t i = 0; i < profile->ranks.count; i++) {
+        double peak = profile->ranks.items[i].peak_memory;
+        usage.cpu += profile->ranks.items[i].cpu;
+        if (isnan(peak) || peak > usage.peak_memory)
+            usage.peak_memory = peak;
+    }
+    for (size_t i = 0; i < roster->members.count; i++) {
+        const struct image *image = roster->members.items[i].image;
+        if (!image->last)
+            continue;
+        bool known = image_has_ended(image) && image->header.page_faults;
+        usage.context_switches += known ? (double)image->header.context_switches : NAN;
+        usage.page_faults += known ? (double)image->header.page_faults : NAN;
+    }
+    return usage;
+}
+
+// A launcher sees one rank of a job, or mpirun and the ranks of one host.
+static void describe_hardware(struct profile *profile, const struct launch_record *launch,
+                              bool is_job) {
+    for (size_t i = 0; i < HARDWARE_EVENTS; i++) {
+        bool known = !is_job && launch->hardware[i];
+        profile_set_counter(profile, hardware_names[i], "count",
+                            known ? (double)launch->hardware[i] : NAN);
+        if (known && launch->user_only)
+            profile_set_fact(profile, "hardware-events", "counted in user time only");
+    }
+}
+
+void describe_usage(struct profile *profile, const struct inventory *inventory,
+                    const struct roster *roster) {
+    const struct launch_record *launch = &inventory->launch;
+    raise_cpu_to_samples(profile, roster);
+    struct usage usage = usage_of_ranks(profile, roster);
+    if (!roster->is_job && launch->page_faults) {
+        usage.context_switches = fmax(usage.context_switches, (double)launch->context_switches);
+        usage.page_faults = fmax(usage.page_faults, (double)launch->page_faults);
+    }
+    profile_set_counter(profile, "task-clock", "seconds", usage.cpu);
+    profile_set_counter(profile, "context-switches", "count", usage.context_switches);
+    profile_set_counter(profile, "page-faults", "count", usage.page_faults);
+    profile_set_counter(profile, "peak-memory", "bytes", usage.peak_memory);
+    describe_hardware(profile, launch, roster->is_job);
+}

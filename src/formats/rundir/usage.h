@@ -1,0 +1,12 @@
+// What a run used, as counters with the names that `perf stat` gives them.
+#ifndef NESTPROF_FORMATS_RUNDIR_USAGE_H
+#define NESTPROF_FORMATS_RUNDIR_USAGE_H
+
+#include "formats/rundir/roster.h"
+#include "model/profile.h"
+
+// Call once the ranks have their figures and samples. Also corrects the CPU time of killed ranks.
+void describe_usage(struct profile *profile, const struct inventory *inventory,
+                    const struct roster *roster);
+
+#endif
