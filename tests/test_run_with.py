@@ -47,7 +47,8 @@ def own_figures(output):
 
 def check_usage(found, output):
     cpu, faults, switches = own_figures(output)
-    assert cpu <= found["task-clock"] < cpu + 0.2
+    # A rank's own clock includes what its launcher did between fork and exec.
+    assert cpu - 0.02 < found["task-clock"] < cpu + 0.2
     assert faults <= found["page-faults"] < faults + 1000
     assert switches <= found["context-switches"] < switches + 500
     assert 4000 * 4096 < found["peak-memory"]
