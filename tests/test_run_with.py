@@ -148,3 +148,11 @@ def test_an_option_that_the_tool_rejects_leaves_nothing(nestprof, subject):
     assert done.returncode != 0
     assert "--no-such-thing" in done.stderr
     assert names(nestprof) == []
+
+
+def test_a_file_of_the_users_is_not_replaced(nestprof, subject):
+    need("memcheck")
+    theirs = nestprof.directory / "tool_subject.memcheck"
+    theirs.write_text("notes")
+    assert "tool_subject.new1.memcheck" in nestprof("run", "--with", "memcheck", subject, 0).stderr
+    assert theirs.read_text() == "notes"

@@ -58,7 +58,8 @@ size_t tool_files_ended_ranks(const char *directory) {
 
 struct harvesting {
     enum tool tool;
-    char *stem; // of the kept files
+    char *stem;    // of the kept files
+    bool replaces; // an earlier profile, and so its tool's files too
     struct tool_harvest result;
     struct words problems;
     struct error *error;
@@ -78,13 +79,25 @@ static struct words files_with_content(const char *folder, const char *prefix) {
     return filled;
 }
 
+// The caller frees it.
+static char *free_name(const struct harvesting *harvesting, const char *stem, const char *suffix) {
+    char *name = format_text("%s.%s", stem, suffix);
+    for (unsigned number = 1; !harvesting->replaces && access(name, F_OK) == 0; number++) {
+        free(name);
+        name = format_text("%s.new%u.%s", stem, number, suffix);
+    }
+    return name;
+}
+
 // Several files are numbered. One that cannot be moved keeps its name.
 static void keep_files(struct harvesting *harvesting, const char *folder, const char *prefix,
                        const char *stem, const char *suffix) {
     struct words files = files_with_content(folder, prefix);
     for (size_t i = 0; i < files.list.count; i++) {
-        char *name = files.list.count == 1 ? format_text("%s.%s", stem, suffix)
-                                           : format_text("%s.part%zu.%s", stem, i + 1, suffix);
+        char *part =
+            files.list.count == 1 ? copy_text(stem) : format_text("%s.part%zu", stem, i + 1);
+        char *name = free_name(harvesting, part, suffix);
+        free(part);
         bool moved = rename(files.list.items[i], name) == 0;
         words_add(&harvesting->result.kept, moved ? name : files.list.items[i]);
         free(name);
@@ -191,8 +204,10 @@ static void warn_of_gaps(const struct harvesting *harvesting, size_t ranks) {
 
 struct tool_harvest tool_files_harvest(enum tool tool, const struct destination *destination,
                                        struct error *error) {
-    struct harvesting harvesting = {
-        .tool = tool, .stem = stem_of(destination->directory), .error = error};
+    struct harvesting harvesting = {.tool = tool,
+                                    .stem = stem_of(destination->directory),
+                                    .replaces = access(destination->file, F_OK) == 0,
+                                    .error = error};
     error_set(error, "%s wrote no data", tool_name(tool));
     struct words folders = list_folder(destination->directory, RANK_FOLDER);
     size_t ranks = folders.list.count;
