@@ -51,7 +51,7 @@ def check_usage(found, output):
     assert cpu - 0.02 < found["task-clock"] < cpu + 0.2
     assert faults <= found["page-faults"] < faults + 1000
     assert switches <= found["context-switches"] < switches + 500
-    assert 4000 * 4096 < found["peak-memory"]
+    assert found["peak-memory"] > 4000 * 4096
 
 
 def names(nestprof):

@@ -58,7 +58,8 @@ static void add_rank_launcher(struct words *words, const struct tool_run *run) {
 static struct words command_for_job(const struct tool_run *run) {
     struct words words = {0};
     const char *const *program = mpi_command_program(run->launcher);
-    for (const char *const *word = run->arguments->operands.items; *word; word++) {
+    words_add(&words, run->arguments->operands.items[0]);
+    for (const char *const *word = run->arguments->operands.items + 1; *word; word++) {
         if (word == program)
             add_rank_launcher(&words, run);
         else if (word > run->launcher && !strcmp(*word, ":"))
