@@ -42,3 +42,50 @@ void foreign_cut_short(struct profile *profile, const char *unit, size_t place) 
     profile_warn(profile, "The file is cut short at %s %zu; this is the part that is whole.", unit,
                  place);
 }
+
+uint32_t foreign_frame(struct profile *profile, const char *name, uint32_t module, uint32_t flags) {
+    return profile_frame(
+        profile,
+        (struct frame){.function = foreign_function(profile, name, module), .flags = flags});
+}
+
+struct table *foreign_sample_table(struct profile *profile, uint32_t metric) {
+    struct table *table = profile_add_table(profile, SHAPE_TREE);
+    table_column(table, metric, COLUMN_SELF);
+    table_column(table, metric, COLUMN_SAMPLES);
+    return table;
+}
+
+void strays_add(struct strays *strays, const struct line *line) {
+    if (strays->after_data && *skip_blanks(line->text) && !strays->pending++)
+        strays->first_pending = line->number;
+}
+
+bool strays_note_data(struct strays *strays, const struct line *line, struct error *error) {
+    if (strays->after_data && line->rank != strays->rank && line->rank >= 0 && strays->rank >= 0)
+        return fail_at_line(error, line,
+                            "the output of ranks %d and %d is mixed. Write a file for each rank, "
+                            "and read them with --as-ranks",
+                            strays->rank, line->rank);
+    if (strays->pending && !strays->within)
+        strays->first_within = strays->first_pending;
+    strays->within += strays->pending;
+    strays->pending = 0;
+    strays->after_data = true;
+    strays->rank = line->rank;
+    return true;
+}
+
+void strays_warn(const struct strays *strays, struct profile *profile) {
+    if (strays->within)
+        profile_warn(profile,
+                     "Left out %zu line%s among the data that could not be read, from line %zu on.",
+                     strays->within, plural((double)strays->within), strays->first_within);
+}
+
+struct profile *foreign_result(struct profile *profile, bool succeeded) {
+    if (succeeded)
+        return profile;
+    profile_free(profile);
+    return NULL;
+}

@@ -3,6 +3,7 @@
 #define NESTPROF_FORMATS_FOREIGN_H
 
 #include "formats/reader.h"
+#include "formats/words.h"
 
 // A profile with rank 0 and no thread yet.
 struct profile *foreign_profile(const char *format);
@@ -18,6 +19,28 @@ uint32_t foreign_function(struct profile *profile, const char *name, uint32_t mo
 
 // Marks the profile incomplete, and warns. `unit` is "line" or "byte".
 void foreign_cut_short(struct profile *profile, const char *unit, size_t place);
+
+uint32_t foreign_frame(struct profile *profile, const char *name, uint32_t module, uint32_t flags);
+
+// A tree of samples, whose cells are the metric and then the count of samples.
+struct table *foreign_sample_table(struct profile *profile, uint32_t metric);
+
+// Lines that are not of the format. Those around the data, as a batch system adds them, do no harm.
+// Zero has seen none.
+struct strays {
+    bool after_data;
+    int rank;                      // of the data; valid after_data
+    size_t pending, first_pending; // since the last line of data
+    size_t within, first_within;
+};
+
+void strays_add(struct strays *strays, const struct line *line);
+// Call for each line of data. Fails if it is another rank's, as the two cannot be untangled.
+bool strays_note_data(struct strays *strays, const struct line *line, struct error *error);
+void strays_warn(const struct strays *strays, struct profile *profile); // of those within the data
+
+// Frees the profile unless `succeeded`, and returns what is left.
+struct profile *foreign_result(struct profile *profile, bool succeeded);
 
 // Sets "line N: ..." and is false.
 #define fail_at_line(error, line, ...)                                                             \

@@ -213,6 +213,10 @@ const struct preview *input_preview(struct input *input) {
     return preview;
 }
 
+const struct preview *input_last_preview(const struct input *input) {
+    return &input->preview;
+}
+
 bool input_bytes(struct input *input, const uint8_t **bytes, size_t *size, struct error *error) {
     while (!input->ended) {
         if (input->raw.count > LARGEST_WHOLE_INPUT)

@@ -51,6 +51,7 @@ bool input_is_compressed(const struct input *input);
 
 // The first call shows the start. Each later one gives up the lines shown, and shows the next.
 const struct preview *input_preview(struct input *input);
+const struct preview *input_last_preview(const struct input *input); // the same stretch again
 
 // Use one of these two. Lines start at the latest preview. The bytes last until the input closes.
 bool input_line(struct input *input, struct line *line); // false at the end, or on a failure

@@ -16,16 +16,11 @@ static const struct reader reader_nprof = {
     .name = "nprof", .recognise = recognise_nprof, .read = read_nprof};
 
 // Those with a signature come first, and the loosest last. Each NAME is a `reader_NAME`.
-// clang-format off
-#define FOREIGN_READERS(X) \
-    /* binary */ \
-    /* perf.data */ \
-    /* PETSc */ \
-    /* valgrind and CMSSW */ \
-    /* tables of pprof */ \
-    /* perf text, folded */ \
-    /* end */
-// clang-format on
+#define FOREIGN_READERS(X)                                                                         \
+    X(gperftools)                                                                                  \
+    X(gperftools_raw) X(perf_data) X(pprof_proto) X(petsc_xml) X(petsc_csv) X(petsc_text)          \
+        X(callgrind) X(memcheck) X(pprof_text) X(perf_script) X(perf_stat) X(simpleprofiler)       \
+            X(folded)
 
 #define DECLARE(name) extern const struct reader reader_##name;
 #define ADDRESS(name) &reader_##name,

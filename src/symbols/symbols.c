@@ -111,3 +111,15 @@ struct frame_chain symbolizer_resolve(struct symbolizer *symbolizer, struct bina
     const uint32_t *chain = symbolizer->chains.items + start;
     return (struct frame_chain){chain + 1, chain[0]};
 }
+
+bool symbolizer_code_address(struct binary *binary, uint64_t offset, uint64_t *address) {
+    binary_load(binary);
+    GElf_Phdr segment;
+    for (int i = 0; binary->file && gelf_getphdr(binary->file->elf, i, &segment); i++)
+        if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X) &&
+            offset - segment.p_offset < segment.p_filesz) {
+            *address = offset - segment.p_offset + segment.p_vaddr;
+            return true;
+        }
+    return false;
+}

@@ -29,6 +29,10 @@ void symbolizer_free(struct symbolizer *symbolizer);
 // The same identity gives the same binary, which the symbolizer owns.
 struct binary *symbolizer_open(struct symbolizer *symbolizer, struct binary_identity identity);
 
+// The ELF address of the code at an offset in the file. False if the file is missing, or has no
+// code there and so is not the one that ran.
+bool symbolizer_code_address(struct binary *binary, uint64_t offset, uint64_t *address);
+
 // `address` is an ELF address inside an instruction. A NULL binary is code that belongs to no file.
 struct frame_chain symbolizer_resolve(struct symbolizer *symbolizer, struct binary *binary,
                                       uint64_t address);

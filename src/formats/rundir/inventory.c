@@ -3,15 +3,11 @@
 #include "base/hash.h"
 #include "formats/rundir/arena_file.h"
 #include "formats/rundir/liveness.h"
+#include "formats/words.h"
 #include "layout/run.h"
 
 #include <dirent.h>
 #include <errno.h>
-
-static bool ends_with(const char *name, const char *suffix) {
-    size_t size = strlen(name), suffix_size = strlen(suffix);
-    return size > suffix_size && !strcmp(name + size - suffix_size, suffix);
-}
 
 bool is_arena_name(const char *name) {
     return ends_with(name, RUN_ARENA_SUFFIX);

@@ -1,0 +1,139 @@
+// Folded stacks: "root;...;leaf weight".
+#include "formats/foreign.h"
+
+struct folded {
+    struct profile *profile;
+    struct table *table;
+    struct dictionary stacks, names;
+    VECTOR(uint32_t) stack_nodes, name_frames;
+    struct id_map thread_of_rank;
+};
+
+static bool is_comment(const char *text) {
+    return !*skip_blanks(text) || text[0] == '#' || (text[0] == '/' && text[1] == '/');
+}
+
+// "Cores per node: 4" ends in a number too.
+static bool is_prose(const char *text, size_t size) {
+    size_t blanks = 0;
+    if (memchr(text, ';', size) || memchr(text, '(', size) || memchr(text, '<', size))
+        return false;
+    for (size_t i = 0; i < size; i++) {
+        blanks += text[i] == ' ';
+        bool ends_label = text[i] == ':' && (i + 1 == size || is_blank(text[i + 1]));
+        if (ends_label || (text[i] == '=' && !strstr(text, "operator")))
+            return true;
+    }
+    return blanks >= 3;
+}
+
+// Returns the size of the stack, or 0 if the line is none.
+static size_t split_weight(const struct line *line, double *weight) {
+    size_t end = line->size;
+    while (end && is_blank(line->text[end - 1]))
+        end--;
+    while (end && !is_blank(line->text[end - 1]))
+        end--;
+    const char *word = line->text + end;
+    uint64_t whole;
+    if (take_integer(&word, &whole) && !*word)
+        *weight = (double)whole;
+    else if (!is_number(line->text + end, weight))
+        return 0;
+    while (end && is_blank(line->text[end - 1]))
+        end--;
+    return is_prose(line->text, end) ? 0 : end;
+}
+
+static bool recognise(const struct preview *preview) {
+    size_t lines = 0, stacks = 0, nested = 0;
+    for (size_t i = 0; i < preview->lines.count; i++) {
+        const struct line *line = &preview->lines.items[i];
+        double weight;
+        if (strlen(line->text) != line->size)
+            return false;
+        if (is_comment(line->text))
+            continue;
+        bool is_stack = split_weight(line, &weight);
+        lines++;
+        stacks += is_stack;
+        nested += is_stack && strchr(line->text, ';');
+    }
+    return nested ? 5 * stacks >= lines || nested >= 20
+                  : stacks && stacks == lines && preview->is_last;
+}
+
+static uint32_t frame_named(struct folded *folded, const char *name, size_t size) {
+    uint32_t id = dictionary_intern(&folded->names, name, size);
+    if (id < folded->name_frames.count)
+        return folded->name_frames.items[id];
+    // stackcollapse-perf marks kernel, generated and inlined code.
+    bool marked = size > 4 && !memcmp(name + size - 4, "_[", 2) && name[size - 1] == ']' &&
+                  strchr("kjiw", name[size - 2]);
+    char *plain = copy_bytes(name, marked ? size - 4 : size);
+    VECTOR_PUSH(folded->name_frames,
+                foreign_frame(folded->profile, trim(plain), NO_ID,
+                              marked && name[size - 2] == 'i' ? FRAME_INLINED : 0));
+    free(plain);
+    return folded->name_frames.items[id];
+}
+
+static uint32_t node_of_stack(struct folded *folded, const char *stack, size_t size) {
+    uint32_t id = dictionary_intern(&folded->stacks, stack, size), node = ROOT_NODE;
+    if (id < folded->stack_nodes.count)
+        return folded->stack_nodes.items[id];
+    for (const char *name = stack, *limit = stack + size, *end; name < limit; name = end + 1) {
+        end = memchr(name, ';', (size_t)(limit - name)) ?: limit;
+        if (end > name)
+            node =
+                table_child(folded->table, node, frame_named(folded, name, (size_t)(end - name)));
+    }
+    VECTOR_PUSH(folded->stack_nodes, node);
+    return node;
+}
+
+// Each line stands alone, so the lines of several ranks can be told apart.
+static uint32_t series_of_rank(struct folded *folded, int rank) {
+    struct profile *profile = folded->profile;
+    uint32_t number = rank < 0 ? 0 : (uint32_t)rank, known = (uint32_t)profile->threads.count;
+    uint32_t thread = id_map_intern(&folded->thread_of_rank, number, known);
+    if (thread == known) {
+        profile_add_thread(profile, (struct thread){.rank = profile_add_rank(profile, number)});
+        table_series(folded->table, SERIES_THREAD, thread);
+    }
+    return thread;
+}
+
+static struct profile *read_folded(struct input *input, struct error *error) {
+    struct profile *profile = profile_new("folded");
+    struct folded folded = {.profile = profile, .table = profile_add_table(profile, SHAPE_TREE)};
+    table_column(folded.table, profile_metric(profile, "weight", "count", 1, 0), COLUMN_SELF);
+    struct strays strays = {0};
+    for (struct line line; input_line(input, &line);) {
+        double weight;
+        if (is_comment(line.text))
+            continue;
+        size_t size = split_weight(&line, &weight);
+        if (line.unfinished && (input_was_cut(input) || (!size && strchr(line.text, ';')))) {
+            foreign_cut_short(profile, "line", line.number);
+        } else if (size) {
+            uint32_t node = node_of_stack(&folded, line.text, size);
+            *table_cell(folded.table, series_of_rank(&folded, line.rank), node) += weight;
+            line.rank = -1;
+            strays_note_data(&strays, &line, error);
+        } else {
+            strays_add(&strays, &line);
+        }
+    }
+    if (!profile->ranks.count)
+        profile_add_rank(profile, 0);
+    strays_warn(&strays, profile);
+    dictionary_free(&folded.stacks);
+    dictionary_free(&folded.names);
+    VECTOR_FREE(folded.stack_nodes);
+    VECTOR_FREE(folded.name_frames);
+    id_map_free(&folded.thread_of_rank);
+    return profile;
+}
+
+const struct reader reader_folded = {.name = "folded", .recognise = recognise, .read = read_folded};

@@ -1,0 +1,94 @@
+// The output of `pprof --raw`: a table of symbols, and then the binary profile.
+#include "base/text.h"
+#include "formats/gperftools/records.h"
+
+#define SYMBOLS_MARK "--- symbol\n"
+#define PROFILE_MARK "\n--- profile\n"
+
+struct symbols {
+    struct profile *profile;
+    struct id_map first_frame; // by address
+    VECTOR(uint32_t) frames;   // outermost first, each list ended by NO_ID
+};
+
+static bool recognise(const struct preview *preview) {
+    return preview->size > strlen(SYMBOLS_MARK) &&
+           !memcmp(preview->bytes, SYMBOLS_MARK, strlen(SYMBOLS_MARK));
+}
+
+// "--" joins inlined functions, and is also an operator's name.
+static char *find_joint(char *names) {
+    for (char *joint = names; (joint = strstr(joint, "--")); joint += 2)
+        if (joint - names < 8 || memcmp(joint - 8, "operator", 8) != 0)
+            return joint;
+    return NULL;
+}
+
+static void drop_address(char *name) {
+    char *open = strrchr(name, '<');
+    const char *next = open ? open + 1 : "";
+    uint64_t address;
+    if (strlen(next) >= 9 && is_digit(*next) && take_hex(&next, &address) && !strcmp(next, ">"))
+        *open = '\0';
+}
+
+static void read_symbol(struct symbols *symbols, char *line) {
+    const char *next = line;
+    uint64_t address;
+    if (take_text(&next, "binary="))
+        profile_set_fact(symbols->profile, FACT_PROGRAM, text_base_name(next));
+    if (!text_starts_with(line, "0x") || !take_hex(&next, &address))
+        return;
+    id_map_intern(&symbols->first_frame, address, (uint32_t)symbols->frames.count);
+    uint32_t flags = 0;
+    for (char *name = skip_blanks(next); name; flags = FRAME_INLINED) {
+        char *joint = find_joint(name);
+        if (joint)
+            *joint = '\0';
+        drop_address(name);
+        VECTOR_PUSH(symbols->frames, foreign_frame(symbols->profile, name, NO_ID, flags));
+        name = joint ? joint + 2 : NULL;
+    }
+    VECTOR_PUSH(symbols->frames, NO_ID);
+}
+
+// In this form return addresses have been moved to their calls already.
+static uint32_t place(void *context, struct table *table, uint32_t node, uint64_t address,
+                      bool is_leaf) {
+    struct symbols *symbols = context;
+    uint32_t first = id_map_find(&symbols->first_frame, address);
+    if (first == NO_ID && !is_leaf)
+        first = id_map_find(&symbols->first_frame, address - 1);
+    if (first == NO_ID)
+        return table_child(table, node,
+                           profile_named_frame(symbols->profile, KIND_NAMELESS, "[unknown]"));
+    for (const uint32_t *frame = &symbols->frames.items[first]; *frame != NO_ID; frame++)
+        node = table_child(table, node, *frame);
+    return node;
+}
+
+static struct profile *read_raw(struct input *input, struct error *error) {
+    const uint8_t *bytes;
+    size_t size;
+    if (!input_bytes(input, &bytes, &size, error))
+        return NULL;
+    const uint8_t *mark = memmem(bytes, size, PROFILE_MARK, strlen(PROFILE_MARK));
+    size_t start = mark ? (size_t)(mark - bytes) + strlen(PROFILE_MARK) : size;
+    struct records records;
+    if (!records_open(&records, bytes + start, size - start)) {
+        error_set(error, "byte %zu: no CPU profile follows the symbols", start);
+        return NULL;
+    }
+    struct symbols symbols = {.profile = foreign_profile("gperftools-raw")};
+    char *text = copy_bytes((const char *)bytes, start);
+    for (char *rest = text, *line; (line = strsep(&rest, "\n"));)
+        read_symbol(&symbols, line);
+    records_read(&records, symbols.profile, place, &symbols);
+    free(text);
+    id_map_free(&symbols.first_frame);
+    VECTOR_FREE(symbols.frames);
+    return symbols.profile;
+}
+
+const struct reader reader_gperftools_raw = {
+    .name = "gperftools-raw", .recognise = recognise, .read = read_raw};

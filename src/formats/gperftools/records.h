@@ -1,0 +1,26 @@
+// The binary part of a gperftools CPU profile: words of the writer's size and byte order.
+#ifndef NESTPROF_FORMATS_GPERFTOOLS_RECORDS_H
+#define NESTPROF_FORMATS_GPERFTOOLS_RECORDS_H
+
+#include "formats/foreign.h"
+
+struct records {
+    const uint8_t *bytes; // borrowed
+    size_t size, word;
+    bool big_endian;
+    size_t first, end; // offsets of the first record, and past the last whole one
+    size_t text;       // the offset of what follows the records; 0 if they are cut short
+    double period;     // seconds
+};
+
+bool records_open(struct records *records, const uint8_t *bytes, size_t size); // false if no header
+
+// Returns the node below `node` for the code at an address.
+typedef uint32_t address_placer(void *context, struct table *table, uint32_t node, uint64_t address,
+                                bool is_leaf);
+
+// Adds the table of samples to the profile.
+void records_read(const struct records *records, struct profile *profile, address_placer *place,
+                  void *context);
+
+#endif

@@ -1,0 +1,161 @@
+// The flat tables of both pprofs and of gproftext: self, self %, running %, total, total %, name.
+#include "base/text.h"
+#include "formats/foreign.h"
+#include "formats/pprof/units.h"
+
+#include <ctype.h>
+
+struct amount {
+    double value;
+    char unit[16];
+};
+
+struct table_row {
+    struct amount self, total;
+    const char *name;
+};
+
+static bool take_amount(const char **text, struct amount *amount) {
+    if (!take_number(text, &amount->value))
+        return false;
+    size_t size = 0;
+    for (; isalpha((unsigned char)**text) && size + 1 < sizeof amount->unit; ++*text)
+        amount->unit[size++] = **text;
+    amount->unit[size] = '\0';
+    return pprof_unit_named(amount->unit).ours && (!**text || is_blank(**text));
+}
+
+static bool take_percent(const char **text, bool sign_needed) {
+    double percent;
+    return take_number(text, &percent) && (take_text(text, "%") || !sign_needed);
+}
+
+static bool parse_row(const char *text, struct table_row *row) {
+    if (!take_amount(&text, &row->self) || !take_percent(&text, true) ||
+        !take_percent(&text, false) || !take_amount(&text, &row->total) ||
+        !take_percent(&text, true))
+        return false;
+    row->name = skip_blanks(text);
+    return true;
+}
+
+// Perl's "Total: 3.4 MB" gives the unit of every value; Go's values carry their own.
+static bool parse_total(const char *text, struct amount *total, bool *is_go) {
+    const char *of = strstr(text, "% of ");
+    *is_go = of && strstr(text, "Showing nodes accounting for");
+    if (*is_go)
+        return text = of + 4, take_amount(&text, total);
+    if (!take_text(&text, "Total:") || !take_number(&text, &total->value))
+        return false;
+    text = skip_blanks(text);
+    size_t size = strcspn(text, " \t");
+    if (size >= sizeof total->unit)
+        return false;
+    *(char *)mempcpy(total->unit, text, size) = '\0';
+    return pprof_unit_named(total->unit).ours;
+}
+
+static bool recognise(const struct preview *preview) {
+    bool has_total = false, is_go;
+    for (size_t i = 0; i < preview->lines.count; i++) {
+        struct table_row row;
+        if (has_total && parse_row(preview->lines.items[i].text, &row))
+            return true;
+        has_total |= parse_total(preview->lines.items[i].text, &row.total, &is_go);
+    }
+    return false;
+}
+
+struct text_table {
+    struct profile *profile;
+    struct table *table; // NULL before the total
+    char *type;
+    bool is_go;
+    struct pprof_unit unit;
+};
+
+static void start_table(struct text_table *text, struct amount total) {
+    text->unit = pprof_unit_named(total.unit);
+    const char *name = text->type                             ? text->type
+                       : !strcmp(text->unit.ours, "bytes")    ? "space"
+                       : *total.unit && text->unit.scale == 1 ? total.unit
+                                                              : "weight";
+    uint32_t metric = profile_metric(text->profile, name, text->unit.ours, 1, 0);
+    text->table = profile_add_table(text->profile, SHAPE_FLAT);
+    table_column(text->table, metric, COLUMN_SELF);
+    table_column(text->table, metric, COLUMN_TOTAL);
+    table_cell(text->table, foreign_series(text->profile, text->table), ROOT_NODE)[1] =
+        total.value * text->unit.scale;
+}
+
+static double value_of(const struct text_table *text, struct amount amount) {
+    return amount.value * (text->is_go ? pprof_unit_named(amount.unit) : text->unit).scale;
+}
+
+static void add_row(struct text_table *text, const struct table_row *row, size_t line) {
+    struct profile *profile = text->profile;
+    char *copy = copy_text(row->name), *name = trim(copy);
+    if (text->is_go && (ends_with(name, " (inline)") || ends_with(name, " (partial-inline)")))
+        *strrchr(name, ' ') = '\0';
+    uint32_t frame = foreign_frame(profile, name, NO_ID, 0);
+    size_t known = text->table->nodes.count;
+    uint32_t node = table_child(text->table, ROOT_NODE, frame);
+    // The table kept two functions of one name apart, and their totals may overlap.
+    if (node < known) {
+        struct function twin = *function_of(profile, frame);
+        char *place = format_text("line %zu", line);
+        twin.file = profile_text(profile, place);
+        free(place);
+        node = table_child(
+            text->table, ROOT_NODE,
+            profile_frame(profile, (struct frame){.function = profile_function(profile, twin)}));
+    }
+    double *cell = table_cell(text->table, 0, node);
+    cell[0] = value_of(text, row->self);
+    cell[1] = value_of(text, row->total);
+    free(copy);
+}
+
+static void read_heading(struct text_table *text, char *line) {
+    const char *rest = line;
+    if (take_text(&rest, "Type:") && !text->type)
+        text->type = copy_text(trim(line + (rest - line)));
+    else if (take_text(&rest, "File:"))
+        profile_set_fact(text->profile, FACT_PROGRAM, trim(line + (rest - line)));
+    else if (take_text(&rest, "Time:"))
+        profile_set_fact(text->profile, FACT_DATE, trim(line + (rest - line)));
+}
+
+static struct profile *read_text(struct input *input, struct error *error) {
+    struct text_table text = {.profile = foreign_profile("pprof-text")};
+    struct strays strays = {0};
+    bool valid = true, is_go;
+    for (struct line line; valid && input_line(input, &line);) {
+        struct table_row row;
+        if (parse_total(line.text, &row.total, &is_go)) {
+            if (text.table) {
+                profile_warn(text.profile,
+                             "Another table starts at line %zu; only the first is read.",
+                             line.number);
+                break;
+            }
+            text.is_go = is_go;
+            start_table(&text, row.total);
+        } else if (!text.table) {
+            read_heading(&text, line.text);
+        } else if (parse_row(line.text, &row) && *row.name) {
+            add_row(&text, &row, line.number);
+            valid = strays_note_data(&strays, &line, error);
+        } else if (line.unfinished && is_digit(*skip_blanks(line.text))) {
+            foreign_cut_short(text.profile, "line", line.number);
+        } else {
+            strays_add(&strays, &line);
+        }
+    }
+    strays_warn(&strays, text.profile);
+    free(text.type);
+    return foreign_result(text.profile, valid);
+}
+
+const struct reader reader_pprof_text = {
+    .name = "pprof-text", .recognise = recognise, .read = read_text};
