@@ -1,4 +1,5 @@
 // The output of `pprof --raw`: a table of symbols, and then the binary profile.
+#include "base/names.h"
 #include "base/text.h"
 #include "formats/gperftools/records.h"
 
@@ -32,6 +33,20 @@ static void drop_address(char *name) {
         *open = '\0';
 }
 
+// As in pprof, a function's inlined copies are a row of their own.
+static uint32_t frame_named(struct profile *profile, const char *signature, uint32_t flags) {
+    char *plain = name_without_arguments(signature);
+    char *name = format_text("%s%s", plain, flags ? " (inline)" : "");
+    char *full = format_text("%s%s", signature, flags ? " (inline)" : "");
+    struct function function = {.name = profile_text(profile, name), .module = NO_ID};
+    function.full_name = profile_text(profile, full);
+    free(plain);
+    free(name);
+    free(full);
+    return profile_frame(
+        profile, (struct frame){.function = profile_function(profile, function), .flags = flags});
+}
+
 static void read_symbol(struct symbols *symbols, char *line) {
     const char *next = line;
     uint64_t address;
@@ -46,7 +61,7 @@ static void read_symbol(struct symbols *symbols, char *line) {
         if (joint)
             *joint = '\0';
         drop_address(name);
-        VECTOR_PUSH(symbols->frames, foreign_frame(symbols->profile, name, NO_ID, flags));
+        VECTOR_PUSH(symbols->frames, frame_named(symbols->profile, name, flags));
         name = joint ? joint + 2 : NULL;
     }
     VECTOR_PUSH(symbols->frames, NO_ID);
@@ -79,6 +94,10 @@ static struct profile *read_raw(struct input *input, struct error *error) {
         error_set(error, "byte %zu: no CPU profile follows the symbols", start);
         return NULL;
     }
+    // pprof writes a period of one microsecond, whatever the real one was.
+    records.period = records.period > 1.5e-6 ? records.period : 0;
+    if (records.end == records.size) // this form has no end mark
+        records.text = records.end;
     struct symbols symbols = {.profile = foreign_profile("gperftools-raw")};
     char *text = copy_bytes((const char *)bytes, start);
     for (char *rest = text, *line; (line = strsep(&rest, "\n"));)

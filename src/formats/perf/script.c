@@ -33,9 +33,9 @@ static bool recognise(const struct preview *preview) {
         const struct line *line = &preview->lines.items[i];
         if (line->text[0] == '#' || !parse_sample_header(line->text, &header))
             continue;
-        for (size_t below = 0; below < 2 && i + below < preview->lines.count; below++) {
+        for (size_t below = 0; below < 3 && i + below < preview->lines.count; below++) {
             struct frame_line frame;
-            char *copy = copy_text(below ? line[1].text : header.rest);
+            char *copy = copy_text(below ? line[below].text : header.rest);
             bool is_frame = parse_frame_line(copy, &frame);
             free(copy);
             if (is_frame)
@@ -43,6 +43,22 @@ static bool recognise(const struct preview *preview) {
         }
     }
     return false;
+}
+
+// Generated code is named as flame graph tools name it: without quotes, and without the "L" that
+// starts a Java class. The full name stays as it is.
+static uint32_t generated_frame(struct profile *profile, const char *symbol, uint32_t module) {
+    struct buffer name = {0};
+    for (const char *next =
+             symbol + (*symbol == 'L' && strchr(symbol, '/') && strstr(symbol, ";::"));
+         *next; next++)
+        if (*next != '"' && *next != '\'')
+            buffer_add_char(&name, *next);
+    struct function function = {.name = profile_text(profile, buffer_text(&name)),
+                                .module = module};
+    function.full_name = profile_text(profile, symbol);
+    buffer_free(&name);
+    return profile_frame(profile, (struct frame){.function = profile_function(profile, function)});
 }
 
 static struct known_frame learn_frame(struct profile *profile, char *text) {
@@ -56,6 +72,9 @@ static struct known_frame learn_frame(struct profile *profile, char *text) {
             .name = profile_text(profile, "[unknown]"), .module = module, .kind = KIND_NAMELESS};
         known.frame =
             profile_frame(profile, (struct frame){.function = profile_function(profile, nameless)});
+    } else if (text_starts_with(text_base_name(line.object), "perf-") &&
+               ends_with(line.object, ".map")) {
+        known.frame = generated_frame(profile, line.symbol, module);
     } else {
         known.frame = foreign_frame(profile, line.symbol, module, 0);
     }
