@@ -18,3 +18,19 @@ add_executable(nestprof_cli ${cli_sources})
 set_target_properties(nestprof_cli PROPERTIES OUTPUT_NAME nestprof)
 target_link_libraries(nestprof_cli PRIVATE nestprof_offline)
 install(TARGETS nestprof_cli RUNTIME DESTINATION bin)
+
+# The page's scripts become one, with main.js last; see views/embed.h.
+set(web ${PROJECT_SOURCE_DIR}/web)
+set(page_script ${CMAKE_CURRENT_BINARY_DIR}/page.js)
+file(GLOB page_scripts CONFIGURE_DEPENDS ${web}/*.js)
+list(REMOVE_ITEM page_scripts ${web}/main.js)
+list(APPEND page_scripts ${web}/main.js)
+list(JOIN page_scripts "|" joined_scripts)
+add_custom_command(OUTPUT ${page_script} DEPENDS ${page_scripts} VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=${page_script} -DINPUTS=${joined_scripts}
+          -P ${PROJECT_SOURCE_DIR}/cmake/join_files.cmake)
+file(GLOB embedded CONFIGURE_DEPENDS ${web}/*.css ${web}/svg/*)
+file(GLOB embedding CONFIGURE_DEPENDS views/page/*.c views/pictures/*.c)
+list(APPEND embedded ${page_script})
+set_source_files_properties(${embedding} PROPERTIES OBJECT_DEPENDS "${embedded}" COMPILE_DEFINITIONS
+  "NESTPROF_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";NESTPROF_PAGE_SCRIPT=\"${page_script}\"")

@@ -5,8 +5,6 @@
 #include "analysis/culprit.h"
 #include "analysis/tree.h"
 
-#include <string.h>
-
 #define SMALLEST_BRANCH 0.02 // of the total
 #define SHORTEST_TRUNK 3     // rows worth folding
 #define PASSES_ON 0.85       // a call whose main callee has this much of it adds little
@@ -65,7 +63,7 @@ static bool *mark_spokesmen(const struct listing *tree) {
         const struct row *head = &tree->rows.items[first];
         for (last = first; main_callee(tree, last, PASSES_ON, head->total);)
             last++;
-        if (head->total < SMALLEST_BRANCH * tree->total || !strcmp(head->label.name, "other"))
+        if (head->total < SMALLEST_BRANCH * tree->total || row_is_gathered(head))
             continue;
         kept[spokesman(tree, first, last)] = true;
         // Where a chain ends in the code that does the work, that is worth a row too.

@@ -126,6 +126,10 @@ static int by_falling_total(const struct row *a, const struct row *b, const void
     return order ? order : strcmp(a->label.name, b->label.name);
 }
 
+bool row_is_gathered(const struct row *row) {
+    return row->label.kind == ROW_OTHER && !strcmp(row->label.name, "other");
+}
+
 void list_tree(const struct query *query, struct tree_options options, struct listing *listing) {
     if (query->selection->grouping == BY_THREAD) {
         list_top(query, listing);

@@ -11,6 +11,8 @@ struct tree_options {
     double threshold;
 };
 
+bool row_is_gathered(const struct row *row); // is such an "other" row
+
 // Starts the listing and fills it.
 void list_tree(const struct query *query, struct tree_options options, struct listing *listing);
 

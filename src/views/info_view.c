@@ -140,6 +140,21 @@ static char *value_in_words(const struct entry *entry) {
                        implied ? "" : entry->unit);
 }
 
+static void write_entry_in_words(struct records *records, const void *item) {
+    char *value = value_in_words(item);
+    record_text(records, "name", ((const struct entry *)item)->name);
+    record_text(records, "value", value);
+    free(value);
+}
+
+void json_details(struct json *json, const char *key, const struct findings *findings) {
+    struct entries entries = {0};
+    gather(&entries, findings);
+    json_records(json, key, RECORDS_OF(entries.list, write_entry_in_words));
+    VECTOR_FREE(entries.list);
+    buffer_free(&entries.metrics);
+}
+
 static void print_entry(const struct output *output, const struct entry *entry) {
     char *name = text_printable(entry->name), *value = value_in_words(entry);
     char *lead = output->format == FORMAT_TEXT ? format_text("%-*s ", KEY_WIDTH, name)

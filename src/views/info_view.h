@@ -8,6 +8,9 @@
 
 void view_info(const struct output *output, const struct findings *findings);
 
+// The lines of the text form, as [{name, value}].
+void json_details(struct json *json, const char *key, const struct findings *findings);
+
 // The fields of the run as a whole, without its metrics and counters.
 void json_run(struct json *json, const struct findings *findings);
 

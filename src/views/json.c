@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #include <math.h>
+#include <strings.h>
 
 enum {
     LEVELS_ON_OWN_LINES = 2
@@ -14,7 +15,8 @@ static void write_string(FILE *stream, const char *text) {
     while (*text) {
         uint32_t character;
         size_t size = text_decode(text, &character);
-        bool opens_markup = character == '<' && (text[1] == '/' || text[1] == '!');
+        bool opens_markup = character == '<' && (text[1] == '/' || text[1] == '!' ||
+                                                 !strncasecmp(text + 1, "script", 6));
         if (!size)
             fputs("\\ufffd", stream);
         else if (character == '"' || character == '\\')
@@ -31,13 +33,13 @@ static void write_string(FILE *stream, const char *text) {
 static void begin_value(struct json *json, const char *key) {
     if (json->after_value)
         fputc(',', json->stream);
-    if (json->depth > 0 && json->depth <= LEVELS_ON_OWN_LINES)
+    if (!json->compact && json->depth > 0 && json->depth <= LEVELS_ON_OWN_LINES)
         fprintf(json->stream, "\n%*s", 2 * json->depth, "");
-    else if (json->after_value)
+    else if (!json->compact && json->after_value)
         fputc(' ', json->stream);
     if (key) {
         write_string(json->stream, key);
-        fputs(": ", json->stream);
+        fputs(json->compact ? ":" : ": ", json->stream);
     }
     json->after_value = true;
 }

@@ -9,6 +9,7 @@ struct json {
     FILE *stream;
     int depth;
     bool after_value;
+    bool compact; // no blanks or line breaks
 };
 
 // Opens the document with its schema; closing it adds the warnings.

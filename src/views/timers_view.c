@@ -4,7 +4,7 @@
 #include "views/timers_header.h"
 #include "views/timers_table.h"
 
-static void write_global(struct records *records, const void *item) {
+void write_global_figure(struct records *records, const void *item) {
     const struct global_figure *figure = item;
     record_text(records, "name", figure->name);
     record_text(records, "unit", figure->unit);
@@ -15,7 +15,7 @@ static void write_global(struct records *records, const void *item) {
     record_number(records, "total", figure->total);
 }
 
-static void write_timer_row(struct records *records, const void *item) {
+void write_timer_row(struct records *records, const void *item) {
     const struct row *row = item;
     write_tree_row(records, row);
     record_number(records, "longest", row->longest);
@@ -41,7 +41,7 @@ void view_timers(const struct output *output, const struct timer_table *table) {
     } else {
         struct json json = json_begin_document(output->stream);
         json_listing_header(&json, listing);
-        json_records(&json, "globals", RECORDS_OF(table->globals.list, write_global));
+        json_records(&json, "globals", RECORDS_OF(table->globals.list, write_global_figure));
         json_records(&json, "rows", RECORDS_OF(listing->rows, write_timer_row));
         json_end_document(&json, listing->warnings.items, listing->warnings.count);
     }

@@ -4,6 +4,9 @@
 
 #include "analysis/timers.h"
 #include "views/output.h"
+#include "views/records.h"
+
+record_writer write_timer_row, write_global_figure;
 
 void view_timers(const struct output *output, const struct timer_table *table);
 

@@ -113,14 +113,14 @@ static bool recognise(const struct preview *preview) {
 static void add_reading(struct profile *profile, struct reading reading) {
     bool is_clock = text_starts_with(reading.event, "task-clock") ||
                     text_starts_with(reading.event, "cpu-clock");
-    double scale = !strcmp(reading.unit, "msec")                                 ? 1e-3
+    double scale = !strncasecmp(reading.unit, "msec", 4)                         ? 1e-3
                    : !strcmp(reading.unit, "ns") || (is_clock && !*reading.unit) ? 1e-9
                                                                                  : 1;
     const char *unit = scale != 1 ? "seconds" : *reading.unit ? reading.unit : "count";
     double before = profile_counter(profile, reading.event), value = reading.value * scale;
     profile_set_counter(profile, reading.event, unit,
                         isnan(before) ? value : before + (isnan(value) ? 0 : value));
-    if (text_starts_with(reading.event, "task-clock"))
+    if (text_starts_with(reading.event, "task-clock") && scale != 1)
         profile->ranks.items[0].cpu = profile_counter(profile, reading.event);
     if (!strcmp(reading.event, "time elapsed"))
         profile->ranks.items[0].wall = profile_counter(profile, reading.event);
@@ -143,6 +143,8 @@ static struct profile *read_stat(struct input *input, struct error *error) {
     while (valid && profile->counters.count < MOST_COUNTERS && input_line(input, &line)) {
         struct reading reading;
         char *banner = strstr(line.text, BANNER);
+        // From here on, a line that is no counter is worth a warning.
+        strays.after_data |= text_starts_with(line.text, "# started on") && line.rank < 0;
         if (banner) {
             read_banner(profile, banner);
             elapsed = false;

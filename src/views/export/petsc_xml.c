@@ -143,7 +143,7 @@ static void put_globals(struct xml *xml, const struct global_figures *globals) {
 
 static void open_event(struct xml *xml, const struct row *row, const struct row *parent) {
     open_element(xml, "event", NULL);
-    if (parent && row->label.kind == ROW_OTHER && !strcmp(row->label.name, "other")) {
+    if (parent && row_is_gathered(row)) {
         char *name = format_text("%s: other-timed", parent->label.name);
         put_text(xml, "name", NULL, name);
         free(name);

@@ -1,0 +1,272 @@
+#include "views/page/profile_page.h"
+
+#include "analysis/calls.h"
+#include "analysis/choose.h"
+#include "analysis/heat_map.h"
+#include "analysis/outline.h"
+#include "analysis/top.h"
+#include "analysis/tree.h"
+#include "base/quantity.h"
+#include "views/info_view.h"
+#include "views/listing_data.h"
+#include "views/page/document.h"
+#include "views/ranks_view.h"
+#include "views/timers_view.h"
+
+#include <math.h>
+
+// What a page can hold and stay quick and small.
+enum {
+    MOST_FUNCTIONS = 20000,
+    MOST_CALLS = 100000,
+    MOST_TREE_ROWS = 250000,
+    MOST_TIMER_ROWS = 5000,
+};
+
+#define INVERTED_THRESHOLD 0.0002 // an inverted tree is many times larger
+#define TIMER_THRESHOLD 0.0001
+
+struct page {
+    struct json json;
+    const struct page_options *options;
+    struct listing notes; // its warnings say what was pruned
+};
+
+#define NOTE_PRUNED(page, ...)                                                                     \
+    VECTOR_PUSH((page)->notes.warnings, listing_text(&(page)->notes, __VA_ARGS__))
+
+static double id_of(const struct label *label) {
+    return label->function == NO_ID ? -1.0 : label->function;
+}
+
+static void write_function(struct records *records, const void *row) {
+    record_number(records, "id", id_of(&((const struct row *)row)->label));
+    write_top_row(records, row);
+}
+
+static void write_timer(struct records *records, const void *row) {
+    record_number(records, "id", id_of(&((const struct row *)row)->label));
+    write_timer_row(records, row);
+}
+
+static void write_functions(struct page *page, const struct query *query) {
+    struct listing top;
+    struct error error;
+    list_top(query, &top);
+    if (top.rows.count > MOST_FUNCTIONS) {
+        NOTE_PRUNED(page, "Of %s functions, the page has the %s with the largest totals.",
+                    in_count((double)top.rows.count).text, in_count(MOST_FUNCTIONS).text);
+        choose_rows(&top, &(struct row_choice){.sort = "total", .limit = MOST_FUNCTIONS}, &error);
+        choose_rows(&top, &(struct row_choice){.sort = "self"}, &error);
+    }
+    json_listing_header(&page->json, &top);
+    json_text(&page->json, "metric_words", metric_in_words(top.metric));
+    json_records(&page->json, "functions", RECORDS_OF(top.rows, write_function));
+    listing_free(&top);
+}
+
+static int by_falling_flow(const void *left, const void *right) {
+    double a = ((const struct call *)left)->flow.total,
+           b = ((const struct call *)right)->flow.total;
+    return isnan(a) || isnan(b) ? !isnan(a) - !isnan(b) : (a < b) - (a > b);
+}
+
+static void write_calls(struct page *page, const struct query *query) {
+    static const char *const columns[] = {"caller", "callee", "total", "calls"};
+    struct call_graph graph;
+    call_graph_build(&graph, query, &page->notes);
+    if (graph.calls.count > MOST_CALLS) {
+        NOTE_PRUNED(page, "Callers and callees are those of the %s costliest calls.",
+                    in_count(MOST_CALLS).text);
+        qsort(graph.calls.items, graph.calls.count, sizeof(struct call), by_falling_flow);
+        graph.calls.count = MOST_CALLS;
+    }
+    json_begin_object(&page->json, "calls");
+    for (size_t column = 0; column < COUNT_OF(columns); column++) {
+        json_begin_array(&page->json, columns[column]);
+        for (size_t i = 0; i < graph.calls.count; i++) {
+            const struct call *call = &graph.calls.items[i];
+            const double values[] = {id_of(&graph.functions[call->caller].label),
+                                     id_of(&graph.functions[call->callee].label), call->flow.total,
+                                     call->flow.calls};
+            json_number(&page->json, NULL, values[column]);
+        }
+        json_end_array(&page->json);
+    }
+    json_end_object(&page->json);
+    call_graph_free(&graph);
+}
+
+static double raised(double threshold) {
+    return threshold > 0 ? 3 * threshold : 1e-6;
+}
+
+static void write_tree(struct page *page, const struct query *query, bool inverted) {
+    static const char *const columns[] = {"id", "depth", "total", "self"};
+    struct tree_options options = {.inverted = inverted, .threshold = page->options->threshold};
+    if (isnan(options.threshold))
+        options.threshold = inverted ? INVERTED_THRESHOLD : 0;
+    struct listing tree;
+    for (list_tree(query, options, &tree); tree.rows.count > MOST_TREE_ROWS;
+         list_tree(query, options, &tree)) {
+        listing_free(&tree);
+        options.threshold = raised(options.threshold);
+    }
+    bool pruned = false;
+    json_begin_object(&page->json, inverted ? "inverted" : "tree");
+    for (size_t column = 0; column < COUNT_OF(columns); column++) {
+        json_begin_array(&page->json, columns[column]);
+        for (size_t i = 0; i < tree.rows.count; i++) {
+            const struct row *row = &tree.rows.items[i];
+            const double values[] = {id_of(&row->label), row->depth, row->total, row->self};
+            json_number(&page->json, NULL, values[column]);
+            pruned |= row_is_gathered(row);
+        }
+        json_end_array(&page->json);
+    }
+    json_number(&page->json, "trunk", inverted ? 0 : (double)trunk_length(&tree, query->selection));
+    json_end_object(&page->json);
+    if (pruned)
+        NOTE_PRUNED(page, "In the %sflame graph, branches under %.2g%% are gathered as `other`.",
+                    inverted ? "inverted " : "", 100 * options.threshold);
+    listing_free(&tree);
+}
+
+static void write_timers(struct page *page, const struct profile *profile,
+                         struct selection selection) {
+    struct timer_options options = {
+        .threshold = isnan(page->options->threshold) ? TIMER_THRESHOLD : page->options->threshold,
+        .functions = true};
+    struct timer_table table;
+    struct error error;
+    selection.metric = NULL;
+    for (;; options.threshold = raised(options.threshold)) {
+        if (!timer_table_build(&table, profile, selection, options, &error)) {
+            json_text(&page->json, "timers", NULL);
+            return;
+        }
+        if (table.listing.rows.count <= MOST_TIMER_ROWS || options.threshold > 1)
+            break;
+        timer_table_free(&table);
+    }
+    for (size_t i = 0; i < table.listing.rows.count; i++)
+        if (row_is_gathered(&table.listing.rows.items[i])) {
+            NOTE_PRUNED(page, "Timers under %.2g%% are gathered as `other`.",
+                        100 * options.threshold);
+            break;
+        }
+    json_begin_object(&page->json, "timers");
+    json_number(&page->json, "total", table.listing.total);
+    json_text(&page->json, "sampled_metric", table.listing.sampled_metric);
+    json_records(&page->json, "globals", RECORDS_OF(table.globals.list, write_global_figure));
+    json_records(&page->json, "rows", RECORDS_OF(table.listing.rows, write_timer));
+    json_end_object(&page->json);
+    timer_table_free(&table);
+}
+
+static void write_heat_map(struct page *page, const struct profile *profile,
+                           struct selection selection) {
+    struct json *json = &page->json;
+    struct query query;
+    struct error error;
+    selection.fold_mpi = true;
+    if (!query_open(&query, profile, &selection, &error))
+        return;
+    struct heat_map *map = heat_map_of(&query, &page->notes);
+    json_begin_object(json, "heat");
+    json_text(json, "unit", text_of(profile, profile->metrics.items[query.metric].unit));
+    json_begin_array(json, "bins");
+    for (size_t bin = 0; bin < map->bin_count; bin++) {
+        json_begin_object(json, NULL);
+        json_number(json, "first", map->bins[bin].first);
+        json_number(json, "last", map->bins[bin].last);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    json_begin_array(json, "rows");
+    for (size_t row = 0; row < map->row_count; row++) {
+        json_begin_object(json, NULL);
+        json_number(json, "id", id_of(&map->rows[row].label));
+        json_text(json, "name", map->rows[row].label.name);
+        json_begin_array(json, "values");
+        for (size_t bin = 0; bin < map->bin_count; bin++)
+            json_number(json, NULL, map->rows[row].values[bin]);
+        json_end_array(json);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    json_end_object(json);
+    free(map);
+    query_close(&query);
+}
+
+static void write_ranks(struct page *page, const struct findings *findings,
+                        const struct selection *selection) {
+    struct balance balance;
+    struct error error;
+    if (findings->overview.ranks < 2 ||
+        !balance_of(&balance, findings->profile, selection, &error)) {
+        json_text(&page->json, "ranks", NULL);
+        return;
+    }
+    json_begin_object(&page->json, "ranks");
+    json_balance(&page->json, &balance);
+    write_heat_map(page, findings->profile, *selection);
+    json_end_object(&page->json);
+    balance_free(&balance);
+}
+
+static void write_views(struct page *page, const struct query *query) {
+    enum table_shape shape = query->table->shape;
+    write_functions(page, query);
+    if (shape == SHAPE_FLAT)
+        json_text(&page->json, "calls", NULL);
+    else
+        write_calls(page, query);
+    for (int inverted = 0; inverted < 2; inverted++)
+        if (shape == SHAPE_TREE)
+            write_tree(page, query, inverted);
+        else
+            json_text(&page->json, inverted ? "inverted" : "tree", NULL);
+    json_text(&page->json, "graph", NULL);
+}
+
+// For a file of counters alone.
+static void write_no_views(struct page *page, const struct findings *findings) {
+    static const char *const absent[] = {"metric_words", "calls", "tree", "inverted", "graph"};
+    json_listing_header(&page->json, &findings->hottest);
+    json_records(&page->json, "functions", RECORDS_OF(findings->hottest.rows, write_function));
+    for (size_t i = 0; i < COUNT_OF(absent); i++)
+        json_text(&page->json, absent[i], NULL);
+}
+
+bool write_profile_page(FILE *stream, const struct profile *profile,
+                        const struct selection *selection, const struct page_options *options,
+                        struct error *error) {
+    struct findings findings;
+    if (!findings_of(profile, selection, &findings, error))
+        return false;
+    struct page page = {
+        .json = page_begin(stream, profile_fact(profile, FACT_COMMAND) ?: options->title),
+        .options = options};
+    json_begin_object(&page.json, "run");
+    json_run(&page.json, &findings);
+    json_end_object(&page.json);
+    json_details(&page.json, "details", &findings);
+    json_texts(&page.json, "findings", findings.sentences.items, findings.sentences.count);
+    json_records(&page.json, "outline", RECORDS_OF(findings.outline.rows, write_timer));
+    struct query query;
+    if (query_open(&query, profile, selection, error)) {
+        write_views(&page, &query);
+        query_close(&query);
+    } else {
+        write_no_views(&page, &findings);
+    }
+    write_timers(&page, profile, *selection);
+    write_ranks(&page, &findings, selection);
+    json_texts(&page.json, "pruned", page.notes.warnings.items, page.notes.warnings.count);
+    page_end(&page.json, findings.hottest.warnings.items, findings.hottest.warnings.count);
+    listing_free(&page.notes);
+    findings_free(&findings);
+    return true;
+}

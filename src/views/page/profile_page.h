@@ -1,0 +1,19 @@
+// One HTML file with every view of a profile that its data supports.
+#ifndef NESTPROF_VIEWS_PAGE_PROFILE_PAGE_H
+#define NESTPROF_VIEWS_PAGE_PROFILE_PAGE_H
+
+#include "analysis/selection.h"
+#include "model/profile.h"
+
+#include <stdio.h>
+
+struct page_options {
+    const char *title;
+    double threshold; // of trees; NAN to prune only what the page has no room for
+};
+
+bool write_profile_page(FILE *stream, const struct profile *profile,
+                        const struct selection *selection, const struct page_options *options,
+                        struct error *error);
+
+#endif
