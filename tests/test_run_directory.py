@@ -195,3 +195,13 @@ def test_pack_refuses_what_is_no_run(nestprof, run, tmp_path):
         assert done.returncode == 2
         assert f"{directory}: {cause}" in done.stderr
     assert list(tmp_path.iterdir()) == [run]
+
+
+def test_a_killed_process_used_at_least_its_sampled_time(nestprof, tmp_path):
+    directory = tmp_path / "killed.d"
+    directory.mkdir()
+    Arena(ending=0).sample([(1, 16)], 1080).save(directory)
+    info = nestprof.json("info", directory)
+    counters = {row["name"]: row["value"] for row in info["counters"]}
+    assert info["cpu"] == counters["task-clock"] == pytest.approx(1.08)
+    assert counters["page-faults"] is None

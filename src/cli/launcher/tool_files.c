@@ -144,7 +144,8 @@ static void describe_rank(struct profile *profile, enum tool tool, uint32_t numb
     struct rank *rank = &profile->ranks.items[profile->ranks.count - 1];
     rank->number = number;
     rank->host = profile_text(profile, record->host);
-    rank->wall = (double)record->wall_ns * 1e-9;
+    if (tool != TOOL_PERF) // which can take a second to start and end
+        rank->wall = (double)record->wall_ns * 1e-9;
     // With the other tools, these would be largely the tool's own.
     if (tool == TOOL_GPERFTOOLS) {
         rank->cpu = (double)record->cpu_ns * 1e-9;
