@@ -4,7 +4,7 @@
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit
 
-checks=(format tidy ruff mypy shell includes runtime)
+checks=(format tidy ruff mypy shell eslint tsc includes runtime)
 build=${NESTPROF_BUILD:-build}
 python=${PYTHON:-python3}
 
@@ -55,6 +55,21 @@ check_mypy() {
 
 check_shell() {
     on_files '*.sh' .ci/run -- shellcheck
+}
+
+# The page joins web/*.js into one script, and only then can a name be seen to be unused.
+check_eslint() {
+    scripts/node.sh && npx eslint --max-warnings 0 . &&
+        cat web/*.js | npx eslint --max-warnings 0 --stdin --stdin-filename web/joined.js
+}
+
+check_tsc() {
+    local project status=0
+    scripts/node.sh || return
+    for project in tsconfig*.json; do
+        npx tsc --project "$project" || status=1
+    done
+    return "$status"
 }
 
 check_includes() {
