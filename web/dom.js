@@ -1,0 +1,131 @@
+// Building elements. Text only ever becomes text nodes and attribute values.
+
+/** @typedef {Node | string | null | undefined | false} Child */
+/** @typedef {Record<string, string | number | null | undefined>} Attributes */
+
+/**
+ * Sets the attributes, and removes those that are null.
+ * @param {Element} target
+ * @param {Attributes} attributes
+ */
+function setAttributes(target, attributes) {
+    for (const [name, value] of Object.entries(attributes)) {
+        if (value === null || value === undefined) target.removeAttribute(name);
+        else target.setAttribute(name, String(value));
+    }
+}
+
+/**
+ * @param {Element} target
+ * @param {Child[]} children
+ */
+function setChildren(target, children) {
+    target.replaceChildren(.../** @type {(Node | string)[]} */ (children.filter(Boolean)));
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Attributes} [attributes]
+ * @param {...Child} children
+ */
+function element(tag, attributes = {}, ...children) {
+    const made = document.createElement(tag);
+    setAttributes(made, attributes);
+    setChildren(made, children);
+    return made;
+}
+
+/**
+ * @param {string} text
+ * @param {() => void} action
+ * @param {Attributes} [attributes]
+ */
+function button(text, action, attributes = {}) {
+    const made = element("button", { type: "button", ...attributes }, text);
+    made.addEventListener("click", (event) => {
+        event.stopPropagation();
+        action();
+    });
+    return made;
+}
+
+/**
+ * @param {string} title
+ * @param {string} caption
+ * @param {...Child} children
+ */
+function card(title, caption, ...children) {
+    const heading = element("h2", {}, title, caption && element("small", {}, caption));
+    return element("div", { class: "card" }, heading, ...children);
+}
+
+/**
+ * Headline figures. Those that are unknown are left out.
+ * @param {[string, string][]} figures label and text
+ */
+function tiles(figures) {
+    const known = figures.filter(([, text]) => text !== UNKNOWN);
+    const items = known.map(([label, text]) =>
+        element("div", {}, element("dt", {}, label), element("dd", {}, text)),
+    );
+    return known.length > 0 && element("dl", { class: "tiles" }, ...items);
+}
+
+/**
+ * Sentences, with what they quote in backticks set as code.
+ * @param {string} kind
+ * @param {string[]} texts
+ */
+function sentences(kind, texts) {
+    const items = texts.map((text) => {
+        const pieces = printable(text).split(/`([^`]+)`/);
+        const parts = pieces.map((piece, i) => (i % 2 ? element("code", {}, piece) : piece));
+        return element("li", {}, ...parts);
+    });
+    return texts.length > 0 && element("ul", { class: `sentences ${kind}` }, ...items);
+}
+
+/** @param {...[Figure, string]} segments each a fraction of the width, and its class */
+function bar(...segments) {
+    const parts = segments.map(([fraction, kind]) => {
+        const part = element("i", { class: kind });
+        part.style.width = `${100 * clamp(fraction ?? 0, 0, 1)}%`;
+        return part;
+    });
+    return element("span", { class: "bar", "aria-hidden": "true" }, ...parts);
+}
+
+/** @param {[string, string][]} entries label and CSS colour */
+function legend(entries) {
+    const items = entries.map(([label, colour]) => {
+        const swatch = element("i");
+        swatch.style.background = colour;
+        return element("li", {}, swatch, element("span", {}, printable(label)));
+    });
+    return element("ul", { class: "legend" }, ...items);
+}
+
+/**
+ * A name that, short of room, gives up its namespace and class before its method.
+ * @param {string} name
+ */
+function nameElement(name) {
+    const text = printable(name);
+    const cut = methodStart(text);
+    return element(
+        "span",
+        { class: "name", title: text.slice(0, LONGEST_TOOLTIP) },
+        cut > 0 && element("span", { class: "scope" }, element("bdi", {}, text.slice(0, cut))),
+        element("span", { class: "method" }, text.slice(cut)),
+    );
+}
+
+/**
+ * @param {number} value
+ * @param {number} low
+ * @param {number} high
+ */
+function clamp(value, low, high) {
+    return Math.max(low, Math.min(high, value));
+}

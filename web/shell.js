@@ -1,0 +1,116 @@
+// The frame of the page: title, tabs, the selection, and the keys that work everywhere.
+
+/** @typedef {{name: string, title: string, build: () => View}} Tab */
+
+/**
+ * The views that the profile supports.
+ * @param {Profile} profile
+ * @returns {Tab[]}
+ */
+function tabsOf(profile) {
+    const { data } = profile;
+    const { timers, tree, graph, ranks, functions } = data;
+    /** @type {[string, string, (() => View) | null][]} */
+    const all = [
+        ["overview", "Overview", () => overviewView(profile)],
+        ["timers", "Timers", timers?.rows.length ? () => new TimersView(profile, timers) : null],
+        ["flame", "Flame graph", tree?.id.length ? () => new FlameView(profile, tree) : null],
+        ["functions", "Functions", functions.length ? () => functionsView(profile) : null],
+        ["graph", "Call graph", graph ? () => graphView(graph) : null],
+        ["ranks", "Ranks", ranks ? () => ranksView(ranks) : null],
+        ["details", "Details", () => detailsView(data)],
+    ];
+    return all.flatMap(([name, title, build]) => (build ? [{ name, title, build }] : []));
+}
+
+function toggleTheme() {
+    const dark = getComputedStyle(document.documentElement).colorScheme === "dark";
+    document.documentElement.dataset.theme = dark ? "light" : "dark";
+}
+
+class Shell {
+    /** @param {Profile} profile */
+    constructor(profile) {
+        this.profile = profile;
+        this.tabs = tabsOf(profile);
+        /** @type {Map<Tab, {view: View, section: HTMLElement}>} */
+        this.built = new Map();
+        this.links = this.tabs.map((tab) => this.link(tab));
+        this.selection = element("div", { class: "selection" });
+        this.main = element("main");
+        const title = printable(profile.data.title);
+        const switchTheme = () => {
+            toggleTheme();
+            this.render();
+        };
+        this.header = element(
+            "header",
+            {},
+            element("span", { class: "brand" }, "nestprof"),
+            element("h1", { title: title.slice(0, LONGEST_TOOLTIP) }, title),
+            button("", switchTheme, { class: "theme", "aria-label": "Switch light and dark" }),
+            element("nav", { "aria-label": "Views" }, ...this.links, this.selection),
+        );
+    }
+
+    /** @param {Tab} tab */
+    link({ name, title }) {
+        const warnings = name === "details" ? this.profile.data.warnings.length : 0;
+        const badge = warnings > 0 && element("mark", { title: "Warnings" }, String(warnings));
+        return element("a", { "data-view": name }, title, badge);
+    }
+
+    render() {
+        const state = readState();
+        const fn = state.fn !== null && this.profile.names.has(state.fn) ? state.fn : null;
+        const shown = this.tabs.find(({ name }) => name === state.view) ?? this.tabs[0];
+        this.tabs.forEach((tab, i) =>
+            setAttributes(this.links[i], {
+                href: fragmentOf({ view: tab.name, fn }),
+                "aria-current": tab === shown ? "page" : null,
+            }),
+        );
+        this.showSelection(fn);
+        const { view, section } = this.viewOf(shown);
+        if (!section.isConnected) this.main.replaceChildren(section);
+        view.update({ ...state, fn });
+    }
+
+    /** @param {Tab} tab */
+    viewOf(tab) {
+        let built = this.built.get(tab);
+        if (!built) {
+            const view = tab.build();
+            const attributes = { id: `view-${tab.name}`, "aria-label": tab.title };
+            built = { view, section: element("section", attributes, ...view.parts) };
+            this.built.set(tab, built);
+        }
+        return built;
+    }
+
+    /** @param {number | null} fn */
+    showSelection(fn) {
+        this.selection.hidden = fn === null;
+        if (fn === null) return;
+        setChildren(this.selection, [
+            nameElement(this.profile.nameOf(fn)),
+            button("×", () => navigate({ fn: null }), { "aria-label": "Clear the selection" }),
+        ]);
+    }
+
+    /** @param {KeyboardEvent} event */
+    onKey(event) {
+        if (event.altKey || event.ctrlKey || event.metaKey) return;
+        const { q, zoom, fn } = readState();
+        const tab = this.tabs[Number(event.key) - 1];
+        if (event.key === "Escape") {
+            if (q) navigate({ q: "" });
+            else if (event.target instanceof HTMLInputElement) event.target.blur();
+            else navigate(zoom === null ? { fn: null } : { zoom: null });
+        } else if (event.target instanceof HTMLInputElement) return;
+        else if (event.key === "/") focusOn(this.main.querySelector("input[type=search]"));
+        else if (tab) openView(tab.name, fn);
+        else return;
+        event.preventDefault();
+    }
+}

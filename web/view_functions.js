@@ -1,0 +1,104 @@
+// The table of all functions, beside the callers and callees of the selected one.
+
+/** @typedef {{id: number, name: string, total: Figure, calls: Figure}} Neighbour */
+
+/**
+ * @param {Profile} profile
+ * @param {Calls} calls
+ * @param {number} id
+ * @param {"caller" | "callee"} side
+ */
+function neighbourTable(profile, calls, id, side) {
+    /** @type {Neighbour[]} */
+    const rows = [];
+    calls[side === "caller" ? "callee" : "caller"].forEach((end, i) => {
+        if (end !== id) return;
+        const other = calls[side][i];
+        const name = profile.nameOf(other);
+        rows.push({ id: other, name, total: calls.total[i], calls: calls.calls[i] });
+    });
+    rows.sort((a, b) => (b.total ?? 0) - (a.total ?? 0));
+    /** @type {Column<Neighbour>[]} */
+    const figures = [
+        figureColumn("calls", "Calls", (row) => row.calls, inCount),
+        figureColumn("total", "Total", (row) => row.total, profile.format),
+    ];
+    const title = side === "caller" ? "Called by" : "Calls to";
+    const table = new Table([nameColumn(title), ...knownColumns(rows, figures)], {
+        idOf: (row) => row.id,
+        empty: "None recorded.",
+    });
+    table.element.classList.add(`${side}s`);
+    return table.show(rows).element;
+}
+
+/**
+ * @param {Profile} profile
+ * @param {Row | undefined} row
+ * @returns {Child[]}
+ */
+function functionDetails(profile, row) {
+    const { calls } = profile.data;
+    if (!row) return [element("p", { class: "empty" }, "Select a row for its callers and callees.")];
+    const source = row.file && (row.line ? `${row.file}:${row.line}` : row.file);
+    const place = [row.module, source].filter(Boolean).join(" · ");
+    const name = elide(printable(row.full_name ?? row.name), LONGEST_TOOLTIP);
+    return [
+        element("h2", {}, name),
+        place && element("p", { class: "place" }, printable(place)),
+        tiles([
+            ["Self", profile.withShare(row.self)],
+            ["Total", profile.withShare(row.total)],
+        ]),
+        calls && neighbourTable(profile, calls, row.id, "caller"),
+        calls && neighbourTable(profile, calls, row.id, "callee"),
+    ];
+}
+
+/** @param {Profile} profile */
+function functionColumns(profile) {
+    const { functions, run, calls } = profile.data;
+    /** @type {Column<Row>[]} */
+    const columns = [
+        nameColumn("Name"),
+        ...costColumns(profile, "self", "Self", (row) => row.self),
+        ...costColumns(profile, "total", "Total", (row) => row.total),
+        figureColumn("calls", "Calls", (row) => row.calls, inCount),
+        ...((run.ranks ?? 1) > 1 ? spreadColumns(profile.format).slice(calls ? 1 : 0) : []),
+        textColumn("stage", "Stage", (row) => row.stage),
+        textColumn("module", "Library", (row) => row.module),
+    ];
+    return knownColumns(functions, columns);
+}
+
+/**
+ * @param {Profile} profile
+ * @returns {View}
+ */
+function functionsView(profile) {
+    const { functions, calls } = profile.data;
+    const sortedBy = functions.some((row) => row.self !== null) ? "self" : "total";
+    const table = new Table(functionColumns(profile), { idOf: (row) => row.id, sortedBy });
+    const search = searchBox("Filter");
+    const count = element("span", { class: "hint", role: "status" });
+    const aside = element("aside", { class: "card" });
+    const list = element("div", { class: "card fill" }, table.element);
+    return {
+        parts: [
+            element("div", { class: "toolbar" }, search, count),
+            element("div", { class: "split" }, list, calls && aside),
+        ],
+        update(state) {
+            const matches = matcherOf(state.q);
+            const rows = functions.filter((row) => matches(row.name)).sort(table.order(state));
+            const some = state.q ? `${inCount(rows.length)} of ` : "";
+            search.value = state.q;
+            count.textContent = `${some}${inCount(functions.length)} rows · ${profile.measure()}`;
+            table.show(rows, state.fn);
+            const walking = aside.contains(document.activeElement);
+            const shown = state.fn === null ? rows[0] : profile.rowOf(state.fn);
+            setChildren(aside, functionDetails(profile, shown));
+            if (walking) focusOn(aside.querySelector("tbody tr"));
+        },
+    };
+}

@@ -1,0 +1,142 @@
+// Ranks: useful against MPI time, why one is late, and a heat map of the hottest functions.
+
+const MOST_LABELLED_BINS = 10;
+const RANKS_IN_SIGHT = 12;
+
+/** @typedef {Heat["rows"][number]} HeatRow */
+
+/** @param {Ranks} balance */
+function rankTable({ ranks, unit, late_rank: late }) {
+    const format = formatterOf(unit);
+    const longest = largest(ranks.map(({ useful, mpi }) => (useful ?? 0) + (mpi ?? 0)));
+    /** @type {Column<Rank>[]} */
+    const columns = [
+        {
+            key: "rank",
+            title: "Rank",
+            kind: "rank",
+            value: (row) => row.rank,
+            cell: (row) => [String(row.rank), row.rank === late && element("mark", {}, "late")],
+        },
+        {
+            key: "split",
+            title: "Useful and MPI",
+            kind: "stack",
+            value: (row) => row.useful,
+            cell: (row) => [
+                bar([ratio(row.useful, longest), "cost"], [ratio(row.mpi, longest), "mpi"]),
+            ],
+        },
+        figureColumn("useful", "Useful", (row) => row.useful, format),
+        figureColumn("mpi", "MPI", (row) => row.mpi, format),
+        figureColumn("wall", "Wall", (row) => row.wall, inSeconds),
+        figureColumn("cpu", "CPU", (row) => row.cpu, inSeconds),
+        textColumn("host", "Host", (row) => row.host),
+    ];
+    return new Table(knownColumns(ranks, columns), {
+        sortedBy: "",
+        attributesOf: (row) => ({ "data-rank": row.rank }),
+    });
+}
+
+/**
+ * All ranks side by side, for jobs whose table is too long to take in.
+ * @param {Rank[]} ranks
+ */
+function rankSkyline(ranks) {
+    const namespace = "http://www.w3.org/2000/svg";
+    const useful = ranks.map((rank) => rank.useful ?? 0);
+    const whole = ranks.map((rank, i) => useful[i] + (rank.mpi ?? 0));
+    const top = largest(whole) || 1;
+    /** @type {(heights: number[], kind: string) => Element} */
+    const area = (heights, kind) => {
+        const path = document.createElementNS(namespace, "path");
+        const steps = heights.map((height) => `V${1 - height / top}h1`).join("");
+        setAttributes(path, { class: kind, d: `M0 1${steps}V1Z` });
+        return path;
+    };
+    const svg = document.createElementNS(namespace, "svg");
+    setAttributes(svg, { viewBox: `0 0 ${ranks.length} 1`, preserveAspectRatio: "none" });
+    svg.append(area(whole, "mpi"), area(useful, "cost"));
+    const ends = [ranks[0], ranks[ranks.length - 1]].map(({ rank }) => element("span", {}, `rank ${rank}`));
+    return element("div", { class: "skyline" }, svg, ...ends);
+}
+
+/** @param {Ranks} balance */
+function causesCard({ causes, unit }) {
+    const format = formatterOf(unit);
+    /** @type {Column<Cause>[]} */
+    const columns = [
+        nameColumn("Name"),
+        textColumn("kind", "Kind", (row) => row.kind),
+        figureColumn("rank", "On rank", (row) => row.rank, inCount),
+        figureColumn("mean", "Mean", (row) => row.mean, format),
+        figureColumn("excess", "Excess", (row) => row.excess, format),
+    ];
+    const table = new Table(knownColumns(causes, columns)).show(causes);
+    return card("Where the extra time goes", "against the mean rank", table.element);
+}
+
+/** @param {Heat} heat */
+function heatTable({ bins, rows, unit }) {
+    const format = formatterOf(unit);
+    const hottest = largest(rows.map((row) => largest(row.values)));
+    const labelled = bins.length <= MOST_LABELLED_BINS;
+    const labelEvery = Math.ceil(bins.length / MOST_LABELLED_BINS);
+    /** @type {Column<HeatRow>[]} */
+    const columns = bins.map(({ first, last }, bin) => {
+        const place = first === last ? `Rank ${first}` : `Ranks ${first}–${last}`;
+        const tick = bin % labelEvery ? "" : String(first);
+        /** @param {HeatRow} row */
+        const cell = (row) => {
+            const text = format(row.values[bin]);
+            const patch = element("div", { title: `${place}: ${text}` }, labelled && text);
+            patch.style.setProperty("--heat", String(ratio(row.values[bin], hottest) ?? 0));
+            return [patch];
+        };
+        const kind = labelled ? "heat" : "heat narrow";
+        const title = labelled ? place : tick;
+        return { key: `bin:${bin}`, title, kind, value: (row) => row.values[bin], cell };
+    });
+    const table = new Table([nameColumn("Name"), ...columns], { idOf: (row) => row.id });
+    const binned = bins.some(({ first, last }) => first !== last);
+    const caption = `self${binned ? ", mean of each group of ranks" : ""}; full colour is ${format(hottest)}`;
+    table.element.classList.add("heat-map");
+    return { table, rows, card: card("Hot spots by rank", caption, table.element) };
+}
+
+/**
+ * @param {Ranks} balance
+ * @returns {View}
+ */
+function ranksView(balance) {
+    const { ranks, causes, findings } = balance;
+    const table = rankTable(balance);
+    const heat = balance.heat?.rows.length ? heatTable(balance.heat) : null;
+    const headline = tiles([
+        ["Load balance", inPercent(balance.load_balance)],
+        ["Communication efficiency", inPercent(balance.communication_efficiency)],
+        ["Parallel efficiency", inPercent(balance.parallel_efficiency)],
+        ["Late rank", String(balance.late_rank ?? UNKNOWN)],
+        ["Recoverable", formatterOf(balance.unit)(balance.recoverable)],
+    ]);
+    const key = legend([
+        ["useful", "var(--cost)"],
+        ["in MPI", "var(--mpi)"],
+    ]);
+    const skyline = ranks.length > RANKS_IN_SIGHT && rankSkyline(ranks);
+    table.element.classList.add("rank-list");
+    return {
+        parts: [
+            headline,
+            findings.length > 0 && card("Findings", "", sentences("findings", findings)),
+            card("Time of each rank", "", skyline, table.element, key),
+            heat?.card,
+            causes.length > 0 && causesCard(balance),
+        ],
+        update(state) {
+            table.show([...ranks].sort(table.order(state)));
+            heat?.table.show(heat.rows, state.fn);
+        },
+    };
+}
