@@ -20,9 +20,14 @@ enum {
     VECTOR_PUSH((findings)->sentences, listing_text(&(findings)->hottest, __VA_ARGS__))
 
 const char *metric_in_words(const char *metric) {
-    if (!strcmp(metric, "cpu"))
-        return "CPU time";
-    return strcmp(metric, "wall") ? metric : "wall time";
+    static const char *const words[][2] = {{"cpu", "CPU time"},
+                                           {"wall", "wall time"},
+                                           {"leaked", "leaked memory"},
+                                           {"Ir", "instruction count"}};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (!strcmp(metric, words[i][0]))
+            return words[i][1];
+    return metric;
 }
 
 static size_t outline_rows(const struct findings *findings) {
@@ -93,7 +98,9 @@ static void look_at_timers(struct findings *findings, struct selection selection
 static bool give_verdict(struct findings *findings, const struct selection *selection) {
     struct balance balance;
     struct error error;
-    if (findings->overview.ranks < 2 || !balance_of(&balance, findings->profile, selection, &error))
+    // Bytes make no rank late.
+    if (findings->overview.ranks < 2 || !strcmp(findings->hottest.unit, "bytes") ||
+        !balance_of(&balance, findings->profile, selection, &error))
         return false;
     for (size_t i = 0; i < balance.sentences.count; i++)
         ADD_SENTENCE(findings, "%s", balance.sentences.items[i]);

@@ -78,11 +78,10 @@ static uint32_t *sole_nodes(const struct meter *meter) {
 }
 
 static void set_extreme(struct spread *spread, enum series_kind kind, double value, double scale) {
-    double *const fields[] = {[SERIES_MIN] = &spread->min,
-                              [SERIES_MAX] = &spread->max,
-                              [SERIES_MIN_RANK] = &spread->min_rank,
-                              [SERIES_MAX_RANK] = &spread->max_rank};
-    *fields[kind] = kind == SERIES_MIN || kind == SERIES_MAX ? value * scale : value;
+    if (kind == SERIES_MIN || kind == SERIES_MAX)
+        *(kind == SERIES_MIN ? &spread->min : &spread->max) = value * scale;
+    else
+        *(kind == SERIES_MIN_RANK ? &spread->min_rank : &spread->max_rank) = value;
 }
 
 // The extreme of a sum cannot be had from the extremes of its parts.

@@ -15,17 +15,17 @@ static struct profile *read_nprof(struct input *input, struct error *error) {
 static const struct reader reader_nprof = {
     .name = "nprof", .recognise = recognise_nprof, .read = read_nprof};
 
-// Those with a signature come first, and the loosest last. Each NAME is a `reader_NAME`.
-#define FOREIGN_READERS(X)                                                                         \
-    X(gperftools)                                                                                  \
-    X(gperftools_raw) X(perf_data) X(pprof_proto) X(petsc_xml) X(petsc_csv) X(petsc_text)          \
-        X(callgrind) X(memcheck) X(pprof_text) X(perf_script) X(perf_stat) X(simpleprofiler)       \
-            X(folded)
+extern const struct reader reader_gperftools, reader_gperftools_raw, reader_perf_data,
+    reader_pprof_proto, reader_petsc_xml, reader_petsc_csv, reader_petsc_text, reader_callgrind,
+    reader_memcheck, reader_pprof_text, reader_perf_script, reader_perf_stat, reader_simpleprofiler,
+    reader_folded;
 
-#define DECLARE(name) extern const struct reader reader_##name;
-#define ADDRESS(name) &reader_##name,
-FOREIGN_READERS(DECLARE)
-static const struct reader *const readers[] = {&reader_nprof, FOREIGN_READERS(ADDRESS)};
+// Those with a signature come first, and the loosest last.
+static const struct reader *const readers[] = {
+    &reader_nprof,       &reader_gperftools,     &reader_gperftools_raw, &reader_perf_data,
+    &reader_pprof_proto, &reader_petsc_xml,      &reader_petsc_csv,      &reader_petsc_text,
+    &reader_callgrind,   &reader_memcheck,       &reader_pprof_text,     &reader_perf_script,
+    &reader_perf_stat,   &reader_simpleprofiler, &reader_folded};
 
 static const struct reader *recognise(struct input *input, bool *empty) {
     const struct preview *preview = input_preview(input);

@@ -7,9 +7,24 @@
 
 #define REAL_FUNCTIONS(X)                                                                          \
     X(__sysv_signal)                                                                               \
-    X(_exit) X(daemon) X(dlclose) X(execve) X(execvpe) X(fexecve) X(popen) X(posix_spawn)          \
-        X(posix_spawnp) X(pthread_create) X(pthread_sigmask) X(sigaction) X(sigaltstack) X(signal) \
-            X(sigsuspend) X(sigtimedwait) X(system) X(thrd_create)
+    X(_exit)                                                                                       \
+    X(daemon)                                                                                      \
+    X(dlclose)                                                                                     \
+    X(execve)                                                                                      \
+    X(execvpe)                                                                                     \
+    X(fexecve)                                                                                     \
+    X(popen)                                                                                       \
+    X(posix_spawn)                                                                                 \
+    X(posix_spawnp)                                                                                \
+    X(pthread_create)                                                                              \
+    X(pthread_sigmask)                                                                             \
+    X(sigaction)                                                                                   \
+    X(sigaltstack)                                                                                 \
+    X(signal)                                                                                      \
+    X(sigsuspend)                                                                                  \
+    X(sigtimedwait)                                                                                \
+    X(system)                                                                                      \
+    X(thrd_create)
 
 #define REAL_ENUMERATOR(name) REAL_##name,
 enum real_function {

@@ -61,7 +61,7 @@ static void by_fork_in_thread(void) {
 
 static void by_vfork(void) {
     char *command[] = {arguments[0], "child", NULL};
-    pid_t pid = vfork();
+    pid_t pid = vfork(); // NOLINT(clang-analyzer-security.insecureAPI.vfork): it is what is tested
     if (pid == 0) {
         execve(command[0], command, nothing);
         _exit(1);

@@ -183,7 +183,7 @@ static uint32_t node_of_locations(struct proto *proto, struct cursor *place) {
     uint32_t node = ROOT_NODE;
     for (size_t i = proto->locations.list.count; i--;) {
         uint32_t id = id_map_find(&proto->chain_of, proto->locations.list.items[i]);
-        if (id == NO_ID) {
+        if (id >= proto->chains.count) {
             cursor_fail(place, "a sample names a location that does not exist");
             break;
         }

@@ -4,24 +4,12 @@
 
 #include <string.h>
 
-// Each NAME is an `exporter_NAME`.
-// clang-format off
-#define EXPORTERS(X) \
-    /* PETSc */ \
-    X(petsc_xml) X(petsc_csv) \
-    /* pprof */ \
-    X(pprof) \
-    /* callgrind and CMSSW */ \
-    X(callgrind) X(simpleprofiler) \
-    /* stacks */ \
-    X(folded) X(speedscope) \
-    /* end */
-// clang-format on
+extern const struct exporter exporter_petsc_xml, exporter_petsc_csv, exporter_pprof,
+    exporter_callgrind, exporter_simpleprofiler, exporter_folded, exporter_speedscope;
 
-#define DECLARE(name) extern const struct exporter exporter_##name;
-#define ADDRESS(name) &exporter_##name,
-EXPORTERS(DECLARE)
-const struct exporter *const exporters[] = {EXPORTERS(ADDRESS) NULL};
+const struct exporter *const exporters[] = {
+    &exporter_petsc_xml,      &exporter_petsc_csv, &exporter_pprof,      &exporter_callgrind,
+    &exporter_simpleprofiler, &exporter_folded,    &exporter_speedscope, NULL};
 
 void export_note(struct export *export, const char *format, ...) {
     va_list arguments;

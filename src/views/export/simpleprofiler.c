@@ -49,7 +49,7 @@ static struct tallies count_up(const struct stacks *stacks, const struct weights
         if (!weights->total[i])
             continue;
         uint32_t id = id_map_intern(&ids, step.function, (uint32_t)tallies.functions.count);
-        if (id >= tallies.functions.count)
+        while (id >= tallies.functions.count)
             VECTOR_PUSH(tallies.functions, (struct tally){.source = step.function, .id = id});
         tallies.id_of[step.function] = id;
         tallies.functions.items[id].leaf += weights->self[i];
