@@ -1,0 +1,115 @@
+#include "views/pictures/flame.h"
+
+#include "base/quantity.h"
+#include "base/text.h"
+#include "views/embed.h"
+#include "views/pictures/flame_boxes.h"
+#include "views/pictures/lettering.h"
+#include "views/pictures/palette.h"
+#include "views/pictures/svg.h"
+
+#include <math.h>
+
+EMBED_FILE(flame_script, "web/svg/flame.js");
+
+enum {
+    LEVEL_HEIGHT = 19,
+    SEARCH_ROOM = 240 // beside the title, for the script's search field
+};
+
+static char *describe_trunk(const struct listing *tree, size_t trunk) {
+    struct buffer text = {0};
+    for (size_t i = 0; i < trunk; i++) {
+        char *name = text_printable(tree->rows.items[i].label.name);
+        buffer_printf(&text, "%s%s", i ? " › " : "", name);
+        free(name);
+    }
+    char *total = describe_cost(tree, tree->rows.items[0].total);
+    buffer_printf(&text, "\ntotal %s", total);
+    free(total);
+    return buffer_take(&text);
+}
+
+// data-place has the level, left and width exactly, for zooming.
+static void print_box(FILE *stream, const struct flame_box *box, const char *tooltip,
+                      const char *colour) {
+    double top = box->level * LEVEL_HEIGHT;
+    fprintf(stream, "<g class=\"box%s\" data-place=\"%u %.9g %.9g\" data-total=\"%s\">",
+            box->is_trunk               ? " trunk"
+            : row_is_gathered(box->row) ? " gathered"
+                                        : "",
+            box->level, box->left, box->width, in_full(box->row->total).text);
+    svg_tooltip(stream, tooltip);
+    fprintf(stream,
+            "<rect x=\"%.2f\" y=\"%.0f\" width=\"%.2f\" height=\"%d\" rx=\"2\" fill=\"%s\"/>",
+            box->left, top, box->width - fmin(1, box->width / 4), LEVEL_HEIGHT - 1, colour);
+    svg_text(stream, box->left + BOX_PADDING, top + 13, "", box->label);
+    fputs("</g>\n", stream);
+}
+
+static char *explain(const struct listing *tree, const struct flame_boxes *flame,
+                     const struct flame_options *options) {
+    struct buffer text = {0};
+    if (!flame->boxes.count)
+        return copy_text("There is no cost to show.");
+    buffer_add_text(&text, options->tree.inverted
+                               ? "The top row is self cost; below each box are its callers."
+                               : "Width is total cost; below each box are its callees.");
+    for (size_t i = 0; i < tree->rows.count; i++)
+        if (row_is_gathered(&tree->rows.items[i])) {
+            buffer_printf(&text, " Branches under %g%% are gathered as “other”.",
+                          100 * options->tree.threshold);
+            break;
+        }
+    if (flame->narrowed)
+        buffer_add_text(&text,
+                        " Boxes that add up to more than the one above are narrowed to fit.");
+    return buffer_take(&text);
+}
+
+// Returns the height of what it drew.
+static double print_body(FILE *stream, const struct listing *tree,
+                         const struct flame_options *options) {
+    double room = options->width - 2 * SVG_MARGIN;
+    struct flame_boxes flame = flame_boxes_of(tree, options->trunk, room);
+    struct palette palette = palette_for(tree);
+    svg_heading(stream, options->title, tree, room - SEARCH_ROOM);
+    double top = palette_legend(stream, &palette, SVG_HEADING_HEIGHT, room) + 4;
+    // Shares of the whole can be added up only where the boxes themselves add up.
+    bool adds_up = listing_adds_up(tree) && !flame.narrowed;
+    fprintf(stream,
+            "<g id=\"boxes\" transform=\"translate(%d %.0f)\" font-size=\"%d\" fill=\"" INK "\" "
+            "data-room=\"%.0f\" data-adds-up=\"%s\">\n",
+            SVG_MARGIN, top, BOX_LABEL_SIZE, room, adds_up ? "true" : "false");
+    for (size_t i = 0; i < flame.boxes.count; i++) {
+        const struct flame_box *box = &flame.boxes.items[i];
+        char *tooltip =
+            box->is_trunk ? describe_trunk(tree, options->trunk) : describe_row(tree, box->row);
+        print_box(stream, box, tooltip,
+                  box->is_trunk ? NEUTRAL_COLOUR : palette_colour(&palette, &box->row->label));
+        free(tooltip);
+    }
+    fputs("</g>\n", stream);
+    char *explanation = explain(tree, &flame, options);
+    double bottom =
+        svg_notes(stream, explanation, tree, top + flame.levels * LEVEL_HEIGHT + 4, room);
+    free(explanation);
+    flame_boxes_free(&flame);
+    return bottom + SVG_MARGIN;
+}
+
+void write_flame(FILE *stream, const struct listing *tree, const struct flame_options *options) {
+    struct svg_draft draft;
+    svg_draft_open(&draft);
+    double height = print_body(draft.stream, tree, options);
+    char *body = svg_draft_close(&draft);
+    fprintf(stream,
+            SVG_PROLOG "<svg xmlns=\"" SVG_NAMESPACE "\" width=\"%.0f\" height=\"%.0f\" "
+                       "viewBox=\"0 0 %.0f %.0f\" font-family=\"" PICTURE_FONTS "\">\n",
+            options->width, height, options->width, height);
+    svg_tooltip(stream, options->title);
+    fprintf(stream, "<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n%s", body);
+    svg_script(stream, flame_script);
+    fputs("</svg>\n", stream);
+    free(body);
+}

@@ -1,0 +1,117 @@
+#include "views/pictures/lettering.h"
+
+#include "base/names.h"
+#include "base/quantity.h"
+#include "base/text.h"
+
+#include <math.h>
+#include <string.h>
+
+#define FEWEST_LETTERS 4
+#define NARROWEST_LETTER 0.22
+
+// In ems, rounded up within each group of letters.
+static double letter_width(uint32_t letter) {
+    static const struct {
+        const char *letters;
+        double width;
+    } groups[] = {{"ijl'", NARROWEST_LETTER},
+                  {" !,./:;I[\\]ft|", 0.28},
+                  {"()-r`{}\"", 0.34},
+                  {"Jcksvxyz*^", 0.5},
+                  {"ABEFKPSTVXYZ&", 0.67},
+                  {"CDHNRUw", 0.73},
+                  {"GOQ", 0.78},
+                  {"Mm%", 0.86},
+                  {"W@", 1},
+                  {"<=>+~", 0.59}};
+    if (letter >= 0x80)
+        return letter < 0x1100 ? 0.7 : 1;
+    for (size_t i = 0; i < COUNT_OF(groups); i++)
+        if (strchr(groups[i].letters, (int)letter))
+            return groups[i].width;
+    return 0.56;
+}
+
+double lettering_width(const char *text, double size) {
+    double width = 0;
+    uint32_t letter;
+    for (size_t bytes; *text && (bytes = text_decode(text, &letter)); text += bytes)
+        width += letter_width(letter);
+    return width * size;
+}
+
+char *lettering_fit(const char *name, double size, double room) {
+    char *printable = text_printable(name), *fitted = copy_text(printable);
+    size_t letters = (size_t)fmax(fmin((double)text_width(printable), room / size / 0.4), 0);
+    for (; lettering_width(fitted, size) > room && *fitted; letters--) {
+        free(fitted);
+        fitted = letters < FEWEST_LETTERS ? copy_text("") : name_shorten(printable, letters);
+    }
+    free(printable);
+    return fitted;
+}
+
+char *lettering_fit_difference(const char *name, const char *other, double size, double room) {
+    size_t same = 0;
+    while (name[same] && name[same] == other[same])
+        same++;
+    while (same && (!name[same] || (name[same] & 0xc0) == 0x80))
+        same--;
+    char *rest = text_printable(name + same);
+    struct buffer fitted = {0};
+    buffer_add_text(&fitted, same ? "…" : "");
+    room -= lettering_width(same ? "……" : "…", size);
+    const char *next = rest;
+    uint32_t letter;
+    for (size_t bytes; *next && (bytes = text_decode(next, &letter)); next += bytes) {
+        room -= letter_width(letter) * size;
+        if (room < 0)
+            break;
+        buffer_add(&fitted, next, bytes);
+    }
+    buffer_add_text(&fitted, *next ? "…" : "");
+    free(rest);
+    return buffer_take(&fitted);
+}
+
+char *describe_listing(const struct listing *listing) {
+    struct buffer text = {0};
+    buffer_printf(&text, "%s: %s", listing->metric, quantity(listing->total, listing->unit).text);
+    if (listing->selected)
+        buffer_add_text(&text, " selected");
+    if (listing->rank_count > 1)
+        buffer_printf(&text, ", %s of %s ranks", statistic_names[listing->statistic],
+                      in_count((double)listing->rank_count).text);
+    if (listing->samples > 0)
+        buffer_printf(&text, ", %s sample%s", in_count(listing->samples).text,
+                      plural(listing->samples));
+    return buffer_take(&text);
+}
+
+char *describe_cost(const struct listing *listing, double value) {
+    if (isnan(value))
+        return copy_text("unknown");
+    return format_text("%s (%s)", quantity(value, listing->unit).text,
+                       in_percent(value / listing->total).text);
+}
+
+char *describe_row(const struct listing *listing, const struct row *row) {
+    struct buffer text = {0};
+    char *name = text_printable(row->label.name);
+    char *total = describe_cost(listing, row->total), *self = describe_cost(listing, row->self);
+    buffer_printf(&text, "%s\ntotal %s, self %s", name, total, self);
+    if (row->calls > 0)
+        buffer_printf(&text, ", %s call%s", in_count(row->calls).text, plural(row->calls));
+    buffer_printf(&text, "%s%s%s", row->inlined ? ", inlined" : "",
+                  row->recursive ? ", recursive" : "", row->inferred ? ", inferred" : "");
+    if (row->label.module) {
+        char *module = text_printable(row->label.module);
+        buffer_printf(&text, "\n%s", module);
+        free(module);
+    }
+    free(name);
+    free(total);
+    free(self);
+    return buffer_take(&text);
+}
