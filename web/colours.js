@@ -1,6 +1,15 @@
-// Colours of the flame graph, from Paul Tol's light scheme, made for colour-blind readers.
+// Colours of the flame graph, after Paul Tol's schemes for colour-blind readers.
 
-const GROUP_COLOURS = ["#77aadd", "#eedd88", "#44bb99", "#ffaabb", "#99ddff", "#bbcc33"];
+const GROUP_COLOURS = [
+    "#88b6e4",
+    "#eedd88",
+    "#66c7aa",
+    "#ffaabb",
+    "#bbe8ff",
+    "#bbcc33",
+    "#c4aee0",
+    "#ccddaa",
+];
 const MPI_COLOUR = "#ee8866";
 const REST_COLOUR = "#cfd3d9";
 const MATCH_COLOUR = "#ffc933";
@@ -18,7 +27,7 @@ function groupOf(row, by) {
 }
 
 /**
- * Gives the groups that cost most a colour each.
+ * Gives the groups that cover most of the picture a colour each.
  * @param {Profile} profile
  * @param {string} by
  */
@@ -27,7 +36,7 @@ function colouringOf(profile, by) {
     const costs = new Map();
     for (const row of profile.data.functions) {
         const group = groupOf(row, by);
-        costs.set(group, (costs.get(group) ?? 0) + (row.self ?? 0));
+        costs.set(group, (costs.get(group) ?? 0) + (row.total ?? 0));
     }
     const groups = [...costs].sort((a, b) => b[1] - a[1]).map(([group]) => group);
     const spare = [...GROUP_COLOURS];

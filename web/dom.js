@@ -107,17 +107,19 @@ function legend(entries) {
 }
 
 /**
- * A name that, short of room, gives up its namespace and class before its method.
+ * A name that, short of room, gives up its arguments, then its namespace and class, then its method.
  * @param {string} name
  */
 function nameElement(name) {
     const text = printable(name);
     const cut = methodStart(text);
+    const end = cut + 1 + text.slice(cut + 1).search(/[(<]|$/);
     return element(
         "span",
         { class: "name", title: text.slice(0, LONGEST_TOOLTIP) },
         cut > 0 && element("span", { class: "scope" }, element("bdi", {}, text.slice(0, cut))),
-        element("span", { class: "method" }, text.slice(cut)),
+        element("span", { class: "method" }, text.slice(cut, end)),
+        end < text.length && element("span", { class: "arguments" }, text.slice(end)),
     );
 }
 

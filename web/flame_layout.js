@@ -1,19 +1,35 @@
 // Where the boxes of a flame graph lie. A node is a row of the tree; `root` stands above them all.
 
 const NO_NODE = -1;
+const TRUNK_SHARE = 0.9;
 const NARROWEST_BOX = 1.5; // in pixels
 
 /** @typedef {{node: number, level: number, x: number, width: number}} Box */
 
+/**
+ * How many leading rows to fold. Beyond the tree's own trunk, calls are folded as long as what
+ * branches off them stays small; those branches then hang from the folded box.
+ * @param {Tree} tree
+ */
+function foldedRows({ depth, total, trunk }) {
+    const whole = total.reduce(
+        (/** @type {number} */ sum, value, row) => sum + (depth[row] ? 0 : (value ?? 0)),
+        0,
+    );
+    let last = trunk;
+    while (depth[last + 2] === last + 2 && (total[last + 1] ?? 0) >= TRUNK_SHARE * whole) last++;
+    return last > 1 ? last : 0;
+}
+
 class FlameLayout {
     /**
      * @param {Tree} tree
-     * @param {boolean} folded whether the first row stands for the whole trunk
+     * @param {number} trunk how many leading rows the first stands for; 0 to fold none
      */
-    constructor(tree, folded) {
+    constructor(tree, trunk) {
         this.tree = tree;
         this.root = tree.id.length;
-        this.trunk = folded && tree.trunk > 1 ? tree.trunk : 0;
+        this.trunk = trunk;
         const links = () => new Int32Array(this.root + 1).fill(NO_NODE);
         this.parent = links();
         this.firstChild = links();
@@ -91,7 +107,13 @@ class FlameLayout {
             const last = boxes[boxes.length - 1];
             const seen = size >= NARROWEST_BOX;
             if (!seen && last?.node === NO_NODE) last.width += size;
-            else boxes.push({ node: seen ? child : NO_NODE, level: level + 1, x: left, width: size });
+            else
+                boxes.push({
+                    node: seen ? child : NO_NODE,
+                    level: level + 1,
+                    x: left,
+                    width: size,
+                });
             left += size;
         }
         return boxes;

@@ -78,6 +78,8 @@ function largest(values) {
 function printable(text) {
     return text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, (character) => {
         const digits = character.charCodeAt(0).toString(16);
-        return digits.length > 2 ? `\\u${digits.padStart(4, "0")}` : `\\x${digits.padStart(2, "0")}`;
+        return digits.length > 2
+            ? `\\u${digits.padStart(4, "0")}`
+            : `\\x${digits.padStart(2, "0")}`;
     });
 }

@@ -11,7 +11,8 @@ class FlameView {
         const { inverted, functions, pruned } = profile.data;
         this.profile = profile;
         this.tree = tree;
-        this.layout = new FlameLayout(tree, true);
+        this.trunk = foldedRows(tree);
+        this.layout = new FlameLayout(tree, this.trunk);
         this.flame = new FlameCanvas((node) => this.zoomTo(node));
         this.search = searchBox("Search");
         this.matched = element("span", { class: "matched", role: "status" });
@@ -77,7 +78,9 @@ class FlameView {
         return [
             element("strong", {}, elide(this.nameOf(node), LONGEST_TOOLTIP)),
             element("div", {}, `Total ${profile.withShare(cost)}`),
-            plain && self[node] !== null && element("div", {}, `Self ${profile.withShare(self[node])}`),
+            plain &&
+                self[node] !== null &&
+                element("div", {}, `Self ${profile.withShare(self[node])}`),
             library && element("div", { class: "hint" }, printable(library)),
         ];
     }
@@ -93,8 +96,14 @@ class FlameView {
             return button(label, () => navigate({ zoom }), { title: elide(name, LONGEST_TOOLTIP) });
         });
         const zoom = skipped[skipped.length - 1];
-        if (skipped.length) crumbs.splice(1, 0, button("…", () => navigate({ zoom })));
-        const cost = top === this.layout.root ? this.profile.data.total : this.layout.tree.total[top];
+        if (skipped.length)
+            crumbs.splice(
+                1,
+                0,
+                button("…", () => navigate({ zoom })),
+            );
+        const cost =
+            top === this.layout.root ? this.profile.data.total : this.layout.tree.total[top];
         const words = `${this.profile.withShare(cost)} · ${this.profile.measure()}`;
         setChildren(this.breadcrumbs, [...crumbs, element("span", { class: "hint" }, words)]);
     }
@@ -127,15 +136,15 @@ class FlameView {
         for (const [name, control] of Object.entries(this.switches)) {
             control.setAttribute("aria-pressed", String(pressed[name]));
         }
-        this.switches.folded.hidden = this.layout.tree.trunk < 2;
+        this.switches.folded.hidden = inverted || !this.trunk;
     }
 
     /** @param {PageState} state */
     update(state) {
         const tree = (state.inverted && this.profile.data.inverted) || this.tree;
-        const folded = !state.unfolded && tree.trunk > 1;
-        if (tree !== this.layout.tree || folded !== this.layout.trunk > 0) {
-            this.layout = new FlameLayout(tree, folded);
+        const trunk = tree === this.tree && !state.unfolded ? this.trunk : 0;
+        if (tree !== this.layout.tree || trunk !== this.layout.trunk) {
+            this.layout = new FlameLayout(tree, trunk);
         }
         const { layout } = this;
         const top = layout.has(state.zoom) ? Number(state.zoom) : layout.root;
@@ -146,7 +155,8 @@ class FlameView {
         const idsOf = (node) => tree.id.slice(node, layout.isTrunk(node) ? layout.trunk : node + 1);
         /** @param {number} node */
         const colourOf = (node) => {
-            if (state.q) return idsOf(node).some((id) => matched.has(id)) ? MATCH_COLOUR : REST_COLOUR;
+            if (state.q)
+                return idsOf(node).some((id) => matched.has(id)) ? MATCH_COLOUR : REST_COLOUR;
             return layout.isTrunk(node) ? REST_COLOUR : colouring.colourOf(tree.id[node]);
         };
         this.showSwitches(state);

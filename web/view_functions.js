@@ -39,7 +39,8 @@ function neighbourTable(profile, calls, id, side) {
  */
 function functionDetails(profile, row) {
     const { calls } = profile.data;
-    if (!row) return [element("p", { class: "empty" }, "Select a row for its callers and callees.")];
+    if (!row)
+        return [element("p", { class: "empty" }, "Select a row for its callers and callees.")];
     const source = row.file && (row.line ? `${row.file}:${row.line}` : row.file);
     const place = [row.module, source].filter(Boolean).join(" · ");
     const name = elide(printable(row.full_name ?? row.name), LONGEST_TOOLTIP);

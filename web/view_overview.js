@@ -54,7 +54,8 @@ function overviewView(profile) {
         "div",
         { class: "pair" },
         hottest.length > 0 && card("Hot spots", profile.measure(), hotTable.element),
-        outline.length > 0 && card("Where it goes", "each with what it calls", outlineTable.element),
+        outline.length > 0 &&
+            card("Where it goes", "each with what it calls", outlineTable.element),
     );
     return {
         parts: [

@@ -58,7 +58,9 @@ function rankSkyline(ranks) {
     const svg = document.createElementNS(namespace, "svg");
     setAttributes(svg, { viewBox: `0 0 ${ranks.length} 1`, preserveAspectRatio: "none" });
     svg.append(area(whole, "mpi"), area(useful, "cost"));
-    const ends = [ranks[0], ranks[ranks.length - 1]].map(({ rank }) => element("span", {}, `rank ${rank}`));
+    const ends = [ranks[0], ranks[ranks.length - 1]].map(({ rank }) =>
+        element("span", {}, `rank ${rank}`),
+    );
     return element("div", { class: "skyline" }, svg, ...ends);
 }
 
@@ -98,7 +100,8 @@ function heatTable({ bins, rows, unit }) {
         const title = labelled ? place : tick;
         return { key: `bin:${bin}`, title, kind, value: (row) => row.values[bin], cell };
     });
-    const table = new Table([nameColumn("Name"), ...columns], { idOf: (row) => row.id });
+    columns.unshift(nameColumn("Name"));
+    const table = new Table(columns, { idOf: (row) => row.id });
     const binned = bins.some(({ first, last }) => first !== last);
     const caption = `self${binned ? ", mean of each group of ranks" : ""}; full colour is ${format(hottest)}`;
     table.element.classList.add("heat-map");

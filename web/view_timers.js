@@ -82,7 +82,12 @@ function globalsCard(globals) {
         column("total", "Total"),
     ];
     const table = new Table(knownColumns(globals, columns)).show(globals);
-    return element("details", { class: "card" }, element("summary", {}, "Totals of the run"), table.element);
+    return element(
+        "details",
+        { class: "card" },
+        element("summary", {}, "Totals of the run"),
+        table.element,
+    );
 }
 
 /**
@@ -126,7 +131,11 @@ class TimersView {
             this.search,
             button("Expand all", () => this.setOpen(this.nodes, true)),
             button("Collapse all", () => this.setOpen(this.nodes, false)),
-            element("span", { class: "hint" }, `Wall clock, ${inSeconds(timers.total)} in all${hint}`),
+            element(
+                "span",
+                { class: "hint" },
+                `Wall clock, ${inSeconds(timers.total)} in all${hint}`,
+            ),
         );
         this.parts = [
             toolbar,
@@ -158,7 +167,8 @@ class TimersView {
         const newlySelected = state.fn !== this.state.fn;
         const newlySought = state.q !== "" && state.q !== this.state.q;
         const wanted = this.nodes.filter(
-            (node) => (newlySelected && node.id === state.fn) || (newlySought && matches(node.name)),
+            (node) =>
+                (newlySelected && node.id === state.fn) || (newlySought && matches(node.name)),
         );
         if (newlySought || !wanted.some((node) => this.table.rows.includes(node))) {
             for (const { parent } of withAncestors(wanted)) if (parent) parent.open = true;
