@@ -10,6 +10,7 @@
 #include "views/info_view.h"
 #include "views/listing_data.h"
 #include "views/page/document.h"
+#include "views/pictures/call_graph.h"
 #include "views/ranks_view.h"
 #include "views/timers_view.h"
 
@@ -228,7 +229,10 @@ static void write_views(struct page *page, const struct query *query) {
             write_tree(page, query, inverted);
         else
             json_text(&page->json, inverted ? "inverted" : "tree", NULL);
-    json_text(&page->json, "graph", NULL);
+    struct error error;
+    char *graph = shape == SHAPE_FLAT ? NULL : call_graph_svg(query, &error);
+    json_text(&page->json, "graph", graph);
+    free(graph);
 }
 
 // For a file of counters alone.
