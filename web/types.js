@@ -117,6 +117,7 @@
  * @property {Figure} samples
  * @property {string | null} stat
  * @property {TimerRow[]} outline
+ * @property {Row[]} [hottest] the report's ranking, where an MPI call includes its insides
  * @property {Row[]} functions
  * @property {Calls | null} calls
  * @property {Tree | null} tree

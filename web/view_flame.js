@@ -24,7 +24,9 @@ class FlameView {
             inverted: button("Inverted", () => navigate({ inverted: true, zoom: null })),
             library: button("By library", () => navigate({ colour: "" })),
             kind: button("By kind", () => navigate({ colour: "kind" })),
-            folded: button("Fold trunk", () => navigate({ unfolded: !readState().unfolded })),
+            folded: button("Fold trunk", () =>
+                navigate({ unfolded: this.layout.trunk > 0, zoom: null }),
+            ),
         };
         const { topDown, library, kind, folded } = this.switches;
         const toolbar = element(
@@ -142,7 +144,9 @@ class FlameView {
     /** @param {PageState} state */
     update(state) {
         const tree = (state.inverted && this.profile.data.inverted) || this.tree;
-        const trunk = tree === this.tree && !state.unfolded ? this.trunk : 0;
+        const zoom = state.zoom ?? 0;
+        const unfolded = state.unfolded || (zoom > 0 && zoom < this.trunk);
+        const trunk = tree === this.tree && !unfolded ? this.trunk : 0;
         if (tree !== this.layout.tree || trunk !== this.layout.trunk) {
             this.layout = new FlameLayout(tree, trunk);
         }
@@ -159,7 +163,7 @@ class FlameView {
                 return idsOf(node).some((id) => matched.has(id)) ? MATCH_COLOUR : REST_COLOUR;
             return layout.isTrunk(node) ? REST_COLOUR : colouring.colourOf(tree.id[node]);
         };
-        this.showSwitches(state);
+        this.showSwitches({ ...state, unfolded });
         this.showBreadcrumbs(top);
         setChildren(this.key, [legend(state.q ? [["match", MATCH_COLOUR]] : colouring.entries)]);
         this.flame.draw({

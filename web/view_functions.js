@@ -1,5 +1,7 @@
 // The table of all functions, beside the callers and callees of the selected one.
 
+const LONGEST_HEADING = 240;
+
 /** @typedef {{id: number, name: string, total: Figure, calls: Figure}} Neighbour */
 
 /**
@@ -43,7 +45,7 @@ function functionDetails(profile, row) {
         return [element("p", { class: "empty" }, "Select a row for its callers and callees.")];
     const source = row.file && (row.line ? `${row.file}:${row.line}` : row.file);
     const place = [row.module, source].filter(Boolean).join(" · ");
-    const name = elide(printable(row.full_name ?? row.name), LONGEST_TOOLTIP);
+    const name = elide(printable(row.full_name ?? row.name), LONGEST_HEADING);
     return [
         element("h2", {}, name),
         place && element("p", { class: "place" }, printable(place)),

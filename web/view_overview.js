@@ -39,7 +39,8 @@ function overviewTable(profile, rows, key) {
 function overviewView(profile) {
     const { run, samples, findings, warnings, pruned, functions, outline } = profile.data;
     const key = functions.some((row) => row.self !== null) ? "self" : "total";
-    const hottest = functions.filter((row) => row[key]).slice(0, HOT_SPOTS);
+    const ranking = profile.data.hottest ?? functions;
+    const hottest = ranking.filter((row) => row[key]).slice(0, HOT_SPOTS);
     const hotTable = overviewTable(profile, hottest, key);
     const outlineTable = overviewTable(profile, outline, "total");
     const headline = tiles([

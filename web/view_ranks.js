@@ -29,7 +29,7 @@ function rankTable({ ranks, unit, late_rank: late }) {
         },
         figureColumn("useful", "Useful", (row) => row.useful, format),
         figureColumn("mpi", "MPI", (row) => row.mpi, format),
-        figureColumn("wall", "Wall", (row) => row.wall, inSeconds),
+        figureColumn("wall", "Wall", (row) => row.wall, format),
         figureColumn("cpu", "CPU", (row) => row.cpu, inSeconds),
         textColumn("host", "Host", (row) => row.host),
     ];
