@@ -17,7 +17,11 @@ function tabsOf(profile) {
         ["flame", "Flame graph", tree?.id.length ? () => new FlameView(profile, tree) : null],
         ["functions", "Functions", functions.length ? () => functionsView(profile) : null],
         ["graph", "Call graph", graph ? () => graphView(graph) : null],
-        ["ranks", "Ranks", ranks ? () => ranksView(ranks) : null],
+        [
+            "ranks",
+            "Ranks",
+            ranks ? () => ranksView(ranks, printable(data.metric_words ?? "")) : null,
+        ],
         ["details", "Details", () => detailsView(data)],
     ];
     return all.flatMap(([name, title, build]) => (build ? [{ name, title, build }] : []));

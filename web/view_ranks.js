@@ -79,8 +79,11 @@ function causesCard({ causes, unit }) {
     return card("Where the extra time goes", "against the mean rank", table.element);
 }
 
-/** @param {Heat} heat */
-function heatTable({ bins, rows, unit }) {
+/**
+ * @param {Heat} heat
+ * @param {string} metric in words
+ */
+function heatTable({ bins, rows, unit }, metric) {
     const format = formatterOf(unit);
     const hottest = largest(rows.map((row) => largest(row.values)));
     const labelled = bins.length <= MOST_LABELLED_BINS;
@@ -103,19 +106,20 @@ function heatTable({ bins, rows, unit }) {
     columns.unshift(nameColumn("Name"));
     const table = new Table(columns, { idOf: (row) => row.id });
     const binned = bins.some(({ first, last }) => first !== last);
-    const caption = `self${binned ? ", mean of each group of ranks" : ""}; full colour is ${format(hottest)}`;
+    const caption = `self ${metric}${binned ? ", mean of each group of ranks" : ""}; full colour is ${format(hottest)}`;
     table.element.classList.add("heat-map");
     return { table, rows, card: card("Hot spots by rank", caption, table.element) };
 }
 
 /**
  * @param {Ranks} balance
+ * @param {string} metric in words
  * @returns {View}
  */
-function ranksView(balance) {
+function ranksView(balance, metric) {
     const { ranks, causes, findings } = balance;
     const table = rankTable(balance);
-    const heat = balance.heat?.rows.length ? heatTable(balance.heat) : null;
+    const heat = balance.heat?.rows.length ? heatTable(balance.heat, metric) : null;
     const headline = tiles([
         ["Load balance", inPercent(balance.load_balance)],
         ["Communication efficiency", inPercent(balance.communication_efficiency)],
