@@ -34,7 +34,7 @@ test:
 	@scripts/packages.sh install build test
 	@$(call configure,ON)
 	@$(compile)
-	@$(PYTHON) scripts/run_tests.py $(PYTEST_FLAGS)
+	@NESTPROF_SUITES="$(SUITES)" $(PYTHON) scripts/run_tests.py $(PYTEST_FLAGS)
 
 lint:
 	@scripts/packages.sh install build test lint

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# demo.sh BUILD: builds the example, profiles it and prints its report, showing each command.
+# demo.sh BUILD: builds the example, profiles it, prints its report and writes its page.
 set -euo pipefail
 
 build=$1
@@ -26,3 +26,5 @@ else
     show "$nestprof" run -q -o "$program.nprof" "$program"
 fi
 show "$nestprof" report "$program.nprof"
+show "$nestprof" html "$program.nprof" -o "$program.html"
+printf '\nOpen this in a browser: %s\n' "$(realpath "$program.html")"

@@ -1,4 +1,4 @@
-"""Runs the unit programs and pytest on $NESTPROF_BUILD, and prints one total.
+"""Runs the suites named in $NESTPROF_SUITES, or all, on $NESTPROF_BUILD, and prints one total.
 
 Arguments are passed to pytest.
 """
@@ -9,15 +9,16 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from xml.etree import ElementTree
 
 ROOT = Path(__file__).resolve().parent.parent
-UNIT_TIMEOUT = 600  # seconds; only there to end a hang
+TIMEOUT = 600  # seconds; only there to end a hang
 
 
 def count_tap(output: str) -> Counter[str]:
-    """Counts cmocka's TAP lines. A test that was planned but never reported has failed."""
+    """Counts TAP lines. A test that was planned but never reported has failed."""
     planned = sum(map(int, re.findall(r"^1\.\.(\d+)$", output, re.MULTILINE)))
     results = re.findall(r"^(?:not )?ok \d+ .*", output, re.MULTILINE)
     skipped = sum("# SKIP" in line for line in results)
@@ -26,29 +27,42 @@ def count_tap(output: str) -> Counter[str]:
     return Counter(passed=passed, skipped=skipped, failed=failed)
 
 
-def run_unit_program(program: Path) -> Counter[str]:
-    """Runs one cmocka program. One that crashes, hangs or runs no test has failed."""
+def run_tap(name: str, command: list[str]) -> Counter[str]:
+    """Runs a program that reports in TAP. One that crashes, hangs or runs no test has failed."""
     try:
         done = subprocess.run(
-            [program],
+            command,
             env={**os.environ, "CMOCKA_MESSAGE_OUTPUT": "TAP"},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            timeout=UNIT_TIMEOUT,
+            timeout=TIMEOUT,
         )
     except subprocess.TimeoutExpired:
-        print(f"{program.name}: FAILED, still running after {UNIT_TIMEOUT} s")
+        print(f"{name}: FAILED, still running after {TIMEOUT} s")
         return Counter(failed=1)
     output = done.stdout.decode(errors="backslashreplace")
     counts = count_tap(output)
     if done.returncode != 0 or not any(counts.values()):
         counts["failed"] = max(counts["failed"], 1)
     if counts["failed"]:
-        print(f"{output}{program.name}: FAILED, exit status {done.returncode}")
+        print(f"{output}{name}: FAILED, exit status {done.returncode}")
     else:
-        print(f"{program.name}: {counts['passed']} ok")
+        print(f"{name}: {counts['passed']} ok")
     return counts
+
+
+def run_unit_program(program: Path) -> Counter[str]:
+    return run_tap(program.name, [str(program)])
+
+
+def run_browser_tests() -> Counter[str]:
+    if subprocess.run([ROOT / "scripts" / "node.sh", "browser"]).returncode != 0:
+        print("FAILED: the browser tests need Node.js, npm and chromium")
+        return Counter(failed=1)
+    files = sorted((ROOT / "tests" / "browser").glob("*.test.js"))
+    commands = {file.name: ["node", "--test-reporter=tap", str(file)] for file in files}
+    return sum((run_tap(*entry) for entry in commands.items()), Counter())
 
 
 def run_units(build: Path) -> Counter[str]:
@@ -85,7 +99,17 @@ def run_pytest(arguments: list[str]) -> Counter[str]:
 
 def main() -> int:
     build = Path(os.environ.get("NESTPROF_BUILD", ROOT / "build"))
-    counts = run_units(build) + run_pytest(sys.argv[1:])
+    suites: dict[str, Callable[[], Counter[str]]] = {
+        "unit": lambda: run_units(build),
+        "commands": lambda: run_pytest(sys.argv[1:]),
+        "browser": run_browser_tests,
+    }
+    chosen = os.environ.get("NESTPROF_SUITES", "").split() or list(suites)
+    for name in chosen:
+        if name not in suites:
+            print(f"There is no suite '{name}'. There are: {' '.join(suites)}", file=sys.stderr)
+            return 2
+    counts: Counter[str] = sum((suites[name]() for name in chosen), Counter())
     if counts["skipped"]:
         print(f"{counts['skipped']} skipped")
     print(f"{counts['passed']} passed, {counts['failed']} failed")

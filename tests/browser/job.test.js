@@ -1,0 +1,78 @@
+// The page of a real two-rank MPI job with timers.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { assertSame, json, picture, recordJob, visit } from "./support.js";
+import { overflow, row, rows, show, tabs, view } from "./views.js";
+
+const job = recordJob();
+const url = picture("html", job);
+
+function assertFigures(shown, expected, columns) {
+  for (const column of columns) {
+    assertSame(shown.figures[column], expected[column], `${column} of ${shown.name}`);
+  }
+}
+
+test("it has every view, and opens on the findings", () =>
+  visit(url, async (page) => {
+    const all = ["overview", "timers", "flame", "functions", "graph", "ranks", "details"];
+    assert.deepEqual(await tabs(page), all);
+    assert.match(await view(page, "overview").innerText(), /chemistry/);
+  }));
+
+test("the timers equal those of `timers`", () =>
+  visit(url, async (page) => {
+    const shown = await rows(await show(page, "timers"));
+    const expected = json("timers", job, "--threshold", "0").rows;
+    for (const name of ["time step", "chemistry", "diffusion", "exchange"]) {
+      const named = (row) => row.name === name;
+      assertFigures(shown.find(named), expected.find(named), ["total", "calls", "min", "max"]);
+    }
+  }));
+
+test("a timer folds and unfolds by the keyboard", () =>
+  visit(url, async (page) => {
+    const timers = await show(page, "timers");
+    await row(timers, "time step").press("ArrowLeft");
+    await row(timers, "chemistry").waitFor({ state: "hidden" });
+    await page.keyboard.press("ArrowRight");
+    await row(timers, "chemistry").waitFor();
+  }));
+
+test("the functions equal those of `top`", () =>
+  visit(url, async (page) => {
+    const shown = await rows(await show(page, "functions"));
+    for (const expected of json("top", job, "-n", "3").rows) {
+      const row = shown.find((row) => row.name === expected.name);
+      assertFigures(row, expected, ["self", "total"]);
+    }
+  }));
+
+test("the ranks equal those of `ranks`", () =>
+  visit(url, async (page) => {
+    const shown = await rows(await show(page, "ranks"));
+    assert.equal(shown.length, 2);
+    for (const expected of json("ranks", job).ranks) {
+      assertFigures(shown[expected.rank], expected, ["useful", "mpi"]);
+    }
+  }));
+
+test("the details name the command", () =>
+  visit(url, async (page) => {
+    assert.match(await (await show(page, "details")).innerText(), /\.\/flame/);
+  }));
+
+test("every view is light or dark as asked, and fits a laptop", async () => {
+  const backgrounds = new Set();
+  for (const colorScheme of ["light", "dark"]) {
+    const check = async (page) => {
+      for (const name of await tabs(page)) {
+        await show(page, name);
+        assert.equal(await overflow(page), 0, `${name}, ${colorScheme}`);
+      }
+      backgrounds.add(await page.evaluate(() => getComputedStyle(document.body).backgroundColor));
+    };
+    await visit(url, check, { colorScheme });
+  }
+  assert.equal(backgrounds.size, 2);
+});
