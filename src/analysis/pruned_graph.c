@@ -7,6 +7,7 @@
 #include <math.h>
 
 #define TRUNK_SHARE 0.98
+#define SIDE_EDGE_FACTOR 2 // times the threshold, for any edge but a node's main one
 #define SELF_WORTH 2 // how much more a function's own cost counts than cost that divides in it
 
 struct candidate {
@@ -91,7 +92,7 @@ static void choose_nodes(struct pruner *pruner, size_t most) {
         for (uint32_t i = 0; i < pruner->count; i++) {
             const struct candidate *function = &pruner->functions[i];
             if (function->row == NO_ID && !function->in_trunk && function->size > 0 &&
-                function->size >= pruner->smallest &&
+                fmin(function->size, interest_of(pruner, i)) >= pruner->smallest &&
                 (best == NO_ID || interest_of(pruner, i) > interest_of(pruner, best)))
                 best = i;
         }
@@ -240,7 +241,7 @@ void pruned_graph_build(struct pruned_graph *graph, const struct query *query,
         for (uint32_t i = 0; i < pruner.count; i++)
             if (pruner.functions[i].row != NO_ID)
                 bridge_calls_from(&pruner, i);
-    choose_edges(graph, pruner.smallest);
+    choose_edges(graph, SIDE_EDGE_FACTOR * pruner.smallest);
     free(pruner.functions);
     call_graph_free(&pruner.calls);
 }

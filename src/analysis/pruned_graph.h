@@ -6,7 +6,7 @@
 
 struct pruning {
     size_t most_nodes;
-    double threshold; // the least fraction of the total for a function or a call
+    double threshold; // the least fraction of the total for a function
 };
 
 #define USUAL_PRUNING ((struct pruning){.most_nodes = 24, .threshold = 0.005})

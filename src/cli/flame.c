@@ -5,8 +5,23 @@
 #include "base/text.h"
 #include "cli/view_request.h"
 
+#include <math.h>
+
 #define USUAL_THRESHOLD 0.002
+#define TWIG 0.02
 #define USUAL_WIDTH 1200
+
+// Found in a coarser tree, so that neither a twig nor a second root keeps the trunk from folding.
+static size_t trunk_of(const struct query *query, struct tree_options options) {
+    struct listing coarse;
+    options.threshold = fmax(options.threshold, TWIG);
+    list_tree(query, options, &coarse);
+    if (coarse.rows.count)
+        coarse.total = coarse.rows.items[0].total;
+    size_t length = trunk_length(&coarse, query->selection);
+    listing_free(&coarse);
+    return length;
+}
 
 static int run_flame(const struct arguments *arguments) {
     const char *path = option_value(arguments, "output"), *title = option_value(arguments, "title");
@@ -29,7 +44,7 @@ static int run_flame(const struct arguments *arguments) {
     struct output_file file;
     list_tree(&query, options.tree, &tree);
     if (folds && !options.tree.inverted)
-        options.trunk = trunk_length(&tree, &request.selection);
+        options.trunk = trunk_of(&query, options.tree);
     if (!output_file_open(&file, path, &error))
         die("%s", error.message);
     write_flame(file.stream, &tree, &options);

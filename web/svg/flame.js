@@ -16,6 +16,7 @@
 
   const PADDING = 3;
   const FEWEST_LETTERS = 4;
+  const FEWEST_FOR_BOTH = 14;
   const HINT = "Click a box to zoom";
   const svg = /** @type {SVGSVGElement} */ (document.querySelector("svg"));
   const holder = /** @type {SVGGElement} */ (svg.querySelector("#boxes"));
@@ -48,17 +49,28 @@
     const letters = [...text];
     if (letters.length <= count) return text;
     const tail = Math.floor(((count - 1) * 2) / 5);
-    return [...letters.slice(0, count - 1 - tail), "…", ...letters.slice(letters.length - tail)].join("");
+    const head = letters.slice(0, count - 1 - tail).join("");
+    return `${head}…${letters.slice(letters.length - tail).join("")}`;
   }
 
   /**
-   * Keeps something of both class and method.
+   * @param {string} text
+   * @param {number} count
+   */
+  function startOf(text, count) {
+    const letters = [...text];
+    return letters.length <= count ? text : `${letters.slice(0, count - 1).join("")}…`;
+  }
+
+  /**
+   * Keeps something of both class and method, where there is room.
    * @param {string} name
    * @param {number} count
    */
   function shorten(name, count) {
     const parts = name.replace(/<.*>/, "").split("::");
-    if (parts.length < 2 || count < 6) return elide(name, count);
+    if (count < FEWEST_FOR_BOTH) return startOf(parts[parts.length - 1], count);
+    if (parts.length < 2) return elide(name, count);
     const [scope, method] = parts.slice(-2);
     const forScope = Math.min(scope.length, Math.max(count - 2 - method.length, (count - 2) >> 1));
     return `${elide(scope, forScope)}::${elide(method, count - 2 - forScope)}`;
@@ -87,7 +99,7 @@
     let same = 0;
     while (same < box.name.length - 1 && box.name[same] === other.name[same]) same++;
     const rest = (same ? "…" : "") + box.name.slice(same);
-    box.text.textContent = fit(rest, box.width * scale, (text, count) => `${text.slice(0, count - 1)}…`);
+    box.text.textContent = fit(rest, box.width * scale, startOf);
   }
 
   /**

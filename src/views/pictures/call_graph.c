@@ -82,7 +82,7 @@ static void print_edge(FILE *stream, const struct graph_drawing *drawing, size_t
     print_arrow(stream, drawn);
     fputs("</g>", stream);
     if (*drawn->label.text)
-        svg_text(stream, drawn->label_centre.x + 3, drawn->label_centre.y + EDGE_LABEL_SIZE / 3.0,
+        svg_text(stream, drawn->label_centre.x, drawn->label_centre.y + EDGE_LABEL_SIZE / 3.0,
                  "opacity=\"0.85\"", drawn->label.text);
     fputs("</g>\n", stream);
 }
@@ -151,6 +151,7 @@ char *call_graph_document(const struct graph_drawing *drawing, const char *title
     char *body = svg_draft_close(&draft);
     char *document = format_text(
         SVG_PROLOG "<svg xmlns=\"" SVG_NAMESPACE "\" viewBox=\"0 0 %.0f %.0f\" color=\"" INK "\" "
+                   "preserveAspectRatio=\"xMidYMin\" "
                    "font-family=\"" PICTURE_FONTS "\" style=\"background:#fff\">\n%s</svg>\n",
         room.x, bottom + SVG_MARGIN, body);
     free(body);

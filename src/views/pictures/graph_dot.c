@@ -72,10 +72,12 @@ char *graph_drawing_dot(const struct graph_drawing *drawing, const char *title) 
     struct buffer dot = {0};
     buffer_printf(&dot,
                   "digraph calls {\n"
-                  "  graph [fontname=Helvetica nodesep=0.2 ranksep=0.2 pad=0.2 nslimit=20]\n"
+                  "  graph [fontname=Helvetica nodesep=0.2 ranksep=0.3 pad=0.2 nslimit=20]\n"
                   "  node [fontname=Helvetica shape=box style=\"rounded,filled\" margin=0.05]\n"
                   "  edge [fontname=Helvetica fontsize=%d color=\"#8a929b\" fontcolor=\"%s\"]\n",
                   EDGE_LABEL_SIZE, FAINT_INK);
+    if (drawing->sideways)
+        buffer_add_text(&dot, "  rankdir=LR\n");
     if (title)
         add_caption(&dot, drawing, title);
     for (size_t i = 0; i < drawing->graph->listing.rows.count; i++)

@@ -9,8 +9,9 @@
 
 #define SMALLEST_NAME 14.0
 #define LARGEST_NAME 26.0
-#define NAME_ROOM 13.5 // in ems
+#define NAME_ROOM 15.0 // in ems
 #define BOLD_WIDENING 1.08
+#define NEGLIGIBLE 0.01 // self cost under this share of a node's total is left to its tooltip
 
 static double fraction_of(double part, double whole) {
     return whole > 0 ? fmin(fmax(part / whole, 0), 1) : 0;
@@ -51,11 +52,11 @@ static void add_name(struct drawn_node *node, const struct label *label, double 
 static char *figures_of(const struct listing *listing, const struct row *row) {
     struct quantity self = in_percent(row->self / listing->total);
     struct quantity total = in_percent(row->total / listing->total);
-    if (isnan(row->self) || row->self == 0)
+    if (isnan(row->self) || row->self < NEGLIGIBLE * row->total)
         return format_text("total %s", isnan(row->total) ? "unknown" : total.text);
     if (isnan(row->total) || !strcmp(self.text, total.text))
         return format_text("self %s", self.text);
-    return format_text("self %s of %s", self.text, total.text);
+    return format_text("self %s, total %s", self.text, total.text);
 }
 
 static void add_trunk(struct drawn_node *node, const struct pruned_graph *graph) {
@@ -93,7 +94,7 @@ static void draw_nodes(struct graph_drawing *drawing) {
         if (i == 0 && drawing->graph->trunk.count)
             add_trunk(node, drawing->graph);
         add_name(node, &row->label, size);
-        add_line(node, (struct node_line){figures_of(listing, row), 0.9 * size, false});
+        add_line(node, (struct node_line){figures_of(listing, row), 0.85 * size, false});
         node->height = node->text_height + 0.7 * size;
     }
 }

@@ -41,11 +41,12 @@ struct graph_drawing {
     struct drawn_edge *edges;
     char *explanation;
     double width, height;
+    bool sideways; // callers are to the left, not above
 };
 
 // Decides everything but places.
 void graph_drawing_start(struct graph_drawing *drawing, const struct pruned_graph *graph);
-// Has Graphviz find the places. The origin is at the top left.
+// Has Graphviz find the places, in the direction that fills a screen best. The origin is top left.
 enum graphviz_result graph_drawing_place(struct graph_drawing *drawing, struct error *error);
 void graph_drawing_free(struct graph_drawing *drawing);
 

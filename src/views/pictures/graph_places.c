@@ -4,8 +4,15 @@
 //   edge TAIL HEAD COUNT X1 Y1 ... ["LABEL" X Y] STYLE COLOUR
 #include "base/text.h"
 #include "views/pictures/graph_drawing.h"
+#include "views/pictures/lettering.h"
 
+#include <math.h>
 #include <string.h>
+
+// What a laptop's browser leaves for the graph.
+#define SCREEN_WIDTH 1240
+#define SCREEN_HEIGHT 600
+#define LEGIBLE_SCALE 0.85
 
 static unsigned long read_node_name(char **next) {
     *next += strspn(*next, " n");
@@ -31,6 +38,35 @@ static bool read_node(struct graph_drawing *drawing, char *next) {
     return true;
 }
 
+static struct point point_on(const struct point *piece, double t) {
+    double s = 1 - t, weights[] = {s * s * s, 3 * s * s * t, 3 * s * t * t, t * t * t};
+    struct point point = {0};
+    for (size_t i = 0; i < COUNT_OF(weights); i++) {
+        point.x += weights[i] * piece[i].x;
+        point.y += weights[i] * piece[i].y;
+    }
+    return point;
+}
+
+// Graphviz may put a label on a thick edge, or far from a curved one. This puts it just beside.
+static void place_label(struct drawn_edge *edge, struct point wanted) {
+    const int steps = 32;
+    double half_width = lettering_width(edge->label.text, EDGE_LABEL_SIZE) / 2, least = INFINITY;
+    struct point nearest = wanted;
+    for (size_t i = 0; i + 3 < edge->curve.count; i += 3)
+        for (int step = 0; step <= steps; step++) {
+            struct point point = point_on(&edge->curve.items[i], (double)step / steps);
+            double distance = hypot(point.x - wanted.x, point.y - wanted.y);
+            nearest = distance < least ? point : nearest;
+            least = fmin(least, distance);
+        }
+    double angle = atan2(wanted.y - nearest.y, wanted.x - nearest.x);
+    double clearance = fabs(cos(angle)) * half_width + fabs(sin(angle)) * EDGE_LABEL_SIZE / 2 +
+                       edge->thickness / 2 + 2;
+    edge->label_centre =
+        (struct point){nearest.x + clearance * cos(angle), nearest.y + clearance * sin(angle)};
+}
+
 static bool read_edge(struct graph_drawing *drawing, char *next) {
     unsigned long caller = read_node_name(&next), callee = read_node_name(&next);
     unsigned long count = strtoul(next, &next, 10);
@@ -45,7 +81,7 @@ static bool read_edge(struct graph_drawing *drawing, char *next) {
             VECTOR_PUSH(drawing->edges[i].curve, read_point(drawing, &next));
         if (text_starts_with(next, " \"") && (next = strchr(next + 2, '"'))) {
             next++;
-            drawing->edges[i].label_centre = read_point(drawing, &next);
+            place_label(&drawing->edges[i], read_point(drawing, &next));
         }
         return true;
     }
@@ -66,7 +102,11 @@ static bool read_places(struct graph_drawing *drawing, char *rest) {
     return nodes == drawing->graph->listing.rows.count;
 }
 
-enum graphviz_result graph_drawing_place(struct graph_drawing *drawing, struct error *error) {
+static enum graphviz_result place(struct graph_drawing *drawing, bool sideways,
+                                  struct error *error) {
+    drawing->sideways = sideways;
+    for (size_t i = 0; i < drawing->graph->edges.count; i++)
+        drawing->edges[i].curve.count = 0;
     struct buffer places = {0};
     char *shapes = graph_drawing_dot(drawing, NULL);
     enum graphviz_result result = graphviz_run(shapes, "plain", &places, error);
@@ -77,4 +117,19 @@ enum graphviz_result graph_drawing_place(struct graph_drawing *drawing, struct e
     free(shapes);
     buffer_free(&places);
     return result;
+}
+
+static double scale_on_screen(const struct graph_drawing *drawing) {
+    return 1 / fmax(drawing->width / SCREEN_WIDTH, drawing->height / SCREEN_HEIGHT);
+}
+
+enum graphviz_result graph_drawing_place(struct graph_drawing *drawing, struct error *error) {
+    enum graphviz_result result = place(drawing, false, error);
+    double upright = scale_on_screen(drawing);
+    if (result != GRAPHVIZ_DONE || upright >= LEGIBLE_SCALE)
+        return result;
+    result = place(drawing, true, error);
+    if (result != GRAPHVIZ_DONE || scale_on_screen(drawing) > upright)
+        return result;
+    return place(drawing, false, error);
 }

@@ -8,14 +8,15 @@
 #include <string.h>
 
 #define FEWEST_LETTERS 4
-#define NARROWEST_LETTER 0.22
+#define FEWEST_FOR_BOTH                                                                            \
+    14 // letters; with fewer, scraps of class and method say less than the method
 
 // In ems, rounded up within each group of letters.
 static double letter_width(uint32_t letter) {
     static const struct {
         const char *letters;
         double width;
-    } groups[] = {{"ijl'", NARROWEST_LETTER},
+    } groups[] = {{"ijl'", 0.23},
                   {" !,./:;I[\\]ft|", 0.28},
                   {"()-r`{}\"", 0.34},
                   {"Jcksvxyz*^", 0.5},
@@ -41,12 +42,37 @@ double lettering_width(const char *text, double size) {
     return width * size;
 }
 
+static char *start_of(const char *printable, double size, double room) {
+    if (lettering_width(printable, size) <= room)
+        return copy_text(printable);
+    size_t end = 0;
+    uint32_t letter;
+    room -= lettering_width("…", size);
+    for (size_t bytes; printable[end] && (bytes = text_decode(printable + end, &letter));
+         end += bytes)
+        if ((room -= letter_width(letter) * size) < 0)
+            break;
+    return format_text("%.*s…", (int)end, printable);
+}
+
+static char *start_of_method(const char *printable, double size, double room) {
+    char *scope = name_scope(printable);
+    bool scoped = *scope && text_starts_with(printable, scope) &&
+                  text_starts_with(printable + strlen(scope), "::");
+    char *start = start_of(printable + (scoped ? strlen(scope) + 2 : 0), size, room);
+    free(scope);
+    if (text_width(start) < FEWEST_LETTERS && strstr(start, "…"))
+        *start = '\0';
+    return start;
+}
+
 char *lettering_fit(const char *name, double size, double room) {
     char *printable = text_printable(name), *fitted = copy_text(printable);
     size_t letters = (size_t)fmax(fmin((double)text_width(printable), room / size / 0.4), 0);
     for (; lettering_width(fitted, size) > room && *fitted; letters--) {
         free(fitted);
-        fitted = letters < FEWEST_LETTERS ? copy_text("") : name_shorten(printable, letters);
+        fitted = letters < FEWEST_FOR_BOTH ? start_of_method(printable, size, room)
+                                           : name_shorten(printable, letters);
     }
     free(printable);
     return fitted;
@@ -58,21 +84,11 @@ char *lettering_fit_difference(const char *name, const char *other, double size,
         same++;
     while (same && (!name[same] || (name[same] & 0xc0) == 0x80))
         same--;
-    char *rest = text_printable(name + same);
-    struct buffer fitted = {0};
-    buffer_add_text(&fitted, same ? "…" : "");
-    room -= lettering_width(same ? "……" : "…", size);
-    const char *next = rest;
-    uint32_t letter;
-    for (size_t bytes; *next && (bytes = text_decode(next, &letter)); next += bytes) {
-        room -= letter_width(letter) * size;
-        if (room < 0)
-            break;
-        buffer_add(&fitted, next, bytes);
-    }
-    buffer_add_text(&fitted, *next ? "…" : "");
+    char *rest = text_printable(name + same), *marked = format_text("%s%s", same ? "…" : "", rest);
+    char *fitted = start_of(marked, size, room);
     free(rest);
-    return buffer_take(&fitted);
+    free(marked);
+    return fitted;
 }
 
 char *describe_listing(const struct listing *listing) {

@@ -68,6 +68,8 @@ const char *palette_colour(const struct palette *palette, const struct label *la
 double palette_legend(FILE *stream, const struct palette *palette, double top, double room) {
     const double size = 12, line_height = 18, gap = 16;
     double x = 0;
+    if (palette->count < 2)
+        return top;
     fprintf(stream, "<g class=\"legend\" font-size=\"%.0f\" fill=\"" INK "\">", size);
     for (size_t i = 0; i < palette->count + palette->has_others; i++) {
         bool own = i < palette->count;
