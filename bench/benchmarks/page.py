@@ -32,7 +32,7 @@ def real_page_size(folder: Path) -> Figure:
     profile, page = folder / "real.nprof", folder / "real.html"
     harness.run(NESTPROF, "run", "-q", "-o", profile, *command)
     harness.run(NESTPROF, "html", profile, "-o", page)
-    return Figure(f"{name}: page", page.stat().st_size / 1000, "KB", under=1000)
+    return Figure(f"{name}: page", page.stat().st_size / 1e6, "MB", under=1)
 
 
 def large_page(folder: Path, title: str, *options: str) -> list[Figure]:
@@ -41,7 +41,7 @@ def large_page(folder: Path, title: str, *options: str) -> list[Figure]:
     writing = harness.wall_seconds(NESTPROF, "html", stacks, "-o", page, *options)
     times = json.loads(harness.run("node", ROOT / "bench" / "programs" / "page.js", page).stdout)
     return [
-        Figure(f"{title}: page", page.stat().st_size / 1000, "KB"),
+        Figure(f"{title}: page", page.stat().st_size / 1e6, "MB"),
         Figure(f"{title}: writing", writing, "s"),
         Figure(f"{title}: time to usable", median(times["loads"]) / 1000, "s", under=2),
         Figure(f"{title}: time per zoom", median(times["zooms"]), "ms", under=100),

@@ -8,7 +8,7 @@ import { names, overflow, rows, show, tabs } from "./views.js";
 const FILES = [
   { name: "a.folded", text: FOLDED, has: ["flame", "functions", "graph"], lacks: ["timers"] },
   { name: "a.xml", text: PETSC_XML, has: ["timers", "flame"], lacks: [] },
-  { name: "callgrind.out", text: CALLGRIND, has: ["functions", "graph"], lacks: ["timers", "flame"] },
+  { name: "a.cg", text: CALLGRIND, has: ["functions", "graph"], lacks: ["timers", "flame"] },
 ];
 
 for (const { name, text, has, lacks } of FILES) {

@@ -18,7 +18,8 @@ export const PETSC_XML = `<root><petscroot>
 <event><name>MatMult</name><time><value>20</value></time><ncalls><value>15</value></ncalls></event>
 <event><name>self</name><time><value>40</value></time></event>
 </events></event>
-<event><name>MatAssemblyEnd</name><time><value>30</value></time><ncalls><value>1</value></ncalls></event>
+<event><name>MatAssemblyEnd</name><time><value>30</value></time>
+<ncalls><value>1</value></ncalls></event>
 </timertree></petscroot></root>
 `;
 

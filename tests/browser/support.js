@@ -52,7 +52,7 @@ export function picture(command, profile) {
   return pathToFileURL(file).href;
 }
 
-/** Calls `use` with a new tab on the URL. A console error, dialog or other request fails the test. */
+/** Calls `use` with a new tab on the URL. A console error, dialog or other request fails it. */
 export async function visit(url, use, settings = {}) {
   const page = await browser.newPage({ viewport: LAPTOP, offline: true, ...settings });
   const file = url.split("#")[0];
@@ -91,7 +91,7 @@ export async function eventually(check) {
 
 /** The page stores figures with fewer digits than JSON has. Unknown equals only unknown. */
 export function assertSame(actual, expected, what) {
-  const known = actual != null && expected != null;
-  const same = known ? Math.abs(actual - expected) <= 1e-5 * Math.abs(expected) : actual == expected;
-  assert.ok(same, `${what}: ${actual}, expected ${expected}`);
+  const message = `${what}: ${actual}, expected ${expected}`;
+  if (expected === null) assert.equal(actual, undefined, message);
+  else assert.ok(Math.abs(actual - expected) <= 1e-5 * Math.abs(expected), message);
 }

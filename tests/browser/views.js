@@ -50,7 +50,8 @@ export async function names(section) {
 export function overflow(page) {
   return page.evaluate(() => {
     const scrolls = (part) => ["auto", "scroll"].includes(getComputedStyle(part).overflowX);
-    const panes = [document.documentElement, ...[...document.querySelectorAll("*")].filter(scrolls)];
+    const panes = [...document.querySelectorAll("*")].filter(scrolls);
+    panes.push(document.documentElement);
     return Math.max(...panes.map((pane) => pane.scrollWidth - pane.clientWidth));
   });
 }
