@@ -7,7 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
-#define MOST_NODES 200 // Graphviz takes minutes over many more
+#define MOST_NODES 200 // keeps the layout quick
 
 static const char *format_of(const char *path) {
     static const char *const formats[] = {"svg", "dot", "gv", "pdf", "png"};

@@ -233,8 +233,8 @@
   addControls();
   boxes.forEach((box, index) =>
     box.element.addEventListener("click", () => {
-      const leaves = state().get("box") === String(index) || box.element.classList.contains("trunk");
-      change("box", leaves ? "" : String(index));
+      const again = state().get("box") === String(index);
+      change("box", again || box.element.classList.contains("trunk") ? "" : String(index));
     }),
   );
   field.addEventListener("input", () => change("search", field.value));

@@ -10,7 +10,8 @@
 
   /** @param {MouseEvent} event */
   function pointOf(event) {
-    return new DOMPoint(event.clientX, event.clientY).matrixTransform(svg.getScreenCTM()?.inverse());
+    const onScreen = new DOMPoint(event.clientX, event.clientY);
+    return onScreen.matrixTransform(svg.getScreenCTM()?.inverse());
   }
 
   /**
