@@ -143,6 +143,16 @@ static void name_calls_by_caller(struct grouper *grouper) {
     }
 }
 
+static bool joins_its_caller(const struct query *query, struct node node) {
+    if (!query->selection->fold_nameless || node.parent == ROOT_NODE ||
+        query->table->shape != SHAPE_TREE)
+        return false;
+    const struct function *function = function_of(query->profile, node.frame);
+    return function->kind == KIND_NAMELESS && function->module != NO_ID &&
+           function->module ==
+               function_of(query->profile, query->table->nodes.items[node.parent].frame)->module;
+}
+
 static const char *name_of_outside(const struct grouper *grouper) {
     enum grouping grouping = grouper->query->selection->grouping;
     if (grouping == BY_STAGE)
@@ -169,7 +179,8 @@ void groups_assign(struct groups *groups, const struct query *query, bool split_
         bool is_stage = profile->functions.items[frame.function].kind == KIND_STAGE;
         stage[i] = is_stage ? frame.function : stage[node.parent];
         groups->of_node[i] = NO_ID;
-        bool folded = in_mpi[node.parent] && query->selection->fold_mpi;
+        bool folded =
+            (in_mpi[node.parent] && query->selection->fold_mpi) || joins_its_caller(query, node);
         in_mpi[i] =
             in_mpi[node.parent] || profile->functions.items[frame.function].kind == KIND_MPI;
         if (query->reach[i] == REACH_DROPPED || folded)

@@ -113,8 +113,7 @@ static void end_quietly(int signal_number) {
     _exit(0);
 }
 
-struct view_request view_request_open(const struct arguments *arguments, size_t profile_count,
-                                      size_t usual_rows) {
+struct view_request view_request_options(const struct arguments *arguments, size_t usual_rows) {
     static const char *const formats[] = {"text", "csv", "json", "markdown", NULL};
     struct view_request request = {.output = output_to(stdout)};
     signal(SIGPIPE, end_quietly);
@@ -128,7 +127,12 @@ struct view_request view_request_open(const struct arguments *arguments, size_t 
         .reverse = option_given(arguments, "reverse"),
         .limit = (size_t)option_integer(arguments, "rows", 0, INT_MAX,
                                         is_for_people(&request.output) ? (long)usual_rows : 0)};
+    return request;
+}
 
+struct view_request view_request_open(const struct arguments *arguments, size_t profile_count,
+                                      size_t usual_rows) {
+    struct view_request request = view_request_options(arguments, usual_rows);
     request.profile = open_profiles(arguments, arguments->operands.items, profile_count);
     request.source = as_shell_words(arguments->operands.items, profile_count);
     return request;

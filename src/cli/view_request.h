@@ -26,6 +26,8 @@ struct profile *open_profiles(const struct arguments *arguments, const char *con
 // limited to `usual_rows` (0 for all).
 struct view_request view_request_open(const struct arguments *arguments, size_t profile_count,
                                       size_t usual_rows);
+// The same without any profile, for a command that opens its own.
+struct view_request view_request_options(const struct arguments *arguments, size_t usual_rows);
 void view_request_query(const struct view_request *request, struct query *query);
 void view_request_choose(const struct view_request *request, struct listing *listing);
 

@@ -1,0 +1,19 @@
+// What each function or timer adds to the length of a parallel run. A row's time is that of the
+// rank or thread that works longest in it, so waiting is charged to what is waited for.
+#ifndef NESTPROF_ANALYSIS_CRITICAL_PATH_H
+#define NESTPROF_ANALYSIS_CRITICAL_PATH_H
+
+#include "analysis/runs.h"
+
+// Adds each row's seconds to its value number `run`. Returns false if the rows overlap.
+bool add_critical_times(struct query *query, struct alignment *alignment, size_t run);
+
+// The threads that do a real share of the sampled work, over all ranks. Zero without samples.
+struct thread_work {
+    size_t busy;
+    double most, sum; // seconds
+};
+
+struct thread_work thread_work_of(const struct profile *profile);
+
+#endif

@@ -1,0 +1,25 @@
+// What the commands that compare runs have in common. These exit with a message on failure.
+#ifndef NESTPROF_CLI_COMPARISON_H
+#define NESTPROF_CLI_COMPARISON_H
+
+#include "analysis/runs.h"
+#include "base/output_file.h"
+#include "cli/view_request.h"
+
+struct runs {
+    VECTOR(struct run) list;
+};
+
+// Adds each path as a run; or with --as-ranks, all of them as one.
+void runs_open(struct runs *runs, const struct arguments *arguments, const char *const *paths,
+               size_t count);
+void runs_close(struct runs *runs);
+
+bool has_extension(const char *path, const char *extension);
+
+// Points the request's output at the file of -o, if there is one. Returns its path, or NULL.
+const char *redirect_output(struct view_request *request, const struct arguments *arguments,
+                            struct output_file *file);
+void finish_output(const char *path, struct output_file *file);
+
+#endif
