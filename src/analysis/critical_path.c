@@ -68,6 +68,7 @@ static void add_from_ranks(struct query *query, struct alignment *alignment, siz
     struct groups groups;
     struct plan plan;
     struct meter meter;
+    query_drop_yielding(query);
     query_drop_mpi(query);
     groups_assign(&groups, query, false, &texts);
     plan_by_steps(&plan, query, groups.of_node, groups.labels.count);
@@ -110,6 +111,7 @@ struct thread_work thread_work_of(const struct profile *profile) {
     struct error error;
     if (!query_open(&query, profile, &everything, &error))
         return work;
+    query_drop_yielding(&query);
     const struct table *table = query.table;
     uint32_t column = table_find_column(table, query.metric, COLUMN_SELF);
     size_t count = column == NO_ID || query.reduced ? 0 : table->series.count;
@@ -118,6 +120,8 @@ struct thread_work thread_work_of(const struct profile *profile) {
         const struct series *series = &table->series.items[i];
         for (size_t cell = 0; cell < series->nodes.count; cell++) {
             uint32_t node = series->nodes.items[cell];
+            if (query.reach[node] != REACH_CHOSEN)
+                continue;
             uint32_t module = node == ROOT_NODE
                                   ? NO_ID
                                   : function_of(profile, table->nodes.items[node].frame)->module;

@@ -4,13 +4,19 @@
 
 #include <string.h>
 
-bool is_plumbing(const struct label *label) {
+bool is_system_library(const char *module) {
     static const char *const modules[] = {"libc.",    "libc-",   "libm.",     "libm-",
                                           "libmvec",  "[vdso]",  "ld-linux",  "libstdc++",
                                           "libgomp.", "libomp.", "libiomp5.", "libpthread"};
-    for (size_t i = 0; label->module && i < COUNT_OF(modules); i++)
-        if (text_starts_with(label->module, modules[i]))
+    for (size_t i = 0; i < COUNT_OF(modules); i++)
+        if (text_starts_with(module, modules[i]))
             return true;
+    return false;
+}
+
+bool is_plumbing(const struct label *label) {
+    if (label->module && is_system_library(label->module))
+        return true;
     return label->kind == ROW_FUNCTION &&
            (!strcmp(label->name, "_start") || text_starts_with(label->name, "std::") ||
             strstr(label->name, "+0x") || strstr(label->name, "@plt"));

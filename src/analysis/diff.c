@@ -3,6 +3,7 @@
 #include "analysis/abilities.h"
 #include "analysis/arrange.h"
 #include "analysis/diff_words.h"
+#include "analysis/mpi_paths.h"
 #include "analysis/noise.h"
 #include "analysis/top.h"
 #include "analysis/tree.h"
@@ -71,6 +72,9 @@ static bool read_run(struct comparing *comparing, size_t index, const struct run
         query_close(&query);
         return fail_in(error, "%s", run->name);
     }
+    if (query_drop_yielding(&query))
+        VECTOR_PUSH(query.warnings,
+                    copy_text("Idle threads spinning in sched_yield are left out."));
     if (tree)
         list_tree(&query, (struct tree_options){0}, &listing);
     else if (selection.grouping == BY_THREAD)

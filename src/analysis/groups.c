@@ -1,5 +1,6 @@
 #include "analysis/groups.h"
 
+#include "analysis/culprit.h"
 #include "base/names.h"
 #include "base/text.h"
 
@@ -148,9 +149,13 @@ static bool joins_its_caller(const struct query *query, struct node node) {
         query->table->shape != SHAPE_TREE)
         return false;
     const struct function *function = function_of(query->profile, node.frame);
-    return function->kind == KIND_NAMELESS && function->module != NO_ID &&
-           function->module ==
-               function_of(query->profile, query->table->nodes.items[node.parent].frame)->module;
+    const struct function *caller =
+        function_of(query->profile, query->table->nodes.items[node.parent].frame);
+    if (function->module == NO_ID || function->module != caller->module)
+        return false;
+    const char *path =
+        text_of(query->profile, query->profile->modules.items[function->module].path);
+    return function->kind == KIND_NAMELESS || is_system_library(text_base_name(path));
 }
 
 static const char *name_of_outside(const struct grouper *grouper) {

@@ -48,6 +48,24 @@ void query_drop_mpi(struct query *query) {
     free(activities);
 }
 
+bool query_drop_yielding(struct query *query) {
+    if (query->timed || query->table->shape != SHAPE_TREE)
+        return false;
+    uint8_t *activities = activities_of(query);
+    bool any = false;
+    for (size_t i = 1; i < query->table->nodes.count; i++) {
+        const struct function *function =
+            function_of(query->profile, query->table->nodes.items[i].frame);
+        if (activities[i] == ACTIVITY_WORK &&
+            !strcmp(text_of(query->profile, function->name), "sched_yield")) {
+            query->reach[i] = REACH_DROPPED;
+            any = true;
+        }
+    }
+    free(activities);
+    return any;
+}
+
 bool has_mpi_calls(const struct profile *profile) {
     for (size_t i = 0; i < profile->functions.count; i++)
         if (profile->functions.items[i].kind == KIND_MPI)

@@ -17,6 +17,10 @@ uint8_t *activities_of(const struct query *query);
 // Leaves the query with work alone.
 void query_drop_mpi(struct query *query);
 
+// Drops the samples of pool threads that yield in a loop while they wait for work, as OpenBLAS's
+// do. Returns whether there were any.
+bool query_drop_yielding(struct query *query);
+
 // Whether the profile has counted MPI calls.
 bool has_mpi_calls(const struct profile *profile);
 

@@ -57,18 +57,20 @@ static int by_workers(const void *left, const void *right) {
     return order ? order : compare_falling(a->time, b->time);
 }
 
-// Threads count only where they are what changes, since a rank may keep helpers busy.
+// Threads count only where the ranks do not change, or the user states them, since a library may
+// keep helpers busy in some runs.
 static bool order_runs(struct scaling *scaling, struct error *error) {
     struct scaled_run *runs = scaling->runs.items;
-    bool threads_differ = false, sizes_differ = false;
+    bool ranks_differ = false, threads_stated = true, sizes_differ = false;
     for (size_t i = 0; i < scaling->runs.count; i++) {
         if (!(runs[i].time > 0))
             return fail(error, "%s does not say how long the run took", runs[i].run.name);
-        threads_differ |= runs[i].threads != runs[0].threads;
+        ranks_differ |= runs[i].ranks != runs[0].ranks;
+        threads_stated &= !isnan(label_number(runs[i].run.profile, LABEL_PREFIX "threads"));
         sizes_differ |= runs[i].size < runs[0].size || runs[i].size > runs[0].size;
     }
     for (size_t i = 0; i < scaling->runs.count; i++)
-        runs[i].workers = runs[i].ranks * (threads_differ ? runs[i].threads : 1);
+        runs[i].workers = runs[i].ranks * (threads_stated || !ranks_differ ? runs[i].threads : 1);
     qsort(runs, scaling->runs.count, sizeof *runs, by_workers);
     if (sizes_differ && !scaling->weak)
         ADD(scaling, listing.warnings,

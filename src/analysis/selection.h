@@ -36,9 +36,10 @@ struct selection {
     VECTOR(struct pattern *) under;    // a path must go through a match of each
     VECTOR(struct pattern *) excluded; // and through no match of any of these
     bool no_inline, full_names;
-    bool
-        fold_nameless; // an offset changes with each build, so it goes to its caller in the library
-    bool fold_mpi;     // samples inside a counted MPI call go to that call, not to their stack
+    // Nameless functions, whose offsets change with each build, and the insides of system libraries
+    // go to their caller in the same library.
+    bool fold_nameless;
+    bool fold_mpi; // samples inside a counted MPI call go to that call, not to their stack
     enum grouping grouping;
 };
 

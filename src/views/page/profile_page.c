@@ -18,6 +18,7 @@
 
 // What a page can hold and stay quick and small.
 enum {
+    HOT_SPOTS = 20,
     MOST_FUNCTIONS = 20000,
     MOST_CALLS = 100000,
     MOST_TREE_ROWS = 250000,
@@ -258,6 +259,8 @@ bool write_profile_page(FILE *stream, const struct profile *profile,
     json_end_object(&page.json);
     json_details(&page.json, "details", &findings);
     json_texts(&page.json, "findings", findings.sentences.items, findings.sentences.count);
+    choose_rows(&findings.hottest, &(struct row_choice){.limit = HOT_SPOTS}, error);
+    json_records(&page.json, "hottest", RECORDS_OF(findings.hottest.rows, write_function));
     json_records(&page.json, "outline", RECORDS_OF(findings.outline.rows, write_timer));
     struct query query;
     if (query_open(&query, profile, selection, error)) {
