@@ -63,16 +63,16 @@ bool find_common_metric(const struct run *runs, size_t count, const char *wanted
             return fail(error, "%s has no functions or timers to compare", runs[i].name);
     }
     const char *shared = wanted ? wanted : first_shared(runs, count, metrics[0]);
-    for (size_t i = 0; i < count; i++) {
-        metrics[i] = shared ? shared : metrics[i];
-        bool same_unit = !strcmp(unit_of(&runs[0], metrics[0]), unit_of(&runs[i], metrics[i]));
+    for (size_t i = 0; shared && i < count; i++)
+        metrics[i] = shared;
+    for (size_t i = 1; i < count; i++) {
+        const char *unit = unit_of(&runs[0], metrics[0]),
+                   *other_unit = unit_of(&runs[i], metrics[i]);
+        bool same_unit = !strcmp(unit, other_unit);
         if (!same_unit || !(shared || (is_cpu_time(metrics[0]) && is_cpu_time(metrics[i]))))
-            return fail(error, "%s: %s has '%s' in %s, and %s has '%s' in %s",
-                        same_unit ? "the profiles have no metric in common"
-                                  : "the profiles have different units, and no metric in common",
-                        runs[0].name, metrics[0], unit_of(&runs[0], metrics[0]),
-                        runs[i ? i : count - 1].name, metrics[i ? i : count - 1],
-                        unit_of(&runs[i ? i : count - 1], metrics[i ? i : count - 1]));
+            return fail(error, "the profiles have %s: %s has '%s' in %s, and %s has '%s' in %s",
+                        same_unit ? "no metric in common" : "different units", runs[0].name,
+                        metrics[0], unit, runs[i].name, metrics[i], other_unit);
     }
     return true;
 }
