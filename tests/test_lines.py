@@ -73,7 +73,7 @@ def test_recursion_counts_once(nestprof, recording):
 
 
 def test_pprof_gives_the_same_lines(nestprof, recording):
-    nestprof("convert", recording, "-o", "run.pb.gz", check=True)
+    nestprof("convert", recording, "--to", "pprof", "-o", "run.pb.gz", check=True)
     ours, theirs = (marked(nestprof, path, "^work$") for path in (recording, "run.pb.gz"))
     assert theirs["heavy"]["total"] == pytest.approx(ours["heavy"]["total"])
 

@@ -9,13 +9,14 @@
  */
 function tabsOf(profile) {
     const { data } = profile;
-    const { timers, tree, graph, ranks, functions } = data;
+    const { timers, tree, graph, ranks, functions, source } = data;
     /** @type {[string, string, (() => View) | null][]} */
     const all = [
         ["overview", "Overview", () => overviewView(profile)],
         ["timers", "Timers", timers?.rows.length ? () => new TimersView(profile, timers) : null],
         ["flame", "Flame graph", tree?.id.length ? () => new FlameView(profile, tree) : null],
         ["functions", "Functions", functions.length ? () => functionsView(profile) : null],
+        ["source", "Source", source ? () => sourceView(profile, source) : null],
         ["graph", "Call graph", graph ? () => graphView(graph) : null],
         [
             "ranks",

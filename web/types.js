@@ -111,6 +111,7 @@
  * @property {string[]} findings
  * @property {string[]} warnings
  * @property {string[]} pruned
+ * @property {Source} [source]
  * @property {string | null} metric_words
  * @property {string | null} unit
  * @property {Figure} total

@@ -53,6 +53,8 @@ function functionDetails(profile, row) {
             ["Self", profile.withShare(row.self)],
             ["Total", profile.withShare(row.total)],
         ]),
+        sourceOf(profile, row.id) &&
+            button("Show the source", () => openView("source", row.id), { class: "to-source" }),
         calls && neighbourTable(profile, calls, row.id, "caller"),
         calls && neighbourTable(profile, calls, row.id, "callee"),
     ];

@@ -8,6 +8,7 @@
 #include "analysis/tree.h"
 #include "base/quantity.h"
 #include "views/info_view.h"
+#include "views/lines_view.h"
 #include "views/listing_data.h"
 #include "views/page/document.h"
 #include "views/pictures/call_graph.h"
@@ -271,6 +272,8 @@ bool write_profile_page(FILE *stream, const struct profile *profile,
     }
     write_timers(&page, profile, *selection);
     write_ranks(&page, &findings, selection);
+    if (options->source)
+        json_annotation(&page.json, "source", options->source);
     json_texts(&page.json, "pruned", page.notes.warnings.items, page.notes.warnings.count);
     page_end(&page.json, findings.hottest.warnings.items, findings.hottest.warnings.count);
     listing_free(&page.notes);

@@ -2,6 +2,7 @@
 #ifndef NESTPROF_VIEWS_PAGE_PROFILE_PAGE_H
 #define NESTPROF_VIEWS_PAGE_PROFILE_PAGE_H
 
+#include "analysis/lines.h"
 #include "analysis/selection.h"
 #include "model/profile.h"
 
@@ -9,7 +10,8 @@
 
 struct page_options {
     const char *title;
-    double threshold; // of trees; NAN to prune only what the page has no room for
+    double threshold;                // of trees; NAN to prune only what the page has no room for
+    const struct annotation *source; // or NULL
 };
 
 bool write_profile_page(FILE *stream, const struct profile *profile,
