@@ -90,9 +90,9 @@ static void print_file(const struct output *output, const struct listing *listin
 static void print_function(const struct output *output, const struct listing *listing,
                            const struct annotated_function *function) {
     const struct row *row = &function->row;
-    char *heading = format_text(
-        "%s%s: self %s, total %s", row->label.name, row->inlined ? " (inlined)" : "",
-        quantity(row->self, listing->unit).text, quantity(row->total, listing->unit).text);
+    char *heading = format_text("%s: self %s, total %s", row->label.name,
+                                quantity(row->self, listing->unit).text,
+                                quantity(row->total, listing->unit).text);
     print_heading(output, heading);
     free(heading);
     for (size_t first = 0, end; first < function->lines.count; first = end) {
@@ -109,7 +109,7 @@ void view_lines(const struct output *output, const struct annotation *annotation
         return;
     }
     const struct listing *listing = &annotation->listing;
-    print_listing_title(output, listing);
+    print_listing_total(output, listing);
     for (size_t i = 0; i < annotation->functions.count; i++)
         print_function(output, listing, &annotation->functions.items[i]);
     if (!listing->rows_left_out)

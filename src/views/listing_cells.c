@@ -121,7 +121,7 @@ struct grid_cell *add_name(struct listing_table *table, const struct row *row) {
     return cell;
 }
 
-void print_listing_title(const struct output *output, const struct listing *listing) {
+void print_listing_total(const struct output *output, const struct listing *listing) {
     struct buffer title = {0};
     buffer_printf(&title, "%s %s: %s", listing->selected ? "Selected" : "Total",
                   metric_in_words(listing->metric), quantity(listing->total, listing->unit).text);
@@ -132,8 +132,12 @@ void print_listing_title(const struct output *output, const struct listing *list
         buffer_printf(&title, ", from %s sample%s", in_count(listing->samples).text,
                       plural(listing->samples));
     print_paragraph(output, "", title.data);
-    print_gap(output);
     buffer_free(&title);
+}
+
+void print_listing_title(const struct output *output, const struct listing *listing) {
+    print_listing_total(output, listing);
+    print_gap(output);
 }
 
 void print_listing_footer(const struct output *output, const struct listing *listing) {

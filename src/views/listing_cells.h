@@ -27,6 +27,7 @@ struct grid_cell *add_name(struct listing_table *table, const struct row *row);
 
 // "CPU time: 9.12 s in 2,281 samples", and what -n left out or that there is nothing.
 void print_listing_title(const struct output *output, const struct listing *listing);
+void print_listing_total(const struct output *output, const struct listing *listing); // no gap
 void print_listing_footer(const struct output *output, const struct listing *listing);
 
 #endif

@@ -46,9 +46,9 @@ export function recordJob() {
 }
 
 /** Runs `html`, `graph` or `flame`, and returns the picture's URL. */
-export function picture(command, profile) {
+export function picture(command, profile, ...options) {
   const file = join(folder, `${profile}.${command === "html" ? "html" : `${command}.svg`}`);
-  run(NESTPROF, command, profile, "-o", file);
+  run(NESTPROF, command, profile, "-o", file, ...options);
   return pathToFileURL(file).href;
 }
 
