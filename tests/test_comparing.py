@@ -83,6 +83,12 @@ def test_fail_over_needs_a_significant_rise(nestprof, folded, new, options, stat
     assert done.returncode == status
 
 
+def test_one_sample_more_is_noise_where_the_total_is_a_count_of_samples(nestprof, tmp_path):
+    for count in (10, 12):
+        (tmp_path / f"p{count}").write_text("p 1 1.0: 1000 cpu-clock:\n\t1 f (/p)\n\n" * count)
+    assert not nestprof.json("diff", "p10", "p12")["significant"]
+
+
 def test_more_calls_are_told_from_slower_calls(nestprof, petsc_log):
     old = petsc_log("a", 3, Assemble=["1,1"], Solve=["10,2"])
     new = petsc_log("b", 8, Assemble=["5,5"], Solve=["10,3"])

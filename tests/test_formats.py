@@ -56,6 +56,7 @@ Main Stage,Update(u,v),0,3,1.5,0.,0.,0.,1.2e+07
 Main Stage,Unused,0,0,0.,0.,0.,0.,0.
 Main Stage,summary,1,1,4.5,0.,0.,0.,0.
 Main Stage,Update(u,v),1,3,2.5,0.,0.,0.,2e+07
+Main Stage,Unused,1,0,0.,0.,0.,0.,0.
 METADATA
 Mode,NumCells
 RICHARDS,64
@@ -209,6 +210,11 @@ def test_csv_saved_by_a_spreadsheet(nestprof, saved):
     again = saved("My run;;;\n" + ";;\n".join(rows), "again")
     assert nestprof.rows(again) == nestprof.rows(saved(PETSC_CSV))
     assert nestprof.json("info", again)["labels"] == {"Mode": "RICHARDS", "size": "64"}
+
+
+def test_a_rank_whose_rows_are_cut_is_left_out(nestprof, saved):
+    top = nestprof.json("top", saved(PETSC_CSV[: PETSC_CSV.index("Main Stage,Update(u,v),1")]))
+    assert top["rows"][0]["total"] == 1.5 and "cut short" in top["warnings"][0]
 
 
 def test_reduced_figures_keep_their_spread(nestprof, saved):

@@ -68,6 +68,10 @@ bool need_selection(const struct query *query, struct error *error) {
     if ((selection->ranks.ranges.count || selection->grouping == BY_THREAD) &&
         !need_each_rank(query, error))
         return false;
+    if (query->reduced && !has_statistic(query, STAT_MEAN) && !has_statistic(query, STAT_MAX))
+        return fail(
+            error,
+            "this file gives that metric for the whole run only. `nestprof timers` shows it");
     return !query->reduced || has_statistic(query, query->statistic) ||
            fail(error, "this file does not give the %s over ranks. Without --stat it shows the %s",
                 statistic_names[query->statistic],

@@ -27,6 +27,7 @@ struct comparing {
     double *wholes;       // by run
     double per_sample[2]; // by side
     bool exact, has_calls;
+    bool total_is_sampled; // it is samples times a period, as in other profilers' files
 };
 
 static double *values_of(const struct comparing *comparing, uint32_t entry, enum value value) {
@@ -83,6 +84,8 @@ static bool read_run(struct comparing *comparing, size_t index, const struct run
         list_top_over_stages(&query, &listing);
     align_listing(comparing, index, &listing, selection.full_names);
     comparing->wholes[index] = listing.total;
+    comparing->total_is_sampled |=
+        !(run->profile->metrics.items[query.metric].flags & METRIC_STACKS_CHECKED);
     if (listing.samples > 0)
         comparing->per_sample[index >= comparing->old_count] = listing.total / listing.samples;
     if (index == 0) {
@@ -93,14 +96,6 @@ static bool read_run(struct comparing *comparing, size_t index, const struct run
         diff->listing.rank_count = listing.rank_count;
         comparing->exact = strcmp(listing.unit, "seconds") != 0 && isnan(listing.samples) &&
                            strcmp(listing.metric, "weight") != 0;
-    } else if (listing.statistic != diff->listing.statistic) {
-        VECTOR_PUSH(
-            diff->listing.warnings,
-            listing_text(
-                &diff->listing,
-                "%s gives the %s over ranks, and the first profile the %s; --stat chooses one.",
-                run->name, statistic_names[listing.statistic],
-                statistic_names[diff->listing.statistic]));
     }
     for (size_t i = 0; i < listing.warnings.count; i++)
         VECTOR_PUSH(diff->listing.warnings,
@@ -110,14 +105,16 @@ static bool read_run(struct comparing *comparing, size_t index, const struct run
     return true;
 }
 
-// Samples only divide a total that is measured, so a row's count is binomial.
+// Where samples only divide a total that is measured, a row's count is binomial; else Poisson.
 static struct side side_of(const struct comparing *comparing, const double *values, bool is_new) {
     size_t first = is_new ? comparing->old_count : 0;
     struct side side = {values + first, is_new ? comparing->count - first : comparing->old_count,
                         0};
     double mean = side_mean(side),
            whole = side_mean((struct side){comparing->wholes + first, side.count, 0});
-    if (mean > 0 && mean < whole)
+    if (mean > 0 && comparing->total_is_sampled)
+        side.sampling_variance = mean * comparing->per_sample[is_new];
+    else if (mean > 0 && mean < whole)
         side.sampling_variance = mean * comparing->per_sample[is_new] * (1 - mean / whole);
     return side;
 }
@@ -127,7 +124,9 @@ static struct change compare(const struct comparing *comparing, const double *va
     struct change change = {.old = side_mean(old),
                             .new = side_mean(new),
                             .noise = noise_between(old, new, comparing->exact)};
-    change.self_delta = change.delta = change.new - change.old;
+    change.delta =
+        fabs(change.new - change.old) < 1e-13 * fabs(change.old) ? 0 : change.new - change.old;
+    change.self_delta = change.delta;
     change.noise = fmax(change.noise, comparing->exact ? 0 : SMALLEST_TIME * comparing->wholes[0]);
     change.significant = fabs(change.delta) > change.noise;
     change.old_calls = change.new_calls = change.from_calls = change.from_speed = NAN;
@@ -203,6 +202,17 @@ static bool check_common_rows(const struct comparing *comparing, struct error *e
                 "the profiles have nothing in common: no function or timer of one is in the other");
 }
 
+static bool gives_only_maxima(const struct profile *profile, const char *metric) {
+    struct selection selection = {.metric = metric};
+    struct query query;
+    struct error error;
+    if (!query_open(&query, profile, &selection, &error))
+        return false;
+    bool only_maxima = query.statistic == STAT_MAX;
+    query_close(&query);
+    return only_maxima;
+}
+
 bool diff_runs(struct diff *diff, const struct run *runs, size_t old_count, size_t count,
                const struct selection *selection, struct diff_options options,
                struct error *error) {
@@ -216,6 +226,9 @@ bool diff_runs(struct diff *diff, const struct run *runs, size_t old_count, size
     chosen.fold_nameless = true;
     chosen.fold_mpi = !options.tree;
     bool valid = find_common_metric(runs, count, selection->metric, metrics, error);
+    for (size_t i = 0; valid && i < count; i++)
+        if (selection->statistic == STAT_DEFAULT && gives_only_maxima(runs[i].profile, metrics[i]))
+            chosen.statistic = STAT_MAX;
     for (size_t i = 0; valid && i < count; i++) {
         chosen.metric = metrics[i];
         valid = read_run(&comparing, i, &runs[i], chosen, options.tree, error);

@@ -20,14 +20,12 @@ enum {
     VECTOR_PUSH((findings)->sentences, listing_text(&(findings)->hottest, __VA_ARGS__))
 
 const char *metric_in_words(const char *metric) {
-    static const char *const words[][2] = {{"cpu", "CPU time"},
-                                           {"wall", "wall time"},
-                                           {"leaked", "leaked memory"},
-                                           {"Ir", "instruction count"}};
+    static const char *const words[][2] = {
+        {"wall", "wall time"}, {"leaked", "leaked memory"}, {"Ir", "instruction count"}};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         if (!strcmp(metric, words[i][0]))
             return words[i][1];
-    return metric;
+    return is_cpu_time(metric) ? "CPU time" : metric;
 }
 
 static size_t outline_rows(const struct findings *findings) {

@@ -4,6 +4,8 @@
 #include "analysis/reach.h"
 #include "base/text.h"
 
+#include <string.h>
+
 const char *query_name(const struct query *query, const struct function *function) {
     bool full = query->selection->full_names && function->full_name != NO_TEXT;
     return text_of(query->profile, full ? function->full_name : function->name);
@@ -15,6 +17,11 @@ uint32_t query_column(const struct query *query, uint32_t metric) {
     for (size_t i = 0; i < COUNT_OF(roles) && column == NO_ID; i++)
         column = table_find_column(query->table, metric, roles[i]);
     return column;
+}
+
+bool is_cpu_time(const char *metric) {
+    return !strcmp(metric, "cpu") || text_starts_with(metric, "cpu-clock") ||
+           text_starts_with(metric, "task-clock");
 }
 
 static bool reject_metric(const struct profile *profile, const char *name, struct error *error) {
@@ -49,6 +56,9 @@ static bool choose_metric(struct query *query, struct error *error) {
     const struct profile *profile = query->profile;
     const char *name = query->selection->metric;
     query->metric = name ? profile_find_metric(profile, name) : default_metric(profile);
+    for (uint32_t i = 0; name && query->metric == NO_ID && i < profile->metrics.count; i++)
+        if (!strcmp(name, "cpu") && is_cpu_time(text_of(profile, profile->metrics.items[i].name)))
+            query->metric = i;
     if (query->metric >= profile->metrics.count)
         return reject_metric(profile, name, error);
     query->table = profile_table_of(profile, query->metric);

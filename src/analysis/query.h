@@ -39,6 +39,8 @@ void query_close(struct query *query);
 // The function's name as the selection wants it shown and matched.
 const char *query_name(const struct query *query, const struct function *function);
 
+bool is_cpu_time(const char *metric); // "cpu", or one of perf's clocks
+
 // The column that gives a metric's values, or NO_ID if the query's table lacks the metric.
 uint32_t query_column(const struct query *query, uint32_t metric);
 

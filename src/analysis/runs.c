@@ -1,7 +1,6 @@
 #include "analysis/runs.h"
 
 #include "base/names.h"
-#include "base/text.h"
 
 #include <string.h>
 
@@ -27,11 +26,6 @@ static const char *default_of(const struct profile *profile) {
     const char *name = text_of(profile, profile->metrics.items[query.metric].name);
     query_close(&query);
     return name;
-}
-
-static bool is_cpu_time(const char *metric) {
-    return !strcmp(metric, "cpu") || text_starts_with(metric, "cpu-clock") ||
-           text_starts_with(metric, "task-clock");
 }
 
 // Counts of calls alone are no reason to compare two profiles.

@@ -19,6 +19,8 @@ struct reading {
     double stated_ranks;
     struct strays strays;
     struct buffer name;
+    size_t first_rows, last_rows;  // of rank 0 and of the latest rank
+    bool lists_unused, unfinished; // every rank then has the same rows; the last line has no end
 };
 
 // 0 for a line that is not the header.
@@ -64,6 +66,10 @@ static bool add_row(struct reading *reading, size_t name_fields, const double *n
                     reading->stated_ranks);
     if (!petsc_log_set_ranks(log, numbers[0] + 1, NULL, error))
         return false;
+    reading->last_rows =
+        numbers[0] < (double)log->profile->threads.count ? reading->last_rows + 1 : 1;
+    reading->first_rows += numbers[0] == 0;
+    reading->lists_unused |= numbers[1] == 0;
     uint32_t series = series_of_rank(log, (uint32_t)numbers[0]);
     bool is_summary = name_fields == 2 && !strcmp(trim(fields[1]), "summary");
     if (numbers[2] == 0 && (numbers[1] == 0 || is_summary))
@@ -91,10 +97,10 @@ static bool read_row(struct reading *reading, struct line *line, struct error *e
            csv_number(fields[count - 1 - trailing], reading->separator, numbers))
         trailing++;
     if (trailing < NUMBERS) {
-        if (line->unfinished && count > 1)
-            foreign_cut_short(reading->log.profile, "line", line->number);
-        else if (count >= NUMBERS + 2 &&
-                 csv_number(fields[count - NUMBERS], reading->separator, numbers))
+        reading->unfinished =
+            line->unfinished && !reading->strays.pending && strchr(fields[0], ':') == NULL;
+        if (!line->unfinished && count >= NUMBERS + 2 &&
+            csv_number(fields[count - NUMBERS], reading->separator, numbers))
             return fail_at_line(error, line, "'%.40s' is not a number",
                                 fields[count - 1 - trailing]);
         strays_add(&reading->strays, line);
@@ -140,6 +146,17 @@ static void read_footer(struct reading *reading, struct input *input) {
     VECTOR_FREE(keys);
 }
 
+// Its missing rows would pass for zeros.
+static void drop_last_rank(struct petsc_log *log) {
+    struct series *series = &log->table->series.items[--log->table->series.count];
+    VECTOR_FREE(series->nodes);
+    VECTOR_FREE(series->values);
+    id_map_free(&series->cell_of);
+    log->profile->ranks.count = --log->profile->threads.count;
+    profile_warn(log->profile, "Rank %zu is left out, since some of its rows are missing.",
+                 log->profile->ranks.count);
+}
+
 static bool read_lines(struct reading *reading, struct input *input, struct error *error) {
     struct line line = {0};
     while (!reading->separator && input_line(input, &line))
@@ -159,8 +176,14 @@ static bool read_lines(struct reading *reading, struct input *input, struct erro
         else if (!read_row(reading, &line, error))
             return false;
     }
-    if (states_ranks && (double)reading->log.profile->threads.count < reading->stated_ranks)
-        foreign_cut_short(reading->log.profile, "line", line.number);
+    struct profile *profile = reading->log.profile;
+    bool lacks_rows =
+        (reading->lists_unused || reading->unfinished) && reading->last_rows < reading->first_rows;
+    bool lacks_ranks = states_ranks && (double)profile->threads.count < reading->stated_ranks;
+    if (lacks_rows || lacks_ranks || (reading->unfinished && profile->threads.count == 1))
+        foreign_cut_short(profile, "line", line.number);
+    if (lacks_rows)
+        drop_last_rank(&reading->log);
     strays_warn(&reading->strays, reading->log.profile);
     return true;
 }

@@ -43,7 +43,7 @@ void petsc_log_put(struct petsc_log *log, uint32_t node, enum figure figure, enu
     size_t cells = table->series.items[series].nodes.count;
     double *cell = table_cell(table, series, node);
     for (size_t i = 0; table->series.items[series].nodes.count > cells && i < FIGURES; i++)
-        cell[i] = node == ROOT_NODE && i == FIGURE_CALLS ? 0 : NAN;
+        cell[i] = node == ROOT_NODE && i == FIGURE_CALLS && kind == SERIES_MEAN ? 0 : NAN;
     // An event that stands twice has a mean, but its extremes do not add up.
     cell[figure] = isnan(cell[figure]) ? value : kind == SERIES_MEAN ? cell[figure] + value : NAN;
 }

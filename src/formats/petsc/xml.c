@@ -64,6 +64,9 @@ static bool is_remainder(const char *name) {
 // Rates under PETSc's threshold are left out, and count as none.
 static double amount(const struct event *event, enum quantity rate, double per_second) {
     double value = event->values[rate][SERIES_MEAN];
+    // Where ranks differ widely, the mean rate times the mean time is not the mean amount.
+    if (event->values[TIME][SERIES_MAX] > 1.5 * event->values[TIME][SERIES_MIN] && !isnan(value))
+        return NAN;
     return isnan(value) ? 0 : value * per_second;
 }
 
@@ -83,7 +86,8 @@ static void add_event(struct reading *reading, struct event *event) {
     petsc_log_put(log, event->node, FIGURE_FLOPS, SERIES_MEAN,
                   amount(event, MFLOPS, 1e6 * seconds));
     petsc_log_put(log, event->node, FIGURE_BYTES, SERIES_MEAN,
-                  amount(event, MBPS, 0x1p20 * seconds));
+                  amount(event, MBPS, 0x1p20 * seconds) /
+                      2); // the rate counts sending and receiving
     petsc_log_put(log, event->node, FIGURE_REDUCTIONS, SERIES_MEAN,
                   amount(event, REDUCTIONS, seconds));
 }
@@ -229,7 +233,9 @@ static struct profile *read_xml(struct input *input, struct error *error) {
         if (!first_line && strstr(line.text, "<petscroot")) {
             first_line = line.number;
             rank = line.rank;
-        }
+        } else if (first_line && strstr(line.text, "<petscroot"))
+            profile_warn(reading.log.profile,
+                         "Another log starts at line %zu; only the first is read.", line.number);
         if (first_line)
             VECTOR_PUSH(line_starts, reading.text.size);
         if (first_line && line.rank == rank)

@@ -154,7 +154,7 @@ static void open_event(struct xml *xml, const struct row *row, const struct row 
     double per_call = row->calls / (parent ? parent->calls : 1);
     put_value(xml, "ncalls", per_call == 1 ? NAN : per_call);
     put_value(xml, "mflops", row->flops * 1e-6 / row->total);
-    put_value(xml, "mbps", row->bytes * 0x1p-20 / row->total);
+    put_value(xml, "mbps", 2 * row->bytes * 0x1p-20 / row->total); // sent and received
     put_value(xml, "nreductsps", row->reductions / row->total);
 }
 
