@@ -2,7 +2,9 @@
 
 function startPage() {
     const text = document.getElementById("profile-data")?.textContent ?? "";
-    const shell = new Shell(new Profile(JSON.parse(text)));
+    const data = JSON.parse(text);
+    const comparison = data.page === "diff" ? diffPage : scalePage;
+    const shell = new Shell(data.page ? comparison(data) : profilePage(new Profile(data)));
     document.body.append(shell.header, shell.main);
     window.addEventListener("hashchange", () => shell.render());
     window.addEventListener("resize", () => shell.render());

@@ -1,17 +1,22 @@
 // The frame of the page: title, tabs, the selection, and the keys that work everywhere.
 
-/** @typedef {{name: string, title: string, build: () => View}} Tab */
+/**
+ * @param {[string, string, (() => View) | null][]} all name, title, and the view if there is one
+ * @returns {Tab[]}
+ */
+function tabsAmong(all) {
+    return all.flatMap(([name, title, build]) => (build ? [{ name, title, build }] : []));
+}
 
 /**
  * The views that the profile supports.
  * @param {Profile} profile
- * @returns {Tab[]}
+ * @returns {Page}
  */
-function tabsOf(profile) {
+function profilePage(profile) {
     const { data } = profile;
     const { timers, tree, graph, ranks, functions, source } = data;
-    /** @type {[string, string, (() => View) | null][]} */
-    const all = [
+    const tabs = tabsAmong([
         ["overview", "Overview", () => overviewView(profile)],
         ["timers", "Timers", timers?.rows.length ? () => new TimersView(profile, timers) : null],
         ["flame", "Flame graph", tree?.id.length ? () => new FlameView(profile, tree) : null],
@@ -24,8 +29,8 @@ function tabsOf(profile) {
             ranks ? () => ranksView(ranks, printable(data.metric_words ?? "")) : null,
         ],
         ["details", "Details", () => detailsView(data)],
-    ];
-    return all.flatMap(([name, title, build]) => (build ? [{ name, title, build }] : []));
+    ]);
+    return { title: data.title, tabs, warnings: data.warnings, names: profile.names };
 }
 
 function toggleTheme() {
@@ -34,16 +39,16 @@ function toggleTheme() {
 }
 
 class Shell {
-    /** @param {Profile} profile */
-    constructor(profile) {
-        this.profile = profile;
-        this.tabs = tabsOf(profile);
+    /** @param {Page} page */
+    constructor(page) {
+        this.page = page;
+        this.tabs = page.tabs;
         /** @type {Map<Tab, {view: View, section: HTMLElement}>} */
         this.built = new Map();
         this.links = this.tabs.map((tab) => this.link(tab));
         this.selection = element("div", { class: "selection" });
         this.main = element("main");
-        const title = printable(profile.data.title);
+        const title = printable(page.title);
         const switchTheme = () => {
             toggleTheme();
             this.render();
@@ -60,14 +65,14 @@ class Shell {
 
     /** @param {Tab} tab */
     link({ name, title }) {
-        const warnings = name === "details" ? this.profile.data.warnings.length : 0;
+        const warnings = name === "details" ? this.page.warnings.length : 0;
         const badge = warnings > 0 && element("mark", { title: "Warnings" }, String(warnings));
         return element("a", { "data-view": name }, title, badge);
     }
 
     render() {
         const state = readState();
-        const fn = state.fn !== null && this.profile.names.has(state.fn) ? state.fn : null;
+        const fn = state.fn !== null && this.page.names.has(state.fn) ? state.fn : null;
         const shown = this.tabs.find(({ name }) => name === state.view) ?? this.tabs[0];
         this.tabs.forEach((tab, i) =>
             setAttributes(this.links[i], {
@@ -98,7 +103,7 @@ class Shell {
         this.selection.hidden = fn === null;
         if (fn === null) return;
         setChildren(this.selection, [
-            nameElement(this.profile.nameOf(fn)),
+            nameElement(this.page.names.get(fn) ?? ""),
             button("×", () => navigate({ fn: null }), { "aria-label": "Clear the selection" }),
         ]);
     }

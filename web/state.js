@@ -9,6 +9,7 @@
  * @property {boolean} inverted
  * @property {boolean} unfolded whether the flame graph shows each call of its trunk
  * @property {string} colour
+ * @property {string} side whose widths a differential flame graph has
  * @property {string} sort
  * @property {boolean} reverse
  */
@@ -31,6 +32,7 @@ function readState(fragment = location.hash) {
         inverted: text("inverted") === "1",
         unfolded: text("unfolded") === "1",
         colour: text("colour"),
+        side: text("side"),
         sort: text("sort"),
         reverse: text("reverse") === "1",
     };

@@ -1,4 +1,4 @@
-// The data that `nestprof html` embeds. Null is unknown; times are seconds.
+// The data that the pages embed. Null is unknown; times are seconds.
 
 /** @typedef {number | null} Figure */
 
@@ -131,4 +131,74 @@
 /**
  * A view is built once. `update` runs, with its parts in the document, at each change of state.
  * @typedef {{parts: Child[], update: (state: PageState) => void}} View
+ */
+
+/** @typedef {{name: string, title: string, build: () => View}} Tab */
+
+/**
+ * What the shell frames. `names` are those of the functions that can be selected.
+ * @typedef {{title: string, tabs: Tab[], warnings: string[], names: Map<number, string>}} Page
+ */
+
+/**
+ * A row of `diff` in JSON. In a tree, `old` and `new` are totals.
+ * @typedef {object} Change
+ * @property {string} name
+ * @property {number} depth
+ * @property {Figure} old
+ * @property {Figure} new
+ * @property {Figure} delta
+ * @property {Figure} self_delta
+ * @property {Figure} noise
+ * @property {boolean} significant
+ * @property {"new" | "vanished" | null} status
+ * @property {Figure} old_calls
+ * @property {Figure} new_calls
+ * @property {Figure} from_calls
+ * @property {Figure} from_speed
+ */
+
+/**
+ * @typedef {object} DiffData
+ * @property {string} title
+ * @property {string} metric_words
+ * @property {string} unit
+ * @property {Figure} old
+ * @property {Figure} new
+ * @property {Figure} delta
+ * @property {boolean} significant
+ * @property {string[]} findings
+ * @property {string[]} warnings
+ * @property {Change[]} rows
+ * @property {Change[]} timers
+ * @property {Change[] | null} tree parent first
+ */
+
+/**
+ * @typedef {object} ScaledRun
+ * @property {string} name
+ * @property {Figure} ranks
+ * @property {Figure} threads
+ * @property {Figure} workers
+ * @property {Figure} time
+ * @property {Figure} speedup
+ * @property {Figure} efficiency
+ * @property {Figure} serial_fraction
+ * @property {Figure} imbalance
+ * @property {Figure} communication
+ * @property {Figure} extra_work
+ * @property {Figure} size
+ * @property {Figure} throughput
+ */
+
+/** @typedef {{name: string, times: Figure[], lost: Figure}} Loss */
+
+/**
+ * @typedef {object} ScaleData
+ * @property {string} title
+ * @property {string[]} findings
+ * @property {string[]} warnings
+ * @property {ScaledRun[]} runs
+ * @property {Loss[]} rows
+ * @property {string} plots SVG
  */

@@ -1,4 +1,5 @@
 #include "cli/comparison.h"
+#include "views/pictures/scaling_plot.h"
 #include "views/scale_view.h"
 
 enum {
@@ -21,8 +22,11 @@ static int run_scale(const struct arguments *arguments) {
     view_request_choose(&request, &scaling.listing);
     struct output_file file;
     const char *path = redirect_output(&request, arguments, &file);
+    const char *title = scaling.weak ? "Weak scaling" : "Strong scaling";
     if (as_page)
-        write_scaling_page(file.stream, scaling.weak ? "Weak scaling" : "Strong scaling", &scaling);
+        write_scaling_page(file.stream, title, &scaling);
+    else if (has_extension(path, "svg"))
+        write_scaling_svg(file.stream, title, &scaling);
     else
         view_scaling(&request.output, &scaling);
     finish_output(path, &file);

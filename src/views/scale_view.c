@@ -3,6 +3,7 @@
 #include "base/quantity.h"
 #include "views/listing_cells.h"
 #include "views/page/document.h"
+#include "views/pictures/scaling_plot.h"
 #include "views/records.h"
 
 #include <math.h>
@@ -117,5 +118,8 @@ void write_scaling_page(FILE *stream, const char *title, const struct scaling *s
     struct json json = page_begin(stream, title);
     json_text(&json, "page", "scale");
     json_scaling(&json, scaling);
+    char *plots = scaling_plots_for_page(scaling);
+    json_text(&json, "plots", plots);
+    free(plots);
     page_end(&json, scaling->listing.warnings.items, scaling->listing.warnings.count);
 }

@@ -52,6 +52,12 @@ export function picture(command, profile, ...options) {
   return pathToFileURL(file).href;
 }
 
+/** Runs `diff` or `scale` with `-o name`, and returns the picture's URL. */
+export function comparison(name, ...words) {
+  run(NESTPROF, ...words, "-o", name);
+  return pathToFileURL(join(folder, name)).href;
+}
+
 /** Calls `use` with a new tab on the URL. A console error, dialog or other request fails it. */
 export async function visit(url, use, settings = {}) {
   const page = await browser.newPage({ viewport: LAPTOP, offline: true, ...settings });

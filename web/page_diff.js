@@ -1,0 +1,114 @@
+// The page of `nestprof diff`: its views, and the table of changes.
+
+/**
+ * @param {Figure} value
+ * @param {(value: Figure) => string} format
+ */
+function withSign(value, format) {
+    if (!value) return format(value);
+    return (value > 0 ? "+" : "−") + format(Math.abs(value));
+}
+
+/**
+ * A bar from the middle: right for a rise, left for a fall.
+ * @param {Change} change
+ * @param {number} most the change that fills one half
+ */
+function changeBar({ delta, significant }, most) {
+    const half = Math.abs(ratio(delta, most) ?? 0) / 2;
+    const rises = (delta ?? 0) > 0;
+    const direction = rises ? "rise" : "fall";
+    return bar([rises ? 0.5 : 0.5 - half, "gap"], [half, significant ? direction : "noise"]);
+}
+
+/**
+ * @param {Change[]} rows
+ * @param {(value: Figure) => string} format
+ * @returns {Column<Change>[]}
+ */
+function changeColumns(rows, format) {
+    const most = largest(rows.map(({ delta }) => Math.abs(delta ?? 0)));
+    /** @param {Figure} value */
+    const signed = (value) => withSign(value, format);
+    /** @type {Column<Change>[]} */
+    const columns = [
+        nameColumn("Name", ({ status }) => status && element("mark", {}, status)),
+        {
+            key: "size",
+            title: "Size of change",
+            kind: "change",
+            value: ({ delta }) => (delta === null ? null : Math.abs(delta)),
+            cell: (row) => [changeBar(row, most)],
+        },
+        figureColumn("delta", "Change", (row) => row.delta, signed),
+        figureColumn(
+            "relative",
+            "Change %",
+            (row) => ratio(row.delta, row.old),
+            (value) => withSign(value, inPercent),
+        ),
+        figureColumn(
+            "noise",
+            "Noise",
+            (row) => row.noise || null,
+            (value) => (value === null ? UNKNOWN : `±${format(value)}`),
+        ),
+        figureColumn("old", "Old", (row) => row.old, format),
+        figureColumn("new", "New", (row) => row.new, format),
+        figureColumn("from_calls", "More calls", (row) => row.from_calls, signed),
+        figureColumn("from_speed", "Slower calls", (row) => row.from_speed, signed),
+        figureColumn("old_calls", "Old calls", (row) => row.old_calls, inCount),
+        figureColumn("new_calls", "New calls", (row) => row.new_calls, inCount),
+    ];
+    return knownColumns(rows, columns);
+}
+
+/**
+ * @param {Change[]} rows
+ * @param {(value: Figure) => string} format
+ * @param {string} measure
+ * @returns {View}
+ */
+function changesView(rows, format, measure) {
+    const table = new Table(changeColumns(rows, format), {
+        sortedBy: "size",
+        attributesOf: (row) => ({ class: row.significant ? "significant" : "within-noise" }),
+    });
+    const words = `Changes in ${measure}. Grey rows are within the noise.`;
+    return searchableTable(table, rows, words);
+}
+
+/**
+ * @param {DiffData} data
+ * @returns {View}
+ */
+function diffOverview(data) {
+    const format = formatterOf(data.unit);
+    const changes = changesView(data.rows, format, printable(data.metric_words));
+    const headline = tiles([
+        ["Old", format(data.old)],
+        ["New", format(data.new)],
+        ["Change", withSign(data.delta, format)],
+        ["Change %", withSign(ratio(data.delta, data.old), inPercent)],
+        ["Beyond noise", data.significant ? "Yes" : "No"],
+    ]);
+    return { ...changes, parts: [headline, ...findingsOf(data), ...changes.parts] };
+}
+
+/**
+ * @param {DiffData} data
+ * @returns {Page}
+ */
+function diffPage(data) {
+    const { title, tree, timers } = data;
+    const tabs = tabsAmong([
+        ["changes", "Changes", () => diffOverview(data)],
+        ["flame", "Flame graph", tree?.length ? () => new DiffFlameView(data, tree) : null],
+        [
+            "timers",
+            "Timers",
+            timers.length ? () => changesView(timers, inSeconds, "each timer's own time") : null,
+        ],
+    ]);
+    return { title, tabs, warnings: data.warnings, names: new Map() };
+}

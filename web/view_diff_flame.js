@@ -1,0 +1,156 @@
+// The differential flame graph: the widths of one side, coloured by change.
+
+// From a small change to the largest. Blue and orange differ in every kind of colour blindness.
+const RISE_COLOURS = ["#fde3cf", "#fbc49d", "#f7a06b", "#ee7a3f"];
+const FALL_COLOURS = ["#d6e8fa", "#b0d1f3", "#86b7ea", "#5b9bde"];
+const NOISE_COLOUR = "#dfe2e7";
+
+class DiffFlameView {
+    /**
+     * @param {DiffData} data
+     * @param {Change[]} tree
+     */
+    constructor(data, tree) {
+        this.data = data;
+        this.tree = tree;
+        this.format = formatterOf(data.unit);
+        /** @type {Pick<Change, "name" | "old" | "new" | "delta" | "significant">[]} */
+        this.nodes = [...tree, { ...data, name: "All" }];
+        this.most = largest(this.nodes.map(({ delta }) => Math.abs(delta ?? 0)));
+        this.layouts = { old: this.layoutOf("old"), new: this.layoutOf("new") };
+        this.flame = new FlameCanvas((node) => this.zoomTo(node));
+        this.search = searchBox("Search");
+        this.matched = element("span", { class: "matched", role: "status" });
+        this.breadcrumbs = element("div", { class: "breadcrumbs" });
+        this.key = element("div");
+        this.old = button("Old widths", () => navigate({ side: "old" }));
+        this.new = button("New widths", () => navigate({ side: "" }));
+        const sides = element("span", { class: "switch" }, this.old, this.new);
+        const spacer = element("span", { class: "spacer" });
+        const picture = element("div", { class: "scroll" }, this.flame.element);
+        this.parts = [
+            element("div", { class: "toolbar" }, this.search, this.matched, spacer, sides),
+            element("div", { class: "card fill" }, this.breadcrumbs, picture, this.key),
+        ];
+    }
+
+    /** @param {"old" | "new"} side */
+    layoutOf(side) {
+        const id = this.tree.map((_, node) => node);
+        const depth = this.tree.map((change) => change.depth);
+        const total = this.nodes.map((change) => change[side]);
+        return new FlameLayout({ id, depth, total, self: [], trunk: 0 }, 0);
+    }
+
+    /** @param {number} node */
+    zoomTo(node) {
+        navigate({ zoom: node < this.tree.length ? node : null });
+    }
+
+    /** @param {number} node */
+    nameOf(node) {
+        return printable(this.nodes[node].name);
+    }
+
+    /** @param {number} node */
+    colourOf(node) {
+        const { delta, significant } = this.nodes[node];
+        if (!delta || !significant) return NOISE_COLOUR;
+        const colours = delta > 0 ? RISE_COLOURS : FALL_COLOURS;
+        // Each shade is twice the change of the one before.
+        const halvings = Math.floor(Math.log2(this.most / Math.abs(delta)));
+        return colours[Math.max(0, colours.length - 1 - halvings)];
+    }
+
+    /**
+     * As in "1.00 s → 1.20 s: +200 ms (+20.0%)".
+     * @param {number} node
+     */
+    changeInWords(node) {
+        const { old, new: now, delta } = this.nodes[node];
+        const share = old ? ` (${withSign(ratio(delta, old), inPercent)})` : "";
+        return `${this.format(old)} → ${this.format(now)}: ${withSign(delta, this.format)}${share}`;
+    }
+
+    /**
+     * @param {number} node
+     * @returns {Child[]}
+     */
+    describe(node) {
+        const own = this.tree[node]?.self_delta ?? null;
+        return [
+            element("strong", {}, elide(this.nameOf(node), LONGEST_TOOLTIP)),
+            element("div", {}, this.changeInWords(node)),
+            own !== null && element("div", {}, `In itself ${withSign(own, this.format)}`),
+            !this.nodes[node].significant && element("div", { class: "hint" }, "Within the noise"),
+        ];
+    }
+
+    /** @param {number[]} path */
+    showBreadcrumbs(path) {
+        const top = path[path.length - 1];
+        const words = `${printable(this.data.metric_words)} ${this.changeInWords(top)}`;
+        const shortened = path.length > MOST_BREADCRUMBS;
+        const shown = shortened ? [path[0], ...path.slice(-MOST_BREADCRUMBS)] : path;
+        const crumbs = shown.map((node, i) =>
+            button(shortened && i === 1 ? "…" : shorten(this.nameOf(node), 32), () =>
+                this.zoomTo(node),
+            ),
+        );
+        setChildren(this.breadcrumbs, [...crumbs, element("span", { class: "hint" }, words)]);
+    }
+
+    /**
+     * Shows the change in the stacks that hold a match, and gives the nodes that match.
+     * @param {string} query
+     */
+    showMatches(query) {
+        const matches = matcherOf(query);
+        const { old, new: now } = this.layouts;
+        const found = new Set(query ? old.tree.id.filter((i) => matches(this.tree[i].name)) : []);
+        const delta = matchedCost(now.tree, found) - matchedCost(old.tree, found);
+        this.search.value = query;
+        this.matched.hidden = !query;
+        this.matched.textContent = found.size
+            ? `${withSign(delta, this.format)} in the boxes that match`
+            : "Nothing matches";
+        setAttributes(this.matched, { "data-value": delta });
+        return found;
+    }
+
+    /** @param {"old" | "new"} side */
+    showKey(side) {
+        /** @param {string[]} colours */
+        const ramp = (colours) => `linear-gradient(90deg, ${colours.join()})`;
+        const key = legend([
+            ["total fell", ramp([...FALL_COLOURS].reverse())],
+            ["within the noise", NOISE_COLOUR],
+            ["total rose", ramp(RISE_COLOURS)],
+        ]);
+        const absent = side === "new" ? "Vanished code shows with old" : "New code shows with new";
+        key.classList.add("ramps");
+        key.append(element("li", {}, `${absent} widths`));
+        setChildren(this.key, [key]);
+    }
+
+    /** @param {PageState} state */
+    update(state) {
+        const side = state.side === "old" ? "old" : "new";
+        const layout = this.layouts[side];
+        const wanted = layout.pathTo(layout.has(state.zoom) ? Number(state.zoom) : layout.root);
+        const path = wanted.filter((node) => node === layout.root || layout.weight(node) > 0);
+        const found = this.showMatches(state.q);
+        this.old.setAttribute("aria-pressed", String(side === "old"));
+        this.new.setAttribute("aria-pressed", String(side === "new"));
+        this.showBreadcrumbs(path);
+        this.showKey(side);
+        this.flame.draw({
+            layout,
+            top: path[path.length - 1],
+            colourOf: (node) => this.colourOf(node),
+            nameOf: (node) => this.nameOf(node),
+            describe: (node) => this.describe(node),
+            isSelected: (node) => found.has(node),
+        });
+    }
+}
