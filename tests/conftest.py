@@ -2,6 +2,7 @@
 
 import os
 import signal
+import tempfile
 
 import pytest
 
@@ -15,6 +16,14 @@ os.environ["OMPI_ALLOW_RUN_AS_ROOT_CONFIRM"] = "1"
 for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
     if signal.getsignal(number) == signal.SIG_IGN:
         signal.signal(number, signal.SIG_DFL)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_open_mpi_folder():
+    """Open MPI fails when two launchers make their common folder at once, as parallel tests do."""
+    with tempfile.TemporaryDirectory(prefix="mpi", ignore_cleanup_errors=True) as folder:
+        os.environ.update(OMPI_MCA_orte_tmpdir_base=folder, PRTE_MCA_prte_tmpdir_base=folder)
+        yield
 
 
 @pytest.fixture

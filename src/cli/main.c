@@ -58,6 +58,14 @@ static int dispatch(int count, char **words) {
     return status;
 }
 
+#ifdef __SANITIZE_ADDRESS__
+/* Libraries are preloaded ahead of ASan's, also on hosts that get none of our environment. */
+__attribute__((visibility("default"))) const char *__asan_default_options(void);
+const char *__asan_default_options(void) {
+    return "verify_asan_link_order=0";
+}
+#endif
+
 int main(int argc, char **argv) {
     memory_on_exhaustion(out_of_memory);
     if (argc < 2) {
