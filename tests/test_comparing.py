@@ -143,3 +143,27 @@ def test_scaling_over_ranks_splits_the_loss(nestprof, build_program, require):
     assert parts == pytest.approx(last["time"] - base["time"] / 2)
     assert scale["rows"][0]["name"] == "chemistry"
     assert not any(row["name"].startswith("MPI_") for row in scale["rows"])
+
+
+def test_waiting_for_turns_is_charged_once(nestprof, build_program, require):
+    program = build_program("take_turns.c", compiler="mpicc.openmpi")
+    mpirun = [require("mpirun.openmpi"), "--oversubscribe", "-n"]
+    scale = nestprof.json("scale", *(nestprof.record(*mpirun, n, program) for n in (1, 2)))
+    times = {row["name"]: row["times"][1] for row in scale["rows"]}
+    waited = scale["runs"][1]["communication"]
+    assert times["[communication]"] < waited - times["read_input"] / 2
+
+
+def test_a_loss_outside_the_rows_is_not_blamed_on_them(nestprof, petsc_log):
+    one, two = petsc_log("one", 10, Solve=["1,1"]), petsc_log("two", 10, Solve=["1,1"] * 2)
+    assert nestprof.json("scale", one, two)["findings"][1].startswith("Most of that is in none")
+
+
+def test_different_sizes_compare_by_throughput_alone(nestprof, petsc_log, tmp_path):
+    one, two = petsc_log("one", 10, Solve=["1,8"]), petsc_log("two", 8, Solve=["1,6"] * 2)
+    (tmp_path / two).write_text((tmp_path / two).read_text() + "0")
+    scale = nestprof.json("scale", one, two)
+    last = scale["runs"][1]
+    assert (last["speedup"], last["efficiency"], last["throughput"]) == (None, None, 1250)
+    assert scale["rows"] == []
+    assert "nan" not in nestprof("scale", one, two, check=True).stdout

@@ -56,14 +56,20 @@ static bool add_from_log(const struct query *query, struct alignment *alignment,
     return add_up;
 }
 
-static void keep_longest(struct meter *meter, const uint32_t *series, size_t count,
-                         double *longest) {
+// Returns the sum of this worker's own rows.
+static double keep_longest(struct meter *meter, const uint32_t *series, size_t count,
+                           double *longest) {
+    double sum = 0;
     meter_read(meter, series, count);
-    for (size_t row = 0; row < meter->plan->row_count; row++)
+    for (size_t row = 0; row < meter->plan->row_count; row++) {
         longest[row] = fmax(longest[row], meter->self[row]);
+        sum += fmax(meter->self[row], 0);
+    }
+    return sum;
 }
 
-static void add_from_ranks(struct query *query, struct alignment *alignment, size_t run) {
+// Returns how much more the rows hold than the busiest worker works.
+static double add_from_ranks(struct query *query, struct alignment *alignment, size_t run) {
     struct listing texts = {0};
     struct groups groups;
     struct plan plan;
@@ -74,12 +80,14 @@ static void add_from_ranks(struct query *query, struct alignment *alignment, siz
     plan_by_steps(&plan, query, groups.of_node, groups.labels.count);
     meter_open(&meter, query, &plan, query_column(query, query->metric));
     double *longest = allocate(plan.row_count, sizeof *longest);
+    double busiest = 0, in_rows = 0;
     for (size_t r = 0; r < query->ranks.count; r++) {
         const struct query_rank *rank = &query->ranks.items[r];
         if (query->timed)
-            keep_longest(&meter, rank->series.items, rank->series.count, longest);
+            busiest = fmax(busiest,
+                           keep_longest(&meter, rank->series.items, rank->series.count, longest));
         for (size_t i = 0; !query->timed && i < rank->series.count; i++)
-            keep_longest(&meter, &rank->series.items[i], 1, longest);
+            busiest = fmax(busiest, keep_longest(&meter, &rank->series.items[i], 1, longest));
     }
     for (size_t row = 0; row < plan.row_count; row++) {
         const struct label *label =
@@ -88,20 +96,22 @@ static void add_from_ranks(struct query *query, struct alignment *alignment, siz
             continue;
         uint32_t entry = alignment_entry(alignment, NO_ID, label, query->selection->full_names);
         alignment_values(alignment, entry)[run] += longest[row];
+        in_rows += longest[row];
     }
     free(longest);
     meter_close(&meter);
     plan_free(&plan);
     groups_free(&groups);
     listing_free(&texts);
+    return fmax(in_rows - busiest, 0);
 }
 
-bool add_critical_times(struct query *query, struct alignment *alignment, size_t run) {
+struct critical_times add_critical_times(struct query *query, struct alignment *alignment,
+                                         size_t run) {
     bool knows_mpi = !query->timed || has_mpi_calls(query->profile) || query->ranks.count == 1;
     if (query->reduced || query->table->shape != SHAPE_TREE || !knows_mpi)
-        return add_from_log(query, alignment, run);
-    add_from_ranks(query, alignment, run);
-    return true;
+        return (struct critical_times){.overlap = !add_from_log(query, alignment, run)};
+    return (struct critical_times){.charged_waiting = add_from_ranks(query, alignment, run)};
 }
 
 struct thread_work thread_work_of(const struct profile *profile) {

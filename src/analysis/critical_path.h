@@ -5,8 +5,14 @@
 
 #include "analysis/runs.h"
 
-// Adds each row's seconds to its value number `run`. Returns false if the rows overlap.
-bool add_critical_times(struct query *query, struct alignment *alignment, size_t run);
+struct critical_times {
+    bool overlap;           // the rows hold each other's time, as in a log without self times
+    double charged_waiting; // seconds that the busiest worker waits for rows that others lead
+};
+
+// Adds each row's seconds to its value number `run`.
+struct critical_times add_critical_times(struct query *query, struct alignment *alignment,
+                                         size_t run);
 
 // The threads that do a real share of the sampled work, over all ranks. Zero without samples.
 struct thread_work {

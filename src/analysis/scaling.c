@@ -81,9 +81,12 @@ static bool order_runs(struct scaling *scaling, struct error *error) {
                        "--label threads=N if that is wrong, or compare them with `nestprof diff`");
 }
 
-// The time that the run would take, as a share of the first run's.
+// The time that the run would take, as a share of the first run's. Unknown for another problem.
 static double ideal_share(const struct scaling *scaling, const struct scaled_run *run) {
-    return scaling->weak ? 1 : scaling->runs.items[0].workers / run->workers;
+    const struct scaled_run *base = scaling->runs.items;
+    if (scaling->weak)
+        return 1;
+    return islessgreater(run->size, base->size) ? NAN : base->workers / run->workers;
 }
 
 static void compare_runs(struct scaling *scaling) {
@@ -113,14 +116,18 @@ static bool add_times(struct scaling *scaling, size_t index, struct selection se
         return fail_in(error, "%s", run->run.name);
     bool in_seconds =
         !strcmp(text_of(profile, profile->metrics.items[query.metric].unit), "seconds");
-    if (in_seconds && !add_critical_times(&query, &scaling->times, index) && index == 0)
+    struct critical_times added = {0};
+    if (in_seconds)
+        added = add_critical_times(&query, &scaling->times, index);
+    if (added.overlap && index == 0)
         ADD(scaling, listing.warnings,
             "These logs have no self times, so the rows overlap, and one loss may show under "
             "several names.");
     if (has_mpi_calls(profile) && !selection.under.count) {
         struct label label = label_of_remainder("[communication]");
         uint32_t entry = alignment_entry(&scaling->times, NO_ID, &label, true);
-        alignment_values(&scaling->times, entry)[index] = run->communication;
+        alignment_values(&scaling->times, entry)[index] =
+            fmax(run->communication - added.charged_waiting, 0);
     }
     query_close(&query);
     for (size_t i = 0; i < profile->warnings.count; i++)
@@ -163,6 +170,8 @@ static int by_falling_loss(const struct row *a, const struct row *b, const void 
 static bool rank_losses(struct scaling *scaling, struct error *error) {
     size_t last = scaling->runs.count - 1;
     double share = ideal_share(scaling, &scaling->runs.items[last]);
+    if (isnan(share))
+        return true;
     struct loose_rows loose = {0};
     bool shared = false, named = false;
     for (uint32_t i = 0; i < scaling->times.entries.count; i++) {
@@ -185,15 +194,32 @@ static bool rank_losses(struct scaling *scaling, struct error *error) {
 static void word_scaling(struct scaling *scaling) {
     const struct scaled_run *base = scaling->runs.items, *last = base + scaling->runs.count - 1;
     double lost = last->time - base->time * ideal_share(scaling, last);
+    if (isnan(lost)) {
+        ADD(scaling, sentences,
+            "From size %s to size %s the throughput goes from %s to %s a second.",
+            in_count(base->size).text, in_count(last->size).text, in_count(base->throughput).text,
+            in_count(last->throughput).text);
+        return;
+    }
     ADD(scaling, sentences,
         "From %.0f to %.0f %s the %sspeed-up is %.2f, an efficiency of %s: %s %s ideal.",
         base->workers, last->workers, last->workers == last->ranks ? "ranks" : "threads",
         scaling->weak ? "scaled " : "", last->speedup, in_percent(last->efficiency).text,
         in_seconds(fabs(lost)).text, lost >= 0 ? "lost against" : "better than");
     const struct row *first = scaling->listing.rows.items;
-    if (lost > 0 && scaling->listing.rows.count && first->self > 0)
-        ADD(scaling, sentences, "The first cause is %s, which loses %s.",
-            listing_short_name(&scaling->listing, first->label.name), in_seconds(first->self).text);
+    if (lost <= 0 || !scaling->listing.rows.count || !(first->self > 0))
+        return;
+    double explained = 0;
+    for (size_t i = 0; i < scaling->listing.rows.count; i++)
+        explained += fmax(first[i].self, 0);
+    const char *name = listing_short_name(&scaling->listing, first->label.name);
+    if (explained < lost / 2)
+        ADD(scaling, sentences,
+            "Most of that is in none of these rows. Of them, %s loses most: %s.", name,
+            in_seconds(first->self).text);
+    else
+        ADD(scaling, sentences, "The first cause is %s, which loses %s.", name,
+            in_seconds(first->self).text);
 }
 
 bool scaling_of(struct scaling *scaling, const struct run *runs, size_t count,

@@ -110,7 +110,8 @@ void view_scaling(const struct output *output, const struct scaling *scaling) {
             print_paragraph(output, "", scaling->sentences.items[i]);
         print_gap(output);
         print_runs(output, scaling);
-        print_losses(output, scaling);
+        if (scaling->listing.rows.count)
+            print_losses(output, scaling);
     }
 }
 
