@@ -27,18 +27,6 @@ static const struct reader *const readers[] = {
     &reader_callgrind,   &reader_memcheck,       &reader_pprof_text,     &reader_perf_script,
     &reader_perf_stat,   &reader_simpleprofiler, &reader_folded};
 
-static const struct reader *recognise(struct input *input, bool *empty) {
-    const struct preview *preview = input_preview(input);
-    *empty = !preview->size && !preview->lines.count;
-    for (bool first = true;; first = false, preview = input_preview(input)) {
-        for (size_t i = 0; i < COUNT_OF(readers); i++)
-            if ((first || readers[i]->anywhere) && readers[i]->recognise(preview))
-                return readers[i];
-        if (preview->is_last)
-            return NULL;
-    }
-}
-
 static void refuse(const char *reason, struct error *error) {
     struct buffer known = {0};
     for (size_t i = 0; i < COUNT_OF(readers); i++)
@@ -47,12 +35,23 @@ static void refuse(const char *reason, struct error *error) {
     buffer_free(&known);
 }
 
+static const struct reader *recognise(struct input *input, struct error *error) {
+    const struct preview *preview = input_preview(input);
+    bool empty = !preview->size && !preview->lines.count;
+    for (bool first = true;; first = false, preview = input_preview(input)) {
+        for (size_t i = 0; i < COUNT_OF(readers); i++)
+            if ((first || readers[i]->anywhere) && readers[i]->recognise(preview))
+                return readers[i];
+        if (preview->is_last)
+            break;
+    }
+    refuse(empty ? "the file is empty" : "unknown format", error);
+    return NULL;
+}
+
 struct profile *read_any_format(struct input *input, struct error *error) {
-    bool empty;
-    const struct reader *reader = recognise(input, &empty);
+    const struct reader *reader = recognise(input, error);
     struct profile *profile = reader ? reader->read(input, error) : NULL;
-    if (!reader)
-        refuse(empty ? "the file is empty" : "unknown format", error);
     if (!input_check(input, error)) {
         profile_free(profile);
         return NULL;

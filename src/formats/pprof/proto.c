@@ -204,7 +204,7 @@ static void read_sample(struct proto *proto, struct field *field) {
     if (field->body.problem)
         return;
     double *cell = table_cell(proto->table, 0, node_of_locations(proto, &field->body));
-    for (size_t i = 0; i < proto->types.count; i++) {
+    for (size_t i = 0; i < proto->values.list.count; i++) {
         double value = (double)(int64_t)proto->values.list.items[i];
         cell[proto->columns.items[i]] += value;
         for (size_t count = proto->types.count;
