@@ -1,0 +1,45 @@
+"""Files of every format version still open whole. Each is examples/flame.c on two ranks."""
+
+import tarfile
+
+import pytest
+
+import support
+
+VERSION_1 = support.ROOT / "tests" / "fixtures" / "v1"
+
+
+@pytest.fixture(params=["file", "run directory"])
+def version_1(request, tmp_path):
+    if request.param == "file":
+        return VERSION_1 / "flame.nprof"
+    with tarfile.open(VERSION_1 / "flame.nprof.d.tar.gz") as archive:
+        archive.extractall(tmp_path)
+    return tmp_path / "flame.nprof.d"
+
+
+def test_version_1_keeps_its_run_and_samples(nestprof, version_1):
+    info = nestprof.json("info", version_1)
+    assert (info["ranks"], info["threads"], info["samples"]) == (2, 6, 1211)
+    assert (info["wall"], info["cpu"]) == pytest.approx((6.341687753, 5.118297941))
+    assert info["complete"]
+    late = nestprof.json("top", version_1, "--rank", 1)
+    assert (late["samples"], late["total"]) == pytest.approx((610, 2.571433932))
+
+
+def test_version_1_keeps_its_timers_and_mpi(nestprof, version_1):
+    rows = {row["name"]: row for row in nestprof.json("timers", version_1)["rows"]}
+    chemistry = rows["chemistry"]
+    assert (chemistry["calls"], chemistry["depth"], chemistry["max_rank"]) == (400, 1, 1)
+    assert (chemistry["min"], chemistry["max"]) == pytest.approx((0.043168447, 4.094982972))
+    assert rows["diffusion"]["flops"] == 200_000_000
+    assert rows["MPI_Sendrecv"]["calls"] == 800
+    ranks = nestprof.json("ranks", version_1)
+    assert (ranks["late_rank"], ranks["recoverable"]) == pytest.approx((1, 2.0480643715))
+    assert [rank["host"] for rank in ranks["ranks"]] == ["node1", "node1"]
+
+
+# A run directory takes its names from the binaries, which are not kept.
+def test_a_version_1_file_keeps_its_names_and_lines(nestprof):
+    rows = nestprof.json("lines", VERSION_1 / "flame.nprof", "^react$")["rows"]
+    assert next(row["self"] for row in rows if row["line"] == 74) == pytest.approx(0.0039965835)
