@@ -141,6 +141,7 @@ def test_scaling_over_ranks_splits_the_loss(nestprof, build_program, require):
     base, last = scale["runs"]
     parts = last["imbalance"] + last["communication"] + last["extra_work"]
     assert parts == pytest.approx(last["time"] - base["time"] / 2)
+    assert sum(row["times"][0] for row in scale["rows"]) == pytest.approx(base["time"], rel=1e-3)
     assert scale["rows"][0]["name"] == "chemistry"
     assert not any(row["name"].startswith("MPI_") for row in scale["rows"])
 

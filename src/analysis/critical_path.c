@@ -69,7 +69,8 @@ static double keep_longest(struct meter *meter, const uint32_t *series, size_t c
 }
 
 // Returns how much more the rows hold than the busiest worker works.
-static double add_from_ranks(struct query *query, struct alignment *alignment, size_t run) {
+static double add_from_ranks(struct query *query, struct alignment *alignment, size_t run,
+                             double useful) {
     struct listing texts = {0};
     struct groups groups;
     struct plan plan;
@@ -89,6 +90,11 @@ static double add_from_ranks(struct query *query, struct alignment *alignment, s
         for (size_t i = 0; !query->timed && i < rank->series.count; i++)
             busiest = fmax(busiest, keep_longest(&meter, &rank->series.items[i], 1, longest));
     }
+    if (query->timed && busiest > useful && plan.outside_row < plan.row_count) {
+        double start_up = fmin(busiest - useful, longest[plan.outside_row]);
+        longest[plan.outside_row] -= start_up;
+        busiest -= start_up;
+    }
     for (size_t row = 0; row < plan.row_count; row++) {
         const struct label *label =
             row == plan.outside_row ? &groups.outside : &groups.labels.items[row];
@@ -107,11 +113,12 @@ static double add_from_ranks(struct query *query, struct alignment *alignment, s
 }
 
 struct critical_times add_critical_times(struct query *query, struct alignment *alignment,
-                                         size_t run) {
+                                         size_t run, double useful) {
     bool knows_mpi = !query->timed || has_mpi_calls(query->profile) || query->ranks.count == 1;
     if (query->reduced || query->table->shape != SHAPE_TREE || !knows_mpi)
         return (struct critical_times){.overlap = !add_from_log(query, alignment, run)};
-    return (struct critical_times){.charged_waiting = add_from_ranks(query, alignment, run)};
+    return (struct critical_times){.charged_waiting =
+                                       add_from_ranks(query, alignment, run, useful)};
 }
 
 struct thread_work thread_work_of(const struct profile *profile) {

@@ -10,9 +10,10 @@ struct critical_times {
     double charged_waiting; // seconds that the busiest worker waits for rows that others lead
 };
 
-// Adds each row's seconds to its value number `run`.
+// Adds each row's seconds to its value number `run`. `useful` is the busiest rank's work between
+// MPI_Init and MPI_Finalize, or NaN: untimed work beyond it is start-up, and is left out.
 struct critical_times add_critical_times(struct query *query, struct alignment *alignment,
-                                         size_t run);
+                                         size_t run, double useful);
 
 // The threads that do a real share of the sampled work, over all ranks. Zero without samples.
 struct thread_work {

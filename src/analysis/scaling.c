@@ -117,8 +117,9 @@ static bool add_times(struct scaling *scaling, size_t index, struct selection se
     bool in_seconds =
         !strcmp(text_of(profile, profile->metrics.items[query.metric].unit), "seconds");
     struct critical_times added = {0};
+    double useful = has_mpi_calls(profile) ? run->time - run->communication : NAN;
     if (in_seconds)
-        added = add_critical_times(&query, &scaling->times, index);
+        added = add_critical_times(&query, &scaling->times, index, useful);
     if (added.overlap && index == 0)
         ADD(scaling, listing.warnings,
             "These logs have no self times, so the rows overlap, and one loss may show under "
