@@ -2,6 +2,7 @@
 BUILD ?= build
 PREFIX ?= /usr/local
 CMAKE_FLAGS ?=
+RUNS ?= 50
 JOBS ?= $(shell nproc)
 # Debian's pytest belongs to the system's Python, which need not be the first on PATH.
 PYTHON ?= $(if $(wildcard /etc/debian_version),/usr/bin/python3,python3)
@@ -14,7 +15,7 @@ configure = cmake -S . -B "$(BUILD)" --log-level=WARNING -DNESTPROF_TESTS=$(1) $
 	|| { scripts/packages.sh explain build; exit 1; }
 compile = cmake --build "$(BUILD)" --parallel $(JOBS)
 
-.PHONY: all install demo test lint bench clean
+.PHONY: all install demo test soak lint bench clean
 .NOTPARALLEL:
 
 all:
@@ -35,6 +36,9 @@ test:
 	@$(call configure,ON)
 	@$(compile)
 	@NESTPROF_SUITES="$(SUITES)" $(PYTHON) scripts/run_tests.py $(PYTEST_FLAGS)
+
+soak:
+	@$(MAKE) test SUITES=commands PYTEST_FLAGS="--soak $(RUNS) --dist load $(PYTEST_FLAGS)"
 
 lint:
 	@scripts/packages.sh install build test lint

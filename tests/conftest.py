@@ -6,6 +6,7 @@ import tempfile
 
 import pytest
 
+import harm
 import support
 
 # Open MPI refuses to start as root, which is what containers and CI are.
@@ -16,6 +17,32 @@ os.environ["OMPI_ALLOW_RUN_AS_ROOT_CONFIRM"] = "1"
 for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
     if signal.getsignal(number) == signal.SIG_IGN:
         signal.signal(number, signal.SIG_DFL)
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--soak", type=int, metavar="N", help="run only the tests of harm, each N times"
+    )
+
+
+def pytest_generate_tests(metafunc):
+    """A soak takes the ways to find a module in turn. Otherwise each is taken once."""
+    if "unharmed" in metafunc.fixturenames:
+        finders = list(harm.FINDERS)
+        runs = metafunc.config.getoption("soak") or len(finders)
+        turns = [finders[run % len(finders)] for run in range(runs)]
+        metafunc.parametrize("unharmed", turns, indirect=True)
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("soak"):
+        items[:] = [item for item in items if "unharmed" in item.fixturenames]
+
+
+@pytest.fixture
+def unharmed(request, nestprof):
+    """unharmed(command...): see harm.Unharmed."""
+    return harm.Unharmed(nestprof, request.param)
 
 
 @pytest.fixture(scope="session", autouse=True)
