@@ -21,10 +21,19 @@ static size_t width_of(FILE *stream) {
     return width < NARROWEST ? NARROWEST : (size_t)width;
 }
 
+size_t terminal_height(FILE *stream) {
+    struct winsize window;
+    return ioctl(fileno(stream), TIOCGWINSZ, &window) == 0 ? window.ws_row : 0;
+}
+
+bool can_redraw(FILE *stream) {
+    const char *terminal = getenv("TERM");
+    return isatty(fileno(stream)) && !(terminal && !strcmp(terminal, "dumb"));
+}
+
 static bool shows_colour(FILE *stream) {
-    const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
-    return isatty(fileno(stream)) && !(no_colour && *no_colour) &&
-           !(terminal && !strcmp(terminal, "dumb"));
+    const char *no_colour = getenv("NO_COLOR");
+    return can_redraw(stream) && !(no_colour && *no_colour);
 }
 
 struct output output_to(FILE *stream) {

@@ -7,4 +7,7 @@
 // Text output, as wide as the terminal or COLUMNS, in colour on a terminal unless NO_COLOR is set.
 struct output output_to(FILE *stream);
 
+bool can_redraw(FILE *stream);
+size_t terminal_height(FILE *stream); // in lines; 0 when unknown
+
 #endif

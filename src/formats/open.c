@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static bool is_standard_input(const char *path) {
     return !strcmp(path, "-");
@@ -54,15 +55,58 @@ static const char *reason_for_directory(const char *path, const char *directory)
                : NULL;
 }
 
-static struct profile *open_one(const char *path, const struct read_options *options,
-                                struct error *error) {
+static struct profile *open_file_or_directory(const char *path, const struct read_options *options,
+                                              struct error *error) {
     char *directory = format_text("%s.d", path);
     const char *reason = reason_for_directory(path, directory);
-    struct profile *profile = read_valid(reason ? directory : path, options, error);
-    if (profile && reason)
+    struct profile *profile = reason ? read_valid(directory, options, error) : NULL;
+    // A run that ends meanwhile writes the file, and then deletes what we were reading.
+    if (!reason || !reason_for_directory(path, directory)) {
+        profile_free(profile);
+        profile = read_valid(path, options, error);
+    } else if (profile) {
         profile_warn(profile, "Read the run directory %s, because %s %s.", directory, path, reason);
+    }
     free(directory);
     return profile;
+}
+
+// FILE for a path FILE.d, or NULL. The caller frees it.
+static char *file_of_directory(const char *path) {
+    size_t size = strlen(path);
+    while (size && path[size - 1] == '/')
+        size--;
+    return size > 2 && !strncmp(path + size - 2, ".d", 2) ? copy_bytes(path, size - 2) : NULL;
+}
+
+static struct timespec time_written(const char *path) {
+    struct stat status;
+    return path && !stat(path, &status) ? status.st_mtim : (struct timespec){0};
+}
+
+static struct profile *open_one(const char *path, const struct read_options *options,
+                                struct error *error) {
+    char *file = file_of_directory(path);
+    struct timespec before = time_written(file);
+    struct profile *profile = open_file_or_directory(path, options, error);
+    struct timespec after = time_written(file);
+    bool packed_meanwhile = after.tv_sec != before.tv_sec || after.tv_nsec != before.tv_nsec;
+    if (after.tv_sec && (packed_meanwhile || access(path, F_OK))) {
+        profile_free(profile);
+        profile = read_valid(file, options, error);
+        if (profile)
+            profile_warn(profile, "Read %s, into which the run directory has been packed.", file);
+    }
+    free(file);
+    return profile;
+}
+
+bool run_is_going(const char *path) {
+    char *beside = format_text("%s.d", path);
+    const char *directory = rundir_exists(path) ? path : beside;
+    bool going = rundir_is_live(directory) || rundir_count_ranks(directory).running;
+    free(beside);
+    return going;
 }
 
 static bool add_up(struct profile *sum, const char *const *paths, size_t count,

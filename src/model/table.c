@@ -1,5 +1,6 @@
 #include "model/table.h"
 
+#include <math.h>
 #include <string.h>
 
 uint32_t table_child(struct table *table, uint32_t parent, uint32_t frame) {
@@ -40,6 +41,14 @@ uint32_t table_column(struct table *table, uint32_t metric, enum column_role rol
         add_zero_column(&table->series.items[i], table->columns.count);
     VECTOR_PUSH(table->columns, (struct column){metric, role});
     return (uint32_t)table->columns.count - 1;
+}
+
+void table_forget_column(struct table *table, uint32_t column) {
+    for (size_t i = 0; i < table->series.count; i++) {
+        struct series *series = &table->series.items[i];
+        for (size_t at = column; at < series->values.count; at += table->columns.count)
+            series->values.items[at] = NAN;
+    }
 }
 
 uint32_t table_series(struct table *table, enum series_kind kind, uint32_t thread) {

@@ -81,6 +81,8 @@ double *table_cell(struct table *table, uint32_t series, uint32_t node);
 // cells to be distinct may push them itself: the caches catch up on their next use.
 void table_rest_series(struct table *table, uint32_t series);
 
+void table_forget_column(struct table *table, uint32_t column); // makes its values unknown
+
 uint32_t table_find_column(const struct table *table, uint32_t metric,
                            enum column_role role); // NO_ID when absent
 void table_free(struct table *table);

@@ -1,0 +1,49 @@
+#include "model/translate.h"
+
+text_id translate_text(struct profile *into, const struct profile *from, text_id id) {
+    return profile_text(into, text_of(from, id));
+}
+
+static uint32_t *translate_functions(struct profile *into, const struct profile *from) {
+    uint32_t *modules = allocate(from->modules.count, sizeof *modules);
+    uint32_t *functions = allocate(from->functions.count, sizeof *functions);
+    for (size_t i = 0; i < from->modules.count; i++) {
+        struct module module = from->modules.items[i];
+        module.path = translate_text(into, from, module.path);
+        module.build_id = translate_text(into, from, module.build_id);
+        modules[i] = profile_module(into, module);
+    }
+    for (size_t i = 0; i < from->functions.count; i++) {
+        struct function function = from->functions.items[i];
+        function.name = translate_text(into, from, function.name);
+        function.full_name = translate_text(into, from, function.full_name);
+        function.file = translate_text(into, from, function.file);
+        if (function.module != NO_ID)
+            function.module = modules[function.module];
+        functions[i] = profile_function(into, function);
+    }
+    free(modules);
+    return functions;
+}
+
+uint32_t *translate_frames(struct profile *into, const struct profile *from) {
+    uint32_t *functions = translate_functions(into, from);
+    uint32_t *frames = allocate(from->frames.count, sizeof *frames);
+    for (size_t i = 0; i < from->frames.count; i++) {
+        struct frame frame = from->frames.items[i];
+        frame.function = functions[frame.function];
+        frame.file = translate_text(into, from, frame.file);
+        frames[i] = profile_frame(into, frame);
+    }
+    free(functions);
+    return frames;
+}
+
+uint32_t *translate_nodes(struct table *into, const struct table *from, const uint32_t *frames) {
+    uint32_t *nodes = allocate(from->nodes.count, sizeof *nodes);
+    for (size_t id = 1; id < from->nodes.count; id++) {
+        struct node node = from->nodes.items[id];
+        nodes[id] = table_child(into, nodes[node.parent], frames[node.frame]);
+    }
+    return nodes;
+}
