@@ -3,6 +3,7 @@ BUILD ?= build
 PREFIX ?= /usr/local
 CMAKE_FLAGS ?=
 RUNS ?= 50
+FUZZ_SECONDS ?= 300
 JOBS ?= $(shell nproc)
 # Debian's pytest belongs to the system's Python, which need not be the first on PATH.
 PYTHON ?= $(if $(wildcard /etc/debian_version),/usr/bin/python3,python3)
@@ -15,7 +16,7 @@ configure = cmake -S . -B "$(BUILD)" --log-level=WARNING -DNESTPROF_TESTS=$(1) $
 	|| { scripts/packages.sh explain build; exit 1; }
 compile = cmake --build "$(BUILD)" --parallel $(JOBS)
 
-.PHONY: all install demo test soak lint bench clean
+.PHONY: all install demo test soak fuzz lint bench clean
 .NOTPARALLEL:
 
 all:
@@ -40,6 +41,13 @@ test:
 soak:
 	@$(MAKE) test SUITES=commands PYTEST_FLAGS="--soak $(RUNS) --dist load $(PYTEST_FLAGS)"
 
+fuzz:
+	@scripts/packages.sh install build fuzz
+	@cmake -S . -B "$(BUILD)-fuzz" --log-level=WARNING -DCMAKE_C_COMPILER=clang \
+		-DNESTPROF_SANITIZE=ON -DNESTPROF_FUZZ=ON $(CMAKE_FLAGS)
+	@cmake --build "$(BUILD)-fuzz" --parallel $(JOBS) --target fuzz fuzz-replay
+	@scripts/fuzz.sh "$(BUILD)-fuzz" $(FUZZ_SECONDS) $(TARGETS)
+
 lint:
 	@scripts/packages.sh install build test lint
 	@$(call configure,ON)
@@ -52,4 +60,4 @@ bench:
 	@$(PYTHON) -m bench $(BENCH)
 
 clean:
-	rm -rf "$(BUILD)" "$(BUILD)-sanitize"
+	rm -rf "$(BUILD)" "$(BUILD)-sanitize" "$(BUILD)-fuzz"

@@ -8,9 +8,14 @@ file(GLOB_RECURSE offline_sources CONFIGURE_DEPENDS
 add_library(nestprof_offline STATIC ${offline_sources})
 target_link_libraries(nestprof_offline PUBLIC PkgConfig::OFFLINE Threads::Threads stdc++ m)
 if(NESTPROF_SANITIZE)
-  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+      -fno-omit-frame-pointer)
   target_compile_options(nestprof_offline PUBLIC ${sanitizers})
   target_link_options(nestprof_offline PUBLIC ${sanitizers})
+endif()
+if(NESTPROF_FUZZ)
+  target_compile_options(nestprof_offline PUBLIC -fsanitize=fuzzer-no-link)
+  target_link_options(nestprof_offline PUBLIC -fsanitize=fuzzer-no-link)
 endif()
 
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.c)

@@ -34,6 +34,8 @@ static size_t outline_rows(const struct findings *findings) {
 
 static void find_hot_spot(struct findings *findings) {
     const struct listing *hottest = &findings->hottest;
+    if (!hottest->rows.count)
+        return;
     const struct row *row = hottest->rows.items, *end = row + hottest->rows.count;
     while (row < end && (row->label.kind == ROW_OTHER || row->label.kind == ROW_MPI))
         row++;

@@ -209,8 +209,9 @@ static const char *read_tag(struct reading *reading, const char *tag) {
 static const char *read_element(struct reading *reading, char **next) {
     char *tag = *next + 1, *content = strchr(tag, '>');
     *next = NULL;
-    if (!content++)
+    if (!content)
         return NULL;
+    content++;
     tag[strcspn(tag, " \t\n>")] = '\0';
     char *end = strcmp(tag, "name") ? strchr(content, '<') : strstr(content, "</name>");
     *next = end;
