@@ -1,4 +1,4 @@
-"""The sampler puts time where it was spent, and the program does not notice it."""
+"""The sampler puts time where it was spent."""
 
 import pytest
 
@@ -34,14 +34,7 @@ def test_threads_have_their_names_and_no_frame_of_ours(nestprof, timed):
     assert "start_posix_thread" not in {row["name"] for row in callers}
 
 
-def test_short_threads_are_counted_in_constant_memory(nestprof, timed):
-    few, many = (nestprof.record(timed, "short_threads", count) for count in (1100, 3000))
-    assert_times_match(nestprof, many)
-    peaks = [nestprof.json("info", run)["peak_memory"] for run in (few, many)]
-    assert peaks[1] - peaks[0] < 500_000
-
-
-@pytest.mark.parametrize("scenario", ["c11_thread", "cancelled_threads", "system_time"])
+@pytest.mark.parametrize("scenario", ["c11_thread", "system_time"])
 def test_time_is_placed(nestprof, timed, scenario):
     assert_times_match(nestprof, nestprof.record(timed, scenario))
 
@@ -92,11 +85,6 @@ def test_the_wall_clock_sees_sleep(nestprof, timed):
     assert_times_match(nestprof, run)
 
 
-@pytest.mark.parametrize("rate", [250, 4000])
-def test_waits_and_errno_are_undisturbed(nestprof, timed, rate):
-    nestprof.record(timed, "waits", options=["--rate", rate])
-
-
 @pytest.mark.parametrize("option", ["--paused", "--no-sample"])
 def test_sampling_can_be_off(nestprof, timed, option):
     info = nestprof.json("info", nestprof.record(timed, "deep", 1, options=[option]))
@@ -107,29 +95,6 @@ def test_sampling_can_be_off(nestprof, timed, option):
 def test_a_run_shorter_than_a_period_has_no_samples(nestprof):
     run = nestprof.record("true", options=["--rate", 10])
     assert not nestprof.json("info", run)["samples"]
-
-
-@pytest.mark.parametrize(
-    "scenario",
-    [
-        "handles",
-        "handles_once",
-        "resets",
-        "ignores_and_blocks_across_exec",
-        "blocks",
-        "waits",
-        "suspends",
-        "reads_descriptor",
-        "jumps",
-        "own_stack 16384",
-        "own_stack 65536",
-    ],
-)
-def test_the_program_may_use_our_signal(nestprof, build_program, scenario):
-    command = [build_program("sampler_signals.c"), *scenario.split()]
-    support.execute(command)
-    assert_times_match(nestprof, nestprof.record(*command))
-    nestprof.record(*command, options=["--rate", 4000])
 
 
 def test_go_keeps_its_preemption(nestprof, require, tmp_path):

@@ -6,16 +6,21 @@
 #define EXPORT __attribute__((visibility("default")))
 
 #define REAL_FUNCTIONS(X)                                                                          \
+    X(__longjmp_chk)                                                                               \
+    X(__ppoll_chk)                                                                                 \
     X(__sysv_signal)                                                                               \
     X(_exit)                                                                                       \
     X(daemon)                                                                                      \
     X(dlclose)                                                                                     \
+    X(epoll_pwait)                                                                                 \
     X(execve)                                                                                      \
     X(execvpe)                                                                                     \
     X(fexecve)                                                                                     \
     X(popen)                                                                                       \
     X(posix_spawn)                                                                                 \
     X(posix_spawnp)                                                                                \
+    X(ppoll)                                                                                       \
+    X(pselect)                                                                                     \
     X(pthread_create)                                                                              \
     X(pthread_sigmask)                                                                             \
     X(sigaction)                                                                                   \

@@ -5,6 +5,8 @@
 #include "runtime/real.h"
 #include "runtime/sampler.h"
 #include "runtime/settings.h"
+#include "runtime/signal_stack.h"
+#include "signal_frame.h"
 
 #include <errno.h>
 #include <string.h>
@@ -31,13 +33,16 @@ static struct sigaction take_programs_action(void) {
     return action;
 }
 
-static void run_programs_handler(siginfo_t *signal, ucontext_t *context) {
+static void run_programs_handler(siginfo_t *signal, ucontext_t *context, bool may_move) {
     struct sigaction action = take_programs_action();
     if (!is_handler(&action))
         return;
     signal_bits mask = signal_bits_of(&context->uc_sigmask) | signal_bits_of(&action.sa_mask);
     kernel_mask(SIG_SETMASK,
                 action.sa_flags & SA_NODEFER ? mask : mask | SIGNAL_BIT(SAMPLE_SIGNAL));
+    if (may_move)
+        signal_stack_enter(action.sa_sigaction, action.sa_flags & SA_ONSTACK, SAMPLE_SIGNAL, signal,
+                           context);
     if (action.sa_flags & SA_SIGINFO)
         action.sa_sigaction(SAMPLE_SIGNAL, signal, context);
     else
@@ -50,6 +55,7 @@ static void handle(int number, siginfo_t *signal, void *context) {
     bool for_program;
     if (ticker_sent(this_thread ? &this_thread->ticker : NULL, signal)) {
         sampler_take_sample(context);
+        signal_mask_note_tick(context);
         // The kernel drops a signal sent while a tick is pending. Go would wait for it for ever,
         // but is made to put up with extra ones.
         for_program = _cgo_topofstack != NULL;
@@ -58,10 +64,18 @@ static void handle(int number, siginfo_t *signal, void *context) {
     }
     errno = saved_errno;
     if (for_program)
-        run_programs_handler(signal, context);
+        run_programs_handler(signal, context, FRAME_IS_CALLERS(context));
+}
+
+// Go, even in a library loaded later, asks the kernel where its handlers will run and checks it.
+static bool looks_like_go(const struct sigaction *action) {
+    const int flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
+    return (action->sa_flags & flags) == flags && sigismember(&action->sa_mask, SIGSEGV);
 }
 
 static void install_handler(struct sigaction *before) {
+    if (looks_like_go(&programs_action))
+        signal_stack_stop_moving();
     // The program's handler may be meant to interrupt calls. Only wall ticks would do so too.
     bool interrupts = is_handler(&programs_action) && !(programs_action.sa_flags & SA_RESTART) &&
                       !settings.wall_clock;

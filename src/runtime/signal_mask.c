@@ -3,7 +3,9 @@
 #include "runtime/process.h"
 #include "runtime/real.h"
 #include "runtime/sampler.h"
+#include "runtime/settings.h"
 #include "runtime/signal_action.h"
+#include "signal_frame.h"
 
 #include <errno.h>
 
@@ -12,6 +14,12 @@
 #define UNBLOCKABLE (SIGNAL_BIT(SIGKILL) | SIGNAL_BIT(SIGSTOP) | SIGNAL_BIT(32) | SIGNAL_BIT(33))
 
 static _Thread_local struct signal_wish wish;
+static _Thread_local volatile bool deferred; // so the signal is really blocked
+static _Thread_local volatile enum {
+    NO_WAIT,
+    OPEN_WAIT,
+    WAIT_ENDED_BY_TICK
+} wait_state;
 
 static bool wish_holds(signal_bits mask) {
     return wish.blocked && (wish.companions & ~mask) == 0;
@@ -50,8 +58,11 @@ static void change(int how, signal_bits bits, signal_bits real, signal_bits seen
         wish.companions &= wanted;
     else if (!handler_blocks)
         wish = wish_to_block(wanted);
-    if (!handler_blocks)
+    wait_state = NO_WAIT; // a handler may have jumped out of one
+    if (!handler_blocks) {
+        deferred = false;
         sampler_continue_thread();
+    }
     kernel_mask(SIG_SETMASK, handler_blocks ? wanted : wanted & ~SAMPLE_BIT);
 }
 
@@ -82,9 +93,11 @@ static void send_again(const siginfo_t *signal) {
 
 bool signal_mask_defer(const siginfo_t *signal, ucontext_t *context) {
     signal_bits mask = signal_bits_of(&context->uc_sigmask);
-    // If it is really blocked here, then sigsuspend or its like has let it in on purpose.
-    if (!wish_holds(mask) || (mask & SAMPLE_BIT))
+    // The context has the mask from before sigsuspend or its like, which let it in on purpose.
+    bool let_in = (mask & SAMPLE_BIT) || (wait_state == OPEN_WAIT && frame_ended_wait(context));
+    if (!wish_holds(mask) || let_in)
         return false;
+    deferred = true;
     if (process_is_recorded())
         sampler_suspend_thread();
     sigaddset(&context->uc_sigmask, SAMPLE_SIGNAL);
@@ -96,9 +109,30 @@ void signal_mask_reopen(void) {
     if (!signal_action_is_ours() || !wish.blocked)
         return;
     int saved_errno = errno;
+    deferred = false;
     sampler_continue_thread();
     kernel_mask(SIG_UNBLOCK, SAMPLE_BIT);
     errno = saved_errno;
+}
+
+void signal_mask_begin_wait(const sigset_t *mask) {
+    wait_state = mask && !(signal_bits_of(mask) & SAMPLE_BIT) ? OPEN_WAIT : NO_WAIT;
+}
+
+void signal_mask_note_tick(const ucontext_t *context) {
+    // A CPU clock stands still in a wait, so this tick was pending and the wait has taken no time.
+    if (wait_state == OPEN_WAIT && !settings.wall_clock && frame_ended_wait(context) &&
+        (signal_bits_of(&context->uc_sigmask) & SAMPLE_BIT)) {
+        wait_state = WAIT_ENDED_BY_TICK;
+    }
+}
+
+bool signal_mask_end_wait(void) {
+    bool again = wait_state == WAIT_ENDED_BY_TICK, was_open = wait_state != NO_WAIT;
+    wait_state = NO_WAIT;
+    if (deferred && was_open && !again)
+        signal_mask_reopen();
+    return again;
 }
 
 bool signal_mask_enforce(void) {

@@ -28,6 +28,12 @@ int signal_mask_change(int how, const sigset_t *set, sigset_t *before);
 bool signal_mask_defer(const siginfo_t *signal, ucontext_t *context);
 void signal_mask_reopen(void);
 
+// Bracket a wait that sets a mask of its own (or none, if NULL). The second is true if the wait is
+// to be made again, because it let in a tick that had been held back.
+void signal_mask_begin_wait(const sigset_t *mask);
+bool signal_mask_end_wait(void);
+void signal_mask_note_tick(const ucontext_t *context);
+
 // Makes the wish real, for a call that depends on the kernel's mask. If this returns true, call
 // signal_mask_reopen afterwards.
 bool signal_mask_enforce(void);

@@ -9,6 +9,7 @@
 #include "runtime/timers/lifecycle.h"
 
 #include <errno.h>
+#include <linux/futex.h>
 #include <pthread.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -173,6 +174,17 @@ void thread_begin(struct thread *thread) {
     signal_stack_install(thread);
     signal_mask_adopt(thread->launch.wish);
     enrol(thread);
+    if (thread->launch.begun) {
+        *thread->launch.begun = true;
+        syscall(SYS_futex, thread->launch.begun, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
+    }
+    errno = saved_errno;
+}
+
+void thread_await(_Atomic uint32_t *begun) {
+    int saved_errno = errno;
+    while (!*begun)
+        syscall(SYS_futex, begun, FUTEX_WAIT_PRIVATE, 0, NULL, NULL, 0);
     errno = saved_errno;
 }
 

@@ -15,6 +15,7 @@ struct thread_launch {
     size_t stack_size;
     struct signal_wish wish;
     struct thread_origin origin;
+    _Atomic uint32_t *begun; // if not NULL, the creator waits for this with thread_await
 };
 
 enum {
@@ -60,6 +61,9 @@ bool threads_restart_after_fork(void);
 // The creator takes a state (NULL when memory is short), and gives it back if creation fails.
 struct thread *thread_prepare(const struct thread_launch *launch);
 void thread_discard(struct thread *thread);
+
+// Waits until the thread whose launch has this flag is sampled.
+void thread_await(_Atomic uint32_t *begun);
 
 // The new thread calls this first. Its end is noticed however it comes.
 void thread_begin(struct thread *thread);

@@ -2,10 +2,7 @@
 #define _GNU_SOURCE
 #include "scenario.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
-#include <poll.h>
 #include <signal.h>
 #include <sys/syscall.h>
 #include <threads.h>
@@ -56,28 +53,6 @@ static void c11_thread(void) {
     int result;
     CHECK(thrd_create(&thread, c11_worker, NULL) == thrd_success);
     CHECK(thrd_join(thread, &result) == thrd_success && result == -7);
-}
-
-static void *endless_worker(void *unused) {
-    for (;;) {
-        burn(0.001);
-        pthread_testcancel();
-    }
-    return unused;
-}
-
-static void cancelled_threads(void) {
-    for (int i = 0; i < 10; i++) {
-        pthread_attr_t minimal;
-        pthread_t thread;
-        pthread_attr_init(&minimal);
-        pthread_attr_setstacksize(&minimal, PTHREAD_STACK_MIN);
-        CHECK(pthread_create(&thread, &minimal, endless_worker, NULL) == 0);
-        burn(0.02);
-        pthread_cancel(thread);
-        pthread_join(thread, NULL);
-    }
-    report_usage();
 }
 
 static __attribute__((noinline)) void descend(int depth) {
@@ -148,28 +123,15 @@ static __attribute__((noinline)) void doze(void) {
     printf("doze %.6f\n", wall_seconds() - start);
 }
 
-static void waits(void) {
-    start_thread(endless_worker);
-    for (int i = 0; i < 100; i++) {
-        errno = EDOM;
-        burn(0.002);
-        CHECK(*(volatile int *)&errno == EDOM);
-        CHECK(poll(NULL, 0, 1) == 0);
-        CHECK(nanosleep(&(struct timespec){.tv_nsec = 500000}, NULL) == 0);
-    }
-}
-
 int main(int argc, char **argv) {
     static const struct scenario scenarios[] = {{"split", split},
                                                 {"short_threads", short_threads},
                                                 {"c11_thread", c11_thread},
-                                                {"cancelled_threads", cancelled_threads},
                                                 {"deep", deep},
                                                 {"many_paths", many_paths},
                                                 {"system_time", system_time},
                                                 {"blocked_behind_libc", blocked_behind_libc},
                                                 {"doze", doze},
-                                                {"waits", waits},
                                                 {0}};
     return run_scenario(scenarios, argc, argv);
 }

@@ -1,4 +1,5 @@
 // Stands in front of thread creation, so that every thread is sampled from its start.
+#include "runtime/arena.h"
 #include "runtime/process.h"
 #include "runtime/real.h"
 #include "runtime/thread.h"
@@ -33,6 +34,12 @@ static size_t stack_size_of(const pthread_attr_t *attributes) {
     return size;
 }
 
+// Starting perf_event takes a descriptor for a moment. The creator waits that out, or it might find
+// the number taken, or put a file of its own there for us to close.
+static bool must_await(void) {
+    return arena->clock == ARENA_CLOCK_PERF;
+}
+
 // NULL when the thread is to run unrecorded.
 static struct thread *prepare(struct thread_launch launch, const pthread_attr_t *attributes) {
     process_start();
@@ -42,6 +49,10 @@ static struct thread *prepare(struct thread_launch launch, const pthread_attr_t 
     launch.stack_size = stack_size_of(attributes);
     launch.origin = origin_here();
     launch.wish = signal_mask_wish();
+    if (!must_await()) {
+        *launch.begun = true;
+        launch.begun = NULL;
+    }
     struct thread *thread = thread_prepare(&launch);
     errno = saved_errno;
     return thread;
@@ -49,23 +60,31 @@ static struct thread *prepare(struct thread_launch launch, const pthread_attr_t 
 
 EXPORT int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
                           void *(*routine)(void *), void *argument) {
-    struct thread *thread =
-        prepare((struct thread_launch){.posix_routine = routine, .argument = argument}, attributes);
+    _Atomic uint32_t begun = false;
+    struct thread *thread = prepare(
+        (struct thread_launch){.posix_routine = routine, .argument = argument, .begun = &begun},
+        attributes);
     if (!thread)
         return REAL(pthread_create)(handle, attributes, routine, argument);
     int error = REAL(pthread_create)(handle, attributes, start_posix_thread, thread);
     if (error)
         thread_discard(thread);
+    else
+        thread_await(&begun);
     return error;
 }
 
 EXPORT int thrd_create(thrd_t *handle, thrd_start_t routine, void *argument) {
-    struct thread *thread =
-        prepare((struct thread_launch){.c11_routine = routine, .argument = argument}, NULL);
+    _Atomic uint32_t begun = false;
+    struct thread *thread = prepare(
+        (struct thread_launch){.c11_routine = routine, .argument = argument, .begun = &begun},
+        NULL);
     if (!thread)
         return REAL(thrd_create)(handle, routine, argument);
     int result = REAL(thrd_create)(handle, start_c11_thread, thread);
     if (result != thrd_success)
         thread_discard(thread);
+    else
+        thread_await(&begun);
     return result;
 }

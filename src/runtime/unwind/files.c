@@ -62,8 +62,9 @@ static bool parse_maps(struct maps_line *line, char c, uintptr_t address, char p
 }
 
 // System calls are made directly: the wrappers are cancellation points, and may be interposed.
+// /proc/self is of no use once the main thread has ended.
 static bool path_from_maps(uintptr_t address, char path[PATH_MAX]) {
-    long descriptor = syscall(SYS_openat, AT_FDCWD, "/proc/self/maps", O_RDONLY | O_CLOEXEC);
+    long descriptor = syscall(SYS_openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return false;
     struct maps_line line = {0};
@@ -77,7 +78,7 @@ static bool path_from_maps(uintptr_t address, char path[PATH_MAX]) {
 }
 
 static bool path_of_program(char path[PATH_MAX]) {
-    long length = syscall(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", path, PATH_MAX - 1L);
+    long length = syscall(SYS_readlinkat, AT_FDCWD, "/proc/thread-self/exe", path, PATH_MAX - 1L);
     if (length > 0)
         path[length] = '\0';
     return length > 0;

@@ -11,6 +11,7 @@ enum {
     LONGEST_NAME = 4096,
     GNU_NOTE_NAME = 'G' | 'N' << 8 | 'U' << 16,
     INDEX_BYTES_HASHED = 256,
+    HEAD_BYTES_HASHED = 2048,
 };
 
 static bool read_segment(struct reader *reader, uintptr_t table, size_t i, ElfW(Phdr) * segment) {
@@ -64,6 +65,9 @@ static bool read_segments(uintptr_t table, size_t count, uintptr_t dynamic, stru
             widen(&object->extent, range);
         if (segment.p_type == PT_LOAD && segment.p_flags & PF_X)
             widen(&object->code, range);
+        if (segment.p_type == PT_LOAD && segment.p_offset == 0 && segment.p_flags & PF_R &&
+            !(segment.p_flags & PF_W))
+            object->head = range;
         if (segment.p_type == PT_GNU_EH_FRAME)
             object->index = range.start;
         if (segment.p_type == PT_NOTE)
@@ -80,19 +84,26 @@ static bool read_segments(uintptr_t table, size_t count, uintptr_t dynamic, stru
     return matches;
 }
 
-static bool hash_content(const struct object *object, uint64_t *hash) {
-    uint8_t bytes[INDEX_BYTES_HASHED];
-    uintptr_t from = object->build_id;
-    size_t size = object->build_id_size;
-    if (size == 0) {
-        struct address_range range = object->tables.end ? object->tables : object->code;
-        from = object->tables.end ? object->index : range.start;
-        size = range.end - from < sizeof bytes ? range.end - from : sizeof bytes;
-    }
-    if (!copy_checked(bytes, from, size))
+static bool hash_start(struct address_range range, size_t most, uint64_t *hash) {
+    uint8_t bytes[HEAD_BYTES_HASHED];
+    size_t size = range.end - range.start < most ? range.end - range.start : most;
+    if (!copy_checked(bytes, range.start, size))
         return false;
-    *hash = mix_bytes(object->extent.end - object->extent.start, bytes, size);
+    *hash = mix_bytes(*hash, bytes, size);
     return true;
+}
+
+// Without a build id, the index tells where functions lie, and the head what a small library calls
+// them.
+static bool hash_content(const struct object *object, uint64_t *hash) {
+    *hash = object->extent.end - object->extent.start;
+    if (object->build_id_size) {
+        struct address_range id = {object->build_id, object->build_id + object->build_id_size};
+        return hash_start(id, OBJECT_LONGEST_BUILD_ID, hash);
+    }
+    struct address_range index = {object->index, object->tables.end};
+    return hash_start(object->tables.end ? index : object->code, INDEX_BYTES_HASHED, hash) &&
+           hash_start(object->head, HEAD_BYTES_HASHED, hash);
 }
 
 // Hashes the loader's name for the object, and stores it too unless `name` is NULL.

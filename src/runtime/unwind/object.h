@@ -24,12 +24,14 @@ struct object {
     uintptr_t bias;
     uintptr_t entry;
     struct address_range extent, code;
+    struct address_range head;   // the first segment, unless it can be written
     uintptr_t index;             // .eh_frame_hdr; 0 if there is none
     struct address_range tables; // the segment that holds the index
     uintptr_t build_id;          // its address
     size_t build_id_size;
-    uint64_t content_hash; // of the build id, or failing that the start of the index
-    uint64_t name_hash;    // of the name that the loader knows it by
+    uint64_t
+        content_hash;   // of the build id, or failing that the start of the index and of the head
+    uint64_t name_hash; // of the name that the loader knows it by
 };
 
 // `header` is where the ELF header is expected. False if the object of `link` is not there.

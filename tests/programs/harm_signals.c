@@ -1,13 +1,15 @@
 /* Uses the sampler's signal, and checks that it behaves as it does without a sampler. */
 #define _GNU_SOURCE
-#include "scenario.h"
+#include "harm_scenario.h"
 
 #include <errno.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <sys/signalfd.h>
 
-BURNER(work)
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+
+WORKER(work)
 
 static volatile sig_atomic_t received;
 static sigset_t all, urgent;
@@ -25,7 +27,7 @@ static int is_blocked(void) {
 
 static void handles(void) {
     CHECK(signal(SIGURG, count) == SIG_DFL);
-    work(0.3);
+    work(0.15);
     CHECK(received == 0);
     raise(SIGURG);
     kill(getpid(), SIGURG);
@@ -40,13 +42,13 @@ static void handles_once(void) {
     raise(SIGURG);
     sigaction(SIGURG, NULL, &action);
     CHECK(received == 1 && action.sa_handler == SIG_DFL);
-    work(0.3);
+    work(0.15);
 }
 
 static void resets(void) {
     for (int number = 1; number < NSIG; number++)
         signal(number, SIG_DFL);
-    work(0.3);
+    work(0.15);
 }
 
 static void ignores_and_blocks_across_exec(void) {
@@ -56,13 +58,13 @@ static void ignores_and_blocks_across_exec(void) {
         execl(arguments[0], arguments[0], arguments[1], "again", NULL);
     }
     CHECK(signal(SIGURG, SIG_IGN) == SIG_IGN && is_blocked());
-    work(0.3);
+    work(0.15);
 }
 
 static void blocks(void) {
     signal(SIGURG, count);
     sigprocmask(SIG_BLOCK, &all, NULL);
-    work(0.3);
+    work(0.15);
     sigset_t pending;
     sigpending(&pending);
     CHECK(is_blocked() && !sigismember(&pending, SIGURG));
@@ -71,18 +73,18 @@ static void blocks(void) {
     CHECK(received == 0 && sigismember(&pending, SIGURG));
     sigprocmask(SIG_UNBLOCK, &urgent, NULL);
     CHECK(received == 1 && !is_blocked());
-    work(0.2);
+    work(0.1);
 }
 
 static void *await_signal(void *unused) {
     CHECK(is_blocked());
-    work(0.2);
+    work(0.1);
     CHECK(sigtimedwait(&all, NULL, &(struct timespec){.tv_nsec = 20000000}) == -1 &&
           errno == EAGAIN);
     kill(getpid(), SIGURG);
     siginfo_t signal;
     CHECK(sigwaitinfo(&all, &signal) == SIGURG && signal.si_pid == getpid());
-    work(0.2);
+    work(0.1);
     return unused;
 }
 
@@ -97,14 +99,14 @@ static void suspends(void) {
     sigprocmask(SIG_BLOCK, &urgent, &open);
     raise(SIGURG);
     CHECK(sigsuspend(&open) == -1 && errno == EINTR && received == 1 && is_blocked());
-    work(0.3);
+    work(0.15);
 }
 
 static void reads_descriptor(void) {
     struct signalfd_siginfo signal;
     sigprocmask(SIG_BLOCK, &urgent, NULL);
     int descriptor = signalfd(-1, &urgent, SFD_NONBLOCK);
-    work(0.3);
+    work(0.15);
     CHECK(read(descriptor, &signal, sizeof signal) == -1);
     kill(getpid(), SIGURG);
     CHECK(read(descriptor, &signal, sizeof signal) > 0 && signal.ssi_code == SI_USER);
@@ -119,28 +121,54 @@ static void jumps(void) {
     }
     raise(SIGURG);
     CHECK(received == 1 && !is_blocked());
-    work(0.3);
+    work(0.15);
 }
 
-static void work_on_stack(int number) {
-    stack_t stack;
-    sigaltstack(NULL, &stack);
-    CHECK(number == SIGUSR1 && stack.ss_flags == SS_ONSTACK);
-    work(0.2);
+static void handles_by(sighandler_t (*set)(int, sighandler_t)) {
+    CHECK(set(SIGURG, count) == SIG_DFL);
+    work(0.07);
+    CHECK(received == 0 && raise(SIGURG) == 0 && received == 1);
+    printf("handler %s\n", set(SIGURG, SIG_DFL) == count ? "kept" : "reset");
+    received = 0;
 }
 
-static void own_stack(void) {
-    stack_t seen, mine = {.ss_size = (size_t)atoi(arguments[2])};
-    mine.ss_sp = malloc(mine.ss_size);
-    CHECK(sigaltstack(&mine, &seen) == 0 && seen.ss_flags == SS_DISABLE);
-    CHECK(sigaltstack(NULL, &seen) == 0 && seen.ss_sp == mine.ss_sp &&
-          seen.ss_size == mine.ss_size);
-    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = work_on_stack, .sa_flags = SA_ONSTACK},
-              NULL);
-    raise(SIGUSR1);
-    CHECK(sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL) == 0);
-    free(mine.ss_sp);
+sighandler_t bsd_signal(int number, sighandler_t handler);
+
+static void handles_in_old_ways(void) {
+    handles_by(sigset);
+    handles_by(bsd_signal);
+    handles_by(sysv_signal);
+    handles_by(ssignal);
+}
+
+static void blocks_in_old_ways(void) {
+    CHECK(sigignore(SIGURG) == 0 && sigset(SIGURG, SIG_HOLD) == SIG_IGN && is_blocked());
+    work(0.07);
+    CHECK(sigset(SIGURG, count) == SIG_HOLD && !is_blocked());
+    CHECK(sighold(SIGURG) == 0 && is_blocked() && sighold(-1) == -1 && errno == EINVAL);
+    work(0.07);
+    CHECK(sigrelse(SIGURG) == 0 && !is_blocked());
+    int before = sigblock(~0);
+    work(0.07);
+    printf("%x %x\n", before, sigsetmask(before));
+    CHECK(!is_blocked() && received == 0);
+}
+
+static void resets_for_ever(void) {
+    REPEAT_FOR(0.2, {
+        for (int number = 1; number < NSIG; number++) {
+            sigaction(number, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
+            signal(number, SIG_DFL);
+        }
+        SPIN(100000);
+    });
+}
+
+static void handles_all(void) {
+    for (int number = 1; number < NSIG; number++)
+        sigaction(number, &(struct sigaction){.sa_handler = count, .sa_mask = all}, NULL);
     work(0.2);
+    CHECK(received == 0);
 }
 
 int main(int argc, char **argv) {
@@ -154,10 +182,13 @@ int main(int argc, char **argv) {
         {"suspends", suspends},
         {"reads_descriptor", reads_descriptor},
         {"jumps", jumps},
-        {"own_stack", own_stack},
+        {"handles_in_old_ways", handles_in_old_ways},
+        {"blocks_in_old_ways", blocks_in_old_ways},
+        {"resets_for_ever", resets_for_ever},
+        {"handles_all", handles_all},
         {0}};
     sigfillset(&all);
     sigemptyset(&urgent);
     sigaddset(&urgent, SIGURG);
-    return run_scenario(scenarios, argc, argv);
+    return run_harm_scenario(scenarios, argc, argv);
 }
