@@ -1,36 +1,10 @@
 """Opening profiles. The files here are built from docs/file-format.md alone."""
 
 import os
-import struct
-import zlib
 
 import pytest
 
-NONE = 0xFFFFFFFF
-
-
-def varint(value):
-    return bytes([value]) if value < 0x80 else bytes([value & 0x7F | 0x80]) + varint(value >> 7)
-
-
-def number(value):
-    return b"\3" + struct.pack("<d", value) if isinstance(value, float) else varint(4 * value)
-
-
-def records(*rows, numbers=()):
-    data = varint(len(rows))
-    for field, values in enumerate(zip(*rows, strict=True)):
-        for previous, value in zip((0, *values), values, strict=False):
-            if field in numbers:
-                data += number(value)
-            else:
-                step = (value - previous + 2**31) % 2**32 - 2**31
-                data += varint(2 * step if step >= 0 else -2 * step - 1)
-    return data
-
-
-def sealed(data):
-    return data + struct.pack("<I", zlib.crc32(data))
+from made_profiles import NONE, container, number, records
 
 
 def profile(weight, parent_distance=1):
@@ -47,18 +21,7 @@ def profile(weight, parent_distance=1):
         b"TABL": b"\0" + records((0, 0)) + bytes([2, 1, parent_distance, 0, 0]),
         b"SERS": records((0, 0, 1)) + b"\2" + number(weight),
     }
-    body = directory = b""
-    for kind, data in sections.items():
-        # A zstd frame of one raw block.
-        stored = b"\x28\xb5\x2f\xfd\x20" + bytes([len(data)])
-        stored += (len(data) << 3 | 1).to_bytes(3, "little") + data
-        table = 0 if kind in (b"TABL", b"SERS") else NONE
-        rank = 0 if kind == b"SERS" else NONE
-        sizes = (len(data), len(stored), zlib.crc32(stored))
-        directory += kind + struct.pack("<7I", kind.isupper(), table, rank, rank, *sizes)
-        body += stored
-    trailer = sealed(directory + struct.pack("<I", len(sections))) + b"NPROFEND"
-    return sealed(b"\x89NPROF\r\n\1\0\0\0") + body + trailer
+    return container(sections.items())
 
 
 def test_files_are_known_by_content_and_added_up(nestprof, tmp_path):

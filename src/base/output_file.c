@@ -1,6 +1,7 @@
 #include "base/output_file.h"
 
 #include "base/hash.h"
+#include "base/planted.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -71,6 +72,9 @@ static int open_target(struct output_file *file) {
         return create_temporary(file);
     if (S_ISLNK(entry.st_mode) && entry.st_uid != geteuid() && entry.st_uid != 0)
         return create_temporary(file); // someone else's link may be planted
+    struct error ignored;
+    if (is_planted(file->path) || !planted_check_path(file->path, &ignored))
+        return create_temporary(file);
     int descriptor = open(file->path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
     if (descriptor >= 0 && !fstat(descriptor, &target) && S_ISREG(target.st_mode)) {
         close(descriptor); // it was swapped since we looked
@@ -80,7 +84,10 @@ static int open_target(struct output_file *file) {
 }
 
 bool output_file_open(struct output_file *file, const char *path, struct error *error) {
-    *file = (struct output_file){.path = copy_text(path)};
+    *file = (struct output_file){0};
+    if (!planted_check_folder(path, error))
+        return false;
+    file->path = copy_text(path);
     int descriptor = open_target(file);
     if (descriptor >= 0 && (file->stream = fdopen(descriptor, "w")))
         return true;

@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 size_t text_decode(const char *text, uint32_t *character) {
@@ -24,8 +25,9 @@ size_t text_decode(const char *text, uint32_t *character) {
     return size;
 }
 
-static bool is_control(uint32_t character) {
-    bool reorders_text = (character >= 0x2028 && character <= 0x202e) ||
+bool text_is_control(uint32_t character) {
+    bool reorders_text = character == 0x61c || character == 0x200e || character == 0x200f ||
+                         (character >= 0x2028 && character <= 0x202e) ||
                          (character >= 0x2066 && character <= 0x2069);
     return character < 0x20 || (character >= 0x7f && character < 0xa0) || reorders_text ||
            character == 0xfffe || character == 0xffff;
@@ -36,7 +38,7 @@ char *text_printable(const char *text) {
     while (*text) {
         uint32_t character;
         size_t size = text_decode(text, &character);
-        if (size && !is_control(character)) {
+        if (size && !text_is_control(character)) {
             buffer_add(&printable, text, size);
             text += size;
         } else {
@@ -44,6 +46,29 @@ char *text_printable(const char *text) {
         }
     }
     return buffer_take(&printable);
+}
+
+static bool starts_formula(const char *text) {
+    // The last four are full-width, which spreadsheets in some locales take for the first four.
+    static const char *const signs[] = {"=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20"};
+    text += strspn(text, " \"");
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (text_starts_with(text, signs[i]))
+            return true;
+    return false;
+}
+
+char *text_inert_cell(const char *text) {
+    char *printable = text_printable(text);
+    struct buffer cell = {0};
+    for (const char *next = printable; *next; next++) {
+        // Where the comma is the decimal sign, a spreadsheet starts a cell after each semicolon.
+        if ((next == printable || next[-1] == ';') && starts_formula(next))
+            buffer_add_char(&cell, '\'');
+        buffer_add_char(&cell, *next);
+    }
+    free(printable);
+    return buffer_take(&cell);
 }
 
 static size_t columns_of(uint32_t character) {
@@ -84,6 +109,13 @@ char *text_shell_word(const char *text) {
     }
     buffer_add_char(&word, '\'');
     return buffer_take(&word);
+}
+
+char *text_shell_path(const char *path) {
+    char *plain = format_text("%s%s", path[0] == '-' && path[1] ? "./" : "", path);
+    char *word = text_shell_word(plain);
+    free(plain);
+    return word;
 }
 
 char *text_literal_pattern(const char *text) {

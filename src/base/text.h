@@ -9,14 +9,22 @@
 // The size of the UTF-8 character at `text`, or 0 if the bytes there are not one.
 size_t text_decode(const char *text, uint32_t *character);
 
+// Whether a terminal would act on it: C0, C1, and the marks that reorder text.
+bool text_is_control(uint32_t character);
+
 // Valid UTF-8 in which control characters and stray bytes read as \xNN. The caller frees it.
 char *text_printable(const char *text);
+
+// Printable text with an apostrophe before what a spreadsheet would run. The caller frees it.
+char *text_inert_cell(const char *text);
 
 // Terminal columns that printable text takes.
 size_t text_width(const char *text);
 
 // One shell word that means `text`. The caller frees it.
 char *text_shell_word(const char *text);
+// The same for a file, whose name must not be taken for an option.
+char *text_shell_path(const char *path);
 
 // An extended regular expression that matches `text` literally. The caller frees it.
 char *text_literal_pattern(const char *text);

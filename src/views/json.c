@@ -21,7 +21,7 @@ static void write_string(FILE *stream, const char *text) {
             fputs("\\ufffd", stream);
         else if (character == '"' || character == '\\')
             fprintf(stream, "\\%c", *text);
-        else if (character < 0x20 || (character >= 0x7f && character < 0xa0) || opens_markup)
+        else if (text_is_control(character) || opens_markup)
             fprintf(stream, "\\u%04x", character);
         else
             fwrite_unlocked(text, 1, size, stream);

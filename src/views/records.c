@@ -36,12 +36,9 @@ void record_text(struct records *records, const char *key, const char *text) {
         json_text(records->json, key, text);
         return;
     }
-    char *printable = text_printable(text ? text : "");
-    char first = printable[strspn(printable, " ")];
-    char *inert = format_text("%s%s", first && strchr("=+-@", first) ? "'" : "", printable);
+    char *inert = text_inert_cell(text ? text : "");
     write_csv_field(records, key, inert);
     free(inert);
-    free(printable);
 }
 
 void record_number(struct records *records, const char *key, double number) {

@@ -1,6 +1,7 @@
 #include "cli/launcher/roster.h"
 
 #include "base/memory.h"
+#include "base/planted.h"
 
 #include <dirent.h>
 #include <sys/stat.h>
@@ -24,11 +25,11 @@ void roster_open(const char *directory, const struct job_place *place) {
 
 // Opens the directory first, which makes NFS forget that a name in it was absent.
 static bool has_roster(const char *directory, const struct job_place *place) {
-    DIR *listing = opendir(directory);
+    DIR *listing = is_plain_directory(directory) ? opendir(directory) : NULL;
     if (!listing)
         return false;
     char *roster = roster_path(directory, place);
-    bool found = access(roster, F_OK) == 0;
+    bool found = is_plain_directory(roster);
     free(roster);
     closedir(listing);
     return found;
@@ -42,6 +43,8 @@ bool roster_awaits(const char *directory, const struct job_place *place) {
 }
 
 bool roster_sign(const char *directory, const struct job_place *place) {
+    if (!has_roster(directory, place))
+        return false;
     char *signature = signature_path(directory, place);
     int file = open(signature, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
     free(signature);
@@ -66,12 +69,17 @@ size_t roster_count(const char *directory, const struct job_place *place) {
 void roster_remove(const char *directory, const struct job_place *place) {
     // Renamed first, or a rank that is starting its next run would find its place free again.
     char *roster = roster_path(directory, place), *closed = format_text("%s.closed", roster);
-    DIR *listing = rename(roster, closed) == 0 ? opendir(closed) : NULL;
+    int folder = rename(roster, closed) == 0
+                     ? open(closed, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
+                     : -1;
+    DIR *listing = folder >= 0 ? fdopendir(folder) : NULL;
     if (listing) {
         for (const struct dirent *entry; (entry = readdir(listing));)
             unlinkat(dirfd(listing), entry->d_name, 0);
         closedir(listing);
         rmdir(closed);
+    } else if (folder >= 0) {
+        close(folder);
     }
     free(closed);
     free(roster);

@@ -197,6 +197,10 @@ static void export_setting(const char *setting) {
 
 struct words tool_command(enum tool tool, const struct arguments *arguments, const char *folder) {
     struct words words = {0};
+    // valgrind and perf would ask these servers for debug files, and not every version has an
+    // option against it.
+    if (tool != TOOL_GPERFTOOLS)
+        unsetenv("DEBUGINFOD_URLS");
     if (tool == TOOL_GPERFTOOLS)
         export_gperftools(arguments, folder);
     else if (tool == TOOL_PERF)

@@ -1,5 +1,6 @@
 #include "cli/launcher/tool_files.h"
 
+#include "base/planted.h"
 #include "base/text.h"
 #include "formats/open.h"
 #include "model/merge.h"
@@ -16,22 +17,32 @@
 
 char *tool_files_make_folder(const char *directory, int rank, struct error *error) {
     char *folder = format_text("%s/" RANK_FOLDER "%d", directory, rank);
-    char *absolute =
-        mkdir(folder, ACCESSPERMS) == 0 || errno == EEXIST ? realpath(folder, NULL) : NULL;
+    // The tools follow links, so nobody else may write where they do.
+    bool made = mkdir(folder, ACCESSPERMS & ~(S_IWGRP | S_IWOTH)) == 0;
+    if (!made && errno == EEXIST) {
+        made = is_plain_directory(folder);
+        errno = EEXIST;
+    }
+    char *absolute = made ? realpath(folder, NULL) : NULL;
     if (!absolute)
         error_set(error, "cannot make %s: %s", folder, strerror(errno));
     free(folder);
     return absolute;
 }
 
-// The paths of the entries that start with `prefix`, with their numbers in rising order.
-static struct words list_folder(const char *folder, const char *prefix) {
+// The paths of the entries of one type, and so of no link, that start with `prefix`. Their numbers
+// rise.
+static struct words list_folder(const char *folder, const char *prefix, mode_t type) {
     struct words paths = {0};
     struct dirent **entries = NULL;
     int count = scandir(folder, &entries, NULL, versionsort);
     for (int i = 0; i < count; i++) {
-        if (text_starts_with(entries[i]->d_name, prefix))
-            VECTOR_PUSH(paths.list, format_text("%s/%s", folder, entries[i]->d_name));
+        char *path = format_text("%s/%s", folder, entries[i]->d_name);
+        struct stat status;
+        if (text_starts_with(entries[i]->d_name, prefix) && lstat(path, &status) == 0 &&
+            (status.st_mode & S_IFMT) == type)
+            words_add(&paths, path);
+        free(path);
         free(entries[i]);
     }
     free(entries);
@@ -45,7 +56,7 @@ static bool read_ending(struct launch_record *record, const char *folder) {
 }
 
 size_t tool_files_ended_ranks(const char *directory) {
-    struct words folders = list_folder(directory, RANK_FOLDER);
+    struct words folders = list_folder(directory, RANK_FOLDER, S_IFDIR);
     size_t ended = 0;
     for (size_t i = 0; i < folders.list.count; i++) {
         struct launch_record record;
@@ -67,7 +78,7 @@ struct harvesting {
 
 // A process that only started another leaves an empty file.
 static struct words files_with_content(const char *folder, const char *prefix) {
-    struct words all = list_folder(folder, prefix), filled = {0};
+    struct words all = list_folder(folder, prefix, S_IFREG), filled = {0};
     for (size_t i = 0; i < all.list.count; i++) {
         struct stat status;
         if (stat(all.list.items[i], &status) == 0 && status.st_size == 0)
@@ -210,7 +221,7 @@ struct tool_harvest tool_files_harvest(enum tool tool, const struct destination 
                                     .replaces = access(destination->file, F_OK) == 0,
                                     .error = error};
     error_set(error, "%s wrote no data", tool_name(tool));
-    struct words folders = list_folder(destination->directory, RANK_FOLDER);
+    struct words folders = list_folder(destination->directory, RANK_FOLDER, S_IFDIR);
     size_t ranks = folders.list.count;
     bool sound = true;
     for (size_t i = 0; sound && i < folders.list.count; i++) {

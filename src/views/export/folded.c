@@ -1,4 +1,5 @@
 // Folded stacks, as flamegraph.pl reads them: `outermost;...;leaf weight`.
+#include "base/text.h"
 #include "views/export/stack_export.h"
 
 #include <inttypes.h>
@@ -15,11 +16,22 @@ static char *folded_name(const char *name, bool *changed) {
         *blank = '_';
         *changed = true;
     }
-    if (*safe == '#') { // starts a comment
+    if (*safe == '#' || text_starts_with(safe, "//")) { // starts a comment
         *safe = '_';
         *changed = true;
     }
     return safe;
+}
+
+// Alone on a line, "step: assemble 4" or "n=2 4" could be a batch system's words around the data.
+static bool could_be_prose(const char *name) {
+    size_t blanks = 0;
+    for (const char *next = name; *next; next++) {
+        blanks += *next == ' ';
+        if (*next == '=' || (*next == ':' && (!next[1] || next[1] == ' ')))
+            return true;
+    }
+    return blanks >= 3;
 }
 
 static void put_stacks(struct export *export, struct stacks *stacks, const int64_t *weights) {
@@ -35,9 +47,10 @@ static void put_stacks(struct export *export, struct stacks *stacks, const int64
             if (!names[function])
                 names[function] = folded_name(stacks->functions.items[function].name, &renamed);
             fputs(names[function], export->stream);
-            fputc(i + 1 < depth ? ';' : ' ', export->stream);
+            if (i + 1 < depth || (depth == 1 && could_be_prose(names[function])))
+                fputc(';', export->stream);
         }
-        fprintf(export->stream, "%" PRId64 "\n", weights[step]);
+        fprintf(export->stream, " %" PRId64 "\n", weights[step]);
     }
     for (size_t i = 0; i < stacks->functions.count; i++)
         free(names[i]);

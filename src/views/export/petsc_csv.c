@@ -10,12 +10,13 @@
 
 // The format has no quoting. Returns whether the name had to change.
 static bool put_name(FILE *stream, const char *name) {
-    char *field = text_printable(name);
-    bool is_formula = *field && strchr("=+-@", *field);
+    char *field = copy_text(name);
     for (char *next = field; (next = strpbrk(next, ",\""));)
         *next = *next == ',' ? ';' : '\'';
-    bool changed = is_formula || strcmp(field, name) != 0;
-    fprintf(stream, "%s%s,", is_formula ? "'" : "", field);
+    char *inert = text_inert_cell(field);
+    bool changed = strcmp(inert, name) != 0;
+    fprintf(stream, "%s,", inert);
+    free(inert);
     free(field);
     return changed;
 }

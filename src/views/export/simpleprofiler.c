@@ -1,5 +1,6 @@
 // The three files of CMSSW's SimpleProfiler: PREFIX_names, PREFIX_paths and PREFIX_totals.
 #include "base/output_file.h"
+#include "base/planted.h"
 #include "base/quantity.h"
 #include "base/text.h"
 #include "views/export/stack_export.h"
@@ -112,6 +113,8 @@ static char *choose_prefix(const struct export *export, struct error *error) {
     const char *path = export->path;
     size_t size = strlen(path);
     bool has_slash = size && path[size - 1] == '/';
+    if (!planted_check_folder(path, error))
+        return NULL;
     if (has_slash && mkdir(path, 0777) && errno != EEXIST) {
         error_set(error, "cannot make the folder %s: %s", path, strerror(errno));
         return NULL;
