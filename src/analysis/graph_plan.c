@@ -3,6 +3,7 @@
 #include "analysis/cycles.h"
 
 #define SEVERAL (NO_ID - 1)
+#define ROUNDING 1e-3 // of the cost of the calls into a cycle
 
 struct graph {
     uint32_t *vertex; // by node: its row, or among lines its function
@@ -10,6 +11,44 @@ struct graph {
     uint32_t *size;   // by cycle
     uint32_t *entry;  // by cycle: the vertex that is called from outside, NO_ID, or SEVERAL
 };
+
+struct cycle_costs {
+    double entering, spent;
+};
+
+static void add_costs(struct cycle_costs *costs, const struct graph *graph,
+                      const struct table *table, uint32_t node, double self, double total) {
+    uint32_t parent = table->nodes.items[node].parent, own = graph->cycle[graph->vertex[node]];
+    if (parent == ROOT_NODE) {
+        costs[own].spent += self;
+    } else if (graph->cycle[graph->vertex[parent]] != own) {
+        costs[graph->cycle[graph->vertex[parent]]].spent += total;
+        costs[own].entering += total;
+    }
+}
+
+// A stack that starts inside a cycle enters it by no call. It shows as cost that no call explains.
+static void find_uncalled_entries(struct graph *graph, const struct query *query, size_t count) {
+    const struct table *table = query->table;
+    uint32_t self = table_find_column(table, query->metric, COLUMN_SELF);
+    uint32_t total = table_find_column(table, query->metric, COLUMN_TOTAL);
+    if (self == NO_ID || total == NO_ID)
+        return;
+    struct cycle_costs *costs = allocate(count, sizeof *costs);
+    for (size_t i = 0; i < table->series.count; i++) {
+        const struct series *series = &table->series.items[i];
+        for (size_t cell = 0; cell < series->nodes.count; cell++) {
+            const double *values = &series->values.items[cell * table->columns.count];
+            if (series->nodes.items[cell] != ROOT_NODE)
+                add_costs(costs, graph, table, series->nodes.items[cell], values[self],
+                          values[total]);
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        if (costs[i].spent > costs[i].entering * (1 + ROUNDING))
+            graph->entry[i] = SEVERAL;
+    free(costs);
+}
 
 static struct graph find_graph(const struct query *query, const uint32_t *rows, size_t row_count) {
     const struct table *table = query->table;
@@ -37,6 +76,7 @@ static struct graph find_graph(const struct query *query, const uint32_t *rows, 
         if (graph.cycle[arc.from] != graph.cycle[arc.to])
             *entry = *entry == NO_ID || *entry == arc.to ? arc.to : SEVERAL;
     }
+    find_uncalled_entries(&graph, query, count);
     VECTOR_FREE(arcs);
     return graph;
 }
