@@ -4,6 +4,7 @@
 #include "layout/run.h"
 #include "runtime/environment.h"
 #include "runtime/kernel.h"
+#include "runtime/planted.h"
 #include "runtime/string_builder.h"
 
 #include <errno.h>
@@ -22,7 +23,10 @@ static bool make_directory(const char *output, char absolute[PATH_MAX]) {
     string_add(&path, output);
     string_add(&path, ".d");
     errno = ENAMETOOLONG;
-    return !path.overflowed && (mkdir(path.text, ACCESSPERMS) == 0 || errno == EEXIST) &&
+    // Asked twice, since it can be planted until mkdir has claimed the name.
+    return !path.overflowed && planted_is_absent(path.text) &&
+           (mkdir(path.text, ACCESSPERMS) == 0 ||
+            (errno == EEXIST && planted_is_absent(path.text))) &&
            realpath(path.text, absolute) && access(absolute, W_OK | X_OK) == 0;
 }
 

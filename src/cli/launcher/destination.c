@@ -1,6 +1,7 @@
 #include "cli/launcher/destination.h"
 
 #include "base/input_file.h"
+#include "base/planted.h"
 #include "base/text.h"
 #include "cli/messages.h"
 #include "formats/nprof/nprof.h"
@@ -202,6 +203,8 @@ static int lock_parent(const char *output) {
 bool destination_claim(struct destination *destination, const char *output, const char *program,
                        const struct launch_record *record, bool job, struct error *error) {
     *destination = (struct destination){0};
+    if (output && !planted_check_folder(output, error))
+        return false;
     int lock = lock_parent(output);
     bool claimed = !output ? claim_numbered(destination, text_base_name(program), 0, error)
                    : job   ? claim_for_job(destination, output, program, error)

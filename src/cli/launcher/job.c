@@ -1,5 +1,6 @@
 #include "cli/launcher/job.h"
 
+#include "base/planted.h"
 #include "base/text.h"
 #include "cli/launcher/roster.h"
 #include "cli/messages.h"
@@ -160,6 +161,8 @@ static int join_or_take_turn(const struct meeting *meeting) {
 bool job_join(struct destination *destination, const struct job_place *place, const char *output,
               const char *program, struct launch_record *record, struct error *error) {
     *destination = (struct destination){0};
+    if (output && !planted_check_folder(output, error))
+        return false;
     size_t folder_size = output ? (size_t)(text_base_name(output) - output) : 0;
     struct meeting meeting = {place, copy_bytes(output ? output : "", folder_size), destination,
                               record};

@@ -1,5 +1,6 @@
 #include "formats/rundir/rundir.h"
 
+#include "base/planted.h"
 #include "base/text.h"
 #include "formats/rundir/job_facts.h"
 #include "formats/rundir/liveness.h"
@@ -73,6 +74,8 @@ struct rundir_ranks rundir_count_ranks(const char *path) {
 }
 
 bool rundir_remove(const char *path, struct error *error) {
+    if (!is_plain_directory(path))
+        return fail(error, "it is no longer the directory that the run made");
     struct inventory inventory;
     bool listed = inventory_take(&inventory, path, error);
     for (size_t i = 0; i < inventory.images.count; i++)
