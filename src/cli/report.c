@@ -26,7 +26,7 @@ void print_report(const struct profile *profile, const char *path, FILE *stream)
     struct view_request request = {.profile = (struct profile *)profile,
                                    .choice = {.limit = HOT_SPOTS},
                                    .output = output_to(stream),
-                                   .source = text_shell_word(path)};
+                                   .source = text_shell_path(path)};
     struct error error;
     if (!show(&request, &error))
         say("%s: %s", path, error.message);

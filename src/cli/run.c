@@ -97,7 +97,7 @@ static void explain_blank_run(const struct run *run) {
 }
 
 static void suggest_packing(const struct destination *destination, const char *reason) {
-    char *word = text_shell_word(destination->directory);
+    char *word = text_shell_path(destination->directory);
     say("%s. The data stays in %s; pack it later with: nestprof pack %s", reason,
         destination->directory, word);
     free(word);

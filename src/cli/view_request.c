@@ -83,7 +83,7 @@ static void read_selection(const struct arguments *arguments, struct selection *
 static char *as_shell_words(const char *const *paths, size_t count) {
     struct buffer words = {0};
     for (size_t i = 0; i < count; i++) {
-        char *word = text_shell_word(paths[i]);
+        char *word = text_shell_path(paths[i]);
         buffer_printf(&words, "%s%s", i ? " " : "", word);
         free(word);
     }
