@@ -26,7 +26,8 @@ struct job_place {
 static inline const char *job_variable(char *const *variables, const char *name) {
     size_t length = strlen(name);
     for (; variables && *variables; variables++)
-        if (strncmp(*variables, name, length) == 0 && (*variables)[length] == '=')
+        if (**variables == *name && strncmp(*variables, name, length) == 0 &&
+            (*variables)[length] == '=')
             return *variables + length + 1;
     return NULL;
 }
@@ -174,7 +175,7 @@ static inline bool job_is_launcher(const char *path) {
         "srun",
     };
     const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
-    size_t length = strcspn(name, ".");
+    size_t length = (size_t)(strchrnul(name, '.') - name);
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         if (strlen(names[i]) == length && strncmp(name, names[i], length) == 0)
             return true;

@@ -35,6 +35,17 @@ enum {
 // suffix and the header, never by the rest of the name.
 #define RUN_ARENA_SUFFIX ".arena"
 
+// A file for each of a script's short commands would cost more than the commands do. So where
+// arenas are mapped, the first image on a host also makes HOST-RUNID.pool, and each later one
+// starts in a slot appended to that. A slot is an arena like any other, but holds only a command
+// and threads. An image that needs more copies its slot to a file of its own, and goes on there:
+// readers ignore a slot when such a file has the same host, pid and start.
+#define RUN_POOL_SUFFIX ".pool"
+
+enum {
+    RUN_SLOT_SIZE = 1024 // divides every page and disk block, so a slot is never appended in part
+};
+
 // Appended to an arena's name while a snapshot is being written. Readers ignore such files.
 #define RUN_PARTIAL_SUFFIX ".partial"
 

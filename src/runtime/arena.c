@@ -2,6 +2,7 @@
 
 #include "layout/run.h"
 #include "runtime/lock.h"
+#include "runtime/pool.h"
 #include "runtime/settings.h"
 #include "runtime/string_builder.h"
 
@@ -26,7 +27,7 @@ struct arena_header *arena;
 
 static char path[PATH_MAX], partial_path[PATH_MAX];
 static char *chunks[MAX_CHUNKS];
-static unsigned chunk_count;
+static unsigned chunk_count; // 0 while the arena is in a slot of the pool
 static bool in_memory;
 static uint64_t next_growth_ns;
 static _Atomic uint64_t next_save_ns;
@@ -62,14 +63,39 @@ static void *map_chunk(unsigned chunk) {
     return memory;
 }
 
+// The slot stays mapped, for a thread that is reading the header without the lock.
+static void leave_slot(struct arena_header *home) {
+    memcpy(&home->version, &arena->version, arena->used - offsetof(struct arena_header, version));
+    LIVE_SET(home->magic, ARENA_MAGIC);
+    LIVE_SET(arena, home);
+}
+
 static bool add_chunk(void) {
     size_t size = chunk_size(chunk_count);
     char *memory = in_memory ? kernel_allocate(size) : map_chunk(chunk_count);
     if (!memory)
         return false;
     kernel_hide_from_children(memory, size);
+    if (chunk_count == 0 && arena)
+        leave_slot((struct arena_header *)memory);
     chunks[chunk_count++] = memory;
     return true;
+}
+
+static bool make_paths(const struct arena_header *identity) {
+    struct string_builder name = string_start(partial_path, sizeof partial_path);
+    string_add(&name, settings.directory);
+    string_add(&name, "/");
+    for (const char *letter = identity->host; *letter; letter++)
+        string_add_bytes(&name, *letter == '/' ? "_" : letter, 1);
+    string_add(&name, "-");
+    string_add_number(&name, (uint64_t)identity->pid);
+    string_add(&name, "-");
+    string_add_number(&name, identity->start_unix_ns);
+    string_add(&name, RUN_ARENA_SUFFIX);
+    memcpy(path, name.text, name.length + 1);
+    string_add(&name, RUN_PARTIAL_SUFFIX);
+    return !name.overflowed;
 }
 
 static bool grow(void) {
@@ -81,7 +107,8 @@ static bool grow(void) {
     if (now < next_growth_ns)
         return false;
     // A snapshot that outgrew the limit could not be saved at all.
-    if (kernel_allows_file_size(chunk_start(chunk_count + 1)) && add_chunk())
+    if (kernel_allows_file_size(chunk_start(chunk_count + 1)) &&
+        (chunk_count > 0 || make_paths(arena)) && add_chunk())
         return true;
     next_growth_ns = now + GROWTH_RETRY_INTERVAL;
     LIVE_SET(arena->flags, arena->flags | ARENA_NO_SPACE);
@@ -94,9 +121,18 @@ static struct arena_record *start_record(enum arena_kind kind, size_t size) {
     return record;
 }
 
+bool arena_is_in_slot(void) {
+    return chunk_count == 0;
+}
+
 void *arena_reserve(enum arena_kind kind, size_t size) {
     size = (size + ARENA_ALIGNMENT - 1) / ARENA_ALIGNMENT * ARENA_ALIGNMENT;
-    size_t room = chunk_start(chunk_count) - arena->used;
+    // Nobody keeps a pointer to a command or a thread, so those alone can move.
+    bool suits_slot =
+        (kind == ARENA_COMMAND || kind == ARENA_THREAD) && arena->used + size <= RUN_SLOT_SIZE;
+    if (arena_is_in_slot() && !suits_slot && !grow())
+        return NULL;
+    size_t room = (arena_is_in_slot() ? RUN_SLOT_SIZE : chunk_start(chunk_count)) - arena->used;
     if (size > LARGEST_RECORD || (size > room && !grow()))
         return NULL;
     if (size > room && room > 0)
@@ -128,20 +164,16 @@ static bool directory_is_local(void) {
     }
 }
 
-static bool make_paths(const struct arena_header *identity) {
-    struct string_builder name = string_start(partial_path, sizeof partial_path);
-    string_add(&name, settings.directory);
-    string_add(&name, "/");
-    for (const char *letter = identity->host; *letter; letter++)
-        string_add_bytes(&name, *letter == '/' ? "_" : letter, 1);
-    string_add(&name, "-");
-    string_add_number(&name, (uint64_t)identity->pid);
-    string_add(&name, "-");
-    string_add_number(&name, identity->start_unix_ns);
-    string_add(&name, RUN_ARENA_SUFFIX);
-    memcpy(path, name.text, name.length + 1);
-    string_add(&name, RUN_PARTIAL_SUFFIX);
-    return !name.overflowed;
+static bool start_own_file(const struct arena_header *identity) {
+    if (!make_paths(identity))
+        return false;
+    in_memory |= settings.backing == BACKING_AUTOMATIC && !directory_is_local();
+    if (!in_memory && add_chunk()) {
+        pool_create(identity);
+        return true;
+    }
+    in_memory = true;
+    return add_chunk();
 }
 
 bool arena_open(const struct arena_header *identity) {
@@ -149,13 +181,9 @@ bool arena_open(const struct arena_header *identity) {
     chunk_count = 0;
     next_growth_ns = 0;
     saving = false;
-    if (!make_paths(identity))
-        return false;
-    in_memory = settings.backing == BACKING_SNAPSHOT ||
-                (settings.backing == BACKING_AUTOMATIC && !directory_is_local());
-    if (!in_memory && !add_chunk())
-        in_memory = true;
-    if (in_memory && !add_chunk())
+    in_memory = settings.backing == BACKING_SNAPSHOT;
+    chunks[0] = in_memory ? NULL : pool_take_slot(identity);
+    if (!chunks[0] && !start_own_file(identity))
         return false;
     arena = memcpy(chunks[0], identity, sizeof *arena);
     arena->version = ARENA_VERSION;

@@ -22,7 +22,10 @@ bool arena_open(const struct arena_header *identity);
 void *arena_reserve(enum arena_kind kind, size_t size);
 arena_ref arena_publish(const struct arena_record *record);
 
-// Records never move.
+// Whether the arena is still in the pool. Any arena_reserve may move it from there, with its
+// header, command and threads. No other record ever moves.
+bool arena_is_in_slot(void);
+
 void *arena_at(arena_ref ref);
 
 // Write the snapshot, where that is the backing. Call with signals blocked but without the lock.

@@ -8,23 +8,40 @@
 #include <unistd.h>
 
 enum {
-    MAX_VARIABLES = 32
+    MAX_VARIABLES = 64
 };
 
 // A variable that holds a list, and the items that must be in it.
 struct search_list {
     const char *name, *separators;
-    char ours[PATH_MAX]; // joined by colons; empty when nothing is needed
+    const char *ours; // joined by colons; empty when nothing is needed
 };
 
-static struct search_list preload = {.name = "LD_PRELOAD", .separators = ": "};
-static struct search_list library_path = {.name = "LD_LIBRARY_PATH", .separators = ":;"};
+static struct search_list preload = {.name = "LD_PRELOAD", .separators = ": ", .ours = ""};
+static struct search_list library_path = {
+    .name = "LD_LIBRARY_PATH", .separators = ":;", .ours = ""};
 static char *our_variables[MAX_VARIABLES + 1];
 static size_t our_count;
 
+// All our copies lie together, so that a short command touches one page for them.
+static char storage[8 * PATH_MAX];
+static size_t stored;
+
+static struct string_builder start_copy(void) {
+    return string_start(storage + stored, sizeof storage - stored);
+}
+
+// The last byte stays free, so there is always room to start another.
+static char *keep(const struct string_builder *copy) {
+    stored += copy->length + (copy->length + 1 < copy->capacity);
+    return copy->text;
+}
+
 static bool same_name(const char *variable, const char *other) {
-    size_t length = strcspn(other, "=");
-    return strncmp(variable, other, length) == 0 && variable[length] == '=';
+    for (; *other && *other != '='; variable++, other++)
+        if (*variable != *other)
+            return false;
+    return *variable == '=';
 }
 
 const char *environment_find(char *const *variables, const char *name) {
@@ -34,37 +51,45 @@ const char *environment_find(char *const *variables, const char *name) {
     return NULL;
 }
 
+const char *environment_remembered(const char *name) {
+    return environment_find(our_variables, name) ?: "";
+}
+
 // Moves `item` to the start of the next item, and returns its length: 0 at the end.
 static size_t next_item(const char **item, const char *separators) {
-    *item += strspn(*item, separators);
-    return strcspn(*item, separators);
+    // Not strspn and strcspn, whose code and tables would cost every process two page faults.
+    while (**item && strchr(separators, **item))
+        ++*item;
+    size_t length = 0;
+    while (!strchr(separators, (*item)[length]))
+        length++;
+    return length;
 }
 
 static void remember_variables(void) {
-    static char storage[2 * PATH_MAX];
-    size_t used = 0;
     for (char **variable = environ; *variable && our_count < MAX_VARIABLES; variable++) {
         if (!string_starts_with(*variable, RUN_ENV_PREFIX) ||
             same_name(*variable, RUN_ENV_CPU_SPENT))
             continue;
-        size_t size = strlen(*variable) + 1;
-        if (size <= sizeof storage - used) {
-            our_variables[our_count++] = memcpy(storage + used, *variable, size);
-            used += size;
-        }
+        struct string_builder copy = start_copy();
+        string_add(&copy, *variable);
+        if (!copy.overflowed)
+            our_variables[our_count++] = keep(&copy);
     }
 }
 
 static void remember_own_folder(void) {
     Dl_info self;
     const char *slash = dladdr(&preload, &self) ? strrchr(self.dli_fname, '/') : NULL;
-    struct string_builder folder = string_start(library_path.ours, sizeof library_path.ours);
+    struct string_builder folder = start_copy();
     if (slash)
         string_add_bytes(&folder, self.dli_fname, (size_t)(slash - self.dli_fname));
+    library_path.ours = keep(&folder);
 }
 
 static void remember_libraries(void) {
-    struct string_builder ours = string_start(preload.ours, sizeof preload.ours);
+    struct string_builder ours = start_copy();
+    bool by_name = false;
     const char *item = environment_find(environ, preload.name);
     for (size_t length; item && (length = next_item(&item, preload.separators)); item += length) {
         const char *slash = memrchr(item, '/', length);
@@ -72,18 +97,20 @@ static void remember_libraries(void) {
             continue;
         string_add(&ours, ours.length ? ":" : "");
         string_add_bytes(&ours, item, length);
-        if (!slash)
-            remember_own_folder();
+        by_name |= !slash;
     }
+    preload.ours = keep(&ours);
+    if (by_name)
+        remember_own_folder();
 }
 
 void environment_remember(void) {
-    remember_variables();
     remember_libraries();
+    remember_variables();
 }
 
 static bool lacks_ours(char *const *variables, const struct search_list *list) {
-    size_t wanted = strcspn(list->ours, ":");
+    size_t wanted = (size_t)(strchrnul(list->ours, ':') - list->ours);
     const char *item = environment_find(variables, list->name);
     for (size_t length; item && (length = next_item(&item, list->separators)); item += length)
         if (length == wanted && memcmp(item, list->ours, length) == 0)
@@ -93,7 +120,7 @@ static bool lacks_ours(char *const *variables, const struct search_list *list) {
 
 bool environment_is_complete(char *const *variables) {
     const char *run = environment_find(variables, RUN_ENV_ID);
-    if (run && strcmp(run, environment_find(our_variables, RUN_ENV_ID) ?: "") != 0)
+    if (run && strcmp(run, environment_remembered(RUN_ENV_ID)) != 0)
         return true;
     return run && !lacks_ours(variables, &preload) && !lacks_ours(variables, &library_path);
 }

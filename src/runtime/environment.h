@@ -13,6 +13,9 @@ void environment_remember(void);
 
 // The rest is signal safe and may run in a child of vfork.
 
+// The value that one of our variables had at the start, or "". It is never freed.
+const char *environment_remembered(const char *name);
+
 // Whether a child with these variables would be recorded, in this run or in another.
 bool environment_is_complete(char *const *variables);
 

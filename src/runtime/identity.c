@@ -16,6 +16,7 @@ enum {
 };
 
 static uint64_t starting_peak;
+static bool command_recorded;
 
 static uint64_t reported_peak(void) {
     struct rusage usage;
@@ -23,12 +24,12 @@ static uint64_t reported_peak(void) {
 }
 
 struct arena_header identity_header(uint32_t flags) {
-    struct arena_header header = {.pid = getpid(),
-                                  .parent_pid = getppid(),
+    struct arena_header header = {.pid = kernel_pid(),
+                                  .parent_pid = (pid_t)syscall(SYS_getppid),
                                   .flags = flags,
                                   .rate = settings.rate,
                                   .end_code = ARENA_UNSET,
-                                  .user_id = getuid(),
+                                  .user_id = (uint32_t)syscall(SYS_getuid),
                                   .tool_version = NESTPROF_VERSION,
                                   .start_unix_ns = kernel_clock(CLOCK_REALTIME),
                                   .start_ns = kernel_clock(CLOCK_MONOTONIC)};
@@ -37,7 +38,7 @@ struct arena_header identity_header(uint32_t flags) {
     memcpy(header.run_id, settings.run_id, sizeof header.run_id);
     struct utsname system;
     _Static_assert(sizeof system.nodename <= sizeof header.host, "any host name fits");
-    if (uname(&system) == 0) {
+    if (syscall(SYS_uname, &system) == 0) {
         memcpy(header.host, system.nodename, sizeof system.nodename);
         memcpy(header.machine, system.machine, sizeof header.machine - 1);
     }
@@ -56,6 +57,8 @@ static size_t read_command(char text[PATH_MAX + MAX_COMMAND_LINE]) {
 void identity_record_command(void) {
     static char text[PATH_MAX + MAX_COMMAND_LINE];
     static size_t size; // a forked child has it already
+    if (command_recorded)
+        return;
     if (size == 0)
         size = read_command(text);
     struct arena_command *command = arena_reserve(ARENA_COMMAND, sizeof *command + size);
@@ -64,6 +67,19 @@ void identity_record_command(void) {
     command->text_size = (uint32_t)size;
     memcpy(command->text, text, size);
     arena_publish(&command->record);
+    command_recorded = true;
+}
+
+// It has taken no sample yet, and is no rank. Such a process is spared /proc, which is slow at
+// first.
+static bool is_short_command(void) {
+    return arena_is_in_slot() && arena->rank == ARENA_UNSET;
+}
+
+void identity_start(void) {
+    command_recorded = false;
+    if (!is_short_command())
+        identity_record_command();
 }
 
 static uint64_t peak_since_exec(void) {
@@ -80,5 +96,8 @@ static uint64_t peak_since_exec(void) {
 // getrusage is cheaper, but its peak survives exec: until it rises it may be another program's.
 uint64_t identity_peak_rss(void) {
     uint64_t peak = reported_peak();
-    return peak > starting_peak ? peak : peak_since_exec();
+    if (peak > starting_peak)
+        return peak;
+    // A short command's would be below that of the image before it, which is on record.
+    return is_short_command() ? 0 : peak_since_exec();
 }

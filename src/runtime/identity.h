@@ -7,7 +7,10 @@
 // The header of an arena that starts now.
 struct arena_header identity_header(uint32_t flags);
 
-// Adds the command to a new arena, before any other thread can use it.
+// For a new arena, before any other thread can use it. May leave the command for later.
+void identity_start(void);
+
+// Adds the command, unless it is there. Needs the lock.
 void identity_record_command(void);
 
 // In bytes; 0 when unknown.

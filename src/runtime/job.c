@@ -2,6 +2,7 @@
 
 #include "layout/job_environment.h"
 #include "runtime/arena.h"
+#include "runtime/identity.h"
 #include "runtime/lock.h"
 #include "runtime/process.h"
 #include "runtime/real.h"
@@ -9,12 +10,22 @@
 #include "runtime/settings.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <sys/auxv.h>
 
 _Static_assert((int)JOB_UNKNOWN == (int)ARENA_UNSET, "a place is stored as it is");
 
 static struct job_place place = {.rank = JOB_UNKNOWN, .size = JOB_UNKNOWN};
 static bool in_launcher;
 static uint32_t host_cores;
+
+// Spares most processes a look into /proc, which is slow the first time.
+static bool may_be_launcher(void) {
+    const char *name = (const char *)getauxval(AT_EXECFN);
+    char target;
+    return !name || job_is_launcher(name) ||
+           syscall(SYS_readlinkat, AT_FDCWD, name, &target, sizeof target) >= 0 || errno != EINVAL;
+}
 
 static bool executable_is_launcher(void) {
     char path[PATH_MAX] = "";
@@ -36,7 +47,7 @@ static uint32_t count_cores(void) {
 }
 
 void job_start(void) {
-    in_launcher = executable_is_launcher();
+    in_launcher = may_be_launcher() && executable_is_launcher();
     if (!in_launcher && job_find_place(environ, &place))
         host_cores = count_cores();
 }
@@ -65,6 +76,7 @@ void job_mpi_began(int rank, int size) {
     int saved_errno = errno;
     host_cores = host_cores ? host_cores : count_cores();
     signal_bits mask = lock_enter();
+    identity_record_command();
     place.rank = rank;
     place.size = size;
     LIVE_SET(arena->job_size, size);

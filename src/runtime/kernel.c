@@ -19,6 +19,10 @@ clockid_t kernel_thread_clock(pid_t tid) {
     return (clockid_t)(~(unsigned)tid << 3 | PER_THREAD | SCHEDULER_TIME);
 }
 
+pid_t kernel_pid(void) {
+    return (pid_t)syscall(SYS_getpid);
+}
+
 pid_t kernel_tid(void) {
     return (pid_t)syscall(SYS_gettid);
 }
@@ -90,5 +94,5 @@ size_t kernel_read_file(const char *path, char *text, size_t capacity) {
 
 bool kernel_allows_file_size(size_t size) {
     struct rlimit limit;
-    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size <= limit.rlim_cur;
+    return syscall(SYS_prlimit64, 0, RLIMIT_FSIZE, NULL, &limit) == 0 && size <= limit.rlim_cur;
 }

@@ -30,6 +30,7 @@ static inline struct timespec ns_to_timespec(uint64_t ns) {
 // 0 when the clock cannot be read.
 uint64_t kernel_clock(clockid_t clock);
 clockid_t kernel_thread_clock(pid_t tid);
+pid_t kernel_pid(void);
 pid_t kernel_tid(void);
 
 // `how` is as for sigprocmask. Returns the mask before.

@@ -40,7 +40,7 @@ bool process_is_in_run(void) {
 }
 
 bool process_is_recorded(void) {
-    return recorded_pid && recorded_pid == getpid();
+    return recorded_pid && recorded_pid == kernel_pid();
 }
 
 uint64_t process_cpu_ns(void) {
@@ -48,15 +48,13 @@ uint64_t process_cpu_ns(void) {
     return total > settings.cpu_spent_ns ? total - settings.cpu_spent_ns : 0;
 }
 
-// `peak_rss` is 0 when it was not measured.
+// Needs the lock. `peak_rss` is 0 when it was not measured.
 static void update_figures(uint64_t now, uint64_t peak_rss) {
-    lock_acquire();
     LIVE_SET(arena->cpu_ns, process_cpu_ns());
     if (peak_rss > arena->peak_rss)
         LIVE_SET(arena->peak_rss, peak_rss);
     LIVE_SET(arena->heartbeat_ns, now);
     timer_clock_calibrate();
-    lock_release();
 }
 
 void process_heartbeat(void) {
@@ -68,7 +66,11 @@ void process_heartbeat(void) {
         !atomic_compare_exchange_strong(&next_heartbeat_ns, &due, now + HEARTBEAT_INTERVAL))
         return;
     bool measure_memory = heartbeats++ % HEARTBEATS_PER_MEMORY_READING == 0;
-    update_figures(now, measure_memory ? identity_peak_rss() : 0);
+    uint64_t peak_rss = measure_memory ? identity_peak_rss() : 0;
+    lock_acquire();
+    identity_record_command();
+    update_figures(now, peak_rss);
+    lock_release();
     arena_save_if_due(now);
 }
 
@@ -86,11 +88,14 @@ uint64_t process_finish(enum arena_ending ending, int code) {
     signal_bits mask = kernel_mask(SIG_BLOCK, ~(signal_bits)0);
     sampler_close();
     uint64_t now = kernel_clock(CLOCK_MONOTONIC);
-    update_figures(now, identity_peak_rss());
+    uint64_t peak_rss = identity_peak_rss();
+    lock_acquire();
+    update_figures(now, peak_rss);
     record_usage();
     LIVE_SET(arena->end_ns, now);
     LIVE_SET(arena->end_code, code);
     LIVE_SET(arena->ending, ending);
+    lock_release();
     arena_save();
     kernel_mask(SIG_SETMASK, mask);
     return settings.cpu_spent_ns + arena->cpu_ns;
@@ -100,8 +105,10 @@ void process_carry_on(void) {
     if (!process_is_recorded() || arena->ending == ARENA_RUNNING)
         return;
     signal_bits mask = kernel_mask(SIG_BLOCK, ~(signal_bits)0);
+    lock_acquire();
     LIVE_SET(arena->ending, ARENA_RUNNING);
     LIVE_SET(arena->end_ns, 0);
+    lock_release();
     sampler_reopen();
     arena_save();
     kernel_mask(SIG_SETMASK, mask);
@@ -124,7 +131,7 @@ static void begin_image(uint32_t flags, bool (*start_threads)(void)) {
     recorded_pid = 0;
     if (!arena_open(&header))
         return;
-    identity_record_command();
+    identity_start();
     sampler_start();
     if (!start_threads())
         return;
@@ -151,7 +158,6 @@ static void restart_in_child(void) {
 }
 
 static void start_recording(void) {
-    environment_remember();
     in_run = true;
     job_start();
     knows_modules = !job_in_launcher() && unwind_init(modules_name);

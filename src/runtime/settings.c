@@ -2,43 +2,51 @@
 
 #include "layout/run.h"
 #include "runtime/environment.h"
+#include "runtime/kernel.h"
 #include "runtime/string_builder.h"
-
-#include <stdlib.h>
-#include <unistd.h>
 
 struct settings settings;
 
-// Not getenv: shells define their own, which is not ready when we start.
-static const char *value_of(const char *name) {
-    const char *value = environment_find(environ, name);
-    return value ? value : "";
-}
-
 static bool has_value(const char *name, const char *value) {
-    return strcmp(value_of(name), value) == 0;
+    return strcmp(environment_remembered(name), value) == 0;
 }
 
 static bool copy_value(const char *name, char *buffer, size_t capacity) {
     struct string_builder copy = string_start(buffer, capacity);
-    string_add(&copy, value_of(name));
+    string_add(&copy, environment_remembered(name));
     return copy.length > 0;
 }
 
+// Moves `text` past the digits. strtol would cost every process two page faults.
+static uint64_t read_number(const char **text) {
+    uint64_t number = 0;
+    for (; **text >= '0' && **text <= '9'; ++*text)
+        number = number < UINT64_MAX / 10 ? 10 * number + (uint64_t)(**text - '0') : UINT64_MAX;
+    return number;
+}
+
+static uint32_t read_rate(void) {
+    const char *text = environment_remembered(RUN_ENV_RATE);
+    uint64_t rate = read_number(&text);
+    return rate < 1 ? RUN_DEFAULT_RATE : rate > RUN_MAX_RATE ? RUN_MAX_RATE : (uint32_t)rate;
+}
+
 static uint64_t read_cpu_spent(void) {
-    char *rest;
-    long pid = strtol(value_of(RUN_ENV_CPU_SPENT), &rest, 10);
-    return pid == getpid() && *rest == ':' ? strtoull(rest + 1, NULL, 10) : 0;
+    const char *text = environment_find(environ, RUN_ENV_CPU_SPENT) ?: "";
+    if (read_number(&text) != (uint64_t)kernel_pid() || *text++ != ':')
+        return 0;
+    return read_number(&text);
 }
 
 bool settings_read(void) {
-    if (!copy_value(RUN_ENV_DIRECTORY, settings.directory, sizeof settings.directory) ||
-        !copy_value(RUN_ENV_ID, settings.run_id, sizeof settings.run_id))
+    // Not getenv: shells define their own, which is not ready when we start.
+    if (!environment_find(environ, RUN_ENV_ID))
         return false;
-    long rate = strtol(value_of(RUN_ENV_RATE), NULL, 10);
-    settings.rate = rate < 1              ? RUN_DEFAULT_RATE
-                    : rate > RUN_MAX_RATE ? RUN_MAX_RATE
-                                          : (uint32_t)rate;
+    environment_remember();
+    settings.directory = environment_remembered(RUN_ENV_DIRECTORY);
+    if (!*settings.directory || !copy_value(RUN_ENV_ID, settings.run_id, sizeof settings.run_id))
+        return false;
+    settings.rate = read_rate();
     settings.sample = !has_value(RUN_ENV_NO_SAMPLE, "1");
     settings.wall_clock = has_value(RUN_ENV_CLOCK, "wall");
     settings.monotonic_timers = has_value(RUN_ENV_TIMER_CLOCK, "monotonic");

@@ -13,7 +13,7 @@ enum backing {
 };
 
 struct settings {
-    char directory[PATH_MAX];
+    const char *directory;
     char run_id[64];
     uint32_t rate; // samples a second
     bool sample, wall_clock, monotonic_timers;

@@ -39,12 +39,16 @@ bool arena_read_header(const char *path, struct arena_header *header, struct err
     ssize_t size = read_start(path, header, sizeof *header);
     if (size < 0)
         return fail(error, "%s", strerror(errno));
+    return arena_check_header(header, (size_t)size, error);
+}
+
+bool arena_check_header(const struct arena_header *header, size_t size, struct error *error) {
     if (!header->magic)
         return true;
     if (header->magic != ARENA_MAGIC)
         return fail(error, "it is not an arena");
-    if ((size_t)size < sizeof *header)
-        return fail(error, "byte %zd: the file ends within its header", size);
+    if (size < sizeof *header)
+        return fail(error, "byte %zu: the file ends within its header", size);
     if (header->version != ARENA_VERSION)
         return fail(error, "it has version %u, and this nestprof reads version %d", header->version,
                     ARENA_VERSION);
@@ -208,19 +212,30 @@ static int by_creation(const void *left, const void *right) {
     return ((*a)->order > (*b)->order) - ((*a)->order < (*b)->order);
 }
 
+static bool list_records(struct arena_file *file, size_t present, const struct arena_header *header,
+                         struct error *error) {
+    struct scan scan = {.file = file, .at = header->size, .has_clock = header->ns_per_tick > 0};
+    scan.marks = allocate(present / ARENA_ALIGNMENT + 1, sizeof *scan.marks);
+    const char *problem = take_records(&scan, header->used, present);
+    free(scan.marks);
+    if (file->threads.count)
+        qsort(file->threads.items, file->threads.count, sizeof(void *), by_creation);
+    return !problem || fail(error, "byte %u: %s", scan.at, problem);
+}
+
 bool arena_file_read(struct arena_file *file, const char *path, const struct arena_header *header,
                      struct error *error) {
     *file = (struct arena_file){.bytes = allocate(header->used, 1)};
     ssize_t present = read_start(path, file->bytes, header->used);
     if (present < 0)
         return fail(error, "%s", strerror(errno));
-    struct scan scan = {.file = file, .at = header->size, .has_clock = header->ns_per_tick > 0};
-    scan.marks = allocate((size_t)present / ARENA_ALIGNMENT + 1, sizeof *scan.marks);
-    const char *problem = take_records(&scan, header->used, (size_t)present);
-    free(scan.marks);
-    if (file->threads.count)
-        qsort(file->threads.items, file->threads.count, sizeof(void *), by_creation);
-    return !problem || fail(error, "byte %u: %s", scan.at, problem);
+    return list_records(file, (size_t)present, header, error);
+}
+
+bool arena_file_copy(struct arena_file *file, const void *bytes, const struct arena_header *header,
+                     struct error *error) {
+    *file = (struct arena_file){.bytes = memcpy(allocate(header->used, 1), bytes, header->used)};
+    return list_records(file, header->used, header, error);
 }
 
 char *arena_name_text(const struct arena_file *file, arena_ref name) {

@@ -1,13 +1,19 @@
 #include "formats/rundir/inventory.h"
 
 #include "base/hash.h"
-#include "formats/rundir/arena_file.h"
 #include "formats/rundir/liveness.h"
 #include "formats/words.h"
 #include "layout/run.h"
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    SLOTS_PER_READ = 32
+};
 
 bool is_arena_name(const char *name) {
     return ends_with(name, RUN_ARENA_SUFFIX);
@@ -16,6 +22,69 @@ bool is_arena_name(const char *name) {
 static void note_unreadable(struct inventory *inventory, const char *name,
                             const struct error *error) {
     VECTOR_PUSH(inventory->unreadable, format_text("%s: %s", name, error->message));
+}
+
+static void image_free(struct image *image) {
+    free(image->path);
+    free(image->slot);
+}
+
+bool image_read(const struct image *image, struct arena_file *file, struct error *error) {
+    return image->slot ? arena_file_copy(file, image->slot, &image->header, error)
+                       : arena_file_read(file, image->path, &image->header, error);
+}
+
+static bool take_slot(struct inventory *inventory, const char *path, const char *slot, size_t size,
+                      struct error *error) {
+    struct image image = {.previous = NO_ID};
+    memcpy(&image.header, slot, size < sizeof image.header ? size : sizeof image.header);
+    if (!arena_check_header(&image.header, size, error))
+        return false;
+    if (!image.header.magic)
+        return true;
+    if (image.header.used > size)
+        return fail(error, "an arena overruns its slot");
+    image.path = copy_text(path);
+    image.slot = copy_bytes(slot, image.header.used);
+    VECTOR_PUSH(inventory->images, image);
+    return true;
+}
+
+// One damaged slot does not hide the others. The error is that of the last.
+static bool take_slots(struct inventory *inventory, const char *path, int pool,
+                       struct error *error) {
+    struct stat status;
+    if (fstat(pool, &status) != 0 || !S_ISREG(status.st_mode))
+        return fail(error, "it is not a regular file");
+    char block[SLOTS_PER_READ * RUN_SLOT_SIZE];
+    bool sound = true;
+    for (off_t start = 0; start < status.st_size; start += (off_t)sizeof block) {
+        ssize_t size = pread(pool, block, sizeof block, start);
+        if (size < 0)
+            return fail(error, "%s", strerror(errno));
+        for (ssize_t at = 0; at < size; at += RUN_SLOT_SIZE) {
+            size_t present = size - at < RUN_SLOT_SIZE ? (size_t)(size - at) : RUN_SLOT_SIZE;
+            if (!take_slot(inventory, path, block + at, present, error))
+                sound = fail_in(error, "the slot at byte %jd", (intmax_t)(start + at));
+        }
+    }
+    return sound;
+}
+
+static void take_pool(struct inventory *inventory, const char *directory, const char *name) {
+    char *path = format_text("%s/%s", directory, name);
+    size_t count_before = inventory->images.count;
+    struct error error;
+    int pool = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    bool sound =
+        pool >= 0 ? take_slots(inventory, path, pool, &error) : fail(&error, "%s", strerror(errno));
+    if (pool >= 0)
+        close(pool);
+    if (!sound)
+        note_unreadable(inventory, name, &error);
+    else if (inventory->images.count == count_before)
+        VECTOR_PUSH(inventory->leftovers, copy_text(path));
+    free(path);
 }
 
 static void take_file(struct inventory *inventory, const char *directory, const char *name) {
@@ -38,7 +107,31 @@ static int by_start(const void *left, const void *right) {
     const struct image *a = left, *b = right;
     if (a->header.start_unix_ns != b->header.start_unix_ns)
         return a->header.start_unix_ns < b->header.start_unix_ns ? -1 : 1;
-    return strcmp(a->path, b->path);
+    if (a->header.pid != b->header.pid)
+        return a->header.pid < b->header.pid ? -1 : 1;
+    int order = strcmp(a->header.host, b->header.host);
+    if (!order)
+        order = (a->slot != NULL) - (b->slot != NULL);
+    return order ? order : strcmp(a->path, b->path);
+}
+
+static bool is_same_image(const struct arena_header *a, const struct arena_header *b) {
+    return a->start_unix_ns == b->start_unix_ns && a->pid == b->pid && !strcmp(a->host, b->host);
+}
+
+// A slot is sorted right after the file to which its image has moved.
+static void drop_vacated_slots(struct inventory *inventory) {
+    struct image *images = inventory->images.items;
+    size_t kept = 0;
+    for (size_t i = 0; i < inventory->images.count; i++) {
+        if (images[i].slot && kept && is_same_image(&images[i].header, &images[kept - 1].header)) {
+            VECTOR_PUSH(inventory->leftovers, images[i].path);
+            free(images[i].slot);
+        } else {
+            images[kept++] = images[i];
+        }
+    }
+    inventory->images.count = kept;
 }
 
 // Without a launcher's word, the directory belongs to the latest run.
@@ -50,9 +143,10 @@ static void drop_strangers(struct inventory *inventory) {
     for (size_t i = 0; i < count; i++)
         if (!strcmp(images[i].header.run_id, run_id))
             images[kept++] = images[i];
-        else
-            free(images[i].path);
-    inventory->strangers = count - kept;
+        else {
+            inventory->strangers += !images[i].slot;
+            image_free(&images[i]);
+        }
     inventory->images.count = kept;
 }
 
@@ -107,11 +201,15 @@ bool inventory_take(struct inventory *inventory, const char *directory, struct e
     if (!launch_record_read(&inventory->launch, directory, &cause))
         note_unreadable(inventory, LAUNCH_RECORD_NAME, &cause);
     for (const struct dirent *entry; (entry = readdir(listing));)
-        take_file(inventory, directory, entry->d_name);
+        if (ends_with(entry->d_name, RUN_POOL_SUFFIX))
+            take_pool(inventory, directory, entry->d_name);
+        else
+            take_file(inventory, directory, entry->d_name);
     closedir(listing);
     if (inventory->images.count) {
         qsort(inventory->images.items, inventory->images.count, sizeof(struct image), by_start);
         drop_strangers(inventory);
+        drop_vacated_slots(inventory);
         link_images(inventory);
         find_survivors(inventory);
     }
@@ -121,7 +219,7 @@ bool inventory_take(struct inventory *inventory, const char *directory, struct e
 void inventory_free(struct inventory *inventory) {
     launch_record_free(&inventory->launch);
     for (size_t i = 0; i < inventory->images.count; i++)
-        free(inventory->images.items[i].path);
+        image_free(&inventory->images.items[i]);
     for (size_t i = 0; i < inventory->unreadable.count; i++)
         free(inventory->unreadable.items[i]);
     for (size_t i = 0; i < inventory->leftovers.count; i++)

@@ -3,12 +3,14 @@
 #define NESTPROF_FORMATS_RUNDIR_INVENTORY_H
 
 #include "base/id_map.h"
+#include "formats/rundir/arena_file.h"
 #include "formats/rundir/launch_record.h"
 #include "layout/arena.h"
 
 // One program in one process: exec starts another image.
 struct image {
     char *path;
+    char *slot; // a copy of the arena, when the path is a pool's; else NULL
     struct arena_header header;
     uint32_t previous; // the image that exec replaced with this one, or NO_ID
     uint32_t process;  // the first image of its process
@@ -22,7 +24,7 @@ struct inventory {
     VECTOR(struct image) images; // of this run alone, in order of their start
     size_t strangers;            // arenas of other runs
     VECTOR(char *) unreadable;   // "NAME: CAUSE" for each file that was left out
-    VECTOR(char *) leftovers;    // the paths of arenas and snapshots that were never finished
+    VECTOR(char *) leftovers;    // the paths of files that were never finished, or hold no more
 };
 
 // Fails only when the directory cannot be listed. Free the inventory either way.
@@ -32,6 +34,8 @@ void inventory_free(struct inventory *inventory);
 uint64_t inventory_start_unix_ns(const struct inventory *inventory); // 0 when unknown
 bool inventory_launcher_alive(const struct inventory *inventory);
 bool image_has_ended(const struct image *image); // by exit or by a signal, as its arena says
+// As arena_file_read.
+bool image_read(const struct image *image, struct arena_file *file, struct error *error);
 bool is_arena_name(const char *name);
 
 #endif

@@ -79,7 +79,8 @@ bool rundir_remove(const char *path, struct error *error) {
     struct inventory inventory;
     bool listed = inventory_take(&inventory, path, error);
     for (size_t i = 0; i < inventory.images.count; i++)
-        unlink(inventory.images.items[i].path);
+        if (!i || strcmp(inventory.images.items[i].path, inventory.images.items[i - 1].path) != 0)
+            unlink(inventory.images.items[i].path);
     for (size_t i = 0; i < inventory.leftovers.count; i++)
         unlink(inventory.leftovers.items[i]);
     if (inventory.launch.run_id) {
@@ -143,7 +144,7 @@ static void read_image(struct reading *reading, const struct member *member) {
     const struct image *image = member->image;
     struct arena_file file;
     struct error damage;
-    if (!arena_file_read(&file, image->path, &image->header, &damage)) {
+    if (!image_read(image, &file, &damage)) {
         profile->complete = false;
         profile_warn(profile, "Only part of a file of the run could be read (%s: %s).",
                      text_base_name(image->path), damage.message);

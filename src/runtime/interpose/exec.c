@@ -42,7 +42,7 @@ static char *finish_image(char *buffer, size_t capacity) {
     sampler_suspend_thread();
     struct string_builder variable = string_start(buffer, capacity);
     string_add(&variable, RUN_ENV_CPU_SPENT "=");
-    string_add_number(&variable, (uint64_t)getpid());
+    string_add_number(&variable, (uint64_t)kernel_pid());
     string_add(&variable, ":");
     string_add_number(&variable, process_finish(ARENA_EXECED, ARENA_UNSET));
     return variable.text;
