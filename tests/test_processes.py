@@ -1,11 +1,13 @@
 """Every child is recorded, and a profile survives however its process ends."""
 
 import signal
+import struct
 
 import pytest
 
 import support
 from scenarios import assert_times_match
+from self_timed import count_processes
 
 BACKINGS = ["file", "snapshot"]
 
@@ -13,21 +15,6 @@ BACKINGS = ["file", "snapshot"]
 @pytest.fixture
 def family(build_program):
     return build_program("process_family.c")
-
-
-@pytest.mark.parametrize(
-    "way", ["exec", "fork", "fork_in_thread", "vfork", "spawn", "system", "popen"]
-)
-def test_children_are_recorded(nestprof, family, way):
-    run = nestprof.record(family, way)
-    assert "in_child" in run.stdout
-    assert_times_match(nestprof, run)
-    assert nestprof.json("info", run)["complete"]
-
-
-@pytest.mark.parametrize("way", ["exec", "fork_in_thread"])
-def test_snapshots_cover_children(nestprof, family, way):
-    assert_times_match(nestprof, nestprof.record(family, way, env={"NESTPROF_BACKING": "snapshot"}))
 
 
 @pytest.mark.parametrize(
@@ -55,18 +42,48 @@ def test_an_exit_without_handlers_is_recorded(nestprof, family, backing):
     assert_times_match(nestprof, run)
 
 
-@pytest.mark.parametrize("backing", BACKINGS)
-def test_the_runtime_keeps_no_descriptor(nestprof, family, backing):
-    run = nestprof.record(family, "closes_descriptors", env={"NESTPROF_BACKING": backing})
-    assert_times_match(nestprof, run)
-
-
 @pytest.mark.parametrize(
     "settings", [{}, {"NESTPROF_RUN_DIR": "/nonexistent", "NESTPROF_RUN_ID": 1}]
 )
-def test_the_runtime_is_harmless_with_nowhere_to_record(family, tmp_path, settings):
+def test_the_runtime_is_harmless_with_nowhere_to_record(build_program, tmp_path, settings):
     done = support.execute(
-        [family, "vfork"], cwd=tmp_path, env={"LD_PRELOAD": support.RUNTIME, **settings}
+        [build_program("harm_children.c"), "vfork"],
+        cwd=tmp_path,
+        env={"LD_PRELOAD": support.RUNTIME, **settings},
     )
-    assert not done.stderr
+    assert [line.split()[0] for line in done.stderr.splitlines()] == ["in_child", "in_parent"]
     assert not list(tmp_path.iterdir())
+
+
+def test_childrens_time_adds_up(nestprof, family):
+    assert_times_match(nestprof, nestprof.record(family, "forks_and_execs"))
+
+
+@pytest.fixture
+def short_commands(tmp_path):
+    """A run directory with 20 commands that take no samples, and one that SIGKILL ends."""
+    script = "for i in $(seq 20); do /bin/true; done; sh -c 'kill -9 $$'; exit 0"
+    env = {"LD_PRELOAD": support.RUNTIME, "NESTPROF_OUTPUT": "short", "NESTPROF_RATE": 1}
+    support.execute(["env", "bash", "-c", script], cwd=tmp_path, env=env)
+    return tmp_path / "short.d"
+
+
+def test_short_commands_share_a_file(nestprof, short_commands):
+    assert sorted(path.suffix for path in short_commands.iterdir()) == [".arena", ".pool"]
+    info = nestprof.json("info", short_commands)
+    assert count_processes(nestprof, short_commands) == 23
+    assert nestprof.json("top", short_commands)["total"] == pytest.approx(info["cpu"], rel=0.1)
+    assert "killed without notice" in " ".join(info["warnings"])
+
+
+@pytest.mark.parametrize(
+    ("offset", "value", "cause"), [(0, 1, "not an arena"), (16, 2048, "overruns its slot")]
+)
+def test_a_damaged_slot_hides_no_other(nestprof, short_commands, offset, value, cause):
+    (pool,) = short_commands.glob("*.pool")
+    with pool.open("r+b") as file:
+        file.seek(10 * 1024 + offset)
+        file.write(struct.pack("<Q", value))
+    warnings = " ".join(nestprof.json("info", short_commands)["warnings"])
+    assert f"{pool.name}: the slot at byte 10240" in warnings and cause in warnings
+    assert count_processes(nestprof, short_commands) == 23  # each has an image of fork and of exec

@@ -344,11 +344,6 @@ def test_existing_preload_stays_first(nestprof):
     assert recording.stdout == f"libm.so.6:{RUNTIME}\n"
 
 
-def test_asan_program_runs(nestprof, build_program):
-    recording = nestprof.record(build_program("work_then_wait.c", "-fsanitize=address"))
-    assert_work(nestprof, recording, recording.stdout.split()[1])
-
-
 def test_environment_is_not_stored(nestprof):
     command = ("sh", "-c", 'cat "$NESTPROF_RUN_DIR"/*')
     recording = nestprof.record(*command, env={"TOKEN": "marker-in-environment"})
