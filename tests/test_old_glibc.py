@@ -1,0 +1,61 @@
+"""The runtime and the shims build against glibc 2.28, as on most clusters, and record with it."""
+
+import os
+import platform
+import re
+import shutil
+
+import pytest
+
+from self_timed import assert_complete_profile
+from support import BINARY, ROOT, Nestprof, execute, require
+
+TOOLS = ROOT / ".tools"
+SYSROOT = TOOLS / f"{platform.machine()}-conda-linux-gnu" / "sysroot"
+LIBRARIES = SYSROOT / "lib64"
+LOADER = LIBRARIES / "ld-2.28.so"
+# Without -B and -L, the compiler would find this machine's libraries first.
+FLAGS = [f"--sysroot={SYSROOT}", f"-B{SYSROOT}/usr/lib64", f"-L{LIBRARIES}"]
+SLOW = 900  # seconds
+
+
+def fetch_sysroot():
+    if not (LIBRARIES / "libc-2.28.so").exists():
+        action = "install" if (TOOLS / "conda-meta").exists() else "create"
+        source = ["--channel", "conda-forge", "sysroot_linux-64=2.28"]
+        execute([require("micromamba"), action, "--yes", "--prefix", TOOLS, *source], timeout=SLOW)
+
+
+@pytest.fixture(scope="module")
+def old_build(tmp_path_factory):
+    fetch_sysroot()
+    build = tmp_path_factory.mktemp("old-glibc")
+    settings = ["-DCMAKE_BUILD_TYPE=None", "-DNESTPROF_WERROR=ON", "-DCMAKE_C_COMPILER=gcc"]
+    if shutil.which("ccache"):
+        settings.append("-DCMAKE_C_COMPILER_LAUNCHER=ccache")
+    execute(["cmake", "-S", ROOT, "-B", build, *settings, f"-DCMAKE_C_FLAGS={' '.join(FLAGS)}"])
+    targets = ["--target", "nestprof_mpi", "nestprof_petsc"]
+    execute(["cmake", "--build", build, "--parallel", os.cpu_count(), *targets], timeout=SLOW)
+    (build / "bin").mkdir(exist_ok=True)
+    shutil.copy(BINARY, build / "bin")
+    return build
+
+
+def test_no_library_needs_a_later_glibc(old_build):
+    libraries = list((old_build / "lib").glob("*.so"))
+    assert len(libraries) == 3
+    for library in libraries:
+        headers = execute(["objdump", "--private-headers", library]).stdout
+        assert max(map(int, re.findall(r"GLIBC_2\.(\d+)", headers))) <= 28, library
+
+
+@pytest.mark.parametrize("way", ["spawn", "fork_in_threads"])
+def test_a_program_is_recorded_with_it(old_build, build_program, tmp_path, way):
+    loader = f"-Wl,--dynamic-linker={LOADER},--disable-new-dtags,-rpath={LIBRARIES}"
+    program = build_program("harm_children.c", [*FLAGS, loader, "-ldl"])
+    alone = execute([program, way])
+    nestprof = Nestprof(tmp_path, old_build / "bin" / "nestprof")
+    run = nestprof.record(program, way, options=["--rate", 10000])
+    assert run.stdout == alone.stdout
+    assert_complete_profile(nestprof, run, "in_parent", "in_child")
+    assert f"{LIBRARIES}/libc.so.6" in execute([LOADER, "--list", program]).stdout
