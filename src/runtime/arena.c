@@ -1,6 +1,7 @@
 #include "runtime/arena.h"
 
 #include "layout/run.h"
+#include "runtime/descriptors.h"
 #include "runtime/lock.h"
 #include "runtime/pool.h"
 #include "runtime/settings.h"
@@ -47,20 +48,21 @@ void *arena_at(arena_ref ref) {
 }
 
 // Blocks are allocated first: touching a sparse mapping on a full disk raises SIGBUS.
-static void *map_chunk(unsigned chunk) {
+static void map_next_chunk(void *result) {
+    unsigned chunk = chunk_count;
     size_t start = chunk_start(chunk), size = chunk_size(chunk);
     if (!kernel_allows_file_size(start + size))
-        return NULL;
+        return;
     int file = kernel_open(path, chunk ? O_RDWR : O_RDWR | O_CREAT | O_EXCL);
     if (file < 0)
-        return NULL;
+        return;
     void *memory = NULL;
     if (syscall(SYS_fallocate, file, 0, start, size) == 0)
         memory = kernel_map(file, start, size);
     kernel_close(file);
     if (!memory && chunk == 0)
         syscall(SYS_unlinkat, AT_FDCWD, path, 0);
-    return memory;
+    *(char **)result = memory;
 }
 
 // The slot stays mapped, for a thread that is reading the header without the lock.
@@ -72,7 +74,9 @@ static void leave_slot(struct arena_header *home) {
 
 static bool add_chunk(void) {
     size_t size = chunk_size(chunk_count);
-    char *memory = in_memory ? kernel_allocate(size) : map_chunk(chunk_count);
+    char *memory = in_memory ? kernel_allocate(size) : NULL;
+    if (!in_memory)
+        descriptors_use(map_next_chunk, &memory);
     if (!memory)
         return false;
     kernel_hide_from_children(memory, size);
@@ -204,7 +208,8 @@ static bool write_chunks(int file, const struct arena_header *header) {
 }
 
 // Other threads go on recording meanwhile: they append past the copied header's `used`.
-static void write_snapshot(void) {
+static void write_snapshot(void *unused) {
+    (void)unused;
     lock_acquire();
     struct arena_header header = *arena;
     lock_release();
@@ -230,7 +235,7 @@ void arena_save(void) {
         return;
     while (atomic_exchange(&saving, true))
         syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = MILLISECOND}, NULL);
-    write_snapshot();
+    descriptors_use(write_snapshot, NULL);
     next_save_ns = save_time_after(kernel_clock(CLOCK_MONOTONIC));
     saving = false;
 }

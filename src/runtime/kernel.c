@@ -1,5 +1,7 @@
 #include "runtime/kernel.h"
 
+#include "runtime/descriptors.h"
+
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -79,17 +81,27 @@ bool kernel_write(int descriptor, const void *bytes, size_t size) {
     return true;
 }
 
+struct reading {
+    const char *path;
+    char *text;
+    size_t capacity, length;
+};
+
+static void read_start(void *state) {
+    struct reading *reading = state;
+    int descriptor = kernel_open(reading->path, O_RDONLY);
+    if (descriptor < 0)
+        return;
+    long length = syscall(SYS_read, descriptor, reading->text, reading->capacity - 1);
+    reading->length = length > 0 ? (size_t)length : 0;
+    kernel_close(descriptor);
+}
+
 size_t kernel_read_file(const char *path, char *text, size_t capacity) {
-    long length = 0;
-    int descriptor = kernel_open(path, O_RDONLY);
-    if (descriptor >= 0) {
-        length = syscall(SYS_read, descriptor, text, capacity - 1);
-        kernel_close(descriptor);
-    }
-    if (length < 0)
-        length = 0;
-    text[length] = '\0';
-    return (size_t)length;
+    struct reading reading = {.path = path, .text = text, .capacity = capacity};
+    descriptors_use(read_start, &reading);
+    text[reading.length] = '\0';
+    return reading.length;
 }
 
 bool kernel_allows_file_size(size_t size) {

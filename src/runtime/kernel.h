@@ -43,7 +43,8 @@ void *kernel_map(int descriptor, size_t offset, size_t size);
 void kernel_unmap(void *memory, size_t size);
 void kernel_hide_from_children(void *memory, size_t size);
 
-// Never follows a final link, and closes on exec. Negative on failure.
+// Never follows a final link, and closes on exec. Negative on failure. Once the program may have
+// threads, call it through descriptors_use.
 int kernel_open(const char *path, int flags);
 void kernel_close(int descriptor);
 bool kernel_write(int descriptor, const void *bytes, size_t size);

@@ -2,7 +2,7 @@
 
 #include "nestprof.h"
 #include "runtime/arena.h"
-#include "runtime/environment.h"
+#include "runtime/descriptors.h"
 #include "runtime/fatal_signals.h"
 #include "runtime/identity.h"
 #include "runtime/job.h"
@@ -160,6 +160,7 @@ static void restart_in_child(void) {
 static void start_recording(void) {
     in_run = true;
     job_start();
+    unwind_wrap_file_use(descriptors_use);
     knows_modules = !job_in_launcher() && unwind_init(modules_name);
     settings.sample = settings.sample && knows_modules;
     signal_bits mask = kernel_mask(SIG_BLOCK, ~(signal_bits)0);

@@ -1,6 +1,7 @@
 #include "runtime/ticker.h"
 
 #include "layout/run.h"
+#include "runtime/descriptors.h"
 #include "runtime/kernel.h"
 #include "runtime/settings.h"
 
@@ -32,24 +33,37 @@ enum arena_clock ticker_preferred_clock(void) {
     return above_tick ? ARENA_CLOCK_PERF : ARENA_CLOCK_CPU;
 }
 
-static bool start_perf(struct ticker *ticker) {
+struct perf_request {
+    struct ticker *ticker;
+    pid_t tid;
+};
+
+static void open_perf(void *state) {
+    const struct perf_request *request = state;
+    struct ticker *ticker = request->ticker;
     struct perf_event_attr event = {.type = PERF_TYPE_SOFTWARE,
                                     .size = sizeof event,
                                     .config = PERF_COUNT_SW_TASK_CLOCK,
                                     .sample_period = ticker_period_ns(),
                                     .exclude_kernel = 1,
                                     .exclude_hv = 1};
-    int descriptor = (int)syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    int descriptor =
+        (int)syscall(SYS_perf_event_open, &event, request->tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
     if (descriptor < 0)
-        return false;
+        return;
     ticker->perf_descriptor = descriptor;
     ticker->used_perf = true;
-    struct f_owner_ex owner = {.type = F_OWNER_TID, .pid = kernel_tid()};
+    struct f_owner_ex owner = {.type = F_OWNER_TID, .pid = request->tid};
     bool signals = fcntl(descriptor, F_SETOWN_EX, &owner) == 0 &&
                    fcntl(descriptor, F_SETSIG, SAMPLE_SIGNAL) == 0 &&
                    fcntl(descriptor, F_SETFL, O_ASYNC) == 0;
     ticker->perf_page = signals ? kernel_map(descriptor, 0, (size_t)getpagesize()) : NULL;
     kernel_close(descriptor);
+}
+
+static bool start_perf(struct ticker *ticker) {
+    ticker->perf_page = NULL;
+    descriptors_use(open_perf, &(struct perf_request){ticker, kernel_tid()});
     return ticker->perf_page != NULL;
 }
 

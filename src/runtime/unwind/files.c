@@ -19,6 +19,7 @@ enum {
 };
 
 static unwind_module_namer *namer;
+static unwind_file_wrapper *file_wrapper;
 static uintptr_t vdso_header;
 static bool run_by_loader; // as in `ld.so program`, where /proc/self/exe is the loader
 
@@ -31,6 +32,10 @@ void files_init(unwind_module_namer *name_module) {
     namer = name_module;
     vdso_header = getauxval(AT_SYSINFO_EHDR);
     run_by_loader = getauxval(AT_BASE) == 0;
+}
+
+void unwind_wrap_file_use(unwind_file_wrapper *wrapper) {
+    file_wrapper = wrapper;
 }
 
 // One line of /proc/self/maps, parsed a character at a time.
@@ -62,20 +67,36 @@ static bool parse_maps(struct maps_line *line, char c, uintptr_t address, char p
     return false;
 }
 
+struct maps_search {
+    uintptr_t address;
+    char *path;
+    bool found;
+};
+
 // System calls are made directly: the wrappers are cancellation points, and may be interposed.
 // /proc/self is of no use once the main thread has ended.
-static bool path_from_maps(uintptr_t address, char path[PATH_MAX]) {
+static void search_maps(void *state) {
+    struct maps_search *search = state;
     long descriptor = syscall(SYS_openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
-        return false;
+        return;
     struct maps_line line = {0};
     char chunk[512];
     bool found = false;
     for (long size; !found && (size = syscall(SYS_read, descriptor, chunk, sizeof chunk)) > 0;)
         for (long i = 0; i < size && !found; i++)
-            found = parse_maps(&line, chunk[i], address, path);
+            found = parse_maps(&line, chunk[i], search->address, search->path);
     syscall(SYS_close, descriptor);
-    return found && path[0] == '/';
+    search->found = found;
+}
+
+static bool path_from_maps(uintptr_t address, char path[PATH_MAX]) {
+    struct maps_search search = {.address = address, .path = path};
+    if (file_wrapper)
+        file_wrapper(search_maps, &search);
+    else
+        search_maps(&search);
+    return search.found && path[0] == '/';
 }
 
 static bool path_of_program(char path[PATH_MAX]) {

@@ -46,6 +46,10 @@ struct unwind_bounds {
 // Call once, before any walk. Cheap: it reads no module. False when memory is short.
 bool unwind_init(unwind_module_namer *name_module);
 
+// Has the unwinder open files only inside calls of `wrapper`. Optional; call before any walk.
+typedef void unwind_file_wrapper(void (*work)(void *), void *argument);
+void unwind_wrap_file_use(unwind_file_wrapper *wrapper);
+
 // Walks from a handler's ucontext_t. Signal safe; never faults, blocks or allocates from the heap.
 void unwind_walk(const void *ucontext, struct unwind_bounds bounds, struct unwind_stack *stack);
 
