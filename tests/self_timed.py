@@ -1,27 +1,24 @@
-"""Compares a profile with the times that a program printed on standard error."""
+"""Checks the profile of a family of processes, whose standard error holds more than figures."""
 
 import dataclasses
 import re
 
-from scenarios import assert_times_match, measured
-
-
-def _times_as_output(recording):
-    lines = re.findall(r"^\w+ [\d.]+\n", recording.stderr, flags=re.MULTILINE)
-    return dataclasses.replace(recording, stdout="".join(lines))
+from harm_profile import assert_right_profile, reported
 
 
 def self_timed(recording):
-    """The seconds that the program printed, summed by name."""
-    return measured(_times_as_output(recording))
+    """The seconds that the processes reported, summed by name."""
+    lines = re.findall(r"^\w+ [\d.]+\n", recording.stderr, flags=re.MULTILINE)
+    return reported(dataclasses.replace(recording, stderr="".join(lines)))
 
 
-def assert_right_profile(nestprof, recording, *functions):
-    """The profile is complete, and has just the time that these functions measured."""
+def assert_complete_profile(nestprof, recording, *functions, whole=0.95):
+    """No process was cut short, and each of these functions has the time that it reported."""
     seconds = self_timed(recording)
     assert seconds.keys() >= set(functions), recording.stderr
-    times = "".join(f"{name} {seconds[name]}\n" for name in functions)
-    assert_times_match(nestprof, dataclasses.replace(recording, stdout=times))
+    assert_right_profile(
+        nestprof, recording, {name: seconds[name] for name in functions}, whole=whole
+    )
     info = nestprof.json("info", recording)
     assert info["complete"], info["warnings"]
 

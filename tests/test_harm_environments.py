@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from self_timed import assert_right_profile, self_timed
+from self_timed import assert_complete_profile, self_timed
 from support import BINARY, PROGRAMS, RUNTIME, execute
 
 # Lets a sanitized nestprof start behind a preloaded library.
@@ -22,7 +22,7 @@ def children(build_program):
 def test_another_malloc(unharmed, nestprof, build_program, require, flags):
     require("libtcmalloc")
     run = unharmed(build_program("harm_allocator.c", flags), "allocates")
-    assert_right_profile(nestprof, run, "in_thread", "in_child")
+    assert_complete_profile(nestprof, run, "in_thread", "in_child")
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
@@ -33,12 +33,12 @@ def test_a_program_built_with_asan(unharmed, nestprof, build_program, compiler, 
         program, scenario, status=status, env={"ASAN_OPTIONS": "exitcode=42:symbolize=0"}
     )
     assert ("heap-buffer-overflow" in run.stderr) == bool(status)
-    assert_right_profile(nestprof, run, "in_thread", "in_child")
+    assert_complete_profile(nestprof, run, "in_thread", "in_child")
 
 
 def assert_own_time_is_there(nestprof, run):
     """Beside its child's time, the profile holds what the process measured, mostly sampled."""
-    assert_right_profile(nestprof, run, "in_child")
+    assert_complete_profile(nestprof, run, "in_child", whole=0)  # Go and Java lack unwind data
     seconds = self_timed(run)
     top = nestprof.json("top", run, "-n", 0)
     assert top["total"] >= 0.95 * (seconds["process"] + seconds["in_child"])
@@ -73,7 +73,7 @@ def test_go_with_cgo(unharmed, nestprof, go_programs, children):
 
 def test_static_go_behind_a_script(unharmed, nestprof, go_programs, children):
     run = unharmed("env", go_programs / "static", children, "child")
-    assert_right_profile(nestprof, run, "in_child")
+    assert_complete_profile(nestprof, run, "in_child")
     assert "left no record" in " ".join(nestprof.json("info", run)["warnings"])
 
 
@@ -93,7 +93,7 @@ def test_an_existing_preload(unharmed, nestprof, build_program, children):
     library = build_program("harm_preload.c", shared=True)
     run = unharmed("env", children, "fork_in_threads", env={"LD_PRELOAD": library} | ANY_LINK_ORDER)
     assert "the library saw a thread start" in run.stdout
-    assert_right_profile(nestprof, run, "in_library", "in_parent", "in_child")
+    assert_complete_profile(nestprof, run, "in_library", "in_parent", "in_child")
 
 
 @pytest.mark.parametrize("name", ["two words", "a:b"])
@@ -105,4 +105,6 @@ def test_odd_install_and_output_paths(unharmed, nestprof, children, tmp_path, na
     output = folder / f"{name}.nprof"
     run = unharmed(children, "system", options=["-o", output], env={"TMPDIR": tmp_path})
     assert "ld.so" not in run.stderr
-    assert_right_profile(nestprof, dataclasses.replace(run, path=output), "in_parent", "in_child")
+    assert_complete_profile(
+        nestprof, dataclasses.replace(run, path=output), "in_parent", "in_child"
+    )

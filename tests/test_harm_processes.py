@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from self_timed import assert_right_profile, count_processes
+from self_timed import assert_complete_profile, count_processes
 
 BOTH = ("in_parent", "in_child")
 
@@ -20,7 +20,6 @@ def children(build_program):
     [
         ("exec", 1),
         ("fork", 2),
-        ("large_fork", 2),
         ("vfork", 2),
         ("spawn", 2),
         ("system", 3),
@@ -30,14 +29,19 @@ def children(build_program):
 )
 def test_starting_children(unharmed, nestprof, children, way, processes):
     run = unharmed(children, way)
-    assert_right_profile(nestprof, run, *BOTH)
+    assert_complete_profile(nestprof, run, *BOTH)
     assert processes in (None, count_processes(nestprof, run))
 
 
 @pytest.mark.parametrize("way", ["exec", "fork_in_threads"])
 def test_starting_children_with_snapshots(unharmed, nestprof, children, way):
     run = unharmed(children, way, env={"NESTPROF_BACKING": "snapshot"})
-    assert_right_profile(nestprof, run, *BOTH)
+    assert_complete_profile(nestprof, run, *BOTH)
+
+
+def test_forking_two_gigabytes(unharmed, nestprof, children):
+    # Only CPU timers fire in the kernel, where a signal would restart the fork.
+    assert_complete_profile(nestprof, unharmed(children, "large_fork", rate=250), *BOTH)
 
 
 def test_becoming_a_daemon(unharmed, nestprof, children):
@@ -45,11 +49,7 @@ def test_becoming_a_daemon(unharmed, nestprof, children):
     # Where the daemon has outlived `run`, the directory has the rest of its time.
     if (directory := run.path.with_suffix(".nprof.d")).exists():
         run = dataclasses.replace(run, path=directory)
-    assert_right_profile(nestprof, run, *BOTH)
-
-
-def test_a_large_fork_under_the_default_clock(unharmed, nestprof, children):
-    assert_right_profile(nestprof, unharmed(children, "large_fork", rate=250), *BOTH)
+    assert_complete_profile(nestprof, run, *BOTH)
 
 
 def test_changing_directory(unharmed, nestprof, build_program, children, tmp_path):
@@ -57,7 +57,7 @@ def test_changing_directory(unharmed, nestprof, build_program, children, tmp_pat
     shutil.copy(build_program("harm_preload.c", shared=True), tmp_path)
     run = unharmed("./harm_children", "chdir", options=["-o", "relative.nprof"])
     run = dataclasses.replace(run, path=tmp_path / "relative.nprof")
-    assert_right_profile(nestprof, run, "in_library", *BOTH)
+    assert_complete_profile(nestprof, run, "in_library", *BOTH)
 
 
 @pytest.mark.parametrize("backing", ["file", "snapshot"])
@@ -65,7 +65,7 @@ def test_changing_directory(unharmed, nestprof, build_program, children, tmp_pat
 def test_closing_every_descriptor(unharmed, nestprof, build_program, tmp_path, where, backing):
     run = unharmed(build_program("harm_descriptors.c"), where, env={"NESTPROF_BACKING": backing})
     assert [(tmp_path / name).read_bytes() for name in "abcd"] == [b""] * 4
-    assert_right_profile(nestprof, run, "wander")
+    assert_complete_profile(nestprof, run, "wander")
     assert "[overflow]" not in nestprof.rows(run)
 
 
@@ -73,6 +73,6 @@ def test_closing_every_descriptor(unharmed, nestprof, build_program, tmp_path, w
 def test_a_script_of_short_commands(unharmed, nestprof, children, tmp_path, shell):
     script = 'for i in $(seq 50); do /bin/echo $i; done; "$0" child; exit 7'
     run = unharmed(shell, "-c", script, children, status=7)
-    assert_right_profile(nestprof, run, "in_child")
+    assert_complete_profile(nestprof, run, "in_child")
     assert count_processes(nestprof, run) == 53
     assert list(tmp_path.iterdir()) == [run.path]

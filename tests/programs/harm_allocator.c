@@ -1,6 +1,6 @@
 /* Allocates heavily in two threads and a child. With -DOWN_MALLOC it has an allocator of its own,
  * which counts its calls and aborts if one interrupts another. */
-#include "self_timed.h"
+#include "harm_scenario.h"
 
 #include <stdatomic.h>
 
@@ -47,8 +47,8 @@ void *realloc(void *memory, size_t size) {
 }
 #endif
 
-SELF_TIMED(in_thread)
-SELF_TIMED(in_child)
+WORKER(in_thread)
+WORKER(in_child)
 
 static void allocate_often(void) {
     for (size_t i = 0; i < 30000; i++) {

@@ -1,6 +1,6 @@
 /* Starts children in every way. Those that exec get an empty environment. */
 #define _GNU_SOURCE
-#include "self_timed.h"
+#include "harm_scenario.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -9,10 +9,12 @@
 #include <stdatomic.h>
 #include <sys/mman.h>
 
-SELF_TIMED(in_parent)
-SELF_TIMED(in_child)
+WORKER(in_parent)
+WORKER(in_child)
 
 #define SHARE 0.1 /* seconds, for the parent and for the child */
+
+#define POPULATE_READ 22 /* for madvise, since Linux 5.14 */
 
 static char *nothing[] = {NULL};
 
@@ -109,8 +111,9 @@ static void by_large_fork(void) {
     madvise(memory, size, MADV_NOHUGEPAGE);
     memory[0] = 1;
 
-    for (size_t at = 0; at < size; at += (size_t)getpagesize())
-        (void)*(volatile char *)(memory + at);
+    if (madvise(memory, size, POPULATE_READ) != 0)
+        for (size_t at = 0; at < size; at += (size_t)getpagesize())
+            (void)*(volatile char *)(memory + at);
     pid_t pid = fork();
     if (pid == 0) {
         child();

@@ -1,7 +1,7 @@
 /* Closes every descriptor, again and again, and opens files of its own under the same numbers.
  * Meanwhile its stacks vary, so that the profile has to grow. */
 #define _GNU_SOURCE
-#include "self_timed.h"
+#include "harm_scenario.h"
 
 #include <fcntl.h>
 #include <stdatomic.h>
@@ -37,7 +37,7 @@ static __attribute__((noinline)) void wander(double seconds) {
     while (thread_seconds() < start + seconds)
         for (int i = 0; i < 50; i++)
             branch((path = path * 6364136223846793005UL + 1) >> 20, DEPTH);
-    dprintf(STDERR_FILENO, "wander %.6f\n", thread_seconds() - start);
+    report(__func__, thread_seconds() - start);
 }
 
 static void open_own_files(void) {
@@ -73,7 +73,13 @@ static void in_child(void) {
     await_success(pid);
 }
 
+static void *do_nothing(void *unused) {
+    return unused;
+}
+
 static void *wander_in_thread(void *unused) {
+    for (int i = 0; i < 200; i++)
+        pthread_join(start_thread(do_nothing), NULL);
     wander(0.15);
     finished = 1;
     return unused;
@@ -83,7 +89,7 @@ static void beside_a_thread(void) {
     pthread_t thread = start_thread(wander_in_thread);
     while (!finished) {
         open_own_files();
-        usleep(50);
+        usleep(20);
         check_own_files();
     }
     pthread_join(thread, NULL);

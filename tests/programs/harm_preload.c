@@ -1,10 +1,10 @@
 /* A library to load or preload. Like a tracer, it stands in front of functions that we wrap too. */
 #define _GNU_SOURCE
-#include "self_timed.h"
+#include "harm_scenario.h"
 
 #include <dlfcn.h>
 
-SELF_TIMED(in_library)
+WORKER(in_library)
 
 void library_work(double seconds) {
     in_library(seconds);

@@ -9,6 +9,9 @@ static inline void report(const char *name, double seconds) {
     dprintf(STDERR_FILENO, "%s %.6f\n", name, seconds);
 }
 
+/* Unbuffered, so that a child neither repeats nor overtakes it. */
+#define SAY(...) dprintf(STDOUT_FILENO, __VA_ARGS__)
+
 /* Defines a function that burns its argument's seconds and reports them. */
 #define WORKER(name)                                                                               \
     static __attribute__((noinline)) void name(double seconds) {                                   \
