@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "formats/nprof/nprof.h"
+#include "cli/launcher/destination.h"
 #include "formats/rundir/rundir.h"
 
 #include <string.h>
@@ -39,7 +39,7 @@ static bool pack(const char *directory, const char *output, struct error *error)
     struct profile *profile = rundir_read(directory, error);
     if (!profile)
         return fail_in(error, "%s", directory);
-    bool written = nprof_write(profile, output, error);
+    bool written = destination_write(profile, output, false, error);
     for (size_t i = 0; written && i < profile->warnings.count; i++)
         say("%s", text_of(profile, profile->warnings.items[i]));
     if (written)

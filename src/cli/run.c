@@ -12,12 +12,12 @@
 #include "cli/launcher/settings.h"
 #include "cli/launcher/tool_run.h"
 #include "cli/report.h"
-#include "formats/nprof/nprof.h"
 #include "formats/rundir/rundir.h"
 
 #include <errno.h>
 #include <math.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 struct run {
     const struct arguments *arguments;
@@ -40,7 +40,7 @@ static bool claim(struct run *run, struct error *error) {
 static bool remove_directory(const struct run *run, struct error *error) {
     if (run->in_job)
         roster_remove(run->destination.directory, &run->place);
-    return rundir_remove(run->destination.directory, error);
+    return destination_remove_directory(&run->destination, error);
 }
 
 // Returns 0, or the exit status with which to give up.
@@ -69,7 +69,8 @@ static int execute(struct run *run, struct error *error) {
         return program_failure(run->program, child_exec(run->program, words, &run->inheritance),
                                error);
     struct hardware hardware = hardware_start();
-    int cause = child_run(run->program, words, &run->inheritance, &run->outcome);
+    struct vigil vigil = vigil_begin(run->destination.directory, &run->record);
+    int cause = child_run(run->program, words, &run->inheritance, &vigil, &run->outcome);
     hardware_finish(&hardware, &run->record);
     if (!cause)
         return 0;
@@ -123,7 +124,7 @@ static void pack(const struct run *run, bool ranks_ended) {
         say("%s: %s", destination->directory, error.message);
         return;
     }
-    bool written = nprof_write(profile, destination->file, &error);
+    bool written = destination_write(profile, destination->file, run->outcome.status != 0, &error);
     if (!written)
         suggest_packing(destination, error.message);
     else if (!ranks_ended)
@@ -137,8 +138,19 @@ static void pack(const struct run *run, bool ranks_ended) {
     profile_free(profile);
 }
 
+static const struct run *concluding;
+
+// Allocates nothing.
+static void leave_unpacked(void) {
+    fprintf(stderr, "nestprof: out of memory. The data stays in %s, for nestprof pack\n",
+            concluding->destination.directory);
+    _exit(child_imitate_ending(concluding->outcome.status));
+}
+
 // No failure here changes the exit status, which is the program's.
 static void conclude(struct run *run) {
+    concluding = run;
+    memory_on_exhaustion(leave_unpacked);
     struct error error;
     bool writable = record_outcome(run, &error);
     bool ranks_ended =
@@ -153,6 +165,15 @@ static void conclude(struct run *run) {
         say("nothing was recorded: %s", error.message);
     if (!run->outcome.outlived)
         remove_directory(run, &error);
+}
+
+// A job may have queued for days, so it does not fail for want of a place for its profile. Returns
+// only on failure.
+static int run_unrecorded(const struct run *run, struct error *error) {
+    if (!run->in_job || run->place.rank == 0)
+        say("the program runs unrecorded: %s", error->message);
+    int cause = child_exec(run->program, run->arguments->operands.items, &run->inheritance);
+    return program_failure(run->program, cause, error);
 }
 
 // Becomes the program, as a rank of the run that encloses the job. Returns only on failure.
@@ -189,6 +210,8 @@ static int run_command(const struct arguments *arguments) {
     int failure = prepare(&run, &error);
     if (!failure)
         failure = execute(&run, &error);
+    else if (run.destination.unwritable)
+        failure = run_unrecorded(&run, &error);
     if (failure && run.in_job)
         job_say_once(&run.place, error.message);
     else if (failure)

@@ -51,6 +51,7 @@ enum arena_flag {
     ARENA_NO_SPACE = 1 << 4, // could not grow: a full disk, or a limit on files or memory
     ARENA_LAUNCHER = 1 << 5, // an MPI launcher or daemon: never sampled, and never a rank
     ARENA_ABORTED = 1 << 6,  // called MPI_Abort
+    ARENA_CUT_OFF = 1 << 7,  // called _exit with a timer of its own open
 };
 
 // Time that belongs to the profile's total but has no stack. All live.
@@ -82,7 +83,7 @@ struct arena_header {
 
     uint64_t start_unix_ns;   // the date at start_ns
     uint64_t start_ns;        // CLOCK_MONOTONIC, as are the next two
-    uint64_t heartbeat_ns;    // live: when the process was last known alive
+    uint64_t heartbeat_ns;    // live: when the process, or its launcher, last knew it alive
     uint64_t end_ns;          // live: 0 while ARENA_RUNNING
     uint64_t cpu_ns;          // live: user and system time of this image alone, over its threads
     uint64_t peak_rss;        // live: bytes; 0 until first measured

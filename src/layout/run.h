@@ -2,6 +2,9 @@
 #ifndef NESTPROF_LAYOUT_RUN_H
 #define NESTPROF_LAYOUT_RUN_H
 
+#include <stdint.h>
+#include <stdlib.h>
+
 // Put in LD_PRELOAD by absolute path, or by this name with its folder in LD_LIBRARY_PATH where
 // the path holds a space or a colon.
 #define RUN_LIBRARY "libnestprof.so"
@@ -19,6 +22,13 @@
 #define RUN_ENV_BACKING "NESTPROF_BACKING"     // "file" or "snapshot"; else by the filesystem
 
 #define RUN_ENV_TIMER_CLOCK "NESTPROF_TIMER_CLOCK" // "monotonic": not the CPU's counter
+
+// The least time between two snapshots. `value` is the variable's, or NULL.
+#define RUN_ENV_SNAPSHOT_MS "NESTPROF_SNAPSHOT_MS"
+static inline uint64_t run_snapshot_interval_ns(const char *value) {
+    long ms = value && *value ? strtol(value, NULL, 10) : 0;
+    return (uint64_t)(ms > 0 && ms <= INT32_MAX ? ms : 30000) * 1000000;
+}
 
 // Set by a user to record a linked program without a launcher: the run directory, less its ".d".
 #define RUN_ENV_OUTPUT "NESTPROF_OUTPUT"

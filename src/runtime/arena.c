@@ -20,7 +20,6 @@ enum {
 };
 _Static_assert(FIRST_CHUNK << (MAX_CHUNKS - 1) == ARENA_MAX_SIZE, "the chunks fill the arena");
 
-#define SAVE_INTERVAL (30 * SECOND)
 #define GROWTH_RETRY_INTERVAL SECOND
 #define ZFS_MAGIC 0x2fc12fc1
 
@@ -150,6 +149,13 @@ arena_ref arena_publish(const struct arena_record *record) {
     return ref;
 }
 
+void *arena_allocate_private(size_t size) {
+    void *memory = kernel_allocate(size);
+    if (!memory)
+        LIVE_SET(arena->flags, arena->flags | ARENA_NO_SPACE);
+    return memory;
+}
+
 static bool directory_is_local(void) {
     struct statfs filesystem;
     if (statfs(settings.directory, &filesystem) != 0)
@@ -227,7 +233,12 @@ static void write_snapshot(void *unused) {
 
 // The jitter keeps the ranks of a job from writing all at once.
 static uint64_t save_time_after(uint64_t now_ns) {
-    return now_ns + SAVE_INTERVAL + now_ns * UINT64_C(0x9e3779b97f4a7c15) % (SAVE_INTERVAL / 2);
+    uint64_t interval = settings.snapshot_interval_ns;
+    return now_ns + interval + now_ns * UINT64_C(0x9e3779b97f4a7c15) % (interval / 2);
+}
+
+uint64_t arena_next_save_ns(void) {
+    return next_save_ns;
 }
 
 void arena_save(void) {

@@ -22,6 +22,9 @@ bool arena_open(const struct arena_header *identity);
 void *arena_reserve(enum arena_kind kind, size_t size);
 arena_ref arena_publish(const struct arena_record *record);
 
+// With the lock held: as kernel_allocate, but a failure is noted in the header.
+void *arena_allocate_private(size_t size);
+
 // Whether the arena is still in the pool. Any arena_reserve may move it from there, with its
 // header, command and threads. No other record ever moves.
 bool arena_is_in_slot(void);
@@ -31,5 +34,6 @@ void *arena_at(arena_ref ref);
 // Write the snapshot, where that is the backing. Call with signals blocked but without the lock.
 void arena_save(void);
 void arena_save_if_due(uint64_t now_ns);
+uint64_t arena_next_save_ns(void); // on CLOCK_MONOTONIC
 
 #endif

@@ -44,7 +44,11 @@ signal_bits signal_bits_of(const sigset_t *set) {
 static void *map(size_t size, long flags, long descriptor, size_t offset) {
     long address =
         syscall(SYS_mmap, NULL, size, (long)(PROT_READ | PROT_WRITE), flags, descriptor, offset);
-    return address == -1 ? NULL : (void *)address;
+    if (address == -1)
+        return NULL;
+    // After mlockall, it would come out of what the program may lock.
+    syscall(SYS_munlock, address, size);
+    return (void *)address;
 }
 
 void *kernel_allocate(size_t size) {

@@ -55,6 +55,8 @@ bool settings_read(void) {
         settings.backing = BACKING_FILE;
     if (has_value(RUN_ENV_BACKING, "snapshot"))
         settings.backing = BACKING_SNAPSHOT;
+    settings.snapshot_interval_ns =
+        run_snapshot_interval_ns(environment_remembered(RUN_ENV_SNAPSHOT_MS));
     settings.cpu_spent_ns = read_cpu_spent();
     return true;
 }

@@ -19,6 +19,7 @@ struct settings {
     bool sample, wall_clock, monotonic_timers;
     _Atomic bool paused; // changes with sampler_set_paused
     enum backing backing;
+    uint64_t snapshot_interval_ns;
     uint64_t cpu_spent_ns; // what earlier images of this process recorded
 };
 

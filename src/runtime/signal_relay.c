@@ -1,6 +1,8 @@
 #include "runtime/signal_relay.h"
 
+#include "runtime/fatal_signals.h"
 #include "runtime/real.h"
+#include "runtime/settings.h"
 #include "runtime/signal_action.h"
 #include "runtime/signal_stack.h"
 #include "signal_frame.h"
@@ -10,7 +12,8 @@ static signal_handler *_Atomic handlers[NSIG];
 // The kernel passes the context with or without SA_SIGINFO, so the program's flags stay as given.
 static void relay(int number, siginfo_t *signal, void *context) {
     signal_handler *handler = handlers[number];
-    if (FRAME_IS_CALLERS(context))
+    fatal_signals_before_handler(number);
+    if (FRAME_IS_CALLERS(context) && settings.sample)
         signal_stack_enter(handler, true, number, signal, context);
     handler(number, signal, context);
 }
@@ -36,6 +39,15 @@ int signal_relay_exchange(int number, const struct sigaction *action, struct sig
     if (result == 0 && before && before->sa_sigaction == relay)
         before->sa_sigaction = previous;
     return result;
+}
+
+void signal_relay_insert(int number, const struct sigaction *action) {
+    if (action->sa_sigaction == relay)
+        return;
+    handlers[number] = action->sa_sigaction;
+    struct sigaction relayed = *action;
+    relayed.sa_sigaction = relay;
+    REAL(sigaction)(number, &relayed, NULL);
 }
 
 sighandler_t signal_relay_reveal(int number, sighandler_t handler) {

@@ -1,5 +1,6 @@
 #include "runtime/signal_stack.h"
 
+#include "runtime/job.h"
 #include "runtime/real.h"
 #include "runtime/settings.h"
 #include "signal_frame.h"
@@ -29,10 +30,28 @@ static bool is_installed(const struct thread *thread) {
            current.ss_sp == thread->signal_stack.ss_sp;
 }
 
+// Without samples ours is only there to end the record after a stack overflow, so it gives way to
+// the program's.
+static void install_as_spare(const struct thread *thread) {
+    stack_t current;
+    if (!job_in_launcher() && syscall(SYS_sigaltstack, NULL, &current) == 0 &&
+        (current.ss_flags & SS_DISABLE))
+        syscall(SYS_sigaltstack, &thread->signal_stack, NULL);
+}
+
+static int replace_spare(const stack_t *stack, stack_t *before) {
+    int result = REAL(sigaltstack)(stack, before);
+    if (result == 0 && before)
+        *before = no_stack;
+    return result;
+}
+
 void signal_stack_install(const struct thread *thread) {
     stack_t before;
-    if (settings.sample && syscall(SYS_sigaltstack, &thread->signal_stack, &before) == 0 &&
-        before.ss_sp != thread->signal_stack.ss_sp)
+    if (!settings.sample)
+        install_as_spare(thread);
+    else if (syscall(SYS_sigaltstack, &thread->signal_stack, &before) == 0 &&
+             before.ss_sp != thread->signal_stack.ss_sp)
         programs = before;
 }
 
@@ -63,6 +82,8 @@ int signal_stack_change(const stack_t *stack, stack_t *before) {
     const struct thread *thread = this_thread;
     if (!thread || !is_installed(thread))
         return REAL(sigaltstack)(stack, before);
+    if (!settings.sample)
+        return replace_spare(stack, before);
     stack_t seen = programs;
     bool on_ours = holds(&thread->signal_stack, (uintptr_t)__builtin_frame_address(0));
     if (seen.ss_size && !(seen.ss_flags & DISARMS) && (on_ours || signal_stack_is_in_use()))

@@ -51,11 +51,9 @@ static arena_ref *slot_of(const union entry *key) {
 static bool grow_index(void) {
     arena_ref *old_slots = slots;
     size_t old_capacity = capacity, new_capacity = capacity ? 2 * capacity : FIRST_CAPACITY;
-    arena_ref *new_slots = kernel_allocate(new_capacity * sizeof *slots);
-    if (!new_slots) {
-        LIVE_SET(arena->flags, arena->flags | ARENA_NO_SPACE);
+    arena_ref *new_slots = arena_allocate_private(new_capacity * sizeof *slots);
+    if (!new_slots)
         return false;
-    }
     kernel_hide_from_children(new_slots, new_capacity * sizeof *slots);
     slots = new_slots;
     capacity = new_capacity;

@@ -46,14 +46,16 @@ int child_exec(const char *path, const char *const *words, const struct inherita
 static _Noreturn void become_program(const char *path, const char *const *words,
                                      const struct inheritance *inheritance, int report) {
     int cause = child_exec(path, words, inheritance);
-    _exit(write(report, &cause, sizeof cause) > 0 ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE);
+    _exit(write(report, &cause, sizeof cause) > 0 || cause == ENOENT ? EXIT_NOT_FOUND
+                                                                     : EXIT_NOT_EXECUTABLE);
 }
 
 static int start(const char *path, const char *const *words, const struct inheritance *inheritance,
                  pid_t *pid) {
+    // Where descriptors are short, a failed exec shows in the status alone.
     int report[2];
     if (pipe2(report, O_CLOEXEC) != 0)
-        return errno;
+        report[0] = report[1] = -1;
     *pid = fork();
     if (*pid == 0)
         become_program(path, words, inheritance, report[1]);
@@ -125,13 +127,13 @@ static bool is_for_program(const siginfo_t *signal) {
            (signal->si_signo != SIGCHLD || signal->si_code <= SI_USER);
 }
 
-static void supervise(struct witness *witness, struct child_outcome *outcome) {
+static void supervise(struct witness *witness, struct vigil *vigil, struct child_outcome *outcome) {
     sigset_t all;
     sigfillset(&all);
     bool job_stopping = false;
     for (;;) {
         siginfo_t signal;
-        if (sigwaitinfo(&all, &signal) < 0)
+        if (vigil_await_signal(vigil, &all, &signal) < 0)
             continue;
         if (is_for_program(&signal))
             pass_on(&signal, outcome->pid, witness);
@@ -155,7 +157,7 @@ static void await_stragglers(struct child_outcome *outcome) {
 }
 
 int child_run(const char *path, const char *const *words, const struct inheritance *inheritance,
-              struct child_outcome *outcome) {
+              struct vigil *vigil, struct child_outcome *outcome) {
     *outcome = (struct child_outcome){0};
     // Orphans become our children, so we know of them even before they have recorded anything.
     prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -163,7 +165,7 @@ int child_run(const char *path, const char *const *words, const struct inheritan
     uint64_t started = now_ns();
     int cause = start(path, words, inheritance, &outcome->pid);
     if (!cause)
-        supervise(&witness, outcome);
+        supervise(&witness, vigil, outcome);
     outcome->wall_ns = now_ns() - started;
     witness_stop(&witness);
     await_stragglers(outcome);

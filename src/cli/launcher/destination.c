@@ -34,8 +34,11 @@ static int make_directory(const char *path) {
     return mkdir(path, ACCESSPERMS) == 0 ? 0 : errno;
 }
 
-static bool cannot_write(const char *file, int cause, struct error *error) {
-    return fail(error, "cannot write %s: %s. Choose another output with -o", file, strerror(cause));
+static bool cannot_write(struct destination *destination, int cause, struct error *error) {
+    destination->unwritable =
+        cause == EACCES || cause == EPERM || cause == EROFS || cause == ENOSPC || cause == EDQUOT;
+    return fail(error, "cannot write %s: %s. Choose another output with -o", destination->file,
+                strerror(cause));
 }
 
 // Claims before it looks for the file: a run that ends makes its file before it gives up its claim.
@@ -52,30 +55,38 @@ static bool claim_numbered(struct destination *destination, const char *name, un
         if (cause == EEXIST)
             continue;
         if (cause)
-            return cannot_write(destination->file, cause, error);
+            return cannot_write(destination, cause, error);
         if (!exists(destination->file))
             return true;
         rmdir(destination->directory);
     }
 }
 
-static bool move_aside(const struct destination *destination, struct error *error) {
-    char *aside = NULL;
-    for (unsigned number = 1; !aside || exists(aside); number++) {
-        free(aside);
-        aside = format_text("%s.old%u.d", destination->file, number);
+// FILE.oldN and `suffix`, where N is in use neither by a profile nor by a run directory.
+static char *name_aside(const char *file, const char *suffix) {
+    for (unsigned number = 1;; number++) {
+        char *profile = format_text("%s.old%u", file, number),
+             *directory = format_text("%s.d", profile);
+        bool taken = exists(profile) || exists(directory);
+        free(directory);
+        free(profile);
+        if (!taken)
+            return format_text("%s.old%u%s", file, number, suffix);
     }
+}
+
+static bool move_aside(struct destination *destination, struct error *error) {
+    char *aside = name_aside(destination->file, ".d");
     bool moved = rename(destination->directory, aside) == 0;
     if (moved)
         say("%s held an earlier run's data, which is now in %s", destination->directory, aside);
     else
-        error_set(error, "cannot move an earlier run's %s aside: %s", destination->directory,
-                  strerror(errno));
+        cannot_write(destination, errno, error);
     free(aside);
     return moved;
 }
 
-static bool clear_the_way(const struct destination *destination, struct error *error) {
+static bool clear_the_way(struct destination *destination, struct error *error) {
     const char *directory = destination->directory;
     if (rmdir(directory) == 0)
         return true;
@@ -98,7 +109,7 @@ static bool claim_named(struct destination *destination, struct error *error) {
             return false;
         cause = make_directory(destination->directory);
     }
-    return !cause || cannot_write(destination->file, cause, error);
+    return !cause || cannot_write(destination, cause, error);
 }
 
 // For a device or a FIFO, beside which nothing belongs.
@@ -132,7 +143,7 @@ static bool claim_output(struct destination *destination, const char *output, co
     if (stat(output, &file) != 0)
         return claim_named(destination, error);
     if (S_ISDIR(file.st_mode))
-        return cannot_write(output, EISDIR, error);
+        return cannot_write(destination, EISDIR, error);
     if (stat(program, &executable) == 0 && file.st_dev == executable.st_dev &&
         file.st_ino == executable.st_ino)
         return fail(error, "the output %s is the program itself", output);
@@ -141,7 +152,7 @@ static bool claim_output(struct destination *destination, const char *output, co
                     "%s exists and is not a profile. Remove it, or choose another output with -o",
                     output);
     if (eaccess(output, W_OK) != 0)
-        return cannot_write(output, errno, error);
+        return cannot_write(destination, errno, error);
     return S_ISREG(file.st_mode) ? claim_named(destination, error)
                                  : claim_temporary(destination, error);
 }
@@ -215,6 +226,60 @@ bool destination_claim(struct destination *destination, const char *output, cons
     if (lock >= 0)
         close(lock);
     return claimed;
+}
+
+bool destination_remove_directory(const struct destination *destination, struct error *error) {
+    const char *directory = destination->directory;
+    char *hidden =
+        format_text("%.*s.nestprof-%d.removed", (int)(text_base_name(directory) - directory),
+                    directory, (int)getpid());
+    bool renamed = !exists(hidden) && rename(directory, hidden) == 0;
+    bool removed = rundir_remove(renamed ? hidden : directory, error);
+    if (renamed && !removed)
+        rename(hidden, directory);
+    free(hidden);
+    return removed;
+}
+
+static bool same_fact(const struct profile *one, const struct profile *other, const char *key) {
+    const char *first = profile_fact(one, key), *second = profile_fact(other, key);
+    return first && second && !strcmp(first, second);
+}
+
+// As opposed to nothing, a device, or an earlier state of the same run.
+static bool holds_another_run(const char *path, const struct profile *profile) {
+    struct stat status;
+    struct input_file file;
+    struct error ignored;
+    if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode) || !status.st_size)
+        return false;
+    if (!input_file_open(&file, path, &ignored))
+        return true;
+    struct profile *earlier = nprof_read(file.bytes, file.size, &ignored);
+    bool same = earlier && profile_validate(earlier, &ignored) && !earlier->complete &&
+                same_fact(earlier, profile, FACT_DATE) && same_fact(earlier, profile, FACT_COMMAND);
+    profile_free(earlier);
+    input_file_close(&file);
+    return !same;
+}
+
+bool destination_write(const struct profile *profile, const char *path, bool failed,
+                       struct error *error) {
+    if ((profile->complete && !failed) || !holds_another_run(path, profile))
+        return nprof_write(profile, path, error);
+    char *aside = name_aside(path, "");
+    // A link leaves no moment without the file, but not every filesystem has them.
+    bool linked = link(path, aside) == 0, kept = linked || rename(path, aside) == 0;
+    bool written = kept ? nprof_write(profile, path, error)
+                        : fail(error, "cannot keep the earlier %s: %s", path, strerror(errno));
+    if (written)
+        say("this run did not end well, so the earlier %s is kept as %s", path, aside);
+    else if (linked)
+        unlink(aside);
+    else if (kept)
+        rename(aside, path);
+    free(aside);
+    return written;
 }
 
 void destination_free(struct destination *destination) {

@@ -3,10 +3,12 @@
 #define NESTPROF_CLI_LAUNCHER_DESTINATION_H
 
 #include "formats/rundir/launch_record.h"
+#include "model/profile.h"
 
 struct destination {
     char *file;
     char *directory;
+    bool unwritable; // the claim failed for a full disk or a lack of rights, and not for a slip
 };
 
 // Makes the directory and puts the record in it. `output` is NULL for the default, which is named
@@ -15,6 +17,14 @@ struct destination {
 // Free the destination either way.
 bool destination_claim(struct destination *destination, const char *output, const char *program,
                        const struct launch_record *record, bool job, struct error *error);
+// Removes the run directory so that a kill leaves all of it under its name, or none.
+bool destination_remove_directory(const struct destination *destination, struct error *error);
+
+// As nprof_write. The profile of a run that `failed`, or is incomplete, never destroys that of
+// another run, which is kept under a name of its own, with a message.
+bool destination_write(const struct profile *profile, const char *path, bool failed,
+                       struct error *error);
+
 void destination_free(struct destination *destination);
 
 #endif

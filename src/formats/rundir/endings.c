@@ -48,6 +48,9 @@ static struct ending ending_of_image(const struct image *image) {
                                              ? "killed without notice"
                                              : "killed, or still running on another host"),
                                false};
+    if (header->flags & ARENA_CUT_OFF)
+        return (struct ending){format_text("ended by _exit(%d) inside a timer", header->end_code),
+                               false};
     if (header->ending == ARENA_EXITED && header->end_code != ARENA_UNSET)
         return (struct ending){format_text("exit status %d", header->end_code), true};
     return (struct ending){copy_text("ended with an unknown status"), true};
@@ -67,16 +70,29 @@ static const struct image *main_image(const struct inventory *inventory) {
     return found == NO_ID ? NULL : &inventory->images.items[found];
 }
 
+// The launcher saw an exit that the arena does not hold.
+static bool lacks_last_snapshot(const struct launch_record *launch, const struct image *program) {
+    return program && (uint64_t)program->header.pid == launch->program_pid &&
+           WIFEXITED((int)launch->wait_status) && (program->header.flags & ARENA_SNAPSHOT) &&
+           program->header.ending == ARENA_RUNNING;
+}
+
 static void describe_main_ending(struct profile *profile, const struct launch_record *launch,
                                  const struct image *program, bool explained) {
-    struct ending ending = program && !launch->program_pid
-                               ? ending_of_image(program)
-                               : ending_of_status((int)launch->wait_status);
+    struct ending ending =
+        program && (!launch->program_pid || (program->header.flags & ARENA_CUT_OFF))
+            ? ending_of_image(program)
+            : ending_of_status((int)launch->wait_status);
     profile_set_fact(profile, FACT_ENDING, ending.words);
     if (!ending.normal && !explained) {
         profile->complete = false;
         profile_warn(profile, "The program was %s, so the profile covers the run up to that point.",
                      ending.words);
+    } else if (!explained && lacks_last_snapshot(launch, program)) {
+        profile->complete = false;
+        profile_warn(profile,
+                     "The program could not save its last snapshot (a full disk, a limit on files, "
+                     "or an exit behind libc's back), so the profile lacks the end of the run.");
     }
     free(ending.words);
 }

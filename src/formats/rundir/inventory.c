@@ -34,9 +34,9 @@ bool image_read(const struct image *image, struct arena_file *file, struct error
                        : arena_file_read(file, image->path, &image->header, error);
 }
 
-static bool take_slot(struct inventory *inventory, const char *path, const char *slot, size_t size,
-                      struct error *error) {
-    struct image image = {.previous = NO_ID};
+static bool take_slot(struct inventory *inventory, const char *path, off_t offset, const char *slot,
+                      size_t size, struct error *error) {
+    struct image image = {.offset = offset, .previous = NO_ID};
     memcpy(&image.header, slot, size < sizeof image.header ? size : sizeof image.header);
     if (!arena_check_header(&image.header, size, error))
         return false;
@@ -64,7 +64,7 @@ static bool take_slots(struct inventory *inventory, const char *path, int pool,
             return fail(error, "%s", strerror(errno));
         for (ssize_t at = 0; at < size; at += RUN_SLOT_SIZE) {
             size_t present = size - at < RUN_SLOT_SIZE ? (size_t)(size - at) : RUN_SLOT_SIZE;
-            if (!take_slot(inventory, path, block + at, present, error))
+            if (!take_slot(inventory, path, start + at, block + at, present, error))
                 sound = fail_in(error, "the slot at byte %jd", (intmax_t)(start + at));
         }
     }

@@ -10,7 +10,8 @@
 // One program in one process: exec starts another image.
 struct image {
     char *path;
-    char *slot; // a copy of the arena, when the path is a pool's; else NULL
+    char *slot;     // a copy of the arena, when the path is a pool's; else NULL
+    int64_t offset; // of the arena in its file
     struct arena_header header;
     uint32_t previous; // the image that exec replaced with this one, or NO_ID
     uint32_t process;  // the first image of its process

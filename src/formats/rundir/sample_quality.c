@@ -69,12 +69,22 @@ static void warn_of_stacks(struct profile *profile, const struct sample_totals *
                      "%s of the time is in stacks that could not be followed to the start of their "
                      "thread. They hang under [broken stack], and their callers' totals lack them.",
                      share(totals, totals->broken_ns).text);
-    if (totals->flags & (ARENA_FULL | ARENA_NO_SPACE) || totals->overflow_ns > 0)
+}
+
+// A want of space gets this one warning, for samples and timers alike.
+static void warn_of_room(struct profile *profile, const struct sample_totals *totals) {
+    static const char no_space[] =
+        "The recording ran out of room (a full disk, or a limit on files or memory), so new timers "
+        "are left out or under [overflow]";
+    if ((totals->flags & ARENA_NO_SPACE) && totals->overflow_ns > 0)
+        profile_warn(profile, "%s, and %s of the sampled time is there, without a stack.", no_space,
+                     share(totals, totals->overflow_ns).text);
+    else if (totals->flags & ARENA_NO_SPACE)
+        profile_warn(profile, "%s.", no_space);
+    else if ((totals->flags & ARENA_FULL) || totals->overflow_ns > 0)
         profile_warn(profile,
-                     "The recording ran out of room (%s), so %s of the time is under [overflow], "
-                     "without a stack.",
-                     totals->flags & ARENA_NO_SPACE ? "a full disk, or a limit on files or memory"
-                                                    : "too many distinct stacks",
+                     "The recording ran out of room (too many distinct stacks), so %s of the time "
+                     "is under [overflow], without a stack.",
                      share(totals, totals->overflow_ns).text);
 }
 
@@ -84,7 +94,7 @@ static void warn_of_unseen_time(struct profile *profile, const struct sample_tot
                      "This rate needs perf_event, which sees user time only. System time (%s) is "
                      "under [kernel], without a stack.",
                      share(totals, totals->system_ns).text);
-    if (totals->threads_missed > 0)
+    if (totals->threads_missed > 0 && totals->samples > 0)
         profile_warn(profile, "%s thread%s got no timer; that time is under [unsampled].",
                      in_count(totals->threads_missed).text, plural(totals->threads_missed));
     if (totals->samples > 0 && totals->unsampled_ns > NOTABLE_UNSAMPLED_NS &&
@@ -99,10 +109,16 @@ static void warn_of_unseen_time(struct profile *profile, const struct sample_tot
 }
 
 static void warn_of_no_samples(struct profile *profile, const struct sample_totals *totals) {
+    // A snapshot from the start of a run that ended unsaved has had its warning.
+    if (!profile->complete && (totals->flags & ARENA_SNAPSHOT) && totals->cpu_ns == 0)
+        return;
     // A thread's first sample can take one period and one kernel tick.
     double longest_wait_ns = 1e9 / (totals->rate ? totals->rate : 1) + NOTABLE_UNSAMPLED_NS;
     if (totals->flags & ARENA_PAUSED)
         profile_warn(profile, "There are no samples: sampling was paused, and never ran for long.");
+    else if (totals->threads_missed > 0)
+        profile_warn(profile, "There are no samples: the kernel refused the sampler a timer, as "
+                              "under a limit on pending signals (ulimit -i).");
     else if (fmax(total_ns(totals), cpu_of_ranks(profile) * 1e9) <= longest_wait_ns)
         profile_warn(profile, "The run was too short for any sample at %u Hz.", totals->rate);
     else if (2 * fmax(total_ns(totals), totals->cpu_ns) < cpu_of_ranks(profile) * 1e9)
@@ -120,6 +136,7 @@ void samples_describe(const struct samples *samples) {
     struct profile *profile = samples->profile;
     const struct sample_totals *totals = &samples->totals;
     profile_set_fact(profile, FACT_SAMPLER, samples->table ? sampler_words(totals) : "none");
+    warn_of_room(profile, totals);
     if (!samples->table)
         return;
     describe_rate(profile, totals);

@@ -98,6 +98,7 @@ void samples_add(struct samples *samples, const struct arena_header *header,
                  const struct timer_paths *timers, const struct id_map *threads) {
     const struct arena_file *file = timers->file;
     struct sample_totals *totals = &samples->totals;
+    totals->flags |= header->flags & ARENA_NO_SPACE;
     if (header->clock == ARENA_CLOCK_NONE)
         return;
     if (!samples->table) {

@@ -70,9 +70,12 @@ void add_timer_notes(struct profile *profile, const struct arena_header *header,
     for (size_t i = 0; i < file->labels.count; i++)
         add_label(profile, file, file->labels.items[i]);
     for (size_t i = 0; i < file->slips.count; i++)
-        add_slip(profile, file, file->slips.items[i], warned);
+        if (file->slips.items[i]->kind != ARENA_SLIP_NO_ROOM || !(header->flags & ARENA_NO_SPACE))
+            add_slip(profile, file, file->slips.items[i], warned);
     // The thread that exits closes its own timers; the others are simply stopped.
-    for (size_t i = 0; header->ending == ARENA_EXITED && i < file->timers.count; i++) {
+    bool ended_well =
+        header->ending == ARENA_EXITED && !(header->flags & (ARENA_CUT_OFF | ARENA_ABORTED));
+    for (size_t i = 0; ended_well && i < file->timers.count; i++) {
         const struct arena_timer *timer = file->timers.items[i];
         if (arena_timer_is_open(timer->time) && timer->name && timer->kind != ARENA_TIMER_MPI &&
             !(timer->flags & ARENA_TIMER_INHERITED))

@@ -57,6 +57,28 @@ static uint32_t real_parent(const struct timer_paths *paths, const struct arena_
     return parent;
 }
 
+// A process may be last seen before its last call ended, and a snapshot is copied while timers run.
+// Either way a timer has lasted at least as long as those inside it. Returns the same for a thread.
+static double cover_children(struct timer_paths *paths) {
+    size_t count = paths->file->timers.count;
+    double *inside = allocate(count, sizeof *inside), longest = 0;
+    for (uint32_t i = (uint32_t)count; i-- > 0;) {
+        struct timer_step *step = &paths->steps[i];
+        const struct arena_timer *timer = timer_at(paths, i);
+        if (timer->kind == ARENA_TIMER_BASE) {
+            if (((const struct arena_thread *)(paths->file->bytes + timer->thread))->tid)
+                longest = fmax(longest, inside[i]);
+            continue;
+        }
+        step->ns = fmax(step->ns, inside[i]);
+        step->longest_ns = timer->calls == 1 ? step->ns : step->longest_ns;
+        if (step->parent != NO_ID)
+            inside[step->parent] += step->ns;
+    }
+    free(inside);
+    return longest;
+}
+
 // Work that outlasts its anchor was not part of it. `work` is by step: the time of a base's timers.
 static void lift_bases(struct timer_paths *paths, const double *work) {
     for (uint32_t i = 0; i < paths->file->timers.count; i++) {
@@ -91,6 +113,7 @@ void timer_paths_build(struct timer_paths *paths, struct profile *profile,
                        double unseen_ns) {
     *paths = (struct timer_paths){.file = file,
                                   .steps = allocate(file->timers.count, sizeof *paths->steps),
+                                  .lacked_space = header->flags & ARENA_NO_SPACE,
                                   .ns_per_read = header->ticks_per_read * header->ns_per_tick};
     uint64_t now = file->timers.count ? last_tick(header, file, unseen_ns) : 0;
     for (uint32_t i = 0; i < file->timers.count; i++) {
@@ -100,6 +123,11 @@ void timer_paths_build(struct timer_paths *paths, struct profile *profile,
         paths->steps[i].parent = real_parent(paths, timer);
         id_map_intern(&paths->step_of, arena_ref_of(file, timer), i);
     }
+    double covered_ns = header->ending == ARENA_EXITED ? 0 : cover_children(paths);
+    if (header->ending == ARENA_RUNNING && file->timers.count)
+        paths->lived_ns =
+            fmax(covered_ns, (double)header->latest_tick_ns - (double)header->start_ns +
+                                 (double)(now - header->latest_tick) * header->ns_per_tick);
     settle_workers(paths);
 }
 

@@ -18,6 +18,8 @@ struct timer_paths {
     struct timer_step *steps; // one for each of the file's timers
     struct id_map step_of;    // by reference
     double ns_per_read;
+    bool lacked_space; // which has a warning of its own
+    double lived_ns;   // of an image that never ended: how long its timers show that it ran; else 0
 };
 
 // A timer that is still open runs until the process was last seen, and `unseen_ns` more.

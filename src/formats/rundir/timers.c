@@ -91,7 +91,7 @@ static void add_timer(struct timers *timers, const struct timer_paths *paths, ui
         return;
     if (timer->kind == ARENA_TIMER_MPI)
         add_traffic(timers, series, node, arena_mpi_call_of(timer));
-    timers->overflowed |= timer->kind == ARENA_TIMER_OVERFLOW;
+    timers->overflowed |= timer->kind == ARENA_TIMER_OVERFLOW && !paths->lacked_space;
     double *cell = table_cell(timers->table, series, node);
     cell[timers->time] += step->ns;
     cell[timers->longest] = fmax(cell[timers->longest], step->longest_ns);
@@ -107,6 +107,11 @@ void timers_add(struct timers *timers, const struct timer_paths *paths,
     if (!timers->table)
         add_table(timers);
     timers->pair_cost = fmax(timers->pair_cost, 2e-9 * paths->ns_per_read);
+    if (paths->lived_ns > 0) {
+        const struct thread *first = &timers->profile->threads.items[id_map_find(threads, 0)];
+        struct rank *rank = &timers->profile->ranks.items[first->rank];
+        rank->wall = fmax(rank->wall, paths->lived_ns * 1e-9);
+    }
     struct stacks stacks = {
         .profile = timers->profile, .symbolizer = timers->symbolizer, .file = file};
     uint32_t *nodes = allocate(file->timers.count, sizeof *nodes);

@@ -1,12 +1,20 @@
 // Stands in front of the ways out of a process that run no exit handlers.
+#include "runtime/lock.h"
 #include "runtime/process.h"
 #include "runtime/real.h"
+#include "runtime/timers/lifecycle.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+// Shells and forked children end so when all is well. Inside a timer, the work was not done.
 EXPORT void _exit(int status) {
+    if (process_is_recorded() && timers_are_open()) {
+        signal_bits mask = lock_enter();
+        LIVE_SET(arena->flags, arena->flags | ARENA_CUT_OFF);
+        lock_leave(mask);
+    }
     process_finish(ARENA_EXITED, status & 0xff);
     REAL(_exit)(status);
     __builtin_unreachable();

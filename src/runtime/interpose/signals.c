@@ -29,10 +29,10 @@ static sighandler_t set_handler(int number, sighandler_t handler, int flags,
         signal_action_exchange(&action, &action);
         return action.sa_handler;
     }
-    sighandler_t before = real(number, handler);
+    sighandler_t before = signal_relay_reveal(number, real(number, handler));
     if (before != SIG_ERR)
         fatal_signals_guard(number);
-    return fatal_signals_is_guard(before) ? SIG_DFL : signal_relay_reveal(number, before);
+    return fatal_signals_is_guard(before) ? SIG_DFL : before;
 }
 
 EXPORT sighandler_t signal(int number, sighandler_t handler) {

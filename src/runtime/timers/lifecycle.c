@@ -1,11 +1,14 @@
 #include "runtime/timers/lifecycle.h"
 
 #include "nestprof.h"
+#include "runtime/fatal_signals.h"
+#include "runtime/lock.h"
 #include "runtime/process.h"
 #include "runtime/thread.h"
 #include "runtime/timers/calls.h"
 #include "runtime/timers/mpi.h"
 #include "runtime/timers/names.h"
+#include "runtime/timers/saver.h"
 
 #include <errno.h>
 #include <sys/mman.h>
@@ -30,8 +33,15 @@ void timer_tree_use_base(struct timer_tree *tree, struct timer *anchor) {
     LIVE_SET(tree->open, base);
 }
 
+static struct timer_tree *allocate_tree(void) {
+    signal_bits mask = lock_enter();
+    struct timer_tree *tree = arena_allocate_private(sizeof *tree);
+    lock_leave(mask);
+    return tree;
+}
+
 static bool prepare_tree(struct thread *thread) {
-    struct timer_tree *tree = thread->timers ?: kernel_allocate(sizeof *tree);
+    struct timer_tree *tree = thread->timers ?: allocate_tree();
     if (!tree)
         return false;
     // A child of a bare clone runs no handler of ours, and has no arena to point into.
@@ -56,6 +66,7 @@ struct timer_tree *timer_tree_start(void) {
     if (stranger)
         thread_begin(stranger);
     bool ready = this_thread && prepare_tree(this_thread);
+    fatal_signals_guard_all();
     errno = saved_errno;
     return ready ? this_tree : NULL;
 }
@@ -70,6 +81,11 @@ arena_ref timers_path_of_sample(struct thread *thread) {
     return timer ? timer->ref : 0;
 }
 
+bool timers_are_open(void) {
+    const struct timer *timer = this_tree->open;
+    return timer && !timer_is_base(timer) && timer->stored.calls > 0;
+}
+
 void timers_end_process(void) {
     if (this_tree->open)
         timer_end_all(this_tree);
@@ -80,6 +96,7 @@ void timers_end_thread(void) {
     LIVE_SET(this_tree->open, NULL);
     this_tree = &no_tree;
     thread_has_ended = true;
+    saver_discharge();
 }
 
 // The child cannot see the arena, so it is told which timers were open.
@@ -96,13 +113,7 @@ void timers_before_fork(void) {
             open->keys[level] = timer->key;
 }
 
-void timers_after_fork(void) {
-    arena_generation++;
-    timer_limits_after_fork();
-    this_tree = &no_tree;
-    for (struct thread *thread = all_threads; thread; thread = thread->next)
-        if (thread->timers)
-            *thread->timers = (struct timer_tree){0};
+static void begin_inherited_timers(void) {
     const struct inherited_timers *open = this_thread ? &this_thread->inherited : NULL;
     for (size_t i = 0; open && i < open->count && i < MAX_INHERITED_TIMERS; i++) {
         timer_begin_slowly(open->keys[i], UINTPTR_MAX);
@@ -112,4 +123,16 @@ void timers_after_fork(void) {
         LIVE_SET(this_tree->open->stored.calls, 0);
         LIVE_SET(this_tree->open->stored.flags, ARENA_TIMER_INHERITED);
     }
+}
+
+void timers_after_fork(void) {
+    arena_generation++;
+    timer_limits_after_fork();
+    this_tree = &no_tree;
+    for (struct thread *thread = all_threads; thread; thread = thread->next)
+        if (thread->timers)
+            *thread->timers = (struct timer_tree){0};
+    saver_hold_after_fork();
+    begin_inherited_timers();
+    saver_release_after_fork();
 }

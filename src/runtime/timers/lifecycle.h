@@ -24,6 +24,9 @@ void timer_tree_use_base(struct timer_tree *tree, struct timer *anchor);
 // The timers that a sample of the calling thread falls under, or 0. Signal safe.
 arena_ref timers_path_of_sample(struct thread *thread);
 
+// Whether the calling thread is inside a timer that this process began. Signal safe.
+bool timers_are_open(void);
+
 // For the calling thread. None of these may be called with the lock held.
 void timers_end_thread(void);
 void timers_end_process(void);

@@ -11,6 +11,7 @@ enum {
     MAX_NAMES = 2 * ARENA_MAX_TIMERS,
     FIRST_CAPACITY = 256,
     STORAGE_CHUNK = 64 << 10,
+    MAX_STORAGE = 64 << 20,
 };
 
 // Readers take no lock, so an index that was outgrown is left where it is.
@@ -68,9 +69,10 @@ static bool make_room(void) {
     if (names && 2 * names->count < names->capacity)
         return true;
     uint32_t capacity = names ? 2 * names->capacity : FIRST_CAPACITY;
-    struct index *index = capacity > 2 * MAX_NAMES
-                              ? NULL
-                              : kernel_allocate(sizeof *index + 2 * sizeof(void *) * capacity);
+    struct index *index =
+        capacity > 2 * MAX_NAMES
+            ? NULL
+            : arena_allocate_private(sizeof *index + 2 * sizeof(void *) * capacity);
     if (!index)
         return false;
     index->capacity = capacity;
@@ -81,13 +83,21 @@ static bool make_room(void) {
     return true;
 }
 
+static void *allocate_storage(size_t size) {
+    static size_t total;
+    size_t page = (size_t)getpagesize(), pages = (size + page - 1) / page * page;
+    void *memory = pages <= MAX_STORAGE - total ? arena_allocate_private(pages) : NULL;
+    total += memory ? pages : 0;
+    return memory;
+}
+
 static void *take_storage(size_t size) {
     static struct chunk { size_t used; } * chunk;
     size = (size + 7) & ~(size_t)7;
     if (size > STORAGE_CHUNK / 4)
-        return kernel_allocate(size);
+        return allocate_storage(size);
     if (!chunk || sizeof *chunk + chunk->used + size > STORAGE_CHUNK)
-        chunk = kernel_allocate(STORAGE_CHUNK);
+        chunk = allocate_storage(STORAGE_CHUNK);
     if (!chunk)
         return NULL;
     chunk->used += size;

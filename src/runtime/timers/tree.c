@@ -6,6 +6,7 @@
 #include "runtime/timers/clock.h"
 #include "runtime/timers/mpi.h"
 #include "runtime/timers/names.h"
+#include "runtime/timers/saver.h"
 
 #include <errno.h>
 
@@ -25,7 +26,7 @@ static timer_key full_key(const struct timer *timer) {
 }
 
 static bool rebuild_index(struct timer_tree *tree, size_t capacity, bool keep) {
-    struct timer **old = tree->slots, **slots = kernel_allocate(capacity * sizeof *slots);
+    struct timer **old = tree->slots, **slots = arena_allocate_private(capacity * sizeof *slots);
     if (!slots)
         return false;
     kernel_hide_from_children(slots, capacity * sizeof *slots);
@@ -96,6 +97,8 @@ static struct timer *add_child(struct timer_tree *tree, struct timer *parent, ti
     if (timer)
         timer->in_parallel_region = parallel;
     lock_leave(mask);
+    if (kind != ARENA_TIMER_BASE)
+        saver_enlist();
     errno = saved_errno;
     return timer;
 }

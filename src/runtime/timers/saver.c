@@ -1,0 +1,97 @@
+#include "runtime/timers/saver.h"
+
+#include "runtime/arena.h"
+#include "runtime/kernel.h"
+#include "runtime/process.h"
+#include "runtime/real.h"
+
+#include <linux/futex.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <sys/prctl.h>
+
+// Older headers lack both.
+#ifndef SYS_close_range
+#define SYS_close_range 436
+#endif
+#define CLOSE_RANGE_AND_UNSHARE 2
+
+enum {
+    STACK_SIZE = 256 << 10 // the program's thread-local variables come out of it
+};
+
+static pthread_mutex_t changing = PTHREAD_MUTEX_INITIALIZER;
+static pthread_t saver;
+static unsigned clients;
+static _Atomic uint32_t wanted; // 1 while the thread is to run
+static _Thread_local bool enlisted;
+
+static void *save_at_intervals(void *unused) {
+    syscall(SYS_prctl, PR_SET_NAME, "nestprof-saver", 0, 0, 0);
+    // With a table of its own, our descriptor takes no number that the program counts on.
+    syscall(SYS_close_range, 0U, ~0U, CLOSE_RANGE_AND_UNSHARE);
+    while (wanted) {
+        uint64_t now = kernel_clock(CLOCK_MONOTONIC), due = arena_next_save_ns();
+        if (now >= due && arena->ending == ARENA_RUNNING) {
+            process_heartbeat();
+            arena_save_if_due(now);
+            continue;
+        }
+        struct timespec pause = ns_to_timespec(now < due ? due - now : SECOND);
+        syscall(SYS_futex, &wanted, FUTEX_WAIT_PRIVATE, 1, &pause, NULL, 0);
+    }
+    return unused;
+}
+
+static void start(void) {
+    pthread_attr_t small;
+    pthread_attr_init(&small);
+    pthread_attr_setstacksize(&small, STACK_SIZE);
+    wanted = 1;
+    // The thread inherits the mask, and so takes none of the program's signals.
+    signal_bits mask = kernel_mask(SIG_BLOCK, ~(signal_bits)0);
+    if (REAL(pthread_create)(&saver, &small, save_at_intervals, NULL) != 0 &&
+        REAL(pthread_create)(&saver, NULL, save_at_intervals, NULL) != 0)
+        wanted = 0;
+    kernel_mask(SIG_SETMASK, mask);
+    pthread_attr_destroy(&small);
+}
+
+static void stop(void) {
+    if (!atomic_exchange(&wanted, 0))
+        return;
+    syscall(SYS_futex, &wanted, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
+    int cancellable;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellable);
+    pthread_join(saver, NULL);
+    pthread_setcancelstate(cancellable, NULL);
+}
+
+void saver_enlist(void) {
+    if (enlisted || !(arena->flags & ARENA_SNAPSHOT))
+        return;
+    enlisted = true;
+    pthread_mutex_lock(&changing);
+    if (clients++ == 0)
+        start();
+    pthread_mutex_unlock(&changing);
+}
+
+void saver_discharge(void) {
+    if (!enlisted)
+        return;
+    pthread_mutex_lock(&changing);
+    if (--clients == 0)
+        stop();
+    pthread_mutex_unlock(&changing);
+}
+
+void saver_hold_after_fork(void) {
+    changing = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    clients = wanted = 0;
+    enlisted = true;
+}
+
+void saver_release_after_fork(void) {
+    enlisted = false;
+}
