@@ -36,7 +36,13 @@ def pytest_generate_tests(metafunc):
 
 def pytest_collection_modifyitems(config, items):
     if config.getoption("soak"):
-        items[:] = [item for item in items if "unharmed" in item.fixturenames]
+        items[:] = [item for item in items if {"unharmed", "soaking"} & set(item.fixturenames)]
+
+
+@pytest.fixture
+def soaking(request):
+    """Whether this is a soak, for a test that has a long form and repeats itself."""
+    return bool(request.config.getoption("soak"))
 
 
 @pytest.fixture
