@@ -16,6 +16,7 @@ extern void _cgo_topofstack(void) __attribute__((weak, visibility("default")));
 
 static bool installed;
 static struct sigaction programs_action;
+static sighandler_t go_handler;
 
 static bool is_handler(const struct sigaction *action) {
     return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
@@ -58,7 +59,7 @@ static void handle(int number, siginfo_t *signal, void *context) {
         signal_mask_note_tick(context);
         // The kernel drops a signal sent while a tick is pending. Go would wait for it for ever,
         // but is made to put up with extra ones.
-        for_program = _cgo_topofstack != NULL;
+        for_program = go_handler && go_handler == programs_action.sa_handler;
     } else {
         for_program = !signal_mask_defer(signal, context);
     }
@@ -67,15 +68,21 @@ static void handle(int number, siginfo_t *signal, void *context) {
         run_programs_handler(signal, context, FRAME_IS_CALLERS(context));
 }
 
-// Go, even in a library loaded later, asks the kernel where its handlers will run and checks it.
-static bool looks_like_go(const struct sigaction *action) {
+// A Go library may be loaded at any time, and its build id, which marks it, may have been left out.
+static void notice_go(const struct sigaction *action) {
     const int flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
-    return (action->sa_flags & flags) == flags && sigismember(&action->sa_mask, SIGSEGV);
+    bool like_go = (action->sa_flags & flags) == flags && sigismember(&action->sa_mask, SIGSEGV);
+    // Go asks the kernel where its handlers will run, and checks that they do.
+    if (like_go)
+        signal_stack_stop_moving();
+    int saved_errno = errno;
+    if (like_go && (_cgo_topofstack || unwind_is_go((uintptr_t)action->sa_sigaction)))
+        go_handler = action->sa_handler;
+    errno = saved_errno;
 }
 
 static void install_handler(struct sigaction *before) {
-    if (looks_like_go(&programs_action))
-        signal_stack_stop_moving();
+    notice_go(&programs_action);
     // The program's handler may be meant to interrupt calls. Only wall ticks would do so too.
     bool interrupts = is_handler(&programs_action) && !(programs_action.sa_flags & SA_RESTART) &&
                       !settings.wall_clock;

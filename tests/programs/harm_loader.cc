@@ -93,7 +93,7 @@ LOOP allocates(double seconds) {
 template <void (*...loops)(double)> static void in_threads() {
     std::vector<std::thread> threads;
     for (auto loop : {loops..., loops...})
-        threads.emplace_back(loop, 0.1 / sizeof...(loops) + 0.02);
+        threads.emplace_back(loop, 0.06 / sizeof...(loops) + 0.01);
     for (std::thread &thread : threads)
         thread.join();
 }

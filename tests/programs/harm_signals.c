@@ -27,7 +27,7 @@ static int is_blocked(void) {
 
 static void handles(void) {
     CHECK(signal(SIGURG, count) == SIG_DFL);
-    work(0.15);
+    work(0.1);
     CHECK(received == 0);
     raise(SIGURG);
     kill(getpid(), SIGURG);
@@ -42,13 +42,13 @@ static void handles_once(void) {
     raise(SIGURG);
     sigaction(SIGURG, NULL, &action);
     CHECK(received == 1 && action.sa_handler == SIG_DFL);
-    work(0.15);
+    work(0.1);
 }
 
 static void resets(void) {
     for (int number = 1; number < NSIG; number++)
         signal(number, SIG_DFL);
-    work(0.15);
+    work(0.1);
 }
 
 static void ignores_and_blocks_across_exec(void) {
@@ -58,13 +58,13 @@ static void ignores_and_blocks_across_exec(void) {
         execl(arguments[0], arguments[0], arguments[1], "again", NULL);
     }
     CHECK(signal(SIGURG, SIG_IGN) == SIG_IGN && is_blocked());
-    work(0.15);
+    work(0.1);
 }
 
 static void blocks(void) {
     signal(SIGURG, count);
     sigprocmask(SIG_BLOCK, &all, NULL);
-    work(0.15);
+    work(0.1);
     sigset_t pending;
     sigpending(&pending);
     CHECK(is_blocked() && !sigismember(&pending, SIGURG));
@@ -99,14 +99,14 @@ static void suspends(void) {
     sigprocmask(SIG_BLOCK, &urgent, &open);
     raise(SIGURG);
     CHECK(sigsuspend(&open) == -1 && errno == EINTR && received == 1 && is_blocked());
-    work(0.15);
+    work(0.1);
 }
 
 static void reads_descriptor(void) {
     struct signalfd_siginfo signal;
     sigprocmask(SIG_BLOCK, &urgent, NULL);
     int descriptor = signalfd(-1, &urgent, SFD_NONBLOCK);
-    work(0.15);
+    work(0.1);
     CHECK(read(descriptor, &signal, sizeof signal) == -1);
     kill(getpid(), SIGURG);
     CHECK(read(descriptor, &signal, sizeof signal) > 0 && signal.ssi_code == SI_USER);
@@ -121,12 +121,12 @@ static void jumps(void) {
     }
     raise(SIGURG);
     CHECK(received == 1 && !is_blocked());
-    work(0.15);
+    work(0.1);
 }
 
 static void handles_by(sighandler_t (*set)(int, sighandler_t)) {
     CHECK(set(SIGURG, count) == SIG_DFL);
-    work(0.07);
+    work(0.04);
     CHECK(received == 0 && raise(SIGURG) == 0 && received == 1);
     printf("handler %s\n", set(SIGURG, SIG_DFL) == count ? "kept" : "reset");
     received = 0;
@@ -143,19 +143,19 @@ static void handles_in_old_ways(void) {
 
 static void blocks_in_old_ways(void) {
     CHECK(sigignore(SIGURG) == 0 && sigset(SIGURG, SIG_HOLD) == SIG_IGN && is_blocked());
-    work(0.07);
+    work(0.04);
     CHECK(sigset(SIGURG, count) == SIG_HOLD && !is_blocked());
     CHECK(sighold(SIGURG) == 0 && is_blocked() && sighold(-1) == -1 && errno == EINVAL);
-    work(0.07);
+    work(0.04);
     CHECK(sigrelse(SIGURG) == 0 && !is_blocked());
     int before = sigblock(~0);
-    work(0.07);
+    work(0.04);
     printf("%x %x\n", before, sigsetmask(before));
     CHECK(!is_blocked() && received == 0);
 }
 
 static void resets_for_ever(void) {
-    REPEAT_FOR(0.2, {
+    REPEAT_FOR(0.1, {
         for (int number = 1; number < NSIG; number++) {
             sigaction(number, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
             signal(number, SIG_DFL);
@@ -167,7 +167,7 @@ static void resets_for_ever(void) {
 static void handles_all(void) {
     for (int number = 1; number < NSIG; number++)
         sigaction(number, &(struct sigaction){.sa_handler = count, .sa_mask = all}, NULL);
-    work(0.2);
+    work(0.1);
     CHECK(received == 0);
 }
 

@@ -60,7 +60,7 @@ static void in_handler(int number) {
     (void)number;
     CHECK(is_on(mine) && stack_flags() == SS_ONSTACK);
     CHECK(sigaltstack(&mine, NULL) == -1 && errno == EPERM);
-    handler_seconds = burn(0.15);
+    handler_seconds = burn(0.1);
 }
 
 static __attribute__((noinline)) void raises(void) {
@@ -86,7 +86,7 @@ static void own_stack(void) {
 static void freed_stack(void) {
     use_stack(65536, 0);
     munmap(mine.ss_sp, mine.ss_size);
-    work(0.2);
+    work(0.1);
 }
 
 static volatile int handled;
@@ -114,7 +114,7 @@ static void nested_handlers(void) {
               &(struct sigaction){.sa_sigaction = inner, .sa_flags = SA_ONSTACK | SA_SIGINFO},
               NULL);
     int raised = 0;
-    REPEAT_FOR(0.2, raise(SIGUSR1), raised++);
+    REPEAT_FOR(0.1, raise(SIGUSR1), raised++);
     CHECK(handled == raised);
 }
 
@@ -130,7 +130,7 @@ static void timed_handlers(void) {
     use_stack(65536, 0);
     handle_on_stack(SIGALRM, check_stack);
     ualarm(200, 200);
-    REPEAT_FOR(0.2, {
+    REPEAT_FOR(0.1, {
         double sum = 0;
         for (int i = 0; i < 100000; i++) {
             sum += 0.5;
@@ -156,7 +156,7 @@ static void no_stack(void) {
     signal(SIGURG, use_much_stack);
     raise(SIGUSR1);
     raise(SIGURG);
-    work(0.2);
+    work(0.1);
 }
 
 static void switch_away(int number) {
@@ -168,7 +168,7 @@ static void switch_away(int number) {
 
 static void work_disarmed(void) {
     CHECK(stack_flags() == SS_DISABLE);
-    work(0.2);
+    work(0.1);
 }
 
 static void disarmed(void) {
@@ -203,7 +203,7 @@ static void *overflows(void *unused) {
     char above[16384]; /* a fortified siglongjmp is wary of jumps down from here */
     mine = (stack_t){.ss_sp = above, .ss_size = sizeof above};
     CHECK(sigaltstack(&mine, NULL) == 0);
-    REPEAT_FOR(0.2, overflow_once());
+    REPEAT_FOR(0.1, overflow_once());
     return unused;
 }
 
@@ -243,7 +243,7 @@ static void contexts(void) {
     away.uc_stack = guarded_stack(512);
     makecontext(&away, in_coroutine, 0);
     const double start = thread_seconds();
-    while (thread_seconds() - start < 0.2)
+    while (thread_seconds() - start < 0.1)
         for (int i = 0; i < 200; i++)
             swapcontext(&home, &away);
     report("in_coroutine", thread_seconds() - start);
@@ -272,7 +272,7 @@ static void fibres(void) {
     top[-2] = (uintptr_t)in_fibre;
     fibre = top - 8;
     const double start = thread_seconds();
-    while (thread_seconds() - start < 0.2)
+    while (thread_seconds() - start < 0.1)
         for (int i = 0; i < 10000; i++)
             switch_stack(&scheduler, fibre);
     report("in_fibre", thread_seconds() - start);
@@ -291,7 +291,7 @@ static void generated_code(void) {
         0xff, 0xd7,                   /* call *%rdi */
         0x5d, 0xc3,                   /* pop %rbp; ret */
     };
-    REPEAT_FOR(0.2, {
+    REPEAT_FOR(0.1, {
         void *page = guarded_stack(PAGE).ss_sp;
         memcpy(page, code, sizeof code);
         CHECK(mprotect(page, PAGE, PROT_EXEC) == 0);

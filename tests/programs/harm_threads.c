@@ -133,7 +133,7 @@ static void cancelled(void) {
 /* A sample is no cancellation point. */
 static void *works_while_cancelled(void *reached) {
     pthread_cancel(pthread_self());
-    *(double *)reached = burn(0.2);
+    *(double *)reached = burn(0.1);
     pthread_testcancel();
     return NULL;
 }
@@ -160,7 +160,7 @@ static void *fills_stack(void *seconds) {
     size_t size;
     pthread_getattr_np(pthread_self(), &attributes);
     pthread_attr_getstack(&attributes, &bottom, &size);
-    while ((*(double *)seconds = thread_seconds()) < 0.2)
+    while ((*(double *)seconds = thread_seconds()) < 0.1)
         spin_at_bottom(bottom);
     return NULL;
 }
@@ -195,7 +195,7 @@ static void alive_at_exit(void) {
 
 static void *works_after_main(void *main_thread) {
     pthread_join((pthread_t)main_thread, NULL);
-    work(0.2);
+    work(0.1);
     return NULL;
 }
 

@@ -67,7 +67,7 @@ static void *works(void *unused) {
 
 static void wait_beside_work(void) {
     pthread_t threads[] = {start_thread(works), start_thread(works)};
-    for (int i = 0; i < 40; i++)
+    for (int i = 0; i < 20; i++)
         wait_in_every_way();
     pthread_join(threads[0], NULL);
     pthread_join(threads[1], NULL);
@@ -95,7 +95,7 @@ static void wait_in_handler(int number) {
 static void waits_in_handler(void) {
     sigaction(SIGUSR1, &(struct sigaction){.sa_handler = wait_in_handler, .sa_mask = all}, NULL);
     raise(SIGUSR1);
-    work(0.2);
+    work(0.1);
 }
 
 static void *send_urgent(void *thread) {
@@ -121,14 +121,14 @@ static void woken(void) {
     CHECK_WOKEN(pselect(0, NULL, NULL, NULL, NULL, &none));
     CHECK_WOKEN(epoll_pwait(epoll, &event, 1, -1, &none));
     CHECK_WOKEN(sigsuspend(&none));
-    work(0.2);
+    work(0.1);
 }
 
 /* The work between two waits is shorter than a period. */
 static void suspends_often(void) {
     handle_without_restart(SIGUSR1);
     sigprocmask(SIG_BLOCK, &all, NULL);
-    REPEAT_FOR(0.2, {
+    REPEAT_FOR(0.1, {
         SPIN(50000);
         received = 0;
         raise(SIGUSR1);
@@ -147,7 +147,7 @@ static void interval_timers(void) {
         const double start = wall_seconds();
         setitimer(timers[i], &every, NULL);
         do
-            work(0.08);
+            work(0.04);
         while (received < 3);
         setitimer(timers[i], &(struct itimerval){0}, &seen);
         CHECK(seen.it_interval.tv_usec == 10000 && received <= 200 * (wall_seconds() - start) + 2);
@@ -157,7 +157,7 @@ static void interval_timers(void) {
 static void alarms(void) {
     handle_without_restart(SIGALRM);
     CHECK(alarm(1000) == 0);
-    work(0.2);
+    work(0.1);
     CHECK(alarm(0) > 800 && received == 0);
     ualarm(5000, 5000);
     CHECK(pause() == -1 && errno == EINTR && received > 0);

@@ -10,6 +10,7 @@ enum {
     MOST_NOTE_BYTES = 4096,
     LONGEST_NAME = 4096,
     GNU_NOTE_NAME = 'G' | 'N' << 8 | 'U' << 16,
+    GO_NOTE_NAME = 'G' | 'o' << 8,
     INDEX_BYTES_HASHED = 256,
     HEAD_BYTES_HASHED = 2048,
 };
@@ -33,8 +34,7 @@ static struct address_range range_of(const ElfW(Phdr) * segment, uintptr_t bias)
     return (struct address_range){start, start + segment->p_memsz};
 }
 
-static void find_build_id(struct reader *reader, const ElfW(Phdr) * segment,
-                          struct object *object) {
+static void read_notes(struct reader *reader, const ElfW(Phdr) * segment, struct object *object) {
     uintptr_t alignment = segment->p_align == 8 ? 8 : 4;
     size_t size = segment->p_memsz < MOST_NOTE_BYTES ? segment->p_memsz : MOST_NOTE_BYTES;
     struct cursor notes = cursor_at(reader, object->bias + segment->p_vaddr, size);
@@ -44,8 +44,10 @@ static void find_build_id(struct reader *reader, const ElfW(Phdr) * segment,
         struct cursor name = cursor_take(&notes, name_size);
         cursor_skip(&notes, -notes.at % alignment);
         struct cursor content = cursor_take(&notes, content_size);
+        uint64_t owner = cursor_unsigned(&name, 4);
+        object->has_go |= owner == GO_NOTE_NAME;
         if (!content.failed && type == NT_GNU_BUILD_ID && content_size <= OBJECT_LONGEST_BUILD_ID &&
-            cursor_unsigned(&name, 4) == GNU_NOTE_NAME) {
+            owner == GNU_NOTE_NAME) {
             object->build_id = content.at;
             object->build_id_size = content_size;
         }
@@ -71,7 +73,7 @@ static bool read_segments(uintptr_t table, size_t count, uintptr_t dynamic, stru
         if (segment.p_type == PT_GNU_EH_FRAME)
             object->index = range.start;
         if (segment.p_type == PT_NOTE)
-            find_build_id(&reader, &segment, object);
+            read_notes(&reader, &segment, object);
         if (segment.p_type == PT_DYNAMIC)
             matches = range.start == dynamic;
     }

@@ -32,6 +32,7 @@ struct object {
     uint64_t
         content_hash;   // of the build id, or failing that the start of the index and of the head
     uint64_t name_hash; // of the name that the loader knows it by
+    bool has_go;
 };
 
 // `header` is where the ELF header is expected. False if the object of `link` is not there.

@@ -39,6 +39,11 @@ void unwind_walk(const void *ucontext, struct unwind_bounds bounds, struct unwin
     }
 }
 
+bool unwind_is_go(uintptr_t address) {
+    struct object object;
+    return loader_find(address, SURELY_CODE, &object) && object.has_go;
+}
+
 void unwind_after_fork(void) {
     loader_after_fork();
     files_forget_ids();

@@ -53,6 +53,9 @@ void unwind_wrap_file_use(unwind_file_wrapper *wrapper);
 // Walks from a handler's ucontext_t. Signal safe; never faults, blocks or allocates from the heap.
 void unwind_walk(const void *ucontext, struct unwind_bounds bounds, struct unwind_stack *stack);
 
+// Whether the object that holds this code was built by Go. Signal safe.
+bool unwind_is_go(uintptr_t address);
+
 // Bracket the real dlclose, so that no walk trusts what it knew of an object that may be gone.
 void unwind_before_unload(void);
 void unwind_after_unload(void);
