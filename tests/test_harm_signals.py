@@ -29,6 +29,7 @@ def waits(build_program):
         "suspends",
         "reads_descriptor",
         "jumps",
+        "sends",
     ],
 )
 def test_the_program_may_use_our_signal(unharmed, nestprof, build_program, scenario):

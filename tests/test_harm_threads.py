@@ -16,7 +16,7 @@ def loader(build_program):
 
 @pytest.fixture
 def threads(build_program):
-    return build_program("harm_threads.c", "-fopenmp -lrt -Wl,-z,now")
+    return build_program("harm_threads.c", "-fopenmp -ldl -lrt -Wl,-z,now")
 
 
 @pytest.fixture
@@ -105,6 +105,11 @@ def test_ended_threads_take_no_memory(nestprof, threads):
 )
 def test_the_lives_of_threads(unharmed, nestprof, threads, scenario):
     assert_right_profile(nestprof, unharmed(threads, *scenario.split()), whole=0.97)
+
+
+def test_each_caller_keeps_its_version_of_pthread_kill(unharmed, nestprof, threads, build_program):
+    library = build_program("harm_old_library.c", shared=True)
+    assert_right_profile(nestprof, unharmed(threads, "probes_ended_thread", library))
 
 
 def test_threads_alive_at_exit(unharmed, nestprof, threads):

@@ -12,6 +12,8 @@ static void *_Atomic addresses[REAL_COUNT];
 static void *look_up(enum real_function function) {
     if (function == REAL_posix_spawn || function == REAL_posix_spawnp)
         return dlvsym(RTLD_NEXT, names[function], CPU_SPAWN_VERSION);
+    if (function == REAL_pthread_kill)
+        return dlvsym(RTLD_NEXT, names[function], CPU_KILL_VERSION);
     return dlsym(RTLD_NEXT, names[function]);
 }
 

@@ -22,6 +22,7 @@
     X(ppoll)                                                                                       \
     X(pselect)                                                                                     \
     X(pthread_create)                                                                              \
+    X(pthread_kill)                                                                                \
     X(pthread_sigmask)                                                                             \
     X(sigaction)                                                                                   \
     X(sigaltstack)                                                                                 \

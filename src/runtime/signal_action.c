@@ -5,6 +5,7 @@
 #include "runtime/real.h"
 #include "runtime/sampler.h"
 #include "runtime/settings.h"
+#include "runtime/signal_send.h"
 #include "runtime/signal_stack.h"
 #include "signal_frame.h"
 
@@ -57,10 +58,12 @@ static void handle(int number, siginfo_t *signal, void *context) {
     if (ticker_sent(this_thread ? &this_thread->ticker : NULL, signal)) {
         sampler_take_sample(context);
         signal_mask_note_tick(context);
+        signal_send_if_owed();
         // The kernel drops a signal sent while a tick is pending. Go would wait for it for ever,
         // but is made to put up with extra ones.
         for_program = go_handler && go_handler == programs_action.sa_handler;
     } else {
+        signal_send_settle();
         for_program = !signal_mask_defer(signal, context);
     }
     errno = saved_errno;
@@ -102,6 +105,10 @@ void signal_action_install(void) {
 
 bool signal_action_is_ours(void) {
     return installed && process_is_recorded();
+}
+
+bool signal_action_is_handled(void) {
+    return signal_action_is_ours() && is_handler(&programs_action);
 }
 
 void signal_action_exchange(const struct sigaction *action, struct sigaction *before) {

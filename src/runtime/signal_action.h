@@ -11,6 +11,9 @@ void signal_action_install(void);
 // Whether this process keeps the signal for sampling. If not, the program's calls go to libc.
 bool signal_action_is_ours(void);
 
+// Whether, besides, the program has a handler for it.
+bool signal_action_is_handled(void);
+
 // As sigaction, on what the program believes is installed.
 void signal_action_exchange(const struct sigaction *action, struct sigaction *before);
 

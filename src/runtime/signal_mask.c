@@ -91,6 +91,15 @@ static void send_again(const siginfo_t *signal) {
         kill(pid, SAMPLE_SIGNAL);
 }
 
+// A tick that came meanwhile would take the place of the signal that is sent again.
+static void discard_tick(void) {
+    siginfo_t signal;
+    if (syscall(SYS_rt_sigtimedwait, &(signal_bits){SAMPLE_BIT}, &signal, &(struct timespec){0},
+                sizeof(signal_bits)) == SAMPLE_SIGNAL &&
+        !ticker_sent(this_thread ? &this_thread->ticker : NULL, &signal))
+        send_again(&signal);
+}
+
 bool signal_mask_defer(const siginfo_t *signal, ucontext_t *context) {
     signal_bits mask = signal_bits_of(&context->uc_sigmask);
     // The context has the mask from before sigsuspend or its like, which let it in on purpose.
@@ -100,6 +109,7 @@ bool signal_mask_defer(const siginfo_t *signal, ucontext_t *context) {
     deferred = true;
     if (process_is_recorded())
         sampler_suspend_thread();
+    discard_tick();
     sigaddset(&context->uc_sigmask, SAMPLE_SIGNAL);
     send_again(signal);
     return true;

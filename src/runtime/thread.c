@@ -121,6 +121,8 @@ static arena_ref record_for(const struct thread *thread) {
 
 static void enrol(struct thread *thread) {
     thread->tid = kernel_tid();
+    thread->handle = pthread_self();
+    thread->owed_signal = false;
     thread->previous.depth = 0;
     pthread_setspecific(end_key, thread);
     signal_bits mask = kernel_mask(SIG_BLOCK, ~(signal_bits)0);

@@ -33,6 +33,8 @@ struct thread {
     struct thread_launch launch;
     bool running;
     pid_t tid;
+    pthread_t handle;
+    _Atomic bool owed_signal; // see signal_send.h
     uint32_t order;
     arena_ref record;          // 0 when there was no room for one
     struct timer_tree *timers; // NULL until this state first has a timer

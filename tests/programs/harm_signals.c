@@ -3,6 +3,7 @@
 #include "harm_scenario.h"
 
 #include <errno.h>
+#include <semaphore.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <sys/signalfd.h>
@@ -171,6 +172,34 @@ static void handles_all(void) {
     CHECK(received == 0);
 }
 
+static sem_t answered;
+static volatile sig_atomic_t finished;
+
+static void answer(int number) {
+    count(number);
+    sem_post(&answered);
+}
+
+static void *ask_repeatedly(void *thread) {
+    for (int asked = 1; !finished; asked++) {
+        struct timespec deadline = {.tv_sec = time(NULL) + 20};
+        CHECK(pthread_kill((pthread_t)thread, SIGURG) == 0);
+        CHECK(sem_timedwait(&answered, &deadline) == 0 && received == asked);
+    }
+    return NULL;
+}
+
+/* Each signal arrives once, though some meet a tick on the way. */
+static void sends(void) {
+    pthread_t asker;
+    sem_init(&answered, 0, 0);
+    signal(SIGURG, answer);
+    CHECK(pthread_create(&asker, NULL, ask_repeatedly, (void *)pthread_self()) == 0);
+    REPEAT_FOR(0.2, SPIN(100000));
+    finished = 1;
+    pthread_join(asker, NULL);
+}
+
 int main(int argc, char **argv) {
     static const struct scenario scenarios[] = {
         {"handles", handles},
@@ -182,6 +211,7 @@ int main(int argc, char **argv) {
         {"suspends", suspends},
         {"reads_descriptor", reads_descriptor},
         {"jumps", jumps},
+        {"sends", sends},
         {"handles_in_old_ways", handles_in_old_ways},
         {"blocks_in_old_ways", blocks_in_old_ways},
         {"resets_for_ever", resets_for_ever},

@@ -153,7 +153,7 @@ static void use_much_stack(int number) {
 /* These handlers run on the thread's own stack. */
 static void no_stack(void) {
     handle_on_stack(SIGUSR1, use_much_stack);
-    signal(SIGURG, use_much_stack);
+    sigaction(SIGURG, &(struct sigaction){.sa_handler = use_much_stack}, NULL);
     raise(SIGUSR1);
     raise(SIGURG);
     work(0.1);

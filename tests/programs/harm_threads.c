@@ -3,6 +3,7 @@
 #include "harm_scenario.h"
 
 #include <aio.h>
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -237,6 +238,17 @@ static void changes_identity(void) {
     }
 }
 
+/* What pthread_kill says of an ended thread depends on the glibc that its caller was built for. */
+static void probes_ended_thread(void) {
+    void *library = dlopen(arguments[2], RTLD_NOW);
+    CHECK(library);
+    int (*old_probe)(pthread_t) = (int (*)(pthread_t))dlsym(library, "old_probe");
+    pthread_t thread = start_thread(works);
+    while (old_probe(thread) != ESRCH)
+        usleep(5000);
+    printf("%d\n", pthread_kill(thread, 0));
+}
+
 static void openmp(void) {
     int count = 0;
     for (int round = 0; round < 2; round++) {
@@ -262,6 +274,7 @@ int main(int argc, char **argv) {
                                                 {"main_exits_first", main_exits_first},
                                                 {"libc_threads", libc_threads},
                                                 {"changes_identity", changes_identity},
+                                                {"probes_ended_thread", probes_ended_thread},
                                                 {"openmp", openmp},
                                                 {0}};
     sem_init(&done, 0, 0);

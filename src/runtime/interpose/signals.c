@@ -1,9 +1,12 @@
 // Stands in front of libc's signal calls, so that the program and the sampler can share a signal.
 #include "runtime/fatal_signals.h"
+#include "runtime/process.h"
 #include "runtime/real.h"
 #include "runtime/signal_action.h"
 #include "runtime/signal_relay.h"
+#include "runtime/signal_send.h"
 #include "runtime/signal_stack.h"
+#include "runtime/unwind/unwind.h"
 
 #include <errno.h>
 #include <setjmp.h>
@@ -54,6 +57,21 @@ EXPORT sighandler_t __sysv_signal(int number, sighandler_t handler) {
 
 EXPORT sighandler_t sysv_signal(int number, sighandler_t handler) {
     return __sysv_signal(number, handler);
+}
+
+EXPORT int pthread_kill(pthread_t thread, int number) {
+    if (number == SAMPLE_SIGNAL && signal_action_is_handled() && signal_send(thread))
+        return 0;
+    int error = REAL(pthread_kill)(thread, number);
+    if (error != ESRCH)
+        return error;
+    // The thread has ended. Only a caller built before glibc 2.34 expects to be told.
+    int saved_errno = errno;
+    bool modern = process_knows_modules()
+                      ? unwind_caller_needs((uintptr_t)__builtin_return_address(0), "GLIBC_2.34")
+                      : __GLIBC_PREREQ(2, 34);
+    errno = saved_errno;
+    return modern ? 0 : ESRCH;
 }
 
 EXPORT int sigaltstack(const stack_t *stack, stack_t *before) {

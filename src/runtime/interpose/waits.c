@@ -3,6 +3,7 @@
 #include "runtime/sampler.h"
 #include "runtime/settings.h"
 #include "runtime/signal_action.h"
+#include "runtime/signal_send.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -78,6 +79,8 @@ EXPORT int sigtimedwait(const sigset_t *set, siginfo_t *signal, const struct tim
         return REAL(sigtimedwait)(set, signal, timeout);
     siginfo_t received;
     int number = wait_past_ticks(set, &received, timeout);
+    if (number == SAMPLE_SIGNAL)
+        signal_send_settle();
     if (number > 0 && signal)
         *signal = received;
     signal_mask_reopen();

@@ -146,11 +146,12 @@ static bool search_list(uintptr_t address, struct object *object) {
     return false;
 }
 
-static bool follows_call(uintptr_t address) {
+static bool is_returned_to(uintptr_t address) {
     struct reader code;
     reader_init(&code, 0, 0);
     uintptr_t target;
-    return arch_call_before(&code, address + 1, &target) != CALL_NONE;
+    return arch_call_before(&code, address + 1, &target) != CALL_NONE ||
+           arch_is_signal_return(&code, address + 1);
 }
 
 bool loader_find(uintptr_t address, enum likelihood likelihood, struct object *object) {
@@ -159,6 +160,6 @@ bool loader_find(uintptr_t address, enum likelihood likelihood, struct object *o
         return describe((uintptr_t)found.link, (uintptr_t)found.start, address, object);
     // _dl_find_object learns of an object only after its ifunc resolvers have run.
     bool worth_searching = likelihood == SURELY_CODE || (likelihood == PERHAPS_RETURN_ADDRESS &&
-                                                         !find_object && follows_call(address));
+                                                         !find_object && is_returned_to(address));
     return debug && worth_searching && search_list(address, object);
 }

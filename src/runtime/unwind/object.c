@@ -1,6 +1,7 @@
 #include "runtime/unwind/object.h"
 
 #include <link.h>
+#include <string.h>
 
 #include "runtime/unwind/hash.h"
 #include "runtime/unwind/reader.h"
@@ -154,6 +155,21 @@ bool object_has_same_content(const struct object *object) {
 bool object_has_same_name(const struct object *object) {
     uint64_t hash;
     return read_name(object, NULL, LONGEST_NAME, &hash) && hash == object->name_hash;
+}
+
+bool object_has_string(const struct object *object, const char *text) {
+    uintptr_t strings = 0;
+    size_t size = 0;
+    for (const ElfW(Dyn) *entry = ((struct link_map *)object->link)->l_ld; entry->d_tag; entry++) {
+        if (entry->d_tag == DT_STRTAB)
+            strings = entry->d_un.d_ptr;
+        if (entry->d_tag == DT_STRSZ)
+            size = entry->d_un.d_val;
+    }
+    // The loader relocates the entry only where it can write to it.
+    if (!range_holds(object->extent, strings))
+        strings += object->bias;
+    return strings && memmem((const void *)strings, size, text, strlen(text) + 1) != NULL;
 }
 
 bool object_name(const struct object *object, char *name, size_t capacity) {

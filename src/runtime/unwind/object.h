@@ -42,6 +42,9 @@ bool object_describe(uintptr_t link, uintptr_t header, struct object *object);
 bool object_has_same_content(const struct object *object);
 bool object_has_same_name(const struct object *object);
 
+// Whether its table of dynamic strings has `text`. Read in place: the object must stay loaded.
+bool object_has_string(const struct object *object, const char *text);
+
 // The loader's name for the object: empty for the program, and perhaps a relative path.
 bool object_name(const struct object *object, char *name, size_t capacity);
 

@@ -44,6 +44,11 @@ bool unwind_is_go(uintptr_t address) {
     return loader_find(address, SURELY_CODE, &object) && object.has_go;
 }
 
+bool unwind_caller_needs(uintptr_t address, const char *version) {
+    struct object object;
+    return loader_find(address, SURELY_CODE, &object) && object_has_string(&object, version);
+}
+
 void unwind_after_fork(void) {
     loader_after_fork();
     files_forget_ids();

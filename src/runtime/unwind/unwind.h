@@ -56,6 +56,9 @@ void unwind_walk(const void *ucontext, struct unwind_bounds bounds, struct unwin
 // Whether the object that holds this code was built by Go. Signal safe.
 bool unwind_is_go(uintptr_t address);
 
+// Whether the object that is calling us from `address` needs this symbol version. Signal safe.
+bool unwind_caller_needs(uintptr_t address, const char *version);
+
 // Bracket the real dlclose, so that no walk trusts what it knew of an object that may be gone.
 void unwind_before_unload(void);
 void unwind_after_unload(void);

@@ -10,6 +10,9 @@
 // Before glibc 2.36, dlsym(RTLD_NEXT) finds an older posix_spawn that behaves differently.
 #define CPU_SPAWN_VERSION "GLIBC_2.15"
 
+// The pthread_kill that fails for a thread that has ended, as it no longer does since glibc 2.34.
+#define CPU_KILL_VERSION "GLIBC_2.2.5"
+
 // The kernel's name for the counter. It chooses that clock only if it is steady and in step.
 #define CPU_CLOCK_SOURCE "tsc"
 

@@ -22,6 +22,9 @@ enum call_kind arch_call_before(struct reader *code, uintptr_t return_address, u
 // Whether `address` holds a stub that jumps on through a pointer, as PLT entries do.
 bool arch_is_jump_stub(struct reader *code, uintptr_t address);
 
+// Whether `address` holds the code that a signal handler returns to.
+bool arch_is_signal_return(struct reader *code, uintptr_t address);
+
 // Reads the instructions that build the frame of the function at `start`, up to `pc` at most, and
 // gives their rule, relative to the stack pointer they leave. False if they build no frame.
 bool arch_rule_from_prologue(struct reader *code, uintptr_t start, uintptr_t pc, struct rule *rule);

@@ -1,6 +1,8 @@
 // Recognises the few x86-64 instructions that matter where unwind data is missing.
 #include "unwind_arch.h"
 
+#include <sys/syscall.h>
+
 enum {
     LONGEST_CALL = 7, // without prefixes
     DWARF_RAX = 0,
@@ -62,6 +64,12 @@ bool arch_is_jump_stub(struct reader *code, uintptr_t address) {
     accept(&cursor, 4, endbr64);
     accept(&cursor, 1, 0xf2);          // bnd
     return accept(&cursor, 2, 0x25ff); // jmp *offset(%rip)
+}
+
+bool arch_is_signal_return(struct reader *code, uintptr_t address) {
+    struct cursor cursor = cursor_at(code, address, 9);
+    return accept(&cursor, 3, 0xc0c748) && accept(&cursor, 4, SYS_rt_sigreturn) && // mov $, %rax
+           accept(&cursor, 2, 0x050f);                                             // syscall
 }
 
 // Notes that the register, numbered as instructions do, is stored at `offset` above sp.
