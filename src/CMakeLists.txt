@@ -6,7 +6,19 @@ pkg_check_modules(OFFLINE REQUIRED IMPORTED_TARGET libdw libelf libzstd zlib)
 file(GLOB_RECURSE offline_sources CONFIGURE_DEPENDS
      base/*.c model/*.c symbols/*.c formats/*.c analysis/*.c views/*.c)
 add_library(nestprof_offline STATIC ${offline_sources})
-target_link_libraries(nestprof_offline PUBLIC PkgConfig::OFFLINE Threads::Threads stdc++ m)
+target_link_libraries(nestprof_offline PUBLIC PkgConfig::OFFLINE Threads::Threads m)
+
+# Only the static C++ library has a demangler that can be stopped, and some systems lack it.
+include(CheckLibraryExists)
+check_library_exists(supc++ __gcclibcxx_demangle_callback "" NESTPROF_DEMANGLER_STREAMS)
+if(NESTPROF_DEMANGLER_STREAMS)
+  set_source_files_properties(base/names_itanium.c PROPERTIES
+                              COMPILE_DEFINITIONS NESTPROF_DEMANGLER_STREAMS)
+  target_link_libraries(nestprof_offline PUBLIC supc++)
+else()
+  target_link_libraries(nestprof_offline PUBLIC stdc++)
+endif()
+
 if(NESTPROF_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
       -fno-omit-frame-pointer)

@@ -1,5 +1,7 @@
 #include "analysis/pattern.h"
 
+#include "analysis/pattern_cost.h"
+
 #include <regex.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,11 +17,17 @@ struct pattern *pattern_new(const char *text, struct error *error) {
     // Nobody means an empty pair of brackets as a regex.
     pattern->is_regex = strpbrk(text, "\\^$.[|()*+?{") && !strstr(text, "operator[]") &&
                         !strstr(text, "operator()");
+    const char *excess = pattern->is_regex ? pattern_excess(text) : NULL;
+    if (excess) {
+        error_set(error, "the regular expression '%.100s' is refused: %s", text, excess);
+        free(pattern);
+        return NULL;
+    }
     int problem = pattern->is_regex ? regcomp(&pattern->regex, text, REG_EXTENDED | REG_NOSUB) : 0;
     if (problem) {
         char cause[200];
         regerror(problem, &pattern->regex, cause, sizeof cause);
-        error_set(error, "'%s' is not a valid regular expression: %s", text, cause);
+        error_set(error, "'%.1000s' is not a valid regular expression: %s", text, cause);
         free(pattern);
         return NULL;
     }

@@ -23,7 +23,8 @@ enum compression {
 struct byte_stream {
     int descriptor;
     progress_listener *listener;
-    uint64_t done, size;
+    uint64_t done, size, expanded;
+    struct expansion limit;
     enum compression compression;
     z_stream gzip;
     ZSTD_DStream *zstd;
@@ -81,10 +82,30 @@ void byte_stream_free(struct byte_stream *stream) {
     free(stream);
 }
 
+void byte_stream_limit(struct byte_stream *stream, struct expansion limit) {
+    stream->limit = limit;
+}
+
+static uint64_t bytes_used(const struct byte_stream *stream) {
+    return stream->done - (stream->raw_end - stream->raw_start);
+}
+
+static void check_expansion(struct byte_stream *stream) {
+    struct expansion limit = stream->limit;
+    if (stream->failed || !limit.ratio ||
+        stream->expanded <= ((uint64_t)limit.free_mib << 20) + limit.ratio * bytes_used(stream))
+        return;
+    stream->failed = true;
+    error_set(&stream->failure,
+              "byte %" PRIu64 ": the data expands past the limit of %u MiB plus %u times its size. "
+              "If it is a profile, decompress it first",
+              bytes_used(stream), limit.free_mib, limit.ratio);
+}
+
 static void note_damage(struct byte_stream *stream, const char *kind, const char *cause) {
     stream->failed = true;
-    error_set(&stream->failure, "byte %" PRIu64 ": the %s data is damaged (%s)",
-              stream->done - (stream->raw_end - stream->raw_start), kind, cause);
+    error_set(&stream->failure, "byte %" PRIu64 ": the %s data is damaged (%s)", bytes_used(stream),
+              kind, cause);
 }
 
 static size_t inflate_some(struct byte_stream *stream, uint8_t *bytes, size_t size) {
@@ -144,6 +165,8 @@ size_t byte_stream_read(struct byte_stream *stream, void *bytes, size_t size) {
             break;
         filled += got;
     }
+    stream->expanded += filled;
+    check_expansion(stream);
     return filled;
 }
 

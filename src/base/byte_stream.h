@@ -15,6 +15,14 @@ typedef void progress_listener(uint64_t done, uint64_t size);
 struct byte_stream *byte_stream_new(int descriptor, progress_listener *listener);
 void byte_stream_free(struct byte_stream *stream);
 
+// Compressed data may give this many MiB, and beyond that `ratio` times its own size.
+struct expansion {
+    unsigned free_mib, ratio;
+};
+
+// Reading fails once everything read so far is past the limit. At first there is none.
+void byte_stream_limit(struct byte_stream *stream, struct expansion limit);
+
 // Fills the buffer, unless the data ends or cannot be read. Returns the number of bytes.
 size_t byte_stream_read(struct byte_stream *stream, void *bytes, size_t size);
 

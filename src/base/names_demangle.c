@@ -1,13 +1,11 @@
 // From linkers' symbols to the names in the source.
 #include "base/names.h"
+#include "base/names_itanium.h"
 #include "base/text.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-
-char *demangle_itanium(const char *symbol, char *output, size_t *size,
-                       int *status) __asm__("__cxa_demangle");
 
 #define FORTRAN_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789_"
 
@@ -100,14 +98,8 @@ static char *from_flang(const char *symbol) {
     return NULL;
 }
 
-static char *from_itanium(const char *symbol) {
-    int status;
-    // The demangler also takes types, and would turn the C function "f" into "float".
-    return text_starts_with(symbol, "_Z") ? demangle_itanium(symbol, NULL, NULL, &status) : NULL;
-}
-
 char *name_demangle(const char *symbol) {
-    static char *(*const schemes[])(const char *) = {from_itanium, from_gfortran, from_flang,
+    static char *(*const schemes[])(const char *) = {name_from_itanium, from_gfortran, from_flang,
                                                      from_intel_fortran, copy_text};
     char *whole = without_compiler_suffixes(symbol);
     size_t role = role_start(whole);

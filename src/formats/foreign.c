@@ -5,6 +5,21 @@
 
 #include <string.h>
 
+enum {
+    MOST_NODES = 20000000,
+    MOST_VALUES = 400000000, // in one series
+};
+
+const char *foreign_excess(const struct table *table, size_t depth) {
+    if (depth > DEEPEST_PATH)
+        return TOO_DEEP;
+    if (table->nodes.count > MOST_NODES)
+        return "there are over 20 million distinct paths";
+    return table->nodes.count * table->columns.count > MOST_VALUES
+               ? "the paths have over 400 million values"
+               : NULL;
+}
+
 struct profile *foreign_profile(const char *format) {
     struct profile *profile = profile_new(format);
     profile_add_rank(profile, 0);
@@ -35,6 +50,15 @@ uint32_t foreign_function(struct profile *profile, const char *name, uint32_t mo
         function.name = profile_text(profile, name);
     }
     return profile_function(profile, function);
+}
+
+uint32_t foreign_known_function(struct profile *profile, struct id_map *known, text_id name,
+                                uint32_t module) {
+    uint32_t function = id_map_find(known, id_pair(name, module));
+    return function != NO_ID
+               ? function
+               : id_map_intern(known, id_pair(name, module),
+                               foreign_function(profile, text_of(profile, name), module));
 }
 
 void foreign_cut_short(struct profile *profile, const char *unit, size_t place) {

@@ -4,6 +4,17 @@
 
 #include "formats/reader.h"
 #include "formats/words.h"
+#include "model/limits.h"
+
+// A few bytes can stand for a chain of inlined functions, however often they are repeated.
+enum {
+    MOST_INLINED = 1000
+};
+
+#define TOO_MUCH_INLINED "over 1,000 functions are inlined at one address"
+
+// Why a table that is being filled, or a path this deep in it, is past the limits; or NULL.
+const char *foreign_excess(const struct table *table, size_t depth);
 
 // A profile with rank 0 and no thread yet.
 struct profile *foreign_profile(const char *format);
@@ -16,6 +27,10 @@ uint32_t foreign_module(struct profile *profile, const char *path); // NO_ID for
 // A mangled name is demangled, and loses its arguments except in the full name. Any other is kept
 // as the file has it. `module` may be NO_ID.
 uint32_t foreign_function(struct profile *profile, const char *name, uint32_t module);
+
+// The same for a name that the file gives once and uses often. The caller frees `known`.
+uint32_t foreign_known_function(struct profile *profile, struct id_map *known, text_id name,
+                                uint32_t module);
 
 // Marks the profile incomplete, and warns. `unit` is "line" or "byte".
 void foreign_cut_short(struct profile *profile, const char *unit, size_t place);

@@ -11,12 +11,17 @@
 
 #define NO_CONVERTER ((iconv_t)-1) // NOLINT(performance-no-int-to-ptr): iconv's own convention
 
+// Real text expands most where one deep stack repeats, and costs little as it streams past. The
+// search for a format is slow, and what is held whole takes memory.
+static const struct expansion while_searching = {16, 200}, while_streaming = {128, 5000},
+                              while_holding = {128, 200};
+
 struct input {
     char *path;
     int descriptor; // to close, or -1
     const struct read_options *options;
     struct byte_stream *stream;
-    bool ended, failed;
+    bool ended, failed, lines_held;
     struct error failure;
 
     VECTOR(char) raw; // the first stretch; later the whole input, or what awaits conversion
@@ -79,6 +84,7 @@ struct input *input_from(int descriptor, const struct read_options *options) {
     input->options = options;
     input->converter = NO_CONVERTER;
     input->stream = byte_stream_new(descriptor, options->progress);
+    byte_stream_limit(input->stream, while_searching);
     READ_MORE(input, input->raw);
     start_text(input);
     return input;
@@ -130,7 +136,8 @@ static bool read_more_text(struct input *input) {
     if (input->ended)
         return false;
     input->text.count -= input->next;
-    memmove(input->text.items, input->text.items + input->next, input->text.count);
+    if (input->next)
+        memmove(input->text.items, input->text.items + input->next, input->text.count);
     input->next = 0;
     if (input->text.count > LONGEST_LINE) {
         input->failed = input->ended = true;
@@ -159,13 +166,25 @@ static char *find_line_end(const struct input *input, size_t from) {
     return memchr(input->text.items + from, input->line_end, input->text.count - from);
 }
 
-bool input_line(struct input *input, struct line *line) {
-    char *end = find_line_end(input, input->next);
+// The first line ending from `from` on, for which it reads as far as needed; or NULL.
+static char *reach_line_end(struct input *input, size_t from) {
+    char *end = find_line_end(input, from);
+    if (!end)
+        byte_stream_limit(input->stream, input->lines_held ? while_holding : while_streaming);
     for (size_t searched; !end; end = find_line_end(input, searched)) {
         searched = input->text.count - input->next;
         if (!read_more_text(input))
-            break;
+            return NULL;
     }
+    return end;
+}
+
+void input_hold_lines(struct input *input, bool held) {
+    input->lines_held = held;
+}
+
+bool input_line(struct input *input, struct line *line) {
+    char *end = reach_line_end(input, input->next);
     char *start = input->text.items + input->next, *limit = input->text.items + input->text.count;
     if (!end && (start == limit || input->failed))
         return false;
@@ -203,7 +222,9 @@ const struct preview *input_preview(struct input *input) {
     if (!first) {
         input->next = input->shown_end;
         input->line_number += preview->lines.count;
-        read_more_text(input);
+        byte_stream_limit(input->stream, while_searching);
+        if (read_more_text(input))
+            reach_line_end(input, input->next);
     }
     bool has_bytes = first && input->converter == NO_CONVERTER;
     preview->bytes = (const uint8_t *)(has_bytes ? input->raw.items : "");
@@ -213,11 +234,22 @@ const struct preview *input_preview(struct input *input) {
     return preview;
 }
 
+bool input_lengthen_preview(struct input *input) {
+    if (input->ended || input->text.count - input->shown_end < PREVIEW_SIZE / 2)
+        return false;
+    reach_line_end(input, input->shown_end);
+    input->preview.size = 0;
+    split_preview(input);
+    input->preview.is_last = input->ended;
+    return true;
+}
+
 const struct preview *input_last_preview(const struct input *input) {
     return &input->preview;
 }
 
 bool input_bytes(struct input *input, const uint8_t **bytes, size_t *size, struct error *error) {
+    byte_stream_limit(input->stream, while_holding);
     while (!input->ended) {
         if (input->raw.count > LARGEST_WHOLE_INPUT)
             return fail(error, "it holds over %d GiB, which is the limit for this format",

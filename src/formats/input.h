@@ -52,10 +52,15 @@ bool input_is_compressed(const struct input *input);
 // The first call shows the start. Each later one gives up the lines shown, and shows the next.
 const struct preview *input_preview(struct input *input);
 const struct preview *input_last_preview(const struct input *input); // the same stretch again
+// If most of the stretch is the start of a line, goes on to show that line too, but no bytes.
+bool input_lengthen_preview(struct input *input);
 
 // Use one of these two. Lines start at the latest preview. The bytes last until the input closes.
 bool input_line(struct input *input, struct line *line); // false at the end, or on a failure
 bool input_bytes(struct input *input, const uint8_t **bytes, size_t *size, struct error *error);
+
+// While a reader keeps every line, compressed data may expand no further than for whole bytes.
+void input_hold_lines(struct input *input, bool held);
 
 // After the last line: whether it ended by a failure, and whether compressed data stopped midway.
 bool input_check(const struct input *input, struct error *error);

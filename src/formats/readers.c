@@ -35,16 +35,23 @@ static void refuse(const char *reason, struct error *error) {
     buffer_free(&known);
 }
 
+static const struct reader *reader_of(const struct preview *preview, bool is_start) {
+    for (size_t i = 0; i < COUNT_OF(readers); i++)
+        if ((is_start || readers[i]->anywhere) && readers[i]->recognise(preview))
+            return readers[i];
+    return NULL;
+}
+
 static const struct reader *recognise(struct input *input, struct error *error) {
     const struct preview *preview = input_preview(input);
     bool empty = !preview->size && !preview->lines.count;
-    for (bool first = true;; first = false, preview = input_preview(input)) {
-        for (size_t i = 0; i < COUNT_OF(readers); i++)
-            if ((first || readers[i]->anywhere) && readers[i]->recognise(preview))
-                return readers[i];
-        if (preview->is_last)
-            break;
-    }
+    const struct reader *reader = reader_of(preview, true);
+    if (!reader && input_lengthen_preview(input)) // one deep stack can fill a stretch
+        reader = reader_of(preview, true);
+    while (!reader && !preview->is_last)
+        reader = reader_of(preview = input_preview(input), false);
+    if (reader)
+        return reader;
     refuse(empty ? "the file is empty" : "unknown format", error);
     return NULL;
 }

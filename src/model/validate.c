@@ -1,11 +1,10 @@
+#include "model/limits.h"
 #include "model/profile.h"
 
 #include <math.h>
 #include <string.h>
 
 enum {
-    MAX_DEPTH = 100000,
-    MAX_NAMED = 10000, // metrics, facts and counters, which are looked up by name
     MAX_TABLES = 1000,
 };
 
@@ -132,11 +131,11 @@ static bool check_records(const struct profile *profile, struct error *error) {
         {"module", profile->modules.count, INT32_MAX, check_module},
         {"function", profile->functions.count, INT32_MAX, check_function},
         {"frame", profile->frames.count, INT32_MAX, check_frame},
-        {"metric", profile->metrics.count, MAX_NAMED, check_metric},
+        {"metric", profile->metrics.count, MOST_NAMED, check_metric},
         {"rank", profile->ranks.count, INT32_MAX, check_rank},
         {"thread", profile->threads.count, INT32_MAX, check_thread},
-        {"fact", profile->facts.count, MAX_NAMED, check_fact},
-        {"counter", profile->counters.count, MAX_NAMED, check_counter},
+        {"fact", profile->facts.count, MOST_NAMED, check_fact},
+        {"counter", profile->counters.count, MOST_NAMED, check_counter},
         {"warning", profile->warnings.count, INT32_MAX, check_warning},
     };
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
@@ -177,8 +176,8 @@ static const char *check_node(const struct profile *profile, const struct table 
     if (node.frame >= profile->frames.count)
         return "its frame does not exist";
     depths[id] = depths[node.parent] + 1;
-    if (depths[id] > MAX_DEPTH)
-        return "it is over 100,000 levels deep";
+    if (depths[id] > DEEPEST_PATH)
+        return TOO_DEEP;
     if (table->shape != SHAPE_TREE && depths[id] > 2)
         return "it is too deep for a table that is not a tree";
     if (table->shape == SHAPE_FLAT && depths[id] == 2 &&

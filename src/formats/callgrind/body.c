@@ -42,9 +42,9 @@ static uint32_t node_of_place(struct callgrind *state) {
 static uint32_t node_of_call(struct callgrind *state) {
     uint32_t module = state->has_callee_module ? state->callee_module : state->module;
     state->has_callee_module = false;
-    uint32_t callee =
-        foreign_frame(state->profile, text_of(state->profile, state->callee_name), module, 0);
-    return table_child(state->table, node_of_place(state), callee);
+    struct frame callee = {.function = foreign_known_function(state->profile, &state->functions,
+                                                              state->callee_name, module)};
+    return table_child(state->table, node_of_place(state), profile_frame(state->profile, callee));
 }
 
 const char *callgrind_costs(struct callgrind *state, const char *text) {
@@ -71,7 +71,7 @@ const char *callgrind_costs(struct callgrind *state, const char *text) {
         cell[is_call ? event->total : event->self] += (double)cost;
         event->counted += is_call ? 0 : (double)cost;
     }
-    return NULL;
+    return foreign_excess(state->table, 0);
 }
 
 // "(7) name" defines an id, "(7)" uses it, and anything else is a name. NO_ID for an unknown id.
@@ -85,18 +85,22 @@ static text_id resolve(struct callgrind *state, enum name_space space, const cha
                  : id_map_find(&state->names[space], id);
 }
 
+static uint32_t module_named(struct callgrind *state, text_id path) {
+    return path ? profile_module(state->profile, (struct module){.path = path}) : NO_ID;
+}
+
 static void apply_name(struct callgrind *state, const char *key, text_id name) {
-    const char *text = text_of(state->profile, name);
-    bool unknown = !strcmp(text, "???");
+    bool unknown = !strcmp(text_of(state->profile, name), "???");
     if (!strcmp(key, "fn")) {
-        state->function = foreign_function(state->profile, text, state->module);
+        state->function =
+            foreign_known_function(state->profile, &state->functions, name, state->module);
         state->file = state->function_file ?: state->file;
     } else if (!strcmp(key, "cfn")) {
         state->callee_name = name;
     } else if (!strcmp(key, "ob")) {
-        state->module = foreign_module(state->profile, unknown ? NULL : text);
+        state->module = module_named(state, unknown ? NO_TEXT : name);
     } else if (!strcmp(key, "cob")) {
-        state->callee_module = foreign_module(state->profile, unknown ? NULL : text);
+        state->callee_module = module_named(state, unknown ? NO_TEXT : name);
         state->has_callee_module = true;
     } else if (key[0] == 'f') {
         state->file = unknown ? NO_TEXT : name;

@@ -152,6 +152,7 @@ static struct profile *read_callgrind(struct input *input, struct error *error) 
     bool valid = read_lines(&state, input, error);
     VECTOR_FREE(state.events);
     id_map_free(&state.thread_of);
+    id_map_free(&state.functions);
     for (size_t i = 0; i < NAME_SPACES; i++)
         id_map_free(&state.names[i]);
     return foreign_result(profile, valid);

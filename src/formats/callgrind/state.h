@@ -35,7 +35,7 @@ struct callgrind {
     size_t position_count, line_position;
     uint64_t positions[MOST_POSITIONS];
 
-    struct id_map names[NAME_SPACES];
+    struct id_map names[NAME_SPACES], functions;
     text_id function_file, file, callee_name;
     uint32_t module, function, callee_module;
     bool has_callee_module;

@@ -7,6 +7,7 @@ struct folded {
     struct dictionary stacks, names;
     VECTOR(uint32_t) stack_nodes, name_frames;
     struct id_map thread_of_rank;
+    const char *excess; // or NULL
 };
 
 static bool is_comment(const char *text) {
@@ -18,10 +19,11 @@ static bool is_prose(const char *text, size_t size) {
     size_t blanks = 0;
     if (memchr(text, ';', size) || memchr(text, '(', size) || memchr(text, '<', size))
         return false;
+    if (memchr(text, '=', size) && !strstr(text, "operator"))
+        return true;
     for (size_t i = 0; i < size; i++) {
         blanks += text[i] == ' ';
-        bool ends_label = text[i] == ':' && (i + 1 == size || is_blank(text[i + 1]));
-        if (ends_label || (text[i] == '=' && !strstr(text, "operator")))
+        if (text[i] == ':' && (i + 1 == size || is_blank(text[i + 1])))
             return true;
     }
     return blanks >= 3;
@@ -82,11 +84,14 @@ static uint32_t node_of_stack(struct folded *folded, const char *stack, size_t s
     uint32_t id = dictionary_intern(&folded->stacks, stack, size), node = ROOT_NODE;
     if (id < folded->stack_nodes.count)
         return folded->stack_nodes.items[id];
-    for (const char *name = stack, *limit = stack + size, *end; name < limit; name = end + 1) {
+    size_t depth = 0;
+    for (const char *name = stack, *limit = stack + size, *end; name < limit && !folded->excess;
+         name = end + 1) {
         end = memchr(name, ';', (size_t)(limit - name)) ?: limit;
-        if (end > name)
-            node =
-                table_child(folded->table, node, frame_named(folded, name, (size_t)(end - name)));
+        if (end == name)
+            continue;
+        node = table_child(folded->table, node, frame_named(folded, name, (size_t)(end - name)));
+        folded->excess = foreign_excess(folded->table, ++depth);
     }
     VECTOR_PUSH(folded->stack_nodes, node);
     return node;
@@ -109,7 +114,8 @@ static struct profile *read_folded(struct input *input, struct error *error) {
     struct folded folded = {.profile = profile, .table = profile_add_table(profile, SHAPE_TREE)};
     table_column(folded.table, profile_metric(profile, "weight", "count", 1, 0), COLUMN_SELF);
     struct strays strays = {0};
-    for (struct line line; input_line(input, &line);) {
+    struct line line;
+    while (!folded.excess && input_line(input, &line)) {
         double weight;
         if (is_comment(line.text))
             continue;
@@ -133,7 +139,8 @@ static struct profile *read_folded(struct input *input, struct error *error) {
     VECTOR_FREE(folded.stack_nodes);
     VECTOR_FREE(folded.name_frames);
     id_map_free(&folded.thread_of_rank);
-    return profile;
+    return foreign_result(profile,
+                          !folded.excess || fail_at_line(error, &line, "%s", folded.excess));
 }
 
 const struct reader reader_folded = {.name = "folded", .recognise = recognise, .read = read_folded};

@@ -5,6 +5,10 @@
 
 #include <sys/stat.h>
 
+enum {
+    MOST_MAPPINGS = 20000 // of code
+};
+
 struct mapping {
     uint64_t start, end, offset;
     char *path;
@@ -42,7 +46,25 @@ static bool parse_mapping(char *line, struct mapping *mapping, bool *executable)
     return *mapping->path;
 }
 
-static void read_mappings(struct address_map *map, char *text) {
+static int by_start(const void *left, const void *right) {
+    const struct mapping *a = left, *b = right;
+    return (a->start > b->start) - (a->start < b->start);
+}
+
+static int against_mapping(const void *key, const void *item) {
+    const uint64_t *address = key;
+    const struct mapping *mapping = item;
+    return *address < mapping->start ? -1 : *address >= mapping->end;
+}
+
+static struct mapping *mapping_at(const struct address_map *map, uint64_t address) {
+    return map->mappings.count ? bsearch(&address, map->mappings.items, map->mappings.count,
+                                         sizeof(struct mapping), against_mapping)
+                               : NULL;
+}
+
+// False if there are too many.
+static bool read_mappings(struct address_map *map, char *text) {
     const char *program = NULL;
     for (char *line; (line = strsep(&text, "\n"));) {
         struct mapping mapping = {0};
@@ -54,9 +76,14 @@ static void read_mappings(struct address_map *map, char *text) {
         mapping.is_program = program && !strcmp(program, mapping.path);
         if (executable)
             VECTOR_PUSH(map->mappings, mapping);
+        if (map->mappings.count > MOST_MAPPINGS)
+            return false;
     }
+    if (map->mappings.count)
+        qsort(map->mappings.items, map->mappings.count, sizeof(struct mapping), by_start);
     if (program)
         profile_set_fact(map->profile, FACT_PROGRAM, text_base_name(program));
+    return true;
 }
 
 static bool is_file(const char *path) {
@@ -101,10 +128,8 @@ static uint32_t place(void *context, struct table *table, uint32_t node, uint64_
     struct address_map *map = context;
     struct binary *binary = NULL;
     address -= !is_leaf; // from the return address to the call
-    for (size_t i = 0; i < map->mappings.count; i++) {
-        struct mapping *mapping = &map->mappings.items[i];
-        if (address < mapping->start || address >= mapping->end)
-            continue;
+    struct mapping *mapping = mapping_at(map, address);
+    if (mapping) {
         if (!mapping->binary)
             open_binary(map, mapping);
         binary = mapping->binary;
@@ -116,7 +141,6 @@ static uint32_t place(void *context, struct table *table, uint32_t node, uint64_
                 mapping->path);
             binary = NULL;
         }
-        break;
     }
     struct frame_chain chain = symbolizer_resolve(map->symbolizer, binary, address);
     for (size_t i = 0; i < chain.count; i++)
@@ -140,12 +164,14 @@ static struct profile *read_binary(struct input *input, struct error *error) {
         .profile = profile, .input = input, .symbolizer = symbolizer_new(profile)};
     char *text =
         copy_bytes((const char *)bytes + records.text, records.text ? size - records.text : 0);
-    read_mappings(&map, text);
-    records_read(&records, profile, place, &map);
+    bool valid = read_mappings(&map, text)
+                     ? records_read(&records, profile, place, &map, error)
+                     : fail(error, "byte %zu: the memory map has over %d stretches of code",
+                            records.text, MOST_MAPPINGS);
     symbolizer_free(map.symbolizer);
     VECTOR_FREE(map.mappings);
     free(text);
-    return profile;
+    return foreign_result(profile, valid);
 }
 
 const struct reader reader_gperftools = {

@@ -47,16 +47,20 @@ static uint32_t frame_named(struct profile *profile, const char *signature, uint
         profile, (struct frame){.function = profile_function(profile, function), .flags = flags});
 }
 
-static void read_symbol(struct symbols *symbols, char *line) {
+// False if too many functions are inlined there.
+static bool read_symbol(struct symbols *symbols, char *line) {
     const char *next = line;
     uint64_t address;
     if (take_text(&next, "binary="))
         profile_set_fact(symbols->profile, FACT_PROGRAM, text_base_name(next));
     if (!text_starts_with(line, "0x") || !take_hex(&next, &address))
-        return;
-    id_map_intern(&symbols->first_frame, address, (uint32_t)symbols->frames.count);
+        return true;
+    size_t first = symbols->frames.count;
+    id_map_intern(&symbols->first_frame, address, (uint32_t)first);
     uint32_t flags = 0;
     for (char *name = skip_blanks(next); name; flags = FRAME_INLINED) {
+        if (symbols->frames.count - first == MOST_INLINED)
+            return false;
         char *joint = find_joint(name);
         if (joint)
             *joint = '\0';
@@ -65,6 +69,7 @@ static void read_symbol(struct symbols *symbols, char *line) {
         name = joint ? joint + 2 : NULL;
     }
     VECTOR_PUSH(symbols->frames, NO_ID);
+    return true;
 }
 
 // In this form return addresses have been moved to their calls already.
@@ -100,13 +105,16 @@ static struct profile *read_raw(struct input *input, struct error *error) {
         records.text = records.end;
     struct symbols symbols = {.profile = foreign_profile("gperftools-raw")};
     char *text = copy_bytes((const char *)bytes, start);
-    for (char *rest = text, *line; (line = strsep(&rest, "\n"));)
-        read_symbol(&symbols, line);
-    records_read(&records, symbols.profile, place, &symbols);
+    bool valid = true;
+    for (char *rest = text, *line; valid && (line = strsep(&rest, "\n"));)
+        valid =
+            read_symbol(&symbols, line) || fail(error, "byte %td: " TOO_MUCH_INLINED, line - text);
+    records.origin = start;
+    valid = valid && records_read(&records, symbols.profile, place, &symbols, error);
     free(text);
     id_map_free(&symbols.first_frame);
     VECTOR_FREE(symbols.frames);
-    return symbols.profile;
+    return foreign_result(symbols.profile, valid);
 }
 
 const struct reader reader_gperftools_raw = {

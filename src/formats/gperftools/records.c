@@ -42,8 +42,8 @@ bool records_open(struct records *records, const uint8_t *bytes, size_t size) {
     return false;
 }
 
-void records_read(const struct records *records, struct profile *profile, address_placer *place,
-                  void *context) {
+bool records_read(const struct records *records, struct profile *profile, address_placer *place,
+                  void *context, struct error *error) {
     bool timed = records->period > 0;
     struct table *table = foreign_sample_table(
         profile, profile_metric(profile, timed ? "cpu" : "samples", timed ? "seconds" : "count",
@@ -52,8 +52,12 @@ void records_read(const struct records *records, struct profile *profile, addres
     for (size_t offset = records->first; offset < records->end;) {
         size_t depth = word_at(records, offset, 1);
         uint32_t node = ROOT_NODE;
-        for (size_t i = depth; i--;)
+        for (size_t i = depth; i--;) {
+            const char *excess = foreign_excess(table, depth);
+            if (excess)
+                return fail(error, "byte %zu: %s", records->origin + offset, excess);
             node = place(context, table, node, word_at(records, offset, 2 + i), i == 0);
+        }
         double *cell = table_cell(table, series, node);
         cell[1] = cell[0] += (double)word_at(records, offset, 0);
         offset += (2 + depth) * records->word;
@@ -61,5 +65,6 @@ void records_read(const struct records *records, struct profile *profile, addres
     if (timed)
         profile_set_counter(profile, COUNTER_RATE_ASKED, "Hz", 1 / records->period);
     if (!records->text)
-        foreign_cut_short(profile, "byte", records->end);
+        foreign_cut_short(profile, "byte", records->origin + records->end);
+    return true;
 }

@@ -7,6 +7,7 @@
 struct records {
     const uint8_t *bytes; // borrowed
     size_t size, word;
+    size_t origin; // where the bytes start in the file
     bool big_endian;
     size_t first, end; // offsets of the first record, and past the last whole one
     size_t text;       // the offset of what follows the records; 0 if they are cut short
@@ -20,7 +21,7 @@ typedef uint32_t address_placer(void *context, struct table *table, uint32_t nod
                                 bool is_leaf);
 
 // Adds the table of samples to the profile.
-void records_read(const struct records *records, struct profile *profile, address_placer *place,
-                  void *context);
+bool records_read(const struct records *records, struct profile *profile, address_placer *place,
+                  void *context, struct error *error);
 
 #endif

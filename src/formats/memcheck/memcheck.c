@@ -187,7 +187,6 @@ static void end_process(struct report *report, struct process *process) {
 }
 
 static struct profile *read_memcheck(struct input *input, struct error *error) {
-    (void)error;
     struct profile *profile = foreign_profile("memcheck");
     struct report report = {.profile = profile, .table = profile_add_table(profile, SHAPE_TREE)};
     table_column(report.table, profile_metric(profile, "leaked", "bytes", 1, 0), COLUMN_SELF);
@@ -195,12 +194,16 @@ static struct profile *read_memcheck(struct input *input, struct error *error) {
         table_column(report.table, profile_metric(profile, kinds[kind].metric, "bytes", 1, 0),
                      COLUMN_SELF);
     struct line line = {0};
-    while (input_line(input, &line)) {
+    const char *excess = NULL;
+    while (!excess && input_line(input, &line)) {
         const char *text = line.text;
         uint64_t pid;
-        if (take_prefix(&text, &pid) &&
-            !(line.unfinished && !text_starts_with(text, "ERROR SUMMARY")))
-            read_line(&report, process_with(&report, pid), text);
+        if (!take_prefix(&text, &pid) ||
+            (line.unfinished && !text_starts_with(text, "ERROR SUMMARY")))
+            continue;
+        struct process *process = process_with(&report, pid);
+        read_line(&report, process, text);
+        excess = foreign_excess(report.table, process->stack.count);
     }
     for (size_t i = 0; i < report.processes.count; i++) {
         if (report.processes.items[i].in_record ||
@@ -210,7 +213,7 @@ static struct profile *read_memcheck(struct input *input, struct error *error) {
     }
     VECTOR_FREE(report.processes);
     id_map_free(&report.process_of);
-    return profile;
+    return foreign_result(profile, !excess || fail_at_line(error, &line, "%s", excess));
 }
 
 const struct reader reader_memcheck = {

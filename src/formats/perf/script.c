@@ -185,6 +185,9 @@ static bool read_line(struct script *script, struct line *line, struct error *er
         read_comment(script->profile, line->text);
     else if (!(script->stack.count && line->text[0] == ' ')) // that would be a source line
         strays_add(&script->strays, line);
+    const char *excess = script->table ? foreign_excess(script->table, script->stack.count) : NULL;
+    if (excess)
+        return fail_at_line(error, line, "%s", excess);
     return frame == NO_ID || strays_note_data(&script->strays, line, error);
 }
 

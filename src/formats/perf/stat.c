@@ -140,7 +140,7 @@ static struct profile *read_stat(struct input *input, struct error *error) {
     size_t banners = 0;
     bool valid = true, elapsed = false;
     struct line line = {0};
-    while (valid && profile->counters.count < MOST_COUNTERS && input_line(input, &line)) {
+    while (valid && input_line(input, &line)) {
         struct reading reading;
         char *banner = strstr(line.text, BANNER);
         // From here on, a line that is no counter is worth a warning.
@@ -158,7 +158,9 @@ static struct profile *read_stat(struct input *input, struct error *error) {
                 continue;
             elapsed |= in_seconds;
             add_reading(profile, reading);
-            valid = strays_note_data(&strays, &line, error);
+            valid = profile->counters.count > MOST_COUNTERS
+                        ? fail_at_line(error, &line, "there are over %d counters", MOST_COUNTERS)
+                        : strays_note_data(&strays, &line, error);
         } else if (*skip_blanks(line.text) != '#') {
             strays_add(&strays, &line);
         }

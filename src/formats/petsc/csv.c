@@ -9,7 +9,8 @@
 
 enum {
     NUMBERS = 7, // rank, count, time, messages, length, reductions, flop
-    DEGREES_OF_FREEDOM = 16
+    DEGREES_OF_FREEDOM = 16,
+    MOST_SKIPPED_RANKS = 100000,
 };
 
 struct reading {
@@ -19,6 +20,7 @@ struct reading {
     double stated_ranks;
     struct strays strays;
     struct buffer name;
+    size_t rows;
     size_t first_rows, last_rows;  // of rank 0 and of the latest rank
     bool lists_unused, unfinished; // every rank then has the same rows; the last line has no end
 };
@@ -64,6 +66,9 @@ static bool add_row(struct reading *reading, size_t name_fields, const double *n
     if (numbers[0] != floor(numbers[0]) || numbers[0] < 0 || numbers[0] >= reading->stated_ranks)
         return fail(error, "rank %g is not one of the %g that the header states", numbers[0],
                     reading->stated_ranks);
+    if (numbers[0] > (double)(MOST_SKIPPED_RANKS + reading->rows++))
+        return fail(error, "over %d ranks before rank %.0f have no row", MOST_SKIPPED_RANKS,
+                    numbers[0]);
     if (!petsc_log_set_ranks(log, numbers[0] + 1, NULL, error))
         return false;
     reading->last_rows =
@@ -175,6 +180,11 @@ static bool read_lines(struct reading *reading, struct input *input, struct erro
             return fail_at_line(error, &line, "a second log starts here. Keep one in each file");
         else if (!read_row(reading, &line, error))
             return false;
+        const char *excess = reading->log.profile->facts.count > MOST_NAMED
+                                 ? "there are over 10,000 labels"
+                                 : foreign_excess(reading->log.table, 0);
+        if (excess)
+            return fail_at_line(error, &line, "%s", excess);
     }
     struct profile *profile = reading->log.profile;
     bool lacks_rows =

@@ -161,6 +161,9 @@ static void read_options(struct reading *reading, char *text) {
 }
 
 static bool read_line(struct reading *reading, struct line *line, struct error *error) {
+    const char *excess = foreign_excess(reading->log.table, 0);
+    if (excess)
+        return fail_at_line(error, line, "%s", excess);
     bool is_stage = text_starts_with(line->text, "--- Event Stage ") && strchr(line->text, ':');
     if (is_stage && (reading->section == SUMMARY || reading->section == EVENTS)) {
         reading->section = EVENTS;

@@ -31,6 +31,7 @@ struct reading {
     double run_time;
     bool in_tree, finished;
     struct buffer text;
+    size_t first_line;
 };
 
 static bool recognise(const struct preview *preview) {
@@ -110,7 +111,7 @@ static const char *open_event(struct reading *reading) {
         for (size_t kind = 0; kind <= SERIES_MAX_RANK; kind++)
             event.values[i][kind] = NAN;
     VECTOR_PUSH(reading->open, event);
-    return problem;
+    return problem ?: foreign_excess(reading->log.table, reading->open.count);
 }
 
 static const char *read_tree_value(struct reading *reading, const char *tag, char *text) {
@@ -224,42 +225,67 @@ static const char *read_element(struct reading *reading, char **next) {
     return (reading->in_tree ? read_tree_value : read_heading)(reading, tag, content);
 }
 
+// Keeps the first log's text, and passes over the rest of the job's output.
+static bool gather_log(struct reading *reading, struct input *input, struct error *error) {
+    struct line line;
+    bool found = false, ended = false;
+    while (!found && input_line(input, &line))
+        found = strstr(line.text, "<petscroot");
+    if (!found)
+        return fail(error, "the log is missing");
+    reading->first_line = line.number;
+    input_hold_lines(input, true);
+    for (int rank = line.rank; found; found = input_line(input, &line)) {
+        if (line.number > reading->first_line && strstr(line.text, "<petscroot")) {
+            profile_warn(reading->log.profile,
+                         "Another log starts at line %zu; only the first is read.", line.number);
+            break;
+        }
+        if (ended)
+            continue;
+        if (reading->text.size > LARGEST_WHOLE_INPUT)
+            return fail_at_line(error, &line, "the log holds over 4 GiB");
+        // Another rank's line stays as an empty one, which keeps the numbers of the rest.
+        buffer_add_text(&reading->text, line.rank == rank ? line.text : "");
+        buffer_add_char(&reading->text, '\n');
+        ended = line.rank == rank && strstr(line.text, "</petscroot>");
+        input_hold_lines(input, !ended);
+    }
+    return true;
+}
+
+static size_t line_at(const struct reading *reading, size_t offset) {
+    size_t line = reading->first_line;
+    for (size_t i = 0; i < offset; i++)
+        line += reading->text.data[i] == '\n';
+    return line;
+}
+
+static bool read_log(struct reading *reading, struct error *error) {
+    char *text = copy_text(reading->text.data), *next = strchr(text, '<'); // reading changes it
+    size_t place = 0;
+    const char *problem = NULL;
+    while (next && !problem && !reading->finished) {
+        place = (size_t)(next - text);
+        problem = read_element(reading, &next);
+    }
+    free(text);
+    if (!problem && isnan(reading->run_time))
+        problem = "the file ends before its tree of timers";
+    if (problem)
+        return fail(error, "line %zu: %s", line_at(reading, place), problem);
+    if (!reading->finished)
+        foreign_cut_short(reading->log.profile, "line", line_at(reading, reading->text.size - 1));
+    return true;
+}
+
 static struct profile *read_xml(struct input *input, struct error *error) {
     struct reading reading = {
         .log = petsc_log_new("petsc-xml", SHAPE_TREE), .group = "", .run_time = NAN};
-    VECTOR(size_t) line_starts = {0};
-    size_t first_line = 0, line_count = 0;
-    int rank = -1;
-    for (struct line line; input_line(input, &line);) {
-        if (!first_line && strstr(line.text, "<petscroot")) {
-            first_line = line.number;
-            rank = line.rank;
-        } else if (first_line && strstr(line.text, "<petscroot"))
-            profile_warn(reading.log.profile,
-                         "Another log starts at line %zu; only the first is read.", line.number);
-        if (first_line)
-            VECTOR_PUSH(line_starts, reading.text.size);
-        if (first_line && line.rank == rank)
-            buffer_printf(&reading.text, "%s\n", line.text);
-    }
-    const char *problem = NULL;
-    for (char *next = reading.text.data ? strchr(reading.text.data, '<') : NULL;
-         next && !problem && !reading.finished;) {
-        while (line_count < line_starts.count &&
-               line_starts.items[line_count] <= (size_t)(next - reading.text.data))
-            line_count++;
-        problem = read_element(&reading, &next);
-    }
-    if (!problem && isnan(reading.run_time))
-        problem = "the file ends before its tree of timers";
-    if (problem)
-        error_set(error, "line %zu: %s", first_line + line_count - 1, problem);
-    else if (!reading.finished)
-        foreign_cut_short(reading.log.profile, "line", first_line + line_starts.count - 1);
-    VECTOR_FREE(line_starts);
+    bool valid = gather_log(&reading, input, error) && read_log(&reading, error);
     VECTOR_FREE(reading.open);
     buffer_free(&reading.text);
-    return foreign_result(reading.log.profile, !problem);
+    return foreign_result(reading.log.profile, valid);
 }
 
 const struct reader reader_petsc_xml = {

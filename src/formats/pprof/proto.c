@@ -41,7 +41,7 @@ struct proto {
     VECTOR(uint32_t) columns; // by type
     uint32_t counting_type;   // "samples", or NO_ID
     text_id default_type;
-    struct id_map module_of, function_of, chain_of;
+    struct id_map module_of, function_of, chain_of, known_functions;
     VECTOR(struct source_function) functions;
     VECTOR(struct chain) chains;
     VECTOR(uint32_t) frames;
@@ -154,7 +154,8 @@ static void add_line(struct proto *proto, struct cursor *line, uint32_t module, 
     struct frame frame = {
         .file = source.file, .line = (uint32_t)values[2], .flags = inlined ? FRAME_INLINED : 0};
     if (source.name)
-        frame.function = foreign_function(profile, text_of(profile, source.name), module);
+        frame.function =
+            foreign_known_function(profile, &proto->known_functions, source.name, module);
     VECTOR_PUSH(proto->frames,
                 source.name ? profile_frame(profile, frame) : nameless_frame(profile, module));
 }
@@ -170,6 +171,8 @@ static void read_location(struct proto *proto, struct field *field) {
     struct field inner;
     for (scan = field->body; wire_field(&scan, &inner);)
         lines += inner.number == LINE;
+    if (lines > MOST_INLINED)
+        cursor_fail(&field->body, TOO_MUCH_INLINED);
     id_map_intern(&proto->chain_of, values[1], (uint32_t)proto->chains.count);
     VECTOR_PUSH(proto->chains, (struct chain){(uint32_t)proto->frames.count, lines ? lines : 1});
     if (!lines)
@@ -181,13 +184,16 @@ static void read_location(struct proto *proto, struct field *field) {
 
 static uint32_t node_of_locations(struct proto *proto, struct cursor *place) {
     uint32_t node = ROOT_NODE;
-    for (size_t i = proto->locations.list.count; i--;) {
+    for (size_t i = proto->locations.list.count, depth = 0; !place->problem && i--;) {
         uint32_t id = id_map_find(&proto->chain_of, proto->locations.list.items[i]);
         if (id >= proto->chains.count) {
             cursor_fail(place, "a sample names a location that does not exist");
             break;
         }
         struct chain chain = proto->chains.items[id];
+        const char *excess = foreign_excess(proto->table, depth += chain.count);
+        if (excess)
+            cursor_fail(place, excess);
         while (chain.count--)
             node = table_child(proto->table, node, proto->frames.items[chain.first + chain.count]);
     }
@@ -282,6 +288,7 @@ static struct profile *read_proto(struct input *input, struct error *error) {
     id_map_free(&proto.module_of);
     id_map_free(&proto.function_of);
     id_map_free(&proto.chain_of);
+    id_map_free(&proto.known_functions);
     return foreign_result(proto.profile, valid);
 }
 

@@ -145,7 +145,9 @@ static struct profile *read_text(struct input *input, struct error *error) {
             read_heading(&text, line.text);
         } else if (parse_row(line.text, &row) && *row.name) {
             add_row(&text, &row, line.number);
-            valid = strays_note_data(&strays, &line, error);
+            const char *excess = foreign_excess(text.table, 0);
+            valid = excess ? fail_at_line(error, &line, "%s", excess)
+                           : strays_note_data(&strays, &line, error);
         } else if (line.unfinished && is_digit(*skip_blanks(line.text))) {
             foreign_cut_short(text.profile, "line", line.number);
         } else {

@@ -1,5 +1,7 @@
 #include "formats/pprof/wire.h"
 
+#include "model/limits.h"
+
 enum wire_type {
     VARINT = 0,
     FIXED64 = 1,
@@ -38,8 +40,10 @@ bool wire_field(struct cursor *message, struct field *field) {
 void wire_integers(struct field *field, struct integers *integers) {
     if (!field->has_body)
         VECTOR_PUSH(integers->list, field->value);
-    while (cursor_left(&field->body))
+    while (cursor_left(&field->body) && integers->list.count <= DEEPEST_PATH)
         VECTOR_PUSH(integers->list, cursor_varint(&field->body));
+    if (integers->list.count > DEEPEST_PATH)
+        cursor_fail(&field->body, TOO_DEEP);
 }
 
 void wire_close(struct cursor *message, const struct field *field) {

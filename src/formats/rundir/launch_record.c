@@ -4,6 +4,7 @@
 #include "base/input_file.h"
 #include "base/output_file.h"
 #include "base/text.h"
+#include "model/limits.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -82,6 +83,8 @@ static void parse_entry(struct cursor *cursor, struct launch_record *record) {
         record->host = copy_text(value);
     else if (text_starts_with(key, FACT_KEY_PREFIX))
         launch_record_add_fact(record, key + strlen(FACT_KEY_PREFIX), value);
+    if (record->facts.count > MOST_NAMED)
+        cursor_fail(cursor, "it has over 10,000 facts");
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         if (!strcmp(key, numbers[i].key)) {
             uint64_t number = parse_number(cursor, value);

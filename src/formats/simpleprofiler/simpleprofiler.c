@@ -117,12 +117,15 @@ static bool add_path(struct reading *reading, const struct line *line, struct er
     uint32_t node = ROOT_NODE;
     take_integer(&text, &id);
     take_integer(&text, &count);
-    while (take_integer(&text, &id)) {
+    for (size_t depth = 1; take_integer(&text, &id); depth++) {
         uint32_t listed = id_map_find(&reading->listed_of, id);
         if (listed >= reading->listed.count)
             return fail_at_line(error, line, "function %ju is not in the _names file",
                                 (uintmax_t)id);
         node = table_child(reading->table, node, reading->listed.items[listed].frame);
+        const char *excess = foreign_excess(reading->table, depth);
+        if (excess)
+            return fail_at_line(error, line, "%s", excess);
     }
     double *cell = table_cell(reading->table, 0, node);
     cell[1] = cell[0] += (double)count;
