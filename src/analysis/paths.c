@@ -4,6 +4,13 @@
 
 #include <math.h>
 
+// What an inverted tree may take. It can be as large as the square of the profile.
+enum {
+    SPARE_ROWS = 2000000, // beyond those of the tree that it inverts
+    SPARE_STEPS = 10000000,
+    STEPS_PER_ROW = 128,
+};
+
 static uint32_t path_below(struct paths *paths, uint32_t parent, uint32_t group) {
     uint32_t row =
         id_map_intern(&paths->row_of, id_pair(parent, group), (uint32_t)paths->group.count);
@@ -69,7 +76,10 @@ static void walk_back(struct paths *paths, const struct paths *forward, const st
     double whole;
     struct walker *walkers = start_walkers(forward, query, &count, &whole);
     VECTOR(double) weights = {0};
-    while (count) {
+    size_t rows = forward->plan.row_count, steps = 0;
+    while (count && steps <= SPARE_STEPS + STEPS_PER_ROW * rows &&
+           paths->group.count <= SPARE_ROWS + rows) {
+        steps += count;
         for (size_t i = 0; i < count; i++) {
             uint32_t *row = &inverse[walkers[i].origin];
             *row = path_below(paths, *row, forward->group.items[walkers[i].step]);
@@ -85,6 +95,7 @@ static void walk_back(struct paths *paths, const struct paths *forward, const st
                 walkers[kept++] = walkers[i];
         count = kept;
     }
+    paths->cut_short = count > 0;
     VECTOR_FREE(weights);
     free(walkers);
 }

@@ -11,6 +11,7 @@ struct paths {
     VECTOR(uint32_t) group;  // by row; NO_ID for the outside row
     struct id_map row_of;
     struct plan plan;
+    bool cut_short; // an inverted tree grew too large, and lacks its deepest levels
 };
 
 // With `fold_recursion`, a function that calls itself directly is one step.

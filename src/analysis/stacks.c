@@ -190,14 +190,40 @@ void weights_free(struct weights *weights) {
     free(weights->total);
 }
 
+double stacks_frames(const struct stacks *stacks, const int64_t *weights) {
+    uint32_t *depths = allocate(stacks->steps.count, sizeof *depths);
+    double frames = 0;
+    for (size_t i = 0; i < stacks->steps.count; i++) {
+        uint32_t parent = stacks->steps.items[i].parent;
+        depths[i] = parent == NO_ID ? 1 : depths[parent] + 1;
+        frames += weights[i] ? depths[i] : 0;
+    }
+    free(depths);
+    return frames;
+}
+
 uint32_t *stacks_recursion_levels(const struct stacks *stacks) {
     const struct stack_step *steps = stacks->steps.items;
-    uint32_t *levels = allocate(stacks->steps.count, sizeof *levels);
-    for (size_t i = 0; i < stacks->steps.count; i++) {
-        uint32_t above = steps[i].parent;
-        while (above != NO_ID && steps[above].function != steps[i].function)
-            above = steps[above].parent;
-        levels[i] = above == NO_ID ? 1 : levels[above] + 1;
+    uint32_t count = (uint32_t)stacks->steps.count;
+    // Links hold ids plus one, so that zero is none, and NO_ID's children are the outermost steps.
+    uint32_t *first_child = allocate(count + 1, sizeof *first_child);
+    uint32_t *next_sibling = allocate(count, sizeof *next_sibling);
+    for (uint32_t i = 0; i < count; i++) {
+        next_sibling[i] = first_child[steps[i].parent + 1];
+        first_child[steps[i].parent + 1] = i + 1;
     }
+    uint32_t *levels = allocate(count, sizeof *levels);
+    uint32_t *open = allocate(stacks->functions.count, sizeof *open);
+    for (uint32_t link = first_child[0]; link;) {
+        uint32_t step = link - 1;
+        levels[step] = ++open[steps[step].function];
+        for (link = first_child[link]; !link && step != NO_ID; step = steps[step].parent) {
+            open[steps[step].function]--;
+            link = next_sibling[step];
+        }
+    }
+    free(first_child);
+    free(next_sibling);
+    free(open);
     return levels;
 }

@@ -56,6 +56,9 @@ struct weighing {
 struct weights stacks_weigh(const struct stacks *stacks, struct weighing weighing);
 void weights_free(struct weights *weights);
 
+// How many frames there are in all the paths that have a weight, which is by step.
+double stacks_frames(const struct stacks *stacks, const int64_t *weights);
+
 // By step: 1 where its function is first on the path, 2 for its second time, and so on.
 // The caller frees it.
 uint32_t *stacks_recursion_levels(const struct stacks *stacks);

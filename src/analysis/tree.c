@@ -143,6 +143,10 @@ void list_tree(const struct query *query, struct tree_options options, struct li
         paths_from_leaves(&paths, query, &groups, options.fold_recursion, options.threshold);
     else
         paths_from_callers(&paths, query, &groups, options.fold_recursion);
+    if (paths.cut_short)
+        VECTOR_PUSH(listing->warnings,
+                    "The inverted tree is too large to follow to its end, so its deepest rows have "
+                    "callers that are not shown. Their totals are right.");
 
     struct loose_rows tree = {0};
     double *sizes = sizes_of(&paths, query, &listing->total);

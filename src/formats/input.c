@@ -131,6 +131,13 @@ bool input_is_compressed(const struct input *input) {
     return byte_stream_is_compressed(input->stream);
 }
 
+static size_t number_of_last_line(const struct input *input) {
+    size_t number = input->line_number + 1;
+    for (size_t i = input->next; i < input->text.count; i++)
+        number += input->text.items[i] == input->line_end;
+    return number;
+}
+
 // Drops the text that lines have taken, and adds a stretch. False if there is no more.
 static bool read_more_text(struct input *input) {
     if (input->ended)
@@ -141,7 +148,7 @@ static bool read_more_text(struct input *input) {
     input->next = 0;
     if (input->text.count > LONGEST_LINE) {
         input->failed = input->ended = true;
-        return fail(&input->failure, "line %zu is longer than %d MiB", input->line_number + 1,
+        return fail(&input->failure, "line %zu is longer than %d MiB", number_of_last_line(input),
                     LONGEST_LINE >> 20);
     }
     if (input->converter == NO_CONVERTER) {

@@ -8,7 +8,8 @@
 enum {
     GAP = 2,
     COMFORTABLE_NAME = 44,
-    SHORTEST_NAME = 24
+    SHORTEST_NAME = 24,
+    DEEPEST_INDENT = 200, // levels; a deeper row has its depth as a number
 };
 
 struct grid_cell *grid_add(struct grid *grid, const char *title, enum grid_style style,
@@ -40,14 +41,18 @@ static bool is_number(const struct grid_column *column) {
     return column->style == GRID_NUMBER || column->style == GRID_MINOR_NUMBER;
 }
 
+static size_t indent_width(size_t depth) {
+    return 2 * smaller(depth, DEEPEST_INDENT + 1);
+}
+
 static void measure_columns(struct grid *grid) {
     for (size_t i = 0; i < grid->columns.count && !grid->untitled; i++)
         grid->columns.items[i].width = text_width(grid->columns.items[i].title);
     for (size_t i = 0; i < grid->cells.count; i++) {
         const struct grid_cell *cell = &grid->cells.items[i];
         struct grid_column *column = &grid->columns.items[i % grid->columns.count];
-        size_t width =
-            2 * cell->depth + text_width(cell->text) + (cell->note ? text_width(cell->note) : 0);
+        size_t width = indent_width(cell->depth) + text_width(cell->text) +
+                       (cell->note ? text_width(cell->note) : 0);
         if (width > column->width)
             column->width = width;
     }
@@ -76,6 +81,7 @@ static void fit_columns(struct grid *grid, size_t width) {
 // Indentation that would crowd the name out gives way to the depth as a number.
 static char *indentation(size_t depth, size_t width) {
     size_t room = width > SHORTEST_NAME ? smaller(width - SHORTEST_NAME, width * 3 / 5) : width / 4;
+    room = smaller(room, indent_width(DEEPEST_INDENT));
     if (2 * depth <= room)
         return format_text("%*s", (int)(2 * depth), "");
     return format_text("%*zu ", (int)room, depth);
@@ -95,7 +101,7 @@ static char *shortened(const char *name, size_t width) {
 static size_t print_name(const struct output *output, const struct grid_cell *cell, size_t width) {
     const char *note = cell->note ? cell->note : "";
     size_t needed = text_width(cell->text) + text_width(note);
-    char *indent = 2 * cell->depth + needed <= width
+    char *indent = cell->depth <= DEEPEST_INDENT && 2 * cell->depth + needed <= width
                        ? format_text("%*s", (int)(2 * cell->depth), "")
                        : indentation(cell->depth, width);
     size_t room = width > strlen(indent) ? width - strlen(indent) : 1;
@@ -138,8 +144,10 @@ static void print_markdown_row(const struct grid *grid, FILE *stream,
                                const struct grid_cell *cells) {
     for (size_t i = 0; i < grid->columns.count; i++) {
         fputs("| ", stream);
-        for (size_t level = 0; level < cells[i].depth; level++)
+        for (size_t level = 0; level < smaller(cells[i].depth, DEEPEST_INDENT); level++)
             fputs("&emsp;", stream);
+        if (cells[i].depth > DEEPEST_INDENT)
+            fprintf(stream, "%zu ", (size_t)cells[i].depth);
         print_markdown_text(stream, cells[i].text);
         print_markdown_text(stream, cells[i].note ? cells[i].note : "");
         fputc(' ', stream);

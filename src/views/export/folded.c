@@ -78,13 +78,15 @@ static bool write_folded(struct export *export, struct error *error) {
     double per_second = export_is_time(export, metric) ? choose_time_unit(export, &stacks) : 1;
     bool weighed =
         export_weigh(export, &stacks, export_weighing(export, metric, per_second), &weights, error);
-    if (weighed) {
+    bool fits = weighed && export_need_room(&stacks, &weights, error);
+    if (fits) {
         put_stacks(export, &stacks, weights.self);
         export_note_losses(export, KEEPS_PATHS);
-        weights_free(&weights);
     }
+    if (weighed)
+        weights_free(&weights);
     stacks_close(&stacks);
-    return weighed;
+    return fits;
 }
 
 const struct exporter exporter_folded = {.name = "folded", .write = write_folded};

@@ -230,8 +230,10 @@ static bool write_pprof(struct export *export, struct error *error) {
     struct stacks stacks;
     struct weighed_metrics metrics;
     stacks_open(&stacks, export->query, true);
-    bool written = export_weigh_all(export, &stacks, true, true, &metrics, error) &&
-                   encode(export, &stacks, &metrics, error);
+    bool written = export_weigh_all(export, &stacks, true, true, &metrics, error);
+    for (size_t i = 0; written && i < metrics.all.count; i++)
+        written = export_need_room(&stacks, &metrics.all.items[i].weights, error);
+    written = written && encode(export, &stacks, &metrics, error);
     export_note_losses(export, KEEPS_PATHS | KEEPS_LINES | KEEPS_MODULES | KEEPS_TABLE_METRICS);
     weighed_metrics_free(&metrics);
     stacks_close(&stacks);

@@ -174,7 +174,8 @@ static bool write_simpleprofiler(struct export *export, struct error *error) {
     bool good = export_weigh(export, &stacks, export_weighing(export, metric, TICKS_PER_SECOND),
                              &weights, error);
     if (good) {
-        good = write_files(export, &stacks, &weights, error);
+        good = export_need_room(&stacks, &weights, error) &&
+               write_files(export, &stacks, &weights, error);
         export_note_losses(export, KEEPS_PATHS);
         weights_free(&weights);
     }

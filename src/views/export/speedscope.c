@@ -77,14 +77,16 @@ static bool write_speedscope(struct export *export, struct error *error) {
     stacks_open(&stacks, export->query, false);
     struct weighing weighing = export_weighing(export, export->query->metric, NANOSECONDS);
     bool weighed = export_weigh(export, &stacks, weighing, &weights, error);
-    if (weighed) {
+    bool fits = weighed && export_need_room(&stacks, &weights, error);
+    if (fits) {
         put_document(export, &stacks, &weights);
         export_note(export, "The paths are not in order of time: use Left Heavy or Sandwich.");
         export_note_losses(export, KEEPS_PATHS);
-        weights_free(&weights);
     }
+    if (weighed)
+        weights_free(&weights);
     stacks_close(&stacks);
-    return weighed;
+    return fits;
 }
 
 const struct exporter exporter_speedscope = {.name = "speedscope", .write = write_speedscope};

@@ -6,6 +6,8 @@
 #include <math.h>
 #include <string.h>
 
+#define MOST_FRAMES 1e9
+
 bool export_need_calls(const struct export *export, struct error *error) {
     const struct query *query = export->query;
     return query->table->shape != SHAPE_FLAT ||
@@ -18,6 +20,13 @@ bool export_need_paths(const struct export *export, struct error *error) {
            (export->query->table->shape == SHAPE_TREE ||
             fail(error, "this file is a call graph: it has the cost of each call, but no whole "
                         "call paths. --to callgrind works"));
+}
+
+bool export_need_room(const struct stacks *stacks, const struct weights *weights,
+                      struct error *error) {
+    return stacks_frames(stacks, weights->self) <= MOST_FRAMES ||
+           fail(error, "this format spells out each path, and these have over a billion frames in "
+                       "all. --to callgrind works");
 }
 
 const char *export_metric_name(const struct export *export, uint32_t metric) {

@@ -8,9 +8,12 @@
 #define MICROSECONDS 1e6
 #define NANOSECONDS 1e9
 
-// Both fail with the reason, and name a format that works.
+// These fail with the reason, and name a format that works.
 bool export_need_calls(const struct export *export, struct error *error);
 bool export_need_paths(const struct export *export, struct error *error);
+// For a format that spells out each path, so that its size can be the square of the profile's.
+bool export_need_room(const struct stacks *stacks, const struct weights *weights,
+                      struct error *error);
 
 const char *export_metric_name(const struct export *export, uint32_t metric);
 const char *export_metric_unit(const struct export *export, uint32_t metric);
