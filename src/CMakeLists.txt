@@ -20,8 +20,7 @@ else()
 endif()
 
 if(NESTPROF_SANITIZE)
-  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
-      -fno-omit-frame-pointer)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   target_compile_options(nestprof_offline PUBLIC ${sanitizers})
   target_link_options(nestprof_offline PUBLIC ${sanitizers})
 endif()

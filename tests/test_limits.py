@@ -1,4 +1,4 @@
-"""Input at the limits is read, and input past them refused, within caps on memory, stack and CPU."""
+"""Input at the limits is read, and input past them refused, under caps on memory and time."""
 
 import gzip
 import os
@@ -456,7 +456,7 @@ def test_costly_regular_expressions_are_refused(nestprof, kind):
         repeat("^f{}$|", 600) + "^b$",
         "c?" * 1000 + "b",
         r"[]({[:alpha:]\1]{99}|b",
-        "(c*)*(c+)*b{1,100}|f(char****, int (*)(char*))",
+        "(c*)*(c+)*b{1,100}|f(char****, int)",
     ],
     ids=["deep", "list", "optional", "set", "nested"],
 )

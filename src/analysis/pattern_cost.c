@@ -67,7 +67,7 @@ static const char *take_interval(struct level *level, const char *text) {
     if (*end == ',')
         most = (double)strtoul(end + 1, &end, 10) ?: INFINITY;
     repeat(level, least, most);
-    return end - 1;
+    return *end == '}' ? end : end - 1;
 }
 
 // From "[" to its last character.
