@@ -64,7 +64,8 @@ def offline(tmp_path):
             "DEBUGINFOD_TIMEOUT": 1,
             "PATH": f"{tmp_path}:{os.environ['PATH']}",
             "no_proxy": "*",
-            "ASAN_OPTIONS": "detect_leaks=0",  # which cannot work under a tracer
+            # The search for leaks cannot work under a tracer.
+            "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":detect_leaks=0",
         }
 
         def run(*words):
