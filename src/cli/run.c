@@ -108,15 +108,15 @@ static bool used_mpi(const struct profile *profile) {
     return profile->ranks.count && !isnan(profile->ranks.items[0].startup);
 }
 
-// Without MPI_Init, at which ranks wait for each other, an absent rank may only be late.
-static bool ranks_may_come(const struct run *run, const struct profile *profile) {
-    return run->in_job && !used_mpi(profile) &&
+static bool ranks_are_absent(const struct run *run) {
+    return run->in_job &&
            roster_count(run->destination.directory, &run->place) < (size_t)run->place.size;
 }
 
 static void pack(const struct run *run, bool ranks_ended) {
     const struct destination *destination = &run->destination;
-    // Asked first, because a process that ends during the reading leaves more than was read.
+    // Asked first, because a process that comes or ends meanwhile leaves more than was read.
+    bool absent = ranks_are_absent(run);
     bool outlived = run->outcome.outlived || rundir_is_live(destination->directory);
     struct error error;
     struct profile *profile = rundir_read(destination->directory, &error);
@@ -124,6 +124,8 @@ static void pack(const struct run *run, bool ranks_ended) {
         say("%s: %s", destination->directory, error.message);
         return;
     }
+    // Without MPI_Init, at which ranks wait for each other, an absent rank may only be late.
+    bool ranks_may_come = absent && !used_mpi(profile);
     bool written = destination_write(profile, destination->file, run->outcome.status != 0, &error);
     if (!written)
         suggest_packing(destination, error.message);
@@ -131,7 +133,7 @@ static void pack(const struct run *run, bool ranks_ended) {
         suggest_packing(destination, "rank 0 has ended before other ranks");
     else if (outlived)
         suggest_packing(destination, "the program left processes running, which go on recording");
-    else if (!ranks_may_come(run, profile) && !remove_directory(run, &error))
+    else if (!ranks_may_come && !remove_directory(run, &error))
         say("the profile is written, but %s stays: %s", destination->directory, error.message);
     if (!option_given(run->arguments, "quiet") && profile_validate(profile, &error))
         print_report(profile, written ? destination->file : destination->directory, stderr);
