@@ -4,6 +4,7 @@ The baseline preloads as many empty libraries as nestprof has, since no preloade
 the loader's work. The two take turns, and a figure is the median of the rounds' ratios.
 """
 
+import resource
 import time
 from pathlib import Path
 from statistics import median
@@ -12,7 +13,7 @@ from bench import harness
 from bench.harness import NESTPROF, RUNTIME, BenchmarkError, Figure
 
 COMMANDS = 1000
-ROUNDS = 9
+ROUNDS = 5
 STARTS = 101
 SCRIPT = f"i=0; while [ $i -lt {COMMANDS} ]; do /bin/true; i=$((i + 1)); done"
 
@@ -25,12 +26,27 @@ def empty_libraries(folder: Path) -> str:
     return ":".join(map(str, libraries))
 
 
-def script_ratio(shell: str, preload: str, profile: Path) -> float:
-    empty = harness.wall_seconds("env", f"LD_PRELOAD={preload}", shell, "-c", SCRIPT)
-    ours = harness.wall_seconds(NESTPROF, "run", "-q", "-o", profile, shell, "-c", SCRIPT)
+def wall_and_cpu_seconds(*command: harness.Word) -> tuple[float, float]:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    wall = harness.wall_seconds(*command)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return wall, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def script_figures(shell: str, preload: str, profile: Path) -> list[Figure]:
+    """On a busy machine wall time is mostly waiting for a core, so CPU time is given too."""
+    wall, cpu = [], []
+    for _ in range(ROUNDS):
+        empty = wall_and_cpu_seconds("env", f"LD_PRELOAD={preload}", shell, "-c", SCRIPT)
+        ours = wall_and_cpu_seconds(NESTPROF, "run", "-q", "-o", profile, shell, "-c", SCRIPT)
+        wall.append(ours[0] / empty[0])
+        cpu.append(ours[1] / empty[1])
     if harness.profile_info(profile)["threads"] != COMMANDS + 1:
         raise BenchmarkError("nestprof did not record every command, so its cost means nothing")
-    return ours / empty
+    return [
+        Figure(f"{shell} / empty libraries, {kind} time", median(ratios), "x", under=1.2)
+        for kind, ratios in (("wall", wall), ("CPU", cpu))
+    ]
 
 
 def seconds_to_main(*command: harness.Word) -> float:
@@ -39,9 +55,13 @@ def seconds_to_main(*command: harness.Word) -> float:
 
 
 def start_ratio(program: Path, profile: Path) -> float:
-    alone = seconds_to_main(program)
-    ours = seconds_to_main(NESTPROF, "run", "-q", "-o", profile, program)
-    return (ours - alone) / harness.wall_seconds("/bin/true")
+    """Takes the best of each: so short a time is either undisturbed or many times too long."""
+    alone, ours, true = [], [], []
+    for _ in range(STARTS):
+        alone.append(seconds_to_main(program))
+        ours.append(seconds_to_main(NESTPROF, "run", "-q", "-o", profile, program))
+        true.append(harness.wall_seconds("/bin/true"))
+    return (min(ours) - min(alone)) / min(true)
 
 
 def measure(folder: Path) -> list[Figure]:
@@ -49,16 +69,8 @@ def measure(folder: Path) -> list[Figure]:
     program = harness.compile_program("main_reached", folder)
     profile = folder / "output" / "script.nprof"
     profile.parent.mkdir()
-    figures = [
-        Figure(
-            f"{COMMANDS} commands in {shell} / empty libraries",
-            median(script_ratio(shell, preload, profile) for _ in range(ROUNDS)),
-            "x",
-            under=1.2,
-        )
-        for shell in ("dash", "bash")
-    ]
-    start = median(start_ratio(program, profile) for _ in range(STARTS))
+    figures = [*script_figures("dash", preload, profile), *script_figures("bash", preload, profile)]
+    start = start_ratio(program, profile)
     litter = [path for path in profile.parent.iterdir() if path != profile]
     return [
         *figures,
