@@ -51,7 +51,9 @@ static bool run_in_thread(struct errand errand) {
 }
 
 void descriptors_use(void (*work)(void *), void *argument) {
-    bool has_threads = arena && arena->threads_started > 1;
+    // The thread that saves snapshots is not counted.
+    bool has_threads = arena && (arena->threads_started > 1 ||
+                                 ((arena->flags & ARENA_SNAPSHOT) && kernel_tid() != arena->pid));
     if (!has_threads || !run_in_thread((struct errand){work, argument}))
         work(argument);
 }

@@ -23,7 +23,7 @@ static void sleep_for_ever(void) {
 
 static void crash(void) {
     static int *volatile nowhere;
-    *nowhere = 1;
+    *nowhere = 1; // NOLINT(clang-analyzer-core.NullDereference)
 }
 
 static volatile int bottom = -1;

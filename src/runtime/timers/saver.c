@@ -10,12 +10,6 @@
 #include <stdatomic.h>
 #include <sys/prctl.h>
 
-// Older headers lack both.
-#ifndef SYS_close_range
-#define SYS_close_range 436
-#endif
-#define CLOSE_RANGE_AND_UNSHARE 2
-
 enum {
     STACK_SIZE = 256 << 10 // the program's thread-local variables come out of it
 };
@@ -28,8 +22,6 @@ static _Thread_local bool enlisted;
 
 static void *save_at_intervals(void *unused) {
     syscall(SYS_prctl, PR_SET_NAME, "nestprof-saver", 0, 0, 0);
-    // With a table of its own, our descriptor takes no number that the program counts on.
-    syscall(SYS_close_range, 0U, ~0U, CLOSE_RANGE_AND_UNSHARE);
     while (wanted) {
         uint64_t now = kernel_clock(CLOCK_MONOTONIC), due = arena_next_save_ns();
         if (now >= due && arena->ending == ARENA_RUNNING) {
@@ -88,7 +80,8 @@ void saver_discharge(void) {
 
 void saver_hold_after_fork(void) {
     changing = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    clients = wanted = 0;
+    clients = 0;
+    wanted = 0;
     enlisted = true;
 }
 
