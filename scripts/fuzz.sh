@@ -21,8 +21,9 @@ failed=0
 for target in "$@"; do
     log=$build/findings/$target.log
     mkdir -p "$build/corpus/$target" "$build/findings/$target"
+    # The entropic schedule would take up to 40% of the time, as each input reaches so much code.
     if NESTPROF_FUZZ_TARGET=$target "$build/fuzz/fuzz" -max_total_time="$seconds" \
-        -malloc_limit_mb=512 -artifact_prefix="$build/findings/$target/" \
+        -entropic=0 -malloc_limit_mb=512 -artifact_prefix="$build/findings/$target/" \
         "$build/corpus/$target" "tests/fuzz/seeds/$target" >"$log" 2>&1; then
         echo "$target: $(tail -1 "$log")"
     else

@@ -8,7 +8,7 @@ import zlib
 
 import pytest
 
-from support import BINARY, Nestprof
+from support import BINARY, ROOT, Nestprof
 
 MIB = 1 << 20
 DEEPEST = 200_000
@@ -206,6 +206,16 @@ def test_huge_numbers_of_ranks_and_threads_cost_nothing(nestprof):
     assert rows(nestprof, "thread: 4000000000\nevents: Ir\nfn=f\n1 3\n")["f"]["self"] == 3
     cut = gperftools([1])[:-24] + struct.pack("<3Q", 1, 1 << 40, 1)
     assert sum(row["self"] for row in rows(nestprof, cut).values()) == 0.01
+
+
+def test_an_arena_that_overstates_its_size_costs_nothing(nestprof):
+    arena = bytearray((ROOT / "tests/fuzz/seeds/run-directory/no-launcher").read_bytes()[8:])
+    struct.pack_into("<Q", arena, 16, 256 * MIB)
+    (nestprof.directory / "run.d").mkdir()
+    store(nestprof, arena, "run.d/1.arena")
+    info = nestprof.json("info", "run.d", **capped(memory=128))
+    assert info["samples"] > 0
+    assert any("Only part of a file" in warning for warning in info["warnings"])
 
 
 def repeat(pattern, count):
@@ -475,6 +485,16 @@ def test_a_symbol_that_would_fill_the_memory_stays_mangled(nestprof):
     small, huge = doubling_symbol(2), doubling_symbol(60)
     names = rows(nestprof, f"{small};{huge} 1\n", "--full-names")
     assert set(names) == {"f(A, B<A, A>, B<B<A, A>, B<A, A> >)", huge}
+
+
+def test_a_parameter_pack_that_would_take_years_stays_mangled(nestprof):
+    endless = "_Z1fDpFv" + doubling_symbol(60).removeprefix("_Z1f") + "E"
+    # As many references, to parts that do not hold each other.
+    references = "".join(f"S{digit}_" * 2 for digit in "0123456789ABCDEFGHIJ")
+    harmless = (
+        "_Z6sparse" + "".join(f"1{letter}" for letter in "abcdefghijklmnopqrstu") + references
+    )
+    assert set(rows(nestprof, f"{harmless};{endless} 1\n")) == {"sparse", endless}
 
 
 NAMES = {

@@ -146,7 +146,7 @@ void blame_leaders(struct blame *blame, double least, struct causes *causes) {
         for (size_t path = 0; path < blame->paths.group.count; path++) {
             const struct row *row = &blame->path_means[path];
             if (row->max - row->total > (best ? best->max - best->total : least) &&
-                id_map_find(&seen, (uint64_t)row->max_rank) == NO_ID)
+                !isnan(row->max_rank) && id_map_find(&seen, (uint64_t)row->max_rank) == NO_ID)
                 best = row;
         }
         if (!best)

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <math.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 // Copies, because a mapping could change or shrink under the checks. Returns the bytes read, or -1.
@@ -225,8 +226,12 @@ static bool list_records(struct arena_file *file, size_t present, const struct a
 
 bool arena_file_read(struct arena_file *file, const char *path, const struct arena_header *header,
                      struct error *error) {
-    *file = (struct arena_file){.bytes = allocate(header->used, 1)};
-    ssize_t present = read_start(path, file->bytes, header->used);
+    struct stat status;
+    size_t size = header->used; // which a damaged header may overstate
+    if (stat(path, &status) == 0 && (size_t)status.st_size < size)
+        size = (size_t)status.st_size;
+    *file = (struct arena_file){.bytes = allocate(size, 1)};
+    ssize_t present = read_start(path, file->bytes, size);
     if (present < 0)
         return fail(error, "%s", strerror(errno));
     return list_records(file, (size_t)present, header, error);
