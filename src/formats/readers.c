@@ -35,23 +35,24 @@ static void refuse(const char *reason, struct error *error) {
     buffer_free(&known);
 }
 
-static const struct reader *reader_of(const struct preview *preview, bool is_start) {
-    for (size_t i = 0; i < COUNT_OF(readers); i++)
-        if ((is_start || readers[i]->anywhere) && readers[i]->recognise(preview))
-            return readers[i];
-    return NULL;
+static bool find_reader(const struct preview *preview, bool is_start, size_t *index) {
+    for (*index = 0; *index < COUNT_OF(readers); ++*index)
+        if ((is_start || readers[*index]->anywhere) && readers[*index]->recognise(preview))
+            return true;
+    return false;
 }
 
 static const struct reader *recognise(struct input *input, struct error *error) {
     const struct preview *preview = input_preview(input);
     bool empty = !preview->size && !preview->lines.count;
-    const struct reader *reader = reader_of(preview, true);
-    if (!reader && input_lengthen_preview(input)) // one deep stack can fill a stretch
-        reader = reader_of(preview, true);
-    while (!reader && !preview->is_last)
-        reader = reader_of(preview = input_preview(input), false);
-    if (reader)
-        return reader;
+    size_t index;
+    bool found = find_reader(preview, true, &index);
+    if (!found && input_lengthen_preview(input)) // one deep stack can fill a stretch
+        found = find_reader(preview, true, &index);
+    while (!found && !preview->is_last)
+        found = find_reader(preview = input_preview(input), false, &index);
+    if (found)
+        return readers[index];
     refuse(empty ? "the file is empty" : "unknown format", error);
     return NULL;
 }
