@@ -114,10 +114,11 @@ def test_killed_program_without_timers_keeps_its_wall_time(nestprof, env):
 
 
 def test_timer_of_a_killed_child_stops_with_it(nestprof, survivor):
-    script = f'timeout -s KILL {2 * WAIT} "$0" sleep; date +%s.%N; sleep 1'
+    killer = 'read pid work since; kill -KILL "$pid"; echo "$since"'
+    script = f'"$0" sleep | ({killer}); date +%s.%N; sleep 1'
     offset = time.time() - time.monotonic()
     words = nestprof(*RUN[1:], "sh", "-c", script, survivor, check=True).stdout.split()
-    assert waited(nestprof, "--stat", "sum") <= float(words[3]) - offset - float(words[2]) + 0.1
+    assert waited(nestprof, "--stat", "sum") <= float(words[1]) - offset - float(words[0]) + 0.1
 
 
 def test_saving_snapshots_keeps_no_process_alive(nestprof, survivor):
