@@ -34,6 +34,9 @@ static uint64_t last_tick(const struct arena_header *header, const struct arena_
         // The end of a timer's only call is known as well.
         if (timer->calls == 1 && !arena_timer_is_open(timer->time))
             seen += timer->longest;
+        // Without the least time that a call takes, the timer in which it died would have no row.
+        else if (arena_timer_is_open(timer->time))
+            seen += (uint64_t)header->ticks_per_read;
         tick = seen > tick ? seen : tick;
     }
     return tick;
