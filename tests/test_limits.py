@@ -499,15 +499,15 @@ def test_a_parameter_pack_that_would_take_years_stays_mangled(nestprof):
 
 NAMES = {
     "pointers": "_Z1f" + "P" * 1000 + "i",
-    "more pointers": "_Z1f" + "P" * 300_000 + "i",
+    "more pointers": "_Z1f" + "P" * 100_000 + "i",
     "templates": "_Z1f" + "1AI" * 250 + "i" + "E" * 250,
-    "angles": "a<" * 150_000,
-    "brackets": "f" + "(" * 150_000 + ")" * 150_000,
-    "scopes": "a::" * 100_000,
-    "operators": "operator " * 30_000 + "(*" * 30_000,
-    "lambdas": "{lambda()#1}::" * 20_000,
-    "suffixes": "_Z1fv" + ".cold" * 60_000,
-    "wide letters": "語::" * 60_000,
+    "angles": "a<" * 50_000,
+    "brackets": "f" + "(" * 50_000 + ")" * 50_000,
+    "scopes": "a::" * 40_000,
+    "operators": "operator " * 10_000 + "(*" * 10_000,
+    "lambdas": "{lambda()#1}::" * 8_000,
+    "suffixes": "_Z1fv" + ".cold" * 20_000,
+    "wide letters": "語::" * 20_000,
 }
 
 

@@ -214,7 +214,10 @@ static const char *read_element(struct reading *reading, char **next) {
         return NULL;
     content++;
     tag[strcspn(tag, " \t\n>")] = '\0';
-    char *end = strcmp(tag, "name") ? strchr(content, '<') : strstr(content, "</name>");
+    char *end = strchr(content, '<');
+    // Not strstr, whose form under ASan measures the whole rest of the log each time.
+    while (end && !strcmp(tag, "name") && !text_starts_with(end, "</name>"))
+        end = strchr(end + 1, '<');
     *next = end;
     if (!end || end[1] != '/' || strncmp(end + 2, tag, strlen(tag)) != 0 ||
         end[2 + strlen(tag)] != '>')
