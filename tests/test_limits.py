@@ -111,20 +111,25 @@ def gperftools(*stacks, memory_map=b""):
 
 
 BOMBS = {
-    "lines of no format": (b"", b"\n", "16 MiB plus 200 times"),
-    "pprof": (pprof(b"\1") + b"\x32" + varint(1 << 33), b"x", "128 MiB plus 200 times"),
-    "gperftools": (gperftools([1]), b"\0", "128 MiB plus 200 times"),
-    "nprof": (nprof()[:16], b"\0", "128 MiB plus 200 times"),
+    "pprof": (pprof(b"\1") + b"\x32" + varint(1 << 33), b"x"),
+    "gperftools": (gperftools([1]), b"\0"),
+    "nprof": (nprof()[:16], b"\0"),
 }
 
 
 @pytest.mark.parametrize("compress", [gzip_members, zstd_frame])
 @pytest.mark.parametrize("kind", BOMBS)
 def test_bombs_are_refused(nestprof, kind, compress):
-    start, byte, limit = BOMBS[kind]
+    start, byte = BOMBS[kind]
     message = refusal(nestprof, compress(start, byte, 16 << 10))
     assert message.startswith("byte ")
-    assert f"expands past the limit of {limit}" in message
+    assert "expands past the limit of 128 MiB plus 200 times" in message
+
+
+@pytest.mark.parametrize("compress", [gzip_members, zstd_frame])
+def test_a_bomb_of_no_format_is_refused_sooner(nestprof, compress):
+    message = refusal(nestprof, compress(b"Job\n", b"~", 4) * 4096)
+    assert "expands past the limit of 16 MiB plus 200 times" in message
 
 
 @pytest.mark.parametrize(

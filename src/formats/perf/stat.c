@@ -66,7 +66,7 @@ static bool parse_text(char *text, struct reading *reading) {
 
 static bool parse_csv(char *text, struct reading *reading) {
     const char *separators = strchr(text, ';') ? ";" : strchr(text, '\t') ? "\t" : ",";
-    char *fields[MOST_FIELDS], **field = fields;
+    char *fields[MOST_FIELDS] = {text}, **field = fields;
     size_t count = 0;
     while (text && count < MOST_FIELDS) {
         char *next = trim(strsep(&text, separators));
