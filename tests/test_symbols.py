@@ -70,6 +70,15 @@ def test_static_and_inlined_functions(nestprof, build_program, compiler, flags):
         assert re.search(rf"symbols_main\.c:{line_of(comment)}\b", lines)
 
 
+def test_units_of_two_compilers_have_lines(nestprof, build_program, tmp_path):
+    """gcc lists its unit in .debug_aranges, and clang does not."""
+    execute(["gcc", "-O2", "-g", "-fPIC", "-c", OTHER, "-o", tmp_path / "other.o"])
+    program = build_program("symbols_main.c", [tmp_path / "other.o", "-gz"], "clang")
+    lines = " ".join(names(nestprof, nestprof.record(program), "--by", "line"))
+    assert "symbols_other.c:" in lines
+    assert "symbols_main.c:" + str(line_of("inner's line")) in lines
+
+
 def test_static_functions_stay_apart_without_dwarf(nestprof, build_program):
     found = names(nestprof, nestprof.record(build_program("symbols_main.c", [OTHER, "-g0"])))
     assert "outer" in found

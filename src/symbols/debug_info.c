@@ -2,6 +2,7 @@
 
 #include "base/id_map.h"
 #include "symbols/debug_file.h"
+#include "symbols/debug_sections.h"
 #include "symbols/ranges.h"
 
 #include <dwarf.h>
@@ -15,7 +16,6 @@ enum {
 
 struct unit {
     Dwarf_Die die;
-    bool indexed;
     VECTOR(struct scope *) scopes;
     struct ranges code; // values index the scopes
 };
@@ -23,25 +23,16 @@ struct unit {
 struct debug_info {
     Dwarf *dwarf, *shared;
     struct elf_file *shared_file;
-    VECTOR(struct unit) units;
-    struct ranges code;        // values index the units
-    struct id_map own_code_of; // from a declaration to an index into own_code
+    struct ranges code;          // values are the offsets of the units' entries
+    bool code_is_exact;          // it comes from every unit, and not from their list
+    struct id_map unit_at;       // from such an offset to an index into units
+    VECTOR(struct unit *) units; // those searched so far
+    struct id_map own_code_of;   // from a declaration to an index into own_code
     VECTOR(uint64_t) own_code;
 };
 
-// libdw inflates every compressed section that it knows, wanted or not.
-static Dwarf *begin_dwarf(const struct elf_file *file) {
-    static const char *const unwanted[] = {".debug_loc",     ".debug_loclists", ".debug_aranges",
-                                           ".debug_macro",   ".debug_macinfo",  ".debug_frame",
-                                           ".debug_pubnames"};
-    for (size_t i = 0; i < COUNT_OF(unwanted); i++) {
-        GElf_Shdr header;
-        Elf_Scn *section = elf_file_section(file, unwanted[i], &header);
-        if (section && (header.sh_flags & SHF_COMPRESSED)) {
-            header.sh_type = SHT_NOBITS;
-            gelf_update_shdr(section, &header); // the mapping is private
-        }
-    }
+static Dwarf *begin_dwarf(struct elf_file *file) {
+    debug_sections_prepare(file);
     return dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
 }
 
@@ -72,24 +63,43 @@ static uint64_t add_ranges(struct ranges *ranges, Dwarf_Die *die, size_t value) 
     return first;
 }
 
-// From the units themselves, since clang writes no .debug_aranges.
-static void index_units(struct debug_info *info) {
-    Dwarf_Die die;
-    for (Dwarf_CU *unit = NULL; !dwarf_get_units(info->dwarf, unit, &unit, NULL, NULL, &die, NULL);)
-        if (die.addr && add_ranges(&info->code, &die, info->units.count))
-            VECTOR_PUSH(info->units, (struct unit){.die = die});
+// The quick way, which reads no unit. The list may leave some out: clang does not add to it.
+static void index_listed_units(struct debug_info *info) {
+    Dwarf_Aranges *list;
+    Dwarf_Addr start;
+    Dwarf_Word size;
+    Dwarf_Off offset;
+    size_t count;
+    if (dwarf_getaranges(info->dwarf, &list, &count))
+        return;
+    for (size_t i = 0; i < count; i++)
+        if (!dwarf_getarangeinfo(dwarf_onearange(list, i), &start, &size, &offset) && start)
+            ranges_add(&info->code, start, start + size, offset);
     ranges_sort(&info->code);
 }
 
-struct debug_info *debug_info_open(const struct elf_file *file) {
+static void index_all_units(struct debug_info *info) {
+    Dwarf_Die die;
+    ranges_free(&info->code);
+    for (Dwarf_CU *unit = NULL; !dwarf_get_units(info->dwarf, unit, &unit, NULL, NULL, &die, NULL);)
+        if (die.addr)
+            add_ranges(&info->code, &die, dwarf_dieoffset(&die));
+    ranges_sort(&info->code);
+    info->code_is_exact = true;
+}
+
+struct debug_info *debug_info_open(struct elf_file *file) {
     Dwarf *dwarf = file ? begin_dwarf(file) : NULL;
     if (!dwarf)
         return NULL;
     struct debug_info *info = allocate(1, sizeof *info);
     info->dwarf = dwarf;
-    if (attach_shared_file(info, file))
-        index_units(info);
-    if (info->units.count)
+    if (attach_shared_file(info, file)) {
+        index_listed_units(info);
+        if (!info->code.all.count)
+            index_all_units(info);
+    }
+    if (info->code.all.count)
         return info;
     debug_info_free(info);
     return NULL;
@@ -99,14 +109,16 @@ void debug_info_free(struct debug_info *info) {
     if (!info)
         return;
     for (size_t i = 0; i < info->units.count; i++) {
-        struct unit *unit = &info->units.items[i];
+        struct unit *unit = info->units.items[i];
         for (size_t scope = 0; scope < unit->scopes.count; scope++)
             free(unit->scopes.items[scope]);
         VECTOR_FREE(unit->scopes);
         ranges_free(&unit->code);
+        free(unit);
     }
     VECTOR_FREE(info->units);
     VECTOR_FREE(info->own_code);
+    id_map_free(&info->unit_at);
     id_map_free(&info->own_code_of);
     ranges_free(&info->code);
     dwarf_end(info->dwarf);
@@ -180,18 +192,38 @@ static void index_children(struct debug_info *info, struct unit *unit, Dwarf_Die
     } while (!dwarf_siblingof(&die, &die));
 }
 
-struct code_place debug_info_find(struct debug_info *info, uint64_t address) {
+static bool find_unit_entry(struct debug_info *info, uint64_t address, Dwarf_Die *entry) {
     const struct range *range = ranges_find(&info->code, address);
-    if (!range)
-        return (struct code_place){0};
-    struct unit *unit = &info->units.items[range->value];
-    if (!unit->indexed) {
+    return range && dwarf_offdie(info->dwarf, range->value, entry) &&
+           (info->code_is_exact || dwarf_haspc(entry, address) > 0);
+}
+
+// NULL if no unit covers the address.
+static struct unit *unit_holding(struct debug_info *info, uint64_t address) {
+    Dwarf_Die entry;
+    while (!find_unit_entry(info, address, &entry)) {
+        if (info->code_is_exact)
+            return NULL;
+        index_all_units(info);
+    }
+    uint32_t id =
+        id_map_intern(&info->unit_at, dwarf_dieoffset(&entry), (uint32_t)info->units.count);
+    if (id == info->units.count) {
+        struct unit *unit = allocate(1, sizeof *unit);
+        unit->die = entry;
         index_children(info, unit, &unit->die, NULL, 0);
         ranges_sort(&unit->code);
-        unit->indexed = true;
+        VECTOR_PUSH(info->units, unit);
     }
+    return info->units.items[id];
+}
+
+struct code_place debug_info_find(struct debug_info *info, uint64_t address) {
+    struct unit *unit = unit_holding(info, address);
+    if (!unit)
+        return (struct code_place){0};
     struct code_place place = {.unit = &unit->die};
-    for (range = ranges_find(&unit->code, address); range;
+    for (const struct range *range = ranges_find(&unit->code, address); range;
          range = ranges_next(&unit->code, range, address)) {
         const struct scope *scope = unit->scopes.items[range->value];
         if (!place.scope || scope->depth > place.scope->depth)

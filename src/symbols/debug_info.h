@@ -21,7 +21,7 @@ struct code_place {
 struct debug_info;
 
 // NULL if the file, which may be NULL, has no usable DWARF. The file must outlive the result.
-struct debug_info *debug_info_open(const struct elf_file *file);
+struct debug_info *debug_info_open(struct elf_file *file);
 void debug_info_free(struct debug_info *info); // accepts NULL
 
 // What this points to lives as long as `info`.

@@ -72,7 +72,7 @@ struct elf_file *elf_file_own_vdso(struct error *error) {
     elf_version(EV_CURRENT);
     struct elf_file *file = adopt(elf_memory(image, size), "[vdso]", error);
     if (file)
-        file->image = image;
+        VECTOR_PUSH(file->blocks, image);
     else
         free(image);
     return file;
@@ -82,7 +82,9 @@ void elf_file_close(struct elf_file *file) {
     if (!file)
         return;
     elf_end(file->elf);
-    free(file->image);
+    for (size_t i = 0; i < file->blocks.count; i++)
+        free(file->blocks.items[i]);
+    VECTOR_FREE(file->blocks);
     free(file->path);
     free(file->build_id);
     free(file);
@@ -95,7 +97,7 @@ const char *elf_file_section_name(const struct elf_file *file, const GElf_Shdr *
     return name ? name : "";
 }
 
-static Elf_Scn *next_section(const struct elf_file *file, Elf_Scn *section, GElf_Shdr *header) {
+Elf_Scn *elf_file_next_section(const struct elf_file *file, Elf_Scn *section, GElf_Shdr *header) {
     while ((section = elf_nextscn(file->elf, section)))
         if (gelf_getshdr(section, header) && header->sh_type != SHT_NOBITS)
             break;
@@ -103,21 +105,21 @@ static Elf_Scn *next_section(const struct elf_file *file, Elf_Scn *section, GElf
 }
 
 Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header) {
-    for (Elf_Scn *section = NULL; (section = next_section(file, section, header));)
+    for (Elf_Scn *section = NULL; (section = elf_file_next_section(file, section, header));)
         if (!strcmp(elf_file_section_name(file, header), name))
             return section;
     return NULL;
 }
 
 Elf_Scn *elf_file_section_of_type(const struct elf_file *file, unsigned type, GElf_Shdr *header) {
-    for (Elf_Scn *section = NULL; (section = next_section(file, section, header));)
+    for (Elf_Scn *section = NULL; (section = elf_file_next_section(file, section, header));)
         if (header->sh_type == type)
             return section;
     return NULL;
 }
 
 Elf_Scn *elf_file_section_at(const struct elf_file *file, uint64_t address, GElf_Shdr *header) {
-    for (Elf_Scn *section = NULL; (section = next_section(file, section, header));)
+    for (Elf_Scn *section = NULL; (section = elf_file_next_section(file, section, header));)
         if ((header->sh_flags & SHF_ALLOC) && address - header->sh_addr < header->sh_size)
             return section;
     return NULL;

@@ -3,6 +3,7 @@
 #define NESTPROF_SYMBOLS_ELF_FILE_H
 
 #include "base/error.h"
+#include "base/vector.h"
 
 #include <gelf.h>
 
@@ -11,7 +12,7 @@ struct elf_file {
     char *path;
     char *build_id; // hexadecimal; "" when there is none
     uint64_t size, modified_ns;
-    void *image; // the copy of the vDSO that `elf` reads
+    VECTOR(void *) blocks; // that `elf` reads and does not own: inflated sections, or the vDSO
 };
 
 // NULL for anything but a regular ELF file. Never waits on a pipe or opens a device.
@@ -20,6 +21,7 @@ struct elf_file *elf_file_own_vdso(struct error *error);
 void elf_file_close(struct elf_file *file); // accepts NULL
 
 // These return NULL when there is no such section with contents. `header` is filled on success.
+Elf_Scn *elf_file_next_section(const struct elf_file *file, Elf_Scn *section, GElf_Shdr *header);
 Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header);
 Elf_Scn *elf_file_section_of_type(const struct elf_file *file, unsigned type, GElf_Shdr *header);
 Elf_Scn *elf_file_section_at(const struct elf_file *file, uint64_t address, GElf_Shdr *header);
