@@ -6,7 +6,7 @@ pkg_check_modules(OFFLINE REQUIRED IMPORTED_TARGET libdw libelf libzstd zlib)
 file(GLOB_RECURSE offline_sources CONFIGURE_DEPENDS
      base/*.c model/*.c symbols/*.c formats/*.c analysis/*.c views/*.c)
 add_library(nestprof_offline STATIC ${offline_sources})
-target_link_libraries(nestprof_offline PUBLIC PkgConfig::OFFLINE Threads::Threads m)
+target_link_libraries(nestprof_offline PUBLIC PkgConfig::OFFLINE Threads::Threads m ${CMAKE_DL_LIBS})
 
 # Only the static C++ library has a demangler that can be stopped, and some systems lack it.
 include(CheckLibraryExists)
