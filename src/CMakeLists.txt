@@ -30,10 +30,12 @@ if(NESTPROF_FUZZ)
 endif()
 
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.c)
+list(FILTER cli_sources EXCLUDE REGEX /cli/mpi_team/)
 add_executable(nestprof_cli ${cli_sources})
 set_target_properties(nestprof_cli PROPERTIES OUTPUT_NAME nestprof)
-target_link_libraries(nestprof_cli PRIVATE nestprof_offline)
+target_link_libraries(nestprof_cli PRIVATE nestprof_offline ${CMAKE_DL_LIBS})
 install(TARGETS nestprof_cli RUNTIME DESTINATION bin)
+add_subdirectory(cli/mpi_team)
 
 # The page's scripts become one, with main.js last; see views/embed.h.
 set(web ${PROJECT_SOURCE_DIR}/web)

@@ -125,7 +125,8 @@ void blame_rank(struct blame *blame, uint32_t rank, double least, struct causes 
     for (size_t i = 0; i < blame->query.ranks.count; i++)
         if (blame->query.ranks.items[i].rank->number == rank)
             chosen = &blame->query.ranks.items[i];
-    if (!chosen)
+    // One rank's cells are quick to load, so they need no summary; and a team mate may hold them.
+    if (!chosen || blame->query.profile->summaries->making)
         return;
     struct cause *found = causes_on(blame, chosen);
     for (size_t i = 0, kept = 0; i < blame->groups.labels.count && kept < CAUSES_PER_RANK; i++) {

@@ -134,7 +134,7 @@ struct thread_work thread_work_of(const struct profile *profile) {
     size_t count = column == NO_ID || query.reduced ? 0 : table->series.count;
     double *sums = allocate(count, sizeof *sums);
     for (size_t i = 0; i < count; i++) {
-        const struct series *series = &table->series.items[i];
+        const struct series *series = table_values(table, (uint32_t)i);
         for (size_t cell = 0; cell < series->nodes.count; cell++) {
             uint32_t node = series->nodes.items[cell];
             if (query.reach[node] != REACH_CHOSEN)

@@ -1,6 +1,6 @@
 #include "analysis/globals.h"
 
-#include "analysis/spread.h"
+#include "analysis/meter_survey.h"
 
 #include <math.h>
 #include <string.h>
@@ -17,6 +17,15 @@ static struct spread whole_of(const struct query *query, const struct plan *plan
     return spread.whole;
 }
 
+// The caller frees them.
+static double *wholes_of(const struct query *query, const struct plan *plan, uint32_t column) {
+    struct meter meter;
+    meter_open(&meter, query, plan, column);
+    double *wholes = meter_each_rank(&meter);
+    meter_close(&meter);
+    return wholes;
+}
+
 static struct spread flop_rate(const struct query *query, const struct plan *plan, uint32_t time) {
     struct spread rate = {0};
     uint32_t flops = column_named(query, METRIC_FLOPS);
@@ -27,17 +36,11 @@ static struct spread flop_rate(const struct query *query, const struct plan *pla
         double seconds = whole_of(query, plan, time).sum / work.ranks;
         return (struct spread){work.sum / seconds * 1e-6, NAN, NAN, NAN, NAN, work.ranks, NAN};
     }
-    struct meter work, seconds;
-    meter_open(&work, query, plan, flops);
-    meter_open(&seconds, query, plan, time);
-    for (size_t i = 0; i < query->ranks.count; i++) {
-        const struct query_rank *rank = &query->ranks.items[i];
-        meter_read(&work, rank->series.items, rank->series.count);
-        meter_read(&seconds, rank->series.items, rank->series.count);
-        spread_add(&rate, work.whole / seconds.whole * 1e-6, rank->rank->number);
-    }
-    meter_close(&work);
-    meter_close(&seconds);
+    double *work = wholes_of(query, plan, flops), *seconds = wholes_of(query, plan, time);
+    for (size_t i = 0; i < query->ranks.count; i++)
+        spread_add(&rate, work[i] / seconds[i] * 1e-6, query->ranks.items[i].rank->number);
+    free(work);
+    free(seconds);
     return rate;
 }
 

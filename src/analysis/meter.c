@@ -46,7 +46,7 @@ static void gather_cells(struct meter *meter, uint32_t column, const uint32_t *s
     for (size_t i = 0; i < table->nodes.count; i++)
         meter->node_given[i] = reduced || column == NO_ID ? NAN : 0;
     for (size_t i = 0; i < series_count && column != NO_ID; i++) {
-        const struct series *series = &table->series.items[series_ids[i]];
+        const struct series *series = table_values(table, series_ids[i]);
         for (size_t cell = 0; cell < series->nodes.count; cell++) {
             double value = series->values.items[cell * table->columns.count + column];
             double *given = &meter->node_given[series->nodes.items[cell]];

@@ -37,14 +37,20 @@ static bool reject_metric(const struct profile *profile, const char *name, struc
     return false;
 }
 
+static bool has_positive(const struct table *table, uint32_t column) {
+    for (uint32_t i = 0; i < table->series.count; i++) {
+        const struct series *series = table_values(table, i);
+        for (size_t at = column; at < series->values.count; at += table->columns.count)
+            if (series->values.items[at] > 0)
+                return true;
+    }
+    return false;
+}
+
 static bool lacks_samples(const struct profile *profile, uint32_t metric) {
     const struct table *table = profile_table_of(profile, metric);
     uint32_t column = table ? table_find_column(table, metric, COLUMN_SAMPLES) : NO_ID;
-    for (size_t i = 0; column != NO_ID && i < table->series.count; i++)
-        for (size_t cell = 0; cell < table->series.items[i].nodes.count; cell++)
-            if (table->series.items[i].values.items[cell * table->columns.count + column] > 0)
-                return false;
-    return column != NO_ID;
+    return column != NO_ID && !team_any(profile->team, has_positive(table, column));
 }
 
 static uint32_t default_metric(const struct profile *profile) {
@@ -91,6 +97,8 @@ static bool check_numbers(const struct number_list *asked, struct number_list *p
 static bool check_ranks_and_threads(const struct query *query, struct error *error) {
     const struct profile *profile = query->profile;
     struct number_list ranks = {0}, threads = {0};
+    if (!query->selection->ranks.ranges.count && !query->selection->threads.ranges.count)
+        return true;
     for (size_t i = 0; i < profile->ranks.count; i++)
         number_list_add(&ranks, profile->ranks.items[i].number);
     for (size_t i = 0; i < profile->threads.count; i++)
@@ -112,25 +120,51 @@ static int by_rank_number(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
+// Where among the query's ranks the series belongs, or NULL.
+static struct query_rank *owner_of(const struct query *query, const uint32_t *place, uint32_t id) {
+    const struct series *series = &query->table->series.items[id];
+    if (series->kind != SERIES_THREAD)
+        return NULL;
+    const struct thread *thread = &query->profile->threads.items[series->thread];
+    bool chosen =
+        place[thread->rank] != NO_ID && wanted(&query->selection->threads, thread->number);
+    return chosen ? &query->ranks.items[place[thread->rank]] : NULL;
+}
+
+static void hand_out_series(struct query *query, const uint32_t *place) {
+    uint32_t count = (uint32_t)query->table->series.count;
+    struct query_rank *owner;
+    for (uint32_t id = 0; id < count; id++)
+        if ((owner = owner_of(query, place, id)))
+            owner->series.count++;
+    uint32_t *next = query->series = allocate(count, sizeof *next);
+    for (size_t i = 0; i < query->ranks.count; i++) {
+        owner = &query->ranks.items[i];
+        owner->series.items = next;
+        next += owner->series.count;
+        owner->series.count = 0;
+    }
+    for (uint32_t id = 0; id < count; id++)
+        if ((owner = owner_of(query, place, id)))
+            owner->series.items[owner->series.count++] = id;
+}
+
 static void choose_series(struct query *query) {
     const struct profile *profile = query->profile;
     uint32_t *place = allocate(profile->ranks.count, sizeof *place);
+    bool sorted = true;
+    VECTOR_RESERVE(query->ranks, profile->ranks.count);
     for (size_t i = 0; i < profile->ranks.count; i++) {
-        bool chosen = wanted(&query->selection->ranks, profile->ranks.items[i].number);
+        const struct rank *rank = &profile->ranks.items[i];
+        bool chosen = wanted(&query->selection->ranks, rank->number);
         place[i] = chosen ? (uint32_t)query->ranks.count : NO_ID;
         if (chosen)
-            VECTOR_PUSH(query->ranks, (struct query_rank){.rank = &profile->ranks.items[i]});
+            VECTOR_PUSH(query->ranks, (struct query_rank){.rank = rank});
+        sorted &= !i || rank[-1].number < rank->number;
     }
-    for (uint32_t i = 0; i < query->table->series.count; i++) {
-        const struct series *series = &query->table->series.items[i];
-        if (series->kind != SERIES_THREAD)
-            continue;
-        const struct thread *thread = &profile->threads.items[series->thread];
-        if (place[thread->rank] != NO_ID && wanted(&query->selection->threads, thread->number))
-            VECTOR_PUSH(query->ranks.items[place[thread->rank]].series, i);
-    }
+    hand_out_series(query, place);
     free(place);
-    if (query->ranks.count)
+    if (!sorted)
         qsort(query->ranks.items, query->ranks.count, sizeof *query->ranks.items, by_rank_number);
 }
 
@@ -146,8 +180,7 @@ bool query_open(struct query *query, const struct profile *profile,
                    (profile->metrics.items[time].flags & METRIC_CONCURRENT);
     choose_series(query);
     mark_reach(query);
-    query->reduced =
-        query->table->series.count && query->table->series.items[0].kind != SERIES_THREAD;
+    query->reduced = table_is_reduced(query->table);
     if (query->reduced && selection->statistic == STAT_DEFAULT && !has_statistic(query, STAT_MEAN))
         query->statistic = STAT_MAX;
     if (need_selection(query, error))
@@ -157,11 +190,10 @@ bool query_open(struct query *query, const struct profile *profile,
 }
 
 void query_close(struct query *query) {
-    for (size_t i = 0; i < query->ranks.count; i++)
-        VECTOR_FREE(query->ranks.items[i].series);
     for (size_t i = 0; i < query->warnings.count; i++)
         free(query->warnings.items[i]);
     VECTOR_FREE(query->ranks);
     VECTOR_FREE(query->warnings);
+    free(query->series);
     free(query->reach);
 }

@@ -13,7 +13,10 @@ enum reach {
 
 struct query_rank {
     const struct rank *rank;
-    VECTOR(uint32_t) series; // of the chosen threads
+    struct {
+        uint32_t *items;
+        size_t count;
+    } series; // of the chosen threads
 };
 
 // Borrows the profile and the selection.
@@ -24,6 +27,7 @@ struct query {
     uint32_t metric;
     enum statistic statistic;        // never STAT_DEFAULT
     VECTOR(struct query_rank) ranks; // by rising number
+    uint32_t *series;                // those of all ranks
     uint8_t *reach;                  // an enum reach for each node
     bool filters_paths;
     bool reduced; // the file has figures over its ranks, and no rank has a series

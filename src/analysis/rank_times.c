@@ -1,8 +1,9 @@
 #include "analysis/rank_times.h"
 
 #include "analysis/abilities.h"
-#include "analysis/meter.h"
+#include "analysis/meter_survey.h"
 #include "analysis/mpi_paths.h"
+#include "analysis/survey.h"
 
 #include <math.h>
 #include <string.h>
@@ -21,15 +22,21 @@ static struct rank_time time_of(const struct profile *profile, const struct rank
                               .shutdown = rank->shutdown};
 }
 
+struct timed_paths {
+    const struct query *query;
+    const uint8_t *activities;
+};
+
 // The main thread speaks for its rank, since another may only listen for messages. If it leaves MPI
 // to others, the one with the most does.
-static double timed_mpi(const struct query *query, const struct query_rank *rank,
-                        const uint8_t *activities) {
+static void read_timed_mpi(void *context, const struct query_rank *rank, double *seconds) {
+    const struct query *query = ((const struct timed_paths *)context)->query;
+    const uint8_t *activities = ((const struct timed_paths *)context)->activities;
     const struct table *table = query->table;
     uint32_t column = query_column(query, query->metric);
     double longest = 0, of_main = 0;
     for (size_t i = 0; i < rank->series.count; i++) {
-        const struct series *series = &table->series.items[rank->series.items[i]];
+        const struct series *series = table_values(table, rank->series.items[i]);
         double sum = 0;
         for (size_t cell = 0; cell < series->nodes.count; cell++) {
             uint32_t node = series->nodes.items[cell];
@@ -41,17 +48,26 @@ static double timed_mpi(const struct query *query, const struct query_rank *rank
             of_main = sum;
         longest = fmax(longest, sum);
     }
-    return (of_main > 0 ? of_main : longest) * query->profile->metrics.items[query->metric].scale;
+    *seconds =
+        (of_main > 0 ? of_main : longest) * query->profile->metrics.items[query->metric].scale;
 }
 
 static void split_by_timers(struct rank_times *times, const struct query *query,
                             const uint8_t *activities) {
+    double *mpi =
+        survey_each_rank(&(struct survey){.query = query,
+                                          .name = "timed MPI",
+                                          .parts = {{activities, query->table->nodes.count}},
+                                          .width = 1,
+                                          .read = read_timed_mpi,
+                                          .context = &(struct timed_paths){query, activities}});
     for (size_t i = 0; i < query->ranks.count; i++) {
         struct rank_time time = time_of(query->profile, query->ranks.items[i].rank);
-        time.mpi = fmin(timed_mpi(query, &query->ranks.items[i], activities), time.wall);
+        time.mpi = fmin(mpi[i], time.wall);
         time.useful = time.wall - time.mpi;
         VECTOR_PUSH(times->ranks, time);
     }
+    free(mpi);
 }
 
 static void split_by_paths(struct rank_times *times, const struct query *query,
@@ -66,23 +82,25 @@ static void split_by_paths(struct rank_times *times, const struct query *query,
         any_mpi |= activities[i] == ACTIVITY_MPI;
     }
     meter_open(&meter, query, &plan, query_column(query, query->metric));
+    double *selves = meter_each_rank(&meter);
     bool wall_serves = !any_mpi && !query->filters_paths && !query->selection->metric &&
                        !strcmp(times->unit, "seconds");
     for (size_t i = 0; i < query->ranks.count; i++) {
         const struct query_rank *rank = &query->ranks.items[i];
         struct rank_time time = time_of(query->profile, rank->rank);
-        meter_read(&meter, rank->series.items, rank->series.count);
-        time.mpi = meter.self[ACTIVITY_MPI];
+        const double *self = selves + i * (plan.row_count + 1);
+        time.mpi = self[ACTIVITY_MPI];
         // With one rank nobody waits; among several, time off the CPU may be just that.
         if (wall_serves && !isnan(time.wall) && (query->ranks.count == 1 || query->timed)) {
             time.useful = time.wall;
         } else {
-            time.useful = meter.self[ACTIVITY_WORK];
+            time.useful = self[ACTIVITY_WORK];
             time.wall = time.useful + time.mpi;
             times->sampled = !query->timed;
         }
         VECTOR_PUSH(times->ranks, time);
     }
+    free(selves);
     meter_close(&meter);
     plan_free(&plan);
 }
@@ -108,6 +126,7 @@ bool rank_times_of(struct rank_times *times, const struct profile *profile,
     }
     *times =
         (struct rank_times){.unit = text_of(profile, profile->metrics.items[query.metric].unit)};
+    VECTOR_RESERVE(times->ranks, query.ranks.count);
     uint8_t *activities = activities_of(&query);
     (by_timers ? split_by_timers : split_by_paths)(times, &query, activities);
     free(activities);

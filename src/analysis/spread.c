@@ -1,24 +1,40 @@
 #include "analysis/spread.h"
 
+#include "analysis/meter_survey.h"
+
 #include <math.h>
 
 #define SEVERAL (NO_ID - 1)
 
-void spread_add(struct spread *spread, double value, uint32_t rank) {
-    if (spread->ranks == 0 || value < spread->min) {
-        spread->min = value;
-        spread->min_rank = rank;
+static inline void join(struct spread *spread, struct spread later) {
+    if (spread->ranks == 0 || later.min < spread->min) {
+        spread->min = later.min;
+        spread->min_rank = later.min_rank;
     }
-    if (spread->ranks == 0 || value > spread->max) {
-        spread->max = value;
-        spread->max_rank = rank;
+    if (spread->ranks == 0 || later.max > spread->max) {
+        spread->max = later.max;
+        spread->max_rank = later.max_rank;
     }
-    spread->sum += value;
-    spread->ranks++;
-    spread->ranks_present += value != 0;
+    spread->sum += later.sum;
+    spread->ranks += later.ranks;
+    spread->ranks_present += later.ranks_present;
     if (isnan(spread->sum))
         spread->min = spread->max = spread->min_rank = spread->max_rank = spread->ranks_present =
             NAN;
+}
+
+void spread_join(struct spread *spread, const struct spread *later) {
+    join(spread, *later);
+}
+
+void spreads_add(struct spread *spreads, const double *values, size_t count, uint32_t rank) {
+    for (size_t i = 0; i < count; i++)
+        join(&spreads[i],
+             (struct spread){values[i], values[i], values[i], rank, rank, 1, values[i] != 0});
+}
+
+void spread_add(struct spread *spread, double value, uint32_t rank) {
+    spreads_add(spread, &value, 1, rank);
 }
 
 double spread_reduce(const struct spread *spread, enum statistic statistic) {
@@ -43,19 +59,6 @@ void spread_into_row(const struct spread *spread, enum statistic statistic, stru
     row->min_rank = spread->min_rank;
     row->max_rank = spread->max_rank;
     row->ranks_present = spread->ranks_present;
-}
-
-static void spread_over_ranks(struct meter *meter, struct column_spread *spread) {
-    const struct query *query = meter->query;
-    for (size_t i = 0; i < query->ranks.count; i++) {
-        const struct query_rank *rank = &query->ranks.items[i];
-        meter_read(meter, rank->series.items, rank->series.count);
-        for (size_t row = 0; row < meter->plan->row_count; row++) {
-            spread_add(&spread->self[row], meter->self[row], rank->rank->number);
-            spread_add(&spread->total[row], meter->total[row], rank->rank->number);
-        }
-        spread_add(&spread->whole, meter->whole, rank->rank->number);
-    }
 }
 
 // By row: the one node whose whole value the row shows, NO_ID, or SEVERAL.
@@ -130,9 +133,11 @@ static void spread_as_reduced(struct meter *meter, struct column_spread *spread)
 
 struct column_spread spread_of_meter(struct meter *meter) {
     size_t row_count = meter->plan->row_count;
-    struct column_spread spread = {.self = allocate(row_count, sizeof(struct spread)),
-                                   .total = allocate(row_count, sizeof(struct spread))};
-    (meter->query->reduced ? spread_as_reduced : spread_over_ranks)(meter, &spread);
+    bool reduced = meter->query->reduced;
+    struct spread *all = reduced ? allocate(2 * row_count + 1, sizeof *all) : meter_spreads(meter);
+    struct column_spread spread = {all, all + row_count, all[2 * row_count]};
+    if (reduced)
+        spread_as_reduced(meter, &spread);
     meter_close(meter);
     return spread;
 }
@@ -146,5 +151,4 @@ struct column_spread spread_of_column(const struct query *query, const struct pl
 
 void column_spread_free(struct column_spread *spread) {
     free(spread->self);
-    free(spread->total);
 }

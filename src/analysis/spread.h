@@ -12,12 +12,14 @@ struct spread {
 };
 
 void spread_add(struct spread *spread, double value, uint32_t rank);
+void spreads_add(struct spread *spreads, const double *values, size_t count, uint32_t rank);
+void spread_join(struct spread *spread, const struct spread *later); // of ranks that come later
 double spread_reduce(const struct spread *spread, enum statistic statistic);
 // Sets the row's total and its extremes.
 void spread_into_row(const struct spread *spread, enum statistic statistic, struct row *row);
 
 struct column_spread {
-    struct spread *self, *total; // by row
+    struct spread *self, *total; // by row, in one allocation
     struct spread whole;
 };
 

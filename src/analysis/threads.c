@@ -27,7 +27,7 @@ static double value_of_series(struct meter *meter, uint32_t series) {
     const struct query *query = meter->query;
     if (query->table->columns.items[meter->column].role == COLUMN_SELF &&
         query->table->shape == SHAPE_TREE)
-        return sum_of_cells(query, &query->table->series.items[series], meter->column) *
+        return sum_of_cells(query, table_values(query->table, series), meter->column) *
                query->profile->metrics.items[query->metric].scale;
     meter_read(meter, &series, 1);
     return meter->whole;
@@ -74,7 +74,7 @@ void list_threads(const struct query *query, struct listing *listing) {
             struct thread_cost *cost =
                 &costs[id_map_find(&place, thread_of(query, series)->number)];
             cost->on_this_rank += value_of_series(&meter, series);
-            cost->samples += sum_of_cells(query, &query->table->series.items[series], samples);
+            cost->samples += sum_of_cells(query, table_values(query->table, series), samples);
         }
         for (size_t i = 0; i < place.count; i++) {
             spread_add(&costs[i].spread, costs[i].on_this_rank, rank->rank->number);

@@ -11,6 +11,8 @@ struct timer_table {
     struct global_figures globals;
 };
 
+#define USUAL_TIMER_THRESHOLD 0.0001
+
 struct timer_options {
     double threshold; // as for a tree
     bool functions;   // list under each timer the sampled functions that fill its own time

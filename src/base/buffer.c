@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static char *extend(struct buffer *buffer, size_t size) {
+char *buffer_extend(struct buffer *buffer, size_t size) {
     buffer->data = vector_grow(buffer->data, &buffer->capacity, buffer->size + size + 1, 1);
     buffer->size += size;
     buffer->data[buffer->size] = '\0';
@@ -14,7 +14,7 @@ static char *extend(struct buffer *buffer, size_t size) {
 }
 
 void buffer_add(struct buffer *buffer, const void *bytes, size_t size) {
-    char *end = extend(buffer, size);
+    char *end = buffer_extend(buffer, size);
     if (size)
         memcpy(end, bytes, size);
 }
@@ -24,7 +24,7 @@ void buffer_add_text(struct buffer *buffer, const char *text) {
 }
 
 void buffer_add_char(struct buffer *buffer, char character) {
-    *extend(buffer, 1) = character;
+    *buffer_extend(buffer, 1) = character;
 }
 
 void buffer_printf(struct buffer *buffer, const char *format, ...) {
@@ -35,17 +35,19 @@ void buffer_printf(struct buffer *buffer, const char *format, ...) {
     if (size < 0)
         return;
     va_start(arguments, format);
-    vsnprintf(extend(buffer, (size_t)size), (size_t)size + 1, format, arguments);
+    vsnprintf(buffer_extend(buffer, (size_t)size), (size_t)size + 1, format, arguments);
     va_end(arguments);
 }
 
 void buffer_add_varint(struct buffer *buffer, uint64_t value) {
-    uint8_t bytes[10];
-    size_t size = 0;
+    const size_t longest = 10;
+    buffer->data = vector_grow(buffer->data, &buffer->capacity, buffer->size + longest + 1, 1);
+    char *next = buffer->data + buffer->size;
     for (; value >= 0x80; value >>= 7)
-        bytes[size++] = (uint8_t)(value | 0x80);
-    bytes[size++] = (uint8_t)value;
-    buffer_add(buffer, bytes, size);
+        *next++ = (char)(value | 0x80);
+    *next++ = (char)value;
+    *next = '\0';
+    buffer->size = (size_t)(next - buffer->data);
 }
 
 void buffer_truncate(struct buffer *buffer, size_t size) {

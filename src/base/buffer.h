@@ -11,6 +11,7 @@ struct buffer {
     size_t size, capacity;
 };
 
+char *buffer_extend(struct buffer *buffer, size_t size); // returns the new bytes, to be filled
 void buffer_add(struct buffer *buffer, const void *bytes, size_t size);
 void buffer_add_text(struct buffer *buffer, const char *text);
 void buffer_add_char(struct buffer *buffer, char character);

@@ -1,5 +1,7 @@
 #include "base/byte_stream.h"
 
+#include "base/progress.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -22,7 +24,6 @@ enum compression {
 
 struct byte_stream {
     int descriptor;
-    progress_listener *listener;
     uint64_t done, size, expanded;
     struct expansion limit;
     enum compression compression;
@@ -48,8 +49,7 @@ static size_t read_fully(struct byte_stream *stream, uint8_t *bytes, size_t size
         filled += got > 0 ? (size_t)got : 0;
     }
     stream->done += filled;
-    if (stream->listener)
-        stream->listener(stream->done, stream->size);
+    progress_report("Reading", stream->done, stream->size);
     return filled;
 }
 
@@ -58,11 +58,10 @@ static void refill(struct byte_stream *stream) {
     stream->raw_end = read_fully(stream, stream->raw, sizeof stream->raw);
 }
 
-struct byte_stream *byte_stream_new(int descriptor, progress_listener *listener) {
+struct byte_stream *byte_stream_new(int descriptor) {
     struct byte_stream *stream = allocate(1, sizeof *stream);
     struct stat status;
     stream->descriptor = descriptor;
-    stream->listener = listener;
     if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode))
         stream->size = (uint64_t)status.st_size;
     refill(stream);

@@ -8,11 +8,8 @@
 
 struct byte_stream;
 
-// Told how much of the file has been read; `size` is 0 when unknown.
-typedef void progress_listener(uint64_t done, uint64_t size);
-
-// The descriptor stays the caller's. `listener` may be NULL.
-struct byte_stream *byte_stream_new(int descriptor, progress_listener *listener);
+// The descriptor stays the caller's. Reading reports its progress.
+struct byte_stream *byte_stream_new(int descriptor);
 void byte_stream_free(struct byte_stream *stream);
 
 // Compressed data may give this many MiB, and beyond that `ratio` times its own size.

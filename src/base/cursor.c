@@ -23,11 +23,17 @@ const uint8_t *cursor_bytes(struct cursor *cursor, size_t size) {
     return cursor->bytes + cursor->offset - size;
 }
 
+void cursor_copy(struct cursor *cursor, void *bytes, size_t size) {
+    const uint8_t *source = cursor_bytes(cursor, size);
+    if (source)
+        memcpy(bytes, source, size);
+    else
+        memset(bytes, 0, size);
+}
+
 static uint64_t fixed(struct cursor *cursor, size_t size) {
     uint64_t value = 0;
-    const uint8_t *bytes = cursor_bytes(cursor, size);
-    if (bytes)
-        memcpy(&value, bytes, size);
+    cursor_copy(cursor, &value, size);
     return le64toh(value);
 }
 
@@ -43,7 +49,7 @@ uint64_t cursor_u64(struct cursor *cursor) {
     return fixed(cursor, 8);
 }
 
-static uint64_t varint_up_to(struct cursor *cursor, uint64_t most, const char *too_large) {
+uint64_t cursor_varint_up_to(struct cursor *cursor, uint64_t most, const char *too_large) {
     uint64_t value = 0;
     size_t left = cursor_left(cursor);
     for (size_t i = 0; i < left; i++) {
@@ -62,18 +68,10 @@ static uint64_t varint_up_to(struct cursor *cursor, uint64_t most, const char *t
     return 0;
 }
 
-uint64_t cursor_varint(struct cursor *cursor) {
-    return varint_up_to(cursor, UINT64_MAX, "a number exceeds 64 bits");
-}
-
-uint32_t cursor_varint32(struct cursor *cursor) {
-    return (uint32_t)varint_up_to(cursor, UINT32_MAX, "a number exceeds 32 bits");
-}
-
 size_t cursor_count(struct cursor *cursor, size_t item_size) {
     size_t left = cursor_left(cursor);
-    return varint_up_to(cursor, left ? (left - 1) / item_size : 0,
-                        "a count exceeds the data that follows");
+    return cursor_varint_up_to(cursor, left ? (left - 1) / item_size : 0,
+                               "a count exceeds the data that follows");
 }
 
 const char *cursor_text(struct cursor *cursor) {

@@ -1,4 +1,5 @@
-// Fast hashes for tables in memory. They are not stable, so never store one.
+// Fast hashes for tables in memory. The keys of stored summaries use them too, so after a change
+// here older files are read more slowly.
 #ifndef NESTPROF_BASE_HASH_H
 #define NESTPROF_BASE_HASH_H
 

@@ -14,6 +14,7 @@ struct command {
     const struct option_group *groups[6];
     size_t least_operands;
     bool options_end_at_operand;                   // the rest belongs to another program
+    bool skims;                                    // can often answer from a file's summaries alone
     int (*run)(const struct arguments *arguments); // returns the exit status
 };
 

@@ -1,3 +1,4 @@
+#include "analysis/summarise.h"
 #include "base/output_file.h"
 #include "base/text.h"
 #include "cli/terminal.h"
@@ -36,6 +37,7 @@ static void write_whole(const struct arguments *arguments, const struct view_req
         if (option_given(arguments, selecting[i]))
             die("--to nprof keeps the whole profile, so --%s does not apply", selecting[i]);
     struct error error;
+    summarise(request->profile);
     if (!nprof_write(request->profile, path, &error))
         die("%s", error.message);
 }

@@ -1,5 +1,7 @@
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/progress.h"
+#include "model/store.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -39,6 +41,11 @@ static void out_of_memory(void) {
     _exit(EXIT_BAD_INPUT);
 }
 
+static void unreadable(const char *message) {
+    progress_end();
+    die("%s", message);
+}
+
 static int dispatch(int count, char **words) {
     if (!strcmp(words[0], "--version")) {
         puts("nestprof " NESTPROF_VERSION);
@@ -68,6 +75,8 @@ const char *__asan_default_options(void) {
 
 int main(int argc, char **argv) {
     memory_on_exhaustion(out_of_memory);
+    store_on_failure(unreadable);
+    progress_listen(progress_show);
     if (argc < 2) {
         print_overview(stderr);
         return EXIT_BAD_INPUT;

@@ -1,5 +1,6 @@
 #include "cli/command.h"
-#include "cli/launcher/destination.h"
+#include "cli/job_team.h"
+#include "cli/packing.h"
 #include "formats/rundir/rundir.h"
 
 #include <string.h>
@@ -34,18 +35,20 @@ static char *default_output(const char *directory) {
 }
 
 static bool pack(const char *directory, const char *output, struct error *error) {
-    if (!output)
-        return fail(error, "name the output for %s with -o", directory);
-    struct profile *profile = rundir_read(directory, error);
-    if (!profile)
-        return fail_in(error, "%s", directory);
-    bool written = destination_write(profile, output, false, error);
-    for (size_t i = 0; written && i < profile->warnings.count; i++)
+    struct team *team = NULL;
+    enum job_role role = join_job_team(&team);
+    if (role == ROLE_IDLE)
+        return true;
+    team = role == ROLE_MEMBER ? team : team_of_cores(directory);
+    bool leads = team_leads(team);
+    struct packing packing = pack_run(team, directory, output, false, error);
+    const struct profile *profile = packing.profile;
+    for (size_t i = 0; packing.written && i < profile->warnings.count; i++)
         say("%s", text_of(profile, profile->warnings.items[i]));
-    if (written)
+    if (packing.written)
         say("wrote %s", output);
-    profile_free(profile);
-    return written;
+    profile_free(packing.profile);
+    return packing.written || !leads;
 }
 
 static int pack_command(const struct arguments *arguments) {
@@ -55,7 +58,8 @@ static int pack_command(const struct arguments *arguments) {
     const char *given = option_value(arguments, "output");
     char *output = given ? copy_text(given) : default_output(directory);
     struct error error;
-    bool packed = pack(directory, output, &error);
+    bool packed = output ? pack(directory, output, &error)
+                         : fail(&error, "name the output for %s with -o", directory);
     if (!packed)
         say("%s", error.message);
     free(output);
@@ -68,8 +72,10 @@ const struct command command_pack = {
     .usage = "DIR [-o FILE]",
     .summary = "Make one file from a run directory",
     .description = "For a run that was killed, or is still going. Pack before rebuilding the "
-                   "program: function names are read from its files. The directory is kept.",
-    .example = "nestprof pack solver.nprof.d",
+                   "program: function names are read from its files. The directory is kept. A "
+                   "large run is packed on several cores, or by all the processes of mpirun.",
+    .example = "nestprof pack solver.nprof.d\n"
+               "mpirun -n 16 nestprof pack solver.nprof.d",
     .groups = {&pack_options},
     .least_operands = 1,
     .run = pack_command,

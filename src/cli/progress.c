@@ -1,44 +1,46 @@
 #include "cli/progress.h"
 
 #include "base/quantity.h"
+#include "cli/terminal.h"
 
-#include <stdbool.h>
-#include <stdio.h>
 #include <time.h>
-#include <unistd.h>
 
-#define PATIENCE 0.2 // seconds before the first bar, and between bars
+#define PATIENCE 0.2 // seconds of work before the first bar, and between bars
 
 enum {
     BAR_WIDTH = 20
 };
 
-static double due;
+static double latest, waited;
 static bool shown;
 
-void progress_show(uint64_t bytes_done, uint64_t size) {
+static bool is_due(void) {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
     double now = (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-    if (due > 0 && now < due)
-        return;
-    bool first = due == 0;
-    due = now + PATIENCE;
-    if (first || !isatty(STDERR_FILENO))
-        return;
-    shown = true;
-    double share = bytes_done < size ? (double)bytes_done / (double)size : 1;
-    int filled = (int)(share * BAR_WIDTH);
-    if (size)
-        fprintf(stderr, "\rReading [%-*.*s] %3.0f%%\033[K", BAR_WIDTH, filled,
-                "####################", 100 * share);
-    else
-        fprintf(stderr, "\rReading %s\033[K", in_bytes((double)bytes_done).text);
+    waited += latest > 0 ? now - latest : 0;
+    latest = now;
+    if (waited < PATIENCE)
+        return false;
+    waited = 0;
+    return true;
 }
 
-void progress_clear(void) {
-    if (shown)
-        fputs("\r\033[K", stderr);
-    shown = false;
-    due = 0;
+void progress_show(const char *doing, uint64_t done, uint64_t size) {
+    if (done == size) {
+        if (shown)
+            fputs("\r\033[K", stderr);
+        shown = false;
+        latest = 0;
+        return;
+    }
+    if (!is_due() || !can_redraw(stderr))
+        return;
+    shown = true;
+    double share = done < size ? (double)done / (double)size : 1;
+    if (size)
+        fprintf(stderr, "\r%s [%-*.*s] %3.0f%%\033[K", doing, BAR_WIDTH, (int)(share * BAR_WIDTH),
+                "####################", 100 * share);
+    else
+        fprintf(stderr, "\r%s %s\033[K", doing, in_bytes((double)done).text);
 }

@@ -2,9 +2,8 @@
 #ifndef NESTPROF_CLI_PROGRESS_H
 #define NESTPROF_CLI_PROGRESS_H
 
-#include <stdint.h>
+#include "base/progress.h"
 
-void progress_show(uint64_t bytes_done, uint64_t size); // `size` is 0 when unknown
-void progress_clear(void);
+progress_listener progress_show;
 
 #endif

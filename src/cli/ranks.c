@@ -37,5 +37,6 @@ const struct command command_ranks = {
                "nestprof ranks job.nprof",
     .groups = {&rank_options, &data_options, &output_options},
     .least_operands = 1,
+    .skims = true,
     .run = run_ranks,
 };

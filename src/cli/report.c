@@ -52,5 +52,6 @@ const struct command command_report = {
     .example = "nestprof report solver.nprof",
     .groups = {&data_options, &row_options, &output_options},
     .least_operands = 1,
+    .skims = true,
     .run = run_report,
 };

@@ -11,11 +11,15 @@
 #include "cli/launcher/roster.h"
 #include "cli/launcher/settings.h"
 #include "cli/launcher/tool_run.h"
+#include "cli/packing.h"
 #include "cli/report.h"
+#include "formats/open.h"
 #include "formats/rundir/rundir.h"
+#include "model/store.h"
 
 #include <errno.h>
 #include <math.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -113,21 +117,36 @@ static bool ranks_are_absent(const struct run *run) {
            roster_count(run->destination.directory, &run->place) < (size_t)run->place.size;
 }
 
+// Returns whether the profile has the cells of every rank.
+static bool fetch_cells(struct packing *packing, const struct destination *destination) {
+    if (!packing->lacks_cells)
+        return true;
+    struct stat status;
+    struct error ignored;
+    bool is_file =
+        packing->written && !lstat(destination->file, &status) && S_ISREG(status.st_mode);
+    const char *path = is_file ? destination->file : destination->directory;
+    profile_free(packing->profile);
+    packing->profile = profiles_open(&path, 1, &(struct read_options){.skim = true}, &ignored);
+    return packing->profile;
+}
+
 static void pack(const struct run *run, bool ranks_ended) {
     const struct destination *destination = &run->destination;
     // Asked first, because a process that comes or ends meanwhile leaves more than was read.
     bool absent = ranks_are_absent(run);
     bool outlived = run->outcome.outlived || rundir_is_live(destination->directory);
     struct error error;
-    struct profile *profile = rundir_read(destination->directory, &error);
-    if (!profile) {
-        say("%s: %s", destination->directory, error.message);
+    struct packing packing = pack_run(team_of_cores(destination->directory), destination->directory,
+                                      destination->file, run->outcome.status != 0, &error);
+    if (!packing.profile) {
+        say("%s", error.message);
         return;
     }
     // Without MPI_Init, at which ranks wait for each other, an absent rank may only be late.
-    bool ranks_may_come = absent && !used_mpi(profile);
-    bool written = destination_write(profile, destination->file, run->outcome.status != 0, &error);
-    if (!written)
+    bool ranks_may_come = absent && !used_mpi(packing.profile);
+    bool reports = !option_given(run->arguments, "quiet") && fetch_cells(&packing, destination);
+    if (!packing.written)
         suggest_packing(destination, error.message);
     else if (!ranks_ended)
         suggest_packing(destination, "rank 0 has ended before other ranks");
@@ -135,24 +154,30 @@ static void pack(const struct run *run, bool ranks_ended) {
         suggest_packing(destination, "the program left processes running, which go on recording");
     else if (!ranks_may_come && !remove_directory(run, &error))
         say("the profile is written, but %s stays: %s", destination->directory, error.message);
-    if (!option_given(run->arguments, "quiet") && profile_validate(profile, &error))
-        print_report(profile, written ? destination->file : destination->directory, stderr);
-    profile_free(profile);
+    if (reports && profile_validate(packing.profile, &error))
+        print_report(packing.profile, packing.written ? destination->file : destination->directory,
+                     stderr);
+    profile_free(packing.profile);
 }
 
 static const struct run *concluding;
 
 // Allocates nothing.
-static void leave_unpacked(void) {
-    fprintf(stderr, "nestprof: out of memory. The data stays in %s, for nestprof pack\n",
+static void leave_unpacked(const char *cause) {
+    fprintf(stderr, "nestprof: %s. The data stays in %s, for nestprof pack\n", cause,
             concluding->destination.directory);
     _exit(child_imitate_ending(concluding->outcome.status));
+}
+
+static void leave_for_lack_of_memory(void) {
+    leave_unpacked("out of memory");
 }
 
 // No failure here changes the exit status, which is the program's.
 static void conclude(struct run *run) {
     concluding = run;
-    memory_on_exhaustion(leave_unpacked);
+    memory_on_exhaustion(leave_for_lack_of_memory);
+    store_on_failure(leave_unpacked);
     struct error error;
     bool writable = record_outcome(run, &error);
     bool ranks_ended =

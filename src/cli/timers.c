@@ -1,12 +1,10 @@
 #include "cli/view_request.h"
 #include "views/timers_view.h"
 
-#define USUAL_THRESHOLD 0.0001
-
 static int run_timers(const struct arguments *arguments) {
-    struct timer_options options = {.threshold =
-                                        option_percent(arguments, "threshold", USUAL_THRESHOLD),
-                                    .functions = option_given(arguments, "functions")};
+    struct timer_options options = {
+        .threshold = option_percent(arguments, "threshold", USUAL_TIMER_THRESHOLD),
+        .functions = option_given(arguments, "functions")};
     struct view_request request = view_request_open(arguments, arguments->operands.count, 0);
     struct timer_table table;
     struct error error;
@@ -36,5 +34,6 @@ const struct command command_timers = {
                "nestprof timers solver.nprof --functions --threshold 1",
     .groups = {&timer_options, &data_options, &row_options, &output_options},
     .least_operands = 1,
+    .skims = true,
     .run = run_timers,
 };

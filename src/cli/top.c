@@ -53,5 +53,6 @@ const struct command command_top = {
                "nestprof top solver.nprof --watch",
     .groups = {&data_options, &row_options, &output_options, &watch_options},
     .least_operands = 1,
+    .skims = true,
     .run = run_top,
 };

@@ -1,7 +1,6 @@
 #include "cli/view_request.h"
 
 #include "base/text.h"
-#include "cli/progress.h"
 #include "cli/terminal.h"
 #include "formats/open.h"
 #include "views/prose.h"
@@ -94,13 +93,12 @@ struct profile *open_profiles(const struct arguments *arguments, const char *con
                               size_t count) {
     struct read_options options = {.as_ranks = option_given(arguments, "as-ranks"),
                                    .binary = option_value(arguments, "binary"),
-                                   .progress = progress_show};
+                                   .skim = arguments->command->skims};
     const char *folder;
     for (size_t position = 0; (folder = option_next(arguments, "search-path", &position));)
         VECTOR_PUSH(options.search_path, folder);
     struct error error;
     struct profile *profile = profiles_open(paths, count, &options, &error);
-    progress_clear();
     VECTOR_FREE(options.search_path);
     if (!profile)
         die("%s", error.message);

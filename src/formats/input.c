@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <iconv.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define NO_CONVERTER ((iconv_t)-1) // NOLINT(performance-no-int-to-ptr): iconv's own convention
@@ -83,7 +84,7 @@ struct input *input_from(int descriptor, const struct read_options *options) {
     input->descriptor = -1;
     input->options = options;
     input->converter = NO_CONVERTER;
-    input->stream = byte_stream_new(descriptor, options->progress);
+    input->stream = byte_stream_new(descriptor);
     byte_stream_limit(input->stream, while_searching);
     READ_MORE(input, input->raw);
     start_text(input);
@@ -125,6 +126,13 @@ const char *input_path(const struct input *input) {
 
 const struct read_options *input_options(const struct input *input) {
     return input->options;
+}
+
+int input_plain_file(const struct input *input) {
+    struct stat status;
+    bool plain = input->descriptor >= 0 && !input_is_compressed(input) &&
+                 fstat(input->descriptor, &status) == 0 && S_ISREG(status.st_mode);
+    return plain ? input->descriptor : -1;
 }
 
 bool input_is_compressed(const struct input *input) {

@@ -11,7 +11,7 @@ struct read_options {
     bool as_ranks;
     const char *binary;               // stands for the main executable of a gperftools profile
     VECTOR(const char *) search_path; // folders in which to look for moved binaries
-    progress_listener *progress;      // or NULL
+    bool skim; // a large .nprof file's blocks are checked when they are needed, and not all at once
 };
 
 enum {
@@ -47,6 +47,8 @@ void input_close(struct input *input);
 
 const char *input_path(const struct input *input); // NULL for standard input or a descriptor
 const struct read_options *input_options(const struct input *input);
+int input_plain_file(
+    const struct input *input); // its descriptor if named, regular and not compressed; else -1
 bool input_is_compressed(const struct input *input);
 
 // The first call shows the start. Each later one gives up the lines shown, and shows the next.

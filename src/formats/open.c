@@ -1,5 +1,6 @@
 #include "formats/open.h"
 
+#include "base/progress.h"
 #include "formats/reader.h"
 #include "formats/rundir/rundir.h"
 #include "model/merge.h"
@@ -22,7 +23,7 @@ static struct profile *read_path(const char *path, const struct read_options *op
     struct stat status;
     if (!is_standard_input(path) && !stat(path, &status) && S_ISDIR(status.st_mode))
         return rundir_exists(path) || fail(error, "the directory holds no run")
-                   ? rundir_read(path, error)
+                   ? rundir_read(path, team_alone(), error)
                    : NULL;
     struct input *input = input_open(path, options, error);
     if (!input)
@@ -35,6 +36,7 @@ static struct profile *read_path(const char *path, const struct read_options *op
 static struct profile *read_valid(const char *path, const struct read_options *options,
                                   struct error *error) {
     struct profile *profile = read_path(path, options, error);
+    progress_end();
     if (profile && profile_validate(profile, error))
         return profile;
     profile_free(profile);

@@ -7,6 +7,9 @@ static bool recognise_nprof(const struct preview *preview) {
 }
 
 static struct profile *read_nprof(struct input *input, struct error *error) {
+    int file = input_plain_file(input);
+    if (file >= 0)
+        return nprof_open(file, input_path(input), input_options(input)->skim, error);
     const uint8_t *bytes;
     size_t size;
     return input_bytes(input, &bytes, &size, error) ? nprof_read(bytes, size, error) : NULL;

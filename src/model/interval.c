@@ -77,8 +77,8 @@ static void subtract_table(const struct subtraction *work, struct table *table,
     for (size_t i = 0; i < old->columns.count; i++)
         columns[i] = table_find_column(table, same_metric(work, old->columns.items[i].metric),
                                        old->columns.items[i].role);
-    for (size_t i = 0; i < old->series.count; i++) {
-        const struct series *series = &old->series.items[i];
+    for (uint32_t i = 0; i < old->series.count; i++) {
+        const struct series *series = table_values(old, i);
         uint32_t thread = series->kind == SERIES_THREAD ? work->threads[series->thread] : NO_ID;
         if (thread != NO_ID)
             subtract_series(table, table_series(table, SERIES_THREAD, thread), series, nodes,

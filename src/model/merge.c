@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "model/merge_tables.h"
+#include "model/translate.h"
 
 #include <math.h>
 #include <string.h>
@@ -9,36 +10,7 @@
 #define VARIOUS "various"
 
 static text_id join_text(const struct merge *merge, text_id id) {
-    return profile_text(merge->sum, text_of(merge->part, id));
-}
-
-static void join_frames(struct merge *merge) {
-    const struct profile *part = merge->part;
-    uint32_t *modules = allocate(part->modules.count, sizeof *modules);
-    uint32_t *functions = allocate(part->functions.count, sizeof *functions);
-    for (size_t i = 0; i < part->modules.count; i++) {
-        struct module module = part->modules.items[i];
-        module.path = join_text(merge, module.path);
-        module.build_id = join_text(merge, module.build_id);
-        modules[i] = profile_module(merge->sum, module);
-    }
-    for (size_t i = 0; i < part->functions.count; i++) {
-        struct function function = part->functions.items[i];
-        function.name = join_text(merge, function.name);
-        function.full_name = join_text(merge, function.full_name);
-        function.file = join_text(merge, function.file);
-        if (function.module != NO_ID)
-            function.module = modules[function.module];
-        functions[i] = profile_function(merge->sum, function);
-    }
-    for (size_t i = 0; i < part->frames.count; i++) {
-        struct frame frame = part->frames.items[i];
-        frame.function = functions[frame.function];
-        frame.file = join_text(merge, frame.file);
-        merge->frames[i] = profile_frame(merge->sum, frame);
-    }
-    free(modules);
-    free(functions);
+    return translate_text(merge->sum, merge->part, id);
 }
 
 static void warn_of_partial_metrics(const struct merge *merge, size_t earlier_metrics) {
@@ -205,12 +177,11 @@ bool profile_merge(struct profile *sum, const struct profile *part, bool as_rank
         .part = part,
         .as_rank = as_rank,
         .earlier_ranks = sum->ranks.count,
-        .frames = allocate(part->frames.count, sizeof *merge.frames),
         .metrics = allocate(part->metrics.count, sizeof *merge.metrics),
         .threads = allocate(part->threads.count, sizeof *merge.threads),
     };
     join_description(&merge);
-    join_frames(&merge);
+    merge.frames = translate_frames(sum, part);
     join_threads(&merge);
     bool ok = join_metrics(&merge, error) && merge_tables(&merge, error);
     free(merge.frames);

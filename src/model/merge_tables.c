@@ -1,5 +1,7 @@
 #include "model/merge_tables.h"
 
+#include "model/translate.h"
+
 #include <math.h>
 
 struct table_merge {
@@ -30,10 +32,6 @@ static const struct series *find_series(const struct table *table, enum series_k
     return NULL;
 }
 
-static bool is_reduced(const struct table *table) {
-    return table->series.count && table->series.items[0].kind != SERIES_THREAD;
-}
-
 static const char *metric_name(const struct profile *profile, uint32_t metric) {
     return text_of(profile, profile->metrics.items[metric].name);
 }
@@ -42,9 +40,9 @@ static bool check_rank_detail(const struct table_merge *tables, struct error *er
     const struct merge *merge = tables->merge;
     if (merge->as_rank || !merge->earlier_ranks)
         return true;
-    bool reduced = is_reduced(tables->part);
+    bool reduced = table_is_reduced(tables->part);
     if (tables->sum->series.count && tables->part->series.count &&
-        reduced != is_reduced(tables->sum))
+        reduced != table_is_reduced(tables->sum))
         return fail(error, "one file has each rank's values and another only a summary of ranks");
     if (!reduced)
         return true;
@@ -74,14 +72,6 @@ static bool check_match(const struct table_merge *tables, struct error *error) {
     return check_rank_detail(tables, error);
 }
 
-static void forget_column(struct table *table, uint32_t column) {
-    for (size_t i = 0; i < table->series.count; i++) {
-        struct series *series = &table->series.items[i];
-        for (size_t at = column; at < series->values.count; at += table->columns.count)
-            series->values.items[at] = NAN;
-    }
-}
-
 // Where one side has a metric but not, say, its calls, those are unknown and not zero.
 static void join_columns(struct table_merge *tables) {
     const struct merge *merge = tables->merge;
@@ -97,7 +87,7 @@ static void join_columns(struct table_merge *tables) {
         uint32_t metric = merge->metrics[column.metric];
         uint32_t id = tables->columns[i] = table_column(sum, metric, column.role);
         if (id >= earlier && in_sum[metric])
-            forget_column(sum, id);
+            table_forget_column(sum, id);
         stated[id] = in_part[metric] = true;
         bool counts = column.role == COLUMN_SAMPLES || column.role == COLUMN_CALLS;
         tables->factors[i] = counts ? 1
@@ -177,14 +167,15 @@ static void add_summary_as_rank(struct table_merge *tables) {
 
 static void add_values(struct table_merge *tables) {
     const struct table *part = tables->part;
-    if (is_reduced(part) && tables->merge->as_rank) {
+    if (table_is_reduced(part) && tables->merge->as_rank) {
         add_summary_as_rank(tables);
-    } else if (is_reduced(part) && tables->sum->series.count) {
+    } else if (table_is_reduced(part) && tables->sum->series.count) {
         add_means(tables);
     } else {
-        for (size_t i = 0; i < part->series.count; i++) {
-            const struct series *series = &part->series.items[i];
-            uint32_t thread = is_reduced(part) ? NO_ID : tables->merge->threads[series->thread];
+        for (uint32_t i = 0; i < part->series.count; i++) {
+            const struct series *series = table_values(part, i);
+            uint32_t thread =
+                table_is_reduced(part) ? NO_ID : tables->merge->threads[series->thread];
             add_series(tables, series, table_series(tables->sum, series->kind, thread));
         }
     }
@@ -196,13 +187,9 @@ static bool merge_table(const struct merge *merge, struct table *sum, const stru
         .merge = merge, .sum = sum, .part = part, .earlier_nodes = sum->nodes.count};
     if (!check_match(&tables, error))
         return false;
-    tables.nodes = allocate(part->nodes.count, sizeof *tables.nodes);
+    tables.nodes = translate_nodes(sum, part, merge->frames);
     tables.columns = allocate(part->columns.count, sizeof *tables.columns);
     tables.factors = allocate(part->columns.count, sizeof *tables.factors);
-    for (size_t id = 1; id < part->nodes.count; id++) {
-        struct node node = part->nodes.items[id];
-        tables.nodes[id] = table_child(sum, tables.nodes[node.parent], merge->frames[node.frame]);
-    }
     join_columns(&tables);
     add_values(&tables);
     free(tables.nodes);

@@ -10,6 +10,8 @@ struct profile *profile_new(const char *format) {
     profile_text(profile, "");
     profile->format = profile_text(profile, format);
     profile->complete = true;
+    profile->summaries = allocate(1, sizeof *profile->summaries);
+    profile->team = team_alone();
     return profile;
 }
 
@@ -18,6 +20,10 @@ void profile_free(struct profile *profile) {
         return;
     for (size_t i = 0; i < profile->tables.count; i++)
         table_free(profile->tables.items[i]);
+    if (profile->source)
+        profile->free_source(profile->source);
+    summaries_clear(profile->summaries);
+    free(profile->summaries);
     VECTOR_FREE(profile->tables);
     VECTOR_FREE(profile->modules);
     VECTOR_FREE(profile->functions);

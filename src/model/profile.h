@@ -5,6 +5,8 @@
 
 #include "base/dictionary.h"
 #include "base/error.h"
+#include "base/team.h"
+#include "model/summaries.h"
 #include "model/table.h"
 
 // An index into the profile's strings, which hold any bytes but NUL.
@@ -136,6 +138,11 @@ struct profile {
     VECTOR(struct fact) facts;
     VECTOR(struct counter) counters;
     VECTOR(text_id) warnings; // whole sentences
+    struct summaries *summaries;
+    // Each member has the cells of its own share of the ranks alone. Borrowed, and mostly of one.
+    struct team *team;
+    void *source; // what the tables' stores read, or NULL
+    void (*free_source)(void *source);
     struct dictionary module_ids, function_ids, frame_ids;
 };
 
@@ -144,6 +151,10 @@ void profile_free(struct profile *profile);      // accepts NULL
 
 // Checks every index and invariant, so that no later code has to. Run it after any reader.
 bool profile_validate(const struct profile *profile, struct error *error);
+
+// The same for the cells of one series, which in a table with a store it does not see. Returns what
+// is wrong, or NULL. It does not look for a node that has two cells.
+const char *series_problem(const struct table *table, const struct series *series);
 
 // These return the id of an equal record, adding one if there is none.
 text_id profile_text(struct profile *profile, const char *text);                // NULL is ""

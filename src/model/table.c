@@ -1,5 +1,7 @@
 #include "model/table.h"
 
+#include "model/store.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -52,6 +54,10 @@ void table_forget_column(struct table *table, uint32_t column) {
 }
 
 uint32_t table_series(struct table *table, enum series_kind kind, uint32_t thread) {
+    for (size_t id = table->series_of.count; id < table->series.count; id++) {
+        const struct series *series = &table->series.items[id];
+        id_map_intern(&table->series_of, id_pair(series->kind, series->thread), (uint32_t)id);
+    }
     uint32_t id =
         id_map_intern(&table->series_of, id_pair(kind, thread), (uint32_t)table->series.count);
     if (id == table->series.count)
@@ -78,12 +84,18 @@ void table_rest_series(struct table *table, uint32_t series) {
     id_map_free(&table->series.items[series].cell_of);
 }
 
+void series_clear(struct series *series) {
+    VECTOR_FREE(series->nodes);
+    VECTOR_FREE(series->values);
+    id_map_free(&series->cell_of);
+}
+
 void table_free(struct table *table) {
-    for (size_t i = 0; i < table->series.count; i++) {
-        VECTOR_FREE(table->series.items[i].nodes);
-        VECTOR_FREE(table->series.items[i].values);
-        id_map_free(&table->series.items[i].cell_of);
-    }
+    for (size_t i = 0; i < table->series.count; i++)
+        series_clear(&table->series.items[i]);
+    if (table->store)
+        VECTOR_FREE(table->store->blocks);
+    free(table->store);
     VECTOR_FREE(table->series);
     VECTOR_FREE(table->columns);
     VECTOR_FREE(table->nodes);

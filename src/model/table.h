@@ -66,11 +66,16 @@ struct table {
     VECTOR(struct node) nodes;
     VECTOR(struct column) columns;
     VECTOR(struct series) series;
+    struct store *store;     // or NULL, when every cell is in memory
     struct id_map child_of;  // a cache for table_child
     struct id_map series_of; // a cache for table_series
 };
 
-// These four find what is asked for, and add it if it is new. A column may be added at any time.
+// The series with its cells. In a table with a store, they last only until the next call.
+const struct series *table_values(const struct table *table, uint32_t series);
+
+// These four find what is asked for, and add it if it is new. A column may be added at any time,
+// but a table with a store takes no new column, series or cell.
 uint32_t table_child(struct table *table, uint32_t parent, uint32_t frame);
 uint32_t table_column(struct table *table, uint32_t metric, enum column_role role);
 uint32_t table_series(struct table *table, enum series_kind kind, uint32_t thread);
@@ -81,7 +86,12 @@ double *table_cell(struct table *table, uint32_t series, uint32_t node);
 // cells to be distinct may push them itself: the caches catch up on their next use.
 void table_rest_series(struct table *table, uint32_t series);
 
+void series_clear(struct series *series);                       // frees its cells
 void table_forget_column(struct table *table, uint32_t column); // makes its values unknown
+
+static inline bool table_is_reduced(const struct table *table) {
+    return table->series.count && table->series.items[0].kind != SERIES_THREAD;
+}
 
 uint32_t table_find_column(const struct table *table, uint32_t metric,
                            enum column_role role); // NO_ID when absent

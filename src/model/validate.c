@@ -227,7 +227,12 @@ static bool check_siblings(const struct profile *profile, const struct table *ta
     return ok;
 }
 
-static const char *check_values(const struct series *series) {
+const char *series_problem(const struct table *table, const struct series *series) {
+    if (series->values.count != series->nodes.count * table->columns.count)
+        return "it lacks one value for each cell and column";
+    for (size_t cell = 0; cell < series->nodes.count; cell++)
+        if (series->nodes.items[cell] >= table->nodes.count)
+            return "a cell's node does not exist";
     bool holds_ranks = series->kind == SERIES_MIN_RANK || series->kind == SERIES_MAX_RANK;
     for (size_t i = 0; i < series->values.count; i++) {
         double value = series->values.items[i];
@@ -249,17 +254,14 @@ static const char *check_series(const struct profile *profile, const struct tabl
         return "its thread does not exist";
     if (of_thread != (table->series.items[0].kind == SERIES_THREAD))
         return "threads are mixed with figures reduced over ranks";
-    if (series->values.count != series->nodes.count * table->columns.count)
-        return "it lacks one value for each cell and column";
-    for (size_t cell = 0; cell < series->nodes.count; cell++) {
+    const char *problem = series_problem(table, series);
+    for (size_t cell = 0; !problem && cell < series->nodes.count; cell++) {
         uint32_t node = series->nodes.items[cell];
-        if (node >= table->nodes.count)
-            return "a cell's node does not exist";
         if (last_in[node] == id + 1)
             return "a node has two cells";
         last_in[node] = id + 1;
     }
-    return check_values(series);
+    return problem;
 }
 
 static bool check_all_series(const struct profile *profile, const struct table *table,

@@ -189,6 +189,6 @@ void fuzz_run_directory(const struct target *target, struct bytes input) {
         free(name);
     }
     struct error error = {""};
-    use(rundir_read(sandbox_folder(), &error), &error, input);
+    use(rundir_read(sandbox_folder(), team_alone(), &error), &error, input);
     rundir_count_ranks(sandbox_folder());
 }

@@ -249,17 +249,17 @@ static bool same_fact(const struct profile *one, const struct profile *other, co
 // As opposed to nothing, a device, or an earlier state of the same run.
 static bool holds_another_run(const char *path, const struct profile *profile) {
     struct stat status;
-    struct input_file file;
     struct error ignored;
     if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode) || !status.st_size)
         return false;
-    if (!input_file_open(&file, path, &ignored))
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
         return true;
-    struct profile *earlier = nprof_read(file.bytes, file.size, &ignored);
+    struct profile *earlier = nprof_open(file, path, true, &ignored);
     bool same = earlier && profile_validate(earlier, &ignored) && !earlier->complete &&
                 same_fact(earlier, profile, FACT_DATE) && same_fact(earlier, profile, FACT_COMMAND);
     profile_free(earlier);
-    input_file_close(&file);
+    close(file);
     return !same;
 }
 

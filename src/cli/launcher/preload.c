@@ -61,18 +61,28 @@ static char *loadable_name(const char *directory, struct error *error) {
     return NULL;
 }
 
-static char *library_directory(const char *name, struct error *error) {
+// Where the library would be in the tree that holds this executable. The caller frees it.
+static char *path_of_library(const char *name) {
     char *executable = realpath("/proc/self/exe", NULL);
-    if (!executable) {
+    char *library = executable ? format_text("%s/../lib/%s", dirname(executable), name) : NULL;
+    free(executable);
+    return library;
+}
+
+char *installed_library(const char *name) {
+    char *library = path_of_library(name), *found = library ? realpath(library, NULL) : NULL;
+    free(library);
+    return found;
+}
+
+static char *library_directory(const char *name, struct error *error) {
+    char *library = path_of_library(name), *directory = NULL;
+    if (!library)
         error_set(error, "cannot find my own executable: /proc/self/exe: %s", strerror(errno));
-        return NULL;
-    }
-    char *library = format_text("%s/../lib/%s", dirname(executable), name), *directory = NULL;
-    if (access(library, R_OK) != 0 || !(directory = realpath(dirname(library), NULL)))
+    else if (access(library, R_OK) != 0 || !(directory = realpath(dirname(library), NULL)))
         error_set(error, "cannot read %s: %s. Keep nestprof's bin and lib directories together",
                   library, strerror(errno));
     free(library);
-    free(executable);
     return directory;
 }
 

@@ -1,5 +1,6 @@
 #include "cli/launcher/tool_run.h"
 
+#include "analysis/summarise.h"
 #include "base/text.h"
 #include "cli/launcher/job.h"
 #include "cli/launcher/mpi_command.h"
@@ -150,7 +151,10 @@ static void publish(const struct tool_run *run, struct profile *profile) {
     struct error error;
     describe_launch(profile, &run->record);
     profile_set_fact(profile, "recorded-with", tool_name(run->tool));
-    if (!profile_validate(profile, &error) || !nprof_write(profile, run->destination.file, &error))
+    bool valid = profile_validate(profile, &error);
+    if (valid)
+        summarise(profile);
+    if (!valid || !nprof_write(profile, run->destination.file, &error))
         say("no profile was written: %s", error.message);
     else if (!option_given(run->arguments, "quiet"))
         print_report(profile, run->destination.file, stderr);

@@ -1,9 +1,10 @@
 #include "formats/nprof/container.h"
 
-#include "base/cursor.h"
+#include "base/id_map.h"
 
 #include <endian.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <zlib.h>
 #include <zstd.h>
 
@@ -18,7 +19,8 @@ enum {
     MAX_SECTION_SIZE = 1 << 30,
     FREE_EXPANSION = 4 << 20,
     MAX_EXPANSION = 256,
-    SMALL_FILE_SIZE = 1 << 20, // up to here, compressing harder takes no time to speak of
+    MAPPED_AT_ONCE = 2 << 20,  // bytes, at most
+    SMALL_SECTION = 128 << 10, // up to here, compressing harder takes no time to speak of
 };
 
 static uint32_t checksum(const void *bytes, size_t size) {
@@ -35,8 +37,19 @@ static void add_u32(struct buffer *buffer, uint32_t value) {
     buffer_add(buffer, &value, sizeof value);
 }
 
+struct section section_of_type(const char *type, uint32_t flags, uint32_t table) {
+    struct section section = {
+        .flags = flags, .table = table, .first_rank = NO_ID, .last_rank = NO_ID};
+    memcpy(section.type, type, sizeof section.type);
+    return section;
+}
+
+bool section_is(const struct section *section, const char *type) {
+    return !memcmp(section->type, type, sizeof section->type);
+}
+
 void container_begin(struct container_writer *writer, FILE *stream) {
-    *writer = (struct container_writer){.stream = stream, .compressor = ZSTD_createCCtx()};
+    *writer = (struct container_writer){.stream = stream};
     struct buffer header = {0};
     buffer_add(&header, magic, MAGIC_SIZE);
     add_u32(&header, VERSION);
@@ -45,18 +58,20 @@ void container_begin(struct container_writer *writer, FILE *stream) {
     buffer_free(&header);
 }
 
-static bool add_compressed(struct container_writer *writer, const struct buffer *contents,
-                           struct buffer *stored, struct error *error) {
-    if (!writer->compressor)
-        return fail(error, "out of memory");
+bool container_compress(struct section *section, const struct buffer *contents,
+                        struct buffer *stored, struct error *error) {
+    if (contents->size > MAX_SECTION_SIZE)
+        return fail(error, "section %s would exceed the limit of 1 GiB", section->type);
     size_t room = ZSTD_compressBound(contents->size);
-    char *frame = reallocate(NULL, room, 1);
-    size_t size = ZSTD_compressCCtx(writer->compressor, frame, room, contents->data, contents->size,
-                                    writer->size < SMALL_FILE_SIZE ? 6 : 3);
-    if (!ZSTD_isError(size))
-        buffer_add(stored, frame, size);
-    free(frame);
-    return !ZSTD_isError(size) || fail(error, "zstd: %s", ZSTD_getErrorName(size));
+    buffer_truncate(stored, 0);
+    size_t size = ZSTD_compress(buffer_extend(stored, room), room, contents->data, contents->size,
+                                contents->size < SMALL_SECTION ? 6 : 3);
+    if (ZSTD_isError(size))
+        return fail(error, "zstd: %s", ZSTD_getErrorName(size));
+    buffer_truncate(stored, size);
+    section->size = (uint32_t)contents->size;
+    section->stored_size = (uint32_t)size;
+    return true;
 }
 
 static void add_padding(struct buffer *stored, uint32_t size) {
@@ -66,30 +81,38 @@ static void add_padding(struct buffer *stored, uint32_t size) {
         buffer_add_char(stored, 0);
 }
 
-bool container_add(struct container_writer *writer, struct section section,
-                   const struct buffer *contents, struct error *error) {
-    if (contents->size > MAX_SECTION_SIZE)
-        return fail(error, "section %s would exceed the limit of 1 GiB", section.type);
-    struct buffer stored = {0};
-    writer->size += contents->size;
-    if (!add_compressed(writer, contents, &stored, error))
-        return false;
-    uint64_t least = least_stored_size(writer->size), reached = writer->stored_size + stored.size;
-    if (reached < least)
-        add_padding(&stored, (uint32_t)(least - reached));
-    writer->stored_size += stored.size;
-    fwrite(stored.data, 1, stored.size, writer->stream);
+void container_add_stored(struct container_writer *writer, struct section section,
+                          const struct buffer *stored) {
+    struct buffer padded = {0};
+    writer->size += section.size;
+    uint64_t least = least_stored_size(writer->size), reached = writer->stored_size + stored->size;
+    if (reached < least) {
+        buffer_add(&padded, stored->data, stored->size);
+        add_padding(&padded, (uint32_t)(least - reached));
+        stored = &padded;
+    }
+    writer->stored_size += stored->size;
+    fwrite(stored->data, 1, stored->size, writer->stream);
 
     buffer_add(&writer->directory, section.type, 4);
     add_u32(&writer->directory, section.flags);
     add_u32(&writer->directory, section.table);
     add_u32(&writer->directory, section.first_rank);
     add_u32(&writer->directory, section.last_rank);
-    add_u32(&writer->directory, (uint32_t)contents->size);
-    add_u32(&writer->directory, (uint32_t)stored.size);
-    add_u32(&writer->directory, checksum(stored.data, stored.size));
+    add_u32(&writer->directory, section.size);
+    add_u32(&writer->directory, (uint32_t)stored->size);
+    add_u32(&writer->directory, checksum(stored->data, stored->size));
+    buffer_free(&padded);
+}
+
+bool container_add(struct container_writer *writer, struct section section,
+                   const struct buffer *contents, struct error *error) {
+    struct buffer stored = {0};
+    bool compressed = container_compress(&section, contents, &stored, error);
+    if (compressed)
+        container_add_stored(writer, section, &stored);
     buffer_free(&stored);
-    return true;
+    return compressed;
 }
 
 void container_finish(struct container_writer *writer) {
@@ -101,7 +124,6 @@ void container_finish(struct container_writer *writer) {
 }
 
 void container_writer_free(struct container_writer *writer) {
-    ZSTD_freeCCtx(writer->compressor);
     buffer_free(&writer->directory);
 }
 
@@ -165,12 +187,9 @@ static struct section read_entry(struct cursor *directory) {
     return section;
 }
 
-static bool check_section(const struct section *section, const uint8_t *bytes, size_t end,
-                          struct error *error) {
+static bool check_bounds(const struct section *section, size_t end, struct error *error) {
     if (section->stored_size > end - section->offset)
         return fail(error, "it runs into the directory, so bytes are missing");
-    if (checksum(bytes + section->offset, section->stored_size) != section->checksum)
-        return fail(error, "it is damaged (wrong checksum)");
     return section->size <= MAX_SECTION_SIZE || fail(error, "it exceeds the limit of 1 GiB");
 }
 
@@ -185,7 +204,7 @@ bool container_open(struct container *container, const uint8_t *bytes, size_t si
     while (cursor_left(&directory)) {
         struct section section = read_entry(&directory);
         section.offset = offset;
-        if (!check_section(&section, bytes, end, error))
+        if (!check_bounds(&section, end, error))
             return fail_in_section(error, &section);
         offset += section.stored_size;
         expanded += section.size;
@@ -199,17 +218,52 @@ bool container_open(struct container *container, const uint8_t *bytes, size_t si
     return true;
 }
 
-uint8_t *container_expand(const struct container *container, const struct section *section,
-                          struct error *error) {
-    uint8_t *contents = reallocate(NULL, section->size, 1);
-    size_t size = ZSTD_decompress(contents, section->size, container->bytes + section->offset,
+static bool check_checksum(const struct container *container, const struct section *section,
+                           struct error *error) {
+    return checksum(container->bytes + section->offset, section->stored_size) ==
+               section->checksum ||
+           fail(error, "it is damaged (wrong checksum)");
+}
+
+static void release_pages(const struct container *container, const struct section *section) {
+    // The kernel maps the pages around each one that is read.
+    size_t start = section->offset / MAPPED_AT_ONCE * MAPPED_AT_ONCE;
+    if (container->mapped)
+        madvise((void *)(container->bytes + start), section->offset + section->stored_size - start,
+                MADV_DONTNEED);
+}
+
+bool container_check(const struct container *container, struct error *error) {
+    for (size_t i = 0; i < container->sections.count; i++) {
+        const struct section *section = &container->sections.items[i];
+        if (!check_checksum(container, section, error))
+            return fail_in_section(error, section);
+        release_pages(container, section);
+    }
+    return true;
+}
+
+bool container_expand(const struct container *container, const struct section *section,
+                      struct cursor *contents, struct error *error) {
+    if (!check_checksum(container, section, error))
+        return false;
+    uint8_t *bytes = reallocate(NULL, section->size, 1);
+    size_t size = ZSTD_decompress(bytes, section->size, container->bytes + section->offset,
                                   section->stored_size);
+    release_pages(container, section);
+    *contents = cursor_over(bytes, section->size);
     if (size == section->size)
-        return contents;
-    error_set(error, "it does not expand to its stated size: %s",
-              ZSTD_isError(size) ? ZSTD_getErrorName(size) : "too little data");
-    free(contents);
-    return NULL;
+        return true;
+    free(bytes);
+    return fail(error, "it does not expand to its stated size: %s",
+                ZSTD_isError(size) ? ZSTD_getErrorName(size) : "too little data");
+}
+
+bool container_end_section(struct cursor *contents, struct error *error) {
+    if (cursor_left(contents))
+        cursor_fail(contents, "there is data past the end");
+    free((void *)contents->bytes);
+    return cursor_check(contents, error) || fail_in(error, "in its contents");
 }
 
 void container_close(struct container *container) {

@@ -3,7 +3,7 @@
 #define NESTPROF_FORMATS_NPROF_CONTAINER_H
 
 #include "base/buffer.h"
-#include "base/error.h"
+#include "base/cursor.h"
 #include "base/vector.h"
 
 #include <stdio.h>
@@ -19,9 +19,11 @@ struct section {
     size_t offset;
 };
 
+struct section section_of_type(const char *type, uint32_t flags, uint32_t table);
+bool section_is(const struct section *section, const char *type);
+
 struct container_writer {
     FILE *stream; // borrowed; its owner checks for failed writes
-    struct ZSTD_CCtx_s *compressor;
     struct buffer directory;
     uint64_t size, stored_size; // of all sections so far
 };
@@ -30,21 +32,31 @@ void container_begin(struct container_writer *writer, FILE *stream);
 // Works out the section's sizes and checksum.
 bool container_add(struct container_writer *writer, struct section section,
                    const struct buffer *contents, struct error *error);
+// The same in two steps, of which the first needs no writer. It replaces what `stored` holds.
+bool container_compress(struct section *section, const struct buffer *contents,
+                        struct buffer *stored, struct error *error);
+void container_add_stored(struct container_writer *writer, struct section section,
+                          const struct buffer *stored);
 void container_finish(struct container_writer *writer);
 void container_writer_free(struct container_writer *writer);
 
 struct container {
     const uint8_t *bytes; // borrowed
+    bool mapped;          // from a file, so that pages which have been read can be given back
     VECTOR(struct section) sections;
 };
 
 bool container_recognise(const uint8_t *bytes, size_t size);
-// Checks every checksum and limit. Close the container whatever the result.
+// Checks the directory and every limit. Close the container whatever the result.
 bool container_open(struct container *container, const uint8_t *bytes, size_t size,
                     struct error *error);
-// The section's `size` bytes, which the caller frees; NULL on failure.
-uint8_t *container_expand(const struct container *container, const struct section *section,
-                          struct error *error);
+bool container_check(const struct container *container, struct error *error); // every checksum
+
+// Checks the section and puts a cursor over its contents. After a success, end the section: that
+// frees them, and fails unless the cursor took them all without objection.
+bool container_expand(const struct container *container, const struct section *section,
+                      struct cursor *contents, struct error *error);
+bool container_end_section(struct cursor *contents, struct error *error);
 void container_close(struct container *container);
 
 // Names the section before the error's message. Always false.

@@ -1,28 +1,24 @@
-#include "formats/nprof/container.h"
+#include "formats/nprof/index.h"
 #include "formats/nprof/nprof.h"
 #include "formats/nprof/sections.h"
 
-#include <string.h>
-
 struct reader {
-    struct container container;
+    const struct container *container;
     struct profile *profile;
     size_t shared_read;
+    struct indexed_file *indexed; // or NULL, to load every cell
+    bool index_read;
 };
 
 bool nprof_recognise(const uint8_t *bytes, size_t size) {
     return container_recognise(bytes, size);
 }
 
-static bool has_type(const struct section *section, const char *type) {
-    return !strcmp(section->type, type);
-}
-
 static bool is_known(const struct section *section) {
     for (size_t i = 0; i < SHARED_SECTION_COUNT; i++)
-        if (has_type(section, shared_sections[i].type))
+        if (section_is(section, shared_sections[i].type))
             return true;
-    return has_type(section, TABLE_SECTION) || has_type(section, SERIES_SECTION);
+    return section_is(section, TABLE_SECTION) || section_is(section, SERIES_SECTION);
 }
 
 // A reader that loads only some ranks relies on the directory's bounds.
@@ -40,43 +36,52 @@ static void decode_block(struct cursor *in, const struct section *section,
     }
 }
 
-static bool decode(struct reader *reader, const struct section *section, struct cursor *in,
-                   struct error *error) {
+static void decode(struct reader *reader, const struct section *section, struct cursor *in) {
     struct profile *profile = reader->profile;
     if (reader->shared_read < SHARED_SECTION_COUNT) {
-        const struct shared_section *expected = &shared_sections[reader->shared_read++];
-        if (!has_type(section, expected->type))
-            return fail(error, "section %s must come first", expected->type);
-        expected->decode(in, profile);
-    } else if (has_type(section, TABLE_SECTION) && section->table == profile->tables.count) {
+        shared_sections[reader->shared_read++].decode(in, profile);
+    } else if (section_is(section, TABLE_SECTION)) {
         decode_table(in, profile);
-    } else if (has_type(section, SERIES_SECTION) && section->table < profile->tables.count) {
+    } else if (section_is(section, SERIES_SECTION)) {
         decode_block(in, section, profile);
     } else {
-        return fail(error, "it is repeated or out of order");
+        decode_index(in, profile, reader->indexed);
+        reader->index_read = true;
     }
-    if (cursor_left(in))
-        cursor_fail(in, "there is data past the end");
-    return cursor_check(in, error) || fail_in(error, "in its contents");
+}
+
+static bool check_order(const struct reader *reader, const struct section *section,
+                        struct error *error) {
+    if (reader->shared_read < SHARED_SECTION_COUNT) {
+        const char *expected = shared_sections[reader->shared_read].type;
+        return section_is(section, expected) || fail(error, "section %s must come first", expected);
+    }
+    size_t tables = reader->profile->tables.count;
+    bool in_order = section_is(section, TABLE_SECTION)    ? section->table == tables
+                    : section_is(section, SERIES_SECTION) ? section->table < tables
+                                                          : section_is(section, INDEX_SECTION);
+    return (in_order && !reader->index_read) || fail(error, "it is repeated or out of order");
 }
 
 static bool read_section(struct reader *reader, const struct section *section,
                          struct error *error) {
-    if (!is_known(section))
+    if (!is_known(section) && !(reader->indexed && section_is(section, INDEX_SECTION)))
         return !(section->flags & SECTION_REQUIRED) ||
                fail(error, "it is required and unknown to this version; use a newer nestprof");
-    uint8_t *contents = container_expand(&reader->container, section, error);
-    if (!contents)
+    if (!check_order(reader, section, error))
         return false;
-    struct cursor in = cursor_over(contents, section->size);
-    bool ok = decode(reader, section, &in, error);
-    free(contents);
-    return ok;
+    if (reader->indexed && section_is(section, SERIES_SECTION))
+        return true;
+    struct cursor in;
+    if (!container_expand(reader->container, section, &in, error))
+        return false;
+    decode(reader, section, &in);
+    return container_end_section(&in, error);
 }
 
 static bool read_sections(struct reader *reader, struct error *error) {
-    for (size_t i = 0; i < reader->container.sections.count; i++) {
-        const struct section *section = &reader->container.sections.items[i];
+    for (size_t i = 0; i < reader->container->sections.count; i++) {
+        const struct section *section = &reader->container->sections.items[i];
         if (!read_section(reader, section, error))
             return fail_in_section(error, section);
     }
@@ -84,16 +89,50 @@ static bool read_sections(struct reader *reader, struct error *error) {
            fail(error, "section %s is missing", shared_sections[reader->shared_read].type);
 }
 
-struct profile *nprof_read(const uint8_t *bytes, size_t size, struct error *error) {
-    struct reader reader = {.profile =
-                                profile_new("")}; // so that the file's strings keep their ids
-    bool ok =
-        container_open(&reader.container, bytes, size, error) && read_sections(&reader, error);
-    container_close(&reader.container);
-    if (!ok) {
+static struct profile *read_profile(const struct container *container, struct indexed_file *indexed,
+                                    struct error *error) {
+    // No format yet, so that the file's strings keep their ids.
+    struct reader reader = {.container = container, .profile = profile_new(""), .indexed = indexed};
+    if (!read_sections(&reader, error)) {
         profile_free(reader.profile);
         return NULL;
     }
     reader.profile->format = profile_text(reader.profile, NPROF_FORMAT);
     return reader.profile;
+}
+
+struct profile *nprof_read(const uint8_t *bytes, size_t size, struct error *error) {
+    struct container container;
+    struct profile *profile = NULL;
+    if (container_open(&container, bytes, size, error) && container_check(&container, error))
+        profile = read_profile(&container, NULL, error);
+    container_close(&container);
+    return profile;
+}
+
+static bool has_index(const struct container *container) {
+    for (size_t i = 0; i < container->sections.count; i++)
+        if (section_is(&container->sections.items[i], INDEX_SECTION))
+            return true;
+    return false;
+}
+
+struct profile *nprof_open(int descriptor, const char *path, bool skim, struct error *error) {
+    struct indexed_file *source = allocate(1, sizeof *source);
+    struct container *container = &source->container;
+    source->path = copy_text(path);
+    bool opened = input_file_from(&source->file, descriptor, error) &&
+                  container_open(container, source->file.bytes, source->file.size, error);
+    container->mapped = source->file.mapped;
+    bool indexed = has_index(container);
+    struct profile *profile = NULL;
+    if (opened && ((indexed && skim) || container_check(container, error)))
+        profile = read_profile(container, indexed ? source : NULL, error);
+    if (profile && indexed) {
+        profile->source = source;
+        profile->free_source = indexed_file_free;
+    } else {
+        indexed_file_free(source);
+    }
+    return profile;
 }

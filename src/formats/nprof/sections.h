@@ -24,7 +24,17 @@ void encode_table(struct buffer *out, const struct table *table);
 void decode_table(struct cursor *in, struct profile *profile);
 
 #define SERIES_SECTION "SERS"
-void encode_series(struct buffer *out, const struct table *table, size_t first, size_t count);
+// Takes the series of a block one at a time.
+struct series_encoder {
+    size_t width;
+    VECTOR(struct series_heading) headings;
+    struct buffer *streams; // the nodes, and then each column
+};
+
+struct series_encoder series_encoder_begin(const struct table *table);
+void series_encoder_add(struct series_encoder *encoder, const struct series *series);
+void series_encoder_finish(struct series_encoder *encoder, struct buffer *out); // and frees it
+// Adds the block's series to the table.
 void decode_series(struct cursor *in, struct table *table);
 
 #endif

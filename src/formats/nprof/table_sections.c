@@ -43,25 +43,39 @@ void decode_table(struct cursor *in, struct profile *profile) {
     }
 }
 
-static int compare_keys(const void *left, const void *right) {
-    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
+// Sorts by the upper half, a byte at a time. Returns the result, and frees what it does not use.
+static uint64_t *sort_keys(uint64_t *keys, size_t count, uint32_t largest) {
+    uint64_t *spare = reallocate(NULL, count, sizeof *spare);
+    for (unsigned shift = 32; shift < 64 && largest >> (shift - 32); shift += 8) {
+        size_t starts[256 + 1] = {0};
+        for (size_t i = 0; i < count; i++)
+            starts[(uint8_t)(keys[i] >> shift) + 1]++;
+        for (size_t digit = 1; digit < COUNT_OF(starts); digit++)
+            starts[digit] += starts[digit - 1];
+        for (size_t i = 0; i < count; i++)
+            spare[starts[(uint8_t)(keys[i] >> shift)]++] = keys[i];
+        uint64_t *sorted = spare;
+        spare = keys;
+        keys = sorted;
+    }
+    free(spare);
+    return keys;
 }
 
 // Pairs of node and cell, by node. The caller frees them.
 static uint64_t *cells_by_node(const struct series *series) {
     uint64_t *keys = allocate(series->nodes.count, sizeof *keys);
+    uint32_t largest = 0;
     bool sorted = true;
     for (uint32_t cell = 0; cell < series->nodes.count; cell++) {
-        keys[cell] = id_pair(series->nodes.items[cell], cell);
-        sorted &= !cell || keys[cell - 1] < keys[cell];
+        uint32_t node = series->nodes.items[cell];
+        keys[cell] = id_pair(node, cell);
+        sorted &= node >= largest;
+        largest = node > largest ? node : largest;
     }
-    if (!sorted)
-        qsort(keys, series->nodes.count, sizeof *keys, compare_keys);
-    return keys;
+    return sorted ? keys : sort_keys(keys, series->nodes.count, largest);
 }
 
-// Stream 0 takes the nodes, and each later one a column.
 static void encode_cells(struct buffer *streams, const struct series *series, size_t width) {
     uint64_t *keys = cells_by_node(series), next = 0;
     for (size_t i = 0; i < series->nodes.count; i++) {
@@ -75,23 +89,26 @@ static void encode_cells(struct buffer *streams, const struct series *series, si
     free(keys);
 }
 
-void encode_series(struct buffer *out, const struct table *table, size_t first, size_t count) {
+struct series_encoder series_encoder_begin(const struct table *table) {
     size_t width = table->columns.count;
-    struct series_heading *headings = allocate(count, sizeof *headings);
-    struct buffer *streams = allocate(1 + width, sizeof *streams);
-    for (size_t i = 0; i < count; i++) {
-        const struct series *series = &table->series.items[first + i];
-        headings[i] =
-            (struct series_heading){series->kind, series->thread, (uint32_t)series->nodes.count};
-        encode_cells(streams, series, width);
+    return (struct series_encoder){.width = width,
+                                   .streams = allocate(1 + width, sizeof(struct buffer))};
+}
+
+void series_encoder_add(struct series_encoder *encoder, const struct series *series) {
+    VECTOR_PUSH(encoder->headings, (struct series_heading){series->kind, series->thread,
+                                                           (uint32_t)series->nodes.count});
+    encode_cells(encoder->streams, series, encoder->width);
+}
+
+void series_encoder_finish(struct series_encoder *encoder, struct buffer *out) {
+    ENCODE_VECTOR(out, HEADING_FIELDS, encoder->headings);
+    for (size_t i = 0; i <= encoder->width; i++) {
+        buffer_add(out, encoder->streams[i].data, encoder->streams[i].size);
+        buffer_free(&encoder->streams[i]);
     }
-    encode_records(out, HEADING_FIELDS, headings, count);
-    for (size_t i = 0; i <= width; i++) {
-        buffer_add(out, streams[i].data, streams[i].size);
-        buffer_free(&streams[i]);
-    }
-    free(streams);
-    free(headings);
+    free(encoder->streams);
+    VECTOR_FREE(encoder->headings);
 }
 
 static void decode_nodes(struct cursor *in, struct series *series, size_t cells, size_t width) {

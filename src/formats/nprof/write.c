@@ -1,64 +1,57 @@
-#include "base/input_file.h"
 #include "base/output_file.h"
-#include "formats/nprof/container.h"
+#include "formats/nprof/blocks.h"
+#include "formats/nprof/index.h"
 #include "formats/nprof/nprof.h"
 #include "formats/nprof/sections.h"
-
-#include <string.h>
-
-enum {
-    BLOCK_NUMBERS = 256 * 1024 // enough to compress well, and quick to load for one rank
-};
+#include "model/store.h"
 
 struct writer {
     const struct profile *profile;
     struct container_writer container;
     struct buffer contents;
+    struct block_sizes blocks;
 };
 
-static struct section required_section(const char *type, uint32_t table) {
-    struct section section = {
-        .flags = SECTION_REQUIRED, .table = table, .first_rank = NO_ID, .last_rank = NO_ID};
-    memcpy(section.type, type, sizeof section.type);
-    return section;
-}
-
-static bool add_section(struct writer *writer, struct section section, struct error *error) {
-    bool ok = container_add(&writer->container, section, &writer->contents, error);
+static bool add_section(struct writer *writer, const char *type, uint32_t flags, uint32_t table,
+                        struct error *error) {
+    bool ok = container_add(&writer->container, section_of_type(type, flags, table),
+                            &writer->contents, error);
     buffer_truncate(&writer->contents, 0);
     return ok;
 }
 
-// How many series from `first` make the next block. Sets the section's bounds on their ranks.
-static size_t plan_block(const struct profile *profile, size_t first, struct section *section) {
-    const struct table *table = profile->tables.items[section->table];
-    size_t end = first;
-    section->last_rank = 0;
-    for (size_t numbers = 0; end < table->series.count && numbers < BLOCK_NUMBERS; end++) {
-        const struct series *series = &table->series.items[end];
-        uint32_t rank =
-            series->kind == SERIES_THREAD ? profile->threads.items[series->thread].rank : NO_ID;
-        if (rank < section->first_rank)
-            section->first_rank = rank;
-        if (rank > section->last_rank)
-            section->last_rank = rank;
-        numbers += 1 + series->nodes.count + series->values.count;
-    }
-    return end - first;
+static bool add_block(void *context, struct packed_block block, const struct buffer *stored,
+                      struct error *error) {
+    struct writer *writer = context;
+    (void)error;
+    container_add_stored(&writer->container, block.section, stored);
+    VECTOR_PUSH(writer->blocks.series, block.series);
+    return true;
 }
 
 static bool add_table(struct writer *writer, uint32_t id, struct error *error) {
-    const struct table *table = writer->profile->tables.items[id];
-    encode_table(&writer->contents, table);
-    bool ok = add_section(writer, required_section(TABLE_SECTION, id), error);
-    for (size_t first = 0; ok && first < table->series.count;) {
-        struct section section = required_section(SERIES_SECTION, id);
-        size_t count = plan_block(writer->profile, first, &section);
-        encode_series(&writer->contents, table, first, count);
-        ok = add_section(writer, section, error);
-        first += count;
+    encode_table(&writer->contents, writer->profile->tables.items[id]);
+    return add_section(writer, TABLE_SECTION, SECTION_REQUIRED, id, error) &&
+           pack_blocks(writer->profile, id, add_block, writer, error);
+}
+
+static bool add_index(struct writer *writer, struct error *error) {
+    const struct summaries *summaries = writer->profile->summaries;
+    for (size_t i = 0; i < summaries->list.count; i++) {
+        encode_summary(&writer->contents, &summaries->list.items[i]);
+        if (!add_section(writer, SUMMARY_SECTION, 0, NO_ID, error))
+            return false;
     }
-    return ok;
+    encode_index(&writer->contents, writer->profile, &writer->blocks);
+    return add_section(writer, INDEX_SECTION, 0, NO_ID, error);
+}
+
+// Summaries that came with a file are not all loaded, and are left out.
+static bool merits_index(const struct profile *profile) {
+    for (size_t i = 0; i < profile->tables.count; i++)
+        if (table_is_reduced(profile->tables.items[i]))
+            return false;
+    return profile->summaries->list.count && !profile->summaries->load;
 }
 
 static bool write_sections(const struct profile *profile, FILE *stream, struct error *error) {
@@ -67,25 +60,38 @@ static bool write_sections(const struct profile *profile, FILE *stream, struct e
     bool ok = true;
     for (size_t i = 0; ok && i < SHARED_SECTION_COUNT; i++) {
         shared_sections[i].encode(&writer.contents, profile);
-        ok = add_section(&writer, required_section(shared_sections[i].type, NO_ID), error);
+        ok = add_section(&writer, shared_sections[i].type, SECTION_REQUIRED, NO_ID, error);
     }
     for (uint32_t i = 0; ok && i < profile->tables.count; i++)
         ok = add_table(&writer, i, error);
+    ok = ok && (!merits_index(profile) || add_index(&writer, error));
     if (ok)
         container_finish(&writer.container);
     container_writer_free(&writer.container);
     buffer_free(&writer.contents);
+    VECTOR_FREE(writer.blocks.series);
     return ok;
 }
 
-static bool read_back(FILE *stream, struct error *error) {
-    struct input_file file;
-    if (!input_file_from(&file, fileno(stream), error))
-        return false;
-    struct profile *copy = nprof_read(file.bytes, file.size, error);
+bool nprof_encode(const struct profile *profile, struct buffer *out, struct error *error) {
+    char *bytes = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&bytes, &size);
+    if (!stream)
+        return fail(error, "out of memory");
+    bool ok = write_sections(profile, stream, error);
+    ok = (fclose(stream) == 0 || fail(error, "out of memory")) && ok;
+    buffer_add(out, bytes, size);
+    free(bytes);
+    return ok;
+}
+
+static bool read_back(const struct output_file *file, struct error *error) {
+    struct profile *copy = nprof_open(fileno(file->stream), file->temporary, false, error);
     bool ok = copy && profile_validate(copy, error);
+    for (size_t i = 0; ok && i < copy->tables.count; i++)
+        ok = store_check(copy->tables.items[i], error);
     profile_free(copy);
-    input_file_close(&file);
     return ok;
 }
 
@@ -95,7 +101,7 @@ static bool write_and_verify(const struct profile *profile, struct output_file *
         return fail_in(error, "cannot write %s", file->path);
     if (!output_file_sync(file, error))
         return false;
-    return !file->temporary || read_back(file->stream, error) ||
+    return !file->temporary || read_back(file, error) ||
            fail_in(error, "cannot write %s, which did not read back", file->path);
 }
 

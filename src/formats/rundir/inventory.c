@@ -24,7 +24,7 @@ static void note_unreadable(struct inventory *inventory, const char *name,
     VECTOR_PUSH(inventory->unreadable, format_text("%s: %s", name, error->message));
 }
 
-static void image_free(struct image *image) {
+void image_free(struct image *image) {
     free(image->path);
     free(image->slot);
 }

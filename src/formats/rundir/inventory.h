@@ -37,6 +37,7 @@ bool inventory_launcher_alive(const struct inventory *inventory);
 bool image_has_ended(const struct image *image); // by exit or by a signal, as its arena says
 // As arena_file_read.
 bool image_read(const struct image *image, struct arena_file *file, struct error *error);
+void image_free(struct image *image);
 bool is_arena_name(const char *name);
 
 #endif

@@ -8,12 +8,14 @@
 // Whether `path` is a directory that holds files of a run.
 bool rundir_exists(const char *path);
 
+size_t rundir_count_files(const char *path); // of a run; about one for each process
+
 // When the run began, in nanoseconds since the epoch; 0 when unknown.
 int64_t rundir_started_ns(const char *path);
 
 // Merges and symbolises every process. One that is damaged becomes a warning. The caller frees the
-// profile; NULL on failure.
-struct profile *rundir_read(const char *path, struct error *error);
+// profile; NULL on failure. Every member of the team calls this, and all succeed or all fail.
+struct profile *rundir_read(const char *path, struct team *team, struct error *error);
 
 // Whether no process has recorded anything in the directory.
 bool rundir_is_blank(const char *path);

@@ -14,12 +14,8 @@
 #define NOTABLE_RATE_SHARE 0.75
 #define SAMPLES_TO_JUDGE_RATE 50
 
-static double total_ns(const struct sample_totals *totals) {
-    return totals->stack_ns + totals->unsampled_ns + totals->system_ns + totals->overflow_ns;
-}
-
 static struct quantity share(const struct sample_totals *totals, double ns) {
-    return in_percent(ns > 0 ? ns / total_ns(totals) : 0);
+    return in_percent(ns > 0 ? ns / sampled_ns(totals) : 0);
 }
 
 static const char *sampler_words(const struct sample_totals *totals) {
@@ -64,7 +60,7 @@ static void warn_of_stacks(struct profile *profile, const struct sample_totals *
                      "%s of the time is in stacks deeper than %d frames. Their innermost frames "
                      "hang under [truncated].",
                      share(totals, totals->truncated_ns).text, ARENA_MAX_DEPTH);
-    if (totals->broken_ns > NOTABLE_BROKEN_SHARE * total_ns(totals))
+    if (totals->broken_ns > NOTABLE_BROKEN_SHARE * sampled_ns(totals))
         profile_warn(profile,
                      "%s of the time is in stacks that could not be followed to the start of their "
                      "thread. They hang under [broken stack], and their callers' totals lack them.",
@@ -98,7 +94,7 @@ static void warn_of_unseen_time(struct profile *profile, const struct sample_tot
         profile_warn(profile, "%s thread%s got no timer; that time is under [unsampled].",
                      in_count(totals->threads_missed).text, plural(totals->threads_missed));
     if (totals->samples > 0 && totals->unsampled_ns > NOTABLE_UNSAMPLED_NS &&
-        totals->unsampled_ns > NOTABLE_UNSAMPLED_SHARE * total_ns(totals))
+        totals->unsampled_ns > NOTABLE_UNSAMPLED_SHARE * sampled_ns(totals))
         profile_warn(profile,
                      "%s of the time is under [unsampled]: it was spent loading programs, in very "
                      "short threads or processes, or where the sampler's signal could not reach.",
@@ -119,9 +115,9 @@ static void warn_of_no_samples(struct profile *profile, const struct sample_tota
     else if (totals->threads_missed > 0)
         profile_warn(profile, "There are no samples: the kernel refused the sampler a timer, as "
                               "under a limit on pending signals (ulimit -i).");
-    else if (fmax(total_ns(totals), cpu_of_ranks(profile) * 1e9) <= longest_wait_ns)
+    else if (fmax(sampled_ns(totals), cpu_of_ranks(profile) * 1e9) <= longest_wait_ns)
         profile_warn(profile, "The run was too short for any sample at %u Hz.", totals->rate);
-    else if (2 * fmax(total_ns(totals), totals->cpu_ns) < cpu_of_ranks(profile) * 1e9)
+    else if (2 * fmax(sampled_ns(totals), totals->cpu_ns) < cpu_of_ranks(profile) * 1e9)
         profile_warn(profile, "There are no samples: most of the CPU time was spent outside the "
                               "programs that were recorded.");
     else
@@ -132,12 +128,10 @@ static void warn_of_no_samples(struct profile *profile, const struct sample_tota
             totals->rate);
 }
 
-void samples_describe(const struct samples *samples) {
-    struct profile *profile = samples->profile;
-    const struct sample_totals *totals = &samples->totals;
-    profile_set_fact(profile, FACT_SAMPLER, samples->table ? sampler_words(totals) : "none");
+void samples_describe(struct profile *profile, const struct sample_totals *totals) {
+    profile_set_fact(profile, FACT_SAMPLER, totals->clocks ? sampler_words(totals) : "none");
     warn_of_room(profile, totals);
-    if (!samples->table)
+    if (!totals->clocks)
         return;
     describe_rate(profile, totals);
     profile_set_counter(profile, COUNTER_RECOVERED, "count", totals->recovered);

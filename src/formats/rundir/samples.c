@@ -2,14 +2,35 @@
 
 #include "formats/rundir/stacks.h"
 
-static void add_table(struct samples *samples, const struct arena_header *header) {
-    const char *name = header->clock == ARENA_CLOCK_WALL ? "wall" : "cpu";
-    uint32_t metric =
-        profile_metric(samples->profile, name, "seconds", 1e-9, METRIC_STACKS_CHECKED);
-    samples->table = profile_add_table(samples->profile, SHAPE_TREE);
-    samples->self_column = table_column(samples->table, metric, COLUMN_SELF);
-    samples->samples_column = table_column(samples->table, metric, COLUMN_SAMPLES);
-    samples->totals.rate = header->rate;
+struct samples samples_begin(struct profile *profile, struct symbolizer *symbolizer,
+                             enum arena_clock clock) {
+    struct samples samples = {.profile = profile,
+                              .symbolizer = symbolizer,
+                              .table = profile_add_table(profile, SHAPE_TREE),
+                              .on_wall_clock = clock == ARENA_CLOCK_WALL};
+    if (clock == ARENA_CLOCK_NONE)
+        return samples;
+    uint32_t metric = profile_metric(profile, samples.on_wall_clock ? "wall" : "cpu", "seconds",
+                                     1e-9, METRIC_STACKS_CHECKED);
+    samples.self_column = table_column(samples.table, metric, COLUMN_SELF);
+    samples.samples_column = table_column(samples.table, metric, COLUMN_SAMPLES);
+    return samples;
+}
+
+void sample_totals_add(struct sample_totals *totals, const struct sample_totals *more) {
+    totals->samples += more->samples;
+    totals->recovered += more->recovered;
+    totals->stack_ns += more->stack_ns;
+    totals->broken_ns += more->broken_ns;
+    totals->truncated_ns += more->truncated_ns;
+    totals->unsampled_ns += more->unsampled_ns;
+    totals->system_ns += more->system_ns;
+    totals->overflow_ns += more->overflow_ns;
+    totals->cpu_ns += more->cpu_ns;
+    totals->threads_missed += more->threads_missed;
+    totals->threads_sharing += more->threads_sharing;
+    totals->flags |= more->flags;
+    totals->clocks |= more->clocks;
 }
 
 static void add_cell(struct samples *samples, uint32_t thread, uint32_t node, uint64_t weight_ns,
@@ -101,9 +122,7 @@ void samples_add(struct samples *samples, const struct arena_header *header,
     totals->flags |= header->flags & ARENA_NO_SPACE;
     if (header->clock == ARENA_CLOCK_NONE)
         return;
-    if (!samples->table) {
-        add_table(samples, header);
-    } else if ((header->clock == ARENA_CLOCK_WALL) != totals_used_clock(totals, ARENA_CLOCK_WALL)) {
+    if ((header->clock == ARENA_CLOCK_WALL) != samples->on_wall_clock) {
         profile_warn(samples->profile, "Some processes were sampled on another clock than the "
                                        "first, and their samples are left out.");
         return;

@@ -16,14 +16,25 @@ struct sample_totals {
     uint32_t rate;   // asked for
 };
 
-// Set the first two fields, which are borrowed, and leave the rest zero.
+void sample_totals_add(struct sample_totals *totals, const struct sample_totals *more);
+
+static inline double sampled_ns(const struct sample_totals *totals) {
+    return totals->stack_ns + totals->unsampled_ns + totals->system_ns + totals->overflow_ns;
+}
+
+// Borrows the profile and the symbolizer.
 struct samples {
     struct profile *profile;
     struct symbolizer *symbolizer;
-    struct table *table; // NULL until an arena was sampled
+    struct table *table;
     uint32_t self_column, samples_column;
-    struct sample_totals totals;
+    bool on_wall_clock;
+    struct sample_totals totals; // without the rate
 };
+
+// Adds the table, which has no columns if the run's clock is ARENA_CLOCK_NONE.
+struct samples samples_begin(struct profile *profile, struct symbolizer *symbolizer,
+                             enum arena_clock clock);
 
 // `threads` maps the references of the file's threads, and 0 for the process as a whole, to threads
 // of the profile.
@@ -31,7 +42,7 @@ void samples_add(struct samples *samples, const struct arena_header *header,
                  const struct timer_paths *timers, const struct id_map *threads);
 
 // Records the sampler, its rates and a warning for each loss.
-void samples_describe(const struct samples *samples);
+void samples_describe(struct profile *profile, const struct sample_totals *totals);
 
 static inline bool totals_used_clock(const struct sample_totals *totals, enum arena_clock clock) {
     return totals->clocks & 1U << clock;

@@ -1,5 +1,8 @@
 #include "formats/rundir/timer_notes.h"
 
+#include "base/cursor.h"
+#include "base/text.h"
+
 #include <string.h>
 
 enum {
@@ -38,40 +41,73 @@ static void warn_of_slip(struct profile *profile, enum arena_slip_kind kind, con
                      name);
 }
 
-static void add_slip(struct profile *profile, const struct arena_file *file,
-                     const struct arena_slip *slip, struct dictionary *warned) {
+void warn_of_slips(struct profile *profile, const struct buffer *slips) {
+    struct dictionary warned = {0};
+    for (struct cursor in = cursor_over(slips->data, slips->size); cursor_left(&in);) {
+        enum arena_slip_kind kind = cursor_u8(&in);
+        const char *name = cursor_text(&in), *other = cursor_text(&in);
+        size_t known = warned.entries.count;
+        bool is_new = *name && dictionary_intern(&warned, name, strlen(name)) == known;
+        if (!*name || (is_new && known < MAX_NAMES_WARNED))
+            warn_of_slip(profile, kind, name, other);
+        else if (is_new)
+            profile_warn(profile, "More timers were misused; only the first %d are named.",
+                         MAX_NAMES_WARNED);
+    }
+    dictionary_free(&warned);
+}
+
+static void add_slip(struct timer_notes *notes, const struct arena_file *file,
+                     const struct arena_slip *slip) {
     char *name = arena_name_text(file, slip->name), *other = arena_name_text(file, slip->other);
-    size_t known = warned->entries.count;
-    bool is_new = *name && dictionary_intern(warned, name, strlen(name)) == known;
-    if (!*name || (is_new && known < MAX_NAMES_WARNED))
-        warn_of_slip(profile, slip->kind, name, other);
-    else if (is_new)
-        profile_warn(profile, "More timers were misused; only the first %d are named.",
-                     MAX_NAMES_WARNED);
+    size_t start = notes->slips.size, known = notes->seen.entries.count;
+    buffer_printf(&notes->slips, "%c%s%c%s%c", (char)slip->kind, name, 0, other, 0);
+    if (dictionary_intern(&notes->seen, notes->slips.data + start, notes->slips.size - start) <
+        known)
+        buffer_truncate(&notes->slips, start);
     free(name);
     free(other);
 }
 
+struct buffer timer_notes_finish(struct timer_notes *notes) {
+    dictionary_free(&notes->seen);
+    return notes->slips;
+}
+
+static bool set_label(struct profile *profile, const char *key, const char *value, size_t most) {
+    bool has_room = profile->facts.count < most || profile_fact(profile, key);
+    if (has_room)
+        profile_set_fact(profile, key, value);
+    return has_room;
+}
+
+void copy_labels(struct profile *profile, const struct profile *part) {
+    for (size_t i = 0; i < part->facts.count; i++) {
+        const char *key = text_of(part, part->facts.items[i].key);
+        if (text_starts_with(key, LABEL_PREFIX) &&
+            !set_label(profile, key, text_of(part, part->facts.items[i].value), MAX_FACTS))
+            profile_warn(profile, "Labels past the first %d are left out.", MAX_FACTS);
+    }
+}
+
+// A part keeps more than the whole can, so that the whole knows when some are left out.
 static void add_label(struct profile *profile, const struct arena_file *file,
                       const struct arena_label *label) {
     char *name = arena_name_text(file, label->key), *value = arena_name_text(file, label->value);
     char *key = format_text(LABEL_PREFIX "%s", name);
-    if (profile->facts.count < MAX_FACTS || profile_fact(profile, key))
-        profile_set_fact(profile, key, value);
-    else
-        profile_warn(profile, "Labels past the first %d are left out.", MAX_FACTS);
+    set_label(profile, key, value, 2 * (size_t)MAX_FACTS);
     free(key);
     free(value);
     free(name);
 }
 
-void add_timer_notes(struct profile *profile, const struct arena_header *header,
-                     const struct arena_file *file, struct dictionary *warned) {
+void timer_notes_add(struct timer_notes *notes, struct profile *profile,
+                     const struct arena_header *header, const struct arena_file *file) {
     for (size_t i = 0; i < file->labels.count; i++)
         add_label(profile, file, file->labels.items[i]);
     for (size_t i = 0; i < file->slips.count; i++)
         if (file->slips.items[i]->kind != ARENA_SLIP_NO_ROOM || !(header->flags & ARENA_NO_SPACE))
-            add_slip(profile, file, file->slips.items[i], warned);
+            add_slip(notes, file, file->slips.items[i]);
     // The thread that exits closes its own timers; the others are simply stopped.
     bool ended_well =
         header->ending == ARENA_EXITED && !(header->flags & (ARENA_CUT_OFF | ARENA_ABORTED));
@@ -79,8 +115,7 @@ void add_timer_notes(struct profile *profile, const struct arena_header *header,
         const struct arena_timer *timer = file->timers.items[i];
         if (arena_timer_is_open(timer->time) && timer->name && timer->kind != ARENA_TIMER_MPI &&
             !(timer->flags & ARENA_TIMER_INHERITED))
-            add_slip(profile, file,
-                     &(struct arena_slip){.kind = ARENA_SLIP_LEFT_OPEN, .name = timer->name},
-                     warned);
+            add_slip(notes, file,
+                     &(struct arena_slip){.kind = ARENA_SLIP_LEFT_OPEN, .name = timer->name});
     }
 }

@@ -1,12 +1,23 @@
-// Turns the labels of an arena into facts, and the misuse of its timers into warnings.
+// What a program told the timers besides time: its labels, and its slips in using them.
 #ifndef NESTPROF_FORMATS_RUNDIR_TIMER_NOTES_H
 #define NESTPROF_FORMATS_RUNDIR_TIMER_NOTES_H
 
 #include "formats/rundir/arena_file.h"
 #include "model/profile.h"
 
-// `warned` holds the names that have their warning, and lasts over all the arenas of a run.
-void add_timer_notes(struct profile *profile, const struct arena_header *header,
-                     const struct arena_file *file, struct dictionary *warned);
+// Zero has seen no arena.
+struct timer_notes {
+    struct dictionary seen;
+    struct buffer slips; // each is a byte for its kind, and two names that end in NUL
+};
+
+// Labels go straight into the profile.
+void timer_notes_add(struct timer_notes *notes, struct profile *profile,
+                     const struct arena_header *header, const struct arena_file *file);
+struct buffer timer_notes_finish(struct timer_notes *notes); // the slips, which the caller frees
+
+void copy_labels(struct profile *profile, const struct profile *part);
+// One warning for each name, however many processes misused it.
+void warn_of_slips(struct profile *profile, const struct buffer *slips);
 
 #endif

@@ -1,48 +1,51 @@
 #include "formats/rundir/timers.h"
 
+#include "base/text.h"
 #include "formats/rundir/stacks.h"
 
 #include <math.h>
 #include <string.h>
 
-enum {
-    MAX_COUNTERS = 256
-};
+#define USER_PREFIX "user."
 
-static void add_table(struct timers *timers) {
-    struct profile *profile = timers->profile;
-    struct table *table = timers->table = profile_add_table(profile, SHAPE_TREE);
+struct timers timers_begin(struct profile *profile, struct symbolizer *symbolizer) {
+    struct table *table = profile_add_table(profile, SHAPE_TREE);
+    struct timers timers = {.profile = profile, .symbolizer = symbolizer, .table = table};
     uint32_t time = profile_metric(profile, METRIC_TIME, "seconds", 1e-9, METRIC_CONCURRENT);
     uint32_t calls = profile_metric(profile, METRIC_CALLS, "count", 1, 0);
-    timers->time = table_column(table, time, COLUMN_TOTAL);
-    timers->longest = table_column(table, time, COLUMN_LONGEST);
-    timers->calls = table_column(table, calls, COLUMN_CALLS);
-    timers->inferred = table_column(table, calls, COLUMN_INFERRED);
+    timers.time = table_column(table, time, COLUMN_TOTAL);
+    timers.longest = table_column(table, time, COLUMN_LONGEST);
+    timers.calls = table_column(table, calls, COLUMN_CALLS);
+    timers.inferred = table_column(table, calls, COLUMN_INFERRED);
+    return timers;
 }
 
-// NULL unless it is the name of one of MPI's metrics.
-static const char *mpi_metric(const char *name) {
-    static const char *const names[] = {METRIC_MESSAGES, METRIC_BYTES, METRIC_REDUCTIONS};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (!strcmp(name, names[i]))
-            return names[i];
-    return NULL;
+bool is_user_counter(const char *metric) {
+    return text_starts_with(metric, USER_PREFIX);
+}
+
+const char *settled_metric_name(const char *metric, bool has_mpi) {
+    static const char *const ours[] = {"cpu", "wall", METRIC_TIME, METRIC_CALLS};
+    static const char *const of_mpi[] = {METRIC_MESSAGES, METRIC_BYTES, METRIC_REDUCTIONS};
+    if (!is_user_counter(metric))
+        return metric;
+    const char *name = metric + strlen(USER_PREFIX);
+    bool taken = false;
+    for (size_t i = 0; i < COUNT_OF(ours); i++)
+        taken |= !strcmp(name, ours[i]);
+    for (size_t i = 0; has_mpi && i < COUNT_OF(of_mpi); i++)
+        taken |= !strcmp(name, of_mpi[i]);
+    return taken ? metric : name;
 }
 
 static uint32_t counter_column(struct timers *timers, const char *name) {
-    static const char *const taken[] = {"cpu", "wall", METRIC_TIME, METRIC_CALLS};
-    const char *prefix = timers->has_mpi && mpi_metric(name) ? "user." : "";
-    for (size_t i = 0; i < COUNT_OF(taken); i++)
-        prefix = strcmp(name, taken[i]) ? prefix : "user.";
-    char *metric = format_text("%s%s", prefix, name);
-    uint32_t column = NO_ID;
-    if (profile_find_metric(timers->profile, metric) != NO_ID || timers->counters++ < MAX_COUNTERS)
-        column = table_column(timers->table, profile_metric(timers->profile, metric, "count", 1, 0),
-                              COLUMN_SELF);
-    else
-        profile_warn(timers->profile, "Counters past the first %d are left out.", MAX_COUNTERS);
+    char *metric = format_text(USER_PREFIX "%s", name);
+    uint32_t id = profile_find_metric(timers->profile, metric);
+    if (id == NO_ID && timers->counters++ < MAX_COUNTERS)
+        id = profile_metric(timers->profile, metric, "count", 1, 0);
     free(metric);
-    return column;
+    timers->totals.counters_cut |= id == NO_ID;
+    return id == NO_ID ? NO_ID : table_column(timers->table, id, COLUMN_SELF);
 }
 
 static void add_amount(struct timers *timers, uint32_t series, uint32_t node, const char *name,
@@ -59,8 +62,8 @@ static uint32_t mpi_column(struct timers *timers, const char *name, const char *
 
 static void add_traffic(struct timers *timers, uint32_t series, uint32_t node,
                         const struct arena_mpi_call *call) {
-    if (!timers->has_mpi) {
-        timers->has_mpi = true;
+    if (!timers->totals.has_mpi) {
+        timers->totals.has_mpi = true;
         timers->messages = mpi_column(timers, METRIC_MESSAGES, "count");
         timers->bytes = mpi_column(timers, METRIC_BYTES, "bytes");
         timers->reductions = mpi_column(timers, METRIC_REDUCTIONS, "count");
@@ -77,11 +80,7 @@ static void add_timer(struct timers *timers, const struct timer_paths *paths, ui
     const struct timer_step *step = &paths->steps[index];
     if (timer->kind == ARENA_TIMER_COUNTER) {
         char *name = arena_name_text(paths->file, timer->name);
-        if (mpi_metric(name))
-            VECTOR_PUSH(timers->held,
-                        ((struct held_amount){series, node, mpi_metric(name), timer->amount}));
-        else
-            add_amount(timers, series, node, name, timer->amount);
+        add_amount(timers, series, node, name, timer->amount);
         free(name);
         return;
     }
@@ -91,7 +90,7 @@ static void add_timer(struct timers *timers, const struct timer_paths *paths, ui
         return;
     if (timer->kind == ARENA_TIMER_MPI)
         add_traffic(timers, series, node, arena_mpi_call_of(timer));
-    timers->overflowed |= timer->kind == ARENA_TIMER_OVERFLOW && !paths->lacked_space;
+    timers->totals.overflowed |= timer->kind == ARENA_TIMER_OVERFLOW && !paths->lacked_space;
     double *cell = table_cell(timers->table, series, node);
     cell[timers->time] += step->ns;
     cell[timers->longest] = fmax(cell[timers->longest], step->longest_ns);
@@ -104,9 +103,8 @@ void timers_add(struct timers *timers, const struct timer_paths *paths,
     const struct arena_file *file = paths->file;
     if (!file->timers.count)
         return;
-    if (!timers->table)
-        add_table(timers);
-    timers->pair_cost = fmax(timers->pair_cost, 2e-9 * paths->ns_per_read);
+    timers->totals.any = true;
+    timers->totals.pair_cost = fmax(timers->totals.pair_cost, 2e-9 * paths->ns_per_read);
     if (paths->lived_ns > 0) {
         const struct thread *first = &timers->profile->threads.items[id_map_find(threads, 0)];
         struct rank *rank = &timers->profile->ranks.items[first->rank];
@@ -131,23 +129,28 @@ void timers_add(struct timers *timers, const struct timer_paths *paths,
     stacks_free(&stacks);
 }
 
-void timers_finish(struct timers *timers) {
-    struct profile *profile = timers->profile;
-    if (!timers->table)
-        return;
-    for (size_t i = 0; i < timers->held.count; i++) {
-        struct held_amount held = timers->held.items[i];
-        add_amount(timers, held.series, held.node, held.name, held.amount);
-    }
-    VECTOR_FREE(timers->held);
-    for (uint32_t i = 0; i < profile->threads.count; i++) {
-        double wall = profile->ranks.items[profile->threads.items[i].rank].wall;
-        if (profile->threads.items[i].number == 0 && wall > 0)
-            table_cell(timers->table, table_series(timers->table, SERIES_THREAD, i),
-                       ROOT_NODE)[timers->time] = round(wall * 1e9);
-    }
-    profile_set_counter(profile, COUNTER_TIMER_COST, "seconds/call", timers->pair_cost);
-    if (timers->overflowed)
+void timers_end_rank(struct timers *timers, uint32_t first_thread) {
+    const struct profile *profile = timers->profile;
+    double wall = profile->ranks.items[profile->threads.items[first_thread].rank].wall;
+    if (wall > 0)
+        table_cell(timers->table, table_series(timers->table, SERIES_THREAD, first_thread),
+                   ROOT_NODE)[timers->time] = round(wall * 1e9);
+}
+
+void timer_totals_add(struct timer_totals *totals, const struct timer_totals *more) {
+    totals->pair_cost = fmax(totals->pair_cost, more->pair_cost);
+    totals->any |= more->any;
+    totals->has_mpi |= more->has_mpi;
+    totals->overflowed |= more->overflowed;
+    totals->counters_cut |= more->counters_cut;
+}
+
+void timers_describe(struct profile *profile, const struct timer_totals *totals) {
+    if (totals->any)
+        profile_set_counter(profile, COUNTER_TIMER_COST, "seconds/call", totals->pair_cost);
+    if (totals->counters_cut)
+        profile_warn(profile, "Counters past the first %d are left out.", MAX_COUNTERS);
+    if (totals->overflowed)
         profile_warn(profile,
                      "There was no room for some timers, so their time is under [overflow]. A "
                      "process can have %d paths, %d levels deep.",

@@ -5,32 +5,44 @@
 #include "formats/rundir/timer_paths.h"
 #include "symbols/symbols.h"
 
-struct held_amount {
-    uint32_t series, node;
-    const char *name;
-    double amount;
+enum {
+    MAX_COUNTERS = 256
 };
 
-// Set the first two fields, which are borrowed, and leave the rest zero.
+struct timer_totals {
+    double pair_cost; // seconds
+    bool any, has_mpi, overflowed, counters_cut;
+};
+
+void timer_totals_add(struct timer_totals *totals, const struct timer_totals *more);
+
+// Borrows the profile and the symbolizer.
 struct timers {
     struct profile *profile;
     struct symbolizer *symbolizer;
-    struct table *table;                     // NULL until an arena has a timer
+    struct table *table;
     uint32_t time, longest, calls, inferred; // columns
-    bool has_mpi;
-    uint32_t messages, bytes, reductions; // columns, once it has
-    // Of users' counters with those names, whose own name is settled only by the last arena.
-    VECTOR(struct held_amount) held;
+    uint32_t messages, bytes, reductions;    // columns, once there is MPI
     size_t counters;
-    double pair_cost; // seconds
-    bool overflowed;
+    struct timer_totals totals;
 };
+
+struct timers timers_begin(struct profile *profile,
+                           struct symbolizer *symbolizer); // adds the table
 
 // `threads` is as for samples_add.
 void timers_add(struct timers *timers, const struct timer_paths *paths,
                 const struct id_map *threads);
 
-// Gives each rank's first thread the rank's wall time, and records what the timers cost.
-void timers_finish(struct timers *timers);
+// Gives a rank's first thread the rank's wall time.
+void timers_end_rank(struct timers *timers, uint32_t first_thread);
+
+// A user's counter has a prefix, which it keeps only if its name is one of our own metrics'. That
+// depends on whether any rank used MPI.
+bool is_user_counter(const char *metric);
+const char *settled_metric_name(const char *metric, bool has_mpi);
+
+// Records what the timers cost, and a warning for each loss.
+void timers_describe(struct profile *profile, const struct timer_totals *totals);
 
 #endif

@@ -17,26 +17,14 @@ static bool was_cut_off(const struct roster_rank *rank) {
     return false;
 }
 
-// A process notes its CPU time less often than it takes samples.
-static void raise_cpu_to_samples(struct profile *profile, const struct roster *roster) {
-    uint32_t metric = profile_find_metric(profile, "cpu");
-    const struct table *table = metric == NO_ID ? NULL : profile_table_of(profile, metric);
-    uint32_t column = table ? table_find_column(table, metric, COLUMN_SAMPLES) : NO_ID;
-    if (column == NO_ID)
-        return;
-    column = table_find_column(table, metric, COLUMN_SELF);
-    double *sampled = allocate(profile->ranks.count, sizeof *sampled);
-    for (size_t i = 0; i < table->series.count; i++) {
-        const struct series *series = &table->series.items[i];
-        for (size_t cell = 0; cell < series->nodes.count; cell++)
-            sampled[profile->threads.items[series->thread].rank] +=
-                series->values.items[cell * table->columns.count + column];
+void raise_cpu_to_samples(struct profile *profile, const struct roster *roster,
+                          const struct profile *part) {
+    for (size_t i = 0; i < part->ranks.count; i++) {
+        const struct rank *sampled = &part->ranks.items[i];
+        struct rank *rank = &profile->ranks.items[sampled->number];
+        if (sampled->cpu > 0 && was_cut_off(&roster->ranks.items[sampled->number]))
+            rank->cpu = fmax(rank->cpu, sampled->cpu);
     }
-    for (size_t i = 0; i < profile->ranks.count; i++)
-        if (sampled[i] > 0 && was_cut_off(&roster->ranks.items[i]))
-            profile->ranks.items[i].cpu = fmax(profile->ranks.items[i].cpu,
-                                               sampled[i] * profile->metrics.items[metric].scale);
-    free(sampled);
 }
 
 struct usage {
@@ -80,7 +68,6 @@ static void describe_hardware(struct profile *profile, const struct launch_recor
 void describe_usage(struct profile *profile, const struct inventory *inventory,
                     const struct roster *roster) {
     const struct launch_record *launch = &inventory->launch;
-    raise_cpu_to_samples(profile, roster);
     struct usage usage = usage_of_ranks(profile, roster);
     if (!roster->is_job && launch->page_faults) {
         usage.context_switches = fmax(usage.context_switches, (double)launch->context_switches);

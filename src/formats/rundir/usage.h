@@ -9,4 +9,8 @@
 void describe_usage(struct profile *profile, const struct inventory *inventory,
                     const struct roster *roster);
 
+// A process notes its CPU time less often than it takes samples. `part` is as in part.h.
+void raise_cpu_to_samples(struct profile *profile, const struct roster *roster,
+                          const struct profile *part);
+
 #endif

@@ -27,7 +27,6 @@ enum {
 };
 
 #define INVERTED_THRESHOLD 0.0002 // an inverted tree is many times larger
-#define TIMER_THRESHOLD 0.0001
 
 struct page {
     struct json json;
@@ -137,9 +136,10 @@ static void write_tree(struct page *page, const struct query *query, bool invert
 
 static void write_timers(struct page *page, const struct profile *profile,
                          struct selection selection) {
-    struct timer_options options = {
-        .threshold = isnan(page->options->threshold) ? TIMER_THRESHOLD : page->options->threshold,
-        .functions = true};
+    struct timer_options options = {.threshold = isnan(page->options->threshold)
+                                                     ? USUAL_TIMER_THRESHOLD
+                                                     : page->options->threshold,
+                                    .functions = true};
     struct timer_table table;
     struct error error;
     selection.metric = NULL;

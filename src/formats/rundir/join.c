@@ -1,0 +1,154 @@
+// Each kind of record is joined over all parts before the next kind, so that ids follow the order
+// of first use over all ranks, as they would in one part.
+#include "formats/rundir/join.h"
+
+#include "formats/rundir/timer_notes.h"
+#include "model/translate.h"
+
+static void join_facts(struct profile *profile, const struct part *parts, size_t count) {
+    bool named = false;
+    for (size_t i = 0; i < count && !named; i++) {
+        const char *program = profile_fact(parts[i].profile, FACT_PROGRAM);
+        if ((named = program != NULL))
+            profile_set_fact(profile, FACT_PROGRAM, program);
+        if (named && !profile_fact(profile, FACT_COMMAND))
+            profile_set_fact(profile, FACT_COMMAND, profile_fact(parts[i].profile, FACT_COMMAND));
+    }
+    for (size_t i = 0; i < count; i++)
+        copy_labels(profile, parts[i].profile);
+}
+
+static void join_warnings(struct profile *profile, const struct part *parts, size_t count) {
+    struct buffer slips = {0};
+    for (size_t i = 0; i < count; i++) {
+        const struct profile *part = parts[i].profile;
+        profile->complete &= part->complete;
+        for (size_t j = 0; j < part->warnings.count; j++)
+            profile_warn(profile, "%s", text_of(part, part->warnings.items[j]));
+        buffer_add(&slips, parts[i].slips.data, parts[i].slips.size);
+    }
+    warn_of_slips(profile, &slips);
+    buffer_free(&slips);
+}
+
+static void join_threads(struct profile *profile, const struct profile *part) {
+    for (size_t i = 0; i < part->ranks.count; i++)
+        profile->ranks.items[part->ranks.items[i].number].wall = part->ranks.items[i].wall;
+    for (size_t i = 0; i < part->threads.count; i++) {
+        struct thread thread = part->threads.items[i];
+        thread.rank = part->ranks.items[thread.rank].number;
+        thread.name = translate_text(profile, part, thread.name);
+        profile_add_thread(profile, thread);
+    }
+}
+
+// The profile's column for one of a part's, which is added if `may_add`. NO_ID when it is left out.
+static uint32_t column_for(struct profile *profile, struct table *table, const struct profile *part,
+                           struct column column, bool has_mpi, bool may_add) {
+    const struct metric *metric = &part->metrics.items[column.metric];
+    const char *name = settled_metric_name(text_of(part, metric->name), has_mpi);
+    if (!may_add)
+        return table_find_column(table, profile_find_metric(profile, name), column.role);
+    uint32_t id =
+        profile_metric(profile, name, text_of(part, metric->unit), metric->scale, metric->flags);
+    return table_column(table, id, column.role);
+}
+
+// Returns whether some counters found no room.
+static bool join_columns(struct profile *profile, struct table *table, const struct part *parts,
+                         size_t count, uint32_t id, bool has_mpi) {
+    size_t counters = 0;
+    bool cut = false;
+    for (size_t i = 0; i < count; i++) {
+        const struct profile *part = parts[i].profile;
+        const struct table *own = part->tables.items[id];
+        for (size_t j = 0; j < own->columns.count; j++) {
+            struct column column = own->columns.items[j];
+            bool is_counter =
+                is_user_counter(text_of(part, part->metrics.items[column.metric].name));
+            size_t before = table->columns.count;
+            cut |= column_for(profile, table, part, column, has_mpi,
+                              !is_counter || counters < MAX_COUNTERS) == NO_ID;
+            counters += is_counter && table->columns.count > before;
+        }
+    }
+    return cut;
+}
+
+// The profile's table for a part's: the samples' comes first and the timers' last, if they exist.
+static struct table *table_for(const struct profile *profile, const struct part *part,
+                               uint32_t id) {
+    size_t sampled = part->profile->tables.items[SAMPLE_TABLE]->columns.count > 0;
+    if (id == SAMPLE_TABLE)
+        return sampled ? profile->tables.items[0] : NULL;
+    return profile->tables.count > sampled ? profile->tables.items[sampled] : NULL;
+}
+
+static uint32_t first_series_of(const struct profile *profile, const struct table *table,
+                                const struct profile *part) {
+    uint32_t first = 0, rank = part->ranks.count ? part->ranks.items[0].number : NO_ID;
+    while (first < table->series.count &&
+           profile->threads.items[table->series.items[first].thread].rank < rank)
+        first++;
+    return first;
+}
+
+void find_part(struct profile *profile, const struct part *part, bool run_has_mpi,
+               struct table_placement own[PART_TABLES]) {
+    uint32_t *frames = translate_frames(profile, part->profile);
+    for (uint32_t id = 0; id < PART_TABLES; id++) {
+        const struct table *from = part->profile->tables.items[id];
+        struct table *table = table_for(profile, part, id);
+        own[id] = (struct table_placement){.table = table};
+        if (!table)
+            continue;
+        own[id].first_series = first_series_of(profile, table, part->profile);
+        own[id].nodes = translate_nodes(table, from, frames);
+        own[id].columns = allocate(from->columns.count, sizeof *own[id].columns);
+        own[id].lacks_columns = id == TIMER_TABLE && part->timers.counters_cut;
+        for (size_t i = 0; i < from->columns.count; i++)
+            own[id].columns[i] = column_for(profile, table, part->profile, from->columns.items[i],
+                                            run_has_mpi, false);
+    }
+    free(frames);
+}
+
+static void join_tables(struct profile *profile, const struct part *part, uint32_t first_thread) {
+    uint32_t *frames = translate_frames(profile, part->profile);
+    for (uint32_t id = 0; id < PART_TABLES; id++) {
+        const struct table *from = part->profile->tables.items[id];
+        struct table *table = table_for(profile, part, id);
+        if (!table)
+            continue;
+        free(translate_nodes(table, from, frames));
+        for (size_t i = 0; i < from->series.count; i++)
+            VECTOR_PUSH(table->series,
+                        (struct series){.thread = first_thread + from->series.items[i].thread});
+    }
+    free(frames);
+}
+
+struct timer_totals join_parts(struct profile *profile, const struct part *parts, size_t count) {
+    struct timer_totals timers = {0};
+    for (size_t i = 0; i < count; i++)
+        timer_totals_add(&timers, &parts[i].timers);
+    join_facts(profile, parts, count);
+    join_warnings(profile, parts, count);
+    uint32_t *(*const kinds[])(struct profile *, const struct profile *) = {
+        translate_modules, translate_functions, translate_frames};
+    for (size_t kind = 0; kind < COUNT_OF(kinds); kind++)
+        for (size_t i = 0; i < count; i++)
+            free(kinds[kind](profile, parts[i].profile));
+    if (parts->profile->tables.items[SAMPLE_TABLE]->columns.count)
+        join_columns(profile, profile_add_table(profile, SHAPE_TREE), parts, count, SAMPLE_TABLE,
+                     false);
+    if (timers.any)
+        timers.counters_cut |= join_columns(profile, profile_add_table(profile, SHAPE_TREE), parts,
+                                            count, TIMER_TABLE, timers.has_mpi);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t first_thread = (uint32_t)profile->threads.count;
+        join_threads(profile, parts[i].profile);
+        join_tables(profile, &parts[i], first_thread);
+    }
+    return timers;
+}

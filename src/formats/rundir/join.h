@@ -1,0 +1,14 @@
+// Makes one profile of a run's parts. The result does not depend on how the ranks were shared out.
+#ifndef NESTPROF_FORMATS_RUNDIR_JOIN_H
+#define NESTPROF_FORMATS_RUNDIR_JOIN_H
+
+#include "formats/rundir/part.h"
+
+// The profile has the run's ranks, and no table yet. It gets series without cells.
+struct timer_totals join_parts(struct profile *profile, const struct part *parts, size_t count);
+
+// Says where a part's tables went in the joined profile, or in a copy of it.
+void find_part(struct profile *profile, const struct part *part, bool run_has_mpi,
+               struct table_placement own[PART_TABLES]);
+
+#endif
