@@ -57,6 +57,7 @@ lint:
 bench:
 	@scripts/packages.sh install build bench
 	@$(MAKE) all
+	@$(compile) --target generate_run
 	@$(PYTHON) -m bench $(BENCH)
 
 clean:

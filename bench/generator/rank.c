@@ -1,0 +1,188 @@
+#include "rank.h"
+
+#include "code.h"
+#include "layout/timers.h"
+#include "runtime/arena.h"
+#include "runtime/modules.h"
+#include "runtime/stack_tree.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define PERIOD_NS (1e9 / RATE)
+#define JITTER_NS 1e5 // in the weight of one sample
+#define LATENESS 0.25 // of the work
+
+enum {
+    RANKS_PER_HOST = 128
+};
+
+struct writing {
+    const struct job *job;
+    uint32_t rank;
+    uint64_t random;
+    struct unwind_module module;
+    uint16_t module_id;
+    arena_ref thread, *timers;
+    struct stack_path previous;
+    struct rank_totals totals;
+};
+
+static void *need(void *room) {
+    if (!room) {
+        fputs("generate_run: an arena has no room for that many paths\n", stderr);
+        exit(1);
+    }
+    return room;
+}
+
+static double random_normal(uint64_t *state) {
+    return 2 * (random_unit(state) + random_unit(state) + random_unit(state) - 1.5);
+}
+
+static unwind_frame frame_of(const struct writing *writing, unsigned function) {
+    return (uint64_t)writing->module_id << 48 | (code_address(function) - writing->module.bias);
+}
+
+static void begin(struct writing *writing) {
+    static const char command[] = "/opt/solver\0./solver\0input.dat";
+    struct arena_header header = {.run_id = "generated",
+                                  .pid = (int32_t)(1000 + writing->rank % RANKS_PER_HOST),
+                                  .rank = (int32_t)writing->rank,
+                                  .job_size = (int32_t)writing->job->ranks,
+                                  .clock = ARENA_CLOCK_CPU,
+                                  .rate = RATE,
+                                  .tool_version = NESTPROF_VERSION,
+                                  .machine = "x86_64",
+                                  .start_unix_ns = UINT64_C(1700000000000000000) + writing->rank,
+                                  .start_ns = 1,
+                                  .ns_per_tick = 1,
+                                  .ticks_per_read = 10,
+                                  .job_key = 1,
+                                  .host_cores = RANKS_PER_HOST};
+    snprintf(header.host, sizeof header.host, "node%04u", writing->rank / RANKS_PER_HOST);
+    need(arena_open(&header) ? arena : NULL);
+    struct arena_command *record =
+        need(arena_reserve(ARENA_COMMAND, sizeof *record + sizeof command));
+    record->text_size = sizeof command;
+    memcpy(record->text, command, sizeof command);
+    arena_publish(&record->record);
+    struct arena_thread *thread = need(arena_reserve(ARENA_THREAD, sizeof *thread));
+    *thread = (struct arena_thread){thread->record, header.pid, .count = 1, .name = "solver"};
+    writing->thread = arena_publish(&thread->record);
+    writing->module_id = modules_name(&writing->module);
+}
+
+static arena_ref add_name(const char *text) {
+    size_t size = strlen(text) + 1;
+    struct arena_name *name = need(arena_reserve(ARENA_NAME, sizeof *name + size));
+    memcpy(name->text, text, size);
+    return arena_publish(&name->record);
+}
+
+static struct arena_timer *reserve_timer(const struct writing *writing,
+                                         enum arena_timer_kind kind) {
+    size_t size =
+        sizeof(struct arena_timer) + (kind == ARENA_TIMER_MPI) * sizeof(struct arena_mpi_call);
+    struct arena_timer *timer = need(arena_reserve(ARENA_TIMER, size));
+    timer->kind = (uint16_t)kind;
+    timer->thread = writing->thread;
+    return timer;
+}
+
+static void add_timers(struct writing *writing) {
+    arena_ref base = arena_publish(&reserve_timer(writing, ARENA_TIMER_BASE)->record);
+    for (uint32_t i = 0; i < writing->job->timer_count; i++) {
+        const struct job_timer *planned = &writing->job->timers[i];
+        char phase[32];
+        snprintf(phase, sizeof phase, "Phase %u", i);
+        arena_ref name = add_name(planned->mpi ?: i ? phase : "Solve");
+        struct arena_timer *timer =
+            reserve_timer(writing, planned->mpi ? ARENA_TIMER_MPI : ARENA_TIMER_PLAIN);
+        timer->parent = planned->parent == NONE ? base : writing->timers[planned->parent];
+        timer->name = name;
+        timer->calls = planned->calls;
+        uint64_t size = 1000 + (uint64_t)(100 * random_unit(&writing->random));
+        if (planned->mpi)
+            *(struct arena_mpi_call *)(timer + 1) = (struct arena_mpi_call){
+                frame_of(writing, FIRST_PLAIN_FUNCTION + i % PLAIN_FUNCTIONS), timer->calls,
+                8 * size * timer->calls, i == 1 ? timer->calls : 0};
+        else if (i % 4 == 2)
+            timer->amount = (double)(2000 * size * timer->calls);
+        writing->timers[i] = arena_publish(&timer->record);
+    }
+}
+
+// Returns the time behind the samples.
+static uint64_t add_samples(struct writing *writing, uint32_t leaf, double count) {
+    const struct job_frame *frames = writing->job->frames;
+    unwind_frame buffer[ARENA_MAX_DEPTH];
+    struct unwind_stack stack = {.frames = buffer};
+    for (uint32_t at = leaf; at != NONE; at = frames[at].parent)
+        buffer[stack.depth++] = frame_of(writing, frames[at].function);
+    arena_ref timer = writing->timers[frames[leaf].timer];
+    struct arena_tally *tally =
+        need(stack_tree_tally(&stack, writing->thread, timer, &writing->previous));
+    tally->samples = (uint64_t)fmax(round(count), 1);
+    tally->weight_ns = (uint64_t)((double)tally->samples * PERIOD_NS +
+                                  JITTER_NS * random_normal(&writing->random));
+    ((struct arena_timer *)arena_at(timer))->time += 2 * tally->weight_ns;
+    writing->totals.samples += tally->samples;
+    writing->totals.cpu_ns += tally->weight_ns;
+    return tally->weight_ns;
+}
+
+// Every rank ends at about the same moment, having waited for the late one.
+static void add_work(struct writing *writing) {
+    const struct job *job = writing->job;
+    double speed = 1 + 0.01 * random_normal(&writing->random);
+    for (uint32_t i = 0; i < job->frame_count; i++) {
+        double mean = speed * job->frames[i].samples;
+        if (mean > 0 && (i < job->first_rare_frame || random_unit(&writing->random) < 1.0 / RARITY))
+            add_samples(writing, i, mean + sqrt(mean) * random_normal(&writing->random));
+    }
+    double usual = RATE * SECONDS, late = writing->rank == job->late_rank ? LATENESS * usual : 0;
+    writing->totals.late_ns = add_samples(writing, job->late_frame, late + 0.01 * usual);
+    add_samples(writing, job->waiting_frame,
+                (1.06 + LATENESS) * usual - (double)writing->totals.samples);
+}
+
+static void add_up_timers(struct writing *writing) {
+    for (uint32_t i = writing->job->timer_count; i--;) {
+        struct arena_timer *timer = arena_at(writing->timers[i]);
+        timer->time += 2 * timer->calls * (uint64_t)(1000 + 500 * random_unit(&writing->random));
+        uint64_t ns = timer->time / 2;
+        double longest = (1 + random_unit(&writing->random)) * (double)ns / (double)timer->calls;
+        timer->longest = (uint64_t)fmin(longest, (double)ns);
+        ((struct arena_timer *)arena_at(timer->parent))->time += i ? timer->time : 0;
+        writing->totals.mpi_ns += timer->kind == ARENA_TIMER_MPI ? ns : 0;
+    }
+}
+
+static void end(struct writing *writing) {
+    uint64_t solving = ((struct arena_timer *)arena_at(writing->timers[0]))->time / 2;
+    arena->mpi_began_ns = (uint64_t)(2e9 + 1e8 * random_unit(&writing->random));
+    arena->mpi_ending_ns = arena->mpi_began_ns + solving;
+    arena->end_ns = arena->mpi_ending_ns + (uint64_t)(1e8 * random_unit(&writing->random));
+    arena->cpu_ns = writing->totals.cpu_ns;
+    arena->peak_rss = (uint64_t)(2e5 + 1e4 * random_unit(&writing->random)) * 4096;
+    arena->ending = ARENA_EXITED;
+    arena_save();
+}
+
+struct rank_totals rank_write(const struct job *job, uint32_t rank) {
+    struct writing writing = {.job = job,
+                              .rank = rank,
+                              .random = (rank + UINT64_C(1)) * UINT64_C(0x9e3779b97f4a7c15),
+                              .module = code_module(),
+                              .timers = need(calloc(job->timer_count, sizeof(arena_ref)))};
+    begin(&writing);
+    add_timers(&writing);
+    add_work(&writing);
+    add_up_timers(&writing);
+    end(&writing);
+    free(writing.timers);
+    return writing.totals;
+}
