@@ -101,7 +101,7 @@ bool output_file_open(struct output_file *file, const char *path, struct error *
 bool output_file_sync(struct output_file *file, struct error *error) {
     if (fflush(file->stream) || ferror(file->stream))
         return cannot_write(file, error);
-    if (file->temporary && fsync(fileno(file->stream)) && errno != EINVAL)
+    if (file->temporary && !file->unsynced && fsync(fileno(file->stream)) && errno != EINVAL)
         return cannot_write(file, error);
     return true;
 }
@@ -129,7 +129,8 @@ static bool close_and_rename(struct output_file *file) {
         return false;
     free(file->temporary);
     file->temporary = NULL;
-    sync_directory(file->path);
+    if (!file->unsynced)
+        sync_directory(file->path);
     return true;
 }
 

@@ -12,6 +12,7 @@ struct output_file {
     FILE *stream; // write here; output_file_commit finds any failure
     char *path;
     char *temporary; // NULL when writing in place; otherwise the stream can be read too
+    bool unsynced;   // set it to wait for no disk: the file then outlasts a kill, but no power cut
 };
 
 // After a success, call exactly one of commit and discard. Errors name the path.

@@ -62,6 +62,7 @@ bool launch_record_write(const struct launch_record *record, const char *directo
     free(path);
     if (!opened)
         return false;
+    file.unsynced = true; // like the arenas beside it, and the program is waiting to start
     print_record(record, file.stream);
     return output_file_commit(&file, error);
 }
