@@ -5,16 +5,25 @@
 #include <math.h>
 #include <string.h>
 
+// In deep trees most nodes come right after their parent. Those are found there, and not hashed.
 uint32_t table_child(struct table *table, uint32_t parent, uint32_t frame) {
-    for (size_t id = table->child_of.count + 1; id < table->nodes.count; id++) {
-        struct node node = table->nodes.items[id];
-        id_map_intern(&table->child_of, id_pair(node.parent, node.frame), (uint32_t)id);
+    size_t id = (size_t)parent + 1;
+    if (id < table->nodes.count && table->nodes.items[id].parent == parent &&
+        table->nodes.items[id].frame == frame)
+        return (uint32_t)id;
+    if (id != table->nodes.count) {
+        for (; table->nodes_seen < table->nodes.count; table->nodes_seen++) {
+            struct node node = table->nodes.items[table->nodes_seen];
+            if (node.parent + 1 != table->nodes_seen)
+                id_map_intern(&table->child_of, id_pair(node.parent, node.frame),
+                              table->nodes_seen);
+        }
+        id = id_map_intern(&table->child_of, id_pair(parent, frame), table->nodes_seen);
+        table->nodes_seen += id == table->nodes_seen;
     }
-    uint32_t id =
-        id_map_intern(&table->child_of, id_pair(parent, frame), (uint32_t)table->nodes.count);
     if (id == table->nodes.count)
         VECTOR_PUSH(table->nodes, (struct node){parent, frame});
-    return id;
+    return (uint32_t)id;
 }
 
 uint32_t table_find_column(const struct table *table, uint32_t metric, enum column_role role) {

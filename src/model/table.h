@@ -68,6 +68,7 @@ struct table {
     VECTOR(struct series) series;
     struct store *store;     // or NULL, when every cell is in memory
     struct id_map child_of;  // a cache for table_child
+    uint32_t nodes_seen;     // by that cache
     struct id_map series_of; // a cache for table_series
 };
 
