@@ -6,17 +6,42 @@ enum {
     CHUNK_SIZE = 64 * 1024
 };
 
-// Strings whose hashes collide take the following keys. Leaves *key at the first free one.
-static uint32_t probe(const struct dictionary *dictionary, const void *bytes, size_t size,
-                      uint64_t *key) {
-    for (*key = hash_bytes(bytes, size);; ++*key) {
-        uint32_t id = id_map_find(&dictionary->by_hash, *key);
-        if (id == NO_ID)
-            return NO_ID;
-        const struct dictionary_entry *entry = &dictionary->entries.items[id];
+struct dictionary_slot {
+    uint32_t hash;
+    uint32_t id_plus_one; // 0 marks a free slot
+};
+
+// The string's slot, or the free one that it would take.
+static inline struct dictionary_slot *slot_for(const struct dictionary *dictionary,
+                                               const void *bytes, size_t size, uint32_t hash) {
+    size_t mask = dictionary->slot_count - 1;
+    for (size_t index = hash & mask;; index = (index + 1) & mask) {
+        struct dictionary_slot *slot = &dictionary->slots[index];
+        if (!slot->id_plus_one)
+            return slot;
+        if (slot->hash != hash)
+            continue;
+        const struct dictionary_entry *entry = &dictionary->entries.items[slot->id_plus_one - 1];
         if (entry->size == size && (!size || !memcmp(entry->bytes, bytes, size)))
-            return id;
+            return slot;
     }
+}
+
+static void grow(struct dictionary *dictionary) {
+    size_t count = dictionary->slot_count ? 2 * dictionary->slot_count : 16;
+    struct dictionary_slot *slots = allocate(count, sizeof *slots);
+    for (size_t i = 0; i < dictionary->slot_count; i++) {
+        struct dictionary_slot slot = dictionary->slots[i];
+        if (!slot.id_plus_one)
+            continue;
+        size_t index = slot.hash & (count - 1);
+        while (slots[index].id_plus_one)
+            index = (index + 1) & (count - 1);
+        slots[index] = slot;
+    }
+    free(dictionary->slots);
+    dictionary->slots = slots;
+    dictionary->slot_count = count;
 }
 
 static const char *store(struct dictionary *dictionary, const void *bytes, size_t size) {
@@ -35,19 +60,22 @@ static const char *store(struct dictionary *dictionary, const void *bytes, size_
 }
 
 uint32_t dictionary_find(const struct dictionary *dictionary, const void *bytes, size_t size) {
-    uint64_t key;
-    return probe(dictionary, bytes, size, &key);
+    if (!dictionary->slot_count)
+        return NO_ID;
+    return slot_for(dictionary, bytes, size, (uint32_t)hash_bytes(bytes, size))->id_plus_one - 1;
 }
 
 uint32_t dictionary_intern(struct dictionary *dictionary, const void *bytes, size_t size) {
-    uint64_t key;
-    uint32_t id = probe(dictionary, bytes, size, &key);
-    if (id != NO_ID)
-        return id;
-    id = id_map_intern(&dictionary->by_hash, key, (uint32_t)dictionary->entries.count);
-    VECTOR_PUSH(dictionary->entries,
-                (struct dictionary_entry){store(dictionary, bytes, size), size});
-    return id;
+    if (3 * dictionary->entries.count >= 2 * dictionary->slot_count)
+        grow(dictionary);
+    uint32_t hash = (uint32_t)hash_bytes(bytes, size);
+    struct dictionary_slot *slot = slot_for(dictionary, bytes, size, hash);
+    if (!slot->id_plus_one) {
+        VECTOR_PUSH(dictionary->entries,
+                    (struct dictionary_entry){store(dictionary, bytes, size), size});
+        *slot = (struct dictionary_slot){hash, (uint32_t)dictionary->entries.count};
+    }
+    return slot->id_plus_one - 1;
 }
 
 void dictionary_free(struct dictionary *dictionary) {
@@ -55,6 +83,6 @@ void dictionary_free(struct dictionary *dictionary) {
         free(dictionary->chunks.items[i]);
     VECTOR_FREE(dictionary->chunks);
     VECTOR_FREE(dictionary->entries);
-    id_map_free(&dictionary->by_hash);
+    free(dictionary->slots);
     *dictionary = (struct dictionary){0};
 }

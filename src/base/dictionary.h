@@ -12,7 +12,8 @@ struct dictionary_entry {
 
 struct dictionary {
     VECTOR(struct dictionary_entry) entries;
-    struct id_map by_hash;
+    struct dictionary_slot *slots;
+    size_t slot_count;
     VECTOR(char *) chunks;
     char *spare;
     size_t spare_size;
