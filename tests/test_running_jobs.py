@@ -6,6 +6,7 @@ import json
 import os
 import pty
 import re
+import shutil
 import struct
 import subprocess
 import termios
@@ -14,15 +15,8 @@ import time
 import pytest
 
 import support
-
-LINK = (f"-L{support.RUNTIME.parent}", f"-Wl,-rpath,{support.RUNTIME.parent}", "-lnestprof")
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + support.TIMEOUT
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
+from jobs import Job, wait_until
+from timers import LINK
 
 
 def timer_rows(nestprof):
@@ -100,6 +94,32 @@ def test_a_view_that_meets_the_end_of_the_run_loses_nothing(nestprof, serial):
             assert nestprof.json("top", "job.nprof")["total"] >= so_far
 
 
+def test_a_sleeping_rank_keeps_up_with_the_clock(nestprof, two_ranks):
+    with running(nestprof, *two_ranks, "sleep"):
+        before = timer_rows(nestprof)["first_phase timer"]["min"]
+        time.sleep(0.5)
+        assert timer_rows(nestprof)["first_phase timer"]["min"] > before + 0.499
+        assert min(rank["wall"] for rank in nestprof.json("ranks", "job.nprof")["ranks"]) > 0.7
+
+
+@pytest.fixture
+def sleeper(nestprof, build_program):
+    """When it fell asleep. It has no launcher, so only a reader can tell that it is still there."""
+    command = [build_program("survivor.c", LINK), "sleep"]
+    with Job(command, nestprof.directory, {"NESTPROF_OUTPUT": "job.nprof"}) as job:
+        yield float(job.stdout.readline().split()[2])
+
+
+def test_a_sleeping_program_is_read_up_to_now_but_a_copy_is_not(nestprof, sleeper):
+    shutil.copytree(nestprof.directory / "job.nprof.d", nestprof.directory / "copy.d")
+    copied = time.monotonic() - sleeper
+    time.sleep(0.3)
+    least = time.monotonic() - sleeper
+    assert least <= timer_rows(nestprof)["wait"]["total"] <= time.monotonic() - sleeper + 0.1
+    assert nestprof.json("info", "job.nprof")["wall"] >= least
+    assert nestprof.rows("copy.d", "--metric", "time")["wait"]["total"] <= copied + 0.1
+
+
 def documents(stream):
     text = ""
     for line in stream:
@@ -134,6 +154,15 @@ def test_watching_shows_the_last_interval(nestprof, two_ranks, metric, suffix, p
     assert whole["rows"] == nestprof.rows("job.nprof", "--metric", metric)
     intervals = sum(screen["rows"][first]["total"] for screen in seen if first in screen["rows"])
     assert intervals == pytest.approx(whole["rows"][first]["total"], rel=0.01)
+
+
+def test_watching_a_sleeping_program(nestprof, sleeper):
+    options = ("job.nprof", "--metric", "time", "--format", "json")
+    with watch(nestprof, *options, stdout=subprocess.PIPE, text=True) as watcher:
+        screens = documents(watcher.stdout)
+        _, *intervals = (next(screens)["rows"] for _ in range(3))
+        watcher.terminate()
+    assert all(rows["wait"]["total"] > 0.199 and "work" not in rows for rows in intervals)
 
 
 def test_watching_redraws_a_terminal(nestprof, serial):

@@ -1,5 +1,8 @@
 #include "formats/rundir/liveness.h"
 
+#include "base/text.h"
+#include "formats/words.h"
+
 #include <errno.h>
 #include <limits.h>
 #include <signal.h>
@@ -56,4 +59,28 @@ bool process_is_alive(const char *host, uint64_t pid, uint64_t seen_unix_ns) {
     double ticks = strtod(stat_field(line, FIELD_START_TICKS), NULL);
     return boot + ticks / (double)sysconf(_SC_CLK_TCK) <=
            (double)seen_unix_ns * 1e-9 + CLOCK_SLACK_SECONDS;
+}
+
+static bool lists_file(FILE *maps, const char *path) {
+    char *ending = format_text(" %s\n", path), *line = NULL;
+    size_t capacity = 0;
+    bool found = false;
+    while (!found && getline(&line, &capacity, maps) > 0)
+        found = ends_with(line, ending);
+    free(line);
+    free(ending);
+    return found;
+}
+
+uint64_t moment_of_mapping(uint64_t pid, const char *path) {
+    // Read first, so that a process that is found was there at this time.
+    double now = seconds_on(CLOCK_MONOTONIC);
+    char *name = format_text("/proc/%ju/maps", (uintmax_t)pid), *whole_path = realpath(path, NULL);
+    FILE *maps = fopen(name, "re");
+    bool mapped = maps && whole_path && lists_file(maps, whole_path);
+    if (maps)
+        fclose(maps);
+    free(whole_path);
+    free(name);
+    return mapped ? (uint64_t)(now * 1e9) : 0;
 }

@@ -11,4 +11,8 @@ bool is_this_host(const char *host);
 // False for another host, where there is no telling.
 bool process_is_alive(const char *host, uint64_t pid, uint64_t seen_unix_ns);
 
+// The time now on CLOCK_MONOTONIC if a process of this host has that very file mapped, else 0. A
+// copy of the file does not count, nor does a process with the same pid in another namespace.
+uint64_t moment_of_mapping(uint64_t pid, const char *path);
+
 #endif

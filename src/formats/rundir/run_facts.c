@@ -47,10 +47,18 @@ static void describe_setting(struct profile *profile, const struct arena_header 
     free(number);
 }
 
+// A process that is writing to this very file is alive now, even if it sleeps.
+static uint64_t latest_heartbeat_ns(const struct image *image) {
+    const struct arena_header *header = &image->header;
+    bool is_live = image->alive && !(header->flags & ARENA_SNAPSHOT);
+    uint64_t now = is_live ? moment_of_mapping((uint64_t)header->pid, image->path) : 0;
+    return now > header->heartbeat_ns ? now : header->heartbeat_ns;
+}
+
 // Since the run began.
 static double last_seen_ns(const struct image *image, uint64_t run_start_unix_ns) {
     const struct arena_header *header = &image->header;
-    uint64_t seen = header->end_ns ? header->end_ns : header->heartbeat_ns;
+    uint64_t seen = header->end_ns ? header->end_ns : latest_heartbeat_ns(image);
     return (double)((int64_t)header->start_unix_ns - (int64_t)run_start_unix_ns) +
            (seen > header->start_ns ? (double)(seen - header->start_ns) : 0);
 }
@@ -60,7 +68,7 @@ double last_known_ns(const struct inventory *inventory, const struct image *imag
     const struct launch_record *launch = &inventory->launch;
     if (header->end_ns)
         return (double)header->end_ns;
-    double seen = fmax(fmax((double)header->heartbeat_ns, (double)header->latest_tick_ns),
+    double seen = fmax(fmax((double)latest_heartbeat_ns(image), (double)header->latest_tick_ns),
                        fmax((double)header->mpi_began_ns, (double)header->mpi_ending_ns));
     // A snapshot's timers may have ended since, so only a live arena is carried forward.
     if (!image->last || (header->flags & ARENA_SNAPSHOT) ||
