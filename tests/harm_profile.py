@@ -1,5 +1,6 @@
 """Checks the profile of a program built on programs/harm_scenario.h."""
 
+import re
 from collections import Counter
 
 import pytest
@@ -14,8 +15,7 @@ BOTH_CLOCKS = pytest.mark.parametrize("rate", [HIGHEST_RATE, 250])
 def reported(recording):
     """The figures that the program wrote to standard error, summed by name."""
     figures = Counter()
-    for line in recording.stderr.splitlines():
-        name, value = line.split()
+    for name, value in re.findall(r"^(\S+) ([\d.]+)$", recording.stderr, flags=re.MULTILINE):
         figures[name] += float(value)
     return figures
 
@@ -35,3 +35,19 @@ def assert_right_profile(nestprof, recording, expected=None, *, whole=0.99):
     info = nestprof.json("info", recording)
     assert not info["samples"] or info["whole_stacks"] >= whole
     return totals
+
+
+def assert_complete_profile(nestprof, recording, *functions, whole=0.95):
+    """No process was cut short, and each of these functions has the time that it reported."""
+    seconds = reported(recording)
+    assert seconds.keys() >= set(functions), recording.stderr
+    assert_right_profile(
+        nestprof, recording, {name: seconds[name] for name in functions}, whole=whole
+    )
+    info = nestprof.json("info", recording)
+    assert info["complete"], info["warnings"]
+
+
+def count_processes(nestprof, profile):
+    counters = nestprof.json("info", profile)["counters"]
+    return next(counter["value"] for counter in counters if counter["name"] == "processes")

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from self_timed import assert_complete_profile, self_timed
+from harm_profile import assert_complete_profile, reported
 from support import BINARY, PROGRAMS, RUNTIME, execute
 
 # Lets a sanitized nestprof start behind a preloaded library.
@@ -39,7 +39,7 @@ def test_a_program_built_with_asan(unharmed, nestprof, build_program, compiler, 
 def assert_own_time_is_there(nestprof, run):
     """Beside its child's time, the profile holds what the process measured, mostly sampled."""
     assert_complete_profile(nestprof, run, "in_child", whole=0)  # Go and Java lack unwind data
-    seconds = self_timed(run)
+    seconds = reported(run)
     top = nestprof.json("top", run, "-n", 0)
     assert top["total"] >= 0.95 * (seconds["process"] + seconds["in_child"])
     assert top["total"] <= 1.02 * nestprof.json("info", run)["cpu"]
@@ -51,7 +51,7 @@ def assert_own_time_is_there(nestprof, run):
 def test_python(unharmed, nestprof, children):
     run = unharmed(sys.executable, PROGRAMS / "harm_python.py", children, "child")
     rows = assert_own_time_is_there(nestprof, run)
-    assert rows["_PyEval_EvalFrameDefault"]["total"] > self_timed(run)["process"] / 2
+    assert rows["_PyEval_EvalFrameDefault"]["total"] > reported(run)["process"] / 2
 
 
 @pytest.fixture(scope="module")
@@ -68,7 +68,7 @@ def go_programs(require, tmp_path_factory):
 def test_go_with_cgo(unharmed, nestprof, go_programs, children):
     run = unharmed(go_programs / "cgo", children, "child")
     rows = assert_own_time_is_there(nestprof, run)
-    assert rows["main.stir"]["self"] > self_timed(run)["process"] / 3
+    assert rows["main.stir"]["self"] > reported(run)["process"] / 3
 
 
 def test_static_go_behind_a_script(unharmed, nestprof, go_programs, children):

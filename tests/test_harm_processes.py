@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from self_timed import assert_complete_profile, count_processes
+from harm_profile import assert_complete_profile, count_processes
 
 BOTH = ("in_parent", "in_child")
 
@@ -40,8 +40,14 @@ def test_starting_children_with_snapshots(unharmed, nestprof, children, way):
 
 
 def test_forking_two_gigabytes(unharmed, nestprof, children):
-    # Only CPU timers fire in the kernel, where a signal would restart the fork.
-    assert_complete_profile(nestprof, unharmed(children, "large_fork", rate=250), *BOTH)
+    run = unharmed(children, "large_fork")
+    assert_complete_profile(nestprof, run, *BOTH)
+    assert nestprof.json("info", run)["peak_memory"] > 2 << 30
+
+
+def test_forking_two_gigabytes_under_cpu_timers(nestprof, children):
+    # Only these fire in the kernel, where a signal would restart the fork.
+    assert_complete_profile(nestprof, nestprof.record(children, "large_fork"), *BOTH)
 
 
 def test_becoming_a_daemon(unharmed, nestprof, children):

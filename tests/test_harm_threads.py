@@ -1,12 +1,14 @@
 """Whatever its threads do, on whatever stacks, a program is unharmed and its profile is right."""
 
 import shutil
+import sys
 
 import pytest
 
 import support
 from harm_profile import BOTH_CLOCKS, assert_right_profile, reported
 from scenarios import EDGE
+from timers import LINK
 
 
 @pytest.fixture
@@ -16,7 +18,7 @@ def loader(build_program):
 
 @pytest.fixture
 def threads(build_program):
-    return build_program("harm_threads.c", "-fopenmp -ldl -lrt -Wl,-z,now")
+    return build_program("harm_threads.c", ("-fopenmp", "-ldl", "-lrt", "-Wl,-z,now", *LINK))
 
 
 @pytest.fixture
@@ -70,8 +72,7 @@ def test_a_library_loaded_after_the_main_thread_has_ended(unharmed, nestprof, lo
 
 
 def test_a_plugin_may_bring_the_runtime_with_it(unharmed, nestprof, loader, plugins):
-    folder = support.RUNTIME.parent
-    linked = plugins("-DTIMED", f"-L{folder}", f"-Wl,-rpath,{folder}", "-lnestprof")
+    linked = plugins("-DTIMED", *LINK)
     assert_right_profile(nestprof, unharmed(loader, "loads_late", *linked))
 
 
@@ -99,12 +100,26 @@ def test_ended_threads_take_no_memory(nestprof, threads):
         "minimal_stack",
         "main_exits_first",
         "libc_threads",
-        "changes_identity",
         "openmp",
     ],
 )
 def test_the_lives_of_threads(unharmed, nestprof, threads, scenario):
     assert_right_profile(nestprof, unharmed(threads, *scenario.split()), whole=0.97)
+
+
+@pytest.mark.parametrize("backing", ["file", "snapshot"])
+@pytest.mark.parametrize("scenario", ["changes_identity", "forbids_threads"])
+def test_threads_of_our_own_are_not_in_the_way(unharmed, nestprof, threads, scenario, backing):
+    run = unharmed(threads, scenario, env={"NESTPROF_BACKING": backing})
+    assert_right_profile(nestprof, run, whole=0.97)
+
+
+def test_memory_is_measured_after_the_main_thread_has_ended(nestprof, threads):
+    # getrusage would go on reporting the peak of this larger image, which is not recorded.
+    script = "import os, sys; held = b'x' * 60_000_000; os.execvp('env', sys.argv[1:])"
+    command = ("env", "NESTPROF_OUTPUT=late", threads, "grows_after_main")
+    support.execute([sys.executable, "-c", script, *command], cwd=nestprof.directory)
+    assert 30 << 20 < nestprof.json("info", "late.d")["peak_memory"] < 50 << 20
 
 
 def test_each_caller_keeps_its_version_of_pthread_kill(unharmed, nestprof, threads, build_program):

@@ -7,7 +7,7 @@ import shutil
 
 import pytest
 
-from self_timed import assert_complete_profile
+from harm_profile import assert_complete_profile
 from support import BINARY, ROOT, Nestprof, execute, require
 
 TOOLS = ROOT / ".tools"

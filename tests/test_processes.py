@@ -6,8 +6,8 @@ import struct
 import pytest
 
 import support
+from harm_profile import count_processes
 from scenarios import assert_times_match
-from self_timed import count_processes
 
 BACKINGS = ["file", "snapshot"]
 

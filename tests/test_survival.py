@@ -1,12 +1,13 @@
 """However a run ends, its profile holds everything up to that moment, and says what happened."""
 
 import signal
+import struct
 import time
 
 import pytest
 
 from jobs import Job, wait_until
-from support import BINARY, TIMEOUT, require
+from support import BINARY, TIMEOUT, execute, require
 from timers import LINK, Table
 
 RUN = (BINARY, "run", "-q", "-o", "p.nprof")
@@ -191,13 +192,25 @@ def test_ten_times_the_run_needs_no_more_room(nestprof, build_program, backing):
     )
     assert later_space <= space + 128  # kilobytes
     assert later_resident <= resident + 512
-    # Samples go on meeting paths that had none yet, so this compares without them. The same cells
-    # may hold longer numbers.
-    sizes = [
-        nestprof.record(program, steps, options=["--no-sample"], env=env).path.stat().st_size
-        for steps in (1000, 10000)
-    ]
-    assert sizes[1] <= 2 * sizes[0]
+
+
+def test_ten_times_the_run_stores_the_same_paths(nestprof, build_program):
+    """Without samples, which go on meeting paths that had none yet."""
+    program = build_program("lockstep.c", LINK)
+    used, tables, sizes = [], [], []
+    for steps in ("01000", "10000"):
+        env = {"NESTPROF_OUTPUT": steps, "NESTPROF_NO_SAMPLE": 1}
+        execute([program, steps], cwd=nestprof.directory, env=env)
+        (arena,) = (nestprof.directory / f"{steps}.d").glob("*.arena")
+        used += struct.unpack_from("<Q", arena.read_bytes(), 16)
+        nestprof("pack", f"{steps}.d", "-o", f"{steps}.nprof", check=True)
+        tables.append(Table(nestprof, f"{steps}.nprof").calls)
+        sizes.append((nestprof.directory / f"{steps}.nprof").stat().st_size)
+    assert used[1] == used[0]
+    assert tables[1] == {path: 10 * calls for path, calls in tables[0].items()}
+    # Numbers are stored in as many bytes as they need, and ten times one needs at most one more.
+    # A path has its time, calls and longest call, and every other one has two counters.
+    assert sizes[1] - sizes[0] <= 4 * len(tables[0])
 
 
 def test_names_have_a_cap_on_memory(nestprof, build_program):

@@ -54,6 +54,6 @@ void descriptors_use(void (*work)(void *), void *argument) {
     // The thread that saves snapshots is not counted.
     bool has_threads = arena && (arena->threads_started > 1 ||
                                  ((arena->flags & ARENA_SNAPSHOT) && kernel_tid() != arena->pid));
-    if (!has_threads || !run_in_thread((struct errand){work, argument}))
+    if (!has_threads || !kernel_allows_threads() || !run_in_thread((struct errand){work, argument}))
         work(argument);
 }

@@ -46,11 +46,12 @@ struct arena_header identity_header(uint32_t flags) {
     return header;
 }
 
+// Here and below, /proc/self would be empty once the main thread has ended.
 static size_t read_command(char text[PATH_MAX + MAX_COMMAND_LINE]) {
-    long length = syscall(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", text, PATH_MAX - 1);
+    long length = syscall(SYS_readlinkat, AT_FDCWD, "/proc/thread-self/exe", text, PATH_MAX - 1);
     size_t size = length > 0 ? (size_t)length : 0;
     text[size++] = '\0';
-    size += kernel_read_file("/proc/self/cmdline", text + size, MAX_COMMAND_LINE);
+    size += kernel_read_file("/proc/thread-self/cmdline", text + size, MAX_COMMAND_LINE);
     return text[size - 1] ? size + 1 : size;
 }
 
@@ -84,7 +85,7 @@ void identity_start(void) {
 
 static uint64_t peak_since_exec(void) {
     char status[2048];
-    kernel_read_file("/proc/self/status", status, sizeof status);
+    kernel_read_file("/proc/thread-self/status", status, sizeof status);
     const char *line = strstr(status, "\nVmHWM:");
     uint64_t kilobytes = 0;
     for (const char *next = line ? line + 1 : ""; *next && *next != '\n'; next++)

@@ -5,7 +5,10 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
+
+static long first_seccomp_mode;
 
 uint64_t kernel_clock(clockid_t clock) {
     struct timespec now = {0};
@@ -111,4 +114,16 @@ size_t kernel_read_file(const char *path, char *text, size_t capacity) {
 bool kernel_allows_file_size(size_t size) {
     struct rlimit limit;
     return syscall(SYS_prlimit64, 0, RLIMIT_FSIZE, NULL, &limit) == 0 && size <= limit.rlim_cur;
+}
+
+static long seccomp_mode(void) {
+    return syscall(SYS_prctl, PR_GET_SECCOMP, 0, 0, 0, 0);
+}
+
+void kernel_note_sandbox(void) {
+    first_seccomp_mode = seccomp_mode();
+}
+
+bool kernel_allows_threads(void) {
+    return seccomp_mode() == first_seccomp_mode;
 }

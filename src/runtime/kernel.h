@@ -18,6 +18,7 @@
 typedef uint64_t signal_bits;
 
 #define SIGNAL_BIT(number) ((signal_bits)1 << ((number)-1))
+#define LIBC_SIGNALS (SIGNAL_BIT(32) | SIGNAL_BIT(33)) // for cancellation and changes of identity
 
 static inline uint64_t timespec_to_ns(struct timespec time) {
     return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
@@ -52,5 +53,10 @@ bool kernel_write(int descriptor, const void *bytes, size_t size);
 size_t kernel_read_file(const char *path, char *text, size_t capacity);
 // Whether a file may have this size. Passing the limit would kill the program with SIGXFSZ.
 bool kernel_allows_file_size(size_t size);
+
+// A seccomp filter that the program sets may kill it for a thread that it did not plan on. One that
+// is there at the start, when the note is made, is a container's and allows threads.
+void kernel_note_sandbox(void);
+bool kernel_allows_threads(void);
 
 #endif

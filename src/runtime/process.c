@@ -159,6 +159,7 @@ static void restart_in_child(void) {
 
 static void start_recording(void) {
     in_run = true;
+    kernel_note_sandbox();
     job_start();
     unwind_wrap_file_use(descriptors_use);
     knows_modules = !job_in_launcher() && unwind_init(modules_name);

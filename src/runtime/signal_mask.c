@@ -10,8 +10,8 @@
 #include <errno.h>
 
 #define SAMPLE_BIT SIGNAL_BIT(SAMPLE_SIGNAL)
-// The kernel and glibc drop these from any mask; the last two are glibc's own.
-#define UNBLOCKABLE (SIGNAL_BIT(SIGKILL) | SIGNAL_BIT(SIGSTOP) | SIGNAL_BIT(32) | SIGNAL_BIT(33))
+// The kernel and glibc drop these from any mask.
+#define UNBLOCKABLE (SIGNAL_BIT(SIGKILL) | SIGNAL_BIT(SIGSTOP) | LIBC_SIGNALS)
 
 static _Thread_local struct signal_wish wish;
 static _Thread_local volatile bool deferred; // so the signal is really blocked

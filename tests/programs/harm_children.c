@@ -14,7 +14,7 @@ WORKER(in_child)
 
 #define SHARE 0.1 /* seconds, for the parent and for the child */
 
-#define POPULATE_READ 22 /* for madvise, since Linux 5.14 */
+#define POPULATE_WRITE 23 /* for madvise, since Linux 5.14 */
 
 static char *nothing[] = {NULL};
 
@@ -104,20 +104,16 @@ static void by_fork_in_threads(void) {
 /* A signal restarts a fork, so one that takes longer than a sampling period might never end. */
 static void by_large_fork(void) {
     const size_t size = (size_t)2 << 30;
-    /* Reading maps the kernel's one page of zeros, so fork has as many entries to copy as for
-     * real memory. */
     char *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     CHECK(memory != MAP_FAILED);
     madvise(memory, size, MADV_NOHUGEPAGE);
-    memory[0] = 1;
-
-    if (madvise(memory, size, POPULATE_READ) != 0)
-        for (size_t at = 0; at < size; at += (size_t)getpagesize())
-            (void)*(volatile char *)(memory + at);
+    madvise(memory, size, POPULATE_WRITE); /* only to be quicker */
+    for (size_t at = 0; at < size; at += (size_t)getpagesize())
+        memory[at] = 1;
     pid_t pid = fork();
     if (pid == 0) {
         child();
-        _exit(memory[0] != 1);
+        _exit(memory[size - (size_t)getpagesize()] != 1);
     }
     await_success(pid);
     finish_parent();

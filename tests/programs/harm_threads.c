@@ -7,9 +7,15 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <nestprof.h>
 #include <semaphore.h>
 #include <signal.h>
+#include <stddef.h>
+#include <sys/prctl.h>
 #include <sys/signalfd.h>
+#include <sys/syscall.h>
 
 WORKER(work)
 
@@ -232,10 +238,48 @@ static void libc_threads(void) {
 /* libc passes each change of identity to every thread by a signal. */
 static void changes_identity(void) {
     pthread_t thread = start_thread(works);
+    NESTPROF_SCOPE("changes");
     while (pthread_tryjoin_np(thread, NULL) == EBUSY) {
         CHECK(setgid(getgid()) == 0);
         usleep(500);
     }
+}
+
+/* Once its threads are started, it has the kernel kill it for any other. */
+static void forbids_threads(void) {
+    pthread_join(start_thread(brief), NULL);
+    struct sock_filter rules[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_clone, 1, 0), BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_clone3, 0, 1),
+        BPF_STMT(BPF_RET, SECCOMP_RET_KILL_PROCESS), BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW)};
+    struct sock_fprog filter = {sizeof rules / sizeof *rules, rules};
+    if (prctl(PR_GET_SECCOMP) == 0) /* a second filter, in a container, cannot be told */
+        CHECK(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+              prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0);
+    for (int i = 0; i < 500; i++) { /* so that the profile has to grow */
+        char name[16];
+        snprintf(name, sizeof name, "timer %d", i);
+        nestprof_begin(name);
+        nestprof_end(name);
+    }
+    work(0.1);
+}
+
+static void *takes_memory_after_main(void *main_thread) {
+    const size_t size = 30 << 20;
+    pthread_join((pthread_t)main_thread, NULL);
+    volatile char *memory = malloc(size);
+    for (size_t at = 0; at < size; at += 1024)
+        memory[at] = 1;
+    free((void *)memory);
+    return NULL;
+}
+
+static void grows_after_main(void) {
+    pthread_t thread;
+    work(0.05);
+    CHECK(pthread_create(&thread, NULL, takes_memory_after_main, (void *)pthread_self()) == 0);
+    pthread_exit(NULL);
 }
 
 /* What pthread_kill says of an ended thread depends on the glibc that its caller was built for. */
@@ -275,6 +319,8 @@ int main(int argc, char **argv) {
                                                 {"libc_threads", libc_threads},
                                                 {"changes_identity", changes_identity},
                                                 {"probes_ended_thread", probes_ended_thread},
+                                                {"forbids_threads", forbids_threads},
+                                                {"grows_after_main", grows_after_main},
                                                 {"openmp", openmp},
                                                 {0}};
     sem_init(&done, 0, 0);

@@ -85,6 +85,11 @@ static void waits_blocked(void) {
 }
 
 static void wait_in_handler(int number) {
+#if __GLIBC_PREREQ(2, 35)
+    struct epoll_event event;
+    burn(0.01);
+    CHECK(epoll_pwait2(epoll, &event, 1, &moment, &none) == 0 || errno == ENOSYS);
+#endif
     for (int i = 0; i < 3; i++) {
         burn(0.005);
         CHECK(number == SIGUSR1 && ppoll(NULL, 0, &moment, &none) == 0);

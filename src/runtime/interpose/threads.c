@@ -34,8 +34,8 @@ static size_t stack_size_of(const pthread_attr_t *attributes) {
     return size;
 }
 
-// Starting perf_event takes a descriptor for a moment. The creator waits that out, or it might find
-// the number taken, or put a file of its own there for us to close.
+// Starting perf_event takes a brief thread, or failing that one of the program's descriptors. The
+// creator waits that out, so that many new threads never need twice their number.
 static bool must_await(void) {
     return arena->clock == ARENA_CLOCK_PERF;
 }

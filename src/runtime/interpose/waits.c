@@ -7,8 +7,18 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <pthread.h>
 #include <sys/epoll.h>
 #include <sys/select.h>
+
+#ifndef SYS_epoll_pwait2
+#define SYS_epoll_pwait2 441 // on every processor, since Linux 5.11
+#endif
+
+#if !__GLIBC_PREREQ(2, 35)
+int epoll_pwait2(int descriptor, struct epoll_event *events, int capacity,
+                 const struct timespec *timeout, const sigset_t *mask);
+#endif
 
 // What ppoll becomes under _FORTIFY_SOURCE.
 int __ppoll_chk(struct pollfd *set, nfds_t count, const struct timespec *timeout,
@@ -43,6 +53,22 @@ EXPORT int pselect(int count, fd_set *readable, fd_set *writable, fd_set *except
 EXPORT int epoll_pwait(int descriptor, struct epoll_event *events, int capacity, int timeout,
                        const sigset_t *mask) {
     return WAIT_WITH_MASK(mask, REAL(epoll_pwait)(descriptor, events, capacity, timeout, mask));
+}
+
+// libc has had this one only since 2.35. Like libc's, it is a point of cancellation.
+static int call_epoll_pwait2(int descriptor, struct epoll_event *events, int capacity,
+                             const struct timespec *timeout, const sigset_t *mask) {
+    int type;
+    pthread_setcanceltype(PTHREAD_CANCEL_ASYNCHRONOUS, &type); // NOLINT(cert-pos47-c)
+    long result =
+        syscall(SYS_epoll_pwait2, descriptor, events, capacity, timeout, mask, sizeof(signal_bits));
+    pthread_setcanceltype(type, NULL);
+    return (int)result;
+}
+
+EXPORT int epoll_pwait2(int descriptor, struct epoll_event *events, int capacity,
+                        const struct timespec *timeout, const sigset_t *mask) {
+    return WAIT_WITH_MASK(mask, call_epoll_pwait2(descriptor, events, capacity, timeout, mask));
 }
 
 EXPORT int sigsuspend(const sigset_t *mask) {

@@ -40,8 +40,9 @@ static void start(void) {
     pthread_attr_init(&small);
     pthread_attr_setstacksize(&small, STACK_SIZE);
     wanted = 1;
-    // The thread inherits the mask, and so takes none of the program's signals.
-    signal_bits mask = kernel_mask(SIG_BLOCK, ~(signal_bits)0);
+    // The thread inherits the mask, and so takes none of the program's signals. libc's own
+    // stay open: setuid waits for every thread to answer one.
+    signal_bits mask = kernel_mask(SIG_BLOCK, ~LIBC_SIGNALS);
     if (REAL(pthread_create)(&saver, &small, save_at_intervals, NULL) != 0 &&
         REAL(pthread_create)(&saver, NULL, save_at_intervals, NULL) != 0)
         wanted = 0;
@@ -64,7 +65,7 @@ void saver_enlist(void) {
         return;
     enlisted = true;
     pthread_mutex_lock(&changing);
-    if (clients++ == 0)
+    if (clients++ == 0 && kernel_allows_threads())
         start();
     pthread_mutex_unlock(&changing);
 }
