@@ -36,6 +36,10 @@ static inline uint64_t run_snapshot_interval_ns(const char *value) {
 // Set by the runtime across exec: "PID:NANOSECONDS", the CPU time that earlier images recorded.
 #define RUN_ENV_CPU_SPENT "NESTPROF_CPU_SPENT"
 
+// Set by a runtime that is not in front of libc, such as libnestprof.a: marks the process image
+// that it records.
+#define RUN_ENV_CLAIMED_IMAGE "NESTPROF_CLAIMED_IMAGE"
+
 enum {
     RUN_DEFAULT_RATE = 250,
     RUN_MAX_RATE = 10000,

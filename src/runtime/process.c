@@ -13,6 +13,7 @@
 #include "runtime/sampler.h"
 #include "runtime/settings.h"
 #include "runtime/signal_action.h"
+#include "runtime/sole_copy.h"
 #include "runtime/timers/clock.h"
 #include "runtime/timers/lifecycle.h"
 
@@ -162,7 +163,7 @@ static void start_recording(void) {
     kernel_note_sandbox();
     job_start();
     unwind_wrap_file_use(descriptors_use);
-    knows_modules = !job_in_launcher() && unwind_init(modules_name);
+    knows_modules = real_is_interposed && !job_in_launcher() && unwind_init(modules_name);
     settings.sample = settings.sample && knows_modules;
     signal_bits mask = kernel_mask(SIG_BLOCK, ~(signal_bits)0);
     begin_image(0, threads_start);
@@ -186,7 +187,7 @@ __attribute__((constructor)) void process_start(void) {
     int saved_errno = errno;
     real_resolve_all();
     own_run_start();
-    if (settings_read())
+    if (settings_read() && sole_copy_claim())
         start_recording();
     nestprof_may_record = recorded_pid != 0;
     errno = saved_errno;

@@ -2,6 +2,8 @@
 #ifndef NESTPROF_RUNTIME_REAL_H
 #define NESTPROF_RUNTIME_REAL_H
 
+#include <stdbool.h>
+
 // Marks a definition that exports.map lists.
 #define EXPORT __attribute__((visibility("default")))
 
@@ -36,6 +38,10 @@
 enum real_function {
     REAL_FUNCTIONS(REAL_ENUMERATOR) REAL_COUNT
 };
+
+// False in libnestprof.a, and behind libc, as when only a library of the program links ours. We
+// could not hide signals from the program then, so we use none. Known after real_resolve_all.
+extern bool real_is_interposed;
 
 // Looks every function up, after which REAL is signal safe. Until then REAL does the looking.
 void real_resolve_all(void);

@@ -34,7 +34,7 @@ static bool is_installed(const struct thread *thread) {
 // the program's.
 static void install_as_spare(const struct thread *thread) {
     stack_t current;
-    if (!job_in_launcher() && syscall(SYS_sigaltstack, NULL, &current) == 0 &&
+    if (real_is_interposed && !job_in_launcher() && syscall(SYS_sigaltstack, NULL, &current) == 0 &&
         (current.ss_flags & SS_DISABLE))
         syscall(SYS_sigaltstack, &thread->signal_stack, NULL);
 }
