@@ -341,7 +341,7 @@ def test_existing_preload_stays_first(nestprof):
     recording = nestprof.record(
         "printenv", "LD_PRELOAD", env=env, options=["--no-mpi", "--no-petsc"]
     )
-    assert recording.stdout == f"libm.so.6:{RUNTIME}\n"
+    assert recording.stdout == f"libm.so.6:{RUNTIME}:{RUNTIME.parent}/nestprof/libnestprof.so\n"
 
 
 def test_environment_is_not_stored(nestprof):

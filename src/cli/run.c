@@ -57,6 +57,7 @@ static int prepare(struct run *run, struct error *error) {
     if (!run->library || !program_check(run->program, run->library, error) || !claim(run, error))
         return EXIT_BAD_INPUT;
     preload_add(run->library);
+    preload_add_shim(run->library, RUN_UNVERSIONED_LIBRARY);
     if (!option_given(run->arguments, "no-mpi"))
         preload_add_shim(run->library, "libnestprof-mpi.so");
     if (!option_given(run->arguments, "no-petsc"))

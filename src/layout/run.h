@@ -8,6 +8,9 @@
 // Put in LD_PRELOAD by absolute path, or by this name with its folder in LD_LIBRARY_PATH where
 // the path holds a space or a colon.
 #define RUN_LIBRARY "libnestprof.so"
+// Beside it: an empty library that answers to the name which programs needed before it had a
+// version. Without it the loader would fail, or find such a program a second runtime.
+#define RUN_UNVERSIONED_LIBRARY "nestprof/libnestprof.so"
 
 // The runtime does nothing unless both of these are set. It passes every variable that starts
 // with RUN_ENV_PREFIX, and its own preloading, on to children that clear their environment.
