@@ -16,7 +16,7 @@ configure = cmake -S . -B "$(BUILD)" --log-level=WARNING -DNESTPROF_TESTS=$(1) $
 	|| { scripts/packages.sh explain build; exit 1; }
 compile = cmake --build "$(BUILD)" --parallel $(JOBS)
 
-.PHONY: all install demo test soak fuzz lint bench clean
+.PHONY: all install package demo test soak fuzz lint bench clean
 .NOTPARALLEL:
 
 all:
@@ -25,6 +25,10 @@ all:
 
 install: all
 	@cmake --install "$(BUILD)" --prefix "$(PREFIX)"
+
+package: all
+	@cpack --config "$(BUILD)/CPackConfig.cmake"
+	@cpack --config "$(BUILD)/CPackSourceConfig.cmake"
 
 demo:
 	@scripts/packages.sh install build

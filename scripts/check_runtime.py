@@ -13,6 +13,7 @@ from pathlib import Path
 
 # Before glibc 2.34, threads, timers and dlsym were in libraries of their own.
 C_LIBRARY = re.compile(r"(libc|libpthread|librt|libdl|ld-linux[\w-]*)\.so\.\d+")
+RUNTIME = re.compile(r"libnestprof\.so\.\d+")
 
 
 def output_of(*command: str) -> str:
@@ -38,7 +39,7 @@ def listed(version_script: str) -> set[str]:
 
 def violations(library: str, version_script: str) -> Iterator[str]:
     for name in dependencies(library):
-        if not C_LIBRARY.fullmatch(name) and name != "libnestprof.so":
+        if not C_LIBRARY.fullmatch(name) and not RUNTIME.fullmatch(name):
             yield f"{library} needs {name}, which is not the C library"
     symbols, patterns = exported(library), listed(version_script)
     for symbol in sorted(symbols):

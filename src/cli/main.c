@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/manual.h"
 #include "cli/progress.h"
 #include "model/store.h"
 
@@ -9,17 +10,30 @@
 #include <unistd.h>
 
 static const struct command *const commands[] = {
-    &command_run,    &command_report,  &command_top,   &command_tree,
-    &command_timers, &command_callers, &command_lines, &command_ranks,
-    &command_diff,   &command_scale,   &command_html,  &command_graph,
-    &command_flame,  &command_convert, &command_info,  &command_pack,
+    &command_run,
+    &command_report,
+    &command_top,
+    &command_tree,
+    &command_timers,
+    &command_callers,
+    &command_lines,
+    &command_ranks,
+    &command_diff,
+    &command_scale,
+    &command_html,
+    &command_graph,
+    &command_flame,
+    &command_convert,
+    &command_info,
+    &command_pack,
+    NULL,
 };
 
 static void print_overview(FILE *stream) {
     fputs("nestprof finds where a scientific or MPI program spends its time.\n\n"
           "usage: nestprof COMMAND [options]\n\nCommands\n",
           stream);
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
+    for (size_t i = 0; commands[i]; i++)
         fprintf(stream, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
     fputs("\nExample\n  nestprof run ./solver input.dat\n  nestprof top solver.nprof\n\n"
           "nestprof COMMAND --help lists a command's options.\n",
@@ -27,11 +41,11 @@ static void print_overview(FILE *stream) {
 }
 
 static const struct command *find_command(const char *name) {
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
+    for (size_t i = 0; commands[i]; i++)
         if (!strcmp(commands[i]->name, name))
             return commands[i];
     struct buffer valid = {0};
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
+    for (size_t i = 0; commands[i]; i++)
         text_add_item(&valid, commands[i]->name);
     die("there is no command '%s'. The commands are %s", name, buffer_text(&valid));
 }
@@ -46,16 +60,26 @@ static void unreadable(const char *message) {
     die("%s", message);
 }
 
+static void print_help(const char *topic) {
+    if (!topic)
+        print_overview(stdout);
+    else if (!strcmp(topic, "--man"))
+        print_man_page(commands);
+    else if (!strcmp(topic, "--bash"))
+        print_bash_completion(commands);
+    else if (!strcmp(topic, "--zsh"))
+        print_zsh_completion(commands);
+    else
+        print_command_help(find_command(topic));
+}
+
 static int dispatch(int count, char **words) {
     if (!strcmp(words[0], "--version")) {
         puts("nestprof " NESTPROF_VERSION);
         return 0;
     }
     if (!strcmp(words[0], "help") || !strcmp(words[0], "--help") || !strcmp(words[0], "-h")) {
-        if (count > 1)
-            print_command_help(find_command(words[1]));
-        else
-            print_overview(stdout);
+        print_help(count > 1 ? words[1] : NULL);
         return 0;
     }
     const struct command *command = find_command(words[0]);

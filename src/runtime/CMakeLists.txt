@@ -5,17 +5,20 @@ if(NOT IS_DIRECTORY ${arch})
 endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/arch/[^/]+/[^/]+$")
+list(FILTER sources EXCLUDE REGEX "/(arch/[^/]+|archive)/[^/]+$")
 file(GLOB arch_sources CONFIGURE_DEPENDS ${arch}/*.c)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
 add_library(nestprof_runtime SHARED ${sources} ${arch_sources})
 set_target_properties(nestprof_runtime PROPERTIES
-  OUTPUT_NAME nestprof C_VISIBILITY_PRESET hidden LINK_DEPENDS ${exports})
+  OUTPUT_NAME nestprof EXPORT_NAME nestprof VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR} C_VISIBILITY_PRESET hidden LINK_DEPENDS ${exports})
 target_include_directories(nestprof_runtime PRIVATE ${arch})
 # Always optimised: tail calls keep our thread starter out of the program's stacks.
 target_compile_options(nestprof_runtime PRIVATE
   -O2 -U_FORTIFY_SOURCE -ftls-model=initial-exec -fasynchronous-unwind-tables -fno-plt)
+# The archive is made from these objects, with tools that need plain code and data in them.
+target_compile_options(nestprof_runtime PRIVATE -fno-lto -fno-common)
 # In a short command, page faults are most of what we cost.
 if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   target_compile_options(nestprof_runtime PRIVATE -Wno-unused-command-line-argument
@@ -32,4 +35,16 @@ target_link_options(nestprof_runtime PRIVATE
 # Parts of libc that were separate before glibc 2.34.
 target_link_libraries(nestprof_runtime PRIVATE pthread dl)
 
-install(TARGETS nestprof_runtime LIBRARY DESTINATION lib)
+install(TARGETS nestprof_runtime EXPORT nestprof LIBRARY DESTINATION lib INCLUDES DESTINATION include)
+
+# See RUN_UNVERSIONED_LIBRARY. It is kept out of lib/, where ldconfig would take it for the runtime.
+file(CONFIGURE OUTPUT empty.c CONTENT "")
+add_library(nestprof_unversioned SHARED ${CMAKE_CURRENT_BINARY_DIR}/empty.c)
+set_target_properties(nestprof_unversioned PROPERTIES
+  OUTPUT_NAME nestprof LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/nestprof
+  INSTALL_RPATH $ORIGIN/.. BUILD_WITH_INSTALL_RPATH ON)
+target_link_options(nestprof_unversioned PRIVATE -nostdlib LINKER:--no-as-needed ${QUICK_TO_LOAD})
+target_link_libraries(nestprof_unversioned PRIVATE nestprof_runtime)
+install(TARGETS nestprof_unversioned LIBRARY DESTINATION lib/nestprof)
+
+add_subdirectory(archive)

@@ -1,0 +1,42 @@
+"""The recipe for Spack 1.0 and later. docs/install.md has the commands."""
+
+# Its imports exist only inside Spack.
+# mypy: ignore-errors
+
+import os
+
+from spack.package import depends_on, license, variant, version
+from spack_repo.builtin.build_systems.cmake import CMakePackage
+
+
+class Nestprof(CMakePackage):
+    """A profiler for scientific and MPI programs."""
+
+    # The archive that `make package` writes, in the current directory.
+    url = f"file://{os.getcwd()}/nestprof-1.0.0.tar.gz"
+    manual_download = True
+
+    license("MIT")
+
+    version("1.0.0")
+
+    variant("mpi", default=False, description="Pack over MPI (profiling MPI does not need this)")
+    variant("fortran", default=True, description="Build nestprof.mod")
+    variant("graphviz", default=False, description="Draw call graphs")
+
+    depends_on("c", type="build")
+    depends_on("cxx", type="build")  # for the demangler in its library
+    depends_on("fortran", type="build", when="+fortran")
+    depends_on("cmake@3.18:", type="build")
+    depends_on("pkgconfig", type="build")
+    depends_on("elfutils")
+    depends_on("zlib-api")
+    depends_on("zstd")
+    depends_on("mpi", when="+mpi")
+    depends_on("graphviz", type="run", when="+graphviz")
+
+    def cmake_args(self) -> list[str]:
+        arguments = [self.define_from_variant("NESTPROF_MPI", "mpi")]
+        if self.spec.satisfies("~fortran"):
+            arguments.append(self.define("NESTPROF_FORTRAN", False))
+        return arguments

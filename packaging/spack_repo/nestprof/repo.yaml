@@ -1,0 +1,3 @@
+repo:
+  namespace: nestprof
+  api: v2.0
