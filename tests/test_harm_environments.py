@@ -18,6 +18,15 @@ def children(build_program):
     return build_program("harm_children.c")
 
 
+def test_no_library_weakens_a_hardened_program():
+    libraries = list(RUNTIME.parent.glob("libnestprof*.so"))
+    assert len(libraries) == 3
+    for library in libraries:
+        headers = execute(["objdump", "--private-headers", library]).stdout
+        assert " RELRO " in headers, library
+        assert "flags rwx" not in headers, library
+
+
 @pytest.mark.parametrize("flags", ["-DOWN_MALLOC -fno-builtin", "-ltcmalloc"])
 def test_another_malloc(unharmed, nestprof, build_program, require, flags):
     require("libtcmalloc")

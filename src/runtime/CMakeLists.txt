@@ -24,9 +24,8 @@ if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   target_compile_options(nestprof_runtime PRIVATE -Wno-unused-command-line-argument
     -specs=${CMAKE_CURRENT_SOURCE_DIR}/compact_data.specs)
 endif()
-# Two mappings instead of five, in every process of a run. A read-only GOT would protect little,
-# beside our writable tables of the functions that we stand in front of.
-set(QUICK_TO_LOAD LINKER:-z,noseparate-code LINKER:-z,norelro)
+# Two mappings fewer, in every process of a run.
+set(QUICK_TO_LOAD LINKER:-z,noseparate-code LINKER:-z,relro)
 set(QUICK_TO_LOAD ${QUICK_TO_LOAD} PARENT_SCOPE)
 # Bound at load, because a signal handler must never enter the lazy binder.
 target_link_options(nestprof_runtime PRIVATE
