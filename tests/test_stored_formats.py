@@ -1,4 +1,8 @@
-"""Files of every format version still open whole. Each is examples/flame.c on two ranks."""
+"""Files of every format version still open whole.
+
+flame.nprof is examples/flame.c on two ranks, serial.nprof the same without MPI, and script.nprof.d
+a shell with six short commands, which share a pool.
+"""
 
 import tarfile
 
@@ -9,13 +13,17 @@ import support
 VERSION_1 = support.ROOT / "tests" / "fixtures" / "v1"
 
 
+def unpack(name, folder):
+    with tarfile.open(VERSION_1 / f"{name}.tar.gz") as archive:
+        archive.extractall(folder)
+    return folder / name
+
+
 @pytest.fixture(params=["file", "run directory"])
 def version_1(request, tmp_path):
     if request.param == "file":
         return VERSION_1 / "flame.nprof"
-    with tarfile.open(VERSION_1 / "flame.nprof.d.tar.gz") as archive:
-        archive.extractall(tmp_path)
-    return tmp_path / "flame.nprof.d"
+    return unpack("flame.nprof.d", tmp_path)
 
 
 def test_version_1_keeps_its_run_and_samples(nestprof, version_1):
@@ -43,3 +51,19 @@ def test_version_1_keeps_its_timers_and_mpi(nestprof, version_1):
 def test_a_version_1_file_keeps_its_names_and_lines(nestprof):
     rows = nestprof.json("lines", VERSION_1 / "flame.nprof", "^react$")["rows"]
     assert next(row["self"] for row in rows if row["line"] == 74) == pytest.approx(0.0039965835)
+
+
+def test_a_version_1_file_keeps_its_labels(nestprof):
+    info = nestprof.json("info", VERSION_1 / "serial.nprof")
+    assert (info["ranks"], info["samples"], info["labels"]) == (1, 506, {"mesh": "fine"})
+
+
+def test_a_version_1_pool_keeps_its_processes(nestprof, tmp_path):
+    directory = unpack("script.nprof.d", tmp_path)
+    assert sorted(path.suffix for path in directory.iterdir()) == [".arena", ".pool"]
+    nestprof("pack", directory, "-o", "packed.nprof", check=True)
+    for profile in (unpack("script.nprof.d", tmp_path / "again"), "packed.nprof"):
+        info = nestprof.json("info", profile)
+        counters = {counter["name"]: counter["value"] for counter in info["counters"]}
+        assert (counters["processes"], counters["page-faults"], info["complete"]) == (7, 448, True)
+        assert (info["wall"], info["cpu"]) == pytest.approx((0.008175711, 0.005228163))

@@ -1,0 +1,69 @@
+"""What a build offers to scripts and programs, as the lines of the lists in tests/interface/."""
+
+import re
+
+from support import BUILD, ROOT, execute
+
+FIXTURES = ROOT / "tests" / "fixtures" / "v1"
+
+
+def symbols(nestprof):
+    """Ours by name. Those that the shims stand in front of belong to MPI and PETSc."""
+    table = execute(["nm", "--dynamic", "--defined-only", BUILD / "lib/libnestprof.so"]).stdout
+    return set(re.findall(r" (nestprof_(?!private_)\w+)$", table, re.MULTILINE))
+
+
+def commands(nestprof):
+    return re.findall(r"^  ([a-z]+) +[A-Z]", nestprof("help", check=True).stdout, re.MULTILINE)
+
+
+def options(nestprof, command):
+    """(short flag or "", long flag, the name of its value or "") of each option."""
+    text = nestprof("help", command, check=True, env={"COLUMNS": 1000}).stdout
+    return re.findall(r"^  (?:(-\w), )?(--[a-z-]+)(?: ([A-Z=]+|\w+\|[\w|]+) )?", text, re.MULTILINE)
+
+
+def flags(nestprof):
+    lines = set()
+    for command in commands(nestprof):
+        lines.add(command)
+        for short, long, value in options(nestprof, command):
+            lines |= {f"{command} {flag}{' VALUE' * bool(value)}" for flag in (short, long) if flag}
+    return lines
+
+
+def settings(nestprof):
+    sources = "".join(path.read_text() for path in ROOT.glob("src/**/*.[ch]"))
+    return set(re.findall(r'"(NESTPROF_[A-Z_]*[A-Z])"', sources))
+
+
+def fields_of(value, path):
+    if isinstance(value, dict):
+        for key, member in value.items():
+            name = f"{path}.{key}"
+            yield name
+            if key not in ("labels", "facts"):  # their keys are data
+                yield from fields_of(member, name)
+    elif isinstance(value, list):
+        for item in value:
+            yield from fields_of(item, f"{path}[]")
+
+
+def json_fields(nestprof):
+    """From stored profiles, so that the same parts of each document appear every time."""
+    flame, serial = FIXTURES / "flame.nprof", FIXTURES / "serial.nprof"
+    views = [
+        *([view, flame] for view in ("report", "top", "tree", "timers", "ranks", "info")),
+        ["report", serial],
+        ["info", serial],
+        ["timers", flame, "--functions"],
+        ["callers", flame, "^react$"],
+        ["lines", flame, "^react$"],
+        ["diff", serial, flame],
+        ["diff", serial, flame, "--tree"],
+        ["scale", serial, flame],
+    ]
+    return {field for view in views for field in fields_of(nestprof.json(*view), view[0])}
+
+
+LISTS = {"symbols": symbols, "flags": flags, "settings": settings, "json": json_fields}
