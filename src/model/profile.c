@@ -71,6 +71,8 @@ uint32_t profile_function(struct profile *profile, struct function function) {
 }
 
 uint32_t profile_frame(struct profile *profile, struct frame frame) {
+    for (size_t id = profile->frame_ids.entries.count; id < profile->frames.count; id++)
+        dictionary_intern(&profile->frame_ids, &profile->frames.items[id], sizeof frame);
     uint32_t id = dictionary_intern(&profile->frame_ids, &frame, sizeof frame);
     if (id == profile->frames.count)
         VECTOR_PUSH(profile->frames, frame);

@@ -161,6 +161,7 @@ text_id profile_text(struct profile *profile, const char *text);                
 text_id profile_bytes(struct profile *profile, const char *bytes, size_t size); // up to any NUL
 uint32_t profile_module(struct profile *profile, struct module module);
 uint32_t profile_function(struct profile *profile, struct function function);
+// A reader that knows its frames to be distinct may push them itself.
 uint32_t profile_frame(struct profile *profile, struct frame frame);
 // The frame of a timer, stage, loss or function of which only the name is known.
 uint32_t profile_named_frame(struct profile *profile, enum function_kind kind, const char *name);

@@ -74,19 +74,22 @@ uint32_t table_series(struct table *table, enum series_kind kind, uint32_t threa
     return id;
 }
 
+double *table_add_cell(struct table *table, uint32_t series_id, uint32_t node) {
+    struct series *series = &table->series.items[series_id];
+    size_t width = table->columns.count;
+    VECTOR_PUSH(series->nodes, node);
+    series->values.count += width;
+    VECTOR_RESERVE(series->values, series->values.count);
+    return memset(series->values.items + series->values.count - width, 0, width * sizeof(double));
+}
+
 double *table_cell(struct table *table, uint32_t series_id, uint32_t node) {
     struct series *series = &table->series.items[series_id];
     for (size_t cell = series->cell_of.count; cell < series->nodes.count; cell++)
         id_map_intern(&series->cell_of, series->nodes.items[cell], (uint32_t)cell);
-    size_t width = table->columns.count;
     size_t cell = id_map_intern(&series->cell_of, node, (uint32_t)series->nodes.count);
-    if (cell == series->nodes.count) {
-        VECTOR_PUSH(series->nodes, node);
-        series->values.count += width;
-        VECTOR_RESERVE(series->values, series->values.count);
-        memset(series->values.items + cell * width, 0, width * sizeof(double));
-    }
-    return series->values.items + cell * width;
+    return cell == series->nodes.count ? table_add_cell(table, series_id, node)
+                                       : series->values.items + cell * table->columns.count;
 }
 
 void table_rest_series(struct table *table, uint32_t series) {

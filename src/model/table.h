@@ -82,6 +82,8 @@ uint32_t table_column(struct table *table, uint32_t metric, enum column_role rol
 uint32_t table_series(struct table *table, enum series_kind kind, uint32_t thread);
 // The node's values, one per column, zero when new. Valid until the table next changes.
 double *table_cell(struct table *table, uint32_t series, uint32_t node);
+// The same for a node that is known to have no cell in the series yet.
+double *table_add_cell(struct table *table, uint32_t series, uint32_t node);
 
 // Frees the cache of a series that is unlikely to grow again. A reader that knows its nodes and
 // cells to be distinct may push them itself: the caches catch up on their next use.
