@@ -17,12 +17,9 @@ static inline struct dictionary_slot *slot_for(const struct dictionary *dictiona
     size_t mask = dictionary->slot_count - 1;
     for (size_t index = hash & mask;; index = (index + 1) & mask) {
         struct dictionary_slot *slot = &dictionary->slots[index];
-        if (!slot->id_plus_one)
-            return slot;
-        if (slot->hash != hash)
-            continue;
-        const struct dictionary_entry *entry = &dictionary->entries.items[slot->id_plus_one - 1];
-        if (entry->size == size && (!size || !memcmp(entry->bytes, bytes, size)))
+        if (!slot->id_plus_one ||
+            (slot->hash == hash &&
+             dictionary_matches(dictionary, slot->id_plus_one - 1, bytes, size)))
             return slot;
     }
 }

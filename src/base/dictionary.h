@@ -5,6 +5,9 @@
 #include "base/id_map.h"
 #include "base/vector.h"
 
+#include <stdbool.h>
+#include <string.h>
+
 struct dictionary_entry {
     const char *bytes; // owned by the dictionary, never moved, followed by a NUL
     size_t size;
@@ -26,6 +29,12 @@ void dictionary_free(struct dictionary *dictionary);
 
 static inline const char *dictionary_text(const struct dictionary *dictionary, uint32_t id) {
     return dictionary->entries.items[id].bytes;
+}
+
+static inline bool dictionary_matches(const struct dictionary *dictionary, uint32_t id,
+                                      const void *bytes, size_t size) {
+    const struct dictionary_entry *entry = &dictionary->entries.items[id];
+    return entry->size == size && (!size || !memcmp(entry->bytes, bytes, size));
 }
 
 #endif

@@ -28,20 +28,6 @@ bool take_text(const char **text, const char *expected) {
     return true;
 }
 
-bool take_integer(const char **text, uint64_t *value) {
-    const char *start = skip_blanks(*text), *next = start;
-    uint64_t sum = 0;
-    for (; is_digit(*next); next++)
-        if (__builtin_mul_overflow(sum, 10, &sum) ||
-            __builtin_add_overflow(sum, (uint64_t)(*next - '0'), &sum))
-            return false;
-    if (next == start)
-        return false;
-    *value = sum;
-    *text = next;
-    return true;
-}
-
 bool take_hex(const char **text, uint64_t *value) {
     const char *start = skip_blanks(*text);
     start += start[0] == '0' && start[1] == 'x' ? 2 : 0;

@@ -25,9 +25,22 @@ bool ends_with(const char *text, const char *suffix);
 
 // These skip blanks first.
 bool take_text(const char **text, const char *expected);
-bool take_integer(const char **text, uint64_t *value);
 bool take_hex(const char **text, uint64_t *value);  // with or without "0x"
 bool take_number(const char **text, double *value); // decimal and finite
+
+static inline bool take_integer(const char **text, uint64_t *value) {
+    const char *start = skip_blanks(*text), *next = start;
+    uint64_t sum = 0;
+    for (; is_digit(*next); next++)
+        if (__builtin_mul_overflow(sum, 10, &sum) ||
+            __builtin_add_overflow(sum, (uint64_t)(*next - '0'), &sum))
+            return false;
+    if (next == start)
+        return false;
+    *value = sum;
+    *text = next;
+    return true;
+}
 
 bool is_number(const char *text, double *value); // and nothing else but blanks
 

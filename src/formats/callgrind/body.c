@@ -11,7 +11,7 @@ uint32_t callgrind_series(struct callgrind *state) {
     return state->series = table_series(state->table, SERIES_THREAD, thread);
 }
 
-static bool take_count(const char **text, uint64_t *value) {
+static inline bool take_count(const char **text, uint64_t *value) {
     const char *start = skip_blanks(*text);
     return start[0] == '0' && start[1] == 'x' ? take_hex(text, value) : take_integer(text, value);
 }
@@ -33,8 +33,7 @@ static uint32_t node_of_place(struct callgrind *state) {
     if (state->line_position < state->position_count)
         place.line = (uint32_t)state->positions[state->line_position];
     if (state->place_node == NO_ID || memcmp(&place, &state->place, sizeof place) != 0)
-        state->place_node =
-            table_child(state->table, ROOT_NODE, profile_frame(state->profile, place));
+        state->place_node = callgrind_place(&state->graph, place.function, place.file, place.line);
     state->place = place;
     return state->place_node;
 }
@@ -42,9 +41,9 @@ static uint32_t node_of_place(struct callgrind *state) {
 static uint32_t node_of_call(struct callgrind *state) {
     uint32_t module = state->has_callee_module ? state->callee_module : state->module;
     state->has_callee_module = false;
-    struct frame callee = {.function = foreign_known_function(state->profile, &state->functions,
-                                                              state->callee_name, module)};
-    return table_child(state->table, node_of_place(state), profile_frame(state->profile, callee));
+    uint32_t callee =
+        foreign_known_function(state->profile, &state->functions, state->callee_name, module);
+    return callgrind_call(&state->graph, state->function, node_of_place(state), callee);
 }
 
 const char *callgrind_costs(struct callgrind *state, const char *text) {
@@ -58,7 +57,7 @@ const char *callgrind_costs(struct callgrind *state, const char *text) {
     if (state->function == NO_ID || !state->events.count)
         return "a cost comes before `events:` and `fn=`";
     uint32_t node = is_call ? node_of_call(state) : node_of_place(state);
-    double *cell = table_cell(state->table, callgrind_series(state), node);
+    double *cell = callgrind_cell(&state->graph, callgrind_series(state), node);
     cell[state->calls_column] += is_call ? state->calls : 0;
     state->has_costs = true;
     for (size_t i = 0; *skip_blanks(text); i++) {
@@ -85,38 +84,65 @@ static text_id resolve(struct callgrind *state, enum name_space space, const cha
                  : id_map_find(&state->names[space], id);
 }
 
+// Callgrind writes "???" for a file or an object that it does not know.
+static text_id known_path(struct callgrind *state, text_id path) {
+    return strcmp(text_of(state->profile, path), "???") != 0 ? path : NO_TEXT;
+}
+
 static uint32_t module_named(struct callgrind *state, text_id path) {
-    return path ? profile_module(state->profile, (struct module){.path = path}) : NO_ID;
+    return known_path(state, path) ? profile_module(state->profile, (struct module){.path = path})
+                                   : NO_ID;
 }
 
-static void apply_name(struct callgrind *state, const char *key, text_id name) {
-    bool unknown = !strcmp(text_of(state->profile, name), "???");
-    if (!strcmp(key, "fn")) {
-        state->function =
-            foreign_known_function(state->profile, &state->functions, name, state->module);
-        state->file = state->function_file ?: state->file;
-    } else if (!strcmp(key, "cfn")) {
-        state->callee_name = name;
-    } else if (!strcmp(key, "ob")) {
-        state->module = module_named(state, unknown ? NO_TEXT : name);
-    } else if (!strcmp(key, "cob")) {
-        state->callee_module = module_named(state, unknown ? NO_TEXT : name);
-        state->has_callee_module = true;
-    } else if (key[0] == 'f') {
-        state->file = unknown ? NO_TEXT : name;
-        state->function_file = key[1] == 'l' ? state->file : state->function_file;
-    }
+static void set_function(struct callgrind *state, text_id name) {
+    state->function =
+        foreign_known_function(state->profile, &state->functions, name, state->module);
+    state->file = state->function_file ?: state->file;
 }
 
-const char *callgrind_setting(struct callgrind *state, const char *key, const char *value,
+static void set_callee(struct callgrind *state, text_id name) {
+    state->callee_name = name;
+}
+
+static void set_file(struct callgrind *state, text_id name) {
+    state->file = known_path(state, name);
+}
+
+static void set_function_file(struct callgrind *state, text_id name) {
+    state->function_file = state->file = known_path(state, name);
+}
+
+static void set_module(struct callgrind *state, text_id name) {
+    state->module = module_named(state, name);
+}
+
+static void set_callee_module(struct callgrind *state, text_id name) {
+    state->callee_module = module_named(state, name);
+    state->has_callee_module = true;
+}
+
+static const struct {
+    char key[8];
+    enum name_space space;
+    void (*apply)(struct callgrind *, text_id); // NULL if the line only defines an id
+} name_keys[] = {{"cfn", FUNCTION_NAMES, set_callee},
+                 {"fi", FILE_NAMES, set_file},
+                 {"fe", FILE_NAMES, set_file},
+                 {"cfi", FILE_NAMES, NULL},
+                 {"fn", FUNCTION_NAMES, set_function},
+                 {"cob", OBJECT_NAMES, set_callee_module},
+                 {"fl", FILE_NAMES, set_function_file},
+                 {"ob", OBJECT_NAMES, set_module},
+                 {"cfl", FILE_NAMES, NULL},
+                 {"jfi", FILE_NAMES, NULL},
+                 {"jfn", FUNCTION_NAMES, NULL},
+                 {"frfn", FUNCTION_NAMES, NULL}};
+
+const char *callgrind_setting(struct callgrind *state, const char *word, const char *value,
                               bool *known) {
-    static const struct {
-        const char *key;
-        enum name_space space;
-    } keys[] = {{"fn", FUNCTION_NAMES}, {"cfn", FUNCTION_NAMES}, {"fi", FILE_NAMES},
-                {"fe", FILE_NAMES},     {"cfi", FILE_NAMES},     {"fl", FILE_NAMES},
-                {"cob", OBJECT_NAMES},  {"ob", OBJECT_NAMES},    {"cfl", FILE_NAMES},
-                {"jfi", FILE_NAMES},    {"jfn", FUNCTION_NAMES}, {"frfn", FUNCTION_NAMES}};
+    char key[sizeof name_keys->key] = ""; // padded, to be compared in one step
+    for (size_t i = 0; i + 1 < sizeof key && word[i]; i++)
+        key[i] = word[i];
     *known = true;
     if (!strcmp(key, "calls")) {
         uint64_t calls = 0;
@@ -124,14 +150,14 @@ const char *callgrind_setting(struct callgrind *state, const char *key, const ch
         state->calls = (double)calls;
         return state->in_call ? NULL : "the number of calls is missing";
     }
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        if (strcmp(key, keys[i].key) != 0)
+    for (size_t i = 0; i < COUNT_OF(name_keys); i++) {
+        if (memcmp(key, name_keys[i].key, sizeof key) != 0)
             continue;
-        text_id name = resolve(state, keys[i].space, value);
+        text_id name = resolve(state, name_keys[i].space, value);
         if (name == NO_ID)
             return "a name's id is used before it is defined";
-        if (strlen(key) < 4)
-            apply_name(state, key, name);
+        if (name_keys[i].apply)
+            name_keys[i].apply(state, name);
         return NULL;
     }
     state->in_jump = !strcmp(key, "jump") || !strcmp(key, "jcnd");

@@ -18,7 +18,7 @@ static void end_part(struct callgrind *state, bool whole) {
     bool declared = whole && (state->has_summary || state->has_totals);
     for (size_t i = 0; (declared || state->has_costs) && i < state->events.count; i++) {
         struct event *event = &state->events.items[i];
-        table_cell(state->table, callgrind_series(state), ROOT_NODE)[event->total] +=
+        callgrind_cell(&state->graph, callgrind_series(state), ROOT_NODE)[event->total] +=
             declared && event->declared > 0 ? event->declared : event->counted;
         event->declared = event->counted = 0;
     }
@@ -94,17 +94,29 @@ static const char *read_header(struct callgrind *state, const char *key, char *v
     return NULL;
 }
 
+// Not "- 3 -" or "-----", which a batch system may write.
+static bool has_only_numbers(const char *text) {
+    static const bool allowed[256] = {
+        ['0' ... '9'] = true, ['a' ... 'f'] = true, ['x'] = true, ['+'] = true, ['-'] = true,
+        ['*'] = true,         ['.'] = true,         [' '] = true, ['\t'] = true};
+    if ((*text == '+' || *text == '-') && (!text[1] || is_blank(text[1])))
+        return false;
+    while (allowed[(uint8_t)*text] && memcmp(text, "--", 2) != 0)
+        text++;
+    return !*text;
+}
+
 static const char *read_line(struct callgrind *state, char *text, bool *known) {
     *known = true;
     if (is_digit(*text) || *text == '+' || *text == '-' || *text == '*') {
         // Outside a part, such a line is a batch system's.
-        *known = state->events.count && !state->has_totals &&
-                 strspn(text, "0123456789abcdefx+-*. \t") == strlen(text) &&
-                 (strcspn(text, " \t") > 1 || is_digit(*text) || *text == '*') &&
-                 !strstr(text, "--");
+        *known = state->events.count && !state->has_totals && has_only_numbers(text);
         return *known ? callgrind_costs(state, text) : NULL;
     }
-    char *sign = text + strspn(text, "abcdefghijklmnopqrstuvwxyz"), kind = *sign;
+    char *sign = text;
+    while (*sign >= 'a' && *sign <= 'z')
+        sign++;
+    char kind = *sign;
     if (sign == text || (kind != '=' && kind != ':')) {
         *known = false;
         return NULL;
@@ -149,7 +161,9 @@ static struct profile *read_callgrind(struct input *input, struct error *error) 
                               .module = NO_ID,
                               .function = NO_ID,
                               .place_node = NO_ID};
+    state.graph = (struct callgrind_graph){.profile = profile, .table = state.table};
     bool valid = read_lines(&state, input, error);
+    callgrind_graph_free(&state.graph);
     VECTOR_FREE(state.events);
     id_map_free(&state.thread_of);
     id_map_free(&state.functions);

@@ -2,7 +2,7 @@
 #ifndef NESTPROF_FORMATS_CALLGRIND_STATE_H
 #define NESTPROF_FORMATS_CALLGRIND_STATE_H
 
-#include "formats/foreign.h"
+#include "formats/callgrind/graph.h"
 
 enum name_space {
     FUNCTION_NAMES,
@@ -25,6 +25,7 @@ struct event {
 struct callgrind {
     struct profile *profile;
     struct table *table;
+    struct callgrind_graph graph;
     uint32_t calls_column;
     struct id_map thread_of;
     uint32_t thread_number, series; // the series is NO_ID until the thread has a cost

@@ -1,13 +1,10 @@
 // Folded stacks: "root;...;leaf weight".
-#include "formats/foreign.h"
+#include "formats/folded/stacks.h"
 
 struct folded {
     struct profile *profile;
     struct table *table;
-    struct dictionary stacks, names;
-    VECTOR(uint32_t) stack_nodes, name_frames;
     struct id_map thread_of_rank;
-    const char *excess; // or NULL
 };
 
 static bool is_comment(const char *text) {
@@ -65,38 +62,6 @@ static bool recognise(const struct preview *preview) {
                   : stacks && stacks == lines && preview->is_last;
 }
 
-static uint32_t frame_named(struct folded *folded, const char *name, size_t size) {
-    uint32_t id = dictionary_intern(&folded->names, name, size);
-    if (id < folded->name_frames.count)
-        return folded->name_frames.items[id];
-    // stackcollapse-perf marks kernel, generated and inlined code.
-    bool marked = size > 4 && !memcmp(name + size - 4, "_[", 2) && name[size - 1] == ']' &&
-                  strchr("kjiw", name[size - 2]);
-    char *plain = copy_bytes(name, marked ? size - 4 : size);
-    VECTOR_PUSH(folded->name_frames,
-                foreign_frame(folded->profile, trim(plain), NO_ID,
-                              marked && name[size - 2] == 'i' ? FRAME_INLINED : 0));
-    free(plain);
-    return folded->name_frames.items[id];
-}
-
-static uint32_t node_of_stack(struct folded *folded, const char *stack, size_t size) {
-    uint32_t id = dictionary_intern(&folded->stacks, stack, size), node = ROOT_NODE;
-    if (id < folded->stack_nodes.count)
-        return folded->stack_nodes.items[id];
-    size_t depth = 0;
-    for (const char *name = stack, *limit = stack + size, *end; name < limit && !folded->excess;
-         name = end + 1) {
-        end = memchr(name, ';', (size_t)(limit - name)) ?: limit;
-        if (end == name)
-            continue;
-        node = table_child(folded->table, node, frame_named(folded, name, (size_t)(end - name)));
-        folded->excess = foreign_excess(folded->table, ++depth);
-    }
-    VECTOR_PUSH(folded->stack_nodes, node);
-    return node;
-}
-
 // Each line stands alone, so the lines of several ranks can be told apart.
 static uint32_t series_of_rank(struct folded *folded, int rank) {
     struct profile *profile = folded->profile;
@@ -113,9 +78,10 @@ static struct profile *read_folded(struct input *input, struct error *error) {
     struct profile *profile = profile_new("folded");
     struct folded folded = {.profile = profile, .table = profile_add_table(profile, SHAPE_TREE)};
     table_column(folded.table, profile_metric(profile, "weight", "count", 1, 0), COLUMN_SELF);
+    struct folded_stacks stacks = {.profile = profile, .table = folded.table};
     struct strays strays = {0};
     struct line line;
-    while (!folded.excess && input_line(input, &line)) {
+    while (!stacks.excess && input_line(input, &line)) {
         double weight;
         if (is_comment(line.text))
             continue;
@@ -123,7 +89,7 @@ static struct profile *read_folded(struct input *input, struct error *error) {
         if (line.unfinished && (input_was_cut(input) || (!size && strchr(line.text, ';')))) {
             foreign_cut_short(profile, "line", line.number);
         } else if (size) {
-            uint32_t node = node_of_stack(&folded, line.text, size);
+            uint32_t node = folded_stack_node(&stacks, line.text, size);
             *table_cell(folded.table, series_of_rank(&folded, line.rank), node) += weight;
             line.rank = -1;
             strays_note_data(&strays, &line, error);
@@ -134,13 +100,10 @@ static struct profile *read_folded(struct input *input, struct error *error) {
     if (!profile->ranks.count)
         profile_add_rank(profile, 0);
     strays_warn(&strays, profile);
-    dictionary_free(&folded.stacks);
-    dictionary_free(&folded.names);
-    VECTOR_FREE(folded.stack_nodes);
-    VECTOR_FREE(folded.name_frames);
+    folded_stacks_free(&stacks);
     id_map_free(&folded.thread_of_rank);
     return foreign_result(profile,
-                          !folded.excess || fail_at_line(error, &line, "%s", folded.excess));
+                          !stacks.excess || fail_at_line(error, &line, "%s", stacks.excess));
 }
 
 const struct reader reader_folded = {.name = "folded", .recognise = recognise, .read = read_folded};

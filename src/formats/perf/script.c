@@ -7,6 +7,11 @@ struct known_frame {
     uint64_t address;
     uint32_t frame;         // NO_ID for a line that is no frame
     uint32_t inlined_frame; // or NO_ID
+    uint32_t next_line;     // that came after it last time, or NO_ID
+};
+
+struct step {
+    uint32_t line, node;
 };
 
 struct script {
@@ -21,6 +26,10 @@ struct script {
     uint32_t thread, own_line;
     double weight;
     VECTOR(uint32_t) stack; // of lines
+
+    // The sample before, root first. The next often starts alike.
+    struct table *last_table;
+    VECTOR(struct step) last_path;
 };
 
 enum {
@@ -66,7 +75,8 @@ static struct known_frame learn_frame(struct profile *profile, char *text) {
     if (!parse_frame_line(text, &line))
         return (struct known_frame){.frame = NO_ID};
     uint32_t module = line.inlined ? NO_ID : foreign_module(profile, line.object);
-    struct known_frame known = {.address = line.address, .inlined_frame = NO_ID};
+    struct known_frame known = {
+        .address = line.address, .inlined_frame = NO_ID, .next_line = NO_ID};
     if (!*line.symbol || !strcmp(line.symbol, "[unknown]")) {
         struct function nameless = {
             .name = profile_text(profile, "[unknown]"), .module = module, .kind = KIND_NAMELESS};
@@ -97,22 +107,55 @@ static uint32_t frame_line(struct script *script, const char *text, size_t size)
     return dictionary_intern(&script->lines, text, size);
 }
 
+// A frame mostly has the caller that it had last time, and comparing costs less than looking up.
+static uint32_t next_frame_line(struct script *script, const struct line *line) {
+    if (!script->stack.count)
+        return frame_line(script, line->text, line->size);
+    uint32_t callee = script->stack.items[script->stack.count - 1];
+    uint32_t id = script->known.items[callee].next_line;
+    if (id != NO_ID && dictionary_matches(&script->lines, id, line->text, line->size))
+        return id;
+    id = frame_line(script, line->text, line->size);
+    if (id != NO_ID)
+        script->known.items[callee].next_line = id;
+    return id;
+}
+
+static struct step step_into(struct script *script, struct step from, uint32_t line) {
+    const struct known_frame *known = script->known.items;
+    // Without a holder at the same address, "(inlined)" only marks another name of a function.
+    bool inlined = known[line].inlined_frame != NO_ID && from.line != NO_ID &&
+                   known[from.line].address == known[line].address;
+    uint32_t frame = inlined ? known[line].inlined_frame : known[line].frame;
+    return (struct step){line, table_child(script->table, from.node, frame)};
+}
+
+// Empties the stack.
+static uint32_t node_of_stack(struct script *script) {
+    size_t left = script->stack.count, shared = 0;
+    const uint32_t *lines = script->stack.items;
+    struct step step = {NO_ID, ROOT_NODE};
+    for (; left && script->last_table == script->table && shared < script->last_path.count &&
+           script->last_path.items[shared].line == lines[left - 1];
+         left--)
+        step = script->last_path.items[shared++];
+    script->last_table = script->table;
+    script->last_path.count = shared;
+    for (; left; left--) {
+        step = step_into(script, step, lines[left - 1]);
+        VECTOR_PUSH(script->last_path, step);
+    }
+    script->stack.count = 0;
+    return step.node;
+}
+
 static void finish_sample(struct script *script) {
     struct table *table = script->table;
     if (!table)
         return;
     if (!script->stack.count && script->own_line != NO_ID)
         VECTOR_PUSH(script->stack, script->own_line);
-    uint32_t node = ROOT_NODE;
-    const struct known_frame *caller = NULL;
-    for (; script->stack.count; script->stack.count--) {
-        const struct known_frame *known =
-            &script->known.items[script->stack.items[script->stack.count - 1]];
-        // Without a holder at the same address, "(inlined)" only marks another name of a function.
-        bool inlined = known->inlined_frame != NO_ID && caller && caller->address == known->address;
-        node = table_child(table, node, inlined ? known->inlined_frame : known->frame);
-        caller = known;
-    }
+    uint32_t node = node_of_stack(script);
     double *cell = table_cell(table, table_series(table, SERIES_THREAD, script->thread), node);
     cell[0] += script->weight;
     cell[1]++;
@@ -177,8 +220,7 @@ static bool read_line(struct script *script, struct line *line, struct error *er
         start_sample(script, &header);
         return strays_note_data(&script->strays, line, error);
     }
-    uint32_t frame =
-        script->table && line->size ? frame_line(script, line->text, line->size) : NO_ID;
+    uint32_t frame = script->table && line->size ? next_frame_line(script, line) : NO_ID;
     if (frame != NO_ID)
         VECTOR_PUSH(script->stack, frame);
     else if (line->text[0] == '#')
@@ -211,8 +253,8 @@ static struct profile *read_script(struct input *input, struct error *error) {
     bool valid = true, cut = false;
     struct line line = {0};
     while (valid && !cut && input_line(input, &line)) {
-        bool in_stack = script.table && *skip_blanks(line.text);
-        cut = line.unfinished && in_stack && !ends_with(line.text, ")") && !script.strays.pending;
+        cut = line.unfinished && script.table && *skip_blanks(line.text) &&
+              !ends_with(line.text, ")") && !script.strays.pending;
         valid = cut || read_line(&script, &line, error);
     }
     if (cut)
@@ -225,6 +267,7 @@ static struct profile *read_script(struct input *input, struct error *error) {
     dictionary_free(&script.events);
     VECTOR_FREE(script.known);
     VECTOR_FREE(script.stack);
+    VECTOR_FREE(script.last_path);
     id_map_free(&script.thread_of);
     return foreign_result(script.profile, valid);
 }
