@@ -67,6 +67,7 @@ struct listing {
     double total;               // of the selected data
     double samples;             // behind it, over all chosen ranks
     double overlap;             // as in a row, for the outermost rows
+    double threshold;           // the share under which a tree's branches were gathered
     const char *sampled_metric; // behind the rows' sampled values, or NULL
     VECTOR(struct row) rows;
     size_t rows_left_out; // by a limit on their number

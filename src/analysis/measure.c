@@ -3,14 +3,19 @@
 #include <math.h>
 #include <string.h>
 
+struct row row_of_spread(const struct column_spread *spread, size_t index,
+                         enum statistic statistic) {
+    struct row row = row_unknown((struct label){0});
+    row.self = spread_reduce(&spread->self[index], statistic);
+    spread_into_row(&spread->total[index], statistic, &row);
+    return row;
+}
+
 struct row *measure_values(const struct query *query, const struct plan *plan, double *whole) {
     struct row *rows = allocate(plan->row_count, sizeof *rows);
     struct column_spread spread = spread_of_column(query, plan, query_column(query, query->metric));
-    for (size_t i = 0; i < plan->row_count; i++) {
-        rows[i] = row_unknown((struct label){0});
-        rows[i].self = spread_reduce(&spread.self[i], query->statistic);
-        spread_into_row(&spread.total[i], query->statistic, &rows[i]);
-    }
+    for (size_t i = 0; i < plan->row_count; i++)
+        rows[i] = row_of_spread(&spread, i, query->statistic);
     *whole = spread_reduce(&spread.whole, query->statistic);
     column_spread_free(&spread);
     return rows;

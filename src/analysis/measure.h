@@ -13,6 +13,9 @@ struct row *measure_rows(const struct query *query, const struct plan *plan,
 // The same with only self, total and its spread, which is quicker.
 struct row *measure_values(const struct query *query, const struct plan *plan, double *whole);
 
+struct row row_of_spread(const struct column_spread *spread, size_t index,
+                         enum statistic statistic); // one such row
+
 // Whether a row has nothing to show on any chosen rank.
 bool row_is_empty(const struct row *row);
 

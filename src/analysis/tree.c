@@ -15,20 +15,33 @@ static uint32_t add_row(struct loose_rows *tree, uint32_t parent, struct label l
 // For each path, the largest value on any rank, at or below it; negative if there is nothing there
 // at all. A count of calls can be larger below than above.
 static double *sizes_of(const struct paths *paths, const struct query *query, double *whole) {
-    struct row *rows = measure_values(query, &paths->plan, whole);
+    struct column_spread spread =
+        spread_of_column(query, &paths->plan, query_column(query, query->metric));
     double *sizes = allocate(paths->group.count, sizeof *sizes);
     for (size_t path = paths->group.count; path--;) {
-        const struct row *row = &rows[path];
+        struct row row = row_of_spread(&spread, path, query->statistic);
         uint32_t above = paths->parent.items[path];
-        sizes[path] =
-            fmax(fmax(sizes[path], fabs(row->total)), fmax(fabs(row->min), fabs(row->max)));
+        sizes[path] = fmax(fmax(sizes[path], fabs(row.total)), fmax(fabs(row.min), fabs(row.max)));
         if (above != NO_ID)
             sizes[above] = fmax(sizes[above], sizes[path]);
-        if (sizes[path] == 0 && row_is_empty(row))
+        if (sizes[path] == 0 && row_is_empty(&row))
             sizes[path] = -1;
     }
-    free(rows);
+    *whole = spread_reduce(&spread.whole, query->statistic);
+    column_spread_free(&spread);
     return sizes;
+}
+
+// Raises the threshold until no more than `most` paths pass it.
+static double threshold_for(const double *sizes, size_t count, double whole, double threshold,
+                            size_t most) {
+    for (;; threshold = raised_threshold(threshold)) {
+        size_t passing = 0;
+        for (size_t path = 0; most && path < count; path++)
+            passing += sizes[path] >= threshold * whole;
+        if (passing <= most || threshold > 1)
+            return threshold;
+    }
 }
 
 // Returns each path's row in the pruned tree, and sets `shown` where the path is a row itself.
@@ -150,9 +163,11 @@ void list_tree(const struct query *query, struct tree_options options, struct li
 
     struct loose_rows tree = {0};
     double *sizes = sizes_of(&paths, query, &listing->total);
+    listing->threshold = threshold_for(sizes, paths.group.count, fabs(listing->total),
+                                       options.threshold, options.most_rows);
     bool *shown = allocate(paths.group.count, sizeof *shown);
     uint32_t *row_of =
-        prune(&paths, &groups, sizes, options.threshold * fabs(listing->total), &tree, shown);
+        prune(&paths, &groups, sizes, listing->threshold * fabs(listing->total), &tree, shown);
     free(sizes);
     replan(&paths, query, row_of, shown, &tree);
     measure_tree(query, &paths.plan, &tree, listing);

@@ -4,7 +4,12 @@
 
 #include "analysis/listing.h"
 
+static inline double raised_threshold(double threshold) {
+    return threshold > 0 ? 3 * threshold : 1e-6;
+}
+
 struct tree_options {
+    size_t most_rows; // unless 0, raises the threshold until this many remain, besides `other` rows
     bool inverted;
     bool fold_recursion; // a function that calls itself directly is one row
     // Siblings under this fraction of the total, on every rank, become one row called "other".

@@ -9,7 +9,8 @@
 #include <string.h>
 
 enum {
-    BLOCK_NUMBERS = 256 * 1024 // enough to compress well, and quick to load for one rank
+    BLOCK_NUMBERS = 256 * 1024, // enough to compress well, and quick to load for one rank
+    SMALLEST_PIECE = 1024,      // bytes that are worth compressing by themselves
 };
 
 static uint32_t rank_of(const struct profile *profile, const struct table *table, size_t series) {
@@ -19,10 +20,9 @@ static uint32_t rank_of(const struct profile *profile, const struct table *table
 
 // Encodes the next block, which stays within one batch of ranks.
 static struct packed_block fill_block(const struct profile *profile, uint32_t id, uint32_t first,
-                                      struct buffer *contents) {
+                                      struct series_encoder *encoder) {
     const struct table *table = profile->tables.items[id];
     struct section section = section_of_type(SERIES_SECTION, SECTION_REQUIRED, id);
-    struct series_encoder encoder = series_encoder_begin(table);
     uint32_t batch = rank_of(profile, table, first) / RANKS_PER_BATCH, end = first;
     section.last_rank = 0;
     for (size_t numbers = 0; end < table->series.count && numbers < BLOCK_NUMBERS; end++) {
@@ -32,18 +32,34 @@ static struct packed_block fill_block(const struct profile *profile, uint32_t id
         section.first_rank = rank < section.first_rank ? rank : section.first_rank;
         section.last_rank = rank > section.last_rank ? rank : section.last_rank;
         const struct series *series = table_values(table, end);
-        series_encoder_add(&encoder, series);
+        series_encoder_add(encoder, series);
         numbers += 1 + series->nodes.count + series->values.count;
     }
-    series_encoder_finish(&encoder, contents);
     return (struct packed_block){section, end - first};
+}
+
+static bool compress_block(const struct series_encoder *encoder, struct section *section,
+                           struct buffer *stored, struct error *error) {
+    struct buffer piece = {0};
+    bool ok = true;
+    buffer_truncate(stored, 0);
+    series_encoder_headings(encoder, &piece);
+    for (size_t i = 0; ok && i <= encoder->width; i++) {
+        buffer_add(&piece, encoder->streams[i].data, encoder->streams[i].size);
+        if (piece.size < SMALLEST_PIECE && i < encoder->width)
+            continue;
+        ok = container_compress(section, &piece, stored, error);
+        buffer_truncate(&piece, 0);
+    }
+    buffer_free(&piece);
+    return ok;
 }
 
 static bool pack_own_blocks(const struct profile *profile, uint32_t id, block_taker *take,
                             void *context, struct error *error) {
     const struct table *table = profile->tables.items[id];
     struct share share = own_share(profile->ranks.count, profile->team);
-    struct buffer contents = {0}, stored = {0};
+    struct buffer stored = {0};
     bool ok = true;
     for (uint32_t next = 0; ok && next < table->series.count;) {
         uint32_t rank = rank_of(profile, table, next);
@@ -52,14 +68,14 @@ static bool pack_own_blocks(const struct profile *profile, uint32_t id, block_ta
             continue;
         }
         progress_report("Writing", rank - share.first, share.end - share.first);
-        buffer_truncate(&contents, 0);
-        struct packed_block block = fill_block(profile, id, next, &contents);
-        ok = container_compress(&block.section, &contents, &stored, error) &&
+        struct series_encoder encoder = series_encoder_begin(table);
+        struct packed_block block = fill_block(profile, id, next, &encoder);
+        ok = compress_block(&encoder, &block.section, &stored, error) &&
              take(context, block, &stored, error);
+        series_encoder_free(&encoder);
         next += block.series;
     }
     progress_end();
-    buffer_free(&contents);
     buffer_free(&stored);
     return ok;
 }

@@ -60,17 +60,16 @@ void container_begin(struct container_writer *writer, FILE *stream) {
 
 bool container_compress(struct section *section, const struct buffer *contents,
                         struct buffer *stored, struct error *error) {
-    if (contents->size > MAX_SECTION_SIZE)
+    if (section->size + contents->size > MAX_SECTION_SIZE)
         return fail(error, "section %s would exceed the limit of 1 GiB", section->type);
-    size_t room = ZSTD_compressBound(contents->size);
-    buffer_truncate(stored, 0);
+    size_t start = stored->size, room = ZSTD_compressBound(contents->size);
     size_t size = ZSTD_compress(buffer_extend(stored, room), room, contents->data, contents->size,
                                 contents->size < SMALL_SECTION ? 6 : 3);
     if (ZSTD_isError(size))
         return fail(error, "zstd: %s", ZSTD_getErrorName(size));
-    buffer_truncate(stored, size);
-    section->size = (uint32_t)contents->size;
-    section->stored_size = (uint32_t)size;
+    buffer_truncate(stored, start + size);
+    section->size += (uint32_t)contents->size;
+    section->stored_size += (uint32_t)size;
     return true;
 }
 
@@ -108,6 +107,7 @@ void container_add_stored(struct container_writer *writer, struct section sectio
 bool container_add(struct container_writer *writer, struct section section,
                    const struct buffer *contents, struct error *error) {
     struct buffer stored = {0};
+    section.size = 0;
     bool compressed = container_compress(&section, contents, &stored, error);
     if (compressed)
         container_add_stored(writer, section, &stored);

@@ -33,7 +33,9 @@ struct series_encoder {
 
 struct series_encoder series_encoder_begin(const struct table *table);
 void series_encoder_add(struct series_encoder *encoder, const struct series *series);
-void series_encoder_finish(struct series_encoder *encoder, struct buffer *out); // and frees it
+// The block is these headings, and then each of the streams.
+void series_encoder_headings(const struct series_encoder *encoder, struct buffer *out);
+void series_encoder_free(struct series_encoder *encoder);
 // Adds the block's series to the table.
 void decode_series(struct cursor *in, struct table *table);
 

@@ -101,12 +101,13 @@ void series_encoder_add(struct series_encoder *encoder, const struct series *ser
     encode_cells(encoder->streams, series, encoder->width);
 }
 
-void series_encoder_finish(struct series_encoder *encoder, struct buffer *out) {
+void series_encoder_headings(const struct series_encoder *encoder, struct buffer *out) {
     ENCODE_VECTOR(out, HEADING_FIELDS, encoder->headings);
-    for (size_t i = 0; i <= encoder->width; i++) {
-        buffer_add(out, encoder->streams[i].data, encoder->streams[i].size);
+}
+
+void series_encoder_free(struct series_encoder *encoder) {
+    for (size_t i = 0; i <= encoder->width; i++)
         buffer_free(&encoder->streams[i]);
-    }
     free(encoder->streams);
     VECTOR_FREE(encoder->headings);
 }

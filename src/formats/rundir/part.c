@@ -96,6 +96,7 @@ static void read_rank(struct reading *reading, const struct order *orders, size_
 
 static bool end_batch(struct part *part, struct reading *reading, struct spooled *spooled,
                       struct error *error) {
+    samples_end_batch(&reading->samples);
     VECTOR_PUSH(part->batches, reading->samples.totals);
     reading->samples.totals = (struct sample_totals){0};
     return spooled_take(spooled, part->profile, error);

@@ -2,6 +2,10 @@
 
 #include "formats/rundir/stacks.h"
 
+enum {
+    COLUMNS = 2 // the time, and then the samples
+};
+
 struct samples samples_begin(struct profile *profile, struct symbolizer *symbolizer,
                              enum arena_clock clock) {
     struct samples samples = {.profile = profile,
@@ -12,8 +16,8 @@ struct samples samples_begin(struct profile *profile, struct symbolizer *symboli
         return samples;
     uint32_t metric = profile_metric(profile, samples.on_wall_clock ? "wall" : "cpu", "seconds",
                                      1e-9, METRIC_STACKS_CHECKED);
-    samples.self_column = table_column(samples.table, metric, COLUMN_SELF);
-    samples.samples_column = table_column(samples.table, metric, COLUMN_SAMPLES);
+    table_column(samples.table, metric, COLUMN_SELF);
+    table_column(samples.table, metric, COLUMN_SAMPLES);
     return samples;
 }
 
@@ -36,10 +40,37 @@ void sample_totals_add(struct sample_totals *totals, const struct sample_totals 
 static void add_cell(struct samples *samples, uint32_t thread, uint32_t node, uint64_t weight_ns,
                      uint64_t count) {
     struct table *table = samples->table;
-    double *cell = table_cell(table, table_series(table, SERIES_THREAD, thread), node);
-    cell[samples->self_column] += (double)weight_ns;
-    cell[samples->samples_column] += (double)count;
+    uint32_t id = table_series(table, SERIES_THREAD, thread);
+    struct series *series = &table->series.items[id];
+    VECTOR_PUSH(series->nodes, node);
+    VECTOR_PUSH(series->values, (double)weight_ns);
+    VECTOR_PUSH(series->values, (double)count);
     samples->totals.samples += (double)count;
+}
+
+// Several tallies may have one path. Joining them afterwards takes less than looking each one up.
+static void join_equal_cells(struct series *series, uint32_t *cell_of_node) {
+    size_t kept = 0;
+    for (size_t cell = 0; cell < series->nodes.count; cell++) {
+        uint32_t node = series->nodes.items[cell], *known = &cell_of_node[node];
+        bool is_new = *known >= kept || series->nodes.items[*known] != node;
+        if (is_new)
+            series->nodes.items[ *known = (uint32_t)kept++] = node;
+        for (size_t i = 0; i < COLUMNS; i++) {
+            double *sum = &series->values.items[*known * (size_t)COLUMNS + i];
+            *sum = (is_new ? 0 : *sum) + series->values.items[cell * COLUMNS + i];
+        }
+    }
+    series->nodes.count = kept;
+    series->values.count = kept * COLUMNS;
+}
+
+void samples_end_batch(struct samples *samples) {
+    struct table *table = samples->table;
+    uint32_t *cell_of_node = allocate(table->nodes.count, sizeof *cell_of_node);
+    for (; samples->finished_series < table->series.count; samples->finished_series++)
+        join_equal_cells(&table->series.items[samples->finished_series], cell_of_node);
+    free(cell_of_node);
 }
 
 static void add_loss(struct samples *samples, uint32_t thread, const char *name, uint64_t weight_ns,

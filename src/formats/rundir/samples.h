@@ -27,7 +27,7 @@ struct samples {
     struct profile *profile;
     struct symbolizer *symbolizer;
     struct table *table;
-    uint32_t self_column, samples_column;
+    size_t finished_series;
     bool on_wall_clock;
     struct sample_totals totals; // without the rate
 };
@@ -40,6 +40,9 @@ struct samples samples_begin(struct profile *profile, struct symbolizer *symboli
 // of the profile.
 void samples_add(struct samples *samples, const struct arena_header *header,
                  const struct timer_paths *timers, const struct id_map *threads);
+
+// Until this call, a node may have several cells in a series.
+void samples_end_batch(struct samples *samples);
 
 // Records the sampler, its rates and a warning for each loss.
 void samples_describe(struct profile *profile, const struct sample_totals *totals);

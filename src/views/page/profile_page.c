@@ -99,20 +99,17 @@ static void write_calls(struct page *page, const struct query *query) {
     call_graph_free(&graph);
 }
 
-static double raised(double threshold) {
-    return threshold > 0 ? 3 * threshold : 1e-6;
-}
-
 static void write_tree(struct page *page, const struct query *query, bool inverted) {
     static const char *const columns[] = {"id", "depth", "total", "self"};
-    struct tree_options options = {.inverted = inverted, .threshold = page->options->threshold};
+    struct tree_options options = {
+        .inverted = inverted, .threshold = page->options->threshold, .most_rows = MOST_TREE_ROWS};
     if (isnan(options.threshold))
         options.threshold = inverted ? INVERTED_THRESHOLD : 0;
     struct listing tree;
     for (list_tree(query, options, &tree); tree.rows.count > MOST_TREE_ROWS;
          list_tree(query, options, &tree)) {
+        options.threshold = raised_threshold(tree.threshold);
         listing_free(&tree);
-        options.threshold = raised(options.threshold);
     }
     bool pruned = false;
     json_begin_object(&page->json, inverted ? "inverted" : "tree");
@@ -130,7 +127,7 @@ static void write_tree(struct page *page, const struct query *query, bool invert
     json_end_object(&page->json);
     if (pruned)
         NOTE_PRUNED(page, "In the %sflame graph, branches under %.2g%% are gathered as `other`.",
-                    inverted ? "inverted " : "", 100 * options.threshold);
+                    inverted ? "inverted " : "", 100 * tree.threshold);
     listing_free(&tree);
 }
 
@@ -143,7 +140,7 @@ static void write_timers(struct page *page, const struct profile *profile,
     struct timer_table table;
     struct error error;
     selection.metric = NULL;
-    for (;; options.threshold = raised(options.threshold)) {
+    for (;; options.threshold = raised_threshold(options.threshold)) {
         if (!timer_table_build(&table, profile, selection, options, &error)) {
             json_text(&page->json, "timers", NULL);
             return;
