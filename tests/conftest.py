@@ -8,6 +8,7 @@ import pytest
 
 import harm
 import support
+from two_hosts import TwoHosts
 
 # Open MPI refuses to start as root, which is what containers and CI are.
 os.environ["OMPI_ALLOW_RUN_AS_ROOT"] = "1"
@@ -81,3 +82,19 @@ def build_program(tmp_path_factory):
 def require():
     """require(tool or package): see support.require."""
     return support.require
+
+
+@pytest.fixture
+def hosts(tmp_path_factory):
+    support.require("ip")
+    if (
+        os.geteuid()
+        or support.execute(["unshare", "--net", "--uts", "true"], check=False).returncode
+    ):
+        pytest.skip("making hosts needs the right to make namespaces")
+    pair = TwoHosts(tmp_path_factory.mktemp("hosts"))
+    try:
+        pair.connect()
+        yield pair
+    finally:
+        pair.remove()

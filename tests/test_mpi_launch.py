@@ -1,6 +1,5 @@
 """`run` with real MPI launchers, in both orders, on one host and on two."""
 
-import os
 import re
 import shlex
 import shutil
@@ -13,7 +12,6 @@ import pytest
 
 import support
 from support import BINARY, execute
-from two_hosts import TwoHosts
 
 ORDERS = pytest.mark.parametrize("order", ["inside", "outside"])
 QUIET = (BINARY, "run", "-q")
@@ -52,19 +50,6 @@ def openmpi(build_program):
 @pytest.fixture
 def serial(build_program):
     return build_program("launched_rank.c", "-DSERIAL")
-
-
-@pytest.fixture
-def hosts(tmp_path_factory):
-    support.require("ip")
-    if os.geteuid() or execute(["unshare", "--net", "--uts", "true"], check=False).returncode:
-        pytest.skip("making hosts needs the right to make namespaces")
-    pair = TwoHosts(tmp_path_factory.mktemp("hosts"))
-    try:
-        pair.connect()
-        yield pair
-    finally:
-        pair.remove()
 
 
 def launch(nestprof, command, **options):

@@ -4,6 +4,7 @@
 #include "base/progress.h"
 #include "model/batches.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -32,26 +33,7 @@ static uint64_t key_of(const struct survey *survey) {
     return key;
 }
 
-static void *recall_or_work_out(const struct survey *survey, uint32_t fields, size_t count,
-                                void *(*work_out)(const struct survey *)) {
-    struct summaries *summaries = summaries_for(survey->query);
-    uint64_t key = summaries ? key_of(survey) : 0;
-    const double *known = summaries ? summaries_find(summaries, key, count) : NULL;
-    if (known)
-        return memcpy(reallocate(NULL, count, sizeof *known), known, count * sizeof *known);
-    void *result = work_out(survey);
-    if (summaries && summaries->making)
-        summaries_add(summaries, (struct summary){key, fields, count, result});
-    return result;
-}
-
-static void read_rank(const struct survey *survey, struct share share, uint32_t index,
-                      double *numbers) {
-    progress_report("Adding up ranks", index - share.first, share.end - share.first);
-    survey->read(survey->context, &survey->query->ranks.items[index], numbers);
-}
-
-// The leader's result becomes everyone's.
+// The leader's result becomes everyone's, so a survey is always one broadcast.
 static void announce(struct team *team, void *result, size_t size) {
     struct buffer message = {0};
     if (team->size == 1)
@@ -60,6 +42,25 @@ static void announce(struct team *team, void *result, size_t size) {
     if (team_broadcast(team, &message) && message.size == size)
         memcpy(result, message.data, size);
     buffer_free(&message);
+}
+
+static void *recall_or_work_out(const struct survey *survey, uint32_t fields, size_t count,
+                                void *(*work_out)(const struct survey *)) {
+    struct summaries *summaries = summaries_for(survey->query);
+    uint64_t key = summaries ? key_of(survey) : 0;
+    const double *known = summaries ? summaries_find(summaries, key, count) : NULL;
+    size_t size = count * sizeof *known;
+    void *result = known ? memcpy(reallocate(NULL, size, 1), known, size) : work_out(survey);
+    announce(survey->query->profile->team, result, size);
+    if (!known && summaries && summaries->making)
+        summaries_add(summaries, (struct summary){key, fields, count, result});
+    return result;
+}
+
+static void read_rank(const struct survey *survey, struct share share, uint32_t index,
+                      double *numbers) {
+    progress_report("Adding up ranks", index - share.first, share.end - share.first);
+    survey->read(survey->context, &survey->query->ranks.items[index], numbers);
 }
 
 static void *work_out_each_rank(const struct survey *survey) {
@@ -81,7 +82,6 @@ static void *work_out_each_rank(const struct survey *survey) {
             memcpy(numbers + share_of(ranks, from, team->size).first * survey->width, message.data,
                    message.size);
     buffer_free(&message);
-    announce(team, numbers, ranks * size);
     return numbers;
 }
 
@@ -179,11 +179,22 @@ static void *work_out_spreads(const struct survey *survey) {
     struct spread *spreads =
         sums.stack.count ? sums.stack.items[0].spreads : allocate(sums.width, sizeof *spreads);
     VECTOR_FREE(sums.stack);
-    announce(team, spreads, sums.width * sizeof *spreads);
     return spreads;
 }
 
+static bool is_extreme(double value, double rank) {
+    return isnan(value) ? isnan(rank) : rank >= 0 && rank < NO_ID;
+}
+
 struct spread *survey_spreads(const struct survey *survey) {
-    return recall_or_work_out(survey, SPREAD_FIELDS, survey->width * SPREAD_FIELDS,
-                              work_out_spreads);
+    struct spread *spreads =
+        recall_or_work_out(survey, SPREAD_FIELDS, survey->width * SPREAD_FIELDS, work_out_spreads);
+    // A file's summaries are input like any other.
+    for (size_t i = 0; survey->query->profile->summaries->load && i < survey->width; i++)
+        if (!is_extreme(spreads[i].min, spreads[i].min_rank) ||
+            !is_extreme(spreads[i].max, spreads[i].max_rank)) {
+            free(spreads);
+            return work_out_spreads(survey);
+        }
+    return spreads;
 }

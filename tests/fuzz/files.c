@@ -1,7 +1,7 @@
 // The targets that read files.
 #include "base/buffer.h"
 #include "base/cursor.h"
-#include "formats/nprof/container.h"
+#include "formats/nprof/index.h"
 #include "formats/nprof/nprof.h"
 #include "formats/reader.h"
 #include "formats/rundir/launch_record.h"
@@ -12,6 +12,8 @@
 #include <endian.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 #include <zlib.h>
 #include <zstd.h>
 
@@ -117,6 +119,12 @@ void fuzz_input_layer(const struct target *target, struct bytes input) {
 static void read_nprof(const void *bytes, size_t size, struct bytes seed) {
     struct error error = {""};
     use(nprof_read(bytes, size, &error), &error, seed);
+    if (!memmem(bytes, size, INDEX_SECTION, strlen(INDEX_SECTION)))
+        return;
+    int file = memfd_create("profile", MFD_CLOEXEC);
+    if (write(file, bytes, size) == (ssize_t)size)
+        use(nprof_open(file, "profile", true, &error), &error, seed);
+    close(file);
 }
 
 static void put_checksum(uint8_t *place, const uint8_t *bytes, size_t size) {

@@ -14,8 +14,12 @@ static void join_facts(struct profile *profile, const struct part *parts, size_t
         if (named && !profile_fact(profile, FACT_COMMAND))
             profile_set_fact(profile, FACT_COMMAND, profile_fact(parts[i].profile, FACT_COMMAND));
     }
+    // Values that a later rank replaces must leave no text behind.
+    struct profile *labels = profile_new("");
     for (size_t i = 0; i < count; i++)
-        copy_labels(profile, parts[i].profile);
+        copy_labels(labels, parts[i].profile);
+    copy_labels(profile, labels);
+    profile_free(labels);
 }
 
 static void join_warnings(struct profile *profile, const struct part *parts, size_t count) {
