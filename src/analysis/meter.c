@@ -58,13 +58,30 @@ static void gather_cells(struct meter *meter, uint32_t column, const uint32_t *s
     }
 }
 
+static void add_to_rows(const struct meter *meter, const double *by_node, const uint32_t *row_of,
+                        double *by_row) {
+    for (size_t i = 0; i < meter->query->table->nodes.count; i++)
+        if (row_of[i] != NO_ID)
+            by_row[row_of[i]] += by_node[i];
+}
+
+static void take_selves_and_totals(struct meter *meter) {
+    add_to_rows(meter, meter->node_self, meter->plan->self_row, meter->self);
+    add_to_rows(meter, meter->node_total, meter->plan->total_row, meter->total);
+    meter->whole = meter->node_total[ROOT_NODE];
+}
+
+// In place, since the largest trees are of this kind.
 static void totals_from_selves(struct meter *meter) {
     const struct table *table = meter->query->table;
+    double *values = meter->node_given;
     for (size_t i = 0; i < table->nodes.count; i++)
-        meter->node_total[i] = meter->node_self[i] =
-            meter->query->reach[i] == REACH_CHOSEN ? meter->node_given[i] : 0;
+        values[i] = meter->query->reach[i] == REACH_CHOSEN ? values[i] : 0;
+    add_to_rows(meter, values, meter->plan->self_row, meter->self);
     for (size_t i = table->nodes.count; --i > 0;)
-        meter->node_total[table->nodes.items[i].parent] += meter->node_total[i];
+        values[table->nodes.items[i].parent] += values[i];
+    add_to_rows(meter, values, meter->plan->total_row, meter->total);
+    meter->whole = values[ROOT_NODE];
 }
 
 // Leaves in node_self what each node's children add up to. A node that has no time of its own,
@@ -97,6 +114,7 @@ static void selves_from_totals(struct meter *meter) {
         if (i != ROOT_NODE)
             total[table->nodes.items[i].parent] += total[i];
     }
+    take_selves_and_totals(meter);
 }
 
 // A flat table or a graph states both self and total, as far as it has them.
@@ -128,16 +146,11 @@ static void take_as_stated(struct meter *meter, const uint32_t *series, size_t s
     meter->node_total[ROOT_NODE] = query->filters_paths      ? stages
                                    : stated > 0 || !has_self ? stated
                                                              : selves;
+    take_selves_and_totals(meter);
 }
 
-static void add_up_rows(struct meter *meter) {
+static void complete_rows(struct meter *meter) {
     const struct plan *plan = meter->plan;
-    for (size_t i = 0; i < meter->query->table->nodes.count; i++) {
-        if (plan->self_row[i] != NO_ID)
-            meter->self[plan->self_row[i]] += meter->node_self[i];
-        if (plan->total_row[i] != NO_ID)
-            meter->total[plan->total_row[i]] += meter->node_total[i];
-    }
     if (plan->outside_row != NO_ID)
         meter->total[plan->outside_row] = meter->self[plan->outside_row];
     for (size_t row = plan->row_count; plan->row_parent && row--;) {
@@ -148,7 +161,6 @@ static void add_up_rows(struct meter *meter) {
     }
     for (size_t row = 0; plan->total_unknown && row < plan->row_count; row++)
         meter->total[row] = plan->total_unknown[row] ? NAN : meter->total[row];
-    meter->whole = meter->node_total[ROOT_NODE];
     // Paths that one row joins may have run at the same time.
     bool capped = meter->longest_thread && meter->query->table->shape == SHAPE_TREE;
     for (size_t row = 0; capped && row < plan->row_count; row++) {
@@ -193,10 +205,10 @@ void meter_read(struct meter *meter, const uint32_t *series, size_t series_count
         gather_rows(meter);
     } else if (meter->query->table->shape != SHAPE_TREE) {
         take_as_stated(meter, series, series_count);
-        add_up_rows(meter);
+        complete_rows(meter);
     } else {
         (role == COLUMN_TOTAL ? selves_from_totals : totals_from_selves)(meter);
-        add_up_rows(meter);
+        complete_rows(meter);
     }
     if (role == COLUMN_SELF || role == COLUMN_TOTAL || role == COLUMN_LONGEST)
         scale_rows(meter);

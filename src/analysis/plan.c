@@ -54,32 +54,36 @@ void plan_by_steps(struct plan *plan, const struct query *query, const uint32_t 
         doubt_joined_rows(plan, query);
 }
 
+// Lists the nodes so that each subtree is one stretch, and says by node where its stretch ends.
+// Walking the tree instead would wait for memory at every step.
+static void order_depth_first(const struct table *table, uint32_t *order, uint32_t *end) {
+    const struct node *nodes = table->nodes.items;
+    for (size_t i = table->nodes.count; --i > 0;)
+        end[nodes[i].parent] += end[i] + 1;
+    end[ROOT_NODE] = 1;
+    for (uint32_t i = 1; i < table->nodes.count; i++) {
+        uint32_t descendants = end[i], place = end[nodes[i].parent];
+        order[place] = i;
+        end[i] = place + 1; // and grows as its children are placed
+        end[nodes[i].parent] = place + 1 + descendants;
+    }
+}
+
 void plan_count_once(struct plan *plan, const struct query *query) {
     if (query->table->shape != SHAPE_TREE)
         return;
-    const struct node *nodes = query->table->nodes.items;
     size_t count = query->table->nodes.count;
-    uint32_t *first_child = no_ids(count), *next_sibling = no_ids(count);
-    for (uint32_t i = 1; i < count; i++) {
-        next_sibling[i] = first_child[nodes[i].parent];
-        first_child[nodes[i].parent] = i;
-    }
-    bool *open = allocate(plan->row_count, sizeof *open);
-    for (uint32_t node = first_child[ROOT_NODE]; node != NO_ID;) {
-        uint32_t *row = &plan->total_row[node];
-        if (*row != NO_ID && open[*row])
+    uint32_t *order = allocate(count, sizeof *order), *end = allocate(count, sizeof *end);
+    uint32_t *open_until = allocate(plan->row_count, sizeof *open_until);
+    order_depth_first(query->table, order, end);
+    for (uint32_t place = 1; place < count; place++) {
+        uint32_t *row = &plan->total_row[order[place]];
+        if (*row != NO_ID && place < open_until[*row])
             *row = NO_ID;
         else if (*row != NO_ID)
-            open[*row] = true;
-        uint32_t next = first_child[node];
-        for (; next == NO_ID && node != ROOT_NODE; node = nodes[node].parent) {
-            if (plan->total_row[node] != NO_ID)
-                open[plan->total_row[node]] = false;
-            next = next_sibling[node];
-        }
-        node = next;
+            open_until[*row] = end[order[place]];
     }
-    free(open);
-    free(first_child);
-    free(next_sibling);
+    free(open_until);
+    free(order);
+    free(end);
 }

@@ -31,6 +31,11 @@ uint32_t id_map_find(const struct id_map *map, uint64_t key) {
     return map->capacity ? slot_for(map, key)->id_plus_one - 1 : NO_ID;
 }
 
+void id_map_prefetch(const struct id_map *map, uint64_t key) {
+    if (map->capacity)
+        __builtin_prefetch(&map->slots[hash_word(key) & (map->capacity - 1)]);
+}
+
 uint32_t id_map_intern(struct id_map *map, uint64_t key, uint32_t id) {
     if (3 * map->count >= 2 * map->capacity)
         grow(map);

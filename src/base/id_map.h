@@ -17,6 +17,7 @@ static inline uint64_t id_pair(uint32_t high, uint32_t low) {
 }
 
 uint32_t id_map_find(const struct id_map *map, uint64_t key); // NO_ID when absent
+void id_map_prefetch(const struct id_map *map, uint64_t key); // for a search that comes soon
 // Returns the key's id, which becomes `id` (never NO_ID) if the key is new.
 uint32_t id_map_intern(struct id_map *map, uint64_t key, uint32_t id);
 void id_map_free(struct id_map *map);

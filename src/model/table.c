@@ -6,10 +6,15 @@
 #include <string.h>
 
 // In deep trees most nodes come right after their parent. Those are found there, and not hashed.
+static bool follows(const struct table *table, uint32_t parent, uint32_t frame) {
+    size_t id = (size_t)parent + 1;
+    return id < table->nodes.count && table->nodes.items[id].parent == parent &&
+           table->nodes.items[id].frame == frame;
+}
+
 uint32_t table_child(struct table *table, uint32_t parent, uint32_t frame) {
     size_t id = (size_t)parent + 1;
-    if (id < table->nodes.count && table->nodes.items[id].parent == parent &&
-        table->nodes.items[id].frame == frame)
+    if (follows(table, parent, frame))
         return (uint32_t)id;
     if (id != table->nodes.count) {
         for (; table->nodes_seen < table->nodes.count; table->nodes_seen++) {
@@ -24,6 +29,31 @@ uint32_t table_child(struct table *table, uint32_t parent, uint32_t frame) {
     if (id == table->nodes.count)
         VECTOR_PUSH(table->nodes, (struct node){parent, frame});
     return (uint32_t)id;
+}
+
+static struct descent step_to(struct descent descent, uint32_t node) {
+    return (struct descent){node, descent.frames + 1, descent.count - 1};
+}
+
+void table_descend(const struct table *table, struct descent *descents, size_t count) {
+    for (bool moved = true; moved;) {
+        moved = false;
+        for (struct descent *at = descents; at < descents + count; at++) {
+            while (at->count && follows(table, at->node, *at->frames))
+                *at = step_to(*at, at->node + 1);
+            if (at->count)
+                id_map_prefetch(&table->child_of, id_pair(at->node, *at->frames));
+        }
+        for (struct descent *at = descents; at < descents + count; at++) {
+            uint32_t child =
+                at->count ? id_map_find(&table->child_of, id_pair(at->node, *at->frames)) : NO_ID;
+            if (child != NO_ID) {
+                *at = step_to(*at, child);
+                __builtin_prefetch(table->nodes.items + child + 1);
+                moved = true;
+            }
+        }
+    }
 }
 
 uint32_t table_find_column(const struct table *table, uint32_t metric, enum column_role role) {

@@ -85,6 +85,17 @@ double *table_cell(struct table *table, uint32_t series, uint32_t node);
 // The same for a node that is known to have no cell in the series yet.
 double *table_add_cell(struct table *table, uint32_t series, uint32_t node);
 
+// A way down the tree: the node reached, and the frames that are still to go.
+struct descent {
+    uint32_t node;
+    const uint32_t *frames;
+    size_t count;
+};
+
+// Moves each down through nodes that exist, and leaves the rest to table_child. In a large tree
+// every step waits for memory, so it is quicker for a few dozen paths to wait together.
+void table_descend(const struct table *table, struct descent *descents, size_t count);
+
 // Frees the cache of a series that is unlikely to grow again. A reader that knows its nodes and
 // cells to be distinct may push them itself: the caches catch up on their next use.
 void table_rest_series(struct table *table, uint32_t series);

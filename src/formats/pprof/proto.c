@@ -1,20 +1,9 @@
 // pprof's profile.proto. Fields come in any order, so each kind has a pass, after those it needs.
 #include "base/text.h"
 #include "formats/foreign.h"
+#include "formats/pprof/samples.h"
 #include "formats/pprof/units.h"
 #include "formats/pprof/wire.h"
-
-enum profile_field {
-    SAMPLE_TYPE = 1,
-    SAMPLE = 2,
-    MAPPING = 3,
-    LOCATION = 4,
-    FUNCTION = 5,
-    STRING = 6,
-    DURATION = 10,
-    DEFAULT_TYPE = 14,
-    LAST_FIELD = 15,
-};
 
 enum {
     SMALL_FIELDS = 8,
@@ -29,23 +18,20 @@ struct sample_type {
     text_id name, unit;
 };
 
-struct chain {
-    uint32_t first, count; // in `frames`, innermost first
+struct span {
+    size_t start, end; // in the file
 };
 
 struct proto {
+    const uint8_t *bytes;
+    struct span spans[LAST_FIELD + 1]; // from the first field of each kind to the last
     struct profile *profile;
-    struct table *table;
     VECTOR(text_id) strings;
     VECTOR(struct sample_type) types;
-    VECTOR(uint32_t) columns; // by type
-    uint32_t counting_type;   // "samples", or NO_ID
     text_id default_type;
-    struct id_map module_of, function_of, chain_of, known_functions;
+    struct id_map module_of, function_of, known_functions;
     VECTOR(struct source_function) functions;
-    VECTOR(struct chain) chains;
-    VECTOR(uint32_t) frames;
-    struct integers locations, values;
+    struct sample_key key;
 };
 
 static bool recognise(const struct preview *preview) {
@@ -156,7 +142,7 @@ static void add_line(struct proto *proto, struct cursor *line, uint32_t module, 
     if (source.name)
         frame.function =
             foreign_known_function(profile, &proto->known_functions, source.name, module);
-    VECTOR_PUSH(proto->frames,
+    VECTOR_PUSH(proto->key.frames,
                 source.name ? profile_frame(profile, frame) : nameless_frame(profile, module));
 }
 
@@ -173,54 +159,32 @@ static void read_location(struct proto *proto, struct field *field) {
         lines += inner.number == LINE;
     if (lines > MOST_INLINED)
         cursor_fail(&field->body, TOO_MUCH_INLINED);
-    id_map_intern(&proto->chain_of, values[1], (uint32_t)proto->chains.count);
-    VECTOR_PUSH(proto->chains, (struct chain){(uint32_t)proto->frames.count, lines ? lines : 1});
+    sample_key_add_location(&proto->key, values[1], lines ? lines : 1);
     if (!lines)
-        VECTOR_PUSH(proto->frames, nameless_frame(proto->profile, module));
+        VECTOR_PUSH(proto->key.frames, nameless_frame(proto->profile, module));
     for (; wire_field(&field->body, &inner); wire_close(&field->body, &inner))
         if (inner.number == LINE)
             add_line(proto, &inner.body, module, --lines > 0);
 }
 
-static uint32_t node_of_locations(struct proto *proto, struct cursor *place) {
-    uint32_t node = ROOT_NODE;
-    for (size_t i = proto->locations.list.count, depth = 0; !place->problem && i--;) {
-        uint32_t id = id_map_find(&proto->chain_of, proto->locations.list.items[i]);
-        if (id >= proto->chains.count) {
-            cursor_fail(place, "a sample names a location that does not exist");
-            break;
+static bool find_spans(struct proto *proto, struct cursor file, struct error *error) {
+    size_t start = 0;
+    for (struct field field; wire_field(&file, &field); start = file.offset)
+        if (field.number <= LAST_FIELD) {
+            struct span *span = &proto->spans[field.number];
+            *span = (struct span){span->end ? span->start : start, file.offset};
         }
-        struct chain chain = proto->chains.items[id];
-        const char *excess = foreign_excess(proto->table, depth += chain.count);
-        if (excess)
-            cursor_fail(place, excess);
-        while (chain.count--)
-            node = table_child(proto->table, node, proto->frames.items[chain.first + chain.count]);
-    }
-    return node;
+    return cursor_check(&file, error);
 }
 
-static void read_sample(struct proto *proto, struct field *field) {
-    proto->locations.list.count = proto->values.list.count = 0;
-    for (struct field inner; wire_field(&field->body, &inner); wire_close(&field->body, &inner))
-        if (inner.number == 1 || inner.number == 2)
-            wire_integers(&inner, inner.number == 1 ? &proto->locations : &proto->values);
-    if (proto->values.list.count != proto->types.count)
-        cursor_fail(&field->body, "a sample does not have one value for each type");
-    if (field->body.problem)
-        return;
-    double *cell = table_cell(proto->table, 0, node_of_locations(proto, &field->body));
-    for (size_t i = 0; i < proto->values.list.count; i++) {
-        double value = (double)(int64_t)proto->values.list.items[i];
-        cell[proto->columns.items[i]] += value;
-        for (size_t count = proto->types.count;
-             i == proto->counting_type && count < proto->table->columns.count; count++)
-            cell[count] += value;
-    }
+static struct cursor fields_of(const struct proto *proto, enum profile_field number) {
+    struct span span = proto->spans[number];
+    return (struct cursor){.bytes = proto->bytes, .size = span.end, .offset = span.start};
 }
 
-static bool read_all(struct proto *proto, struct cursor file, enum profile_field number,
+static bool read_all(struct proto *proto, enum profile_field number,
                      void (*read)(struct proto *, struct field *), struct error *error) {
+    struct cursor file = fields_of(proto, number);
     for (struct field field; wire_field(&file, &field); wire_close(&file, &field))
         if (field.number == number)
             read(proto, &field);
@@ -236,7 +200,7 @@ static uint32_t add_metric(struct proto *proto, size_t index) {
     char *unique = taken ? format_text("%s#%zu", name, index) : copy_text(name);
     uint32_t metric = profile_metric(profile, unique, unit.ours ?: unit_name, unit.scale, 0);
     free(unique);
-    return table_column(proto->table, metric, COLUMN_SELF);
+    return table_column(proto->key.table, metric, COLUMN_SELF);
 }
 
 // The default type comes first, since that is the profile's default metric.
@@ -244,20 +208,22 @@ static bool add_metrics(struct proto *proto, struct error *error) {
     size_t count = proto->types.count, first = count - 1;
     if (!count)
         return fail(error, "it has no sample types");
-    VECTOR_RESERVE(proto->columns, count);
-    proto->table = profile_add_table(proto->profile, SHAPE_TREE);
-    proto->counting_type = NO_ID;
+    VECTOR_RESERVE(proto->key.columns, count);
+    proto->key.columns.count = count;
+    proto->key.table = profile_add_table(proto->profile, SHAPE_TREE);
+    proto->key.counting_type = NO_ID;
     for (uint32_t i = 0; i < count; i++) {
         first =
             proto->default_type && proto->types.items[i].name == proto->default_type ? i : first;
         if (!strcmp(text_of(proto->profile, proto->types.items[i].name), "samples"))
-            proto->counting_type = i;
+            proto->key.counting_type = i;
     }
     for (size_t i = 0; i < count; i++)
-        proto->columns.items[(first + i) % count] = add_metric(proto, (first + i) % count);
-    for (uint32_t i = 0; proto->counting_type != NO_ID && i < proto->profile->metrics.count; i++)
-        table_column(proto->table, i, COLUMN_SAMPLES);
-    foreign_series(proto->profile, proto->table);
+        proto->key.columns.items[(first + i) % count] = add_metric(proto, (first + i) % count);
+    for (uint32_t i = 0; proto->key.counting_type != NO_ID && i < proto->profile->metrics.count;
+         i++)
+        table_column(proto->key.table, i, COLUMN_SAMPLES);
+    foreign_series(proto->profile, proto->key.table);
     return true;
 }
 
@@ -266,28 +232,22 @@ static struct profile *read_proto(struct input *input, struct error *error) {
     size_t size;
     if (!input_bytes(input, &bytes, &size, error))
         return NULL;
-    struct proto proto = {.profile = foreign_profile("pprof-proto")};
-    struct cursor file = cursor_over(bytes, size);
-    bool valid = read_all(&proto, file, STRING, read_string, error) &&
-                 read_all(&proto, file, DEFAULT_TYPE, read_default_type, error) &&
-                 read_all(&proto, file, DURATION, read_duration, error) &&
-                 read_all(&proto, file, SAMPLE_TYPE, read_type, error) &&
-                 add_metrics(&proto, error) &&
-                 read_all(&proto, file, MAPPING, read_mapping, error) &&
-                 read_all(&proto, file, FUNCTION, read_function, error) &&
-                 read_all(&proto, file, LOCATION, read_location, error) &&
-                 read_all(&proto, file, SAMPLE, read_sample, error);
+    struct proto proto = {.bytes = bytes, .profile = foreign_profile("pprof-proto")};
+    bool valid = find_spans(&proto, cursor_over(bytes, size), error) &&
+                 read_all(&proto, STRING, read_string, error) &&
+                 read_all(&proto, DEFAULT_TYPE, read_default_type, error) &&
+                 read_all(&proto, DURATION, read_duration, error) &&
+                 read_all(&proto, SAMPLE_TYPE, read_type, error) && add_metrics(&proto, error) &&
+                 read_all(&proto, MAPPING, read_mapping, error) &&
+                 read_all(&proto, FUNCTION, read_function, error) &&
+                 read_all(&proto, LOCATION, read_location, error) &&
+                 samples_read(&proto.key, fields_of(&proto, SAMPLE), error);
     VECTOR_FREE(proto.strings);
     VECTOR_FREE(proto.types);
-    VECTOR_FREE(proto.columns);
     VECTOR_FREE(proto.functions);
-    VECTOR_FREE(proto.chains);
-    VECTOR_FREE(proto.frames);
-    VECTOR_FREE(proto.locations.list);
-    VECTOR_FREE(proto.values.list);
     id_map_free(&proto.module_of);
     id_map_free(&proto.function_of);
-    id_map_free(&proto.chain_of);
+    sample_key_free(&proto.key);
     id_map_free(&proto.known_functions);
     return foreign_result(proto.profile, valid);
 }
