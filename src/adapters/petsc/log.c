@@ -4,6 +4,7 @@
 #include "nestprof.h"
 #include "runtime/continued_call.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -31,8 +32,13 @@ struct flops {
     double charged;
 };
 
-static nestprof_timer event_timers[MAX_EVENTS];
-static char *stage_names[MAX_STAGES];
+struct names {
+    nestprof_timer event_timers[MAX_EVENTS];
+    char *stages[MAX_STAGES];
+};
+
+// Made at the first name. As a static array it would cost every process of a run a mapping.
+static struct names *_Atomic names;
 static _Thread_local struct entries opened, muted;
 static _Thread_local struct flops *flops;
 
@@ -83,20 +89,27 @@ static char *trimmed_copy(const char *name) {
     return size ? strndup(name, size) : strdup("[unnamed]");
 }
 
+static bool make_names(void) {
+    struct names *none = NULL, *made = names ? NULL : calloc(1, sizeof *made);
+    if (made && !atomic_compare_exchange_strong(&names, &none, made))
+        free(made);
+    return names != NULL;
+}
+
 void log_name_event(int event, const char *name) {
-    if (event < 0 || event >= MAX_EVENTS)
+    if (event < 0 || event >= MAX_EVENTS || !make_names())
         return;
     char *copy = trimmed_copy(name);
     nestprof_label("events", "PETSc"); // the flat table then counts calls as PETSc does
-    event_timers[event] = copy ? nestprof_register(copy) : 0;
+    names->event_timers[event] = copy ? nestprof_register(copy) : 0;
     free(copy);
 }
 
 void log_name_stage(int stage, const char *name) {
-    if (stage <= MAIN_STAGE || stage >= MAX_STAGES)
+    if (stage <= MAIN_STAGE || stage >= MAX_STAGES || !make_names())
         return;
-    free(stage_names[stage]);
-    stage_names[stage] = trimmed_copy(name);
+    free(names->stages[stage]);
+    names->stages[stage] = trimmed_copy(name);
 }
 
 // A thread-safe PETSc keeps a total for each thread. In any other, all threads share one.
@@ -122,16 +135,16 @@ void log_charge_flops(void) {
 
 static void start_timer(const struct entry *entry) {
     if (entry->timed && entry->event == NO_EVENT)
-        nestprof_stage_push(stage_names[entry->stage]);
+        nestprof_stage_push(names->stages[entry->stage]);
     else if (entry->timed)
-        nestprof_enter(event_timers[entry->event]);
+        nestprof_enter(names->event_timers[entry->event]);
 }
 
 static void stop_timer(const struct entry *entry) {
     if (entry->timed && entry->event == NO_EVENT)
         nestprof_stage_pop();
     else if (entry->timed)
-        nestprof_leave(event_timers[entry->event]);
+        nestprof_leave(names->event_timers[entry->event]);
 }
 
 static void open_entry(struct entry entry) {
@@ -165,8 +178,8 @@ static bool continues_open_event(int event) {
 void log_begin(int event) {
     if (event < 0)
         return;
-    bool timed = event < MAX_EVENTS && event_timers[event] && !continues_open_event(event) &&
-                 find_mute(event) < 0;
+    bool timed = event < MAX_EVENTS && names && names->event_timers[event] &&
+                 !continues_open_event(event) && find_mute(event) < 0;
     open_entry((struct entry){.event = event, .timed = timed});
 }
 
@@ -175,9 +188,8 @@ bool log_end(int event) {
 }
 
 void log_push_stage(int stage) {
-    open_entry((struct entry){.event = NO_EVENT,
-                              .stage = stage,
-                              .timed = stage >= 0 && stage < MAX_STAGES && stage_names[stage]});
+    bool timed = stage >= 0 && stage < MAX_STAGES && names && names->stages[stage];
+    open_entry((struct entry){.event = NO_EVENT, .stage = stage, .timed = timed});
 }
 
 void log_pop_stage(void) {
