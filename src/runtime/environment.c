@@ -20,15 +20,17 @@ struct search_list {
 static struct search_list preload = {.name = "LD_PRELOAD", .separators = ": ", .ours = ""};
 static struct search_list library_path = {
     .name = "LD_LIBRARY_PATH", .separators = ":;", .ours = ""};
-static char *our_variables[MAX_VARIABLES + 1];
 static size_t our_count;
 
 // All our copies lie together, so that a short command touches one page for them.
-static char storage[8 * PATH_MAX];
+static struct {
+    char *variables[MAX_VARIABLES + 1];
+    char text[8 * PATH_MAX];
+} storage __attribute__((aligned(4096)));
 static size_t stored;
 
 static struct string_builder start_copy(void) {
-    return string_start(storage + stored, sizeof storage - stored);
+    return string_start(storage.text + stored, sizeof storage.text - stored);
 }
 
 // The last byte stays free, so there is always room to start another.
@@ -52,7 +54,7 @@ const char *environment_find(char *const *variables, const char *name) {
 }
 
 const char *environment_remembered(const char *name) {
-    return environment_find(our_variables, name) ?: "";
+    return environment_find(storage.variables, name) ?: "";
 }
 
 // Moves `item` to the start of the next item, and returns its length: 0 at the end.
@@ -74,7 +76,7 @@ static void remember_variables(void) {
         struct string_builder copy = start_copy();
         string_add(&copy, *variable);
         if (!copy.overflowed)
-            our_variables[our_count++] = keep(&copy);
+            storage.variables[our_count++] = keep(&copy);
     }
 }
 
@@ -175,7 +177,7 @@ char **environment_complete(char *const *variables, char *extra, void *space) {
         result[i] = variables[i];
     if (!environment_is_complete(variables)) {
         for (size_t i = 0; i < our_count; i++)
-            put(result, our_variables[i]);
+            put(result, storage.variables[i]);
         extend_list(result, &library_path, extend_list(result, &preload, (char *)(result + count)));
     }
     if (extra)

@@ -121,10 +121,12 @@ static arena_ref record_for(const struct thread *thread) {
 
 static void enrol(struct thread *thread) {
     thread->tid = kernel_tid();
-    thread->handle = pthread_self();
     thread->owed_signal = false;
     thread->previous.depth = 0;
-    pthread_setspecific(end_key, thread);
+    if (thread != this_thread) { // these two survive a fork
+        thread->handle = pthread_self();
+        pthread_setspecific(end_key, thread);
+    }
     signal_bits mask = kernel_mask(SIG_BLOCK, ~(signal_bits)0);
     this_thread = thread;
     lock_acquire();
@@ -162,7 +164,7 @@ static struct unwind_bounds bounds_below(uintptr_t top, size_t size) {
 
 static struct unwind_bounds main_bounds(void) {
     struct rlimit limit;
-    if (kernel_tid() != getpid() || getrlimit(RLIMIT_STACK, &limit) != 0)
+    if (kernel_tid() != kernel_pid() || getrlimit(RLIMIT_STACK, &limit) != 0)
         return (struct unwind_bounds){0};
     // The kernel puts the program's name at the very top.
     return bounds_below(getauxval(AT_EXECFN),
