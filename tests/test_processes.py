@@ -76,6 +76,17 @@ def test_short_commands_share_a_file(nestprof, short_commands):
     assert "killed without notice" in " ".join(info["warnings"])
 
 
+def test_no_two_children_of_a_busy_forker_share_a_slot(nestprof, tmp_path):
+    """The first forks open the pool. Later ones take from their parent's stock of slots."""
+    inner = "for j in {1..20}; do (:) & done; wait"
+    script = f"for i in {{1..40}}; do ({inner}) & done; wait; (kill -9 $BASHPID); exit 0"
+    profile = tmp_path / "forks.nprof"
+    support.execute([support.BINARY, "run", "-q", "-o", profile, "bash", "-c", script])
+    assert count_processes(nestprof, profile) == 1 + 40 * 21 + 1
+    assert "killed without notice" in " ".join(nestprof.json("info", profile)["warnings"])
+    assert not profile.with_suffix(".nprof.d").exists()
+
+
 @pytest.mark.parametrize(
     ("offset", "value", "cause"), [(0, 1, "not an arena"), (16, 2048, "overruns its slot")]
 )

@@ -9,6 +9,7 @@
 #include "runtime/lock.h"
 #include "runtime/modules.h"
 #include "runtime/own_run.h"
+#include "runtime/pool.h"
 #include "runtime/real.h"
 #include "runtime/sampler.h"
 #include "runtime/settings.h"
@@ -142,6 +143,18 @@ static void begin_image(uint32_t flags, bool (*start_threads)(void)) {
     arena_save();
 }
 
+static void prepare_for_fork(void) {
+    timers_before_fork();
+    if (!pool_count_fork() || !process_is_recorded() || arena->threads_started > 1 ||
+        (arena->flags & ARENA_SNAPSHOT))
+        return;
+    int saved_errno = errno;
+    signal_bits mask = kernel_mask(SIG_BLOCK, ~(signal_bits)0);
+    pool_restock(arena);
+    kernel_mask(SIG_SETMASK, mask);
+    errno = saved_errno;
+}
+
 static void restart_in_child(void) {
     int saved_errno = errno;
     signal_bits mask = kernel_mask(SIG_BLOCK, ~(signal_bits)0);
@@ -173,7 +186,7 @@ static void start_recording(void) {
     if (!recorded_pid)
         return;
     signal_mask_adopt((struct signal_wish){0});
-    pthread_atfork(timers_before_fork, NULL, restart_in_child);
+    pthread_atfork(prepare_for_fork, NULL, restart_in_child);
     // Unlike a destructor this gets the status, and runs after every library's destructors.
     on_exit(finish_at_exit, NULL);
     at_quick_exit(finish_at_quick_exit);
