@@ -39,7 +39,7 @@ static void store_heartbeat(const struct image *image, uint64_t now) {
 static void note_the_living(struct vigil *vigil, uint64_t now) {
     struct inventory inventory;
     struct error ignored;
-    inventory_take(&inventory, vigil->directory, &ignored);
+    inventory_take_only(&inventory, vigil->directory, SLOTS_OF_THE_LIVING, &ignored);
     vigil->over_snapshots = inventory.images.count > 0;
     for (size_t i = 0; i < inventory.images.count; i++) {
         const struct image *image = &inventory.images.items[i];

@@ -44,6 +44,9 @@ static bool take_slot(struct inventory *inventory, const char *path, off_t offse
         return true;
     if (image.header.used > size)
         return fail(error, "an arena overruns its slot");
+    if (inventory->slots == SLOTS_OF_THE_LIVING &&
+        !process_id_is_in_use((uint64_t)image.header.pid))
+        return true;
     image.path = copy_text(path);
     image.slot = copy_bytes(slot, image.header.used);
     VECTOR_PUSH(inventory->images, image);
@@ -58,6 +61,7 @@ static bool take_slots(struct inventory *inventory, const char *path, int pool,
         return fail(error, "it is not a regular file");
     char block[SLOTS_PER_READ * RUN_SLOT_SIZE];
     bool sound = true;
+    size_t count_before = inventory->images.count;
     for (off_t start = 0; start < status.st_size; start += (off_t)sizeof block) {
         ssize_t size = pread(pool, block, sizeof block, start);
         if (size < 0)
@@ -66,6 +70,8 @@ static bool take_slots(struct inventory *inventory, const char *path, int pool,
             size_t present = size - at < RUN_SLOT_SIZE ? (size_t)(size - at) : RUN_SLOT_SIZE;
             if (!take_slot(inventory, path, start + at, block + at, present, error))
                 sound = fail_in(error, "the slot at byte %jd", (intmax_t)(start + at));
+            if (inventory->slots == ONE_SLOT_A_POOL && inventory->images.count > count_before)
+                return sound;
         }
     }
     return sound;
@@ -82,7 +88,7 @@ static void take_pool(struct inventory *inventory, const char *directory, const 
         close(pool);
     if (!sound)
         note_unreadable(inventory, name, &error);
-    else if (inventory->images.count == count_before)
+    else if (inventory->images.count == count_before && inventory->slots != SLOTS_OF_THE_LIVING)
         VECTOR_PUSH(inventory->leftovers, copy_text(path));
     free(path);
 }
@@ -193,6 +199,11 @@ static void find_survivors(struct inventory *inventory) {
 }
 
 bool inventory_take(struct inventory *inventory, const char *directory, struct error *error) {
+    return inventory_take_only(inventory, directory, ALL_SLOTS, error);
+}
+
+bool inventory_take_only(struct inventory *inventory, const char *directory,
+                         enum inventory_slots slots, struct error *error) {
     *inventory = (struct inventory){0};
     DIR *listing = opendir(directory);
     if (!listing)
@@ -200,6 +211,8 @@ bool inventory_take(struct inventory *inventory, const char *directory, struct e
     struct error cause;
     if (!launch_record_read(&inventory->launch, directory, &cause))
         note_unreadable(inventory, LAUNCH_RECORD_NAME, &cause);
+    // Without a launcher's word, any slot may be the one that tells which run is the latest.
+    inventory->slots = inventory->launch.run_id ? slots : ALL_SLOTS;
     for (const struct dirent *entry; (entry = readdir(listing));)
         if (ends_with(entry->d_name, RUN_POOL_SUFFIX))
             take_pool(inventory, directory, entry->d_name);

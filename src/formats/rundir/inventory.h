@@ -20,7 +20,15 @@ struct image {
     bool alive;
 };
 
+// A script leaves thousands of slots, and most questions concern few of them.
+enum inventory_slots {
+    ALL_SLOTS,
+    ONE_SLOT_A_POOL,    // enough to know every file
+    SLOTS_OF_THE_LIVING // enough to know every image that is alive
+};
+
 struct inventory {
+    enum inventory_slots slots;
     struct launch_record launch;
     VECTOR(struct image) images; // of this run alone, in order of their start
     size_t strangers;            // arenas of other runs
@@ -30,6 +38,8 @@ struct inventory {
 
 // Fails only when the directory cannot be listed. Free the inventory either way.
 bool inventory_take(struct inventory *inventory, const char *directory, struct error *error);
+bool inventory_take_only(struct inventory *inventory, const char *directory,
+                         enum inventory_slots slots, struct error *error);
 void inventory_free(struct inventory *inventory);
 
 uint64_t inventory_start_unix_ns(const struct inventory *inventory); // 0 when unknown

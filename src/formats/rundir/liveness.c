@@ -40,9 +40,12 @@ static const char *stat_field(const char *line, int number) {
     return space ? space + 1 : "";
 }
 
+bool process_id_is_in_use(uint64_t pid) {
+    return pid && pid <= INT_MAX && (kill((pid_t)pid, 0) == 0 || errno != ESRCH);
+}
+
 bool process_is_alive(const char *host, uint64_t pid, uint64_t seen_unix_ns) {
-    if (!pid || pid > INT_MAX || !is_this_host(host) ||
-        (kill((pid_t)pid, 0) != 0 && errno == ESRCH))
+    if (!is_this_host(host) || !process_id_is_in_use(pid))
         return false;
     char path[32], line[1024];
     snprintf(path, sizeof path, "/proc/%d/stat", (int)pid);

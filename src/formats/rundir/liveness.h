@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 bool is_this_host(const char *host);
+bool process_id_is_in_use(uint64_t pid); // on this host
 
 // The process was alive at `seen_unix_ns`; one that started later has only inherited its pid.
 // False for another host, where there is no telling.

@@ -41,7 +41,7 @@ int64_t rundir_started_ns(const char *path) {
 bool rundir_is_live(const char *path) {
     struct inventory inventory;
     struct error ignored;
-    inventory_take(&inventory, path, &ignored);
+    inventory_take_only(&inventory, path, SLOTS_OF_THE_LIVING, &ignored);
     bool live =
         inventory.launch.launcher_pid != (uint64_t)getpid() && inventory_launcher_alive(&inventory);
     for (size_t i = 0; i < inventory.images.count; i++)
@@ -80,7 +80,7 @@ bool rundir_remove(const char *path, struct error *error) {
     if (!is_plain_directory(path))
         return fail(error, "it is no longer the directory that the run made");
     struct inventory inventory;
-    bool listed = inventory_take(&inventory, path, error);
+    bool listed = inventory_take_only(&inventory, path, ONE_SLOT_A_POOL, error);
     for (size_t i = 0; i < inventory.images.count; i++)
         if (!i || strcmp(inventory.images.items[i].path, inventory.images.items[i - 1].path) != 0)
             unlink(inventory.images.items[i].path);
@@ -98,8 +98,8 @@ bool rundir_remove(const char *path, struct error *error) {
 bool rundir_is_blank(const char *path) {
     struct inventory inventory;
     struct error ignored;
-    bool blank = inventory_take(&inventory, path, &ignored) && !inventory.images.count &&
-                 !inventory.unreadable.count && !inventory.strangers;
+    bool blank = inventory_take_only(&inventory, path, ONE_SLOT_A_POOL, &ignored) &&
+                 !inventory.images.count && !inventory.unreadable.count && !inventory.strangers;
     inventory_free(&inventory);
     return blank;
 }
