@@ -4,23 +4,25 @@ The baseline preloads as many empty libraries as nestprof has, since no preloade
 the loader's work. The two take turns, and a figure is the median of the rounds' ratios.
 """
 
+import os
 import resource
 import time
 from pathlib import Path
 from statistics import median
 
 from bench import harness
-from bench.harness import NESTPROF, RUNTIME, BenchmarkError, Figure
+from bench.harness import NESTPROF, BenchmarkError, Figure
 
 COMMANDS = 1000
 ROUNDS = 5
-STARTS = 101
+STARTS = 301
 SCRIPT = f"i=0; while [ $i -lt {COMMANDS} ]; do /bin/true; i=$((i + 1)); done"
 
 
 def empty_libraries(folder: Path) -> str:
-    """A value for LD_PRELOAD."""
-    libraries = [folder / f"empty-{ours.name}" for ours in RUNTIME.parent.glob("libnestprof*.so")]
+    """A value for LD_PRELOAD, with one library for each that `run` puts there."""
+    shown = harness.run(NESTPROF, "run", "-q", "-o", "/dev/null", "printenv", "LD_PRELOAD")
+    libraries = [folder / f"empty-{Path(ours).name}" for ours in shown.stdout.strip().split(":")]
     for library in libraries:
         harness.run("cc", "-shared", "-x", "c", "/dev/null", "-o", library)
     return ":".join(map(str, libraries))
@@ -49,9 +51,30 @@ def script_figures(shell: str, preload: str, profile: Path) -> list[Figure]:
     ]
 
 
-def seconds_to_main(*command: harness.Word) -> float:
+def spawn(*command: harness.Word) -> tuple[float, float, bytes]:
+    """The start, the end and the output. `subprocess` would add half of what `true` takes."""
+    variables = dict(os.environb)
+    reader, writer = os.pipe()
+    actions = [(os.POSIX_SPAWN_DUP2, writer, 1)]
+    words = [os.fsencode(word) for word in command]
     start = time.clock_gettime(time.CLOCK_MONOTONIC)
-    return float(harness.run(*command).stdout) - start
+    _, status = os.waitpid(os.posix_spawn(words[0], words, variables, file_actions=actions), 0)
+    end = time.clock_gettime(time.CLOCK_MONOTONIC)
+    os.close(writer)
+    with open(reader, "rb") as output:
+        if status:
+            raise BenchmarkError(f"{command[0]} failed")
+        return start, end, output.read()
+
+
+def seconds_to_main(*command: harness.Word) -> float:
+    start, _, output = spawn(*command)
+    return float(output) - start
+
+
+def seconds_to_end(*command: harness.Word) -> float:
+    start, end, _ = spawn(*command)
+    return end - start
 
 
 def start_ratio(program: Path, profile: Path) -> float:
@@ -60,7 +83,7 @@ def start_ratio(program: Path, profile: Path) -> float:
     for _ in range(STARTS):
         alone.append(seconds_to_main(program))
         ours.append(seconds_to_main(NESTPROF, "run", "-q", "-o", profile, program))
-        true.append(harness.wall_seconds("/bin/true"))
+        true.append(seconds_to_end("/bin/true"))
     return (min(ours) - min(alone)) / min(true)
 
 
