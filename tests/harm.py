@@ -4,9 +4,12 @@ Tests that use the `unharmed` fixture run once on each of the runtime's ways to 
 `make soak` repeats them.
 """
 
+import pytest
+
 from support import execute
 
 HIGHEST_RATE = 10000
+BACKINGS = pytest.mark.parametrize("backing", ["file", "snapshot"])
 FINDERS = {"find_object": {}, "old_glibc": {"NESTPROF_FIND_OBJECT": "0"}}
 
 

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pytest
 
+from harm import BACKINGS
 from support import BINARY, RUNTIME, Nestprof, execute, require
 
 STATUS = 5  # of tests/programs/limited.c
 KB, MB = 1 << 10, 1 << 20
 NOBODY = 65534
-BACKINGS = pytest.mark.parametrize("backing", ["file", "snapshot"])
 LOSSES = ("no room", "out of room", "last snapshot", "no samples", "got no timer")
 
 

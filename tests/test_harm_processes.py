@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from harm import BACKINGS
 from harm_profile import assert_complete_profile, count_processes
 
 BOTH = ("in_parent", "in_child")
@@ -66,7 +67,7 @@ def test_changing_directory(unharmed, nestprof, build_program, children, tmp_pat
     assert_complete_profile(nestprof, run, "in_library", *BOTH)
 
 
-@pytest.mark.parametrize("backing", ["file", "snapshot"])
+@BACKINGS
 @pytest.mark.parametrize("where", ["alone", "in_child", "beside_a_thread"])
 def test_closing_every_descriptor(unharmed, nestprof, build_program, tmp_path, where, backing):
     run = unharmed(build_program("harm_descriptors.c"), where, env={"NESTPROF_BACKING": backing})

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 import support
+from harm import BACKINGS
 from harm_profile import BOTH_CLOCKS, assert_right_profile, reported
 from scenarios import EDGE
 from timers import LINK
@@ -107,7 +108,7 @@ def test_the_lives_of_threads(unharmed, nestprof, threads, scenario):
     assert_right_profile(nestprof, unharmed(threads, *scenario.split()), whole=0.97)
 
 
-@pytest.mark.parametrize("backing", ["file", "snapshot"])
+@BACKINGS
 @pytest.mark.parametrize("scenario", ["changes_identity", "forbids_threads"])
 def test_threads_of_our_own_are_not_in_the_way(unharmed, nestprof, threads, scenario, backing):
     run = unharmed(threads, scenario, env={"NESTPROF_BACKING": backing})

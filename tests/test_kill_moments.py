@@ -10,6 +10,7 @@ import time
 
 import pytest
 
+from harm import BACKINGS
 from jobs import Job, wait_until
 from support import BINARY, TIMEOUT, require
 from timers import LINK, Table
@@ -108,7 +109,7 @@ def duration(command, folder):
 
 
 @pytest.mark.parametrize("share", range(SHARES))
-@pytest.mark.parametrize("backing", ["file", "snapshot"])
+@BACKINGS
 def test_kill_while_recording(nestprof, lockstep, moments, backing, share):
     """Snapshots follow each other without a pause. The last share is killed as it starts."""
     env = {"NESTPROF_BACKING": backing, "NESTPROF_SNAPSHOT_MS": "1"}

@@ -3,6 +3,7 @@
 import pytest
 
 import support
+from harm import BACKINGS
 from scenarios import EDGE, assert_times_match, measured
 
 
@@ -65,14 +66,14 @@ def test_a_deeper_stack_is_truncated_visibly(nestprof, timed):
     assert rows["[truncated]"]["total"] >= rows["first"]["total"]
 
 
-@pytest.mark.parametrize("backing", ["file", "snapshot"])
+@BACKINGS
 def test_the_arena_grows(nestprof, timed, backing):
     run = nestprof.record(timed, "many_paths", env={"NESTPROF_BACKING": backing})
     assert_times_match(nestprof, run)
     assert "[overflow]" not in nestprof.rows(run)
 
 
-@pytest.mark.parametrize("backing", ["file", "snapshot"])
+@BACKINGS
 def test_a_file_size_limit_loses_stacks_but_no_time(nestprof, timed, backing):
     run = nestprof.record(timed, "many_paths", 20_000, env={"NESTPROF_BACKING": backing})
     assert_times_match(nestprof, run)

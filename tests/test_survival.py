@@ -6,6 +6,7 @@ import time
 
 import pytest
 
+from harm import BACKINGS
 from jobs import Job, wait_until
 from support import BINARY, TIMEOUT, execute, require
 from timers import LINK, Table
@@ -14,7 +15,6 @@ RUN = (BINARY, "run", "-q", "-o", "p.nprof")
 WAIT = 0.3  # seconds that a program is left waiting in its timer
 SNAPSHOT = {"NESTPROF_BACKING": "snapshot"}
 OFTEN = {"NESTPROF_SNAPSHOT_MS": "50"}
-BACKINGS = pytest.mark.parametrize("backing", ["file", "snapshot"])
 SAMPLING = pytest.mark.parametrize("options", [(), ("--no-sample",)], ids=["sampled", "unsampled"])
 
 

@@ -89,8 +89,7 @@ static bool make_paths(const struct arena_header *identity) {
     struct string_builder name = string_start(partial_path, sizeof partial_path);
     string_add(&name, settings.directory);
     string_add(&name, "/");
-    for (const char *letter = identity->host; *letter; letter++)
-        string_add_bytes(&name, *letter == '/' ? "_" : letter, 1);
+    string_add_name(&name, identity->host);
     string_add(&name, "-");
     string_add_number(&name, (uint64_t)identity->pid);
     string_add(&name, "-");

@@ -23,11 +23,6 @@ struct view {
 static _Thread_local struct view stock;
 static _Thread_local size_t forks;
 
-static void add_name(struct string_builder *path, const char *name) {
-    for (; *name; name++)
-        string_add_bytes(path, *name == '/' ? "_" : name, 1);
-}
-
 static int open_pool(const struct arena_header *identity, int flags) {
     // No larger than needed: a fresh page of stack is a page fault.
     size_t capacity = strlen(settings.directory) + sizeof identity->host + sizeof identity->run_id +
@@ -35,9 +30,9 @@ static int open_pool(const struct arena_header *identity, int flags) {
     struct string_builder path = string_start(alloca(capacity), capacity);
     string_add(&path, settings.directory);
     string_add(&path, "/");
-    add_name(&path, identity->host);
+    string_add_name(&path, identity->host);
     string_add(&path, "-");
-    add_name(&path, identity->run_id);
+    string_add_name(&path, identity->run_id);
     string_add(&path, RUN_POOL_SUFFIX);
     return kernel_open(path.text, flags);
 }

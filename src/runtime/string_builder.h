@@ -31,6 +31,12 @@ static inline void string_add(struct string_builder *string, const char *text) {
     string_add_bytes(string, text, strlen(text));
 }
 
+// As part of a file's name, which can hold no slash.
+static inline void string_add_name(struct string_builder *string, const char *name) {
+    for (; *name; name++)
+        string_add_bytes(string, *name == '/' ? "_" : name, 1);
+}
+
 static inline void string_add_number(struct string_builder *string, uint64_t number) {
     char digits[20];
     size_t first = sizeof digits;
