@@ -19,7 +19,7 @@ def loader(build_program):
 
 @pytest.fixture
 def threads(build_program):
-    return build_program("harm_threads.c", ("-fopenmp", "-ldl", "-lrt", "-Wl,-z,now", *LINK))
+    return build_program("harm_threads.c", "-fopenmp -ldl -lrt -Wl,-z,now")
 
 
 @pytest.fixture
@@ -118,14 +118,23 @@ def test_threads_of_our_own_are_not_in_the_way(unharmed, nestprof, threads, scen
 def test_memory_is_measured_after_the_main_thread_has_ended(nestprof, threads):
     # getrusage would go on reporting the peak of this larger image, which is not recorded.
     script = "import os, sys; held = b'x' * 60_000_000; os.execvp('env', sys.argv[1:])"
-    command = ("env", "NESTPROF_OUTPUT=late", threads, "grows_after_main")
+    command = (
+        "env",
+        f"LD_PRELOAD={support.RUNTIME}",
+        "NESTPROF_OUTPUT=late",
+        threads,
+        "grows_after_main",
+    )
     support.execute([sys.executable, "-c", script, *command], cwd=nestprof.directory)
     assert 30 << 20 < nestprof.json("info", "late.d")["peak_memory"] < 50 << 20
 
 
 def test_each_caller_keeps_its_version_of_pthread_kill(unharmed, nestprof, threads, build_program):
     library = build_program("harm_old_library.c", shared=True)
-    assert_right_profile(nestprof, unharmed(threads, "probes_ended_thread", library))
+    command = (threads, "probes_ended_thread", library)
+    run = unharmed(*command)
+    assert_right_profile(nestprof, run)
+    assert support.execute(command, env={"LD_PRELOAD": support.RUNTIME}).stdout == run.stdout
 
 
 def test_threads_alive_at_exit(unharmed, nestprof, threads):

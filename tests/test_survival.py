@@ -1,5 +1,7 @@
 """However a run ends, its profile holds everything up to that moment, and says what happened."""
 
+import contextlib
+import shutil
 import signal
 import struct
 import time
@@ -29,15 +31,26 @@ def waiting(job):
     return float(seconds), float(since)
 
 
-def waited(nestprof, *options):
-    return Table(nestprof, "p.nprof", *options)["whole", "wait"]["total"]
+def waited(nestprof, *options, path="p.nprof"):
+    return Table(nestprof, path, *options)["whole", "wait"]["total"]
+
+
+def on_disk(nestprof):
+    """A copy of the running job's directory: the original would be read up to the present."""
+    copy = nestprof.directory / "copy.d"
+    while True:
+        shutil.rmtree(copy, ignore_errors=True)
+        with contextlib.suppress(shutil.Error):  # a file was renamed meanwhile
+            return shutil.copytree(nestprof.directory / "p.nprof.d", copy)
 
 
 def await_sign_of_life(nestprof, *options):
-    """Until the profile of the running job has the wait so far, which a kill must not take back."""
+    """Until the run directory has the wait so far, which a kill must not take back."""
     time.sleep(WAIT)
-    wait_until(lambda: nestprof("timers", "p.nprof", "--match", "wait").stdout.count("wait"))
-    wait_until(lambda: waited(nestprof, *options) >= WAIT)
+    wait_until(
+        lambda: nestprof("timers", on_disk(nestprof), "--match", "wait").stdout.count("wait")
+    )
+    wait_until(lambda: waited(nestprof, *options, path=on_disk(nestprof)) >= WAIT)
 
 
 def assert_survived(nestprof, reason, work, since, *options):
@@ -107,7 +120,7 @@ def test_sleeping_job_is_killed_with_its_wrapper(nestprof, survivor, env, option
 def test_killed_program_without_timers_keeps_its_wall_time(nestprof, env):
     with Job([*RUN, "sh", "-c", "echo; exec sleep 600"], nestprof.directory, env) as job:
         job.stdout.readline()
-        wait_until(lambda: (nestprof.json("info", "p.nprof")["wall"] or 0) >= WAIT)
+        wait_until(lambda: (nestprof.json("info", on_disk(nestprof))["wall"] or 0) >= WAIT)
         job.signal_all(signal.SIGKILL)
     info = nestprof.json("info", "p.nprof")
     assert info["wall"] >= WAIT

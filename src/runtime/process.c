@@ -202,6 +202,8 @@ __attribute__((constructor)) void process_start(void) {
     own_run_start();
     if (settings_read() && sole_copy_claim())
         start_recording();
+    if (real_is_interposed && !knows_modules)
+        unwind_init_lookup();
     nestprof_may_record = recorded_pid != 0;
     errno = saved_errno;
 }

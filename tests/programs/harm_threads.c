@@ -9,7 +9,6 @@
 #include <limits.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
-#include <nestprof.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <stddef.h>
@@ -18,6 +17,16 @@
 #include <sys/syscall.h>
 
 WORKER(work)
+
+/* Only where the runtime is loaded. */
+static void time_nothing(const char *name) {
+    void (*begin)(const char *) = dlsym(RTLD_DEFAULT, "nestprof_begin");
+    void (*end)(const char *) = dlsym(RTLD_DEFAULT, "nestprof_end");
+    if (begin && end) {
+        begin(name);
+        end(name);
+    }
+}
 
 static sem_t done;
 static sigset_t all;
@@ -238,7 +247,7 @@ static void libc_threads(void) {
 /* libc passes each change of identity to every thread by a signal. */
 static void changes_identity(void) {
     pthread_t thread = start_thread(works);
-    NESTPROF_SCOPE("changes");
+    time_nothing("before the changes");
     while (pthread_tryjoin_np(thread, NULL) == EBUSY) {
         CHECK(setgid(getgid()) == 0);
         usleep(500);
@@ -259,8 +268,7 @@ static void forbids_threads(void) {
     for (int i = 0; i < 500; i++) { /* so that the profile has to grow */
         char name[16];
         snprintf(name, sizeof name, "timer %d", i);
-        nestprof_begin(name);
-        nestprof_end(name);
+        time_nothing(name);
     }
     work(0.1);
 }

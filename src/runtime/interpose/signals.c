@@ -1,6 +1,5 @@
 // Stands in front of libc's signal calls, so that the program and the sampler can share a signal.
 #include "runtime/fatal_signals.h"
-#include "runtime/process.h"
 #include "runtime/real.h"
 #include "runtime/signal_action.h"
 #include "runtime/signal_relay.h"
@@ -67,9 +66,7 @@ EXPORT int pthread_kill(pthread_t thread, int number) {
         return error;
     // The thread has ended. Only a caller built before glibc 2.34 expects to be told.
     int saved_errno = errno;
-    bool modern = process_knows_modules()
-                      ? unwind_caller_needs((uintptr_t)__builtin_return_address(0), "GLIBC_2.34")
-                      : __GLIBC_PREREQ(2, 34);
+    bool modern = unwind_caller_needs((uintptr_t)__builtin_return_address(0), "GLIBC_2.34");
     errno = saved_errno;
     return modern ? 0 : ESRCH;
 }

@@ -15,6 +15,10 @@ bool unwind_init(unwind_module_namer *name_module) {
     return walk_init();
 }
 
+void unwind_init_lookup(void) {
+    loader_init();
+}
+
 void unwind_walk(const void *ucontext, struct unwind_bounds bounds, struct unwind_stack *stack) {
     struct position position = {.interrupted = true};
     arch_registers_from_context(ucontext, &position.registers);

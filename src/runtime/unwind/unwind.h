@@ -45,6 +45,8 @@ struct unwind_bounds {
 
 // Call once, before any walk. Cheap: it reads no module. False when memory is short.
 bool unwind_init(unwind_module_namer *name_module);
+// In its place, where there will be no walks: enough for unwind_caller_needs.
+void unwind_init_lookup(void);
 
 // Has the unwinder open files only inside calls of `wrapper`. Optional; call before any walk.
 typedef void unwind_file_wrapper(void (*work)(void *), void *argument);
