@@ -12,6 +12,7 @@ struct grouper {
     struct listing *listing;
     bool sampled; // timers in the paths are only the setting of stack frames
     struct dictionary keys;
+    uint32_t *of_function; // one more than its own group, or 0 while it has none
 };
 
 static enum row_kind row_kind_of(enum function_kind kind) {
@@ -100,6 +101,9 @@ static uint32_t group_of_frame(struct grouper *grouper, struct frame frame) {
     enum function_kind kind = grouper->query->profile->functions.items[frame.function].kind;
     if (!is_step(grouper, frame, kind))
         return NO_ID;
+    uint32_t *own = &grouper->of_function[frame.function];
+    if (*own)
+        return *own - 1;
     struct label label = function_label(grouper->query, frame.function);
     switch (label.kind == ROW_FUNCTION ? grouper->query->selection->grouping : BY_FUNCTION) {
     case BY_LINE:
@@ -111,7 +115,8 @@ static uint32_t group_of_frame(struct grouper *grouper, struct frame frame) {
     case BY_MODULE:
         return named_group(grouper, label.module ? label.module : "[no module]", label.module);
     default:
-        return numbered_group(grouper, frame.function, 0, 0, label);
+        *own = numbered_group(grouper, frame.function, 0, 0, label) + 1;
+        return *own - 1;
     }
 }
 
@@ -171,6 +176,7 @@ void groups_assign(struct groups *groups, const struct query *query, bool split_
     const struct table *table = query->table;
     struct grouper grouper = {
         .groups = groups, .query = query, .listing = listing, .sampled = !query->timed};
+    grouper.of_function = allocate(profile->functions.count, sizeof *grouper.of_function);
     *groups = (struct groups){.of_node = allocate(table->nodes.count, sizeof(uint32_t)),
                               .outside = label_of_remainder(name_of_outside(&grouper))};
     // One more than each frame's group, so that zero is NO_ID.
@@ -201,6 +207,7 @@ void groups_assign(struct groups *groups, const struct query *query, bool split_
     free(known);
     free(stage);
     free(in_mpi);
+    free(grouper.of_function);
     dictionary_free(&grouper.keys);
 }
 
