@@ -3,7 +3,8 @@
 #include "base/hash.h"
 
 enum {
-    CHUNK_SIZE = 64 * 1024
+    CHUNK_SIZE = 64 * 1024,
+    MOST_SPARSE_SLOTS = 32 * 1024
 };
 
 struct dictionary_slot {
@@ -22,6 +23,12 @@ static inline struct dictionary_slot *slot_for(const struct dictionary *dictiona
              dictionary_matches(dictionary, slot->id_plus_one - 1, bytes, size)))
             return slot;
     }
+}
+
+// A collision costs a mispredicted branch, so a table that fits the processor's cache stays sparse.
+static bool is_crowded(const struct dictionary *dictionary) {
+    size_t count = dictionary->entries.count, slots = dictionary->slot_count;
+    return slots < MOST_SPARSE_SLOTS ? 6 * count >= slots : 3 * count >= 2 * slots;
 }
 
 static void grow(struct dictionary *dictionary) {
@@ -63,7 +70,7 @@ uint32_t dictionary_find(const struct dictionary *dictionary, const void *bytes,
 }
 
 uint32_t dictionary_intern(struct dictionary *dictionary, const void *bytes, size_t size) {
-    if (3 * dictionary->entries.count >= 2 * dictionary->slot_count)
+    if (is_crowded(dictionary))
         grow(dictionary);
     uint32_t hash = (uint32_t)hash_bytes(bytes, size);
     struct dictionary_slot *slot = slot_for(dictionary, bytes, size, hash);

@@ -199,7 +199,7 @@ void input_hold_lines(struct input *input, bool held) {
 }
 
 bool input_line(struct input *input, struct line *line) {
-    char *end = reach_line_end(input, input->next);
+    char *end = find_line_end(input, input->next) ?: reach_line_end(input, input->text.count);
     char *start = input->text.items + input->next, *limit = input->text.items + input->text.count;
     if (!end && (start == limit || input->failed))
         return false;

@@ -1,6 +1,6 @@
 #include "formats/rank_prefix.h"
 
-#include <string.h>
+#include "formats/words.h"
 
 enum {
     MOST_DIGITS = 8,
@@ -10,14 +10,19 @@ enum {
 // These return what follows, or NULL; and take NULL.
 
 static const char *past_number(const char *text, int *rank) {
-    size_t digits = text ? strspn(text, "0123456789") : 0;
-    if (!digits || digits > MOST_DIGITS)
+    if (!text)
         return NULL;
-    *rank = (int)strtol(text, NULL, 10);
-    return text + digits;
+    int number = 0;
+    const char *next = text;
+    for (; is_digit(*next) && next - text < MOST_DIGITS; next++)
+        number = 10 * number + (*next - '0');
+    if (next == text || is_digit(*next))
+        return NULL;
+    *rank = number;
+    return next;
 }
 
-static const char *past(const char *text, const char *word) {
+static inline const char *past(const char *text, const char *word) {
     return text && !strncmp(text, word, strlen(word)) ? text + strlen(word) : NULL;
 }
 
@@ -39,7 +44,9 @@ static const char *past_prefix(enum rank_prefix prefix, const char *text, int *r
     case PREFIX_OPEN_MPI:
         return past_tag(text, rank);
     case PREFIX_SLURM:
-        return past_blank(past(past_number(text + strspn(text, " "), rank), ":"));
+        while (*text == ' ')
+            text++;
+        return past_blank(past(past_number(text, rank), ":"));
     case PREFIX_HYDRA:
         return past_blank(past(past_number(past(text, "["), rank), "]"));
     default:

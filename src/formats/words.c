@@ -19,15 +19,6 @@ bool ends_with(const char *text, const char *suffix) {
     return size >= suffix_size && !strcmp(text + size - suffix_size, suffix);
 }
 
-bool take_text(const char **text, const char *expected) {
-    const char *start = skip_blanks(*text);
-    size_t size = strlen(expected);
-    if (strncmp(start, expected, size) != 0)
-        return false;
-    *text = start + size;
-    return true;
-}
-
 bool take_hex(const char **text, uint64_t *value) {
     const char *start = skip_blanks(*text);
     start += start[0] == '0' && start[1] == 'x' ? 2 : 0;

@@ -24,9 +24,17 @@ char *trim(char *text); // both ends, in place
 bool ends_with(const char *text, const char *suffix);
 
 // These skip blanks first.
-bool take_text(const char **text, const char *expected);
 bool take_hex(const char **text, uint64_t *value);  // with or without "0x"
 bool take_number(const char **text, double *value); // decimal and finite
+
+static inline bool take_text(const char **text, const char *expected) {
+    const char *start = skip_blanks(*text);
+    size_t size = strlen(expected);
+    if (strncmp(start, expected, size) != 0)
+        return false;
+    *text = start + size;
+    return true;
+}
 
 static inline bool take_integer(const char **text, uint64_t *value) {
     const char *start = skip_blanks(*text), *next = start;

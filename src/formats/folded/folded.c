@@ -5,6 +5,7 @@ struct folded {
     struct profile *profile;
     struct table *table;
     struct id_map thread_of_rank;
+    uint32_t thread; // of the last line
 };
 
 static bool is_comment(const char *text) {
@@ -66,7 +67,9 @@ static bool recognise(const struct preview *preview) {
 static uint32_t series_of_rank(struct folded *folded, int rank) {
     struct profile *profile = folded->profile;
     uint32_t number = rank < 0 ? 0 : (uint32_t)rank, known = (uint32_t)profile->threads.count;
-    uint32_t thread = id_map_intern(&folded->thread_of_rank, number, known);
+    if (known && profile->ranks.items[folded->thread].number == number)
+        return folded->thread;
+    uint32_t thread = folded->thread = id_map_intern(&folded->thread_of_rank, number, known);
     if (thread == known) {
         profile_add_thread(profile, (struct thread){.rank = profile_add_rank(profile, number)});
         table_series(folded->table, SERIES_THREAD, thread);
@@ -89,8 +92,8 @@ static struct profile *read_folded(struct input *input, struct error *error) {
         if (line.unfinished && (input_was_cut(input) || (!size && strchr(line.text, ';')))) {
             foreign_cut_short(profile, "line", line.number);
         } else if (size) {
-            uint32_t node = folded_stack_node(&stacks, line.text, size);
-            *table_cell(folded.table, series_of_rank(&folded, line.rank), node) += weight;
+            *folded_stack_cell(&stacks, series_of_rank(&folded, line.rank), line.text, size) +=
+                weight;
             line.rank = -1;
             strays_note_data(&strays, &line, error);
         } else {

@@ -7,6 +7,16 @@ enum {
     MOST_KEPT_BYTES = 64 << 20
 };
 
+struct folded_step {
+    uint32_t end; // of its name, in the stack's text
+    uint32_t node;
+};
+
+struct kept_cell {
+    uint32_t node;
+    uint32_t series, cell; // where it was last
+};
+
 static uint32_t frame_named(struct folded_stacks *stacks, const char *name, size_t size) {
     uint32_t id = dictionary_intern(&stacks->names, name, size);
     if (id < stacks->name_frames.count)
@@ -60,27 +70,37 @@ static uint32_t split(struct folded_stacks *stacks, const char *text, size_t siz
     return step.node;
 }
 
-uint32_t folded_stack_node(struct folded_stacks *stacks, const char *text, size_t size) {
+static double *cell_of_kept(struct table *table, uint32_t series, struct kept_cell *kept) {
+    if (kept->series != series) {
+        const double *cell = table_cell(table, series, kept->node);
+        kept->series = series;
+        kept->cell = (uint32_t)(cell - table->series.items[series].values.items);
+    }
+    return table->series.items[series].values.items + kept->cell;
+}
+
+double *folded_stack_cell(struct folded_stacks *stacks, uint32_t series, const char *text,
+                          size_t size) {
     uint32_t id = dictionary_find(&stacks->kept, text, size);
     if (id != NO_ID) {
         stacks->found_bytes += size;
-        return stacks->kept_nodes.items[id];
+        return cell_of_kept(stacks->table, series, &stacks->kept_cells.items[id]);
     }
     uint32_t node = split(stacks, text, size);
     if (stacks->kept_bytes < FEWEST_KEPT_BYTES + stacks->found_bytes &&
         stacks->kept_bytes < MOST_KEPT_BYTES) {
         dictionary_intern(&stacks->kept, text, size);
-        VECTOR_PUSH(stacks->kept_nodes, node);
+        VECTOR_PUSH(stacks->kept_cells, (struct kept_cell){.node = node, .series = NO_ID});
         stacks->kept_bytes += size;
     }
-    return node;
+    return table_cell(stacks->table, series, node);
 }
 
 void folded_stacks_free(struct folded_stacks *stacks) {
     dictionary_free(&stacks->names);
     dictionary_free(&stacks->kept);
     VECTOR_FREE(stacks->name_frames);
-    VECTOR_FREE(stacks->kept_nodes);
+    VECTOR_FREE(stacks->kept_cells);
     buffer_free(&stacks->last);
     VECTOR_FREE(stacks->steps);
 }

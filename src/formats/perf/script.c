@@ -23,7 +23,7 @@ struct script {
 
     // The sample being read.
     struct table *table; // or NULL
-    uint32_t thread, own_line;
+    uint32_t event, thread, own_line;
     double weight;
     VECTOR(uint32_t) stack; // of lines
 
@@ -169,7 +169,10 @@ static bool is_clock(const struct sample_header *header) {
 
 static struct table *table_of_event(struct script *script, const struct sample_header *header) {
     struct profile *profile = script->profile;
-    uint32_t id = dictionary_intern(&script->events, header->event, header->event_size);
+    if (!script->events.entries.count ||
+        !dictionary_matches(&script->events, script->event, header->event, header->event_size))
+        script->event = dictionary_intern(&script->events, header->event, header->event_size);
+    uint32_t id = script->event;
     if (id < profile->tables.count)
         return profile->tables.items[id];
     bool in_seconds = is_clock(header) && header->has_period;
@@ -188,8 +191,9 @@ static void start_sample(struct script *script, const struct sample_header *head
         profile_add_thread(profile, (struct thread){.number = known,
                                                     .pid = (uint32_t)header->pid,
                                                     .tid = (uint32_t)header->tid});
-    profile->threads.items[script->thread].name =
-        profile_bytes(profile, header->command, header->command_size);
+    text_id *name = &profile->threads.items[script->thread].name;
+    if (!dictionary_matches(&profile->strings, *name, header->command, header->command_size))
+        *name = profile_bytes(profile, header->command, header->command_size);
     script->own_line =
         *header->rest ? frame_line(script, header->rest, strlen(header->rest)) : NO_ID;
 }

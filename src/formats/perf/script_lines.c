@@ -6,7 +6,7 @@ enum {
     LONGEST_COMMAND = 64
 };
 
-static bool take_id(const char **text, uint64_t *id) {
+static inline bool take_id(const char **text, uint64_t *id) {
     *id = 0;
     return take_integer(text, id) || take_text(text, "-1");
 }
