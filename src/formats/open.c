@@ -51,8 +51,7 @@ static const char *reason_for_directory(const char *path, const char *directory)
     struct stat status;
     if (stat(path, &status))
         return errno == ENOENT ? "does not exist" : NULL;
-    __int128_t written_ns = (__int128_t)status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
-    return S_ISREG(status.st_mode) && rundir_started_ns(directory) > written_ns &&
+    return S_ISREG(status.st_mode) && rundir_started_after(directory, status.st_mtim) &&
                    !rundir_is_blank(directory)
                ? "is from an earlier run"
                : NULL;

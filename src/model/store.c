@@ -59,6 +59,8 @@ const struct series *table_values(const struct table *table, uint32_t series) {
 bool store_check(const struct table *table, struct error *error) {
     size_t count = table->store ? table->store->blocks.count : 0;
     bool sound = true;
+    if (table->store)
+        table->store->budget = 0;
     for (size_t i = 0; sound && i < count; i++) {
         progress_report("Checking", i, count);
         sound = load((struct table *)table, &table->store->blocks.items[i], error);

@@ -26,7 +26,7 @@ struct store {
 // block's series are empty.
 void store_on_failure(void (*handler)(const char *message));
 
-// Loads every block in turn, to see that it can be.
+// Loads every block in turn, to see that it can be. From then on none is kept.
 bool store_check(const struct table *table, struct error *error);
 
 #endif

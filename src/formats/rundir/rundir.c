@@ -7,6 +7,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 // Stops at `enough`.
@@ -29,13 +30,24 @@ size_t rundir_count_files(const char *path) {
     return count_files(path, SIZE_MAX);
 }
 
-int64_t rundir_started_ns(const char *path) {
-    struct inventory inventory;
+static __int128_t in_ns(struct timespec time) {
+    return (__int128_t)time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+// Opening every arena is the last resort, since there may be many thousands.
+bool rundir_started_after(const char *path, struct timespec moment) {
+    struct inventory inventory = {0};
     struct error ignored;
-    inventory_take(&inventory, path, &ignored);
+    struct stat status;
+    launch_record_read(&inventory.launch, path, &ignored);
+    if (!inventory.launch.run_id && !stat(path, &status) &&
+        in_ns(status.st_mtim) >= in_ns(moment)) {
+        inventory_free(&inventory);
+        inventory_take(&inventory, path, &ignored);
+    }
     uint64_t started = inventory_start_unix_ns(&inventory);
     inventory_free(&inventory);
-    return (int64_t)started;
+    return started && started > in_ns(moment);
 }
 
 bool rundir_is_live(const char *path) {

@@ -5,13 +5,15 @@
 
 #include "model/profile.h"
 
+#include <time.h>
+
 // Whether `path` is a directory that holds files of a run.
 bool rundir_exists(const char *path);
 
 size_t rundir_count_files(const char *path); // of a run; about one for each process
 
-// When the run began, in nanoseconds since the epoch; 0 when unknown.
-int64_t rundir_started_ns(const char *path);
+// False when it is not known when the run began.
+bool rundir_started_after(const char *path, struct timespec moment);
 
 // Merges and symbolises every process. One that is damaged becomes a warning. The caller frees the
 // profile; NULL on failure. Every member of the team calls this, and all succeed or all fail.
