@@ -79,6 +79,18 @@ def test_units_of_two_compilers_have_lines(nestprof, build_program, tmp_path):
     assert "symbols_main.c:" + str(line_of("inner's line")) in lines
 
 
+def test_damaged_compressed_dwarf_leaves_the_symbols(nestprof, build_program, tmp_path):
+    program = copy_of(build_program, tmp_path, "-gz")
+    sections = execute(["readelf", "-SW", program]).stdout
+    start, size = re.search(r"\.debug_info +\w+ +\w+ (\w+) (\w+)", sections).groups()
+    content = bytearray(program.read_bytes())
+    content[int(start, 16) + int(size, 16) - 1] ^= 1  # in the stream's checksum
+    program.write_bytes(content)
+    found = names(nestprof, nestprof.record(program))
+    assert "outer" in found
+    assert "inner" not in found
+
+
 def test_static_functions_stay_apart_without_dwarf(nestprof, build_program):
     found = names(nestprof, nestprof.record(build_program("symbols_main.c", [OTHER, "-g0"])))
     assert "outer" in found
