@@ -28,10 +28,10 @@ check_format() {
 check_tidy() {
     local tidy=(-n 1 -P "$(nproc)" clang-tidy --quiet) status=0
     {
-        on_files 'src/*.c' 'tests/unit/*.c' 'tests/fuzz/*.c' -- "${tidy[@]}" -p "$build" \
-            --extra-arg=-Wno-unknown-warning-option || status=1
-        on_files '*.c' ':!src' ':!tests/unit' ':!tests/fuzz' -- "${tidy[@]}" -p tests/programs ||
-            status=1
+        on_files 'src/*.c' 'tests/unit/*.c' 'tests/fuzz/*.c' 'bench/generator/*.c' -- \
+            "${tidy[@]}" -p "$build" --extra-arg=-Wno-unknown-warning-option || status=1
+        on_files '*.c' ':!src' ':!tests/unit' ':!tests/fuzz' ':!bench/generator' -- \
+            "${tidy[@]}" -p tests/programs || status=1
         return "$status"
     } 2>&1 | sed '/^[0-9]* warnings\? generated\.$/d'
 }

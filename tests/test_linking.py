@@ -1,5 +1,6 @@
 """However a program is linked, one runtime records it, and each timer once."""
 
+import os
 import re
 import shutil
 
@@ -135,3 +136,15 @@ def test_the_archive_has_each_function_of_libc_that_the_runtime_asks_for():
     assert asked == set(
         re.findall(r"REAL_([a-z_]+)\] =", (runtime / "archive/private_copy.c").read_text())
     )
+
+
+@pytest.mark.parametrize("library", [LINK, (ARCHIVE, "-ldl")], ids=["shared", "static"])
+def test_a_setgid_program_ignores_its_callers_settings(build_program, tmp_path, library):
+    if os.geteuid() or os.statvfs(tmp_path).f_flag & os.ST_NOSUID:
+        pytest.skip("giving a program another group needs root, and a filesystem that allows it")
+    program = shutil.copy(build_program("uneven_rank.c", library), tmp_path)
+    os.chown(program, -1, 65534)
+    os.chmod(program, 0o2755)
+    record_alone(tmp_path, program)
+    execute([program], env={"NESTPROF_RUN_DIR": tmp_path, "NESTPROF_RUN_ID": "planted"})
+    assert os.listdir(tmp_path) == ["uneven_rank"]

@@ -5,6 +5,7 @@
 #include "runtime/environment.h"
 #include "runtime/kernel.h"
 #include "runtime/planted.h"
+#include "runtime/settings.h"
 #include "runtime/string_builder.h"
 
 #include <errno.h>
@@ -44,7 +45,8 @@ static void make_id(char buffer[ID_SIZE]) {
 
 void own_run_start(void) {
     const char *output = environment_find(environ, RUN_ENV_OUTPUT);
-    if (!output || !*output || environment_find(environ, RUN_ENV_DIRECTORY))
+    if (!output || !*output || environment_find(environ, RUN_ENV_DIRECTORY) ||
+        settings_are_untrusted())
         return;
     char directory[PATH_MAX], id[ID_SIZE];
     if (!make_directory(output, directory)) {

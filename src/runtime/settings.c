@@ -40,7 +40,7 @@ static uint64_t read_cpu_spent(void) {
 
 bool settings_read(void) {
     // Not getenv: shells define their own, which is not ready when we start.
-    if (!environment_find(environ, RUN_ENV_ID))
+    if (!environment_find(environ, RUN_ENV_ID) || settings_are_untrusted())
         return false;
     environment_remember();
     settings.directory = environment_remembered(RUN_ENV_DIRECTORY);

@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/auxv.h>
 
 enum backing {
     BACKING_AUTOMATIC,
@@ -24,6 +25,11 @@ struct settings {
 };
 
 extern struct settings settings;
+
+// A setuid or setgid program must not write where its caller's variables say.
+static inline bool settings_are_untrusted(void) {
+    return getauxval(AT_SECURE) != 0;
+}
 
 // False when this process is not part of a run.
 bool settings_read(void);
