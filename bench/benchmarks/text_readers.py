@@ -73,7 +73,11 @@ def write(path: Path, items: list[str]) -> Path:
 
 def make_callgrind_inputs(folder: Path) -> dict[str, Path]:
     instructions = ["--dump-instr=yes", "--collect-jumps=yes", "--cache-sim=yes"]
-    variants = {"lines": [], "instructions": instructions, "callers": ["--separate-callers=6"]}
+    variants: dict[str, list[str]] = {
+        "lines": [],
+        "instructions": instructions,
+        "callers": ["--separate-callers=6"],
+    }
     return {
         f"callgrind, LAMMPS, {name}": record_callgrind(
             folder / f"{name}.callgrind", lammps(5), *options
