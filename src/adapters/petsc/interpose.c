@@ -7,8 +7,8 @@
 
 // Declares `callee`, for the function that it is used in.
 #define FIND_CALLEE()                                                                              \
-    static struct interposed interposed = {.name = __func__};                                      \
-    struct callee callee = library_callee(&interposed, __builtin_return_address(0))
+    static void *linked;                                                                           \
+    struct callee callee = library_callee(__func__, &linked, __builtin_return_address(0))
 
 #define FORWARD(name, ...)                                                                         \
     (callee.function ? ((__typeof__(name) *)callee.function)(__VA_ARGS__) : 0)

@@ -86,15 +86,15 @@ static struct callee callee_outside_global_scope(const char *name, const void *c
     return (struct callee){function, petsc == recorded_scope};
 }
 
-struct callee library_callee(struct interposed *interposed, const void *caller) {
+struct callee library_callee(const char *name, void **cache, const void *caller) {
     int saved_errno = errno;
-    void *linked = __atomic_load_n(&interposed->linked, __ATOMIC_RELAXED);
+    void *linked = __atomic_load_n(cache, __ATOMIC_RELAXED);
     if (!linked) {
-        linked = find(RTLD_NEXT, interposed->name);
-        __atomic_store_n(&interposed->linked, linked, __ATOMIC_RELAXED);
+        linked = find(RTLD_NEXT, name);
+        __atomic_store_n(cache, linked, __ATOMIC_RELAXED);
     }
-    struct callee callee = linked ? (struct callee){linked, true}
-                                  : callee_outside_global_scope(interposed->name, caller);
+    struct callee callee =
+        linked ? (struct callee){linked, true} : callee_outside_global_scope(name, caller);
     callee.recorded &= callee.function && nestprof_may_record;
     errno = saved_errno;
     return callee;

@@ -5,19 +5,14 @@
 
 #include <stdbool.h>
 
-// A function that the shim stands in for.
-struct interposed {
-    const char *name;
-    void *linked; // once found in the global scope, where it serves every caller
-};
-
 struct callee {
     void *function; // NULL in a process without PETSc
     bool recorded;
 };
 
-// The function that the code at `caller` would have reached without the shim.
-struct callee library_callee(struct interposed *interposed, const void *caller);
+// The function that the code at `caller` would have reached without the shim. `cache` starts as
+// NULL, and keeps a function of the global scope, which serves every caller.
+struct callee library_callee(const char *name, void **cache, const void *caller);
 
 // A symbol of the recorded PETSc, where PETSc itself finds it; NULL if this release has none.
 void *library_symbol(const char *name);
