@@ -76,6 +76,15 @@ def test_short_commands_share_a_file(nestprof, short_commands):
     assert "killed without notice" in " ".join(info["warnings"])
 
 
+@pytest.mark.parametrize("size", [1, 700, 5000])
+def test_settings_of_any_size_survive_a_cleared_environment(nestprof, tmp_path, size):
+    profile = tmp_path / "cleared.nprof"
+    command = [support.BINARY, "run", "-q", "-o", profile, "env", "-i", "printenv", "NESTPROF_X"]
+    done = support.execute(command, env={"NESTPROF_X": "x" * size})
+    assert done.stdout == "x" * size + "\n"
+    assert nestprof.json("info", profile)["complete"]
+
+
 def test_no_two_children_of_a_busy_forker_share_a_slot(nestprof, tmp_path):
     """The first forks open the pool. Later ones take from their parent's stock of slots."""
     inner = "for j in {1..20}; do (:) & done; wait"

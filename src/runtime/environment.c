@@ -7,6 +7,9 @@
 #include <limits.h>
 #include <unistd.h>
 
+// Exempts an array from compact_data.specs.
+#define SMALL_VARIABLE __attribute__((section(".bss")))
+
 enum {
     MAX_VARIABLES = 64
 };
@@ -20,21 +23,22 @@ struct search_list {
 static struct search_list preload = {.name = "LD_PRELOAD", .separators = ": ", .ours = ""};
 static struct search_list library_path = {
     .name = "LD_LIBRARY_PATH", .separators = ":;", .ours = ""};
+static char *our_variables[MAX_VARIABLES + 1] SMALL_VARIABLE;
 static size_t our_count;
 
-// All our copies lie together, so that a short command touches one page for them.
-static struct {
-    char *variables[MAX_VARIABLES + 1];
-    char text[8 * PATH_MAX];
-} storage __attribute__((aligned(4096)));
-static size_t stored;
+// The usual storage shares the page of the small variables, and so costs no page fault.
+static char usual_storage[1024] SMALL_VARIABLE, large_storage[8 * PATH_MAX];
+static char *storage;
+static size_t storage_size, stored;
+static bool overflowed;
 
 static struct string_builder start_copy(void) {
-    return string_start(storage.text + stored, sizeof storage.text - stored);
+    return string_start(storage + stored, storage_size - stored);
 }
 
 // The last byte stays free, so there is always room to start another.
 static char *keep(const struct string_builder *copy) {
+    overflowed |= copy->overflowed;
     stored += copy->length + (copy->length + 1 < copy->capacity);
     return copy->text;
 }
@@ -54,7 +58,7 @@ const char *environment_find(char *const *variables, const char *name) {
 }
 
 const char *environment_remembered(const char *name) {
-    return environment_find(storage.variables, name) ?: "";
+    return environment_find(our_variables, name) ?: "";
 }
 
 // Moves `item` to the start of the next item, and returns its length: 0 at the end.
@@ -75,8 +79,9 @@ static void remember_variables(void) {
             continue;
         struct string_builder copy = start_copy();
         string_add(&copy, *variable);
+        overflowed |= copy.overflowed;
         if (!copy.overflowed)
-            storage.variables[our_count++] = keep(&copy);
+            our_variables[our_count++] = keep(&copy);
     }
 }
 
@@ -106,9 +111,21 @@ static void remember_libraries(void) {
         remember_own_folder();
 }
 
-void environment_remember(void) {
+// False when the copies did not all fit.
+static bool remember_in(char *space, size_t size) {
+    storage = space;
+    storage_size = size;
+    stored = our_count = 0;
+    overflowed = false;
     remember_libraries();
     remember_variables();
+    our_variables[our_count] = NULL;
+    return !overflowed;
+}
+
+void environment_remember(void) {
+    if (!remember_in(usual_storage, sizeof usual_storage))
+        remember_in(large_storage, sizeof large_storage);
 }
 
 static bool lacks_ours(char *const *variables, const struct search_list *list) {
@@ -177,7 +194,7 @@ char **environment_complete(char *const *variables, char *extra, void *space) {
         result[i] = variables[i];
     if (!environment_is_complete(variables)) {
         for (size_t i = 0; i < our_count; i++)
-            put(result, storage.variables[i]);
+            put(result, our_variables[i]);
         extend_list(result, &library_path, extend_list(result, &preload, (char *)(result + count)));
     }
     if (extra)

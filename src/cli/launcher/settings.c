@@ -33,23 +33,25 @@ const struct option_group run_options = {
     },
 };
 
-// Settings inherited from an enclosing run must not leak into this one.
-static void export_switch(const char *variable, bool on) {
-    if (on)
-        setenv(variable, "1", 1);
+// A setting inherited from an enclosing run must not leak into this one. A default is left unsaid,
+// since every process of the run copies and searches its environment.
+static void export_setting(const char *variable, const char *value, bool wanted) {
+    if (wanted)
+        setenv(variable, value, 1);
     else
         unsetenv(variable);
 }
 
 void settings_export(const struct arguments *arguments) {
     static const char *const clocks[] = {"cpu", "wall", NULL};
-    setenv(RUN_ENV_CLOCK, clocks[option_choice(arguments, "clock", clocks, 0)], 1);
-    char *rate =
-        format_text("%ld", option_integer(arguments, "rate", 1, RUN_MAX_RATE, RUN_DEFAULT_RATE));
-    setenv(RUN_ENV_RATE, rate, 1);
-    free(rate);
-    export_switch(RUN_ENV_PAUSED, option_given(arguments, "paused"));
-    export_switch(RUN_ENV_NO_SAMPLE, option_given(arguments, "no-sample"));
+    const char *clock = clocks[option_choice(arguments, "clock", clocks, 0)];
+    export_setting(RUN_ENV_CLOCK, clock, clock != clocks[0]);
+    long rate = option_integer(arguments, "rate", 1, RUN_MAX_RATE, RUN_DEFAULT_RATE);
+    char *digits = format_text("%ld", rate);
+    export_setting(RUN_ENV_RATE, digits, rate != RUN_DEFAULT_RATE);
+    free(digits);
+    export_setting(RUN_ENV_PAUSED, "1", option_given(arguments, "paused"));
+    export_setting(RUN_ENV_NO_SAMPLE, "1", option_given(arguments, "no-sample"));
     unsetenv(RUN_ENV_CPU_SPENT);
 }
 
