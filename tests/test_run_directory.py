@@ -151,9 +151,17 @@ def test_troubles_of_many_ranks_take_one_warning_each(nestprof, run):
     assert "5 ranks shared the 4 cores of elsewhere" in text
 
 
-@pytest.mark.parametrize(("cpu", "words"), [(1, "too short for any sample"), (900, "no samples")])
-def test_run_without_samples_says_why(nestprof, run, cpu, words):
+@pytest.mark.parametrize(
+    ("wall", "cpu", "words"),
+    [
+        (5, 1, "too short for any sample"),
+        (2000, 1, "almost no CPU time. `nestprof run --clock wall`"),
+        (9000, 900, "each recorded thread was too short"),
+    ],
+)
+def test_run_without_samples_says_why(nestprof, run, wall, cpu, words):
     arena = Arena()
+    arena.times = (*arena.times[:-1], 1 + wall * MS)
     arena.cpu = cpu * MS
     arena.save(run)
     assert words in warnings(nestprof, run)

@@ -13,6 +13,7 @@
 #define NOTABLE_UNSAMPLED_NS 2e7
 #define NOTABLE_RATE_SHARE 0.75
 #define SAMPLES_TO_JUDGE_RATE 50
+#define IDLE_SHARE 0.25 // of the wall time, on a CPU
 
 static struct quantity share(const struct sample_totals *totals, double ns) {
     return in_percent(ns > 0 ? ns / sampled_ns(totals) : 0);
@@ -104,6 +105,17 @@ static void warn_of_unseen_time(struct profile *profile, const struct sample_tot
                      in_count(totals->threads_sharing).text, ARENA_MAX_THREADS);
 }
 
+// Whether the ranks lived long enough for a sample, but spent too little of that on a CPU.
+static bool only_waited(const struct profile *profile, const struct sample_totals *totals,
+                        double longest_wait_ns) {
+    double wall_ns = 0, cpu_ns = fmax(sampled_ns(totals), cpu_of_ranks(profile) * 1e9);
+    double needed_ns = longest_wait_ns * (double)profile->ranks.count;
+    for (size_t i = 0; i < profile->ranks.count; i++)
+        wall_ns += fmax(profile->ranks.items[i].wall, 0) * 1e9;
+    return !totals_used_clock(totals, ARENA_CLOCK_WALL) && cpu_ns <= needed_ns &&
+           wall_ns > 2 * needed_ns && cpu_ns < IDLE_SHARE * wall_ns;
+}
+
 static void warn_of_no_samples(struct profile *profile, const struct sample_totals *totals) {
     // A snapshot from the start of a run that ended unsaved has had its warning.
     if (!profile->complete && (totals->flags & ARENA_SNAPSHOT) && totals->cpu_ns == 0)
@@ -115,6 +127,9 @@ static void warn_of_no_samples(struct profile *profile, const struct sample_tota
     else if (totals->threads_missed > 0)
         profile_warn(profile, "There are no samples: the kernel refused the sampler a timer, as "
                               "under a limit on pending signals (ulimit -i).");
+    else if (only_waited(profile, totals, longest_wait_ns))
+        profile_warn(profile, "There are no samples: the program used almost no CPU time. "
+                              "`nestprof run --clock wall` shows where it waits.");
     else if (fmax(sampled_ns(totals), cpu_of_ranks(profile) * 1e9) <= longest_wait_ns)
         profile_warn(profile, "The run was too short for any sample at %u Hz.", totals->rate);
     else if (2 * fmax(sampled_ns(totals), totals->cpu_ns) < cpu_of_ranks(profile) * 1e9)
