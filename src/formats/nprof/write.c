@@ -46,10 +46,12 @@ static bool add_index(struct writer *writer, struct error *error) {
     return add_section(writer, INDEX_SECTION, 0, NO_ID, error);
 }
 
-// Summaries that came with a file are not all loaded, and are left out.
+// Summaries that came with a file are not all loaded, and are left out. Every view of a reduced
+// table or of a graph needs all its cells in memory.
 static bool merits_index(const struct profile *profile) {
     for (size_t i = 0; i < profile->tables.count; i++)
-        if (table_is_reduced(profile->tables.items[i]))
+        if (table_is_reduced(profile->tables.items[i]) ||
+            profile->tables.items[i]->shape == SHAPE_GRAPH)
             return false;
     return profile->summaries->list.count && !profile->summaries->load;
 }
