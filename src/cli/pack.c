@@ -3,6 +3,7 @@
 #include "cli/packing.h"
 #include "formats/rundir/rundir.h"
 
+#include <limits.h>
 #include <string.h>
 
 static const struct option_group pack_options = {
@@ -34,11 +35,37 @@ static char *default_output(const char *directory) {
     return format_text("%.*s.nprof", size, directory);
 }
 
-static bool pack(const char *directory, const char *output, struct error *error) {
+static bool differs_from_leader(struct team *team, const char *text) {
+    struct buffer leaders = {0};
+    buffer_add_text(&leaders, text);
+    team_broadcast(team, &leaders);
+    bool differs = strcmp(buffer_text(&leaders), text) != 0;
+    buffer_free(&leaders);
+    return differs;
+}
+
+// A launcher may also give each process a run of its own to pack. One that started in another
+// folder, and finds no run there, helps with the leader's.
+static bool have_one_task(struct team *team, const struct arguments *arguments,
+                          const char *directory) {
+    char absolute[PATH_MAX];
+    bool found = realpath(directory, absolute);
+    bool differs = differs_from_leader(team, found ? absolute : "") && found;
+    differs |= differs_from_leader(team, arguments->operands.items[0]);
+    differs |= differs_from_leader(team, option_value(arguments, "output") ?: "");
+    return !team_any(team, differs);
+}
+
+static bool pack(const struct arguments *arguments, const char *directory, const char *output,
+                 struct error *error) {
     struct team *team = NULL;
     enum job_role role = join_job_team(&team);
     if (role == ROLE_IDLE)
         return true;
+    if (role == ROLE_MEMBER && !have_one_task(team, arguments, directory)) {
+        team_leave(team);
+        role = ROLE_ALONE;
+    }
     team = role == ROLE_MEMBER ? team : team_of_cores(directory);
     bool leads = team_leads(team);
     struct packing packing = pack_run(team, directory, output, false, error);
@@ -58,7 +85,7 @@ static int pack_command(const struct arguments *arguments) {
     const char *given = option_value(arguments, "output");
     char *output = given ? copy_text(given) : default_output(directory);
     struct error error;
-    bool packed = output ? pack(directory, output, &error)
+    bool packed = output ? pack(arguments, directory, output, &error)
                          : fail(&error, "name the output for %s with -o", directory);
     if (!packed)
         say("%s", error.message);
