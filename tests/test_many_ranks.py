@@ -154,9 +154,13 @@ def test_mpi_packs_across_two_hosts(job, tmp_path, mpirun, hosts):
     assert (tmp_path / "p").read_bytes() == job.bytes
 
 
-def test_unlike_ranks_give_the_same_file(nestprof, build_program, tmp_path, mpirun):
+@pytest.fixture
+def program(build_program):
     folder = support.RUNTIME.parent
-    program = build_program("uneven_rank.c", (f"-L{folder}", f"-Wl,-rpath,{folder}", "-lnestprof"))
+    return build_program("uneven_rank.c", (f"-L{folder}", f"-Wl,-rpath,{folder}", "-lnestprof"))
+
+
+def test_unlike_ranks_give_the_same_file(nestprof, program, tmp_path, mpirun):
     script = f"for i in $(seq 0 199); do PMI_RANK=$i PMI_SIZE=200 {program} $i; done"
     script += "; cp -r job.d kept"
     report = nestprof("run", "-o", "job", "sh", "-c", script, check=True).stderr
@@ -174,6 +178,56 @@ def test_unlike_ranks_give_the_same_file(nestprof, build_program, tmp_path, mpir
         )
         info = nestprof.json("info", profile)
         assert sum("never begun" in warning for warning in info["warnings"]) == 20
+
+
+# With 5 each, only the whole run has too many. With 30, so has each process's share.
+@pytest.mark.parametrize("own", [5, 30])
+def test_too_many_counters_give_the_same_file(nestprof, program, tmp_path, mpirun, own):
+    script = f"for i in $(seq 0 63); do PMI_RANK=$i PMI_SIZE=64 {program} $i {own}; done"
+    nestprof("run", "-q", "-o", "job", "sh", "-c", script + "; cp -r job.d kept", check=True)
+    execute([*mpirun, 5, support.BINARY, "pack", "kept", "-o", "p"], cwd=tmp_path, env=WITH_MPI)
+    for metric, total in (("every twentieth", 4), ("own 0 0", 1)):
+        assert nestprof.json("top", "p", "--metric", metric, "--stat", "sum")["total"] == total
+    assert "Counters past the first 256 are left out." in nestprof.json("info", "p")["warnings"]
+    assert (tmp_path / "p").read_bytes() == pack_alone(nestprof, "kept", tmp_path / "alone")
+
+
+@pytest.mark.parametrize(
+    "script", ["exec {} pack {}/run -o {}/p", "cd {1} && exec {0} pack run -o p"]
+)
+def test_each_process_may_pack_a_run_of_its_own(nestprof, tmp_path, mpirun, script):
+    samples = {}
+    for folder, ranks in (("0", 2), ("1", 3)):
+        (tmp_path / folder).mkdir()
+        samples[folder] = sum(generate(tmp_path / folder / "run", ranks, 40)[0])
+    script = script.format(support.BINARY, *["$OMPI_COMM_WORLD_RANK"] * 2)
+    execute([*mpirun, 2, "sh", "-c", script], cwd=tmp_path, env=WITH_MPI)
+    assert {folder: nestprof.json("top", f"{folder}/p")["samples"] for folder in "01"} == samples
+
+
+def test_an_unwritable_output_ends_the_team(job, tmp_path, mpirun):
+    command = [*mpirun, 3, support.BINARY, "pack", job.directory, "-o", tmp_path / "absent" / "p"]
+    done = execute(command, check=False, env=WITH_MPI)
+    assert (done.returncode, done.stderr.count("No such file")) == (2, 1)
+
+
+def test_a_graph_of_many_ranks_keeps_its_unknown_totals(nestprof, tmp_path):
+    # Half the cost of the cycle of a and b is in stacks that start within it.
+    calls = "fn={}\n1 {}\ncfn={}\ncalls=1 1\n1 {}\n".format
+    graph = calls("main", 1, "a", 50) + calls("a", 50, "b", 50) + calls("b", 50, "a", 20)
+    (tmp_path / "rank").write_text("events: Ir\n" + graph)
+    ranks = ["--as-ranks", *["rank"] * 200]
+    nestprof("convert", *ranks, "--to", "nprof", "-o", "p", check=True)
+    assert nestprof.json("top", "p")["rows"] == nestprof.json("top", *ranks)["rows"]
+    assert nestprof.rows("p")["a"]["total"] is None
+
+
+def test_a_program_that_only_sleeps_is_not_called_short(nestprof):
+    # So low a rate makes a sample in its start-up unlikely.
+    info = nestprof.json("info", nestprof.record("sleep", 0.5, options=["--rate", 10]))
+    text = " ".join(info["warnings"])
+    assert info["samples"] or ("almost no CPU time" in text and "--clock wall" in text)
+    assert "too short" not in text
 
 
 def test_collective_calls_do_not_depend_on_the_paths(nestprof, tmp_path, mpirun):

@@ -1,4 +1,5 @@
-// A rank whose timers, counters, labels and slips depend on its number, the argument.
+// A rank whose timers, counters, labels and slips depend on its number, the first argument.
+// A second is how many counters of its own it has.
 #include <nestprof.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,7 +16,13 @@ int main(int argc, char **argv) {
         nestprof_count(name, 1);
     }
     nestprof_end(name);
-    nestprof_label("last", argv[argc - 1]);
+    for (long i = argc > 2 ? strtol(argv[2], NULL, 10) : 0; i--;) {
+        snprintf(name, sizeof name, "own %d %ld", rank, i);
+        nestprof_count(name, 1);
+    }
+    if (rank % 20 == 0)
+        nestprof_count("every twentieth", 1);
+    nestprof_label("last", argc > 1 ? argv[1] : "");
     snprintf(name, sizeof name, "never begun %d", rank / 5);
     nestprof_end(name);
 }

@@ -5,6 +5,8 @@
 #include "formats/rundir/timer_notes.h"
 #include "model/translate.h"
 
+#include <string.h>
+
 static void join_facts(struct profile *profile, const struct part *parts, size_t count) {
     bool named = false;
     for (size_t i = 0; i < count && !named; i++) {
@@ -46,37 +48,48 @@ static void join_threads(struct profile *profile, const struct profile *part) {
     }
 }
 
-// The profile's column for one of a part's, which is added if `may_add`. NO_ID when it is left out.
+// The profile's column for one of a part's, which is added if it is new.
 static uint32_t column_for(struct profile *profile, struct table *table, const struct profile *part,
-                           struct column column, bool has_mpi, bool may_add) {
+                           struct column column, bool has_mpi) {
     const struct metric *metric = &part->metrics.items[column.metric];
     const char *name = settled_metric_name(text_of(part, metric->name), has_mpi);
-    if (!may_add)
-        return table_find_column(table, profile_find_metric(profile, name), column.role);
     uint32_t id =
         profile_metric(profile, name, text_of(part, metric->unit), metric->scale, metric->flags);
     return table_column(table, id, column.role);
 }
 
-// Returns whether some counters found no room.
-static bool join_columns(struct profile *profile, struct table *table, const struct part *parts,
-                         size_t count, uint32_t id, bool has_mpi) {
-    size_t counters = 0;
-    bool cut = false;
+static void join_columns(struct profile *profile, const struct part *parts, size_t count,
+                         uint32_t id, bool has_mpi) {
+    struct table *table = profile_add_table(profile, SHAPE_TREE);
+    for (size_t i = 0; i < count; i++) {
+        const struct table *own = parts[i].profile->tables.items[id];
+        for (size_t j = 0; j < own->columns.count; j++)
+            column_for(profile, table, parts[i].profile, own->columns.items[j], has_mpi);
+    }
+}
+
+struct buffer choose_counters(const struct part *parts, size_t count) {
+    struct dictionary seen = {0};
+    struct buffer names = {0};
+    bool too_many = false;
     for (size_t i = 0; i < count; i++) {
         const struct profile *part = parts[i].profile;
-        const struct table *own = part->tables.items[id];
-        for (size_t j = 0; j < own->columns.count; j++) {
-            struct column column = own->columns.items[j];
-            bool is_counter =
-                is_user_counter(text_of(part, part->metrics.items[column.metric].name));
-            size_t before = table->columns.count;
-            cut |= column_for(profile, table, part, column, has_mpi,
-                              !is_counter || counters < MAX_COUNTERS) == NO_ID;
-            counters += is_counter && table->columns.count > before;
+        too_many |= parts[i].timers.counters_cut;
+        for (size_t j = 0; j < part->metrics.count; j++) {
+            const char *name = text_of(part, part->metrics.items[j].name);
+            size_t known = seen.entries.count;
+            if (!is_user_counter(name) || dictionary_intern(&seen, name, strlen(name)) < known)
+                continue;
+            if (known < MAX_COUNTERS)
+                buffer_add(&names, name, strlen(name) + 1);
+            else
+                too_many = true;
         }
     }
-    return cut;
+    dictionary_free(&seen);
+    if (!too_many)
+        buffer_truncate(&names, 0);
+    return names;
 }
 
 // The profile's table for a part's: the samples' comes first and the timers' last, if they exist.
@@ -109,10 +122,9 @@ void find_part(struct profile *profile, const struct part *part, bool run_has_mp
         own[id].first_series = first_series_of(profile, table, part->profile);
         own[id].nodes = translate_nodes(table, from, frames);
         own[id].columns = allocate(from->columns.count, sizeof *own[id].columns);
-        own[id].lacks_columns = id == TIMER_TABLE && part->timers.counters_cut;
         for (size_t i = 0; i < from->columns.count; i++)
-            own[id].columns[i] = column_for(profile, table, part->profile, from->columns.items[i],
-                                            run_has_mpi, false);
+            own[id].columns[i] =
+                column_for(profile, table, part->profile, from->columns.items[i], run_has_mpi);
     }
     free(frames);
 }
@@ -144,11 +156,9 @@ struct timer_totals join_parts(struct profile *profile, const struct part *parts
         for (size_t i = 0; i < count; i++)
             free(kinds[kind](profile, parts[i].profile));
     if (parts->profile->tables.items[SAMPLE_TABLE]->columns.count)
-        join_columns(profile, profile_add_table(profile, SHAPE_TREE), parts, count, SAMPLE_TABLE,
-                     false);
+        join_columns(profile, parts, count, SAMPLE_TABLE, false);
     if (timers.any)
-        timers.counters_cut |= join_columns(profile, profile_add_table(profile, SHAPE_TREE), parts,
-                                            count, TIMER_TABLE, timers.has_mpi);
+        join_columns(profile, parts, count, TIMER_TABLE, timers.has_mpi);
     for (size_t i = 0; i < count; i++) {
         uint32_t first_thread = (uint32_t)profile->threads.count;
         join_threads(profile, parts[i].profile);

@@ -4,6 +4,10 @@
 
 #include "formats/rundir/part.h"
 
+// Empty if there is room for all the parts' counters. Otherwise the names of those that stay, each
+// ended by a NUL, with which every part but the first must be read again. The caller frees it.
+struct buffer choose_counters(const struct part *parts, size_t count);
+
 // The profile has the run's ranks, and no table yet. It gets series without cells.
 struct timer_totals join_parts(struct profile *profile, const struct part *parts, size_t count);
 

@@ -82,4 +82,5 @@ void orders_free(struct orders *orders) {
     for (size_t i = 0; i < orders->list.count; i++)
         image_free(&orders->list.items[i].image);
     VECTOR_FREE(orders->list);
+    buffer_free(&orders->counters);
 }

@@ -20,6 +20,7 @@ struct orders {
         uint32_t clock, rate; // of the run's first sampled image, or ARENA_CLOCK_NONE
     } sampling;
     VECTOR(struct order) list; // by rank
+    struct buffer counters;    // the only ones to keep, as choose_counters gives them; or empty
 };
 
 // For the leader, whose profile has the run's ranks and facts. Sends the others theirs.

@@ -109,7 +109,7 @@ bool part_read(struct part *part, const struct orders *orders, struct spooled *s
     struct reading reading = {.profile = profile};
     *part = (struct part){.profile = profile};
     reading.samples = samples_begin(profile, symbolizer, orders->sampling.clock);
-    reading.timers = timers_begin(profile, symbolizer);
+    reading.timers = timers_begin(profile, symbolizer, &orders->counters);
     const struct order *list = orders->list.items;
     bool ok = true;
     for (size_t first = 0, end = 0; ok && first < orders->list.count; first = end) {

@@ -87,6 +87,27 @@ static bool gather_parts(struct reading *reading, struct error *error) {
     return ok;
 }
 
+// Which counters find room depends on the ranks before, which a member learns only now.
+static bool settle_counters(struct reading *reading, struct error *error) {
+    struct team *team = reading->team;
+    struct orders *orders = &reading->orders;
+    if (team_leads(team))
+        orders->counters = choose_counters(reading->parts, team->size);
+    team_broadcast(team, &orders->counters);
+    if (!orders->counters.size)
+        return true;
+    for (size_t i = team_leads(team) ? 1 : 0; i < team->size; i++)
+        part_free(&reading->parts[i]);
+    bool ok = true;
+    if (!team_leads(team)) {
+        spooled_free(reading->spooled);
+        reading->spooled = spooled_new();
+        ok = part_read(reading->parts, orders, reading->spooled, error);
+    }
+    return team_succeeded(team, ok, error) &&
+           team_succeeded(team, gather_parts(reading, error), error);
+}
+
 static void join(struct reading *reading) {
     struct profile *profile = reading->profile;
     struct timer_totals timers = join_parts(profile, reading->parts, reading->team->size);
@@ -130,7 +151,8 @@ static bool read_run(struct reading *reading, const char *path, struct error *er
     struct team *team = reading->team;
     if (!team_succeeded(team, !team_leads(team) || survey_directory(reading, path, error), error) ||
         !team_succeeded(team, read_own_part(reading, error), error) ||
-        !team_succeeded(team, gather_parts(reading, error), error))
+        !team_succeeded(team, gather_parts(reading, error), error) ||
+        !settle_counters(reading, error))
         return false;
     if (team_leads(team))
         join(reading);

@@ -4,9 +4,6 @@
 #include "formats/rundir/part.h"
 #include "model/store.h"
 
-#include <math.h>
-#include <string.h>
-
 enum {
     KEPT_BYTES = 16 << 20 // of each table; reading the spool again costs little
 };
@@ -21,7 +18,6 @@ struct spooled_table {
     uint32_t taken;                     // series
     VECTOR(struct series_block) blocks; // by the part's ids
     struct table_placement placement;
-    double *blank_cell;
     bool same_columns;
 };
 
@@ -40,7 +36,6 @@ void spooled_free(void *source) {
         VECTOR_FREE(spooled->tables[i].blocks);
         free(spooled->tables[i].placement.nodes);
         free(spooled->tables[i].placement.columns);
-        free(spooled->tables[i].blank_cell);
     }
     spool_free(&spooled->spool);
     free(spooled);
@@ -77,12 +72,9 @@ static void rearrange_columns(const struct spooled_table *own, struct series *se
     const uint32_t *columns = own->placement.columns;
     size_t width = own->placement.table->columns.count, cells = series->nodes.count;
     double *old = series->values.items, *values = allocate(cells * width, sizeof *values);
-    for (size_t cell = 0; cell < cells; cell++) {
-        memcpy(values + cell * width, own->blank_cell, width * sizeof *values);
+    for (size_t cell = 0; cell < cells; cell++)
         for (size_t i = 0; i < old_width; i++)
-            if (columns[i] != NO_ID)
-                values[cell * width + columns[i]] += old[cell * old_width + i];
-    }
+            values[cell * width + columns[i]] += old[cell * old_width + i];
     free(old);
     series->values.items = values;
     series->values.count = series->values.capacity = cells * width;
@@ -115,20 +107,6 @@ static bool load_block(void *source, struct table *table, struct series_block bl
     return true;
 }
 
-static void compare_columns(struct spooled_table *own, size_t part_width) {
-    size_t width = own->placement.table->columns.count;
-    own->blank_cell = allocate(width, sizeof *own->blank_cell);
-    for (size_t i = 0; own->placement.lacks_columns && i < width; i++)
-        own->blank_cell[i] = NAN;
-    own->same_columns = true;
-    for (uint32_t i = 0; i < part_width; i++) {
-        uint32_t column = own->placement.columns[i];
-        own->same_columns &= column == i;
-        if (column != NO_ID)
-            own->blank_cell[column] = 0;
-    }
-}
-
 void spooled_serve(struct spooled *spooled, const struct profile *part, uint32_t part_table,
                    struct table_placement placement) {
     struct spooled_table *own = &spooled->tables[part_table];
@@ -136,7 +114,9 @@ void spooled_serve(struct spooled *spooled, const struct profile *part, uint32_t
     own->placement = placement;
     if (!placement.table)
         return;
-    compare_columns(own, part->tables.items[part_table]->columns.count);
+    own->same_columns = true;
+    for (uint32_t i = 0; i < part->tables.items[part_table]->columns.count; i++)
+        own->same_columns &= placement.columns[i] == i;
     struct store *store = placement.table->store = allocate(1, sizeof *store);
     *store = (struct store){.load = load_block, .source = own, .budget = KEPT_BYTES};
     for (size_t i = 0; i < own->blocks.count; i++) {

@@ -8,8 +8,7 @@
 struct table_placement {
     struct table *table; // or NULL, when it was left out
     uint32_t first_series;
-    uint32_t *nodes, *columns; // a column that was left out is NO_ID
-    bool lacks_columns;        // the part had no room for some, so those are unknown and not zero
+    uint32_t *nodes, *columns;
 };
 
 struct spooled *spooled_new(void);

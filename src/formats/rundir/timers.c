@@ -8,7 +8,8 @@
 
 #define USER_PREFIX "user."
 
-struct timers timers_begin(struct profile *profile, struct symbolizer *symbolizer) {
+struct timers timers_begin(struct profile *profile, struct symbolizer *symbolizer,
+                           const struct buffer *counters) {
     struct table *table = profile_add_table(profile, SHAPE_TREE);
     struct timers timers = {.profile = profile, .symbolizer = symbolizer, .table = table};
     uint32_t time = profile_metric(profile, METRIC_TIME, "seconds", 1e-9, METRIC_CONCURRENT);
@@ -17,6 +18,10 @@ struct timers timers_begin(struct profile *profile, struct symbolizer *symbolize
     timers.longest = table_column(table, time, COLUMN_LONGEST);
     timers.calls = table_column(table, calls, COLUMN_CALLS);
     timers.inferred = table_column(table, calls, COLUMN_INFERRED);
+    for (size_t at = 0; at < counters->size; at += strlen(counters->data + at) + 1) {
+        profile_metric(profile, counters->data + at, "count", 1, 0);
+        timers.counters++;
+    }
     return timers;
 }
 

@@ -27,8 +27,9 @@ struct timers {
     struct timer_totals totals;
 };
 
-struct timers timers_begin(struct profile *profile,
-                           struct symbolizer *symbolizer); // adds the table
+// Adds the table. Takes the first counters that come, after those whose metrics `counters` names.
+struct timers timers_begin(struct profile *profile, struct symbolizer *symbolizer,
+                           const struct buffer *counters);
 
 // `threads` is as for samples_add.
 void timers_add(struct timers *timers, const struct timer_paths *paths,
