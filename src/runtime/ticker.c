@@ -16,7 +16,7 @@
 
 static char tick_mark; // its address marks our timers' signals
 
-uint64_t ticker_period_ns(void) {
+static uint64_t ticker_period_ns(void) {
     return SECOND / settings.rate;
 }
 

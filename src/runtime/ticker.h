@@ -21,7 +21,6 @@ struct ticker {
 
 // The best clock for the settings, if the kernel should allow it.
 enum arena_clock ticker_preferred_clock(void);
-uint64_t ticker_period_ns(void);
 
 // Falls back from ARENA_CLOCK_PERF to ARENA_CLOCK_CPU, and stays stopped if that fails too.
 // `early` asks for the first tick as soon as possible, instead of after a period.

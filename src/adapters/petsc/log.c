@@ -123,7 +123,8 @@ static struct flops *flops_of_thread(void) {
     return is_first || known == own.total ? &first : &own;
 }
 
-void log_charge_flops(void) {
+// Gives the open timer the flops that PETSc has counted since the last such moment.
+static void log_charge_flops(void) {
     if (!flops)
         flops = flops_of_thread();
     double total = flops->total ? *flops->total : 0;

@@ -20,8 +20,6 @@ void log_object_created(void);
 void log_mute(int event);
 void log_unmute(int event);
 
-// Gives the open timer the flops that PETSc has counted since the last such moment.
-void log_charge_flops(void);
 
 // Ends whatever is open.
 void log_close(void);

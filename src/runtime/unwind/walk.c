@@ -59,7 +59,8 @@ static const struct module *module_around(struct walk *walk, uintptr_t address, 
     return module;
 }
 
-const struct module *walk_module(struct walk *walk, uintptr_t address, bool running) {
+// The module whose code holds `address`, or NULL. Valid until the next call on this walk.
+static const struct module *walk_module(struct walk *walk, uintptr_t address, bool running) {
     const struct module *module = module_around(walk, address, running);
     return module && range_holds(module->object.code, address) ? module : NULL;
 }

@@ -46,8 +46,6 @@ void walk_begin(struct walk *walk, const struct position *leaf, struct unwind_bo
 // last frame recorded.
 enum walk_end walk_follow(struct walk *walk, struct position *position, size_t limit);
 
-// The module whose code holds `address`, or NULL. Valid until the next call on this walk.
-const struct module *walk_module(struct walk *walk, uintptr_t address, bool running);
 
 bool walk_find_fde(struct walk *walk, uintptr_t address, bool running, struct fde *fde);
 
