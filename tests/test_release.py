@@ -202,7 +202,7 @@ def test_the_deb_depends_on_what_it_links_but_not_on_mpi(packages):
     depends = {re.sub(r"t64$", "", item.split()[0]) for item in field("Depends").split(",")}
     assert depends - {"libgcc-s1"} == {"libc6", "libdw1", "libelf1", "libzstd1", "zlib1g"}
     assert "mpi" in field("Suggests")
-    assert field("Recommends") == "graphviz\n"
+    assert field("Recommends") == "graphviz, libdeflate0\n"
     listing = execute(["dpkg-deb", "--contents", deb]).stdout.splitlines()
     assert {line.split()[1] for line in listing} == {"root/root"}
 

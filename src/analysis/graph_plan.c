@@ -36,7 +36,7 @@ static void find_uncalled_entries(struct graph *graph, const struct query *query
         return;
     struct cycle_costs *costs = allocate(count, sizeof *costs);
     for (size_t i = 0; i < table->series.count; i++) {
-        const struct series *series = &table->series.items[i];
+        const struct series *series = table_values(table, (uint32_t)i);
         for (size_t cell = 0; cell < series->nodes.count; cell++) {
             const double *values = &series->values.items[cell * table->columns.count];
             if (series->nodes.items[cell] != ROOT_NODE)

@@ -20,7 +20,6 @@ void log_object_created(void);
 void log_mute(int event);
 void log_unmute(int event);
 
-
 // Ends whatever is open.
 void log_close(void);
 

@@ -46,7 +46,6 @@ void walk_begin(struct walk *walk, const struct position *leaf, struct unwind_bo
 // last frame recorded.
 enum walk_end walk_follow(struct walk *walk, struct position *position, size_t limit);
 
-
 bool walk_find_fde(struct walk *walk, uintptr_t address, bool running, struct fde *fde);
 
 // Whether `address` follows a call in a module, or is where a coroutine or a handler returns.
