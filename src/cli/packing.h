@@ -14,7 +14,8 @@ struct packing {
 struct team *team_of_cores(const char *directory);
 
 // Every member calls this, and it leaves the team. Only the leader gets a profile or an error,
-// which names its file. `failed` is as for destination_write.
+// which names its file. The profile of a run that `failed`, or is incomplete, never destroys that
+// of another run, which is kept under a name of its own, with a message.
 struct packing pack_run(struct team *team, const char *directory, const char *file, bool failed,
                         struct error *error);
 

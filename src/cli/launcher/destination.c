@@ -62,8 +62,7 @@ static bool claim_numbered(struct destination *destination, const char *name, un
     }
 }
 
-// FILE.oldN and `suffix`, where N is in use neither by a profile nor by a run directory.
-static char *name_aside(const char *file, const char *suffix) {
+char *destination_name_aside(const char *file, const char *suffix) {
     for (unsigned number = 1;; number++) {
         char *profile = format_text("%s.old%u", file, number),
              *directory = format_text("%s.d", profile);
@@ -76,7 +75,7 @@ static char *name_aside(const char *file, const char *suffix) {
 }
 
 static bool move_aside(struct destination *destination, struct error *error) {
-    char *aside = name_aside(destination->file, ".d");
+    char *aside = destination_name_aside(destination->file, ".d");
     bool moved = rename(destination->directory, aside) == 0;
     if (moved)
         say("%s held an earlier run's data, which is now in %s", destination->directory, aside);
@@ -239,47 +238,6 @@ bool destination_remove_directory(const struct destination *destination, struct 
         rename(hidden, directory);
     free(hidden);
     return removed;
-}
-
-static bool same_fact(const struct profile *one, const struct profile *other, const char *key) {
-    const char *first = profile_fact(one, key), *second = profile_fact(other, key);
-    return first && second && !strcmp(first, second);
-}
-
-// As opposed to nothing, a device, or an earlier state of the same run.
-static bool holds_another_run(const char *path, const struct profile *profile) {
-    struct stat status;
-    struct error ignored;
-    if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode) || !status.st_size)
-        return false;
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return true;
-    struct profile *earlier = nprof_open(file, path, true, &ignored);
-    bool same = earlier && profile_validate(earlier, &ignored) && !earlier->complete &&
-                same_fact(earlier, profile, FACT_DATE) && same_fact(earlier, profile, FACT_COMMAND);
-    profile_free(earlier);
-    close(file);
-    return !same;
-}
-
-bool destination_write(const struct profile *profile, const char *path, bool failed,
-                       struct error *error) {
-    if ((profile->complete && !failed) || !holds_another_run(path, profile))
-        return nprof_write(profile, path, error);
-    char *aside = name_aside(path, "");
-    // A link leaves no moment without the file, but not every filesystem has them.
-    bool linked = link(path, aside) == 0, kept = linked || rename(path, aside) == 0;
-    bool written = kept ? nprof_write(profile, path, error)
-                        : fail(error, "cannot keep the earlier %s: %s", path, strerror(errno));
-    if (written)
-        say("this run did not end well, so the earlier %s is kept as %s", path, aside);
-    else if (linked)
-        unlink(aside);
-    else if (kept)
-        rename(aside, path);
-    free(aside);
-    return written;
 }
 
 void destination_free(struct destination *destination) {

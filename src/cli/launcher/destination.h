@@ -3,7 +3,6 @@
 #define NESTPROF_CLI_LAUNCHER_DESTINATION_H
 
 #include "formats/rundir/launch_record.h"
-#include "model/profile.h"
 
 struct destination {
     char *file;
@@ -20,10 +19,9 @@ bool destination_claim(struct destination *destination, const char *output, cons
 // Removes the run directory so that a kill leaves all of it under its name, or none.
 bool destination_remove_directory(const struct destination *destination, struct error *error);
 
-// As nprof_write. The profile of a run that `failed`, or is incomplete, never destroys that of
-// another run, which is kept under a name of its own, with a message.
-bool destination_write(const struct profile *profile, const char *path, bool failed,
-                       struct error *error);
+// FILE.oldN and `suffix`, where N is in use neither by a profile nor by a run directory. The caller
+// frees it.
+char *destination_name_aside(const char *file, const char *suffix);
 
 void destination_free(struct destination *destination);
 

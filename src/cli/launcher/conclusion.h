@@ -1,0 +1,24 @@
+// What `run` does once its program has ended: wait for other ranks, pack, report and tidy up.
+#ifndef NESTPROF_CLI_LAUNCHER_CONCLUSION_H
+#define NESTPROF_CLI_LAUNCHER_CONCLUSION_H
+
+#include "cli/launcher/job.h"
+#include "cli/options.h"
+
+struct run {
+    const struct arguments *arguments;
+    struct inheritance inheritance;
+    struct launch_record record;
+    char *program, *library;
+    struct destination destination;
+    struct child_outcome outcome;
+    bool in_job; // as one of several ranks
+    struct job_place place;
+};
+
+// No failure here changes the exit status, which is the program's.
+void run_conclude(struct run *run);
+
+bool run_remove_directory(const struct run *run, struct error *error);
+
+#endif
