@@ -6,7 +6,7 @@
 #include <nestprof.h>
 
 static void spend(int minutes) {
-    for (volatile long step = 0; step < minutes * 20000L; step++)
+    for (volatile long step = 0; step < minutes * 200000L; step++)
         continue;
 }
 

@@ -18,7 +18,7 @@ enum {
     CELLS = 200000,
     STEPS = 400,
     SUBSTEPS = 12,
-    COST_OF_HOT_CELL = 100
+    COST_OF_HOT_CELL = 60
 };
 
 static const double IGNITION = 0.5;

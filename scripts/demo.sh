@@ -28,3 +28,4 @@ fi
 show "$nestprof" report "$program.nprof"
 show "$nestprof" html "$program.nprof" -o "$program.html"
 printf '\nOpen this in a browser: %s\n' "$(realpath "$program.html")"
+echo "docs/tutorial.md goes on from here, and fixes the example."
