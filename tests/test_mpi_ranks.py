@@ -1,5 +1,6 @@
 """Which processes become which ranks, under real launchers."""
 
+import os
 import shlex
 
 import pytest
@@ -147,3 +148,11 @@ def test_end_of_a_pipeline_is_no_loss(nestprof):
     run = nestprof.record("sh", "-c", "yes | head -n 1")
     assert (run.stdout, run.stderr) == ("y\n", "")
     assert facts(nestprof, run)["complete"]
+
+
+def test_ranks_bound_to_one_core_get_a_warning(nestprof, job):
+    *launcher, program = job
+    run = nestprof.record(*launcher, "taskset", "-c", min(os.sched_getaffinity(0)), program)
+    text = facts(nestprof, run)["text"]
+    assert "Ranks outnumber cores: 2 ranks shared" in text
+    assert "--rate 2000" in text

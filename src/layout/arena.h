@@ -14,6 +14,7 @@
 #ifndef NESTPROF_LAYOUT_ARENA_H
 #define NESTPROF_LAYOUT_ARENA_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #define ARENA_MAGIC UINT64_C(0x414e45524150504e) // "NPPARENA"
@@ -108,7 +109,12 @@ struct arena_header {
 
     // Of the process, earlier images included. Live, and 0 until the image ends.
     uint64_t context_switches, page_faults;
+
+    // A header may end here, and the rest is then 0.
+    uint32_t allowed_cores, first_core; // live: of a rank's affinity, when MPI_Init returned
 };
+
+#define ARENA_SHORTEST_HEADER offsetof(struct arena_header, allowed_cores)
 
 enum arena_kind {
     ARENA_PADDING, // no content

@@ -11,6 +11,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <sys/auxv.h>
 
 _Static_assert((int)JOB_UNKNOWN == (int)ARENA_UNSET, "a place is stored as it is");
@@ -44,6 +45,18 @@ static uint32_t count_cores(void) {
         count += (uint32_t)(last - first + 1);
     }
     return count;
+}
+
+// Needs the lock.
+static void record_affinity(void) {
+    cpu_set_t cores;
+    if (sched_getaffinity(0, sizeof cores, &cores) != 0)
+        return;
+    uint32_t first = 0;
+    while (!CPU_ISSET(first, &cores))
+        first++;
+    LIVE_SET(arena->first_core, first);
+    LIVE_SET(arena->allowed_cores, (uint32_t)CPU_COUNT(&cores));
 }
 
 void job_start(void) {
@@ -82,6 +95,7 @@ void job_mpi_began(int rank, int size) {
     LIVE_SET(arena->job_size, size);
     LIVE_SET(arena->rank, rank);
     LIVE_SET(arena->host_cores, host_cores);
+    record_affinity();
     LIVE_SET(arena->mpi_began_ns, kernel_clock(CLOCK_MONOTONIC));
     lock_leave(mask);
     save();

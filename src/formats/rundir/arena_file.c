@@ -23,7 +23,7 @@ static ssize_t read_start(const char *path, void *bytes, size_t size) {
 }
 
 static bool header_is_sound(const struct arena_header *header) {
-    return header->size >= sizeof *header && header->size % ARENA_ALIGNMENT == 0 &&
+    return header->size >= ARENA_SHORTEST_HEADER && header->size % ARENA_ALIGNMENT == 0 &&
            header->used >= header->size && header->used <= ARENA_MAX_SIZE &&
            memchr(header->run_id, 0, sizeof header->run_id) &&
            memchr(header->host, 0, sizeof header->host) && header->pid > 0 &&
@@ -43,17 +43,21 @@ bool arena_read_header(const char *path, struct arena_header *header, struct err
     return arena_check_header(header, (size_t)size, error);
 }
 
-bool arena_check_header(const struct arena_header *header, size_t size, struct error *error) {
+bool arena_check_header(struct arena_header *header, size_t size, struct error *error) {
     if (!header->magic)
         return true;
     if (header->magic != ARENA_MAGIC)
         return fail(error, "it is not an arena");
-    if (size < sizeof *header)
+    if (size < ARENA_SHORTEST_HEADER)
         return fail(error, "byte %zu: the file ends within its header", size);
     if (header->version != ARENA_VERSION)
         return fail(error, "it has version %u, and this nestprof reads version %d", header->version,
                     ARENA_VERSION);
-    return header_is_sound(header) || fail(error, "its header is damaged");
+    if (!header_is_sound(header))
+        return fail(error, "its header is damaged");
+    if (header->size < sizeof *header)
+        memset((char *)header + header->size, 0, sizeof *header - header->size);
+    return true;
 }
 
 // What is known of the record that starts at each aligned offset.

@@ -21,7 +21,7 @@ struct arena_file {
 // A file that holds nothing yet succeeds, with a magic of zero.
 bool arena_read_header(const char *path, struct arena_header *header, struct error *error);
 // The same for a header in memory, of which `size` bytes were present.
-bool arena_check_header(const struct arena_header *header, size_t size, struct error *error);
+bool arena_check_header(struct arena_header *header, size_t size, struct error *error);
 
 // Reads as far as `header` says. After a failure the file lists the records before the damage.
 // Free it either way.

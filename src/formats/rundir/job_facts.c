@@ -90,36 +90,58 @@ static void warn_of_missing_ranks(struct profile *profile, const struct roster *
     buffer_free(&names);
 }
 
-struct host_load {
-    uint32_t ranks, cores;
-    text_id name;
+struct core_group {
+    uint32_t ranks, cores; // the second is 0 when unknown
+    text_id host;
 };
 
-static void warn_of_crowded_hosts(struct profile *profile, const struct roster *roster) {
-    struct id_map first_on_host = {0};
-    struct host_load *hosts = allocate(roster->ranks.count, sizeof *hosts);
+static const struct arena_header *leading_header(const struct roster_rank *rank) {
+    for (size_t i = 0; i < rank->count; i++)
+        if (rank->members[i].image->header.mpi_began_ns)
+            return &rank->members[i].image->header;
+    return &rank->members[0].image->header;
+}
+
+// Groups ranks by their host, or by the cores of it to which they are bound. Returns the first
+// group that has too few, and counts them all.
+static struct core_group find_crowds(const struct profile *profile, const struct roster *roster,
+                                     bool by_binding, size_t *count) {
+    struct id_map first_in_group = {0};
+    struct core_group *groups = allocate(roster->ranks.count, sizeof *groups), first = {0};
     for (uint32_t i = 0; i < roster->ranks.count; i++) {
-        text_id name = profile->ranks.items[i].host;
-        struct host_load *host = &hosts[id_map_intern(&first_on_host, name, i)];
-        uint32_t cores = roster->ranks.items[i].members[0].image->header.host_cores;
-        *host = (struct host_load){host->ranks + 1, cores ? cores : host->cores, name};
+        const struct arena_header *header = leading_header(&roster->ranks.items[i]);
+        text_id host = profile->ranks.items[i].host;
+        uint32_t cores = by_binding ? header->allowed_cores : header->host_cores;
+        uint64_t key = id_pair(host, by_binding ? header->first_core << 16 | cores : 0);
+        struct core_group *group = &groups[id_map_intern(&first_in_group, key, i)];
+        *group = (struct core_group){group->ranks + 1, cores ? cores : group->cores, host};
     }
-    const struct host_load *first = NULL;
-    size_t crowded = 0;
     for (size_t i = 0; i < roster->ranks.count; i++)
-        if (hosts[i].cores && hosts[i].ranks > hosts[i].cores && !crowded++)
-            first = &hosts[i];
-    if (first) {
-        char *others = format_text(" (%zu hosts are overfull)", crowded);
-        profile_warn(profile,
-                     "Ranks outnumber cores: %u ranks shared the %u core%s of %s%s. Their wall "
-                     "and MPI times include waiting for a core.",
-                     first->ranks, first->cores, plural(first->cores),
-                     text_of(profile, first->name), crowded > 1 ? others : "");
-        free(others);
-    }
-    free(hosts);
-    id_map_free(&first_on_host);
+        if (groups[i].cores && groups[i].ranks > groups[i].cores && !(*count)++)
+            first = groups[i];
+    free(groups);
+    id_map_free(&first_in_group);
+    return first;
+}
+
+static void warn_of_crowded_hosts(struct profile *profile, const struct roster *roster) {
+    size_t hosts = 0, bindings = 0;
+    struct core_group first = find_crowds(profile, roster, false, &hosts);
+    if (!hosts)
+        first = find_crowds(profile, roster, true, &bindings);
+    if (!first.ranks)
+        return;
+    char *others = format_text(" (%zu hosts are overfull)", hosts);
+    bool follows_tick = leading_header(roster->ranks.items)->clock == ARENA_CLOCK_CPU;
+    profile_warn(profile,
+                 "Ranks outnumber cores: %u ranks shared %s%u core%s of %s%s. Their wall "
+                 "and MPI times include waiting for a core.%s",
+                 first.ranks, hosts ? "the " : "", first.cores, plural(first.cores),
+                 text_of(profile, first.host), hosts > 1 ? others : "",
+                 follows_tick ? " Samples can miss short spells of work between MPI calls, unless "
+                                "you record with --rate 2000."
+                              : "");
+    free(others);
 }
 
 static void warn_of_outsiders(struct profile *profile, const struct roster *roster) {
