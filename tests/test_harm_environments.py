@@ -39,7 +39,10 @@ def test_another_malloc(unharmed, nestprof, build_program, require, flags):
 def test_a_program_built_with_asan(unharmed, nestprof, build_program, compiler, scenario, status):
     program = build_program("harm_allocator.c", "-fsanitize=address", compiler)
     run = unharmed(
-        program, scenario, status=status, env={"ASAN_OPTIONS": "exitcode=42:symbolize=0"}
+        program,
+        scenario,
+        status=status,
+        env={"ASAN_OPTIONS": "exitcode=42:symbolize=0", "UBSAN_OPTIONS": None},
     )
     assert ("heap-buffer-overflow" in run.stderr) == bool(status)
     assert_complete_profile(nestprof, run, "in_thread", "in_child")

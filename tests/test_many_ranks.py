@@ -262,45 +262,46 @@ def test_one_rank_of_a_script_may_pack_by_itself(job, tmp_path, mpirun):
     assert (tmp_path / "p").read_bytes() == job.bytes
 
 
-def in_steps(process):
-    """Lets the process run for a moment at a time, and yields while it is stopped."""
-    while process.poll() is None:
-        process.send_signal(signal.SIGSTOP)
-        yield
-        process.send_signal(signal.SIGCONT)
-        time.sleep(0.002)
-
-
-def test_a_member_that_dies_leaves_the_earlier_file(job, tmp_path):
+def test_a_member_that_dies_fails_the_packing(job, tmp_path):
     if len(os.sched_getaffinity(0)) < 2:
         pytest.skip("a team needs two cores")
-    (tmp_path / "p").write_text("earlier")
+    os.mkfifo(tmp_path / "p")  # holds the team up until it has a reader
     command = [support.BINARY, "pack", job.directory, "-o", tmp_path / "p"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as leader:
-        for _ in in_steps(leader):
-            with contextlib.suppress(OSError):
-                for pid in (
-                    Path(f"/proc/{leader.pid}/task/{leader.pid}/children").read_text().split()
-                ):
-                    os.kill(int(pid), signal.SIGKILL)
+        children = Path(f"/proc/{leader.pid}/task/{leader.pid}/children")
+        while not (members := children.read_text().split()):
+            assert leader.poll() is None
+        os.kill(int(members[0]), signal.SIGKILL)
+        reader = os.open(tmp_path / "p", os.O_RDONLY | os.O_NONBLOCK)
+        written = b""
+        while leader.poll() is None:
+            time.sleep(0.01)
+            with contextlib.suppress(BlockingIOError):
+                written += os.read(reader, 1 << 16)
+        os.close(reader)
         assert "has died" in leader.stderr.read()
     assert leader.returncode == 2
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
+    assert b"NPROFEND" not in written
 
 
 def test_long_work_shows_a_bar_on_a_terminal(job, tmp_path):
     reader, terminal = pty.openpty()
     os.set_blocking(reader, False)
-    command = [support.BINARY, "pack", job.directory, "-o", tmp_path / "p"]
+    command = ["nice", support.BINARY, "pack", job.directory, "-o", tmp_path / "p"]
     shown = b""
     with subprocess.Popen(command, stderr=terminal, env=os.environ | {"TERM": "xterm"}) as process:
-        for _ in in_steps(process):
-            time.sleep(0 if b"%" in shown else 0.1)
+        # Pauses make the work long on any machine.
+        while b"%" not in shown and process.poll() is None:
+            process.send_signal(signal.SIGSTOP)
+            time.sleep(0.1)
+            process.send_signal(signal.SIGCONT)
+            time.sleep(0.002)
             with contextlib.suppress(BlockingIOError):
                 shown += os.read(reader, 1 << 16)
     os.close(terminal)
     with contextlib.suppress(OSError):
-        shown += os.read(reader, 1 << 16)
+        while more := os.read(reader, 1 << 16):
+            shown += more
     assert b"] " in shown
     assert shown.rsplit(b"\033[K", 1)[1].startswith(b"nestprof: wrote")
 

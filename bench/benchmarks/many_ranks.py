@@ -42,7 +42,7 @@ def view_figures(view: str, few: Path, many: Path) -> list[Figure]:
         [harness.wall_seconds(NESTPROF, view, profile) for profile in (few, many)]
         for _ in range(ROUNDS)
     ]
-    on_few, on_many = map(min, zip(*rounds, strict=True))
+    on_few, on_many = (min(times[side] for times in rounds) for side in (0, 1))
     return [
         Figure(f"{view} on 10,000 ranks", 1000 * on_many, "ms"),
         Figure(f"{view}: 10,000 ranks / 100 ranks", on_many / on_few, "x", under=3),
