@@ -27,7 +27,8 @@ static uint32_t frame_of(struct profile *profile, const struct arena_file *file,
 // Without samples there is no heartbeat, but every begin is a sign of life too.
 static uint64_t last_tick(const struct arena_header *header, const struct arena_file *file,
                           double unseen_ns) {
-    uint64_t tick = header->latest_tick + (uint64_t)fmin(unseen_ns / header->ns_per_tick, 1e18);
+    uint64_t tick =
+        header->latest_tick + (uint64_t)fmin(fmax(unseen_ns / header->ns_per_tick, 0), 1e18);
     for (size_t i = 0; i < file->timers.count; i++) {
         const struct arena_timer *timer = file->timers.items[i];
         uint64_t seen = timer->started;
