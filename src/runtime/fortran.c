@@ -3,6 +3,7 @@
 //
 // Those that begin a timer do so in a tail call, so that the program's frame counts as its opener.
 #include "nestprof.h"
+#include "quiet_math.h"
 #include "runtime/timers/lifecycle.h"
 #include "runtime/timers/names.h"
 
@@ -77,15 +78,15 @@ void ENTRY(label)(const char *key, const char *value, size_t key_length, size_t 
     nestprof_label(c_text(key, key_length), c_text(value, value_length));
 }
 
-#define AMOUNT_ENTRIES(kind, type)                                                                 \
+#define AMOUNT_ENTRIES(kind, type, to_double)                                                      \
     void ENTRY(flops_##kind)(const type *flops) {                                                  \
-        nestprof_add_flops((double)*flops);                                                        \
+        nestprof_add_flops(to_double(*flops));                                                     \
     }                                                                                              \
     void ENTRY(count_##kind)(const char *counter, const type *amount, size_t length) {             \
-        nestprof_count(c_text(counter, length), (double)*amount);                                  \
+        nestprof_count(c_text(counter, length), to_double(*amount));                               \
     }
 
-AMOUNT_ENTRIES(r4, float)
-AMOUNT_ENTRIES(r8, double)
-AMOUNT_ENTRIES(i4, int32_t)
-AMOUNT_ENTRIES(i8, int64_t)
+AMOUNT_ENTRIES(r4, float, quiet_from_float)
+AMOUNT_ENTRIES(r8, double, (double))
+AMOUNT_ENTRIES(i4, int32_t, quiet_from_integer)
+AMOUNT_ENTRIES(i8, int64_t, quiet_from_integer)

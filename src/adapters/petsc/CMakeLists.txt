@@ -5,6 +5,8 @@ set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 add_library(nestprof_petsc SHARED ${sources})
 set_target_properties(nestprof_petsc PROPERTIES
   OUTPUT_NAME nestprof-petsc LINK_DEPENDS ${exports} INSTALL_RPATH $ORIGIN)
+target_include_directories(nestprof_petsc PRIVATE
+  $<TARGET_PROPERTY:nestprof_runtime,INCLUDE_DIRECTORIES>)
 target_compile_options(nestprof_petsc PRIVATE -O2 -ftls-model=initial-exec -fno-plt)
 target_link_options(nestprof_petsc PRIVATE
   LINKER:-z,now LINKER:-z,nodelete LINKER:-z,defs LINKER:--as-needed

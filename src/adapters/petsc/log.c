@@ -2,6 +2,7 @@
 
 #include "adapters/petsc/library.h"
 #include "nestprof.h"
+#include "quiet_math.h"
 #include "runtime/continued_call.h"
 
 #include <stdatomic.h>
@@ -128,9 +129,12 @@ static void log_charge_flops(void) {
     if (!flops)
         flops = flops_of_thread();
     double total = flops->total ? *flops->total : 0;
+    if (quiet_bits(total) == quiet_bits(flops->charged))
+        return;
+    double added = quiet_subtract(total, flops->charged);
     // PetscFinalize sets the total back to zero.
-    if (total > flops->charged)
-        nestprof_add_flops(total - flops->charged);
+    if (quiet_is_positive(added))
+        nestprof_add_flops(added);
     flops->charged = total;
 }
 

@@ -1,11 +1,10 @@
 #include "runtime/timers/calls.h"
 
+#include "quiet_math.h"
 #include "runtime/thread.h"
 #include "runtime/timers/mpi.h"
 #include "runtime/timers/names.h"
 #include "runtime/timers/notes.h"
-
-#include <math.h>
 
 // Far from the end of a double, so that no sum becomes infinite.
 #define LARGEST_AMOUNT 1e40
@@ -182,7 +181,7 @@ void timer_add(uint32_t counter, double amount) {
         return;
     mpi_close_left_call(tree, CALLER_STACK);
     struct timer *timer = timer_parent_for(tree, 0);
-    if (!(fabs(amount) <= LARGEST_AMOUNT)) {
+    if (!quiet_is_within(amount, LARGEST_AMOUNT)) {
         note_slip(ARENA_SLIP_BAD_AMOUNT, counter ? counter : timer_name_id(timer), 0);
         return;
     }
@@ -194,7 +193,7 @@ void timer_add(uint32_t counter, double amount) {
         note_slip(ARENA_SLIP_NO_ROOM, 0, 0);
         return;
     }
-    double sum = timer->stored.amount + amount;
+    double sum = quiet_add(timer->stored.amount, amount);
     __atomic_store(&timer->stored.amount, &sum, __ATOMIC_RELAXED);
 }
 

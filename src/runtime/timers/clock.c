@@ -1,5 +1,6 @@
 #include "runtime/timers/clock.h"
 
+#include "quiet_math.h"
 #include "runtime/arena.h"
 #include "runtime/kernel.h"
 #include "runtime/settings.h"
@@ -19,7 +20,9 @@ struct moment {
 };
 
 bool timer_clock_is_counter;
-static struct moment origin; // a forked child keeps it
+// A forked child keeps these.
+static struct moment origin;
+static uint64_t quickest_round; // ticks for READS_PER_ROUND
 
 uint64_t timer_clock_monotonic(void) {
     struct timespec time;
@@ -41,17 +44,19 @@ static struct moment read_both_clocks(void) {
     return best;
 }
 
+static double ratio(uint64_t above, uint64_t below) {
+    return quiet_divide(quiet_from_integer((int64_t)above), quiet_from_integer((int64_t)below));
+}
+
 static void store_rate(void) {
     struct moment now = read_both_clocks();
-    double rate = timer_clock_is_counter
-                      ? (double)(now.ns - origin.ns) / (double)(now.ticks - origin.ticks)
-                      : 1;
+    double rate = timer_clock_is_counter ? ratio(now.ns - origin.ns, now.ticks - origin.ticks) : 1;
     LIVE_SET(arena->latest_tick_ns, now.ns);
     LIVE_SET(arena->latest_tick, now.ticks);
     __atomic_store(&arena->ns_per_tick, &rate, __ATOMIC_RELEASE);
 }
 
-static double ticks_per_read(void) {
+static uint64_t time_quickest_round(void) {
     uint64_t quickest = UINT64_MAX;
     for (int round = 0; round < COST_ROUNDS; round++) {
         uint64_t start = timer_clock(), end = start;
@@ -59,12 +64,15 @@ static double ticks_per_read(void) {
             end = timer_clock();
         quickest = end - start < quickest ? end - start : quickest;
     }
-    return (double)quickest / READS_PER_ROUND;
+    return quickest;
+}
+
+uint64_t timer_clock_read_cost(void) {
+    return quickest_round / READS_PER_ROUND;
 }
 
 void timer_clock_start(void) {
-    static double read_cost;
-    if (arena->ns_per_tick > 0)
+    if (quiet_is_positive(arena->ns_per_tick))
         return;
     if (!origin.ns) {
         char source[16];
@@ -72,16 +80,16 @@ void timer_clock_start(void) {
         timer_clock_is_counter =
             !settings.monotonic_timers && !strcmp(source, CPU_CLOCK_SOURCE "\n");
         origin = read_both_clocks();
-        read_cost = ticks_per_read();
+        quickest_round = time_quickest_round();
         uint64_t enough = kernel_clock(CLOCK_MONOTONIC) + FIRST_CALIBRATION_NS;
         while (timer_clock_is_counter && kernel_clock(CLOCK_MONOTONIC) < enough)
             ;
     }
-    arena->ticks_per_read = read_cost;
+    arena->ticks_per_read = ratio(quickest_round, READS_PER_ROUND);
     store_rate();
 }
 
 void timer_clock_calibrate(void) {
-    if (arena->ns_per_tick > 0)
+    if (quiet_is_positive(arena->ns_per_tick))
         store_rate();
 }

@@ -18,6 +18,9 @@ static inline uint64_t timer_clock(void) {
 // Before an arena's first timer; later calls do nothing. Needs the lock.
 void timer_clock_start(void);
 
+// In ticks, once the clock has started.
+uint64_t timer_clock_read_cost(void);
+
 // Notes the present tick in the arena, and refines the length of a tick. Needs the lock.
 void timer_clock_calibrate(void);
 

@@ -24,7 +24,7 @@ bool mpi_call_is_running(const struct timer *call, uintptr_t stack) {
 void mpi_close_left_call(struct timer_tree *tree, uintptr_t stack) {
     struct timer *open = tree->open;
     if (timer_is_mpi(open) && !mpi_call_is_running(open, stack))
-        timer_close(tree, open, open->stored.started + (uint64_t)arena->ticks_per_read);
+        timer_close(tree, open, open->stored.started + timer_clock_read_cost());
 }
 
 // As a sample's frames are stored.

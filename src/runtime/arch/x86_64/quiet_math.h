@@ -1,0 +1,68 @@
+// All the floating-point arithmetic that we do inside a program. Each step runs in an environment
+// of its own, so it never traps, leaves the program's flags alone and always rounds to nearest.
+// A plain operator, comparison or conversion has none of that, and a test looks for them in the
+// machine code. Copying a value is harmless. Everything here is signal safe.
+#ifndef NESTPROF_RUNTIME_ARCH_QUIET_MATH_H
+#define NESTPROF_RUNTIME_ARCH_QUIET_MATH_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+// Every exception is masked, and its flag is up already: raising a flag is slow.
+#define QUIET_ENVIRONMENT 0x1fbfU
+
+// One statement, so that the compiler can move nothing into or out of it.
+// NOLINTBEGIN(bugprone-macro-parentheses): these are operands of the statement
+#define QUIETLY(instruction, output, input)                                                        \
+    do {                                                                                           \
+        uint32_t programs, ours = QUIET_ENVIRONMENT;                                               \
+        __asm__("stmxcsr %1; ldmxcsr %3; " instruction " %2, %0; ldmxcsr %1"                       \
+                : output, "=m"(programs)                                                           \
+                : input, "m"(ours));                                                               \
+    } while (0)
+// NOLINTEND(bugprone-macro-parentheses)
+
+static inline double quiet_add(double left, double right) {
+    QUIETLY("addsd", "+x"(left), "x"(right));
+    return left;
+}
+
+static inline double quiet_subtract(double left, double right) {
+    QUIETLY("subsd", "+x"(left), "x"(right));
+    return left;
+}
+
+static inline double quiet_divide(double left, double right) {
+    QUIETLY("divsd", "+x"(left), "x"(right));
+    return left;
+}
+
+static inline double quiet_from_float(float value) {
+    double result = 0;
+    QUIETLY("cvtss2sd", "+x"(result), "x"(value));
+    return result;
+}
+
+static inline double quiet_from_integer(int64_t value) {
+    double result = 0;
+    QUIETLY("cvtsi2sdq", "+x"(result), "r"(value));
+    return result;
+}
+
+// As these are ordered, so are the numbers from 0 to infinity. NaN and negative ones come after.
+static inline uint64_t quiet_bits(double value) {
+    uint64_t bits;
+    __builtin_memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+// False for NaN.
+static inline bool quiet_is_within(double value, double magnitude) {
+    return quiet_bits(value) << 1 <= quiet_bits(magnitude) << 1;
+}
+
+static inline bool quiet_is_positive(double value) {
+    return quiet_bits(value) && quiet_bits(value) <= quiet_bits(__builtin_inf());
+}
+
+#endif
