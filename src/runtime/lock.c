@@ -1,26 +1,40 @@
 #include "runtime/lock.h"
 
+#include <errno.h>
+#include <linux/futex.h>
 #include <stdatomic.h>
 
 enum {
-    SPINS_BEFORE_SLEEP = 4000,
-    SLEEP_NS = 20000
+    SPINS_BEFORE_SLEEP = 4000
 };
 
-static atomic_bool held;
+enum {
+    FREE,
+    HELD,
+    AWAITED // held, and a thread may be asleep on it
+};
+
+static _Atomic uint32_t state;
+
+static bool take_if_free(void) {
+    uint32_t found = atomic_load_explicit(&state, memory_order_relaxed);
+    return found == FREE && atomic_compare_exchange_strong(&state, &found, HELD);
+}
 
 void lock_acquire(void) {
-    for (unsigned spins = 0; atomic_load_explicit(&held, memory_order_relaxed) ||
-                             atomic_exchange_explicit(&held, true, memory_order_acquire);
-         spins++) {
-        // Sleeping, unlike yielding, also lets a holder of lower priority run.
-        if (spins >= SPINS_BEFORE_SLEEP)
-            syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = SLEEP_NS}, NULL);
-    }
+    for (unsigned spins = 0; spins < SPINS_BEFORE_SLEEP; spins++)
+        if (take_if_free())
+            return;
+    // Waiters that polled would keep a preempted holder off its core, the longer the more they are.
+    int saved_errno = errno;
+    while (atomic_exchange(&state, AWAITED) != FREE)
+        syscall(SYS_futex, &state, FUTEX_WAIT_PRIVATE, AWAITED, NULL, NULL, 0);
+    errno = saved_errno;
 }
 
 void lock_release(void) {
-    atomic_store_explicit(&held, false, memory_order_release);
+    if (atomic_exchange(&state, FREE) == AWAITED)
+        syscall(SYS_futex, &state, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
 }
 
 signal_bits lock_enter(void) {
@@ -35,5 +49,5 @@ void lock_leave(signal_bits mask) {
 }
 
 void lock_after_fork(void) {
-    lock_release();
+    state = FREE;
 }
