@@ -86,7 +86,7 @@ static void look_at_timers(struct findings *findings, struct selection selection
         return;
     if (!outlined)
         list_outline(&query, outline_rows(findings), &findings->timers);
-    char *cost = describe_timer_cost(&query);
+    char *cost = describe_timer_cost(&query, &findings->hottest);
     if (cost)
         ADD_SENTENCE(findings, "%s", cost);
     free(cost);

@@ -63,8 +63,8 @@ struct arena_unplaced {
     uint64_t overflow_samples; // the samples behind overflow_ns
 };
 
-// The process's sampled total is the sum of every tally, every thread's unplaced time and the
-// header's unplaced time.
+// The process's sampled total is the sum of every tally, every thread's unplaced and own time, and
+// the header's unplaced time.
 struct arena_header {
     uint64_t magic; // stored last
     uint32_t version;
@@ -112,6 +112,7 @@ struct arena_header {
 
     // A header may end here, and the rest is then 0.
     uint32_t allowed_cores, first_core; // live: of a rank's affinity, when MPI_Init returned
+    uint64_t timer_setup_ns;            // live: CPU time that went to new names and paths of timers
 };
 
 #define ARENA_SHORTEST_HEADER offsetof(struct arena_header, allowed_cores)
@@ -163,7 +164,16 @@ struct arena_thread {
     uint32_t count; // live: threads behind this record; 1 unless shared
     char name[16];  // live, and not atomically: need not be NUL-terminated
     struct arena_unplaced unplaced;
+
+    // The record may end here.
+    uint64_t own_ns; // live: the runtime's work that no tick can meet, such as saving a snapshot
 };
+
+#define ARENA_SHORTEST_THREAD offsetof(struct arena_thread, own_ns)
+
+static inline uint64_t arena_thread_own_ns(const struct arena_thread *thread) {
+    return (size_t)thread->record.words * ARENA_ALIGNMENT < sizeof *thread ? 0 : thread->own_ns;
+}
 
 // A frame in the tree of stacks, which the threads of a process share.
 struct arena_node {

@@ -112,6 +112,8 @@ struct fact {
 #define FACT_SAMPLER "sampler" // the clock, in words
 #define LABEL_PREFIX "label."
 
+#define OWN_FUNCTION "[nestprof]" // stands for all the code of the runtime
+
 // A figure of the whole run.
 struct counter {
     text_id name, unit;
@@ -122,6 +124,7 @@ struct counter {
 #define COUNTER_RATE_ACHIEVED "rate-achieved" // Hz
 #define COUNTER_RECOVERED "recovered-stacks"  // samples whose stack needed a scan
 #define COUNTER_TIMER_COST "timer-cost"       // seconds for one begin and end
+#define COUNTER_TIMER_SETUP "timer-setup" // seconds for new names and paths; the most of any rank
 #define COUNTER_PROCESSES "processes"
 
 struct profile {

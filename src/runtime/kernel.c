@@ -1,14 +1,38 @@
 #include "runtime/kernel.h"
 
+#include "cpu.h"
 #include "runtime/descriptors.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <stdarg.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
+enum {
+    MOST_ARGUMENTS = 6,
+    LARGEST_ERROR = 4095
+};
+
 static long first_seccomp_mode;
+
+// As libc's does, it passes on whatever lies where the missing arguments would be.
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+long syscall(long number, ...) {
+    long arguments[MOST_ARGUMENTS];
+    va_list list;
+    va_start(list, number);
+    for (size_t i = 0; i < MOST_ARGUMENTS; i++)
+        arguments[i] = va_arg(list, long);
+    va_end(list);
+    long result = cpu_system_call(number, arguments);
+    if (result >= 0 || result < -LARGEST_ERROR)
+        return result;
+    errno = (int)-result;
+    return -1;
+}
 
 uint64_t kernel_clock(clockid_t clock) {
     struct timespec now = {0};

@@ -11,6 +11,10 @@
 #include <time.h>
 #include <unistd.h>
 
+// Where this header is included, `syscall` is ours and not libc's, and so is the time in it.
+// NOLINTNEXTLINE(readability-redundant-declaration,readability-inconsistent-declaration-parameter-name)
+long syscall(long number, ...) __asm__("kernel_call");
+
 #define MILLISECOND UINT64_C(1000000)
 #define SECOND UINT64_C(1000000000)
 

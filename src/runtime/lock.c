@@ -15,6 +15,7 @@ enum {
 };
 
 static _Atomic uint32_t state;
+static _Thread_local volatile bool leaving;
 
 static bool take_if_free(void) {
     uint32_t found = atomic_load_explicit(&state, memory_order_relaxed);
@@ -45,7 +46,13 @@ signal_bits lock_enter(void) {
 
 void lock_leave(signal_bits mask) {
     lock_release();
+    leaving = true;
     kernel_mask(SIG_SETMASK, mask);
+    leaving = false;
+}
+
+bool lock_held_signal_back(void) {
+    return leaving;
 }
 
 void lock_after_fork(void) {

@@ -13,6 +13,9 @@ void lock_release(void);
 signal_bits lock_enter(void);
 void lock_leave(signal_bits mask);
 
+// In a handler: whether its signal had to wait for lock_leave.
+bool lock_held_signal_back(void);
+
 // In a forked child, where the holder may not exist.
 void lock_after_fork(void);
 

@@ -8,6 +8,7 @@
 #include "runtime/job.h"
 #include "runtime/lock.h"
 #include "runtime/modules.h"
+#include "runtime/own_calls.h"
 #include "runtime/own_run.h"
 #include "runtime/pool.h"
 #include "runtime/real.h"
@@ -176,7 +177,7 @@ static void start_recording(void) {
     kernel_note_sandbox();
     job_start();
     unwind_wrap_file_use(descriptors_use);
-    knows_modules = real_is_interposed && !job_in_launcher() && unwind_init(modules_name);
+    knows_modules = real_is_interposed && !job_in_launcher() && unwind_init(own_calls_name_module);
     settings.sample = settings.sample && knows_modules;
     signal_bits mask = kernel_mask(SIG_BLOCK, ~(signal_bits)0);
     begin_image(0, threads_start);

@@ -2,17 +2,22 @@
 
 #include "cpu.h"
 #include "runtime/arena.h"
+#include "runtime/descriptors.h"
 #include "runtime/lock.h"
+#include "runtime/own_calls.h"
 #include "runtime/process.h"
 #include "runtime/settings.h"
 #include "runtime/timers/lifecycle.h"
+
+#include <stdatomic.h>
 
 enum {
     SAMPLES_PER_NAME_UPDATE = 256
 };
 
 static _Atomic bool closed;
-static uint64_t accounted_ns; // all that is in the arena, placed or not
+static uint64_t accounted_ns;       // all that is in the arena, placed or not
+static _Atomic uint64_t helpers_ns; // of the runtime's threads, and not in the arena yet
 
 static bool is_counting(void) {
     return settings.sample && !closed && !settings.paused;
@@ -23,11 +28,20 @@ static struct arena_unplaced *unplaced_of(const struct thread *thread) {
                           : &arena->unplaced;
 }
 
+static void store_as_own(const struct thread *thread, uint64_t ns) {
+    struct arena_thread *record = thread && thread->record ? arena_at(thread->record) : NULL;
+    uint64_t *sum = record ? &record->own_ns : &arena->unplaced.unsampled_ns;
+    LIVE_ADD(*sum, ns);
+}
+
+uint64_t sampler_clock(void) {
+    return kernel_clock(settings.wall_clock ? CLOCK_MONOTONIC : CLOCK_THREAD_CPUTIME_ID);
+}
+
 static uint64_t read_clock(const struct thread *thread) {
-    if (settings.wall_clock)
-        return kernel_clock(CLOCK_MONOTONIC);
-    return kernel_clock(thread == this_thread ? CLOCK_THREAD_CPUTIME_ID
-                                              : kernel_thread_clock(thread->tid));
+    return settings.wall_clock || thread == this_thread
+               ? sampler_clock()
+               : kernel_clock(kernel_thread_clock(thread->tid));
 }
 
 // Returns the time that the caller must now store.
@@ -52,6 +66,22 @@ static void settle_all_threads(void) {
             settle(thread);
 }
 
+void sampler_count_helper(uint64_t cpu_ns) {
+    helpers_ns += cpu_ns;
+}
+
+static uint64_t take_helpers_time(void) {
+    return atomic_exchange(&helpers_ns, 0) + descriptors_take_cpu_ns();
+}
+
+static void settle_helpers(void) {
+    uint64_t used = take_helpers_time();
+    if (!is_counting() || settings.wall_clock)
+        return;
+    accounted_ns += used;
+    store_as_own(this_thread, used);
+}
+
 // What no thread's account holds: loading, the ends of threads, and threads that we never saw.
 // After a pause there is no telling how much of it fell inside.
 static void settle_process(void) {
@@ -67,12 +97,13 @@ static void settle_process(void) {
 void sampler_start(void) {
     closed = false;
     accounted_ns = 0;
+    take_helpers_time(); // a parent's
     arena->clock = ticker_preferred_clock();
     if (settings.paused)
         LIVE_SET(arena->flags, arena->flags | ARENA_PAUSED);
 }
 
-void sampler_begin_thread(struct thread *thread) {
+void sampler_begin_thread(struct thread *thread, uint64_t entered_ns) {
     bool first = thread->order == 0;
     thread->ticker = (struct ticker){0};
     thread->suspended = false;
@@ -86,7 +117,9 @@ void sampler_begin_thread(struct thread *thread) {
         LIVE_ADD(arena->threads_missed, 1);
     if (first)
         settle_process();
-    thread->settled_ns = read_clock(thread);
+    thread->settled_ns = first ? read_clock(thread) : entered_ns;
+    if (!first)
+        store_as_own(thread, advance(thread, read_clock(thread)));
     thread->running = true;
     lock_release();
 }
@@ -103,6 +136,9 @@ void sampler_end_thread(struct thread *thread) {
 static uint64_t weigh(const struct thread *thread, uint64_t elapsed, const ucontext_t *context) {
     struct arena_unplaced *unplaced = unplaced_of(thread);
     uint64_t period = ticker_interval_ns(&thread->ticker);
+    // The tick waited for our own work.
+    if (lock_held_signal_back() && thread->ticker.clock != ARENA_CLOCK_PERF)
+        return elapsed;
     // perf_event drops the ticks that fall in the kernel.
     if (thread->ticker.clock == ARENA_CLOCK_PERF && elapsed > period + period / 2) {
         LIVE_ADD(unplaced->system_ns, elapsed - period);
@@ -138,9 +174,11 @@ void sampler_take_sample(const ucontext_t *context) {
     if (!thread || thread->ticker.clock == ARENA_CLOCK_NONE || closed)
         return;
     struct sample_start start;
-    if (is_counting() && ticker_begin_sample(&thread->ticker, read_clock(thread), &start)) {
+    bool taken = is_counting() && ticker_begin_sample(&thread->ticker, read_clock(thread), &start);
+    if (taken) {
         struct unwind_stack stack = {.frames = thread->frames, .capacity = ARENA_MAX_DEPTH};
         unwind_walk(context, thread->bounds, &stack);
+        own_calls_trim(&stack);
         lock_acquire();
         uint64_t elapsed = advance(thread, start.now_ns);
         if (elapsed > 0)
@@ -149,11 +187,19 @@ void sampler_take_sample(const ucontext_t *context) {
         ticker_end_sample(&thread->ticker, &start);
     }
     process_heartbeat();
+    // Else a slow walk or a snapshot would weigh on whatever the next sample meets.
+    if (taken && ticker_sample_was_long(&start)) {
+        lock_acquire();
+        store_as_own(thread, advance(thread, read_clock(thread)));
+        settle_helpers();
+        lock_release();
+    }
 }
 
 void sampler_close(void) {
     lock_acquire();
     settle_all_threads();
+    settle_helpers();
     settle_process();
     closed = true;
     for (struct thread *thread = all_threads; thread; thread = thread->next)
@@ -167,10 +213,12 @@ void sampler_reopen(void) {
 }
 
 void sampler_set_paused(bool paused) {
-    if (!process_is_recorded())
+    // A change reads the clock of every thread, and every thread may ask for the same one.
+    if (paused == settings.paused || !process_is_recorded())
         return;
     signal_bits mask = lock_enter();
     settle_all_threads();
+    settle_helpers();
     settings.paused = paused;
     if (paused)
         LIVE_SET(arena->flags, arena->flags | ARENA_PAUSED);

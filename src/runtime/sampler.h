@@ -10,7 +10,9 @@
 
 // For a new arena, before its first thread begins.
 void sampler_start(void);
-void sampler_begin_thread(struct thread *thread);
+// `entered_ns` is the sampler_clock at which the runtime began to set the thread up; any value
+// for the first thread.
+void sampler_begin_thread(struct thread *thread, uint64_t entered_ns);
 void sampler_end_thread(struct thread *thread);
 void sampler_take_sample(const ucontext_t *context);
 // Accounts for all time so far, and takes no more samples unless reopened.
@@ -18,6 +20,12 @@ void sampler_close(void);
 void sampler_reopen(void);
 
 // These do not.
+
+// The calling thread's clock by which samples are weighed.
+uint64_t sampler_clock(void);
+
+// A thread of the runtime's has used this much more CPU time.
+void sampler_count_helper(uint64_t cpu_ns);
 
 // For the whole process. Time while paused has no weight.
 void sampler_set_paused(bool paused);

@@ -119,7 +119,7 @@ static arena_ref record_for(const struct thread *thread) {
     return shared_record;
 }
 
-static void enrol(struct thread *thread) {
+static void enrol(struct thread *thread, uint64_t entered_ns) {
     thread->tid = kernel_tid();
     thread->owed_signal = false;
     thread->previous.depth = 0;
@@ -134,7 +134,7 @@ static void enrol(struct thread *thread) {
     thread->record = record_for(thread);
     thread_update_name(thread);
     lock_release();
-    sampler_begin_thread(thread);
+    sampler_begin_thread(thread, entered_ns);
     kernel_mask(SIG_SETMASK, mask);
 }
 
@@ -173,11 +173,12 @@ static struct unwind_bounds main_bounds(void) {
 
 void thread_begin(struct thread *thread) {
     int saved_errno = errno;
+    uint64_t entered_ns = sampler_clock();
     // glibc puts a thread's descriptor at the top of its stack.
     thread->bounds = bounds_below((uintptr_t)pthread_self(), thread->launch.stack_size);
     signal_stack_install(thread);
     signal_mask_adopt(thread->launch.wish);
-    enrol(thread);
+    enrol(thread, entered_ns);
     if (thread->launch.begun) {
         *thread->launch.begun = true;
         syscall(SYS_futex, thread->launch.begun, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
@@ -198,7 +199,7 @@ static bool start_first_thread(void) {
         return false;
     thread->bounds = main_bounds();
     signal_stack_install(thread);
-    enrol(thread);
+    enrol(thread, 0);
     return true;
 }
 
@@ -218,6 +219,6 @@ bool threads_restart_after_fork(void) {
     this_thread->running = false;
     this_thread->launch.origin = (struct thread_origin){0};
     this_thread->order = next_order++;
-    enrol(this_thread);
+    enrol(this_thread, 0);
     return true;
 }

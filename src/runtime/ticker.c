@@ -14,6 +14,8 @@
 // Samples take at most one part in this many of a thread's time.
 #define REST_PER_COST 4
 
+#define LONG_SAMPLE_NS (MILLISECOND / 4)
+
 static char tick_mark; // its address marks our timers' signals
 
 static uint64_t ticker_period_ns(void) {
@@ -123,6 +125,10 @@ void ticker_end_sample(struct ticker *ticker, const struct sample_start *start) 
     ticker->rest_start_ns = start->now_ns;
     ticker->rest_ns =
         quick ? 0 : REST_PER_COST * (kernel_clock(CLOCK_THREAD_CPUTIME_ID) - start->cpu_ns);
+}
+
+bool ticker_sample_was_long(const struct sample_start *start) {
+    return wall_ns() - start->wall_ns > LONG_SAMPLE_NS;
 }
 
 uint64_t ticker_interval_ns(const struct ticker *ticker) {

@@ -37,6 +37,9 @@ struct sample_start {
 bool ticker_begin_sample(const struct ticker *ticker, uint64_t now_ns, struct sample_start *start);
 void ticker_end_sample(struct ticker *ticker, const struct sample_start *start);
 
+// Whether so long has passed since the sample began that its cost is worth a look.
+bool ticker_sample_was_long(const struct sample_start *start);
+
 // The time from the last sample to the next, if no tick is lost.
 uint64_t ticker_interval_ns(const struct ticker *ticker);
 

@@ -107,7 +107,7 @@ static const char *take_module(struct scan *scan, const struct arena_module *mod
 }
 
 static const char *take_thread(struct scan *scan, const struct arena_thread *thread, size_t size) {
-    if (size < sizeof *thread)
+    if (size < ARENA_SHORTEST_THREAD)
         return "a thread is cut short";
     VECTOR_PUSH(scan->file->threads, thread);
     return NULL;

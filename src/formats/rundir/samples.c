@@ -6,6 +6,9 @@ enum {
     COLUMNS = 2 // the time, and then the samples
 };
 
+// With less than this in a process, the runtime's time without a stack is not worth a row.
+#define NOTABLE_OWN_NS 1e7
+
 struct samples samples_begin(struct profile *profile, struct symbolizer *symbolizer,
                              enum arena_clock clock) {
     struct samples samples = {.profile = profile,
@@ -30,6 +33,7 @@ void sample_totals_add(struct sample_totals *totals, const struct sample_totals 
     totals->unsampled_ns += more->unsampled_ns;
     totals->system_ns += more->system_ns;
     totals->overflow_ns += more->overflow_ns;
+    totals->own_ns += more->own_ns;
     totals->cpu_ns += more->cpu_ns;
     totals->threads_missed += more->threads_missed;
     totals->threads_sharing += more->threads_sharing;
@@ -89,6 +93,24 @@ static void add_unplaced(struct samples *samples, uint32_t thread,
     samples->totals.unsampled_ns += (double)time->unsampled_ns;
     samples->totals.system_ns += (double)time->system_ns;
     samples->totals.overflow_ns += (double)time->overflow_ns;
+}
+
+static void add_own_time(struct samples *samples, const struct arena_file *file,
+                         const struct id_map *threads) {
+    double total = 0;
+    for (size_t i = 0; i < file->threads.count; i++)
+        total += (double)arena_thread_own_ns(file->threads.items[i]);
+    for (size_t i = 0; i < file->threads.count; i++) {
+        uint64_t ns = arena_thread_own_ns(file->threads.items[i]);
+        uint32_t thread = id_map_find(threads, arena_ref_of(file, file->threads.items[i]));
+        if (total < NOTABLE_OWN_NS) {
+            add_unplaced(samples, thread, &(struct arena_unplaced){.unsampled_ns = ns});
+        } else if (ns) {
+            uint32_t frame = profile_named_frame(samples->profile, KIND_FUNCTION, OWN_FUNCTION);
+            add_cell(samples, thread, table_child(samples->table, ROOT_NODE, frame), ns, 0);
+            samples->totals.own_ns += (double)ns;
+        }
+    }
 }
 
 static void count_tally(struct sample_totals *totals, const struct arena_tally *tally) {
@@ -163,6 +185,7 @@ void samples_add(struct samples *samples, const struct arena_header *header,
     totals->cpu_ns += (double)header->cpu_ns;
     totals->threads_missed += (double)header->threads_missed;
     add_tallies(samples, timers, threads);
+    add_own_time(samples, file, threads);
     add_unplaced(samples, id_map_find(threads, 0), &header->unplaced);
     for (size_t i = 0; i < file->threads.count; i++) {
         const struct arena_thread *thread = file->threads.items[i];

@@ -8,7 +8,7 @@
 struct sample_totals {
     double samples, recovered;
     double stack_ns, broken_ns, truncated_ns; // the first includes the other two
-    double unsampled_ns, system_ns, overflow_ns;
+    double unsampled_ns, system_ns, overflow_ns, own_ns;
     double cpu_ns; // of the recorded programs
     double threads_missed, threads_sharing;
     uint32_t flags;  // enum arena_flag, of any arena
@@ -19,7 +19,8 @@ struct sample_totals {
 void sample_totals_add(struct sample_totals *totals, const struct sample_totals *more);
 
 static inline double sampled_ns(const struct sample_totals *totals) {
-    return totals->stack_ns + totals->unsampled_ns + totals->system_ns + totals->overflow_ns;
+    return totals->stack_ns + totals->unsampled_ns + totals->system_ns + totals->overflow_ns +
+           totals->own_ns;
 }
 
 // Borrows the profile and the symbolizer.

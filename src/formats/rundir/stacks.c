@@ -76,7 +76,7 @@ uint32_t stacks_place(struct stacks *stacks, uint32_t top, const struct arena_ta
     if (!module_of(stacks, leaf->frame).is_runtime)
         return descend(stacks, caller, leaf->frame);
     return table_child(stacks->table, caller,
-                       profile_named_frame(stacks->profile, KIND_FUNCTION, "[nestprof]"));
+                       profile_named_frame(stacks->profile, KIND_FUNCTION, OWN_FUNCTION));
 }
 
 uint32_t stacks_function_at(struct stacks *stacks, uint64_t frame) {

@@ -118,6 +118,7 @@ void timer_paths_build(struct timer_paths *paths, struct profile *profile,
     *paths = (struct timer_paths){.file = file,
                                   .steps = allocate(file->timers.count, sizeof *paths->steps),
                                   .lacked_space = header->flags & ARENA_NO_SPACE,
+                                  .setup_ns = (double)header->timer_setup_ns,
                                   .ns_per_read = header->ticks_per_read * header->ns_per_tick};
     uint64_t now = file->timers.count ? last_tick(header, file, unseen_ns) : 0;
     for (uint32_t i = 0; i < file->timers.count; i++) {

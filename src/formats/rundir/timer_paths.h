@@ -17,7 +17,7 @@ struct timer_paths {
     const struct arena_file *file;
     struct timer_step *steps; // one for each of the file's timers
     struct id_map step_of;    // by reference
-    double ns_per_read;
+    double ns_per_read, setup_ns;
     bool lacked_space; // which has a warning of its own
     double lived_ns;   // of an image that never ended: how long its timers show that it ran; else 0
 };

@@ -109,6 +109,7 @@ void timers_add(struct timers *timers, const struct timer_paths *paths,
     if (!file->timers.count)
         return;
     timers->totals.any = true;
+    timers->setup_ns += paths->setup_ns;
     timers->totals.pair_cost = fmax(timers->totals.pair_cost, 2e-9 * paths->ns_per_read);
     if (paths->lived_ns > 0) {
         const struct thread *first = &timers->profile->threads.items[id_map_find(threads, 0)];
@@ -135,6 +136,8 @@ void timers_add(struct timers *timers, const struct timer_paths *paths,
 }
 
 void timers_end_rank(struct timers *timers, uint32_t first_thread) {
+    timers->totals.setup_cost = fmax(timers->totals.setup_cost, timers->setup_ns * 1e-9);
+    timers->setup_ns = 0;
     const struct profile *profile = timers->profile;
     double wall = profile->ranks.items[profile->threads.items[first_thread].rank].wall;
     if (wall > 0)
@@ -144,6 +147,7 @@ void timers_end_rank(struct timers *timers, uint32_t first_thread) {
 
 void timer_totals_add(struct timer_totals *totals, const struct timer_totals *more) {
     totals->pair_cost = fmax(totals->pair_cost, more->pair_cost);
+    totals->setup_cost = fmax(totals->setup_cost, more->setup_cost);
     totals->any |= more->any;
     totals->has_mpi |= more->has_mpi;
     totals->overflowed |= more->overflowed;
@@ -153,6 +157,8 @@ void timer_totals_add(struct timer_totals *totals, const struct timer_totals *mo
 void timers_describe(struct profile *profile, const struct timer_totals *totals) {
     if (totals->any)
         profile_set_counter(profile, COUNTER_TIMER_COST, "seconds/call", totals->pair_cost);
+    if (totals->setup_cost > 0)
+        profile_set_counter(profile, COUNTER_TIMER_SETUP, "seconds", totals->setup_cost);
     if (totals->counters_cut)
         profile_warn(profile, "Counters past the first %d are left out.", MAX_COUNTERS);
     if (totals->overflowed)

@@ -10,7 +10,7 @@ enum {
 };
 
 struct timer_totals {
-    double pair_cost; // seconds
+    double pair_cost, setup_cost; // seconds; the most of any rank
     bool any, has_mpi, overflowed, counters_cut;
 };
 
@@ -24,6 +24,7 @@ struct timers {
     uint32_t time, longest, calls, inferred; // columns
     uint32_t messages, bytes, reductions;    // columns, once there is MPI
     size_t counters;
+    double setup_ns; // of the rank that is being read
     struct timer_totals totals;
 };
 

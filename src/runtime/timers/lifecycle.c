@@ -2,13 +2,13 @@
 
 #include "nestprof.h"
 #include "runtime/fatal_signals.h"
-#include "runtime/lock.h"
 #include "runtime/process.h"
 #include "runtime/thread.h"
 #include "runtime/timers/calls.h"
 #include "runtime/timers/mpi.h"
 #include "runtime/timers/names.h"
 #include "runtime/timers/saver.h"
+#include "runtime/timers/setup.h"
 
 #include <errno.h>
 #include <sys/mman.h>
@@ -34,9 +34,9 @@ void timer_tree_use_base(struct timer_tree *tree, struct timer *anchor) {
 }
 
 static struct timer_tree *allocate_tree(void) {
-    signal_bits mask = lock_enter();
+    struct timer_setup setup = timer_setup_begin();
     struct timer_tree *tree = arena_allocate_private(sizeof *tree);
-    lock_leave(mask);
+    timer_setup_end(setup);
     return tree;
 }
 

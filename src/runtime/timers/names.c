@@ -2,9 +2,8 @@
 
 #include "layout/timers.h"
 #include "runtime/arena.h"
-#include "runtime/lock.h"
+#include "runtime/timers/setup.h"
 
-#include <errno.h>
 #include <string.h>
 
 enum {
@@ -121,11 +120,9 @@ uint32_t timer_name_intern(const char *text) {
     struct timer_name *name = find(text, hash);
     if (name)
         return name->id;
-    int saved_errno = errno;
-    signal_bits mask = lock_enter();
+    struct timer_setup setup = timer_setup_begin();
     name = find(text, hash) ?: add(text, size, hash);
-    lock_leave(mask);
-    errno = saved_errno;
+    timer_setup_end(setup);
     return name ? name->id : NAME_OVERFLOW;
 }
 

@@ -1,10 +1,8 @@
 #include "runtime/timers/notes.h"
 
 #include "runtime/arena.h"
-#include "runtime/lock.h"
 #include "runtime/timers/names.h"
-
-#include <errno.h>
+#include "runtime/timers/setup.h"
 
 enum {
     MAX_SLIPS = 1000,
@@ -17,8 +15,7 @@ void note_slip(enum arena_slip_kind kind, uint32_t name_id, uint32_t other_id) {
     uint32_t *noted = name ? &name->slip_generation : &nameless_generation[kind];
     if (*noted == arena_generation || (name && count >= MAX_SLIPS))
         return;
-    int saved_errno = errno;
-    signal_bits mask = lock_enter();
+    struct timer_setup setup = timer_setup_begin();
     arena_ref name_ref = timer_name_record(name),
               other = timer_name_record(timer_name_of(other_id));
     struct arena_slip *slip = arena_reserve(ARENA_SLIP, sizeof *slip);
@@ -28,8 +25,7 @@ void note_slip(enum arena_slip_kind kind, uint32_t name_id, uint32_t other_id) {
     }
     *noted = arena_generation;
     count++;
-    lock_leave(mask);
-    errno = saved_errno;
+    timer_setup_end(setup);
 }
 
 void note_label(uint32_t key_id, uint32_t value_id) {
@@ -42,8 +38,7 @@ void note_label(uint32_t key_id, uint32_t value_id) {
         note_slip(ARENA_SLIP_NO_ROOM, 0, 0);
         return;
     }
-    int saved_errno = errno;
-    signal_bits mask = lock_enter();
+    struct timer_setup setup = timer_setup_begin();
     arena_ref key_ref = timer_name_record(key), value = timer_name_record(timer_name_of(value_id));
     struct arena_label *label = key_ref ? arena_reserve(ARENA_LABEL, sizeof *label) : NULL;
     if (label) {
@@ -54,6 +49,5 @@ void note_label(uint32_t key_id, uint32_t value_id) {
     key->label_generation = arena_generation;
     key->label_value = value_id;
     changes++;
-    lock_leave(mask);
-    errno = saved_errno;
+    timer_setup_end(setup);
 }

@@ -4,6 +4,7 @@
 #include "runtime/kernel.h"
 #include "runtime/process.h"
 #include "runtime/real.h"
+#include "runtime/sampler.h"
 
 #include <linux/futex.h>
 #include <pthread.h>
@@ -22,11 +23,15 @@ static _Thread_local bool enlisted;
 
 static void *save_at_intervals(void *unused) {
     syscall(SYS_prctl, PR_SET_NAME, "nestprof-saver", 0, 0, 0);
+    uint64_t counted_ns = 0;
     while (wanted) {
         uint64_t now = kernel_clock(CLOCK_MONOTONIC), due = arena_next_save_ns();
         if (now >= due && arena->ending == ARENA_RUNNING) {
             process_heartbeat();
             arena_save_if_due(now);
+            uint64_t used_ns = kernel_clock(CLOCK_THREAD_CPUTIME_ID);
+            sampler_count_helper(used_ns - counted_ns);
+            counted_ns = used_ns;
             continue;
         }
         struct timespec pause = ns_to_timespec(now < due ? due - now : SECOND);

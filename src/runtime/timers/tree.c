@@ -1,12 +1,12 @@
 #include "runtime/timers/tree.h"
 
-#include "runtime/lock.h"
 #include "runtime/thread.h"
 #include "runtime/timers/anchor.h"
 #include "runtime/timers/clock.h"
 #include "runtime/timers/mpi.h"
 #include "runtime/timers/names.h"
 #include "runtime/timers/saver.h"
+#include "runtime/timers/setup.h"
 
 #include <errno.h>
 
@@ -42,12 +42,12 @@ static bool rebuild_index(struct timer_tree *tree, size_t capacity, bool keep) {
 }
 
 bool timer_tree_reset(struct timer_tree *tree) {
-    signal_bits mask = lock_enter();
+    struct timer_setup setup = timer_setup_begin();
     timer_clock_start();
     tree->clock_is_counter = timer_clock_is_counter;
     bool ready = rebuild_index(tree, FIRST_CAPACITY, false);
     tree->count = 0;
-    lock_leave(mask);
+    timer_setup_end(setup);
     return ready;
 }
 
@@ -92,11 +92,11 @@ static struct timer *add_child(struct timer_tree *tree, struct timer *parent, ti
         return NULL;
     int saved_errno = errno;
     bool parallel = in_parallel_region();
-    signal_bits mask = lock_enter();
+    struct timer_setup setup = timer_setup_begin();
     struct timer *timer = add_record(tree, parent, key, kind, name);
     if (timer)
         timer->in_parallel_region = parallel;
-    lock_leave(mask);
+    timer_setup_end(setup);
     if (kind != ARENA_TIMER_BASE)
         saver_enlist();
     errno = saved_errno;

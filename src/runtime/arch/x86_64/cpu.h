@@ -25,6 +25,24 @@ static inline uintptr_t cpu_return_address(uintptr_t caller_stack) {
     return ((const uintptr_t *)caller_stack)[-1]; // NOLINT(performance-no-int-to-ptr)
 }
 
+// Whether the call before `return_address` is how code built with -fno-plt calls another library.
+static inline bool cpu_calls_import(uintptr_t return_address) {
+    const uint8_t *call = (const uint8_t *)return_address - 6; // NOLINT(performance-no-int-to-ptr)
+    return call[0] == 0xff && call[1] == 0x15;
+}
+
+// Returns the kernel's answer, in which an error is a negative number.
+static inline long cpu_system_call(long number, const long arguments[6]) {
+    register long fourth __asm__("r10") = arguments[3], fifth __asm__("r8") = arguments[4],
+                         sixth __asm__("r9") = arguments[5];
+    __asm__ volatile("syscall"
+                     : "+a"(number)
+                     : "D"(arguments[0]), "S"(arguments[1]), "d"(arguments[2]), "r"(fourth),
+                       "r"(fifth), "r"(sixth)
+                     : "rcx", "r11", "memory");
+    return number;
+}
+
 // Whether a signal arrived on the return from a system call that changed the signal mask.
 static inline bool cpu_just_changed_mask(const ucontext_t *context) {
     const greg_t *registers = context->uc_mcontext.gregs;
