@@ -16,6 +16,7 @@ LIBRARIES = SYSROOT / "lib64"
 LOADER = LIBRARIES / "ld-2.28.so"
 # Without -B and -L, the compiler would find this machine's libraries first.
 FLAGS = [f"--sysroot={SYSROOT}", f"-B{SYSROOT}/usr/lib64", f"-L{LIBRARIES}"]
+WITH_ITS_LOADER = f"-Wl,--dynamic-linker={LOADER},--disable-new-dtags,-rpath={LIBRARIES}"
 SLOW = 900  # seconds
 
 
@@ -51,11 +52,18 @@ def test_no_library_needs_a_later_glibc(old_build):
 
 @pytest.mark.parametrize("way", ["spawn", "fork_in_threads"])
 def test_a_program_is_recorded_with_it(old_build, build_program, tmp_path, way):
-    loader = f"-Wl,--dynamic-linker={LOADER},--disable-new-dtags,-rpath={LIBRARIES}"
-    program = build_program("harm_children.c", [*FLAGS, loader, "-ldl"])
+    program = build_program("harm_children.c", [*FLAGS, WITH_ITS_LOADER, "-ldl"])
     alone = execute([program, way])
     nestprof = Nestprof(tmp_path, old_build / "bin" / "nestprof")
     run = nestprof.record(program, way, options=["--rate", 10000])
     assert run.stdout == alone.stdout
     assert_complete_profile(nestprof, run, "in_parent", "in_child")
     assert f"{LIBRARIES}/libc.so.6" in execute([LOADER, "--list", program]).stdout
+
+
+def test_its_libm_has_names_from_mini_debug_info(old_build, build_program, tmp_path):
+    nestprof = Nestprof(tmp_path, old_build / "bin" / "nestprof")
+    run = nestprof.record(build_program("sines.c", [*FLAGS, WITH_ITS_LOADER, "-lm"]))
+    hottest = nestprof.json("top", run)["rows"][0]
+    assert hottest["name"].startswith("__sin_")
+    assert hottest["module"] == "libm-2.28.so"

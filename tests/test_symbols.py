@@ -1,5 +1,6 @@
 """Names, inlined calls and lines, against programs whose source says what they must be."""
 
+import lzma
 import os
 import re
 import shutil
@@ -47,6 +48,7 @@ def record_unpacked(nestprof, program):
     [
         ("gcc", "-gdwarf-5 -pie -fPIE"),
         ("gcc", "-gdwarf-4 -no-pie -gz"),
+        ("gcc", "-Wl,--compress-debug-sections=zstd"),
         ("gcc", "-flto"),
         ("clang", "-gdwarf-5"),
         ("clang", "-gdwarf-4"),
@@ -79,12 +81,16 @@ def test_units_of_two_compilers_have_lines(nestprof, build_program, tmp_path):
     assert "symbols_main.c:" + str(line_of("inner's line")) in lines
 
 
-def test_damaged_compressed_dwarf_leaves_the_symbols(nestprof, build_program, tmp_path):
-    program = copy_of(build_program, tmp_path, "-gz")
+@pytest.mark.parametrize(("method", "damaged"), [("zlib", -1), ("zstd", 24)])
+def test_damaged_compressed_dwarf_leaves_the_symbols(
+    nestprof, build_program, tmp_path, method, damaged
+):
+    """The damage is in zlib's checksum, and in zstd's signature after the section's header."""
+    program = copy_of(build_program, tmp_path, f"-Wl,--compress-debug-sections={method}")
     sections = execute(["readelf", "-SW", program]).stdout
     start, size = re.search(r"\.debug_info +\w+ +\w+ (\w+) (\w+)", sections).groups()
     content = bytearray(program.read_bytes())
-    content[int(start, 16) + int(size, 16) - 1] ^= 1  # in the stream's checksum
+    content[int(start, 16) + damaged % int(size, 16)] ^= 1
     program.write_bytes(content)
     found = names(nestprof, nestprof.record(program))
     assert "outer" in found
@@ -144,6 +150,41 @@ def test_stripped_functions_are_named_by_their_start(nestprof, build_program, tm
         "twin",
         "twin",
     ]
+
+
+def with_mini_debug_info(program, spoil=bytes):
+    """Strips a program as RPM does: it keeps, in xz, the symbols that it does not export."""
+    mini = program.with_name("mini")
+    execute(["objcopy", "--only-keep-debug", program, mini])
+    execute(["objcopy", "--strip-debug", "--strip-symbol=main", mini])
+    mini.write_bytes(spoil(lzma.compress(mini.read_bytes())))
+    execute(["strip", program])
+    execute(["objcopy", f"--add-section=.gnu_debugdata={mini}", program])
+    return program
+
+
+def test_mini_debug_info_adds_to_the_exported_names(nestprof, build_program, tmp_path):
+    program = with_mini_debug_info(copy_of(build_program, tmp_path, "-rdynamic"))
+    found = names(nestprof, nestprof.record(program))
+    assert set(found) >= NAMED
+    assert not [name for name in found if name.startswith("program+")]
+
+
+@pytest.mark.parametrize("spoil", [lambda xz: xz[:200], lambda xz: b"", lambda xz: xz[::-1]])
+def test_damaged_mini_debug_info_leaves_the_exported(nestprof, build_program, tmp_path, spoil):
+    program = with_mini_debug_info(copy_of(build_program, tmp_path, "-rdynamic"), spoil)
+    found = names(nestprof, nestprof.record(program))
+    assert "main" in found
+    assert "twin" not in found
+
+
+def test_a_module_is_named_after_its_real_file(nestprof, build_program, tmp_path):
+    shutil.copy(build_program(OTHER, shared=True), tmp_path / "libreal.so.1")
+    (tmp_path / "libface.so").symlink_to("libreal.so.1")
+    program = build_program("symbols_main.c", [f"-L{tmp_path}", "-lface", f"-Wl,-rpath={tmp_path}"])
+    modules = names(nestprof, nestprof.record(program), "--by", "module")
+    assert "libreal.so.1" in modules
+    assert "libface.so" not in modules
 
 
 @pytest.mark.parametrize("build_id", ["sha1", "none"])

@@ -6,8 +6,8 @@
 
 bool is_system_library(const char *module) {
     static const char *const modules[] = {
-        "libc.",     "libc-",    "libm.",   "libm-",     "libmvec",    "[vdso]",    "ld-linux",
-        "libstdc++", "libgomp.", "libomp.", "libiomp5.", "libpthread", "vgpreload_"};
+        "libc.", "libc-",     "libm.",    "libm-",   "libmvec",   "[vdso]",     "ld-linux",
+        "ld-2.", "libstdc++", "libgomp.", "libomp.", "libiomp5.", "libpthread", "vgpreload_"};
     for (size_t i = 0; i < COUNT_OF(modules); i++)
         if (text_starts_with(module, modules[i]))
             return true;

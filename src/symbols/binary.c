@@ -21,6 +21,7 @@ void binary_free(struct binary *binary) {
     ranges_free(&binary->bounds);
     symbol_table_free(&binary->symbols);
     debug_info_free(binary->debug_info);
+    elf_file_close(binary->embedded);
     elf_file_close(binary->debug_file);
     elf_file_close(binary->file);
     free((char *)binary->identity.path);
@@ -70,6 +71,25 @@ static void warn_of_lost_names(const struct binary *binary, enum module_symbols 
                      path);
 }
 
+// False when there are only the exported ones.
+static bool read_all_symbols(struct binary *binary) {
+    if (symbol_table_read(&binary->symbols, binary->debug_file, SHT_SYMTAB) ||
+        symbol_table_read(&binary->symbols, binary->file, SHT_SYMTAB))
+        return true;
+    symbol_table_read(&binary->symbols, binary->file, SHT_DYNSYM);
+    binary->embedded = binary->file ? elf_file_embedded(binary->file) : NULL;
+    return symbol_table_read(&binary->symbols, binary->embedded, SHT_SYMTAB); // holds the others
+}
+
+// A link may be named after an interface, as libcblas.so is, and not after the code behind it.
+static void take_real_path(struct binary *binary) {
+    char *real = binary->file && !is_vdso(binary) ? realpath(binary->identity.path, NULL) : NULL;
+    if (real) {
+        free((char *)binary->identity.path);
+        binary->identity.path = real;
+    }
+}
+
 void binary_load(struct binary *binary) {
     if (binary->module != NO_ID)
         return;
@@ -82,13 +102,9 @@ void binary_load(struct binary *binary) {
         elf_file_close(binary->file);
         binary->file = NULL;
     }
+    take_real_path(binary);
     open_debug_information(binary);
-    if (symbol_table_read(&binary->symbols, binary->debug_file, SHT_SYMTAB) ||
-        symbol_table_read(&binary->symbols, binary->file, SHT_SYMTAB))
-        module.symbols = SYMBOLS_FOUND;
-    else
-        symbol_table_read(&binary->symbols, binary->file, SHT_DYNSYM);
-    if (binary->debug_info)
+    if (read_all_symbols(binary) || binary->debug_info)
         module.symbols = SYMBOLS_FOUND;
     warn_of_lost_names(binary, module.symbols, &error);
     module.path = profile_text(binary->profile, binary->identity.path);

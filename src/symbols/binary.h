@@ -12,6 +12,7 @@ struct binary {
     uint32_t module;                 // NO_ID until loaded
     struct elf_file *file;           // NULL when missing or changed
     struct elf_file *debug_file;     // or NULL
+    struct elf_file *embedded;       // or NULL
     struct symbol_table symbols;
     struct debug_info *debug_info; // or NULL
     struct ranges bounds;

@@ -5,9 +5,13 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <sys/mman.h>
+#include <zstd.h>
 
 enum {
-    MOST_EXPANSION = 1032, // that the format can express
+    COMPRESSED_BY_ZSTD = 2, // ELFCOMPRESS_ZSTD, which libelf has only from 0.189 on
+    // What each format can express.
+    MOST_ZLIB_EXPANSION = 1032,
+    MOST_ZSTD_EXPANSION = 1 << 15,
     HUGE_PAGE = 2 << 20
 };
 
@@ -47,7 +51,9 @@ static void *allocate_section(size_t size) {
 }
 
 // NULL unless the stream is sound and holds exactly `size` bytes.
-static void *inflated(const void *stream, size_t stream_size, size_t size) {
+static void *from_zlib(const void *stream, size_t stream_size, size_t size) {
+    if (size / MOST_ZLIB_EXPANSION > stream_size || !has_libdeflate())
+        return NULL;
     void *decompressor = libdeflate.new_decompressor(), *bytes = allocate_section(size);
     if (!decompressor || !bytes ||
         libdeflate.zlib_decompress(decompressor, stream, stream_size, bytes, size, NULL)) {
@@ -58,15 +64,26 @@ static void *inflated(const void *stream, size_t stream_size, size_t size) {
     return bytes;
 }
 
+static void *from_zstd(const void *stream, size_t stream_size, size_t size) {
+    void *bytes = size / MOST_ZSTD_EXPANSION > stream_size ? NULL : allocate_section(size);
+    if (bytes && ZSTD_decompress(bytes, size, stream, stream_size) == size)
+        return bytes;
+    free(bytes);
+    return NULL;
+}
+
 static void inflate_section(struct elf_file *file, Elf_Scn *section, GElf_Shdr *header) {
     GElf_Chdr compression;
     size_t start = gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT);
     Elf_Data *raw = elf_rawdata(section, NULL), *cooked = elf_getdata(section, NULL);
     if (!raw || !cooked || raw->d_size <= start || !gelf_getchdr(section, &compression) ||
-        compression.ch_type != ELFCOMPRESS_ZLIB || !compression.ch_size ||
-        compression.ch_size / MOST_EXPANSION > raw->d_size || !has_libdeflate())
+        !compression.ch_size)
         return;
-    void *bytes = inflated((char *)raw->d_buf + start, raw->d_size - start, compression.ch_size);
+    void *stream = (char *)raw->d_buf + start, *bytes = NULL;
+    if (compression.ch_type == ELFCOMPRESS_ZLIB)
+        bytes = from_zlib(stream, raw->d_size - start, compression.ch_size);
+    else if (compression.ch_type == COMPRESSED_BY_ZSTD)
+        bytes = from_zstd(stream, raw->d_size - start, compression.ch_size);
     if (!bytes)
         return;
     VECTOR_PUSH(file->blocks, bytes);

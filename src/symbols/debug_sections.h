@@ -5,8 +5,8 @@
 
 #include "symbols/elf_file.h"
 
-// Hides those that nestprof never reads. Inflates the others if the machine has libdeflate, and
-// leaves to libdw whatever it cannot inflate. The file owns the memory.
+// Hides those that nestprof never reads. Inflates the others, from zstd or, if the machine has
+// libdeflate, from zlib. Leaves to libdw whatever it cannot inflate. The file owns the memory.
 void debug_sections_prepare(struct elf_file *file);
 
 #endif

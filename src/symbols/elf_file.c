@@ -1,6 +1,7 @@
 #include "symbols/elf_file.h"
 
 #include "base/buffer.h"
+#include "base/inputs.h"
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>
@@ -9,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -52,6 +54,7 @@ struct elf_file *elf_file_open(const char *path, struct error *error) {
     close(descriptor);
     struct elf_file *file = adopt(elf, path, error);
     if (file) {
+        inputs_add(&status);
         file->size = (uint64_t)status.st_size;
         file->modified_ns =
             (uint64_t)status.st_mtim.tv_sec * 1000000000U + (uint64_t)status.st_mtim.tv_nsec;
@@ -76,6 +79,21 @@ struct elf_file *elf_file_own_vdso(struct error *error) {
     else
         free(image);
     return file;
+}
+
+struct elf_file *elf_file_embedded(const struct elf_file *outer) {
+    GElf_Shdr header;
+    const Elf_Data *xz = elf_rawdata(elf_file_section(outer, ".gnu_debugdata", &header), NULL);
+    int copy = xz ? memfd_create("debugdata", MFD_CLOEXEC) : -1;
+    if (copy < 0)
+        return NULL;
+    // libdw unpacks xz, but only from a descriptor.
+    bool copied = write(copy, xz->d_buf, xz->d_size) == (ssize_t)xz->d_size;
+    Elf *elf = copied ? dwelf_elf_begin(copy) : NULL;
+    elf_cntl(elf, ELF_C_FDREAD);
+    close(copy);
+    struct error ignored;
+    return adopt(elf, outer->path, &ignored);
 }
 
 void elf_file_close(struct elf_file *file) {

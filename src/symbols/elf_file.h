@@ -18,6 +18,8 @@ struct elf_file {
 // NULL for anything but a regular ELF file. Never waits on a pipe or opens a device.
 struct elf_file *elf_file_open(const char *path, struct error *error);
 struct elf_file *elf_file_own_vdso(struct error *error);
+// The symbols that Fedora and RHEL leave in a stripped file, as MiniDebugInfo; or NULL.
+struct elf_file *elf_file_embedded(const struct elf_file *outer);
 void elf_file_close(struct elf_file *file); // accepts NULL
 
 // These return NULL when there is no such section with contents. `header` is filled on success.

@@ -16,21 +16,22 @@ static bool is_code(const GElf_Sym *entry) {
 bool symbol_table_read(struct symbol_table *table, const struct elf_file *file, unsigned type) {
     GElf_Shdr header;
     Elf_Scn *section = file ? elf_file_section_of_type(file, type, &header) : NULL;
-    table->entries = section ? elf_getdata(section, NULL) : NULL;
-    if (!table->entries)
+    Elf_Data *entries = section ? elf_getdata(section, NULL) : NULL;
+    if (!entries)
         return false;
-    table->elf = file->elf;
-    table->names = header.sh_link;
+    size_t first = table->entry_count, first_global = first + header.sh_info, source = 0;
+    VECTOR_PUSH(table->sections,
+                (struct symbol_section){file->elf, entries, header.sh_link, first});
     GElf_Sym entry;
-    size_t source = 0;
-    for (size_t i = 1; gelf_getsym(table->entries, (int)i, &entry); i++) {
+    for (size_t i = first + 1; gelf_getsym(entries, (int)(i - first), &entry); i++) {
+        table->entry_count = i + 1;
         if (is_code(&entry))
             ranges_add(&table->code, entry.st_value,
                        entry.st_value + (entry.st_size ? entry.st_size : 1), i);
-        if (GELF_ST_TYPE(entry.st_info) == STT_FILE || i == header.sh_info) {
+        if (GELF_ST_TYPE(entry.st_info) == STT_FILE || i == first_global) {
             if (source)
                 ranges_add(&table->sources, source, i, source);
-            source = i < header.sh_info ? i : 0;
+            source = i < first_global ? i : 0;
         }
     }
     ranges_sort(&table->code);
@@ -39,14 +40,18 @@ bool symbol_table_read(struct symbol_table *table, const struct elf_file *file, 
 }
 
 void symbol_table_free(struct symbol_table *table) {
+    VECTOR_FREE(table->sections);
     ranges_free(&table->code);
     ranges_free(&table->sources);
 }
 
 static struct symbol symbol_at(const struct symbol_table *table, size_t index) {
     struct symbol symbol = {.index = index};
-    if (gelf_getsym(table->entries, (int)index, &symbol.entry))
-        symbol.name = elf_strptr(table->elf, table->names, symbol.entry.st_name);
+    const struct symbol_section *section = &table->sections.items[table->sections.count - 1];
+    while (section->first > index)
+        section--;
+    if (gelf_getsym(section->entries, (int)(index - section->first), &symbol.entry))
+        symbol.name = elf_strptr(section->elf, section->names, symbol.entry.st_name);
     if (symbol.name && !*symbol.name)
         symbol.name = NULL;
     return symbol;

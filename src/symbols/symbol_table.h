@@ -1,14 +1,20 @@
-// The functions in an ELF symbol table, by address. Zero is the empty table.
+// The functions in ELF symbol tables, by address. Zero is the empty table.
 #ifndef NESTPROF_SYMBOLS_SYMBOL_TABLE_H
 #define NESTPROF_SYMBOLS_SYMBOL_TABLE_H
 
 #include "symbols/elf_file.h"
 #include "symbols/ranges.h"
 
-struct symbol_table {
+struct symbol_section {
     Elf *elf;
     Elf_Data *entries;
-    size_t names;          // the section that holds them
+    size_t names; // the section that holds them
+    size_t first; // entries are numbered through all sections
+};
+
+struct symbol_table {
+    VECTOR(struct symbol_section) sections;
+    size_t entry_count;
     struct ranges code;    // values are entries; a symbol without a size has one byte
     struct ranges sources; // ranges of local entries; values are the entries that name the file
 };
@@ -20,7 +26,7 @@ struct symbol {
     size_t index;
 };
 
-// `type` is SHT_SYMTAB or SHT_DYNSYM. False if the file, which may be NULL, has no such table.
+// Adds the section of `type` SHT_SYMTAB or SHT_DYNSYM. False if the file is NULL or has none.
 bool symbol_table_read(struct symbol_table *table, const struct elf_file *file, unsigned type);
 void symbol_table_free(struct symbol_table *table);
 
