@@ -274,7 +274,11 @@ def test_pkg_config(installs, tmp_path, package, source):
 
 def test_the_spack_recipe_names_this_version_and_its_options():
     recipe = (ROOT / "packaging/spack_repo/nestprof/packages/nestprof/package.py").read_text()
-    ast.parse(recipe)
+    # Spack runs on Python 3.6, where list[str] fails as the recipe is loaded.
+    nodes = ast.walk(ast.parse(recipe, feature_version=(3, 6)))
+    subscripted = {ast.unparse(node.value) for node in nodes if isinstance(node, ast.Subscript)}
+    assert not subscripted & {"list", "dict", "set", "tuple", "type"}
+    assert "__future__" not in recipe
     assert f'version("{VERSION}")' in recipe
     assert f"/nestprof-{VERSION}.tar.gz" in recipe
     files = [ROOT / "include/CMakeLists.txt", *ROOT.glob("src/**/CMakeLists.txt")]

@@ -4,6 +4,7 @@
 # mypy: ignore-errors
 
 import os
+from typing import List  # noqa: UP035 - Spack runs on Python 3.6, as RHEL 8 has it
 
 from spack.package import depends_on, license, variant, version
 from spack_repo.builtin.build_systems.cmake import CMakePackage
@@ -35,7 +36,7 @@ class Nestprof(CMakePackage):
     depends_on("mpi", when="+mpi")
     depends_on("graphviz", type="run", when="+graphviz")
 
-    def cmake_args(self) -> list[str]:
+    def cmake_args(self) -> List[str]:  # noqa: UP006
         arguments = [self.define_from_variant("NESTPROF_MPI", "mpi")]
         if self.spec.satisfies("~fortran"):
             arguments.append(self.define("NESTPROF_FORTRAN", False))
