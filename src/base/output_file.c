@@ -1,6 +1,7 @@
 #include "base/output_file.h"
 
 #include "base/hash.h"
+#include "base/inputs.h"
 #include "base/planted.h"
 #include "base/text.h"
 
@@ -87,6 +88,8 @@ bool output_file_open(struct output_file *file, const char *path, struct error *
     *file = (struct output_file){0};
     if (!planted_check_folder(path, error))
         return false;
+    if (inputs_include(strcmp(path, "-") ? path : "/dev/stdout"))
+        return fail(error, "the output %s is also an input. Choose another with -o", path);
     file->path = copy_text(path);
     int descriptor = open_target(file);
     if (descriptor >= 0 && (file->stream = fdopen(descriptor, "w")))

@@ -1,6 +1,7 @@
 // Output that appears whole or not at all: it is written beside the target and renamed over it.
 // A link at the target is replaced, never written through. A device or a FIFO, and standard output
-// (as "-" or "/dev/stdout"), are written in place. Nothing planted (see planted.h) is followed.
+// (as "-" or "/dev/stdout"), are written in place. Nothing planted (see planted.h) is followed,
+// and no input (see inputs.h) is replaced.
 #ifndef NESTPROF_BASE_OUTPUT_FILE_H
 #define NESTPROF_BASE_OUTPUT_FILE_H
 

@@ -1,5 +1,6 @@
 #include "base/source_file.h"
 
+#include "base/inputs.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -67,6 +68,7 @@ static bool load(struct source_file *file, struct error *error) {
     int descriptor = open(file->path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
     if (descriptor < 0)
         return fail(error, "%s", strerror(errno));
+    inputs_add(&status);
     file->modified = status.st_mtim;
     bool loaded = read_lines(file, descriptor, (size_t)status.st_size, error);
     close(descriptor);

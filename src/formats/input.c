@@ -1,6 +1,7 @@
 #include "formats/input.h"
 
 #include "base/buffer.h"
+#include "base/inputs.h"
 #include "formats/rank_prefix.h"
 
 #include <errno.h>
@@ -80,6 +81,9 @@ static void start_text(struct input *input) {
 }
 
 struct input *input_from(int descriptor, const struct read_options *options) {
+    struct stat status;
+    if (!fstat(descriptor, &status))
+        inputs_add(&status);
     struct input *input = allocate(1, sizeof *input);
     input->descriptor = -1;
     input->options = options;

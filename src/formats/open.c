@@ -1,5 +1,6 @@
 #include "formats/open.h"
 
+#include "base/inputs.h"
 #include "base/progress.h"
 #include "formats/reader.h"
 #include "formats/rundir/rundir.h"
@@ -61,6 +62,9 @@ static struct profile *open_file_or_directory(const char *path, const struct rea
                                               struct error *error) {
     char *directory = format_text("%s.d", path);
     const char *reason = reason_for_directory(path, directory);
+    struct stat earlier;
+    if (reason && !stat(path, &earlier))
+        inputs_add(&earlier); // unread, but named as one
     struct profile *profile = reason ? read_valid(directory, options, error) : NULL;
     // A run that ends meanwhile writes the file, and then deletes what we were reading.
     if (!reason || !reason_for_directory(path, directory)) {

@@ -1,5 +1,6 @@
 // Reads a run directory. The leader of a team lists it, every member reads a share of the ranks,
 // and the leader joins the parts and hands the result back.
+#include "base/inputs.h"
 #include "base/text.h"
 #include "formats/nprof/nprof.h"
 #include "formats/rundir/job_facts.h"
@@ -7,6 +8,7 @@
 #include "formats/rundir/run_facts.h"
 #include "formats/rundir/rundir.h"
 #include "formats/rundir/usage.h"
+#include "layout/run.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -159,7 +161,13 @@ static bool read_run(struct reading *reading, const char *path, struct error *er
     return team->size == 1 || team_succeeded(team, hand_back(reading, error), error);
 }
 
+static bool is_file_of_run(const char *name) {
+    return is_arena_name(name) || strstr(name, RUN_POOL_SUFFIX) ||
+           !strcmp(name, LAUNCH_RECORD_NAME);
+}
+
 struct profile *rundir_read(const char *path, struct team *team, struct error *error) {
+    inputs_add_folder(path, is_file_of_run);
     struct reading reading = {.team = team,
                               .parts = allocate(team->size, sizeof *reading.parts),
                               .spooled = spooled_new()};
