@@ -1,16 +1,14 @@
 #include "adapters/mpi/wrappers.h"
 
 #define WRAPPER(symbol, binding, Name, count, before, after)                                       \
-    EXPORTED int symbol(PARAMETERS_##count) {                                                      \
-        __typeof__(symbol) *next = FIND_NEXT(symbol);                                              \
-        if (!next)                                                                                 \
-            return ERROR_NO_MPI;                                                                   \
+    static struct redirect redirect_##symbol;                                                      \
+    static int symbol(PARAMETERS_##count) {                                                        \
         __attribute__((unused)) struct call call = {binding,                                       \
                                                     (word[(count) + 1]){ARGUMENTS_##count}};       \
         struct mpi_timer *timer = BEGIN(Name);                                                     \
         if (recording_is_possible)                                                                 \
             (before);                                                                              \
-        int error = next(ARGUMENTS_##count);                                                       \
+        int error = NEXT(symbol)(ARGUMENTS_##count);                                               \
         if (timer)                                                                                 \
             recording_end(timer);                                                                  \
         if (!error && recording_is_possible)                                                       \
@@ -26,10 +24,17 @@
 #include "adapters/mpi/functions.h"
 
 // Other tools take more arguments after the level. Those in registers are passed on.
-EXPORTED int MPI_Pcontrol(int level, word a1, word a2, word a3, word a4, word a5) {
-    int (*next)(int level, ...) = (void *)FIND_NEXT(MPI_Pcontrol);
-    if (!next)
-        return ERROR_NO_MPI;
+static struct redirect redirect_MPI_Pcontrol;
+static int MPI_Pcontrol(int level, word a1, word a2, word a3, word a4, word a5) {
+    int (*next)(int level, ...) = redirect_MPI_Pcontrol.next;
     recording_set_level(level);
     return next(level, a1, a2, a3, a4, a5);
+}
+
+#undef WRAPPER
+#define WRAPPER(symbol, ...) LIST(symbol)
+
+void list_c_wrappers(struct redirect **list) {
+#include "adapters/mpi/functions.h" // NOLINT(readability-duplicate-include)
+    LIST(MPI_Pcontrol)
 }

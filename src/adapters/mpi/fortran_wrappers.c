@@ -11,19 +11,15 @@ INLINE int *error_code(word *ierror, int *spare) {
 }
 
 #define WRAPPER(symbol, binding, Name, ierror, count, before, after)                               \
-    EXPORTED void symbol(PARAMETERS_##count) {                                                     \
+    static struct redirect redirect_##symbol;                                                      \
+    static void symbol(PARAMETERS_##count) {                                                       \
         int spare[2] = {0}; /* room for an 8-byte integer */                                       \
         int *error = error_code(&a##ierror, spare);                                                \
-        __typeof__(symbol) *next = FIND_NEXT(symbol);                                              \
-        if (!next) {                                                                               \
-            *error = ERROR_NO_MPI;                                                                 \
-            return;                                                                                \
-        }                                                                                          \
         __attribute__((unused)) struct call call = {binding, (word[]){ARGUMENTS_##count}};         \
         struct mpi_timer *timer = BEGIN(Name);                                                     \
         if (recording_is_possible)                                                                 \
             (before);                                                                              \
-        next(ARGUMENTS_##count);                                                                   \
+        NEXT(symbol)(ARGUMENTS_##count);                                                           \
         if (timer)                                                                                 \
             recording_end(timer);                                                                  \
         if (recording_is_possible && !*error)                                                      \
@@ -41,13 +37,20 @@ INLINE int *error_code(word *ierror, int *spare) {
 
 // The standard gives it no ierror, but MPICH does.
 #define PCONTROL(symbol)                                                                           \
-    EXPORTED void symbol(const int *level, word ierror) {                                          \
-        __typeof__(symbol) *next = FIND_NEXT(symbol);                                              \
-        if (!next)                                                                                 \
-            return;                                                                                \
+    static struct redirect redirect_##symbol;                                                      \
+    static void symbol(const int *level, word ierror) {                                            \
         recording_set_level(*level);                                                               \
-        next(level, ierror);                                                                       \
+        NEXT(symbol)(level, ierror);                                                               \
     }
 
 PCONTROL(mpi_pcontrol_)
 PCONTROL(mpi_pcontrol_f08_)
+
+#undef WRAPPER
+#define WRAPPER(symbol, ...) LIST(symbol)
+
+void list_fortran_wrappers(struct redirect **list) {
+#include "adapters/mpi/functions.h" // NOLINT(readability-duplicate-include)
+    LIST(mpi_pcontrol_)
+    LIST(mpi_pcontrol_f08_)
+}

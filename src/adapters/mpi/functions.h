@@ -8,9 +8,6 @@
 //   LARGE_PERSISTENT  the same, with a twin
 //   WITH_TEXT         the number of arguments in Fortran, with the hidden lengths of strings
 //   SPECIAL           the position of Fortran's ierror, what to do before, and what after success
-//
-// Local questions, such as MPI_Initialized and MPI_Comm_rank, must stay out: serial programs test
-// for those symbols to learn whether there is an MPI.
 
 // clang-format off
 // Point to point

@@ -66,10 +66,10 @@ static bool is_mpich_or_derived(void) {
            (strstr(text, "MPICH") || strstr(text, "MVAPICH") || strstr(text, "Intel(R) MPI"));
 }
 
-static enum family find_family(void) {
+static enum family find_family(const void *landmark) {
     Dl_info holder;
-    void *init = lookup_first("PMPI_Init");
-    if (!init || !dladdr(init, &holder))
+    // With a second MPI in front, the questions would go to that one.
+    if (lookup_first(LIBRARY_LANDMARK) != landmark || !dladdr(landmark, &holder))
         return UNKNOWN;
     if (strstr(holder.dli_fname, "libmpi_abi."))
         return STANDARD_ABI;
@@ -120,13 +120,9 @@ static bool learn(enum family found) {
 }
 
 // MPI's first call is made by one thread, and a lock here could deadlock with the loader's.
-bool library_identify(void) {
-    if (family == UNKNOWN) {
-        enum family found = find_family();
-        if (found != UNKNOWN && learn(found))
-            family = found;
-    }
-    return family != UNKNOWN;
+bool library_identify(const void *landmark) {
+    family = find_family(landmark);
+    return family != UNKNOWN && learn(family);
 }
 
 word library_handle_from_fortran(enum handle_kind kind, int handle) {

@@ -26,8 +26,11 @@ struct library {
 // Valid once library_identify has returned true, as is everything below.
 extern struct library library __attribute__((visibility("hidden")));
 
-// False while no MPI is loaded, and for one whose constants we do not know.
-bool library_identify(void);
+// Every real MPI defines it. Stubs do not, nor do tools, although Darshan has a PMPI_Init.
+#define LIBRARY_LANDMARK "PMPI_Comm_rank"
+
+// Of the library with that landmark. False for one whose constants we do not know.
+bool library_identify(const void *landmark);
 
 word library_handle_from_fortran(enum handle_kind kind, int handle);
 bool library_is_fortran_in_place(word buffer);

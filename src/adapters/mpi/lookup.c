@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <limits.h>
 #include <link.h>
-#include <stdbool.h>
 #include <stdio.h>
 
 struct object_query {
@@ -22,15 +21,8 @@ static int copy_path(struct dl_phdr_info *object, size_t size, void *data) {
     return 1;
 }
 
-static bool is_ours(const void *address) {
-    Dl_info ours, theirs;
-    return dladdr((void *)is_ours, &ours) && dladdr(address, &theirs) &&
-           ours.dli_fbase == theirs.dli_fbase;
-}
-
 static void *search_object(void *object, const char *name) {
-    void *address = object ? dlsym(object, name) : NULL;
-    return address && !is_ours(address) ? address : NULL;
+    return object ? dlsym(object, name) : NULL;
 }
 
 static void *search_every_object(const char *name) {
@@ -56,20 +48,12 @@ static void keep_loaded(const void *address) {
         dlopen(holder.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
-static void *lookup(void *scope, const char *name) {
+void *lookup_first(const char *name) {
     int saved_errno = errno;
-    void *address = dlsym(scope, name) ?: search_every_object(name);
+    void *address = dlsym(RTLD_DEFAULT, name) ?: search_every_object(name);
     if (address)
         keep_loaded(address);
     dlerror(); // so that the program does not find our failures
     errno = saved_errno;
     return address;
-}
-
-void *lookup_next(const char *name) {
-    return lookup(RTLD_NEXT, name);
-}
-
-void *lookup_first(const char *name) {
-    return lookup(RTLD_DEFAULT, name);
 }

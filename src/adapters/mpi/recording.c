@@ -1,6 +1,6 @@
 #include "adapters/mpi/recording.h"
 
-#include "adapters/mpi/lookup.h"
+#include "adapters/mpi/attach.h"
 #include "runtime/timers/anchor.h"
 #include "runtime/timers/lifecycle.h"
 
@@ -9,12 +9,15 @@
 _Atomic bool recording_is_possible;
 static _Atomic bool paused;
 
-void *recording_find_next(void *_Atomic *cache, const char *symbol) {
-    void *next = lookup_next(symbol);
-    if (next && library_identify())
-        recording_is_possible = true;
-    *cache = next;
-    return next;
+// Not when the library is loaded, because it cannot answer before its constructors have run.
+static __attribute__((noinline)) bool identify_at_first_call(void) {
+    static const void *_Atomic tried;
+    const void *landmark = attached_library();
+    if (tried != landmark) {
+        tried = landmark;
+        recording_is_possible = library_identify(landmark);
+    }
+    return recording_is_possible;
 }
 
 static __attribute__((noinline)) struct mpi_timer *begin_slowly(timer_key key, uintptr_t opener,
@@ -28,7 +31,7 @@ static __attribute__((noinline)) struct mpi_timer *begin_slowly(timer_key key, u
 
 struct mpi_timer *recording_begin(timer_key key, uintptr_t opener, const char *name) {
     struct timer_tree *tree = this_tree;
-    if (paused || !recording_is_possible)
+    if ((__builtin_expect(!recording_is_possible, 0) && !identify_at_first_call()) || paused)
         return NULL;
     struct timer *open = tree->open;
     if (!open || !tree->clock_is_counter)

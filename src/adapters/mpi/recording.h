@@ -6,12 +6,9 @@
 #include "adapters/mpi/traffic.h"
 #include "runtime/timers/mpi.h"
 
-// Whether the program's MPI is one that we know. Nothing below but the first two may be used
-// without it.
+// Whether the program's MPI is one that we know, which the first recording_begin finds out. Nothing
+// else below may be used without it, but for recording_set_level.
 extern _Atomic bool recording_is_possible __attribute__((visibility("hidden")));
-
-// The function that a wrapper stands in front of, or NULL in a program without MPI.
-void *recording_find_next(void *_Atomic *cache, const char *symbol);
 
 // NULL for a call that is not counted: when paused, and inside another MPI call.
 struct mpi_timer *recording_begin(timer_key key, uintptr_t opener, const char *name);

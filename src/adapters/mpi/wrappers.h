@@ -3,26 +3,18 @@
 //   WRAP(Name, name, count, ierror, fortran_count, before, after)
 //   WRAP_LARGE(Name, count, after)
 //
-// `before` and `after` are statements that may use `call`, and `after` may use `timer`.
+// `before` and `after` are statements that may use `call`, and `after` may use `timer`. It includes
+// functions.h twice: to define the wrappers, which are not exported, and to list them.
 #ifndef NESTPROF_ADAPTERS_MPI_WRAPPERS_H
 #define NESTPROF_ADAPTERS_MPI_WRAPPERS_H
 
 #include "adapters/mpi/arity.h"
+#include "adapters/mpi/attach.h"
 #include "adapters/mpi/recording.h"
 #include "adapters/mpi/requests.h"
 
-#define EXPORTED __attribute__((visibility("default")))
-
-// What a serial program gets if it finds one of our functions and calls it: an error in any MPI.
-enum {
-    ERROR_NO_MPI = 15
-};
-
-#define FIND_NEXT(symbol)                                                                          \
-    ({                                                                                             \
-        static void *_Atomic cache;                                                                \
-        (__typeof__(symbol) *)(cache ?: recording_find_next(&cache, #symbol));                     \
-    })
+#define NEXT(symbol) ((__typeof__(symbol) *)redirect_##symbol.next)
+#define LIST(symbol) redirect_list(list, &redirect_##symbol, #symbol, symbol);
 
 // A row's line in the table tells its function from the others.
 #define BEGIN(Name)                                                                                \

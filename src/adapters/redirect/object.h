@@ -1,0 +1,46 @@
+// The dynamic symbols and relocations of loaded objects, read and changed in memory. Nothing here
+// calls dlopen or dlsym, so it may run while the loader starts a library. Not signal safe.
+#ifndef NESTPROF_ADAPTERS_REDIRECT_OBJECT_H
+#define NESTPROF_ADAPTERS_REDIRECT_OBJECT_H
+
+#include <link.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+// Valid during the visit that it was passed to.
+struct object {
+    const struct dl_phdr_info *image;
+    bool is_executable;
+    ElfW(Sym) * symbols;
+    const char *names;
+    const uint32_t *gnu_hash, *old_hash;
+    struct relocations {
+        const ElfW(Rela) * first;
+        size_t bytes;
+    } relocations[2];
+};
+
+// Returns false to end the walk.
+typedef bool object_visitor(const struct object *object, void *data);
+
+// In the order of loading, from the object at position `first`. Walks may nest.
+void objects_visit(size_t first, object_visitor *visit, void *data);
+
+// NULL unless the object itself defines a function of that name.
+ElfW(Sym) * object_function(const struct object *object, const char *name);
+void *object_address(const struct object *object, const ElfW(Sym) * symbol);
+
+// Whether it defines or uses a symbol whose name starts so.
+bool object_mentions(const struct object *object, const char *prefix);
+
+bool object_holds(const struct object *object, const void *address);
+
+// Each word that the loader fills with the address of a function, whether it has done so or not.
+typedef void slot_visitor(const struct object *object, const char *name, uintptr_t *slot,
+                          const void *data);
+void object_visit_slots(const struct object *object, slot_visitor *visit, const void *data);
+
+// Writes a word of the object, even a read-only one. False if the system forbids that.
+bool object_store(const struct object *object, uintptr_t *word, uintptr_t value);
+
+#endif
