@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/manual.h"
 #include "cli/progress.h"
+#include "cli/roomy_stack.h"
 #include "model/store.h"
 
 #include <errno.h>
@@ -97,7 +98,7 @@ const char *__asan_default_options(void) {
 }
 #endif
 
-int main(int argc, char **argv) {
+static int run_main(int argc, char **argv) {
     memory_on_exhaustion(out_of_memory);
     store_on_failure(unreadable);
     progress_listen(progress_show);
@@ -109,4 +110,8 @@ int main(int argc, char **argv) {
     if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE)
         die("cannot write to standard output: %s", strerror(errno));
     return status;
+}
+
+int main(int argc, char **argv) {
+    return on_roomy_stack(run_main, argc, argv);
 }
