@@ -48,7 +48,8 @@ static int execute(struct run *run, struct error *error) {
                                error);
     struct hardware hardware = hardware_start();
     struct vigil vigil = vigil_begin(run->destination.directory, &run->record);
-    int cause = child_run(run->program, words, &run->inheritance, &vigil, &run->outcome);
+    int cause =
+        child_run(run->program, words, &run->inheritance, &run->destination, &vigil, &run->outcome);
     hardware_finish(&hardware, &run->record);
     if (!cause)
         return 0;

@@ -1,7 +1,8 @@
 #include "cli/launcher/child.h"
 
+#include "cli/launcher/descriptors.h"
 #include "cli/launcher/program.h"
-#include "cli/launcher/witness.h"
+#include "cli/launcher/relay.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,6 +12,8 @@
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
+
+#define LONGEST_WAIT_NS (3600 * UINT64_C(1000000000))
 
 enum {
     STRAGGLER_WAIT_NS = 250 * 1000 * 1000,
@@ -56,38 +59,20 @@ static int start(const char *path, const char *const *words, const struct inheri
     int report[2];
     if (pipe2(report, O_CLOEXEC) != 0)
         report[0] = report[1] = -1;
+    int on_death_of_caller = 0;
+    prctl(PR_GET_PDEATHSIG, &on_death_of_caller);
     *pid = fork();
-    if (*pid == 0)
+    if (*pid == 0) {
+        if (on_death_of_caller == SIGKILL) // any other is passed on
+            prctl(PR_SET_PDEATHSIG, SIGKILL);
         become_program(path, words, inheritance, report[1]);
+    }
     int cause = *pid < 0 ? errno : 0;
     close(report[1]);
     if (*pid > 0 && read(report[0], &cause, sizeof cause) > 0)
         waitpid(*pid, NULL, 0);
     close(report[0]);
     return cause;
-}
-
-static void take_default_action(int number) {
-    sigset_t one;
-    sigemptyset(&one);
-    sigaddset(&one, number);
-    signal(number, SIG_DFL);
-    raise(number);
-    sigprocmask(SIG_UNBLOCK, &one, NULL);
-    sigprocmask(SIG_BLOCK, &one, NULL);
-}
-
-static void pass_on(const siginfo_t *signal, pid_t program, struct witness *witness) {
-    if (witness_saw(witness, signal) && getpgid(program) == getpgrp())
-        return;
-    if (signal->si_code == SI_QUEUE)
-        sigqueue(program, signal->si_signo, signal->si_value);
-    else
-        kill(program, signal->si_signo);
-}
-
-static bool is_job_control_stop(int number) {
-    return number == SIGTSTP || number == SIGTTIN || number == SIGTTOU;
 }
 
 static uint64_t timeval_ns(struct timeval time) {
@@ -118,34 +103,25 @@ static bool reap(struct child_outcome *outcome) {
     return changed;
 }
 
-// As opposed to news of our children, the timers of a profiler that is measuring us, or the
-// SIGPIPE and SIGXFSZ of our own failed writes.
-static bool is_for_program(const siginfo_t *signal) {
-    if (signal->si_code == SI_USER && signal->si_pid == getpid())
-        return false;
-    return signal->si_code != SI_TIMER &&
-           (signal->si_signo != SIGCHLD || signal->si_code <= SI_USER);
-}
-
-static void supervise(struct witness *witness, struct vigil *vigil, struct child_outcome *outcome) {
+static void supervise(struct relay *relay, struct shared_pipe pipe, struct vigil *vigil,
+                      struct child_outcome *outcome) {
     sigset_t all;
     sigfillset(&all);
-    bool job_stopping = false;
-    for (;;) {
+    for (uint64_t next_look = 0;;) {
+        if (pipe.held && now_ns() >= next_look) {
+            shared_pipe_look(&pipe, outcome->pid);
+            next_look = now_ns() + SHARED_PIPE_LOOK_NS;
+        }
         siginfo_t signal;
-        if (vigil_await_signal(vigil, &all, &signal) < 0)
+        uint64_t longest_ns = pipe.held ? SHARED_PIPE_LOOK_NS : LONGEST_WAIT_NS;
+        if (vigil_await_signal(vigil, &all, &signal, longest_ns) < 0)
             continue;
-        if (is_for_program(&signal))
-            pass_on(&signal, outcome->pid, witness);
-        job_stopping |= is_job_control_stop(signal.si_signo);
+        relay_pass_on(relay, &signal);
         if (!reap(outcome))
             continue;
         if (!WIFSTOPPED(outcome->status))
             return;
-        // The shell must see its job stop. Whoever stops just the program also continues just it.
-        if (job_stopping || is_job_control_stop(WSTOPSIG(outcome->status)))
-            take_default_action(WSTOPSIG(outcome->status));
-        job_stopping = false;
+        relay_stop(relay, WSTOPSIG(outcome->status));
     }
 }
 
@@ -157,17 +133,19 @@ static void await_stragglers(struct child_outcome *outcome) {
 }
 
 int child_run(const char *path, const char *const *words, const struct inheritance *inheritance,
-              struct vigil *vigil, struct child_outcome *outcome) {
+              const struct destination *destination, struct vigil *vigil,
+              struct child_outcome *outcome) {
     *outcome = (struct child_outcome){0};
     // Orphans become our children, so we know of them even before they have recorded anything.
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    struct witness witness = witness_start();
+    struct relay relay = relay_start(destination->directory);
     uint64_t started = now_ns();
     int cause = start(path, words, inheritance, &outcome->pid);
+    relay.program = outcome->pid;
     if (!cause)
-        supervise(&witness, vigil, outcome);
+        supervise(&relay, descriptors_release(destination->file), vigil, outcome);
     outcome->wall_ns = now_ns() - started;
-    witness_stop(&witness);
+    relay_finish(&relay);
     await_stragglers(outcome);
     return cause;
 }

@@ -2,6 +2,7 @@
 #ifndef NESTPROF_CLI_LAUNCHER_CHILD_H
 #define NESTPROF_CLI_LAUNCHER_CHILD_H
 
+#include "cli/launcher/destination.h"
 #include "cli/launcher/vigil.h"
 #include "formats/rundir/launch_record.h"
 
@@ -30,9 +31,10 @@ struct child_outcome {
 struct inheritance child_prepare(void);
 
 // Runs `path` to its end, passing signals on. Returns 0, or the errno that kept it from starting.
-// `vigil` may be NULL.
+// Once it has started, the descriptors that it inherited are its alone. `vigil` may be NULL.
 int child_run(const char *path, const char *const *words, const struct inheritance *inheritance,
-              struct vigil *vigil, struct child_outcome *outcome);
+              const struct destination *destination, struct vigil *vigil,
+              struct child_outcome *outcome);
 
 void child_outcome_record(const struct child_outcome *outcome, struct launch_record *record);
 

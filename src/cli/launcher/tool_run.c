@@ -124,7 +124,7 @@ static int execute(struct tool_run *run, struct error *error) {
     struct words words =
         run->launcher ? command_for_job(run) : tool_command(run->tool, run->arguments, run->folder);
     const char *const *list = (const char *const *)words.list.items;
-    int cause = child_run(list[0], list, &run->inheritance, NULL, &run->outcome);
+    int cause = child_run(list[0], list, &run->inheritance, &run->destination, NULL, &run->outcome);
     int failure = cause ? program_failure(list[0], cause, error) : 0;
     words_free(&words);
     if (failure && !run->in_job && !run->outer_directory) {

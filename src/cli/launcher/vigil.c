@@ -73,14 +73,14 @@ static void make_note(struct vigil *vigil, uint64_t now) {
     vigil->due_ns = now + (pause > SHORTEST_PAUSE ? pause : SHORTEST_PAUSE);
 }
 
-int vigil_await_signal(struct vigil *vigil, const sigset_t *set, siginfo_t *signal) {
-    if (!vigil)
-        return sigwaitinfo(set, signal);
-    uint64_t now = read_clock(CLOCK_MONOTONIC);
-    uint64_t left = vigil->due_ns > now ? vigil->due_ns - now : 0;
+int vigil_await_signal(struct vigil *vigil, const sigset_t *set, siginfo_t *signal,
+                       uint64_t longest_ns) {
+    uint64_t now = read_clock(CLOCK_MONOTONIC), left = longest_ns;
+    if (vigil && vigil->due_ns < now + left)
+        left = vigil->due_ns > now ? vigil->due_ns - now : 0;
     struct timespec timeout = {(time_t)(left / SECOND), (long)(left % SECOND)};
     int number = sigtimedwait(set, signal, &timeout);
-    if (number < 0 && !left)
+    if (number < 0 && vigil && !left)
         make_note(vigil, now);
     return number;
 }

@@ -17,7 +17,8 @@ struct vigil {
 
 struct vigil vigil_begin(const char *directory, const struct launch_record *record);
 
-// As sigwaitinfo, but it also fails whenever it has had a note to make. `vigil` may be NULL.
-int vigil_await_signal(struct vigil *vigil, const sigset_t *set, siginfo_t *signal);
+// As sigtimedwait, but it also fails whenever it has had a note to make. `vigil` may be NULL.
+int vigil_await_signal(struct vigil *vigil, const sigset_t *set, siginfo_t *signal,
+                       uint64_t longest_ns);
 
 #endif

@@ -1,5 +1,7 @@
 #include "cli/launcher/witness.h"
 
+#include "cli/launcher/descriptors.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -58,8 +60,7 @@ struct witness witness_start(void) {
     pid_t pid = fork();
     if (pid == 0) {
         close(ends[0]);
-        for (int file = 0; file <= STDERR_FILENO; file++)
-            close(file);
+        descriptors_release_all();
         answer_questions(ends[1]);
     }
     close(ends[1]);
