@@ -53,6 +53,8 @@ enum arena_flag {
     ARENA_LAUNCHER = 1 << 5, // an MPI launcher or daemon: never sampled, and never a rank
     ARENA_ABORTED = 1 << 6,  // called MPI_Abort
     ARENA_CUT_OFF = 1 << 7,  // called _exit with a timer of its own open
+    // The program forbade what the runtime needs. The record ends there, as an exit with no status.
+    ARENA_WITHDRAWN = 1 << 15,
 };
 
 // Time that belongs to the profile's total but has no stack. All live.

@@ -19,6 +19,8 @@ target_compile_options(nestprof_runtime PRIVATE
   -O2 -U_FORTIFY_SOURCE -ftls-model=initial-exec -fasynchronous-unwind-tables -fno-plt)
 # The archive is made from these objects, with tools that need plain code and data in them.
 target_compile_options(nestprof_runtime PRIVATE -fno-lto -fno-common)
+# The handler must open protection keys before it reads anything of the thread's, even a canary.
+set_source_files_properties(signal_action.c PROPERTIES COMPILE_OPTIONS -fno-stack-protector)
 # In a short command, page faults are most of what we cost.
 if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   target_compile_options(nestprof_runtime PRIVATE -Wno-unused-command-line-argument

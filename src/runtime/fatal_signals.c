@@ -86,6 +86,15 @@ void fatal_signals_guard_all(void) {
         begin_guarding(fatal[i]);
 }
 
+void fatal_signals_stop(void) {
+    guarded = 0;
+    for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++) {
+        struct sigaction found;
+        if (REAL(sigaction)(fatal[i], NULL, &found) == 0 && found.sa_sigaction == save_and_die)
+            REAL(sigaction)(fatal[i], &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    }
+}
+
 void fatal_signals_start(bool has_snapshot) {
     if (has_snapshot || arena->rank != ARENA_UNSET)
         fatal_signals_guard_all();

@@ -12,6 +12,7 @@ void fatal_signals_start(bool has_snapshot);
 
 // For a process that has come to have something to lose.
 void fatal_signals_guard_all(void);
+void fatal_signals_stop(void); // gives every guarded signal its default back
 
 // Call after the program has set a signal's action, which may be the default again.
 void fatal_signals_guard(int number);

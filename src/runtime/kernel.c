@@ -13,10 +13,12 @@
 
 enum {
     MOST_ARGUMENTS = 6,
-    LARGEST_ERROR = 4095
+    LARGEST_ERROR = 4095,
+    SMALLEST_PAGE = 4096
 };
 
 static long first_seccomp_mode;
+static _Atomic bool program_has_filter;
 
 // As libc's does, it passes on whatever lies where the missing arguments would be.
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
@@ -66,6 +68,39 @@ signal_bits signal_bits_of(const sigset_t *set) {
     signal_bits bits;
     memcpy(&bits, set, sizeof bits);
     return bits;
+}
+
+// The kernel reads the set before it rejects `how`, and looks at `how` only if there is a set.
+static bool mask_call_faults(uintptr_t set, uintptr_t before) {
+    const long arguments[MOST_ARGUMENTS] = {-1, (long)set, (long)before, sizeof(signal_bits)};
+    return cpu_system_call(SYS_rt_sigprocmask, arguments) == -EFAULT;
+}
+
+// Most such pointers are to a caller's variable, which is often on the page that we are running on.
+static bool is_on_this_page(uintptr_t start, size_t size) {
+    uintptr_t here = (uintptr_t)__builtin_frame_address(0) / SMALLEST_PAGE;
+    return start / SMALLEST_PAGE == here && (start + size - 1) / SMALLEST_PAGE == here;
+}
+
+static bool can_use(uintptr_t start, size_t size, bool writing) {
+    if (is_on_this_page(start, size))
+        return true;
+    for (size_t at = 0, last = size - sizeof(signal_bits); start; at += SMALLEST_PAGE) {
+        uintptr_t word = start + (at < last ? at : last);
+        if (mask_call_faults(writing ? 0 : word, writing ? word : 0))
+            return false;
+        if (at >= last || word / SMALLEST_PAGE == (start + size - 1) / SMALLEST_PAGE)
+            return true;
+    }
+    return false;
+}
+
+bool kernel_can_read(const void *memory, size_t size) {
+    return can_use((uintptr_t)memory, size, false);
+}
+
+bool kernel_can_write(void *memory, size_t size) {
+    return can_use((uintptr_t)memory, size, true);
 }
 
 static void *map(size_t size, long flags, long descriptor, size_t offset) {
@@ -148,6 +183,10 @@ void kernel_note_sandbox(void) {
     first_seccomp_mode = seccomp_mode();
 }
 
+void kernel_note_filter(void) {
+    program_has_filter = true;
+}
+
 bool kernel_allows_threads(void) {
-    return seccomp_mode() == first_seccomp_mode;
+    return !program_has_filter && seccomp_mode() == first_seccomp_mode;
 }

@@ -42,6 +42,11 @@ pid_t kernel_tid(void);
 signal_bits kernel_mask(int how, signal_bits bits);
 signal_bits signal_bits_of(const sigset_t *set);
 
+// For a pointer that libc would hand to the kernel unread, and so get EFAULT for. Both keep errno.
+// The size is at least 8. The second overwrites some of the bytes, and takes at most a page.
+bool kernel_can_read(const void *memory, size_t size);
+bool kernel_can_write(void *memory, size_t size);
+
 // Zeroed private memory, or with a descriptor a shared view of its file. NULL on failure.
 void *kernel_allocate(size_t size);
 void *kernel_map(int descriptor, size_t offset, size_t size);
@@ -61,6 +66,7 @@ bool kernel_allows_file_size(size_t size);
 // A seccomp filter that the program sets may kill it for a thread that it did not plan on. One that
 // is there at the start, when the note is made, is a container's and allows threads.
 void kernel_note_sandbox(void);
+void kernel_note_filter(void); // the program is about to set one
 bool kernel_allows_threads(void);
 
 #endif

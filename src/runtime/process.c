@@ -1,5 +1,6 @@
 #include "runtime/process.h"
 
+#include "layout/run.h"
 #include "nestprof.h"
 #include "runtime/arena.h"
 #include "runtime/descriptors.h"
@@ -11,10 +12,12 @@
 #include "runtime/own_calls.h"
 #include "runtime/own_run.h"
 #include "runtime/pool.h"
+#include "runtime/quiet_threads.h"
 #include "runtime/real.h"
 #include "runtime/sampler.h"
 #include "runtime/settings.h"
 #include "runtime/signal_action.h"
+#include "runtime/signal_stack.h"
 #include "runtime/sole_copy.h"
 #include "runtime/timers/clock.h"
 #include "runtime/timers/lifecycle.h"
@@ -117,6 +120,27 @@ void process_carry_on(void) {
     kernel_mask(SIG_SETMASK, mask);
 }
 
+void process_withdraw(void) {
+    if (!process_is_recorded())
+        return;
+    timers_withdraw();
+    sampler_stop_ticks();
+    signal_action_remove();
+    quiet_threads_await();
+    signal_bits mask = lock_enter();
+    LIVE_SET(arena->flags, arena->flags | ARENA_WITHDRAWN);
+    lock_leave(mask);
+    process_finish(ARENA_EXITED, ARENA_UNSET);
+    signal_mask_enforce();
+    fatal_signals_stop();
+    if (this_thread)
+        signal_stack_remove(this_thread);
+    recorded_pid = nestprof_may_record = 0;
+    in_run = knows_modules = false;
+    // The restriction outlasts an exec.
+    unsetenv(RUN_ENV_ID);
+}
+
 static void finish_at_exit(int status, void *unused) {
     (void)unused;
     if (process_is_recorded())
@@ -145,6 +169,8 @@ static void begin_image(uint32_t flags, bool (*start_threads)(void)) {
 }
 
 static void prepare_for_fork(void) {
+    if (!in_run)
+        return;
     timers_before_fork();
     if (!pool_count_fork() || !process_is_recorded() || arena->threads_started > 1 ||
         (arena->flags & ARENA_SNAPSHOT))
@@ -157,6 +183,8 @@ static void prepare_for_fork(void) {
 }
 
 static void restart_in_child(void) {
+    if (!in_run)
+        return;
     int saved_errno = errno;
     signal_bits mask = kernel_mask(SIG_BLOCK, ~(signal_bits)0);
     settings.cpu_spent_ns = 0;

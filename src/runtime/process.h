@@ -33,4 +33,8 @@ uint64_t process_finish(enum arena_ending ending, int code);
 // The announced end did not come, as when exec fails.
 void process_carry_on(void);
 
+// Ends the record, and leaves the program to itself: from then on the runtime takes no signal,
+// reads no clock and makes no system call, here or in a child. Not signal safe.
+void process_withdraw(void);
+
 #endif

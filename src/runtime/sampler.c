@@ -212,6 +212,16 @@ void sampler_reopen(void) {
     closed = false;
 }
 
+void sampler_stop_ticks(void) {
+    signal_bits mask = lock_enter();
+    for (struct thread *thread = all_threads; thread; thread = thread->next) {
+        thread->suspended = false;
+        if (thread->running)
+            ticker_stop(&thread->ticker);
+    }
+    lock_leave(mask);
+}
+
 void sampler_set_paused(bool paused) {
     // A change reads the clock of every thread, and every thread may ask for the same one.
     if (paused == settings.paused || !process_is_recorded())

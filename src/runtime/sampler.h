@@ -27,6 +27,9 @@ uint64_t sampler_clock(void);
 // A thread of the runtime's has used this much more CPU time.
 void sampler_count_helper(uint64_t cpu_ns);
 
+// No thread gets another tick.
+void sampler_stop_ticks(void);
+
 // For the whole process. Time while paused has no weight.
 void sampler_set_paused(bool paused);
 

@@ -53,6 +53,8 @@ static void run_programs_handler(siginfo_t *signal, ucontext_t *context, bool ma
 
 static void handle(int number, siginfo_t *signal, void *context) {
     (void)number;
+    frame_allow_unaligned(context);
+    uint32_t rights = frame_exchange_keys(context, 0); // before errno, which lies in the stack
     int saved_errno = errno;
     bool for_program;
     if (ticker_sent(this_thread ? &this_thread->ticker : NULL, signal)) {
@@ -67,6 +69,7 @@ static void handle(int number, siginfo_t *signal, void *context) {
         for_program = !signal_mask_defer(signal, context);
     }
     errno = saved_errno;
+    frame_exchange_keys(context, rights);
     if (for_program)
         run_programs_handler(signal, context, FRAME_IS_CALLERS(context));
 }
@@ -101,6 +104,19 @@ void signal_action_install(void) {
     if (is_handler(&programs_action))
         install_handler(NULL);
     installed = true;
+}
+
+void signal_action_remove(void) {
+    if (!installed)
+        return;
+    // This discards the ticks that are pending, on every thread.
+    REAL(sigaction)(SAMPLE_SIGNAL, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
+    REAL(sigaction)(SAMPLE_SIGNAL, &programs_action, NULL);
+    installed = false;
+}
+
+bool signal_action_is_installed(void) {
+    return installed;
 }
 
 bool signal_action_is_ours(void) {

@@ -7,6 +7,8 @@
 #include <stdbool.h>
 
 void signal_action_install(void);
+void signal_action_remove(void);       // for good, once no tick can come
+bool signal_action_is_installed(void); // perhaps by a parent, so this makes no system call
 
 // Whether this process keeps the signal for sampling. If not, the program's calls go to libc.
 bool signal_action_is_ours(void);

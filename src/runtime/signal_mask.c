@@ -76,9 +76,11 @@ int signal_mask_change(int how, const sigset_t *set, sigset_t *before) {
     signal_bits seen = wish_holds(real) ? real | SAMPLE_BIT : real;
     if (set)
         change(how, bits, real, seen);
+    errno = saved_errno;
+    if (before && !kernel_can_write(before, sizeof seen))
+        return EFAULT;
     if (before)
         __builtin_memcpy(before, &seen, sizeof seen);
-    errno = saved_errno;
     return 0;
 }
 
@@ -126,7 +128,9 @@ void signal_mask_reopen(void) {
 }
 
 void signal_mask_begin_wait(const sigset_t *mask) {
-    wait_state = mask && !(signal_bits_of(mask) & SAMPLE_BIT) ? OPEN_WAIT : NO_WAIT;
+    bool readable =
+        mask && signal_action_is_installed() && kernel_can_read(mask, sizeof(signal_bits));
+    wait_state = readable && !(signal_bits_of(mask) & SAMPLE_BIT) ? OPEN_WAIT : NO_WAIT;
 }
 
 void signal_mask_note_tick(const ucontext_t *context) {

@@ -88,7 +88,12 @@ int signal_stack_change(const stack_t *stack, stack_t *before) {
     bool on_ours = holds(&thread->signal_stack, (uintptr_t)__builtin_frame_address(0));
     if (seen.ss_size && !(seen.ss_flags & DISARMS) && (on_ours || signal_stack_is_in_use()))
         seen.ss_flags |= SS_ONSTACK;
-    int error = !stack ? 0 : seen.ss_flags & SS_ONSTACK ? EPERM : set_programs(*stack);
+    int error = !stack                                   ? 0
+                : !kernel_can_read(stack, sizeof *stack) ? EFAULT
+                : seen.ss_flags & SS_ONSTACK             ? EPERM
+                                                         : set_programs(*stack);
+    if (!error && before && !kernel_can_write(before, sizeof *before))
+        error = EFAULT;
     if (error) {
         errno = error;
         return -1;

@@ -95,8 +95,8 @@ void ticker_start(struct ticker *ticker, enum arena_clock clock, bool early) {
 }
 
 void ticker_stop(struct ticker *ticker) {
-    enum arena_clock clock = ticker->clock;
-    ticker->clock = ARENA_CLOCK_NONE;
+    enum arena_clock clock =
+        __atomic_exchange_n(&ticker->clock, ARENA_CLOCK_NONE, __ATOMIC_ACQ_REL);
     if (clock == ARENA_CLOCK_PERF)
         kernel_unmap(ticker->perf_page, (size_t)getpagesize());
     else if (clock != ARENA_CLOCK_NONE)

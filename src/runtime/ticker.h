@@ -25,7 +25,7 @@ enum arena_clock ticker_preferred_clock(void);
 // Falls back from ARENA_CLOCK_PERF to ARENA_CLOCK_CPU, and stays stopped if that fails too.
 // `early` asks for the first tick as soon as possible, instead of after a period.
 void ticker_start(struct ticker *ticker, enum arena_clock clock, bool early);
-void ticker_stop(struct ticker *ticker);
+void ticker_stop(struct ticker *ticker); // from any thread
 
 // A sample slower than the period would find the next tick waiting, and the program would never
 // run. So ticks are ignored for a multiple of the CPU time that the last sample took.

@@ -120,6 +120,8 @@ static void warn_of_no_samples(struct profile *profile, const struct sample_tota
     // A snapshot from the start of a run that ended unsaved has had its warning.
     if (!profile->complete && (totals->flags & ARENA_SNAPSHOT) && totals->cpu_ns == 0)
         return;
+    if (totals->flags & ARENA_WITHDRAWN)
+        return;
     // A thread's first sample can take one period and one kernel tick.
     double longest_wait_ns = 1e9 / (totals->rate ? totals->rate : 1) + NOTABLE_UNSAMPLED_NS;
     if (totals->flags & ARENA_PAUSED)
@@ -143,9 +145,17 @@ static void warn_of_no_samples(struct profile *profile, const struct sample_tota
             totals->rate);
 }
 
+static void warn_of_withdrawal(struct profile *profile) {
+    profile->complete = false;
+    profile_warn(profile, "Sampling and timers stopped where a process forbade what they need, by "
+                          "seccomp or prctl, so the profile lacks the rest of that process.");
+}
+
 void samples_describe(struct profile *profile, const struct sample_totals *totals) {
     profile_set_fact(profile, FACT_SAMPLER, totals->clocks ? sampler_words(totals) : "none");
     warn_of_room(profile, totals);
+    if (totals->flags & ARENA_WITHDRAWN)
+        warn_of_withdrawal(profile);
     if (!totals->clocks)
         return;
     describe_rate(profile, totals);

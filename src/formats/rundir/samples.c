@@ -172,7 +172,7 @@ void samples_add(struct samples *samples, const struct arena_header *header,
                  const struct timer_paths *timers, const struct id_map *threads) {
     const struct arena_file *file = timers->file;
     struct sample_totals *totals = &samples->totals;
-    totals->flags |= header->flags & ARENA_NO_SPACE;
+    totals->flags |= header->flags & (ARENA_NO_SPACE | ARENA_WITHDRAWN);
     if (header->clock == ARENA_CLOCK_NONE)
         return;
     if ((header->clock == ARENA_CLOCK_WALL) != samples->on_wall_clock) {

@@ -109,8 +109,8 @@ void timer_notes_add(struct timer_notes *notes, struct profile *profile,
         if (file->slips.items[i]->kind != ARENA_SLIP_NO_ROOM || !(header->flags & ARENA_NO_SPACE))
             add_slip(notes, file, file->slips.items[i]);
     // The thread that exits closes its own timers; the others are simply stopped.
-    bool ended_well =
-        header->ending == ARENA_EXITED && !(header->flags & (ARENA_CUT_OFF | ARENA_ABORTED));
+    bool ended_well = header->ending == ARENA_EXITED &&
+                      !(header->flags & (ARENA_CUT_OFF | ARENA_ABORTED | ARENA_WITHDRAWN));
     for (size_t i = 0; ended_well && i < file->timers.count; i++) {
         const struct arena_timer *timer = file->timers.items[i];
         if (arena_timer_is_open(timer->time) && timer->name && timer->kind != ARENA_TIMER_MPI &&

@@ -60,8 +60,8 @@ static int call_epoll_pwait2(int descriptor, struct epoll_event *events, int cap
                              const struct timespec *timeout, const sigset_t *mask) {
     int type;
     pthread_setcanceltype(PTHREAD_CANCEL_ASYNCHRONOUS, &type); // NOLINT(cert-pos47-c)
-    long result =
-        syscall(SYS_epoll_pwait2, descriptor, events, capacity, timeout, mask, sizeof(signal_bits));
+    long result = syscall(SYS_epoll_pwait2, descriptor, events, capacity, timeout, mask,
+                                sizeof(signal_bits));
     pthread_setcanceltype(type, NULL);
     return (int)result;
 }
@@ -101,15 +101,21 @@ static int wait_past_ticks(const sigset_t *set, siginfo_t *signal, const struct 
 }
 
 EXPORT int sigtimedwait(const sigset_t *set, siginfo_t *signal, const struct timespec *timeout) {
-    if (!signal_action_is_ours() || !sigismember(set, SAMPLE_SIGNAL))
+    if (!signal_action_is_ours() || !kernel_can_read(set, sizeof(signal_bits)) ||
+        !sigismember(set, SAMPLE_SIGNAL) || (timeout && !kernel_can_read(timeout, sizeof *timeout)))
         return REAL(sigtimedwait)(set, signal, timeout);
     siginfo_t received;
     int number = wait_past_ticks(set, &received, timeout);
     if (number == SAMPLE_SIGNAL)
         signal_send_settle();
-    if (number > 0 && signal)
-        *signal = received;
     signal_mask_reopen();
+    if (number <= 0 || !signal)
+        return number;
+    if (!kernel_can_write(signal, sizeof *signal)) {
+        errno = EFAULT;
+        return -1;
+    }
+    *signal = received;
     return number;
 }
 

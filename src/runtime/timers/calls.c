@@ -154,13 +154,15 @@ void timer_end_slowly(timer_key key, uint64_t now) {
         timer_end_through(tree, timer, now);
 }
 
-void timer_end_by_monotonic(timer_key key) {
-    timer_end_at(key, timer_clock_monotonic());
+// A thread that is not recorded reads no clock: the program may have forbidden that.
+void timer_end_by_any_clock(timer_key key) {
+    if (this_tree->open || timer_tree_here())
+        timer_end_at(key, timer_clock());
 }
 
 void timer_pop_stage(void) {
     struct timer_tree *tree = timer_tree_here();
-    uint64_t now = timer_clock();
+    uint64_t now = tree ? timer_clock() : 0;
     if (!tree || end_in_overflow(tree, now))
         return;
     struct timer *stage = tree->open;

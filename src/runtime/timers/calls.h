@@ -43,7 +43,7 @@ static inline void timer_begin(timer_key key, uintptr_t opener) {
         timer_begin_slowly(key, opener);
 }
 
-void timer_end_by_monotonic(timer_key key);
+void timer_end_by_any_clock(timer_key key);
 
 static inline void timer_end_at(timer_key key, uint64_t now) {
     struct timer_tree *tree = this_tree;
@@ -56,10 +56,10 @@ static inline void timer_end_at(timer_key key, uint64_t now) {
 
 // Both branches end in a jump, which spares the common one a stack frame.
 static inline void timer_end(timer_key key) {
-    if (LIKELY(timer_clock_is_counter))
+    if (LIKELY(timer_clock_is_counter && this_tree->open))
         timer_end_at(key, cpu_counter());
     else
-        timer_end_by_monotonic(key);
+        timer_end_by_any_clock(key);
 }
 
 // The open timer, or with none open the base under the right anchor. `key` is as for anchor_find.

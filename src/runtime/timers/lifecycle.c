@@ -16,10 +16,11 @@
 static struct timer_tree no_tree;
 _Thread_local struct timer_tree *this_tree = &no_tree;
 static _Thread_local bool thread_has_ended;
+static _Atomic bool withdrawn;
 
 bool timers_are_recorded(void) {
     if (this_tree->open)
-        return true;
+        return !withdrawn;
     process_start();
     return nestprof_may_record && process_is_recorded();
 }
@@ -58,7 +59,7 @@ static bool prepare_tree(struct thread *thread) {
     return true;
 }
 
-struct timer_tree *timer_tree_start(void) {
+static struct timer_tree *start_tree(void) {
     if (thread_has_ended || !timers_are_recorded())
         return NULL;
     int saved_errno = errno;
@@ -69,6 +70,10 @@ struct timer_tree *timer_tree_start(void) {
     fatal_signals_guard_all();
     errno = saved_errno;
     return ready ? this_tree : NULL;
+}
+
+struct timer_tree *timer_tree_here(void) {
+    return withdrawn ? NULL : this_tree->open ? this_tree : start_tree();
 }
 
 arena_ref timers_path_of_sample(struct thread *thread) {
@@ -97,6 +102,12 @@ void timers_end_thread(void) {
     this_tree = &no_tree;
     thread_has_ended = true;
     saver_discharge();
+}
+
+void timers_withdraw(void) {
+    withdrawn = true;
+    this_tree = &no_tree;
+    saver_stop();
 }
 
 // The child cannot see the arena, so it is told which timers were open.

@@ -4,7 +4,7 @@
 
 #include "runtime/timers/tree.h"
 
-// Never NULL, but with nothing `open` until timer_tree_start has succeeded. Exported for the shims.
+// Never NULL, but with nothing `open` until timer_tree_here has succeeded. Exported for the shims.
 extern _Thread_local struct timer_tree *this_tree __asm__("nestprof_private_tree")
     __attribute__((visibility("default")));
 
@@ -12,11 +12,7 @@ extern _Thread_local struct timer_tree *this_tree __asm__("nestprof_private_tree
 bool timers_are_recorded(void);
 
 // NULL when the thread is not recorded.
-struct timer_tree *timer_tree_start(void);
-
-static inline struct timer_tree *timer_tree_here(void) {
-    return this_tree->open ? this_tree : timer_tree_start();
-}
+struct timer_tree *timer_tree_here(void);
 
 // With no timer open: puts what begins next under `anchor`, which may be NULL.
 void timer_tree_use_base(struct timer_tree *tree, struct timer *anchor);
@@ -30,6 +26,7 @@ bool timers_are_open(void);
 // For the calling thread. None of these may be called with the lock held.
 void timers_end_thread(void);
 void timers_end_process(void);
+void timers_withdraw(void); // no thread's timers make a system call after this
 void timers_before_fork(void);
 void timers_after_fork(void); // in the child, once its arena is ready
 

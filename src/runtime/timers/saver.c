@@ -84,6 +84,12 @@ void saver_discharge(void) {
     pthread_mutex_unlock(&changing);
 }
 
+void saver_stop(void) {
+    pthread_mutex_lock(&changing);
+    stop();
+    pthread_mutex_unlock(&changing);
+}
+
 void saver_hold_after_fork(void) {
     changing = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     clients = 0;

@@ -8,6 +8,9 @@
 void saver_enlist(void);
 void saver_discharge(void);
 
+// Ends the thread, whoever still has timers.
+void saver_stop(void);
+
 // In the child of a fork, which stays on one thread until it has timers of its own. The timers
 // that it inherits are begun between these two.
 void saver_hold_after_fork(void);

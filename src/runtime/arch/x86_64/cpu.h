@@ -2,6 +2,7 @@
 #ifndef NESTPROF_RUNTIME_ARCH_CPU_H
 #define NESTPROF_RUNTIME_ARCH_CPU_H
 
+#include <linux/audit.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -15,6 +16,9 @@
 
 // The kernel's name for the counter. It chooses that clock only if it is steady and in step.
 #define CPU_CLOCK_SOURCE "tsc"
+
+// How a seccomp filter knows the processor.
+#define CPU_AUDIT_NAME AUDIT_ARCH_X86_64
 
 static inline uint64_t cpu_counter(void) {
     return __builtin_ia32_rdtsc();

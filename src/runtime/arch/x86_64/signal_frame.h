@@ -32,6 +32,33 @@ static inline bool frame_ended_wait(const ucontext_t *context) {
     return registers[REG_RCX] == registers[REG_RIP] && registers[REG_RAX] == -EINTR;
 }
 
+// A handler inherits the flag that makes unaligned access a fault. Its return restores the flag.
+static inline void frame_allow_unaligned(const ucontext_t *context) {
+    const uint64_t alignment_check = 1U << 18;
+    if ((uint64_t)context->uc_mcontext.gregs[REG_EFL] & alignment_check)
+        __builtin_ia32_writeeflags_u64(__builtin_ia32_readeflags_u64() & ~alignment_check);
+}
+
+// Whether the kernel uses protection keys. It lists what it saves at the end of the FXSAVE area.
+static inline bool frame_has_keys(const ucontext_t *context) {
+    const size_t list_offset = 464;
+    const uint64_t keys_state = 1U << 9;
+    const char *saved = (const char *)context->uc_mcontext.fpregs;
+    const struct _fpx_sw_bytes *list = saved ? (const void *)(saved + list_offset) : NULL;
+    return list && list->magic1 == FP_XSTATE_MAGIC1 && (list->xstate_bv & keys_state);
+}
+
+// A handler starts without access to memory that has a protection key, as a thread's stack may.
+// Sets the rights, of which 0 opens everything, and returns the ones before.
+static inline uint32_t frame_exchange_keys(const ucontext_t *context, uint32_t rights) {
+    uint32_t before = 0;
+    if (frame_has_keys(context)) {
+        __asm__ volatile("rdpkru" : "=a"(before) : "c"(0) : "rdx");
+        __asm__ volatile("wrpkru" : : "a"(rights), "c"(0), "d"(0) : "memory");
+    }
+    return before;
+}
+
 // Copies the frame, which ends at `top`, to end at `new_top`, and enters `handler` on the copy as
 // the kernel would. Both tops are aligned.
 static inline _Noreturn void frame_move(void (*handler)(int, siginfo_t *, void *), int number,
