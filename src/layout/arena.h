@@ -40,19 +40,21 @@ enum arena_clock {
 enum arena_ending {
     ARENA_RUNNING,  // still running, or killed without notice
     ARENA_EXITED,   // end_code is the exit status, or ARENA_UNSET
-    ARENA_EXECED,   // replaced by another image, with the same host and pid
+    ARENA_EXECED,   // replaced by another image, with the same host, namespace and pid
     ARENA_SIGNALED, // end_code is the signal
 };
 
 enum arena_flag {
-    ARENA_FORKED = 1 << 0,   // began as a fork of its parent, not by exec
-    ARENA_SNAPSHOT = 1 << 1, // the file is a periodic copy of memory, as old as its heartbeat
-    ARENA_PAUSED = 1 << 2,   // sampling was paused for some of the time, which has no weight
-    ARENA_FULL = 1 << 3,     // reached ARENA_MAX_SIZE
-    ARENA_NO_SPACE = 1 << 4, // could not grow: a full disk, or a limit on files or memory
-    ARENA_LAUNCHER = 1 << 5, // an MPI launcher or daemon: never sampled, and never a rank
-    ARENA_ABORTED = 1 << 6,  // called MPI_Abort
-    ARENA_CUT_OFF = 1 << 7,  // called _exit with a timer of its own open
+    ARENA_FORKED = 1 << 0,    // began as a fork of its parent, not by exec
+    ARENA_SNAPSHOT = 1 << 1,  // the file is a periodic copy of memory, as old as its heartbeat
+    ARENA_PAUSED = 1 << 2,    // sampling was paused for some of the time, which has no weight
+    ARENA_FULL = 1 << 3,      // reached ARENA_MAX_SIZE
+    ARENA_NO_SPACE = 1 << 4,  // could not grow: a full disk, or a limit on files or memory
+    ARENA_LAUNCHER = 1 << 5,  // an MPI launcher or daemon: never sampled, and never a rank
+    ARENA_ABORTED = 1 << 6,   // called MPI_Abort
+    ARENA_CUT_OFF = 1 << 7,   // called _exit with a timer of its own open
+    ARENA_DISMISSES = 1 << 8, // holds an ARENA_DISMISSAL
+    ARENA_STALE = 1 << 9, // a later snapshot failed: only the flags and the ending are as new as it
     // The program forbade what the runtime needs. The record ends there, as an exit with no status.
     ARENA_WITHDRAWN = 1 << 15,
 };
@@ -115,6 +117,13 @@ struct arena_header {
     // A header may end here, and the rest is then 0.
     uint32_t allowed_cores, first_core; // live: of a rank's affinity, when MPI_Init returned
     uint64_t timer_setup_ns;            // live: CPU time that went to new names and paths of timers
+
+    uint32_t pid_namespace; // in which every id here is meant; see process_identity.h
+    int32_t process_group;  // at the start
+    uint64_t start_ticks;   // of the process, as /proc has it; 0 except in a young namespace
+
+    // Live, and 0 until the image ends. Part of cpu_ns, and of the unsampled time on a CPU clock.
+    uint64_t unseen_threads_ns; // used outside the threads that have a record, and our own
 };
 
 #define ARENA_SHORTEST_HEADER offsetof(struct arena_header, allowed_cores)
@@ -130,6 +139,7 @@ enum arena_kind {
     ARENA_TIMER,
     ARENA_SLIP,
     ARENA_LABEL,
+    ARENA_DISMISSAL,
 };
 
 // The start of every record.
@@ -176,6 +186,15 @@ struct arena_thread {
 static inline uint64_t arena_thread_own_ns(const struct arena_thread *thread) {
     return (size_t)thread->record.words * ARENA_ALIGNMENT < sizeof *thread ? 0 : thread->own_ns;
 }
+// A signal by which this process asked another, or a group, to end.
+struct arena_dismissal {
+    struct arena_record record;
+    int32_t target; // a pid, or a process group negated
+    int32_t signal;
+    uint32_t reserved;
+    uint64_t sent_ns;       // on CLOCK_MONOTONIC
+    uint64_t target_cpu_ns; // of that process, earlier images included; 0 when unknown
+};
 
 // A frame in the tree of stacks, which the threads of a process share.
 struct arena_node {

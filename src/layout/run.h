@@ -48,16 +48,16 @@ enum {
     RUN_MAX_RATE = 10000,
 };
 
-// An arena is HOST-PID-START.arena, where START is the header's start_unix_ns. Readers go by the
-// suffix and the header, never by the rest of the name.
+// An arena is HOST-PID-START-NAMESPACE.arena, where START is the header's start_unix_ns. Readers go
+// by the suffix and the header, never by the rest of the name.
 #define RUN_ARENA_SUFFIX ".arena"
 
 // A file for each of a script's short commands would cost more than the commands do. So where
 // arenas are mapped, the first image on a host also makes HOST-RUNID.pool, and each later one
 // starts in a slot appended to that. A slot is an arena like any other, but holds only a command
 // and threads. An image that needs more copies its slot to a file of its own, and goes on there:
-// readers ignore a slot when such a file has the same host, pid and start. Slots may be claimed
-// ahead and never used: those have no magic number.
+// readers ignore a slot when such a file has the same host, namespace, pid and start. Slots may be
+// claimed ahead and never used: those have no magic number.
 #define RUN_POOL_SUFFIX ".pool"
 
 enum {

@@ -94,6 +94,8 @@ static bool make_paths(const struct arena_header *identity) {
     string_add_number(&name, (uint64_t)identity->pid);
     string_add(&name, "-");
     string_add_number(&name, identity->start_unix_ns);
+    string_add(&name, "-");
+    string_add_number(&name, identity->pid_namespace);
     string_add(&name, RUN_ARENA_SUFFIX);
     memcpy(path, name.text, name.length + 1);
     string_add(&name, RUN_PARTIAL_SUFFIX);
@@ -212,22 +214,41 @@ static bool write_chunks(int file, const struct arena_header *header) {
     return written;
 }
 
+static bool replace_snapshot(const struct arena_header *header) {
+    if (!kernel_allows_file_size(header->used))
+        return false;
+    int file = kernel_open(partial_path, O_WRONLY | O_CREAT | O_EXCL);
+    if (file < 0)
+        return false;
+    bool written = write_chunks(file, header);
+    // A network filesystem may report a failed write only at the close.
+    written &= syscall(SYS_close, file) == 0;
+    if (written && syscall(SYS_renameat, AT_FDCWD, partial_path, AT_FDCWD, path) == 0)
+        return true;
+    syscall(SYS_unlinkat, AT_FDCWD, partial_path, 0);
+    return false;
+}
+
+// A full disk still takes a change in place. Without it, an exit would read as a killing.
+static void mark_snapshot_stale(struct arena_header *header) {
+    size_t start = offsetof(struct arena_header, flags);
+    size_t end = offsetof(struct arena_header, user_id);
+    int file = kernel_allows_file_size(end) ? kernel_open(path, O_WRONLY) : -1;
+    if (file < 0)
+        return;
+    header->flags |= ARENA_STALE;
+    syscall(SYS_pwrite64, file, (char *)header + start, end - start, start);
+    kernel_close(file);
+}
+
 // Other threads go on recording meanwhile: they append past the copied header's `used`.
 static void write_snapshot(void *unused) {
     (void)unused;
     lock_acquire();
     struct arena_header header = *arena;
     lock_release();
-    if (!kernel_allows_file_size(header.used))
-        return;
-    int file = kernel_open(partial_path, O_WRONLY | O_CREAT | O_EXCL);
-    if (file < 0)
-        return;
-    bool written = write_chunks(file, &header);
-    // A network filesystem may report a failed write only at the close.
-    written &= syscall(SYS_close, file) == 0;
-    if (!written || syscall(SYS_renameat, AT_FDCWD, partial_path, AT_FDCWD, path) != 0)
-        syscall(SYS_unlinkat, AT_FDCWD, partial_path, 0);
+    if (!replace_snapshot(&header))
+        mark_snapshot_stale(&header);
 }
 
 // The jitter keeps the ranks of a job from writing all at once.

@@ -1,5 +1,6 @@
 #include "runtime/identity.h"
 
+#include "layout/process_identity.h"
 #include "runtime/arena.h"
 #include "runtime/job.h"
 #include "runtime/kernel.h"
@@ -12,10 +13,12 @@
 
 enum {
     MAX_COMMAND_LINE = 4000,
-    KILOBYTE = 1024
+    KILOBYTE = 1024,
+    YOUNG_PIDS = 300, // the kernel gives these out only once in each namespace
 };
 
 static uint64_t starting_peak;
+static uint32_t pid_namespace;
 static bool command_recorded;
 
 static uint64_t reported_peak(void) {
@@ -23,9 +26,38 @@ static uint64_t reported_peak(void) {
     return getrusage(RUSAGE_SELF, &usage) == 0 ? (uint64_t)usage.ru_maxrss * KILOBYTE : 0;
 }
 
+static uint64_t first_number(const char *line) {
+    uint64_t number = 0;
+    for (line += strcspn(line, "0123456789\n"); *line >= '0' && *line <= '9'; line++)
+        number = 10 * number + (uint64_t)(*line - '0');
+    return number;
+}
+
+// Opens the file itself, since there is no arena yet to tell of threads.
+static uint64_t read_start_ticks(void) {
+    char line[512] = "";
+    int file = kernel_open("/proc/self/stat", O_RDONLY);
+    if (file < 0)
+        return 0;
+    syscall(SYS_read, file, line, sizeof line - 1);
+    kernel_close(file);
+    return first_number(process_field(line, PROCESS_START_TICKS));
+}
+
+static void describe_namespace(struct arena_header *header) {
+    // A child that can see its parent is in the same one, and is spared /proc.
+    if (!(header->flags & ARENA_FORKED) || !header->parent_pid)
+        pid_namespace = own_pid_namespace();
+    header->pid_namespace = pid_namespace;
+    // Containers that follow each other repeat both the namespace's number and the first pids.
+    if (header->pid < YOUNG_PIDS)
+        header->start_ticks = read_start_ticks();
+}
+
 struct arena_header identity_header(uint32_t flags) {
     struct arena_header header = {.pid = kernel_pid(),
                                   .parent_pid = (pid_t)syscall(SYS_getppid),
+                                  .process_group = (pid_t)syscall(SYS_getpgid, 0),
                                   .flags = flags,
                                   .rate = settings.rate,
                                   .end_code = ARENA_UNSET,
@@ -34,6 +66,7 @@ struct arena_header identity_header(uint32_t flags) {
                                   .start_unix_ns = kernel_clock(CLOCK_REALTIME),
                                   .start_ns = kernel_clock(CLOCK_MONOTONIC)};
     header.heartbeat_ns = header.start_ns;
+    describe_namespace(&header);
     job_describe(&header);
     memcpy(header.run_id, settings.run_id, sizeof header.run_id);
     struct utsname system;
@@ -87,11 +120,7 @@ static uint64_t peak_since_exec(void) {
     char status[2048];
     kernel_read_file("/proc/thread-self/status", status, sizeof status);
     const char *line = strstr(status, "\nVmHWM:");
-    uint64_t kilobytes = 0;
-    for (const char *next = line ? line + 1 : ""; *next && *next != '\n'; next++)
-        if (*next >= '0' && *next <= '9')
-            kilobytes = 10 * kilobytes + (uint64_t)(*next - '0');
-    return kilobytes * KILOBYTE;
+    return line ? first_number(line + 1) * KILOBYTE : 0;
 }
 
 // getrusage is cheaper, but its peak survives exec: until it rises it may be another program's.

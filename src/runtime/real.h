@@ -18,6 +18,8 @@
     X(execve)                                                                                      \
     X(execvpe)                                                                                     \
     X(fexecve)                                                                                     \
+    X(kill)                                                                                        \
+    X(killpg)                                                                                      \
     X(popen)                                                                                       \
     X(posix_spawn)                                                                                 \
     X(posix_spawnp)                                                                                \

@@ -16,8 +16,9 @@ enum {
 };
 
 static _Atomic bool closed;
-static uint64_t accounted_ns;       // all that is in the arena, placed or not
-static _Atomic uint64_t helpers_ns; // of the runtime's threads, and not in the arena yet
+static uint64_t accounted_ns;            // all that is in the arena, placed or not
+static _Atomic uint64_t helpers_ns;      // of the runtime's threads, and not in the arena yet
+static _Atomic uint64_t departed_cpu_ns; // of the known threads that have ended, and of helpers
 
 static bool is_counting(void) {
     return settings.sample && !closed && !settings.paused;
@@ -71,7 +72,9 @@ void sampler_count_helper(uint64_t cpu_ns) {
 }
 
 static uint64_t take_helpers_time(void) {
-    return atomic_exchange(&helpers_ns, 0) + descriptors_take_cpu_ns();
+    uint64_t used = atomic_exchange(&helpers_ns, 0) + descriptors_take_cpu_ns();
+    departed_cpu_ns += used;
+    return used;
 }
 
 static void settle_helpers(void) {
@@ -94,10 +97,22 @@ static void settle_process(void) {
     }
 }
 
+// Holds on any clock, and across pauses.
+static void note_unseen_threads(void) {
+    uint64_t total = kernel_clock(CLOCK_PROCESS_CPUTIME_ID), known = departed_cpu_ns;
+    for (const struct thread *thread = all_threads; thread; thread = thread->next)
+        if (thread->running)
+            known += kernel_clock(kernel_thread_clock(thread->tid));
+    LIVE_SET(arena->unseen_threads_ns, total > known ? total - known : 0);
+}
+
 void sampler_start(void) {
     closed = false;
     accounted_ns = 0;
     take_helpers_time(); // a parent's
+    // The threads of earlier images. The process's clock is read last, so it is never behind.
+    uint64_t own = kernel_clock(CLOCK_THREAD_CPUTIME_ID);
+    departed_cpu_ns = kernel_clock(CLOCK_PROCESS_CPUTIME_ID) - own;
     arena->clock = ticker_preferred_clock();
     if (settings.paused)
         LIVE_SET(arena->flags, arena->flags | ARENA_PAUSED);
@@ -128,6 +143,7 @@ void sampler_end_thread(struct thread *thread) {
     ticker_stop(&thread->ticker);
     lock_acquire();
     settle(thread);
+    departed_cpu_ns += kernel_clock(CLOCK_THREAD_CPUTIME_ID);
     thread->running = false;
     lock_release();
 }
@@ -201,6 +217,7 @@ void sampler_close(void) {
     settle_all_threads();
     settle_helpers();
     settle_process();
+    note_unseen_threads();
     closed = true;
     for (struct thread *thread = all_threads; thread; thread = thread->next)
         if (thread->running)

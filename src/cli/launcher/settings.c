@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "cli/messages.h"
+#include "layout/process_identity.h"
 #include "layout/run.h"
 #include "model/profile.h"
 
@@ -87,7 +88,8 @@ static void add_labels(struct launch_record *record, const struct arguments *arg
 }
 
 struct launch_record settings_describe(const struct arguments *arguments) {
-    struct launch_record record = {.launcher_pid = (uint64_t)getpid()};
+    struct launch_record record = {.launcher_pid = (uint64_t)getpid(),
+                                   .pid_namespace = own_pid_namespace()};
     add_labels(&record, arguments);
     add_command(&record, arguments->operands.items);
     const struct passwd *user = getpwuid(getuid());

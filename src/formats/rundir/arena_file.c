@@ -166,6 +166,14 @@ static const char *take_label(struct scan *scan, const struct arena_label *label
     return NULL;
 }
 
+static const char *take_dismissal(struct scan *scan, const struct arena_dismissal *dismissal,
+                                  size_t size) {
+    if (size < sizeof *dismissal)
+        return "a signal is cut short";
+    VECTOR_PUSH(scan->file->dismissals, dismissal);
+    return NULL;
+}
+
 static const char *take_record(struct scan *scan, uint16_t kind, size_t size) {
     const void *record = scan->file->bytes + scan->at;
     switch (kind) {
@@ -187,6 +195,8 @@ static const char *take_record(struct scan *scan, uint16_t kind, size_t size) {
         return take_slip(scan, record, size);
     case ARENA_LABEL:
         return take_label(scan, record, size);
+    case ARENA_DISMISSAL:
+        return take_dismissal(scan, record, size);
     default:
         return NULL;
     }
@@ -271,4 +281,5 @@ void arena_file_free(struct arena_file *file) {
     VECTOR_FREE(file->timers);
     VECTOR_FREE(file->slips);
     VECTOR_FREE(file->labels);
+    VECTOR_FREE(file->dismissals);
 }

@@ -16,6 +16,7 @@ struct arena_file {
     VECTOR(const struct arena_timer *) timers;
     VECTOR(const struct arena_slip *) slips;
     VECTOR(const struct arena_label *) labels;
+    VECTOR(const struct arena_dismissal *) dismissals;
 };
 
 // A file that holds nothing yet succeeds, with a magic of zero.

@@ -1,6 +1,7 @@
 #include "formats/rundir/endings.h"
 
 #include "base/text.h"
+#include "formats/rundir/dismissals.h"
 #include "formats/rundir/liveness.h"
 #include "formats/rundir/rank_list.h"
 
@@ -43,11 +44,13 @@ static struct ending ending_of_image(const struct image *image) {
         return (struct ending){copy_text("still running"), false};
     if (header->ending == ARENA_SIGNALED)
         return (struct ending){killed_by(header->end_code), false};
+    if (header->ending == ARENA_RUNNING && image->out_of_sight)
+        return (struct ending){
+            format_text("killed, or still running %s",
+                        is_this_host(header->host) ? "in another container" : "on another host"),
+            false};
     if (header->ending == ARENA_RUNNING)
-        return (struct ending){copy_text(is_this_host(header->host)
-                                             ? "killed without notice"
-                                             : "killed, or still running on another host"),
-                               false};
+        return (struct ending){copy_text("killed without notice"), false};
     if (header->flags & ARENA_CUT_OFF)
         return (struct ending){format_text("ended by _exit(%d) inside a timer", header->end_code),
                                false};
@@ -62,19 +65,19 @@ static const struct image *main_image(const struct inventory *inventory) {
     uint32_t found = NO_ID;
     for (uint32_t i = 0; i < inventory->images.count; i++) {
         const struct image *image = &inventory->images.items[i];
-        if (found != NO_ID
-                ? image->previous == found
-                : !launch->program_pid || (uint64_t)image->header.pid == launch->program_pid)
+        if (found != NO_ID ? image->previous == found
+                           : !launch->program_pid || inventory_was_launched(inventory, image))
             found = i;
     }
     return found == NO_ID ? NULL : &inventory->images.items[found];
 }
 
 // The launcher saw an exit that the arena does not hold.
-static bool lacks_last_snapshot(const struct launch_record *launch, const struct image *program) {
-    return program && (uint64_t)program->header.pid == launch->program_pid &&
-           WIFEXITED((int)launch->wait_status) && (program->header.flags & ARENA_SNAPSHOT) &&
-           program->header.ending == ARENA_RUNNING;
+static bool lacks_last_snapshot(const struct inventory *inventory, const struct image *program) {
+    return program && inventory_was_launched(inventory, program) &&
+           WIFEXITED((int)inventory->launch.wait_status) &&
+           (program->header.flags & ARENA_SNAPSHOT) &&
+           (program->header.ending == ARENA_RUNNING || (program->header.flags & ARENA_STALE));
 }
 
 static void describe_main_ending(struct profile *profile, const struct launch_record *launch,
@@ -88,11 +91,6 @@ static void describe_main_ending(struct profile *profile, const struct launch_re
         profile->complete = false;
         profile_warn(profile, "The program was %s, so the profile covers the run up to that point.",
                      ending.words);
-    } else if (!explained && lacks_last_snapshot(launch, program)) {
-        profile->complete = false;
-        profile_warn(profile,
-                     "The program could not save its last snapshot (a full disk, a limit on files, "
-                     "or an exit behind libc's back), so the profile lacks the end of the run.");
     }
     free(ending.words);
 }
@@ -167,37 +165,101 @@ static bool lost_its_reader(const struct image *image) {
     return image->header.ending == ARENA_SIGNALED && image->header.end_code == SIGPIPE;
 }
 
-// Names the first, and counts the rest.
+// Those of one kind of fate.
+struct children {
+    size_t count;
+    char *first; // owned: "PID was ..."
+};
+
+struct child_fates {
+    struct children alive, cut_short;
+    struct children unsaved; // the run ended them, with time that was in memory alone
+};
+
+static void add_child(struct children *children, const struct image *image, const char *words) {
+    if (!children->count++)
+        children->first = format_text("%d was %s", image->header.pid, words);
+}
+
+static void add_dismissed_child(struct children *children, const struct image *image,
+                                const struct dismissal *dismissal) {
+    char *cause = killed_by(dismissal->sent.signal);
+    char *words = format_text("%s from process %d", cause, dismissal->sender);
+    add_child(children, image, words);
+    free(words);
+    free(cause);
+}
+
+static void note_child(struct child_fates *fates, const struct dismissals *dismissals,
+                       const struct image *image) {
+    struct ending ending = ending_of_image(image);
+    if (!ending.normal && !lost_its_reader(image)) {
+        const struct dismissal *dismissal = dismissal_of(dismissals, image);
+        if (!dismissal)
+            add_child(image->alive ? &fates->alive : &fates->cut_short, image, ending.words);
+        else if (dismissal->cuts_short)
+            add_dismissed_child(&fates->cut_short, image, dismissal);
+        else if (dismissal_lost_time(dismissals, dismissal, image))
+            add_dismissed_child(&fates->unsaved, image, dismissal);
+    }
+    free(ending.words);
+}
+
+// Names the first, counts the rest, and frees them.
+static void warn_of_fate(struct profile *profile, struct children children, const char *extent) {
+    if (children.count == 1)
+        profile_warn(profile, "Child process %s; its time counts up to %s.", children.first,
+                     extent);
+    else if (children.count)
+        profile_warn(profile,
+                     "Child process %s, and %zu more had not finished either; their time "
+                     "counts up to %s.",
+                     children.first, children.count - 1, extent);
+    profile->complete &= !children.count;
+    free(children.first);
+}
+
 static void warn_of_children(struct profile *profile, const struct roster *roster,
-                             const struct image *program, bool alive) {
-    char *first = NULL;
-    size_t count = 0;
+                             const struct dismissals *dismissals, const struct image *program) {
+    struct child_fates fates = {0};
     for (size_t i = 0; i < roster->members.count; i++) {
         const struct image *image = roster->members.items[i].image;
         bool is_program = roster->is_job ? roster->members.items[i].leads : image == program;
-        if (is_program || !image->last || image->alive != alive || lost_its_reader(image))
-            continue;
-        struct ending ending = ending_of_image(image);
-        if (!ending.normal && !count++)
-            first = format_text("%d was %s", image->header.pid, ending.words);
-        free(ending.words);
+        if (!is_program && image->last)
+            note_child(&fates, dismissals, image);
     }
-    if (count == 1)
-        profile_warn(profile, "Child process %s; its time counts up to that point.", first);
-    else if (count)
-        profile_warn(profile,
-                     "Child process %s, and %zu more had not finished either; their time "
-                     "counts up to that point.",
-                     first, count - 1);
-    profile->complete &= !count;
-    free(first);
+    warn_of_fate(profile, fates.alive, "that point");
+    warn_of_fate(profile, fates.cut_short, "that point");
+    warn_of_fate(profile, fates.unsaved, "the last snapshot");
 }
 
-static void warn_of_lost_execs(struct profile *profile, const struct inventory *inventory) {
+static void warn_of_unsaved_ends(struct profile *profile, const struct inventory *inventory,
+                                 const struct image *program) {
+    size_t count = 0;
+    for (size_t i = 0; i < inventory->images.count; i++)
+        count += (inventory->images.items[i].header.flags & ARENA_STALE) != 0;
+    if (lacks_last_snapshot(inventory, program))
+        profile_warn(profile,
+                     "The program could not save its last snapshot (a full disk, a limit on files, "
+                     "or an exit behind libc's back), so the profile lacks the end of the run.");
+    else if (count)
+        profile_warn(
+            profile,
+            "At least %zu process%s could not save the last snapshot (a full disk, or a limit on "
+            "files), so the profile lacks some of the run.",
+            count, count == 1 ? "" : "es");
+    else
+        return;
+    profile->complete = false;
+}
+
+static void warn_of_lost_execs(struct profile *profile, const struct dismissals *dismissals) {
+    const struct inventory *inventory = dismissals->inventory;
     size_t count = 0;
     for (size_t i = 0; i < inventory->images.count; i++) {
         const struct image *image = &inventory->images.items[i];
-        count += image->last && !image->alive && image->header.ending == ARENA_EXECED;
+        count += image->last && !image->alive && image->header.ending == ARENA_EXECED &&
+                 !was_dismissed_while_loading(dismissals, image);
     }
     if (count)
         profile_warn(profile,
@@ -211,7 +273,9 @@ void describe_endings(struct profile *profile, const struct inventory *inventory
     const struct image *program = roster->is_job ? job_program(roster) : main_image(inventory);
     bool explained = roster->is_job && warn_of_ranks(profile, roster);
     describe_main_ending(profile, &inventory->launch, program, explained);
-    warn_of_children(profile, roster, program, true);
-    warn_of_children(profile, roster, program, false);
-    warn_of_lost_execs(profile, inventory);
+    warn_of_unsaved_ends(profile, inventory, explained ? NULL : program);
+    struct dismissals dismissals = dismissals_read(inventory);
+    warn_of_children(profile, roster, &dismissals, program);
+    warn_of_lost_execs(profile, &dismissals);
+    dismissals_free(&dismissals);
 }

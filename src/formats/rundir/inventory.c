@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "formats/rundir/liveness.h"
 #include "formats/words.h"
+#include "layout/process_identity.h"
 #include "layout/run.h"
 
 #include <dirent.h>
@@ -34,6 +35,12 @@ bool image_read(const struct image *image, struct arena_file *file, struct error
                        : arena_file_read(file, image->path, &image->header, error);
 }
 
+static bool may_be_alive(const struct image *image) {
+    return is_own_pid_namespace(image->header.pid_namespace)
+               ? process_id_is_in_use((uint64_t)image->header.pid)
+               : !image_has_ended(image);
+}
+
 static bool take_slot(struct inventory *inventory, const char *path, off_t offset, const char *slot,
                       size_t size, struct error *error) {
     struct image image = {.offset = offset, .previous = NO_ID};
@@ -44,8 +51,7 @@ static bool take_slot(struct inventory *inventory, const char *path, off_t offse
         return true;
     if (image.header.used > size)
         return fail(error, "an arena overruns its slot");
-    if (inventory->slots == SLOTS_OF_THE_LIVING &&
-        !process_id_is_in_use((uint64_t)image.header.pid))
+    if (inventory->slots == SLOTS_OF_THE_LIVING && !may_be_alive(&image))
         return true;
     image.path = copy_text(path);
     image.slot = copy_bytes(slot, image.header.used);
@@ -115,6 +121,8 @@ static int by_start(const void *left, const void *right) {
         return a->header.start_unix_ns < b->header.start_unix_ns ? -1 : 1;
     if (a->header.pid != b->header.pid)
         return a->header.pid < b->header.pid ? -1 : 1;
+    if (a->header.pid_namespace != b->header.pid_namespace)
+        return a->header.pid_namespace < b->header.pid_namespace ? -1 : 1;
     int order = strcmp(a->header.host, b->header.host);
     if (!order)
         order = (a->slot != NULL) - (b->slot != NULL);
@@ -122,7 +130,8 @@ static int by_start(const void *left, const void *right) {
 }
 
 static bool is_same_image(const struct arena_header *a, const struct arena_header *b) {
-    return a->start_unix_ns == b->start_unix_ns && a->pid == b->pid && !strcmp(a->host, b->host);
+    return a->start_unix_ns == b->start_unix_ns && a->pid == b->pid &&
+           a->pid_namespace == b->pid_namespace && !strcmp(a->host, b->host);
 }
 
 // A slot is sorted right after the file to which its image has moved.
@@ -160,42 +169,95 @@ bool image_has_ended(const struct image *image) {
     return image->header.ending == ARENA_EXITED || image->header.ending == ARENA_SIGNALED;
 }
 
-static uint64_t process_key(const char *host, int32_t pid) {
-    return hash_bytes(host, strlen(host)) + (uint32_t)pid;
+static uint64_t key_in(const char *host, uint32_t pid_namespace, int32_t pid) {
+    return hash_bytes(host, strlen(host)) + id_pair(pid_namespace, (uint32_t)pid);
+}
+
+uint64_t process_key(const struct arena_header *header, int32_t pid) {
+    return key_in(header->host, header->pid_namespace, pid);
 }
 
 // An image may miss its own exec, so one that still seems to run can have a successor too.
+static bool succeeds(const struct image *image, const struct image *earlier) {
+    uint64_t ticks = image->header.start_ticks, earlier_ticks = earlier->header.start_ticks;
+    return earlier->last && !image_has_ended(earlier) && !(image->header.flags & ARENA_FORKED) &&
+           (ticks == earlier_ticks || !ticks || !earlier_ticks);
+}
+
+// The latest image so far with each process key.
+struct pid_owners {
+    struct id_map places;
+    VECTOR(uint32_t) images;
+};
+
+static uint32_t owner_of(const struct pid_owners *owners, uint64_t key) {
+    uint32_t place = id_map_find(&owners->places, key);
+    return place < owners->images.count ? owners->images.items[place] : NO_ID;
+}
+
+static void set_owner(struct pid_owners *owners, uint64_t key, uint32_t image) {
+    uint32_t place = id_map_intern(&owners->places, key, (uint32_t)owners->images.count);
+    if (place == owners->images.count)
+        VECTOR_PUSH(owners->images, image);
+    owners->images.items[place] = image;
+}
+
 static void link_images(struct inventory *inventory) {
     struct image *images = inventory->images.items;
-    struct id_map first_with_pid = {0};
-    uint32_t *latest_with_pid = allocate(inventory->images.count + 1, sizeof *latest_with_pid);
+    struct pid_owners owners = {0};
     for (uint32_t i = 0; i < inventory->images.count; i++) {
         const struct arena_header *header = &images[i].header;
-        uint32_t parent =
-            id_map_find(&first_with_pid, process_key(header->host, header->parent_pid));
-        images[i].parent = parent == NO_ID ? NO_ID : latest_with_pid[parent];
+        images[i].parent = owner_of(&owners, process_key(header, header->parent_pid));
         images[i].process = i;
-        uint32_t first = id_map_intern(&first_with_pid, process_key(header->host, header->pid), i);
-        uint32_t latest = latest_with_pid[first];
-        if (first != i && !image_has_ended(&images[latest]) && !(header->flags & ARENA_FORKED)) {
+        uint32_t latest = owner_of(&owners, process_key(header, header->pid));
+        if (latest != NO_ID && succeeds(&images[i], &images[latest])) {
             images[i].previous = latest;
             images[i].process = images[latest].process;
             images[latest].last = false;
+        } else if (latest != NO_ID && header->pid_namespace != PID_NAMESPACE_UNKNOWN) {
+            images[latest].pid_reused_ns = header->start_ns;
         }
         images[i].last = true;
-        latest_with_pid[first] = i;
+        set_owner(&owners, process_key(header, header->pid), i);
+        // After chroot, the next image may find no /proc.
+        if (header->ending == ARENA_EXECED)
+            set_owner(&owners, key_in(header->host, PID_NAMESPACE_UNKNOWN, header->pid), i);
     }
-    free(latest_with_pid);
-    id_map_free(&first_with_pid);
+    VECTOR_FREE(owners.images);
+    id_map_free(&owners.places);
+}
+
+// A process never leaves the sight of the namespace in which its ancestor was. On each host, those
+// of a rank descend from its first, and all descend from a first that is in no rank.
+static bool descends_from_us(const struct image *images, const struct id_map *first_of_rank,
+                             const struct arena_header *header) {
+    uint32_t script = id_map_find(first_of_rank, (uint32_t)ARENA_UNSET);
+    uint32_t first = id_map_find(first_of_rank, (uint32_t)header->rank);
+    return header->pid_namespace != PID_NAMESPACE_UNKNOWN &&
+           is_own_pid_namespace(images[script < first ? script : first].header.pid_namespace);
 }
 
 static void find_survivors(struct inventory *inventory) {
-    for (size_t i = 0; i < inventory->images.count; i++) {
-        struct image *image = &inventory->images.items[i];
+    struct image *images = inventory->images.items;
+    struct containers containers = {0};
+    struct id_map first_of_rank = {0};
+    for (uint32_t i = 0; i < inventory->images.count; i++) {
+        struct image *image = &images[i];
         const struct arena_header *header = &image->header;
-        image->alive = image->last && !image_has_ended(image) &&
-                       process_is_alive(header->host, (uint64_t)header->pid, header->start_unix_ns);
+        bool is_here = is_this_host(header->host);
+        if (is_here)
+            id_map_intern(&first_of_rank, (uint32_t)header->rank, i);
+        if (!image->last || image_has_ended(image) || image->pid_reused_ns)
+            continue;
+        if (is_here)
+            image->local_pid = find_living_process(&containers, header->pid_namespace,
+                                                   (uint64_t)header->pid, header->start_unix_ns);
+        image->alive = image->local_pid != 0;
+        image->out_of_sight = !is_here || !(can_see_into(&containers, header->pid_namespace) ||
+                                            descends_from_us(images, &first_of_rank, header));
     }
+    id_map_free(&first_of_rank);
+    containers_free(&containers);
 }
 
 bool inventory_take(struct inventory *inventory, const char *directory, struct error *error) {
@@ -248,8 +310,22 @@ uint64_t inventory_start_unix_ns(const struct inventory *inventory) {
     return inventory->images.count ? inventory->images.items[0].header.start_unix_ns : 0;
 }
 
-bool inventory_launcher_alive(const struct inventory *inventory) {
+bool inventory_has_other_launcher(const struct inventory *inventory) {
     const struct launch_record *launch = &inventory->launch;
-    return launch->run_id &&
-           process_is_alive(launch->host, launch->launcher_pid, launch->start_unix_ns);
+    uint32_t pid_namespace = (uint32_t)launch->pid_namespace;
+    if (!launch->run_id || !is_this_host(launch->host) ||
+        (is_own_pid_namespace(pid_namespace) && launch->launcher_pid == (uint64_t)getpid()))
+        return false;
+    struct containers containers = {0};
+    bool alive = find_living_process(&containers, pid_namespace, launch->launcher_pid,
+                                     launch->start_unix_ns);
+    containers_free(&containers);
+    return alive;
+}
+
+bool inventory_was_launched(const struct inventory *inventory, const struct image *image) {
+    const struct arena_header *first = &inventory->images.items[image->process].header;
+    return (uint64_t)first->pid == inventory->launch.program_pid &&
+           (first->pid_namespace == inventory->launch.pid_namespace ||
+            first->pid_namespace == PID_NAMESPACE_UNRECORDED);
 }

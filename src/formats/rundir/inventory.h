@@ -18,6 +18,9 @@ struct image {
     uint32_t parent;   // the image that its parent process was in at its start, or NO_ID
     bool last;         // of its process
     bool alive;
+    bool out_of_sight;  // unfinished, and on another host or in a container that we cannot see into
+    uint32_t local_pid; // its number under our /proc, while it is alive
+    uint64_t pid_reused_ns; // when another process started with its pid; 0 if none did
 };
 
 // A script leaves thousands of slots, and most questions concern few of them.
@@ -42,9 +45,13 @@ bool inventory_take_only(struct inventory *inventory, const char *directory,
                          enum inventory_slots slots, struct error *error);
 void inventory_free(struct inventory *inventory);
 
-uint64_t inventory_start_unix_ns(const struct inventory *inventory); // 0 when unknown
-bool inventory_launcher_alive(const struct inventory *inventory);
+uint64_t inventory_start_unix_ns(const struct inventory *inventory);  // 0 when unknown
+bool inventory_has_other_launcher(const struct inventory *inventory); // alive, and not the caller
+// Whether it has the pid of the process that the launcher started, which is known once that ends.
+bool inventory_was_launched(const struct inventory *inventory, const struct image *image);
 bool image_has_ended(const struct image *image); // by exit or by a signal, as its arena says
+// Equal for a pid, or a negated process group, in the same namespace of the same host.
+uint64_t process_key(const struct arena_header *header, int32_t pid);
 // As arena_file_read.
 bool image_read(const struct image *image, struct arena_file *file, struct error *error);
 void image_free(struct image *image);

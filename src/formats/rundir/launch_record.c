@@ -19,6 +19,7 @@ static const struct {
     size_t offset;
 } numbers[] = {
     {"launcher-pid", offsetof(struct launch_record, launcher_pid)},
+    {"pid-namespace", offsetof(struct launch_record, pid_namespace)},
     {"start-unix-ns", offsetof(struct launch_record, start_unix_ns)},
     {"program-pid", offsetof(struct launch_record, program_pid)},
     {"wait-status", offsetof(struct launch_record, wait_status)},

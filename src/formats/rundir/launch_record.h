@@ -26,7 +26,7 @@ struct launch_fact {
 // Owns its text. Zero is the record of a run that had no launcher.
 struct launch_record {
     char *run_id, *host;
-    uint64_t launcher_pid;
+    uint64_t launcher_pid, pid_namespace; // see layout/process_identity.h
     uint64_t start_unix_ns;
     VECTOR(struct launch_fact) facts;
 

@@ -51,7 +51,7 @@ static void describe_setting(struct profile *profile, const struct arena_header 
 static uint64_t latest_heartbeat_ns(const struct image *image) {
     const struct arena_header *header = &image->header;
     bool is_live = image->alive && !(header->flags & ARENA_SNAPSHOT);
-    uint64_t now = is_live ? moment_of_mapping((uint64_t)header->pid, image->path) : 0;
+    uint64_t now = is_live ? moment_of_mapping(image->local_pid, image->path) : 0;
     return now > header->heartbeat_ns ? now : header->heartbeat_ns;
 }
 
@@ -72,7 +72,7 @@ double last_known_ns(const struct inventory *inventory, const struct image *imag
                        fmax((double)header->mpi_began_ns, (double)header->mpi_ending_ns));
     // A snapshot's timers may have ended since, so only a live arena is carried forward.
     if (!image->last || (header->flags & ARENA_SNAPSHOT) ||
-        (uint64_t)header->pid != launch->program_pid || !launch->host ||
+        !inventory_was_launched(inventory, image) || !launch->host ||
         strcmp(header->host, launch->host) != 0)
         return seen;
     double delay = (double)(int64_t)(header->start_unix_ns - launch->start_unix_ns);

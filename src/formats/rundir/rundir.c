@@ -1,7 +1,6 @@
 #include "formats/rundir/rundir.h"
 
 #include "base/planted.h"
-#include "formats/rundir/liveness.h"
 #include "formats/rundir/roster.h"
 
 #include <dirent.h>
@@ -54,8 +53,7 @@ bool rundir_is_live(const char *path) {
     struct inventory inventory;
     struct error ignored;
     inventory_take_only(&inventory, path, SLOTS_OF_THE_LIVING, &ignored);
-    bool live =
-        inventory.launch.launcher_pid != (uint64_t)getpid() && inventory_launcher_alive(&inventory);
+    bool live = inventory_has_other_launcher(&inventory);
     for (size_t i = 0; i < inventory.images.count; i++)
         live |= inventory.images.items[i].alive &&
                 !(inventory.images.items[i].header.flags & ARENA_LAUNCHER);
@@ -66,8 +64,7 @@ bool rundir_is_live(const char *path) {
 static bool may_be_running(const struct roster_rank *rank) {
     for (size_t i = 0; i < rank->count; i++) {
         const struct image *image = rank->members[i].image;
-        if (image->alive ||
-            (image->last && !image_has_ended(image) && !is_this_host(image->header.host)))
+        if (image->alive || image->out_of_sight)
             return true;
     }
     return false;

@@ -30,7 +30,7 @@ bool rundir_is_live(const char *path);
 struct rundir_ranks {
     uint32_t size;    // as far as the arenas tell: 1 without a job, and 0 without an arena
     uint32_t missing; // ranks without an arena
-    uint32_t running; // ranks with a process that is alive, or is on another host and has not ended
+    uint32_t running; // ranks with a process that is alive, or is out of sight and has not ended
 };
 
 // Reads the arenas' headers alone.

@@ -11,6 +11,7 @@
 #define NOTABLE_BROKEN_SHARE 0.01
 #define NOTABLE_UNSAMPLED_SHARE 0.05
 #define NOTABLE_UNSAMPLED_NS 2e7
+#define NOTABLE_UNSEEN_SHARE 0.01 // of the CPU time
 #define NOTABLE_RATE_SHARE 0.75
 #define SAMPLES_TO_JUDGE_RATE 50
 #define IDLE_SHARE 0.25 // of the wall time, on a CPU
@@ -85,6 +86,20 @@ static void warn_of_room(struct profile *profile, const struct sample_totals *to
                      share(totals, totals->overflow_ns).text);
 }
 
+// Returns the part of [unsampled] that this explains.
+static double warn_of_unseen_threads(struct profile *profile, const struct sample_totals *totals) {
+    double ns = totals->unseen_threads_ns;
+    if (ns <= NOTABLE_UNSAMPLED_NS || ns <= NOTABLE_UNSEEN_SHARE * totals->cpu_ns)
+        return 0;
+    bool has_row = !totals_used_clock(totals, ARENA_CLOCK_WALL) && !(totals->flags & ARENA_PAUSED);
+    profile_warn(profile,
+                 "Threads that were started behind the sampler's back used %s of CPU time, which "
+                 "is %s. Such threads come from clone, from libc's timers and asynchronous I/O, or "
+                 "from a constructor under dlmopen.",
+                 in_seconds(ns * 1e-9).text, has_row ? "under [unsampled]" : "not in the samples");
+    return has_row ? ns : 0;
+}
+
 static void warn_of_unseen_time(struct profile *profile, const struct sample_totals *totals) {
     if (totals_used_clock(totals, ARENA_CLOCK_PERF))
         profile_warn(profile,
@@ -94,8 +109,9 @@ static void warn_of_unseen_time(struct profile *profile, const struct sample_tot
     if (totals->threads_missed > 0 && totals->samples > 0)
         profile_warn(profile, "%s thread%s got no timer; that time is under [unsampled].",
                      in_count(totals->threads_missed).text, plural(totals->threads_missed));
-    if (totals->samples > 0 && totals->unsampled_ns > NOTABLE_UNSAMPLED_NS &&
-        totals->unsampled_ns > NOTABLE_UNSAMPLED_SHARE * sampled_ns(totals))
+    double unexplained_ns = totals->unsampled_ns - warn_of_unseen_threads(profile, totals);
+    if (totals->samples > 0 && unexplained_ns > NOTABLE_UNSAMPLED_NS &&
+        unexplained_ns > NOTABLE_UNSAMPLED_SHARE * sampled_ns(totals))
         profile_warn(profile,
                      "%s of the time is under [unsampled]: it was spent loading programs, in very "
                      "short threads or processes, or where the sampler's signal could not reach.",

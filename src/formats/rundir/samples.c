@@ -2,12 +2,16 @@
 
 #include "formats/rundir/stacks.h"
 
+#include <math.h>
+
 enum {
     COLUMNS = 2 // the time, and then the samples
 };
 
 // With less than this in a process, the runtime's time without a stack is not worth a row.
 #define NOTABLE_OWN_NS 1e7
+// What libc and the kernel may spend on a thread after we have seen the last of it.
+#define THREAD_ENDING_NS 5e5
 
 struct samples samples_begin(struct profile *profile, struct symbolizer *symbolizer,
                              enum arena_clock clock) {
@@ -35,6 +39,7 @@ void sample_totals_add(struct sample_totals *totals, const struct sample_totals 
     totals->overflow_ns += more->overflow_ns;
     totals->own_ns += more->own_ns;
     totals->cpu_ns += more->cpu_ns;
+    totals->unseen_threads_ns += more->unseen_threads_ns;
     totals->threads_missed += more->threads_missed;
     totals->threads_sharing += more->threads_sharing;
     totals->flags |= more->flags;
@@ -183,6 +188,8 @@ void samples_add(struct samples *samples, const struct arena_header *header,
     totals->clocks |= 1U << header->clock;
     totals->flags |= header->flags;
     totals->cpu_ns += (double)header->cpu_ns;
+    totals->unseen_threads_ns += fmax(
+        (double)header->unseen_threads_ns - THREAD_ENDING_NS * (double)header->threads_started, 0);
     totals->threads_missed += (double)header->threads_missed;
     add_tallies(samples, timers, threads);
     add_own_time(samples, file, threads);

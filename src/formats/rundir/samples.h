@@ -9,7 +9,8 @@ struct sample_totals {
     double samples, recovered;
     double stack_ns, broken_ns, truncated_ns; // the first includes the other two
     double unsampled_ns, system_ns, overflow_ns, own_ns;
-    double cpu_ns; // of the recorded programs
+    double cpu_ns;            // of the recorded programs
+    double unseen_threads_ns; // CPU time, beyond what ending the known threads can explain
     double threads_missed, threads_sharing;
     uint32_t flags;  // enum arena_flag, of any arena
     uint32_t clocks; // a bit for each enum arena_clock that sampled
