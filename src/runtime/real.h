@@ -14,6 +14,8 @@
     X(_exit)                                                                                       \
     X(daemon)                                                                                      \
     X(dlclose)                                                                                     \
+    X(dlmopen)                                                                                     \
+    X(dlopen)                                                                                      \
     X(epoll_pwait)                                                                                 \
     X(execve)                                                                                      \
     X(execvpe)                                                                                     \

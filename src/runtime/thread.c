@@ -20,6 +20,7 @@ enum {
     SIGNAL_STACK_SIZE = 256 << 10, // the program's handlers may run here too
     STACK_MARGIN = 16 << 10,       // covers our error in a stack's exact ends
     LARGEST_MAIN_STACK = 1 << 30,
+    LAST_CHEAP_KEY = 31, // for a later one, glibc calls malloc in each thread
 };
 
 _Thread_local struct thread *this_thread;
@@ -203,8 +204,31 @@ static bool start_first_thread(void) {
     return true;
 }
 
+// Each copy of libc that dlmopen loads gives out keys from 0, for the same places in every thread.
+// A library there would find our state under its first key, so we take a late one.
+static bool take_end_key(struct key_calls libc, pthread_key_t *key) {
+    pthread_key_t early[LAST_CHEAP_KEY];
+    size_t count = 0;
+    bool taken;
+    while ((taken = libc.create(key, end_thread) == 0) && *key < LAST_CHEAP_KEY)
+        early[count++] = *key;
+    while (count)
+        libc.discard(early[--count]);
+    return taken;
+}
+
 bool threads_start(void) {
-    return pthread_key_create(&end_key, end_thread) == 0 && start_first_thread();
+    return take_end_key((struct key_calls){pthread_key_create, pthread_key_delete}, &end_key) &&
+           start_first_thread();
+}
+
+bool threads_notice_ends_in(struct key_calls libc) {
+    pthread_key_t key;
+    if (!take_end_key(libc, &key))
+        return false;
+    if (key != end_key)
+        libc.discard(key);
+    return key == end_key;
 }
 
 bool threads_restart_after_fork(void) {

@@ -60,6 +60,15 @@ extern struct thread *all_threads;
 bool threads_start(void);
 bool threads_restart_after_fork(void);
 
+// Of one copy of libc.
+struct key_calls {
+    int (*create)(pthread_key_t *key, void (*destructor)(void *));
+    int (*discard)(pthread_key_t key);
+};
+
+// Has another copy of libc tell us of its threads' ends. False if it cannot, or does already.
+bool threads_notice_ends_in(struct key_calls libc);
+
 // The creator takes a state (NULL when memory is short), and gives it back if creation fails.
 struct thread *thread_prepare(const struct thread_launch *launch);
 void thread_discard(struct thread *thread);

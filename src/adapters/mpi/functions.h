@@ -222,6 +222,7 @@ WITH_TEXT(Comm_create_from_group, comm_create_from_group, 5, 7)
 WITH_TEXT(Comm_accept, comm_accept, 5, 7)
 WITH_TEXT(Comm_connect, comm_connect, 5, 7)
 WITH_TEXT(Comm_spawn, comm_spawn, 8, 11)
+WITH_TEXT(Comm_spawn_multiple, comm_spawn_multiple, 9, 12)
 
 // The job, and the end of a request
 SPECIAL(Init, init, 2, 0, (void)0, recording_job_began())

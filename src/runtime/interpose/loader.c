@@ -1,11 +1,40 @@
 // What the runtime must know of, or tell, the other libraries in the process.
+#include "runtime/interpose/deep_binding.h"
+#include "runtime/interpose/namespaces.h"
+#include "runtime/kernel.h"
 #include "runtime/process.h"
 #include "runtime/real.h"
 #include "runtime/unwind/unwind.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 
-// dlopen is left alone: standing in front of it would change its caller's search path.
+static __attribute__((noinline)) void prepare_to_load(Lmid_t namespace, int mode) {
+    if (namespace == LM_ID_BASE && !(mode & RTLD_DEEPBIND))
+        return;
+    int saved_errno = errno;
+    process_start();
+    if (process_is_recorded() && real_is_interposed && kernel_allows_threads()) {
+        if (namespace == LM_ID_BASE)
+            deep_binding_prepare();
+        else
+            namespaces_watch();
+    }
+    errno = saved_errno;
+}
+
+// Both end in a tail call. The loader takes the search path, $ORIGIN and the namespace from the
+// return address, which thus stays the program's.
+EXPORT void *dlopen(const char *file, int mode) {
+    prepare_to_load(LM_ID_BASE, mode);
+    return REAL(dlopen)(file, mode);
+}
+
+EXPORT void *dlmopen(Lmid_t namespace, const char *file, int mode) {
+    prepare_to_load(namespace, mode);
+    return REAL(dlmopen)(namespace, file, mode);
+}
+
 EXPORT int dlclose(void *handle) {
     if (!process_knows_modules())
         return REAL(dlclose)(handle);

@@ -1,12 +1,12 @@
 // Stands in front of thread creation, so that every thread is sampled from its start.
+#include "runtime/interpose/threads.h"
+
 #include "runtime/arena.h"
 #include "runtime/process.h"
 #include "runtime/real.h"
 #include "runtime/thread.h"
 
 #include <errno.h>
-#include <pthread.h>
-#include <threads.h>
 
 // Both starters end in a tail call, and so leave no frame of ours in the thread's stacks.
 static void *start_posix_thread(void *state) {
@@ -58,15 +58,16 @@ static struct thread *prepare(struct thread_launch launch, const pthread_attr_t 
     return thread;
 }
 
-EXPORT int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
-                          void *(*routine)(void *), void *argument) {
+int threads_create_posix(__typeof__(&pthread_create) real, pthread_t *handle,
+                         const pthread_attr_t *attributes, void *(*routine)(void *),
+                         void *argument) {
     _Atomic uint32_t begun = false;
     struct thread *thread = prepare(
         (struct thread_launch){.posix_routine = routine, .argument = argument, .begun = &begun},
         attributes);
     if (!thread)
-        return REAL(pthread_create)(handle, attributes, routine, argument);
-    int error = REAL(pthread_create)(handle, attributes, start_posix_thread, thread);
+        return real(handle, attributes, routine, argument);
+    int error = real(handle, attributes, start_posix_thread, thread);
     if (error)
         thread_discard(thread);
     else
@@ -74,17 +75,27 @@ EXPORT int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
     return error;
 }
 
-EXPORT int thrd_create(thrd_t *handle, thrd_start_t routine, void *argument) {
+int threads_create_c11(__typeof__(&thrd_create) real, thrd_t *handle, thrd_start_t routine,
+                       void *argument) {
     _Atomic uint32_t begun = false;
     struct thread *thread = prepare(
         (struct thread_launch){.c11_routine = routine, .argument = argument, .begun = &begun},
         NULL);
     if (!thread)
-        return REAL(thrd_create)(handle, routine, argument);
-    int result = REAL(thrd_create)(handle, start_c11_thread, thread);
+        return real(handle, routine, argument);
+    int result = real(handle, start_c11_thread, thread);
     if (result != thrd_success)
         thread_discard(thread);
     else
         thread_await(&begun);
     return result;
+}
+
+EXPORT int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
+                          void *(*routine)(void *), void *argument) {
+    return threads_create_posix(REAL(pthread_create), handle, attributes, routine, argument);
+}
+
+EXPORT int thrd_create(thrd_t *handle, thrd_start_t routine, void *argument) {
+    return threads_create_c11(REAL(thrd_create), handle, routine, argument);
 }

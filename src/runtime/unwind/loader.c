@@ -39,6 +39,10 @@ static __thread uint32_t own_unloads __attribute__((tls_model("initial-exec")));
 static _Atomic uint64_t empty_pages[EMPTY_PAGES];
 static _Atomic uintptr_t last_link;
 
+// The first link of each namespace but the program's. It may have been unloaded since.
+static _Atomic uintptr_t first_links[UNWIND_NAMESPACES];
+static _Atomic uint32_t namespace_notes;
+
 // The first few lie among the small variables, which spares most processes a page fault.
 static uintptr_t *bias_at_start(size_t index) {
     static uintptr_t first[FEW_AT_START], rest[MOST_AT_START - FEW_AT_START];
@@ -75,6 +79,13 @@ void unwind_after_unload(void) {
     own_unloads--;
 }
 
+void unwind_note_namespace(size_t id, const struct link_map *member) {
+    while (member->l_prev)
+        member = member->l_prev;
+    first_links[id] = (uintptr_t)member;
+    namespace_notes++;
+}
+
 void loader_after_fork(void) {
     unloads_done++;
     unloads_running = own_unloads; // other threads' calls never return here
@@ -107,8 +118,8 @@ static bool describe(uintptr_t link, uintptr_t header, uintptr_t address, struct
 
 // Finds the last object that starts at or below `address`. The list may change meanwhile: links are
 // copied through the kernel, and one that does not point back to its predecessor gives false.
-static bool nearest_link(uintptr_t address, uintptr_t *nearest, uintptr_t *bias) {
-    uintptr_t previous = 0, at = (uintptr_t)debug->r_map;
+static bool nearest_link(uintptr_t first, uintptr_t address, uintptr_t *nearest, uintptr_t *bias) {
+    uintptr_t previous = 0, at = first;
     *nearest = *bias = 0;
     for (size_t count = 0; at && count < MOST_LINKS; count++) {
         struct link_map link;
@@ -121,7 +132,8 @@ static bool nearest_link(uintptr_t address, uintptr_t *nearest, uintptr_t *bias)
         previous = at;
         at = (uintptr_t)link.l_next;
     }
-    last_link = previous;
+    if (first == (uintptr_t)debug->r_map)
+        last_link = previous;
     return true;
 }
 
@@ -131,7 +143,18 @@ static uint64_t page_in_list_state(uintptr_t address) {
     uint32_t epoch = loader_epoch();
     if (!epoch || !copy_checked(&link, last_link, sizeof link) || link.l_next)
         return 0;
-    return mix_bytes(mix_word(mix_word(0, epoch), address >> PAGE_BITS), &link, sizeof link);
+    return mix_bytes(mix_word(mix_word(namespace_notes, epoch), address >> PAGE_BITS), &link,
+                     sizeof link);
+}
+
+static bool search_other_namespaces(uintptr_t address, struct object *object) {
+    for (size_t id = 0; id < UNWIND_NAMESPACES; id++) {
+        uintptr_t link, bias;
+        nearest_link(first_links[id], address, &link, &bias);
+        if (link && describe(link, bias, address, object))
+            return true;
+    }
+    return false;
 }
 
 static bool search_list(uintptr_t address, struct object *object) {
@@ -139,9 +162,11 @@ static bool search_list(uintptr_t address, struct object *object) {
     uint64_t state = page_in_list_state(address);
     if (state && *empty == state)
         return false;
+    if (search_other_namespaces(address, object))
+        return true;
     for (int attempt = 0; attempt < LIST_ATTEMPTS; attempt++) {
         uintptr_t link, bias;
-        bool whole = nearest_link(address, &link, &bias);
+        bool whole = nearest_link((uintptr_t)debug->r_map, address, &link, &bias);
         if (link && describe(link, bias, address, object))
             return true;
         if (whole) {

@@ -65,6 +65,14 @@ bool unwind_caller_needs(uintptr_t address, const char *version);
 void unwind_before_unload(void);
 void unwind_after_unload(void);
 
+enum {
+    UNWIND_NAMESPACES = 16
+};
+
+// Tells of a namespace of dlmopen, which glibc lists for us only from 2.35 on. Not signal safe.
+struct link_map;
+void unwind_note_namespace(size_t id, const struct link_map *member);
+
 // In a forked child, before any walk: every module will be named again.
 void unwind_after_fork(void);
 

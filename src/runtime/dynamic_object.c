@@ -1,4 +1,4 @@
-#include "adapters/redirect/object.h"
+#include "runtime/dynamic_object.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -11,7 +11,7 @@ static void *pointer_to(uintptr_t address) {
 // The loader adds the bias to the addresses in a dynamic section only where that is writable.
 static void *table_at(const struct object *object, uintptr_t address) {
     uintptr_t bias = object->image->dlpi_addr;
-    return pointer_to(object_holds(object, pointer_to(address)) ? address : bias + address);
+    return pointer_to(address >= bias ? address : bias + address);
 }
 
 static void read_entry(struct object *object, const ElfW(Dyn) * entry) {
@@ -30,6 +30,20 @@ static void read_entry(struct object *object, const ElfW(Dyn) * entry) {
         object->relocations[entry->d_tag == DT_PLTRELSZ].bytes = value;
 }
 
+// Returns whether it has symbols.
+static bool read_dynamic_section(struct object *object, const ElfW(Dyn) * entry) {
+    for (; entry && entry->d_tag != DT_NULL; entry++)
+        read_entry(object, entry);
+    return object->symbols && object->names && (object->gnu_hash || object->old_hash);
+}
+
+void object_visit_link(const struct link_map *link, object_visitor *visit, void *data) {
+    struct dl_phdr_info image = {.dlpi_addr = link->l_addr, .dlpi_name = link->l_name};
+    struct object object = {.image = &image};
+    if (read_dynamic_section(&object, link->l_ld))
+        visit(&object, data);
+}
+
 struct walk {
     size_t position, first;
     object_visitor *visit;
@@ -42,25 +56,24 @@ static int visit_image(struct dl_phdr_info *image, size_t size, void *data) {
     struct object object = {.image = image, .is_executable = walk->position == 0};
     if (walk->position++ < walk->first)
         return 0;
-    for (int i = 0; i < image->dlpi_phnum; i++) {
-        if (image->dlpi_phdr[i].p_type != PT_DYNAMIC)
-            continue;
-        const ElfW(Dyn) *entry = pointer_to(image->dlpi_addr + image->dlpi_phdr[i].p_vaddr);
-        for (; entry->d_tag != DT_NULL; entry++)
-            read_entry(&object, entry);
-    }
-    bool has_symbols = object.symbols && object.names && (object.gnu_hash || object.old_hash);
-    return has_symbols && !walk->visit(&object, walk->data);
+    const ElfW(Dyn) *section = NULL;
+    for (int i = 0; i < image->dlpi_phnum; i++)
+        if (image->dlpi_phdr[i].p_type == PT_DYNAMIC)
+            section = pointer_to(image->dlpi_addr + image->dlpi_phdr[i].p_vaddr);
+    return read_dynamic_section(&object, section) && !walk->visit(&object, walk->data);
 }
 
 void objects_visit(size_t first, object_visitor *visit, void *data) {
     dl_iterate_phdr(visit_image, &(struct walk){.first = first, .visit = visit, .data = data});
 }
 
+static bool is_defined_function(const ElfW(Sym) * symbol) {
+    return symbol->st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC;
+}
+
 static bool defines(const struct object *object, uint32_t index, const char *name) {
     const ElfW(Sym) *symbol = &object->symbols[index];
-    return symbol->st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC &&
-           strcmp(object->names + symbol->st_name, name) == 0;
+    return is_defined_function(symbol) && strcmp(object->names + symbol->st_name, name) == 0;
 }
 
 // A bucket holds its first symbol. A chain holds each symbol's hash, which is odd for the last.
@@ -124,6 +137,13 @@ static uint32_t symbol_count(const struct object *object) {
     while (!(table.chains[last - table.first_hashed] & 1))
         last++;
     return last + 1;
+}
+
+void object_visit_functions(const struct object *object, function_visitor *visit,
+                            const void *data) {
+    for (uint32_t i = 1, count = symbol_count(object); i < count; i++)
+        if (is_defined_function(&object->symbols[i]))
+            visit(object, &object->symbols[i], data);
 }
 
 bool object_mentions(const struct object *object, const char *prefix) {

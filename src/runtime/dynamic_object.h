@@ -1,7 +1,7 @@
 // The dynamic symbols and relocations of loaded objects, read and changed in memory. Nothing here
 // calls dlopen or dlsym, so it may run while the loader starts a library. Not signal safe.
-#ifndef NESTPROF_ADAPTERS_REDIRECT_OBJECT_H
-#define NESTPROF_ADAPTERS_REDIRECT_OBJECT_H
+#ifndef NESTPROF_RUNTIME_DYNAMIC_OBJECT_H
+#define NESTPROF_RUNTIME_DYNAMIC_OBJECT_H
 
 #include <link.h>
 #include <stdbool.h>
@@ -26,9 +26,17 @@ typedef bool object_visitor(const struct object *object, void *data);
 // In the order of loading, from the object at position `first`. Walks may nest.
 void objects_visit(size_t first, object_visitor *visit, void *data);
 
+// One object, of any namespace. Its segments are unknown, so it holds nothing and takes no store.
+void object_visit_link(const struct link_map *link, object_visitor *visit, void *data);
+
 // NULL unless the object itself defines a function of that name.
 ElfW(Sym) * object_function(const struct object *object, const char *name);
 void *object_address(const struct object *object, const ElfW(Sym) * symbol);
+
+// Each function that it defines, in each of its versions.
+typedef void function_visitor(const struct object *object, const ElfW(Sym) * symbol,
+                              const void *data);
+void object_visit_functions(const struct object *object, function_visitor *visit, const void *data);
 
 // Whether it defines or uses a symbol whose name starts so.
 bool object_mentions(const struct object *object, const char *prefix);
