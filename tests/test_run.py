@@ -256,8 +256,10 @@ def test_live_run_is_readable_and_keeps_others_out(start, worker, nestprof):
     assert not info["complete"]
     assert any("still running" in warning for warning in info["warnings"])
     second = nestprof("run", "-o", "p.nprof", "echo")
-    assert (second.returncode, second.stdout) == (2, "")
-    assert "still recording" in second.stderr
+    assert (second.returncode, second.stdout) == (0, "\n")
+    assert "still recording to p.nprof, so this one goes to p.1.nprof" in second.stderr
+    assert nestprof.json("info", "p.1.nprof")["command"] == "echo"
+    assert_work(nestprof, "p.nprof", seconds)
 
 
 def test_killed_job_is_read_packed_and_kept(start, worker, nestprof, tmp_path):

@@ -15,12 +15,16 @@ enum {
     JOB_UNKNOWN = -1,
     JOB_RUN_ID_SIZE = sizeof "job-0123456789abcdef",
     JOB_MAX_ANCESTORS = 32,
+    JOB_MAX_NAMES = 5,
 };
+
+#define JOB_SLURM_NAMESPACE "slurm.pmix." // then JOB.STEP
 
 struct job_place {
     int rank;
-    int size;     // JOB_UNKNOWN when the launcher does not tell
-    uint64_t key; // the same on all ranks and hosts, and another for another job; 0 when unknown
+    int size;      // JOB_UNKNOWN when the launcher does not tell
+    uint64_t key;  // the same on all ranks and hosts, and another for another job; 0 when unknown
+    bool by_slurm; // is a task of srun, with no other launcher in between
 };
 
 static inline const char *job_variable(char *const *variables, const char *name) {
@@ -65,20 +69,31 @@ static inline size_t job_read_process(long pid, const char *file, char *text, si
     return (size_t)length;
 }
 
+// Fields of /proc/PID/stat, counted from the one after the state.
+enum job_process_field {
+    JOB_PARENT = 1,
+    JOB_TERMINAL = 4
+};
+
 // 0 when unknown.
-static inline long job_parent_of(long pid) {
+static inline long job_process_field(long pid, enum job_process_field field) {
     char status[256];
     job_read_process(pid, "stat", status, sizeof status);
-    const char *name_end = strrchr(status, ')');
-    return name_end && strlen(name_end) > strlen(") S ")
-               ? strtol(name_end + strlen(") S "), NULL, 10)
-               : 0;
+    char *next = strrchr(status, ')');
+    if (!next || strlen(next) <= strlen(") S "))
+        return 0;
+    next += strlen(") S ");
+    long value = 0;
+    for (int i = 0; i < (int)field; i++)
+        value = strtol(next, &next, 10);
+    return value;
 }
 
-// Hydra exports no name for its job, but every proxy is told where mpiexec listens.
+// MPICH's Hydra exports no name for its job, but every proxy is told where mpiexec listens.
 static inline uint64_t job_hydra_key(void) {
     long pid = getppid();
-    for (int level = 0; level < JOB_MAX_ANCESTORS && pid > 0; level++, pid = job_parent_of(pid)) {
+    for (int level = 0; level < JOB_MAX_ANCESTORS && pid > 0;
+         level++, pid = job_process_field(pid, JOB_PARENT)) {
         char line[2048];
         const char *end = line + job_read_process(pid, "cmdline", line, sizeof line);
         if (!strstr(line, "pmi_proxy"))
@@ -90,55 +105,146 @@ static inline uint64_t job_hydra_key(void) {
     return 0;
 }
 
-// A batch script and an interactive shell have SLURM_PROCID too, but are no tasks of a real step.
-static inline bool job_is_slurm_task(char *const *variables) {
-    return job_number(variables, "SLURM_STEP_ID") != JOB_UNKNOWN &&
-           !job_variable(variables, "SLURM_PTY_PORT");
+// Whether this process belongs to the interactive shell of salloc or `srun --pty`. Every step that
+// is started from there inherits SLURM_PTY_PORT, but its tasks have no terminal. A program that
+// `srun --pty` starts itself has one, but no shell has moved it out of the task's process group.
+static inline bool job_in_slurm_shell(char *const *variables) {
+    if (!job_variable(variables, "SLURM_PTY_PORT"))
+        return false;
+    int task = job_number(variables, "SLURM_TASK_PID");
+    if (getpgrp() == task && job_number(variables, "SLURM_STEP_NUM_TASKS") > 1)
+        return false;
+    return job_process_field(getpid(), JOB_TERMINAL) || job_process_field(task, JOB_TERMINAL);
 }
 
-// The innermost launcher comes first: mpirun inside a Slurm step has its own job.
-static inline uint64_t job_key(char *const *variables) {
-    uint64_t key = job_hash(0, job_variable(variables, "PMIX_NAMESPACE"));
-    // Open MPI 4's namespace has only 16 bits that vary. This key is random for each mpirun.
-    if (key)
-        return job_hash(key, job_variable(variables, "OMPI_MCA_orte_precondition_transports"));
-    if (job_variable(variables, "PMI_RANK") || job_variable(variables, "PMI_ID"))
-        key = job_hydra_key();
-    static const char *const names[] = {"PALS_APID", "MPIRUN_ID", "PMI_KVSNAME", "FLUX_JOB_ID"};
-    for (size_t i = 0; !key && i < sizeof names / sizeof *names; i++)
-        key = job_hash(0, job_variable(variables, names[i]));
-    if (key || !job_is_slurm_task(variables))
-        return key;
-    key = job_hash(0, job_variable(variables, "SLURM_JOB_ID"));
+// A batch script that was submitted from a step inherits all of that step's variables.
+static inline bool job_in_batch_script(char *const *variables) {
+    int task = job_number(variables, "SLURM_TASK_PID");
+    char name[32] = "";
+    if (task != JOB_UNKNOWN && job_number(variables, "SLURM_PROCID") == 0)
+        job_read_process(task, "comm", name, sizeof name);
+    return strcmp(name, "slurm_script\n") == 0;
+}
+
+// A batch script and an interactive shell have SLURM_PROCID too, but are no tasks of a real step.
+static inline bool job_find_slurm_task(char *const *variables, struct job_place *place) {
+    int rank = job_number(variables, "SLURM_PROCID");
+    if (rank == JOB_UNKNOWN || job_number(variables, "SLURM_STEP_ID") == JOB_UNKNOWN ||
+        job_in_slurm_shell(variables) || job_in_batch_script(variables))
+        return false;
+    uint64_t key = job_hash(0, job_variable(variables, "SLURM_JOB_ID"));
     key = job_hash(key, job_variable(variables, "SLURM_RESTART_COUNT"));
-    return job_hash(key, job_variable(variables, "SLURM_STEP_ID"));
+    *place = (struct job_place){.rank = rank,
+                                .size = job_number(variables, "SLURM_STEP_NUM_TASKS"),
+                                .key = job_hash(key, job_variable(variables, "SLURM_STEP_ID")),
+                                .by_slurm = true};
+    return true;
+}
+
+// Slurm's plugins set the variables of PMIx and PMI, and pass on those of the step from which srun
+// was called. So these add nothing to Slurm's own, and may be another step's.
+static inline bool job_pmix_is_slurms(char *const *variables) {
+    const char *name = job_variable(variables, "PMIX_NAMESPACE");
+    return name && strncmp(name, JOB_SLURM_NAMESPACE, strlen(JOB_SLURM_NAMESPACE)) == 0 &&
+           job_variable(variables, "SLURM_JOB_ID");
+}
+
+static inline bool job_pmi_is_slurms(char *const *variables) {
+    return job_variable(variables, "SLURM_JOB_ID") &&
+           (job_variable(variables, "PMI_JOBID") || job_variable(variables, "SLURM_PTY_PORT") ||
+            job_pmix_is_slurms(variables));
+}
+
+// On a Cray XC, srun sets aprun's variables too.
+static inline bool job_alps_is_slurms(char *const *variables) {
+    return job_variable(variables, "SLURM_STEP_ID");
+}
+
+// The variables by which a launcher other than srun tells a process its place.
+struct job_launcher {
+    const char *rank, *size;
+    const char *sign;                          // must be set too, where others also set `rank`
+    bool (*is_slurms)(char *const *variables); // for variables that Slurm also sets
+    const char *names[JOB_MAX_NAMES];          // name the job together
+    bool may_be_hydra;
+};
+
+// NULL when there is none. Launchers that are started by others come before those.
+static inline const struct job_launcher *job_find_launcher(char *const *variables) {
+    static const struct job_launcher launchers[] = {
+        {.rank = "RANK",
+         .size = "WORLD_SIZE",
+         .sign = "TORCHELASTIC_RUN_ID",
+         .names = {"TORCHELASTIC_RUN_ID", "TORCHELASTIC_RESTART_COUNT", "MASTER_ADDR",
+                   "MASTER_PORT"}},
+        // Open MPI 4's namespace has only 16 bits that vary. The key is random for each mpirun.
+        {.rank = "OMPI_COMM_WORLD_RANK",
+         .size = "OMPI_COMM_WORLD_SIZE",
+         .names = {"PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports"}},
+        {.rank = "MV2_COMM_WORLD_RANK",
+         .size = "MV2_COMM_WORLD_SIZE",
+         .names = {"MPIRUN_ID"},
+         .may_be_hydra = true},
+        {.rank = "PMI_ID", .names = {"I_MPI_HYDRA_UUID"}, .may_be_hydra = true},
+        {.rank = "PMI_RANK",
+         .size = "PMI_SIZE",
+         .sign = "I_MPI_HYDRA_UUID",
+         .names = {"I_MPI_HYDRA_UUID"}},
+        {.rank = "PMI_RANK", .size = "PMI_SIZE", .sign = "MPI_LOCALRANKID", .may_be_hydra = true},
+        {.rank = "FLUX_TASK_RANK", .size = "FLUX_JOB_SIZE", .names = {"FLUX_JOB_ID"}},
+        {.rank = "PMI_RANK",
+         .size = "PMI_SIZE",
+         .is_slurms = job_pmi_is_slurms,
+         .names = {"PMIX_NAMESPACE", "PALS_APID", "ALPS_APP_ID", "PMI_KVSNAME", "FLUX_JOB_ID"},
+         .may_be_hydra = true},
+        {.rank = "PALS_RANKID",
+         .size = "PMI_SIZE",
+         .is_slurms = job_pmi_is_slurms,
+         .names = {"PALS_APID"}},
+        {.rank = "PMIX_RANK",
+         .size = "PMIX_SIZE",
+         .is_slurms = job_pmix_is_slurms,
+         .names = {"PMIX_NAMESPACE"}},
+        {.rank = "ALPS_APP_PE", .is_slurms = job_alps_is_slurms, .names = {"ALPS_APP_ID"}},
+    };
+    for (size_t i = 0; i < sizeof launchers / sizeof *launchers; i++) {
+        const struct job_launcher *launcher = &launchers[i];
+        if (job_number(variables, launcher->rank) != JOB_UNKNOWN &&
+            (!launcher->sign || job_variable(variables, launcher->sign)) &&
+            !(launcher->is_slurms && launcher->is_slurms(variables)))
+            return launcher;
+    }
+    return NULL;
+}
+
+static inline struct job_place job_place_under(const struct job_launcher *launcher,
+                                               char *const *variables) {
+    struct job_place place = {.rank = job_number(variables, launcher->rank),
+                              .size = launcher->size ? job_number(variables, launcher->size)
+                                                     : JOB_UNKNOWN};
+    for (size_t i = 0; i < JOB_MAX_NAMES && launcher->names[i]; i++)
+        place.key = job_hash(place.key, job_variable(variables, launcher->names[i]));
+    if (!place.key && launcher->may_be_hydra)
+        place.key = job_hydra_key();
+    // A job without a name goes by the step that it runs in.
+    struct job_place task;
+    if (!place.key && job_find_slurm_task(variables, &task)) {
+        place.key = task.key;
+        if (launcher->size && place.size == JOB_UNKNOWN && place.rank == task.rank)
+            place.size = task.size;
+    }
+    return place;
 }
 
 // Whether the calling process, which has these variables, is a rank or a rank's descendant.
 static inline bool job_find_place(char *const *variables, struct job_place *place) {
-    static const struct {
-        const char *rank, *size;
-    } launchers[] = {
-        {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-        {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE"},
-        {"PMI_RANK", "PMI_SIZE"},
-        {"PALS_RANKID", "PMI_SIZE"},
-        {"PMIX_RANK", "PMIX_SIZE"},
-    };
-    int rank = JOB_UNKNOWN, size = JOB_UNKNOWN;
-    for (size_t i = 0; rank == JOB_UNKNOWN && i < sizeof launchers / sizeof *launchers; i++) {
-        rank = job_number(variables, launchers[i].rank);
-        size = rank == JOB_UNKNOWN ? JOB_UNKNOWN : job_number(variables, launchers[i].size);
-    }
-    int task = job_is_slurm_task(variables) ? job_number(variables, "SLURM_PROCID") : JOB_UNKNOWN;
-    if (rank == JOB_UNKNOWN)
-        rank = task;
-    if (rank == JOB_UNKNOWN)
+    const struct job_launcher *launcher = job_find_launcher(variables);
+    if (launcher)
+        *place = job_place_under(launcher, variables);
+    else if (!job_find_slurm_task(variables, place))
         return false;
-    if (size == JOB_UNKNOWN && rank == task)
-        size = job_number(variables, "SLURM_STEP_NUM_TASKS");
-    *place = (struct job_place){
-        .rank = rank, .size = size > rank ? size : JOB_UNKNOWN, .key = job_key(variables)};
+    if (place->size <= place->rank)
+        place->size = JOB_UNKNOWN;
     return true;
 }
 

@@ -90,10 +90,13 @@ void job_mpi_began(int rank, int size) {
     host_cores = host_cores ? host_cores : count_cores();
     signal_bits mask = lock_enter();
     identity_record_command();
-    place.rank = rank;
-    place.size = size;
-    LIVE_SET(arena->job_size, size);
-    LIVE_SET(arena->rank, rank);
+    // Tasks that each start an MPI of their own, as under `srun --mpi=none`, keep their numbers.
+    if (size > 1 || (place.rank <= 0 && place.size <= 1)) {
+        place.rank = rank;
+        place.size = size;
+    }
+    LIVE_SET(arena->job_size, place.size);
+    LIVE_SET(arena->rank, place.rank);
     LIVE_SET(arena->host_cores, host_cores);
     record_affinity();
     LIVE_SET(arena->mpi_began_ns, kernel_clock(CLOCK_MONOTONIC));

@@ -46,7 +46,7 @@ static void wait_at(const char *gate, int rank) {
 int main(int argc, char **argv) {
     int rank;
 #ifdef SERIAL
-    rank = atoi(getenv("OMPI_COMM_WORLD_RANK") ?: getenv("PMI_RANK") ?: getenv("SLURM_PROCID"));
+    rank = atoi(getenv("OMPI_COMM_WORLD_RANK") ?: getenv("SLURM_PROCID") ?: getenv("PMI_RANK"));
 #else
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);

@@ -20,7 +20,8 @@
 
 enum {
     LOCK_ATTEMPTS = 200,
-    LOCK_PAUSE_US = 10000,
+    RECORD_ATTEMPTS = 50,
+    PAUSE_US = 10000,
     SILENCE_SECONDS = 120
 };
 
@@ -77,37 +78,81 @@ char *destination_name_aside(const char *file, const char *suffix) {
 static bool move_aside(struct destination *destination, struct error *error) {
     char *aside = destination_name_aside(destination->file, ".d");
     bool moved = rename(destination->directory, aside) == 0;
+    bool gone = moved || errno == ENOENT || cannot_write(destination, errno, error);
     if (moved)
         say("%s held an earlier run's data, which is now in %s", destination->directory, aside);
-    else
-        cannot_write(destination, errno, error);
     free(aside);
-    return moved;
+    return gone;
 }
 
 static bool clear_the_way(struct destination *destination, struct error *error) {
     const char *directory = destination->directory;
-    if (rmdir(directory) == 0)
+    bool is_run = rundir_exists(directory);
+    // A run that has just ended takes its directory away.
+    if (rmdir(directory) == 0 || errno == ENOENT)
         return true;
-    if (!rundir_exists(directory))
+    if (!is_run)
         return fail(error,
                     "%s is in the way, and is not a run directory. Choose another output "
                     "with -o",
                     directory);
-    if (rundir_is_live(directory))
-        return fail(error, "another run is still recording into %s. Choose another output with -o",
-                    directory);
     return move_aside(destination, error);
+}
+
+// Nothing tells whether a process on another host is alive, except that it goes on writing.
+static bool is_written_from_afar(const char *directory) {
+    struct launch_record record;
+    struct error ignored;
+    struct stat status;
+    bool written = launch_record_read(&record, directory, &ignored) && record.run_id &&
+                   !record.program_pid && !is_this_host(record.host) &&
+                   stat(directory, &status) == 0 && time(NULL) - status.st_mtime < SILENCE_SECONDS;
+    launch_record_free(&record);
+    return written;
+}
+
+// Where locks do not reach across hosts, a new directory may be about to get its launch record.
+static void await_record(const char *directory) {
+    struct stat status;
+    for (int attempt = 0; attempt < RECORD_ATTEMPTS; attempt++) {
+        if (rundir_exists(directory) || stat(directory, &status) != 0 ||
+            time(NULL) - status.st_mtime >= SILENCE_SECONDS)
+            return;
+        usleep(PAUSE_US);
+    }
+}
+
+static bool is_in_use(const char *directory) {
+    await_record(directory);
+    return rundir_is_live(directory) || is_written_from_afar(directory);
+}
+
+// Any run may be a task that has queued for days, of a launcher that we do not know. So none fails
+// for a name.
+static bool claim_beside(struct destination *destination, struct error *error) {
+    char *output = copy_text(destination->file);
+    const char *suffix = strrchr(output, '.');
+    bool usual = suffix && !strcmp(suffix, ".nprof");
+    char *stem = copy_bytes(output, usual ? (size_t)(suffix - output) : strlen(output));
+    bool claimed = claim_numbered(destination, stem, 1, error);
+    if (claimed)
+        say("another run is still recording to %s, so this one goes to %s", output,
+            destination->file);
+    free(stem);
+    free(output);
+    return claimed;
 }
 
 static bool claim_named(struct destination *destination, struct error *error) {
     destination->directory = format_text("%s.d", destination->file);
     int cause = make_directory(destination->directory);
-    if (cause == EEXIST) {
+    if (cause == EEXIST && !is_in_use(destination->directory)) {
         if (!clear_the_way(destination, error))
             return false;
         cause = make_directory(destination->directory);
     }
+    if (cause == EEXIST)
+        return claim_beside(destination, error);
     return !cause || cannot_write(destination, cause, error);
 }
 
@@ -156,44 +201,12 @@ static bool claim_output(struct destination *destination, const char *output, co
                                  : claim_temporary(destination, error);
 }
 
-// Nothing tells whether a process on another host is alive, except that it goes on writing.
-static bool is_written_from_afar(const char *directory) {
-    struct launch_record record;
-    struct error ignored;
-    struct stat status;
-    bool written = launch_record_read(&record, directory, &ignored) && record.run_id &&
-                   !record.program_pid && !is_this_host(record.host) &&
-                   stat(directory, &status) == 0 && time(NULL) - status.st_mtime < SILENCE_SECONDS;
-    launch_record_free(&record);
-    return written;
-}
-
-static bool is_in_use(const char *output) {
-    char *directory = format_text("%s.d", output);
-    bool used = rundir_is_live(directory) || is_written_from_afar(directory);
-    free(directory);
-    return used;
-}
-
-static bool claim_beside(struct destination *destination, const char *output, struct error *error) {
-    const char *suffix = strrchr(output, '.');
-    bool usual = suffix && !strcmp(suffix, ".nprof");
-    char *stem = copy_bytes(output, usual ? (size_t)(suffix - output) : strlen(output));
-    bool claimed = claim_numbered(destination, stem, 1, error);
-    if (claimed)
-        say("another run is recording to %s, so this job goes to %s", output, destination->file);
-    free(stem);
-    return claimed;
-}
-
-// A job may have queued for days, so it does not fail for a name.
 static bool claim_for_job(struct destination *destination, const char *output, const char *program,
                           struct error *error) {
     struct stat status;
     if (stat(output, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
         return fail(error, "the ranks of a job cannot share %s. Give -o a regular file", output);
-    return is_in_use(output) ? claim_beside(destination, output, error)
-                             : claim_output(destination, output, program, error);
+    return claim_output(destination, output, program, error);
 }
 
 // Keeps a run from taking another's new directory for an abandoned one. Some shared filesystems
@@ -205,7 +218,7 @@ static int lock_parent(const char *output) {
     for (int attempt = 0; parent >= 0 && attempt < LOCK_ATTEMPTS; attempt++) {
         if (flock(parent, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
             break;
-        usleep(LOCK_PAUSE_US);
+        usleep(PAUSE_US);
     }
     return parent;
 }

@@ -12,8 +12,8 @@ struct destination {
 
 // Makes the directory and puts the record in it. `output` is NULL for the default, which is named
 // after `program`, a path. The data of a killed run is moved aside, with a message.
-// A `job` of several ranks that finds `output` in use takes a numbered name instead of failing.
-// Free the destination either way.
+// A run that finds `output` in use takes a numbered name. A `job` of several ranks needs a regular
+// file. Free the destination either way.
 bool destination_claim(struct destination *destination, const char *output, const char *program,
                        const struct launch_record *record, bool job, struct error *error);
 // Removes the run directory so that a kill leaves all of it under its name, or none.

@@ -6,6 +6,11 @@ static bool is_launcher(const struct image *image) {
     return image->header.flags & ARENA_LAUNCHER;
 }
 
+// The earlier image that it came from, or NO_ID.
+static uint32_t origin_of(const struct image *image) {
+    return image->previous != NO_ID ? image->previous : image->parent;
+}
+
 // An image tells its own rank, or takes that of the image it came from. A program that started MPI
 // without a launcher leaves its children a rank but no size, which makes no job of them.
 static struct member place_image(const struct image *images, const struct member *placed,
@@ -13,7 +18,7 @@ static struct member place_image(const struct image *images, const struct member
     const struct image *image = &images[index];
     const struct arena_header *header = &image->header;
     struct member member = {.image = image, .rank = OUTSIDE};
-    uint32_t origin = image->previous != NO_ID ? image->previous : image->parent;
+    uint32_t origin = origin_of(image);
     bool inherits = origin != NO_ID && !is_launcher(&images[origin]);
     if (is_launcher(image))
         return member;
@@ -55,6 +60,27 @@ static bool drop_jobs_without_mpi(struct member *placed, size_t count) {
     }
     id_map_free(&used);
     return any;
+}
+
+// A job whose tasks start another job's ranks, as in `srun torchrun`, is only a launcher.
+static void drop_starting_jobs(const struct inventory *inventory, struct member *placed) {
+    const struct image *images = inventory->images.items;
+    size_t count = inventory->images.count;
+    uint32_t *enclosing = allocate(count, sizeof *enclosing); // the nearest image in a rank
+    struct id_map starters = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t origin = origin_of(&images[i]);
+        uint32_t outer = origin == NO_ID ? NO_ID : enclosing[origin];
+        enclosing[i] = placed[i].rank == OUTSIDE ? outer : i;
+        if (enclosing[i] == i && outer != NO_ID && images[i].header.job_key &&
+            images[outer].header.job_key && placed[outer].job != placed[i].job)
+            id_map_intern(&starters, placed[outer].job, 0);
+    }
+    for (size_t i = 0; i < count; i++)
+        if (id_map_find(&starters, placed[i].job) != NO_ID)
+            placed[i].rank = OUTSIDE;
+    id_map_free(&starters);
+    free(enclosing);
 }
 
 static bool has_rank(const struct member *placed, size_t count) {
@@ -146,6 +172,8 @@ void roster_make(struct roster *roster, const struct inventory *inventory) {
         placed[i] = place_image(inventory->images.items, placed, i);
     drop_daemon_starters(inventory, placed);
     roster->has_counts = drop_jobs_without_mpi(placed, count);
+    if (!roster->has_counts)
+        drop_starting_jobs(inventory, placed);
     roster->is_job = has_rank(placed, count);
     if (!roster->is_job)
         make_one_rank(inventory, placed);
