@@ -2,6 +2,7 @@
 
 #include "base/input_file.h"
 #include "base/progress.h"
+#include "base/text.h"
 #include "base/vector.h"
 #include "cli/launcher/preload.h"
 #include "cli/messages.h"
@@ -9,6 +10,8 @@
 #include "layout/job_environment.h"
 
 #include <dlfcn.h>
+
+#define OTHER_MPI "this nestprof was built with another MPI than the launcher's"
 
 // A script or program that is a rank may start us on that rank alone, or after using MPI itself.
 // Either way MPI_Init would never return. These only pass a rank on.
@@ -35,7 +38,8 @@ static struct buffer read_of_parent(const char *name) {
     return contents;
 }
 
-static bool parent_is_the_rank(void) {
+// A launcher's daemon may be a rank too, but of another job: the Slurm step that started it.
+static bool parent_is_the_rank(const struct job_place *own) {
     struct buffer program = read_of_parent("comm"), environment = read_of_parent("environ");
     VECTOR(char *) variables = {0};
     for (size_t at = 0; at < environment.size; at += strlen(environment.data + at) + 1)
@@ -43,11 +47,36 @@ static bool parent_is_the_rank(void) {
     VECTOR_PUSH(variables, NULL);
     struct job_place place;
     bool is_rank = !is_wrapper(buffer_text(&program)) && job_find_place(variables.items, &place) &&
-                   place.size != 1;
+                   place.rank == own->rank && place.key == own->key;
     VECTOR_FREE(variables);
     buffer_free(&environment);
     buffer_free(&program);
     return is_rank;
+}
+
+// As opposed to the step from which srun was called.
+static bool names_this_step(const char *variable, const char *prefix) {
+    char *name =
+        format_text("%s%s.%s", prefix, getenv("SLURM_JOB_ID") ?: "", getenv("SLURM_STEP_ID") ?: "");
+    bool same = !strcmp(getenv(variable) ?: "", name);
+    free(name);
+    return same;
+}
+
+// MPI_Init ends a process that finds no server to connect it with the others. Open MPI speaks only
+// PMIx, and does without a server only outside Slurm.
+static bool check_server(const struct job_place *place, bool is_open_mpi, struct error *error) {
+    if (!place->by_slurm) {
+        bool has_pmix = getenv("PMIX_NAMESPACE") && !job_pmix_is_slurms(environ);
+        return has_pmix || !is_open_mpi || !getenv("SLURM_JOB_ID") || fail(error, OTHER_MPI);
+    }
+    if (names_this_step("PMIX_NAMESPACE", JOB_SLURM_NAMESPACE))
+        return true;
+    if (is_open_mpi)
+        return fail(error, "Open MPI needs srun --mpi=pmix");
+    return names_this_step("PMI_JOBID", "") ||
+           text_starts_with(getenv("SLURM_MPI_TYPE") ?: "", "cray") ||
+           fail(error, "MPI needs srun --mpi=pmi2 or --mpi=pmix");
 }
 
 static struct team *start_mpi(const struct job_place *place, struct error *error) {
@@ -59,12 +88,14 @@ static struct team *start_mpi(const struct job_place *place, struct error *error
     // Open MPI's own plug-ins look for its symbols among the global ones.
     void *module = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
     free(path);
+    if (module && !check_server(place, dlsym(module, "ompi_mpi_comm_world"), error))
+        return NULL;
     mpi_team_joiner *join = module ? (mpi_team_joiner *)dlsym(module, MPI_TEAM_JOIN) : NULL;
     struct team *team = join ? join() : NULL;
     if (!team) {
         error_set(error, "MPI cannot be used (%s)", dlerror() ?: "it did not start");
     } else if (team->size == 1 && (place->size > 1 || place->rank > 0)) {
-        error_set(error, "this nestprof was built with another MPI than the launcher's");
+        error_set(error, OTHER_MPI);
         team_leave(team);
         team = NULL;
     }
@@ -74,7 +105,7 @@ static struct team *start_mpi(const struct job_place *place, struct error *error
 enum job_role join_job_team(struct team **team) {
     struct job_place place;
     struct error error;
-    if (!job_find_place(environ, &place) || place.size == 1 || parent_is_the_rank())
+    if (!job_find_place(environ, &place) || place.size == 1 || parent_is_the_rank(&place))
         return ROLE_ALONE;
     if (place.rank != 0)
         progress_listen(NULL);
