@@ -154,6 +154,29 @@ static void warn_of_outsiders(struct profile *profile, const struct roster *rost
                      in_seconds(outside).text);
 }
 
+static size_t count_launchers(const struct inventory *inventory) {
+    size_t count = 0;
+    for (size_t i = 0; i < inventory->images.count; i++)
+        count += (inventory->images.items[i].header.flags & ARENA_LAUNCHER) != 0;
+    return count;
+}
+
+void explain_absent_job(struct profile *profile, const struct inventory *inventory) {
+    if (!strcmp(profile_fact(profile, FACT_PROGRAM) ?: "", "sbatch"))
+        profile_warn(profile, "This is the profile of sbatch, which only queues a job. Put "
+                              "`nestprof run` inside the job's script.");
+    size_t launchers = count_launchers(inventory);
+    if (!launchers)
+        return;
+    if (launchers == inventory->images.count)
+        profile->complete = false;
+    profile_warn(profile,
+                 "A launcher ran, but no rank of its job is recorded. Unless it started none, the "
+                 "ranks do not see the run directory or did not get nestprof's environment, which "
+                 "srun drops under --export=NONE, its own or sbatch's. Give srun --export=ALL, or "
+                 "put `nestprof run` after the launcher, just before the program.");
+}
+
 void describe_job(struct profile *profile, const struct inventory *inventory,
                   const struct roster *roster) {
     size_t most_jobs = 0;

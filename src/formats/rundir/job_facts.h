@@ -12,4 +12,7 @@ void describe_job(struct profile *profile, const struct inventory *inventory,
 // Call once the samples are in: they tell whether MPI is linked into the executable.
 void explain_missing_counts(struct profile *profile, const struct roster *roster);
 
+// For a run without ranks: says why, if it holds a launcher.
+void explain_absent_job(struct profile *profile, const struct inventory *inventory);
+
 #endif

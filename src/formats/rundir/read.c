@@ -52,6 +52,8 @@ static bool survey_directory(struct reading *reading, const char *path, struct e
     roster_make(&reading->roster, inventory);
     warn_of_unread_files(reading->profile, inventory);
     describe_run(reading->profile, inventory, &reading->roster);
+    if (!reading->roster.is_job)
+        explain_absent_job(reading->profile, inventory);
     return true;
 }
 
