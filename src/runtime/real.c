@@ -28,6 +28,10 @@ void *real_address(enum real_function function) {
     return addresses[function];
 }
 
+bool real_is_resolved(enum real_function function) {
+    return addresses[function] != NULL;
+}
+
 void real_resolve_all(void) {
     real_is_interposed = real_address(REAL__exit) != NULL;
     for (enum real_function function = 0; function < REAL_COUNT; function++)

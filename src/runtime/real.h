@@ -26,6 +26,7 @@
     X(posix_spawn)                                                                                 \
     X(posix_spawnp)                                                                                \
     X(ppoll)                                                                                       \
+    X(prctl)                                                                                       \
     X(pselect)                                                                                     \
     X(pthread_create)                                                                              \
     X(pthread_kill)                                                                                \
@@ -35,6 +36,7 @@
     X(signal)                                                                                      \
     X(sigsuspend)                                                                                  \
     X(sigtimedwait)                                                                                \
+    X(syscall)                                                                                     \
     X(system)                                                                                      \
     X(thrd_create)
 
@@ -49,6 +51,7 @@ extern bool real_is_interposed;
 
 // Looks every function up, after which REAL is signal safe. Until then REAL does the looking.
 void real_resolve_all(void);
+bool real_is_resolved(enum real_function function);
 void *real_address(enum real_function function);
 
 #define REAL(name) ((__typeof__(&(name)))real_address(REAL_##name))

@@ -124,7 +124,8 @@ void sampler_begin_thread(struct thread *thread, uint64_t entered_ns) {
     thread->suspended = false;
     thread->samples = 0;
     // An early tick gives a thread shorter than a period its chance of a sample.
-    ticker_start(&thread->ticker, arena->clock, !first);
+    if (!thread->launch.shuns_signals)
+        ticker_start(&thread->ticker, arena->clock, !first);
     lock_acquire();
     if (first && thread->ticker.clock == ARENA_CLOCK_CPU)
         LIVE_SET(arena->clock, ARENA_CLOCK_CPU);

@@ -13,6 +13,7 @@ struct thread_launch {
     int (*c11_routine)(void *);
     void *argument;
     size_t stack_size;
+    bool shuns_signals; // any signal might kill it
     struct signal_wish wish;
     struct thread_origin origin;
     _Atomic uint32_t *begun; // if not NULL, the creator waits for this with thread_await

@@ -98,10 +98,12 @@ static void describe_only_rank(struct profile *profile, const struct inventory *
     const struct launch_record *launch = &inventory->launch;
     double wall_ns = (double)launch->wall_ns, peak = (double)launch->peak_memory;
     double recorded_ns = 0;
+    bool withdrawn = false; // which has a warning of its own
     for (size_t i = 0; i < roster->members.count; i++) {
         const struct image *image = roster->members.items[i].image;
         wall_ns = fmax(wall_ns, last_seen_ns(image, inventory_start_unix_ns(inventory)));
         peak = fmax(peak, (double)image->header.peak_rss);
+        withdrawn |= image->header.flags & ARENA_WITHDRAWN;
         recorded_ns += (double)image->header.cpu_ns;
     }
     // The launcher's figure lacks processes that outlived it; the arenas' lacks unrecorded ones.
@@ -109,7 +111,8 @@ static void describe_only_rank(struct profile *profile, const struct inventory *
     rank->wall = wall_ns > 0 ? wall_ns * 1e-9 : NAN;
     rank->cpu = cpu_ns > 0 ? cpu_ns * 1e-9 : NAN;
     rank->peak_memory = peak > 0 ? peak : NAN;
-    if (unrecorded_ns > NOTABLE_UNRECORDED_NS && unrecorded_ns > NOTABLE_UNRECORDED_SHARE * cpu_ns)
+    if (!withdrawn && unrecorded_ns > NOTABLE_UNRECORDED_NS &&
+        unrecorded_ns > NOTABLE_UNRECORDED_SHARE * cpu_ns)
         profile_warn(profile,
                      "%s of the run's %s of CPU time is in no row: it went to starting and ending "
                      "processes, or to programs that were not recorded, such as static ones.",

@@ -1,6 +1,7 @@
 // Stands in front of thread creation, so that every thread is sampled from its start.
 #include "runtime/interpose/threads.h"
 
+#include "cpu.h"
 #include "runtime/arena.h"
 #include "runtime/process.h"
 #include "runtime/real.h"
@@ -34,6 +35,15 @@ static size_t stack_size_of(const pthread_attr_t *attributes) {
     return size;
 }
 
+// A thread's rseq area lies in its stack. If that has a protection key, the kernel cannot write to
+// the area on the way into a handler, and kills the process.
+static bool stack_may_have_key(const pthread_attr_t *attributes) {
+    void *base;
+    size_t size;
+    return attributes && pthread_attr_getstack(attributes, &base, &size) == 0 && base &&
+           (uintptr_t)base + size != 0 && cpu_has_open_key();
+}
+
 // Starting perf_event takes a brief thread, or failing that one of the program's descriptors. The
 // creator waits that out, so that many new threads never need twice their number.
 static bool must_await(void) {
@@ -47,6 +57,7 @@ static struct thread *prepare(struct thread_launch launch, const pthread_attr_t 
         return NULL;
     int saved_errno = errno;
     launch.stack_size = stack_size_of(attributes);
+    launch.shuns_signals = stack_may_have_key(attributes);
     launch.origin = origin_here();
     launch.wish = signal_mask_wish();
     if (!must_await()) {

@@ -60,7 +60,7 @@ static int call_epoll_pwait2(int descriptor, struct epoll_event *events, int cap
                              const struct timespec *timeout, const sigset_t *mask) {
     int type;
     pthread_setcanceltype(PTHREAD_CANCEL_ASYNCHRONOUS, &type); // NOLINT(cert-pos47-c)
-    long result = syscall(SYS_epoll_pwait2, descriptor, events, capacity, timeout, mask,
+    long result = REAL(syscall)(SYS_epoll_pwait2, descriptor, events, capacity, timeout, mask,
                                 sizeof(signal_bits));
     pthread_setcanceltype(type, NULL);
     return (int)result;

@@ -2,6 +2,7 @@
 #ifndef NESTPROF_RUNTIME_ARCH_CPU_H
 #define NESTPROF_RUNTIME_ARCH_CPU_H
 
+#include <cpuid.h>
 #include <linux/audit.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -33,6 +34,16 @@ static inline uintptr_t cpu_return_address(uintptr_t caller_stack) {
 static inline bool cpu_calls_import(uintptr_t return_address) {
     const uint8_t *call = (const uint8_t *)return_address - 6; // NOLINT(performance-no-int-to-ptr)
     return call[0] == 0xff && call[1] == 0x15;
+}
+
+// Whether this thread may read memory with a protection key other than the default. Slow.
+static inline bool cpu_has_open_key(void) {
+    const uint32_t others_closed = 0x55555554;
+    unsigned a, b, features, d, rights;
+    if (!__get_cpuid_count(7, 0, &a, &b, &features, &d) || !(features & bit_OSPKE))
+        return false;
+    __asm__ volatile("rdpkru" : "=a"(rights) : "c"(0) : "rdx");
+    return (rights & others_closed) != others_closed;
 }
 
 // Returns the kernel's answer, in which an error is a negative number.
