@@ -10,8 +10,14 @@
 #include "layout/job_environment.h"
 
 #include <dlfcn.h>
+#include <errno.h>
+#include <sys/stat.h>
 
 #define OTHER_MPI "this nestprof was built with another MPI than the launcher's"
+
+enum {
+    LATECOMER_SECONDS = 2 // a process that comes later still only repeats the work
+};
 
 // A script or program that is a rank may start us on that rank alone, or after using MPI itself.
 // Either way MPI_Init would never return. These only pass a rank on.
@@ -102,17 +108,44 @@ static struct team *start_mpi(const struct job_place *place, struct error *error
     return team;
 }
 
-enum job_role join_job_team(struct team **team) {
+// Without MPI nothing tells whether the processes were given one task or each its own. So the first
+// to mark a task in its run directory does it. Where that cannot be done, rank 0 is the first.
+static bool comes_first(const struct job_place *place, const char *directory, const char *output,
+                        char **mark) {
+    if (!place->key)
+        return place->rank == 0;
+    char *path = format_text("%s/.packing-%016" PRIx64, directory, job_hash(place->key, output));
+    if (mkdir(path, S_IRWXU) == 0) {
+        *mark = path;
+        return true;
+    }
+    bool taken = errno == EEXIST;
+    free(path);
+    return !taken && place->rank == 0;
+}
+
+struct job_part join_job_team(const char *directory, const char *output) {
     struct job_place place;
     struct error error;
+    struct job_part part = {.role = ROLE_ALONE};
     if (!job_find_place(environ, &place) || place.size == 1 || parent_is_the_rank(&place))
-        return ROLE_ALONE;
+        return part;
     if (place.rank != 0)
         progress_listen(NULL);
-    if ((*team = start_mpi(&place, &error)))
-        return ROLE_MEMBER;
-    if (place.rank != 0)
-        return ROLE_IDLE;
-    say("%s, so the job's first process does all the work", error.message);
-    return ROLE_ALONE;
+    if ((part.team = start_mpi(&place, &error)))
+        part.role = ROLE_MEMBER;
+    else if (comes_first(&place, directory, output, &part.mark))
+        say("%s, so the job's first process does all the work", error.message);
+    else
+        part.role = ROLE_IDLE;
+    return part;
+}
+
+void job_part_end(struct job_part *part) {
+    if (!part->mark)
+        return;
+    sleep(LATECOMER_SECONDS);
+    rmdir(part->mark);
+    free(part->mark);
+    part->mark = NULL;
 }

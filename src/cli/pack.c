@@ -58,15 +58,14 @@ static bool have_one_task(struct team *team, const struct arguments *arguments,
 
 static bool pack(const struct arguments *arguments, const char *directory, const char *output,
                  struct error *error) {
-    struct team *team = NULL;
-    enum job_role role = join_job_team(&team);
-    if (role == ROLE_IDLE)
+    struct job_part part = join_job_team(directory, output);
+    if (part.role == ROLE_IDLE)
         return true;
-    if (role == ROLE_MEMBER && !have_one_task(team, arguments, directory)) {
-        team_leave(team);
-        role = ROLE_ALONE;
+    if (part.role == ROLE_MEMBER && !have_one_task(part.team, arguments, directory)) {
+        team_leave(part.team);
+        part.role = ROLE_ALONE;
     }
-    team = role == ROLE_MEMBER ? team : team_of_cores(directory);
+    struct team *team = part.role == ROLE_MEMBER ? part.team : team_of_cores(directory);
     bool leads = team_leads(team);
     struct packing packing = pack_run(team, directory, output, false, error);
     const struct profile *profile = packing.profile;
@@ -75,6 +74,7 @@ static bool pack(const struct arguments *arguments, const char *directory, const
     if (packing.written)
         say("wrote %s", output);
     profile_free(packing.profile);
+    job_part_end(&part);
     return packing.written || !leads;
 }
 
