@@ -4,9 +4,10 @@ import sys
 
 import pytest
 
+import conda_forge
+from mpi_jobs import EMPTY, LAUNCHERS, counted, on_two_ranks
+from support import execute
 from timers import LINK, Table
-
-LAUNCHERS = {"openmpi": ("mpirun.openmpi", "--oversubscribe"), "mpich": ("mpirun.mpich",)}
 
 
 def each(calls, messages=0, volume=0, reductions=0):
@@ -14,7 +15,7 @@ def each(calls, messages=0, volume=0, reductions=0):
     return [(calls, messages, volume, reductions)] * 2
 
 
-NONE, EMPTY = None, (1, 0, 0, 0)
+NONE = None
 # By timer and function: calls, messages, bytes and reductions on rank 0 and on rank 1.
 C_CALLS = {
     "point_to_point": {
@@ -84,6 +85,11 @@ FORTRAN_CALLS = {
     "Init": each(1),
     "Allreduce": each(1, 1, 32, 1),
     "Allgather": each(1, 1, 24),
+    "Allgatherv": [(1, 1, 8, 0), (1, 1, 24, 0)],
+    "Alltoallv": each(1, 1, 32),
+    "Alltoallw": each(1, 1, 8 + 16),
+    "Scatterv": [(1, 1, 32, 0), EMPTY],
+    "Reduce_scatter": each(1, 1, 32, 1),
     "Bcast": [EMPTY, (1, 1, 40, 0)],
     "Send": each(1),
     "Send_init": each(1),
@@ -109,21 +115,6 @@ def program(build_program, mpi):
     return build_program("mpi_counts.c", LINK, f"mpicc.{mpi}")
 
 
-def on_two_ranks(nestprof, mpi, *command, **options):
-    return nestprof.record(*LAUNCHERS[mpi], "-n", 2, *command, **options)
-
-
-def counted(nestprof, profile, rank=0):
-    """The figures of each MPI function, by the path of its timer and its name without MPI_."""
-    return {
-        ("/".join(path[:-1]), path[-1].removeprefix("MPI_")): tuple(
-            row[field] for field in ("calls", "messages", "bytes", "reductions")
-        )
-        for path, row in Table(nestprof, profile, "--rank", rank).rows.items()
-        if row["kind"] == "mpi" and row["calls"]
-    }
-
-
 def assert_counts(nestprof, profile, expected):
     for rank in (0, 1):
         assert counted(nestprof, profile, rank) == {
@@ -145,7 +136,8 @@ def test_c(nestprof, mpi, program):
 
 def test_an_mpi_that_is_loaded_privately(nestprof, build_program, mpi):
     library = build_program("mpi_counts.c", LINK, f"mpicc.{mpi}", shared=True)
-    profile = on_two_ranks(nestprof, mpi, build_program("mpi_absent.c", "-ldl"), library)
+    runner = build_program("plugin_runner.c", "-D_GNU_SOURCE -ldl")
+    profile = on_two_ranks(nestprof, mpi, runner, "n", library)
     assert_counts(nestprof, profile, C_CALLS)
 
 
@@ -155,6 +147,19 @@ def test_fortran(nestprof, build_program, mpi, binding):
     profile = on_two_ranks(nestprof, mpi, build_program("mpi_counts.F90", flags, f"mpif90.{mpi}"))
     assert_counts(nestprof, profile, {"": FORTRAN_CALLS})
     assert (nestprof.directory / "named in Fortran").exists()
+
+
+@pytest.mark.parametrize("integers", [4, 8])
+def test_fortran_with_intel_mpi(nestprof, build_program, require, integers):
+    """The package has no headers, but MPICH's have the same constants."""
+    intel = conda_forge.environment("impi", "impi_rt")
+    flags = execute(["pkg-config", "--cflags-only-I", require("mpich")]).stdout.split()
+    flags += ["-fallow-argument-mismatch", f"-L{intel}/lib", f"-Wl,-rpath,{intel}/lib"]
+    flags += ["-fdefault-integer-8", "-lmpi_ilp64"] * (integers == 8)
+    program = build_program("mpi_counts.F90", [*flags, "-lmpifort", "-lmpi"], "gfortran")
+    launch = (intel / "bin" / "mpiexec.hydra", "-launcher", "fork", "-n", 2)
+    profile = nestprof.record(*launch, program, env={"I_MPI_FABRICS": "shm", "I_MPI_ROOT": intel})
+    assert_counts(nestprof, profile, {"": FORTRAN_CALLS})
 
 
 def test_samples_fall_under_the_call(nestprof, mpi, program):
@@ -203,8 +208,3 @@ def test_callers_are_named_without_samples(nestprof, mpi, program):
         "MPI_Isend": 40,
         "point_to_point": 40,
     }
-
-
-def test_a_serial_program_finds_no_mpi(nestprof, build_program):
-    profile = nestprof.record(build_program("mpi_absent.c", "-ldl"))
-    assert (profile.stdout, profile.stderr) == ("serial\n", "")

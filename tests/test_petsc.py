@@ -176,11 +176,6 @@ def test_no_petsc_option(nestprof, heat):
     assert {row["kind"] for row in nestprof.json("timers", recording)["rows"]} <= {"mpi", "other"}
 
 
-def test_a_program_without_petsc_may_probe_for_it(nestprof, build_program):
-    recording = nestprof.record(build_program("petsc_loader.c", "-ldl"))
-    assert (recording.stdout, recording.stderr) == ("", "")
-
-
 def test_the_shim_needs_only_libc_and_the_runtime():
     script, exports = ROOT / "scripts/check_runtime.py", ROOT / "src/adapters/petsc/exports.map"
     report = execute([sys.executable, script, SHIM, exports], check=False).stderr

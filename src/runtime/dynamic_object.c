@@ -146,11 +146,14 @@ void object_visit_functions(const struct object *object, function_visitor *visit
             visit(object, &object->symbols[i], data);
 }
 
-bool object_mentions(const struct object *object, const char *prefix) {
+bool object_imports(const struct object *object, const char *prefix) {
     size_t length = strlen(prefix);
-    for (uint32_t i = 1, count = symbol_count(object); i < count; i++)
-        if (strncmp(object->names + object->symbols[i].st_name, prefix, length) == 0)
+    for (uint32_t i = 1, count = symbol_count(object); i < count; i++) {
+        const ElfW(Sym) *symbol = &object->symbols[i];
+        if (symbol->st_shndx == SHN_UNDEF &&
+            strncmp(object->names + symbol->st_name, prefix, length) == 0)
             return true;
+    }
     return false;
 }
 
@@ -168,6 +171,16 @@ static const ElfW(Phdr) *
 
 bool object_holds(const struct object *object, const void *address) {
     return segment_of(object, PT_LOAD, address);
+}
+
+size_t object_size(const struct object *object) {
+    size_t size = 0;
+    for (int i = 0; i < object->image->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &object->image->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD) // they come in ascending order
+            size = segment->p_vaddr + segment->p_memsz;
+    }
+    return size;
 }
 
 static void visit_table(const struct object *object, struct relocations table, slot_visitor *visit,

@@ -38,10 +38,11 @@ typedef void function_visitor(const struct object *object, const ElfW(Sym) * sym
                               const void *data);
 void object_visit_functions(const struct object *object, function_visitor *visit, const void *data);
 
-// Whether it defines or uses a symbol whose name starts so.
-bool object_mentions(const struct object *object, const char *prefix);
+// Whether it needs another object's symbol whose name starts so.
+bool object_imports(const struct object *object, const char *prefix);
 
 bool object_holds(const struct object *object, const void *address);
+size_t object_size(const struct object *object); // in bytes, from its bias to its end
 
 // Each word that the loader fills with the address of a function, whether it has done so or not.
 typedef void slot_visitor(const struct object *object, const char *name, uintptr_t *slot,

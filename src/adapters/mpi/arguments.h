@@ -14,6 +14,7 @@ enum binding {
 
 struct call {
     enum binding binding;
+    bool wide_integers; // Fortran's default integer has 8 bytes
     const word *arguments;
 };
 
@@ -28,20 +29,27 @@ INLINE const void *pointer_at(struct call call, int position) {
     return (const void *)call.arguments[position]; // NOLINT(performance-no-int-to-ptr)
 }
 
+INLINE int64_t integer_in(struct call call, int position, int index) {
+    const void *array = pointer_at(call, position);
+    return call.wide_integers ? ((const int64_t *)array)[index] : ((const int *)array)[index];
+}
+
+// Also right for a wide integer that fits, because the low half comes first.
 INLINE int int_at(struct call call, int position) {
     return is_fortran(call) ? *(const int *)pointer_at(call, position)
                             : (int)call.arguments[position];
 }
 
 INLINE int64_t count_at(struct call call, int position) {
+    if (is_fortran(call))
+        return integer_in(call, position, 0);
     return call.binding == BINDING_C_LARGE ? (int64_t)call.arguments[position]
                                            : int_at(call, position);
 }
 
 INLINE int64_t count_in(struct call call, int position, int index) {
-    const void *array = pointer_at(call, position);
-    return call.binding == BINDING_C_LARGE ? ((const int64_t *)array)[index]
-                                           : ((const int *)array)[index];
+    return call.binding == BINDING_C_LARGE ? ((const int64_t *)pointer_at(call, position))[index]
+                                           : integer_in(call, position, index);
 }
 
 INLINE word handle_at(struct call call, enum handle_kind kind, int position) {
@@ -54,7 +62,7 @@ INLINE word handle_at(struct call call, enum handle_kind kind, int position) {
 INLINE word handle_in(struct call call, enum handle_kind kind, int position, int index) {
     const void *array = pointer_at(call, position);
     if (is_fortran(call))
-        return library_handle_from_fortran(kind, ((const int *)array)[index]);
+        return library_handle_from_fortran(kind, (int)integer_in(call, position, index));
     return library.handles_are_ints ? ((const uint32_t *)array)[index]
                                     : ((const word *)array)[index];
 }

@@ -33,11 +33,13 @@ static struct search search_libraries(size_t first, const char *name) {
     return search;
 }
 
-// Serial builds of LAMMPS and MUMPS bring their own few functions, with their own handles.
+// Serial builds of LAMMPS and MUMPS bring their own few functions, with their own handles. Unlike
+// tools and Fortran bindings, they need no real MPI.
 static bool is_stub(const struct object *object) {
-    return (object_function(object, "MPI_Comm_rank") ||
-            object_function(object, "mpi_comm_rank_")) &&
-           !object_mentions(object, "PMPI_") && !object_mentions(object, "pmpi");
+    if (!object_function(object, "MPI_Comm_rank") && !object_function(object, "mpi_comm_rank_"))
+        return false;
+    return !object_function(object, LIBRARY_LANDMARK) && !object_imports(object, "MPI_") &&
+           !object_imports(object, "PMPI_") && !object_imports(object, "pmpi_");
 }
 
 // For a tool that we cannot get in front of, as in the executable, whose calls to it are direct.

@@ -3,7 +3,7 @@
 #define WRAPPER(symbol, binding, Name, count, before, after)                                       \
     static struct redirect redirect_##symbol;                                                      \
     static int symbol(PARAMETERS_##count) {                                                        \
-        __attribute__((unused)) struct call call = {binding,                                       \
+        __attribute__((unused)) struct call call = {binding, false,                                \
                                                     (word[(count) + 1]){ARGUMENTS_##count}};       \
         struct mpi_timer *timer = BEGIN(Name);                                                     \
         if (recording_is_possible)                                                                 \

@@ -1,6 +1,7 @@
 #include "adapters/mpi/library.h"
 
 #include "adapters/mpi/lookup.h"
+#include "runtime/dynamic_object.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -51,7 +52,7 @@ static struct {
     comm_question *rank, *size, *remote_size, *is_inter, *topology, *dimensions;
     int (*graph_neighbours)(word comm, int rank, int *count);
     int (*dist_graph_neighbours)(word comm, int *in, int *out, int *weighted);
-    word (*from_fortran[HANDLE_KINDS])(int handle);
+    word (*from_fortran[HANDLE_KINDS])(int64_t handle); // Fortran's integer may be that wide
 } ask;
 static struct {
     void *common, *f08;
@@ -119,10 +120,30 @@ static bool learn(enum family found) {
            (found == MPICH || find_conversions(found == OPEN_MPI ? "f2c" : "fromint"));
 }
 
+// Intel keeps them in a library of their own, in front of the usual ones.
+static bool find_intel_wide_bindings(const struct object *object, void *data) {
+    (void)data;
+    if (!object_function(object, "ilp64_mpirinitf_"))
+        return true;
+    library.wide_start = object->image->dlpi_addr;
+    library.wide_size = object_size(object);
+    return false;
+}
+
 // MPI's first call is made by one thread, and a lock here could deadlock with the loader's.
 bool library_identify(const void *landmark) {
     family = find_family(landmark);
-    return family != UNKNOWN && learn(family);
+    if (family == UNKNOWN || !learn(family))
+        return false;
+    objects_visit(0, find_intel_wide_bindings, NULL);
+    return true;
+}
+
+// Open MPI is built for one size, which it tells only once it has started.
+void library_started(void) {
+    word integer = family == OPEN_MPI ? (word)lookup_first("ompi_mpi_integer") : 0;
+    if (integer && library_type_size(integer) == sizeof(int64_t))
+        library.wide_size = UINTPTR_MAX;
 }
 
 word library_handle_from_fortran(enum handle_kind kind, int handle) {

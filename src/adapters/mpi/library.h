@@ -21,6 +21,8 @@ struct library {
     int root; // MPI_ROOT
     int cartesian, graph;
     bool handles_are_ints; // else they are pointers
+    // The Fortran functions at these addresses take 8-byte integers.
+    uintptr_t wide_start, wide_size;
 };
 
 // Valid once library_identify has returned true, as is everything below.
@@ -31,6 +33,13 @@ extern struct library library __attribute__((visibility("hidden")));
 
 // Of the library with that landmark. False for one whose constants we do not know.
 bool library_identify(const void *landmark);
+
+// Call after MPI_Init.
+void library_started(void);
+
+static inline bool library_takes_wide_integers(const void *fortran_function) {
+    return (uintptr_t)fortran_function - library.wide_start < library.wide_size;
+}
 
 word library_handle_from_fortran(enum handle_kind kind, int handle);
 bool library_is_fortran_in_place(word buffer);

@@ -60,8 +60,10 @@ void recording_end(struct mpi_timer *timer) {
 
 void recording_job_began(void) {
     static atomic_flag told = ATOMIC_FLAG_INIT;
-    if (!atomic_flag_test_and_set(&told))
-        nestprof_private_mpi_began(library_rank(library.world), library_size(library.world));
+    if (atomic_flag_test_and_set(&told))
+        return;
+    library_started();
+    nestprof_private_mpi_began(library_rank(library.world), library_size(library.world));
 }
 
 void recording_job_ending(void) {
