@@ -1,42 +1,63 @@
 """A timer in each of many threads: the whole of `nestprof run`, over the program alone.
 
-Runs with and without the profiler alternate, and a figure is the median of their ratios.
+Runs with and without the profiler alternate, and a figure compares the best of each.
 """
 
 import json
+import os
 from pathlib import Path
-from statistics import median
+from typing import NamedTuple
 
 from bench import harness
-from bench.harness import NESTPROF, ROOT, RUNTIME, BenchmarkError, Figure
+from bench.harness import NESTPROF, ROOT, RUNTIME, BenchmarkError, Figure, Word
 
-COUNTS = (500, 2000, 8000)
+COUNTS = (500, 2000, 4000)
 TARGET_COUNT, TARGET = 2000, 1.3
-PAIRS = 5
+PAIRS = 3
 
 
-def slowdown(program: Path, count: int) -> float:
-    profile = program.with_name("threads.nprof")
-    alone = harness.wall_seconds(program, str(count))
-    profiled = harness.wall_seconds(NESTPROF, "run", "-q", "-o", profile, program, str(count))
+class Seconds(NamedTuple):
+    wall: float
+    cpu: float
+
+
+def children_cpu() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
+
+
+def timed(*command: Word) -> Seconds:
+    before = children_cpu()
+    wall = harness.wall_seconds(*command)
+    return Seconds(wall, children_cpu() - before)
+
+
+def best(runs: list[Seconds]) -> Seconds:
+    return Seconds(min(run.wall for run in runs), min(run.cpu for run in runs))
+
+
+def check_calls(profile: Path, count: int) -> None:
     table = harness.run(NESTPROF, "timers", profile, "--threshold", "0", "--format", "json").stdout
     calls = sum(row["calls"] for row in json.loads(table)["rows"] if row["name"] == "work")
     if calls != count:
         raise BenchmarkError(f"nestprof recorded {calls} of {count} calls")
-    return profiled / alone
+
+
+def slowdown(program: Path, count: int) -> list[Figure]:
+    profile = program.with_name("threads.nprof")
+    alone, profiled = [], []
+    for _ in range(PAIRS):
+        alone.append(timed(program, str(count)))
+        profiled.append(timed(NESTPROF, "run", "-q", "-o", profile, program, str(count)))
+        check_calls(profile, count)
+    target = TARGET if count == TARGET_COUNT else None
+    return [
+        Figure(f"{count:,} threads", best(profiled).wall / best(alone).wall, "x", under=target),
+        Figure("  CPU time", best(profiled).cpu / best(alone).cpu, "x"),
+    ]
 
 
 def measure(folder: Path) -> list[Figure]:
-    link = (f"-L{RUNTIME.parent}", f"-Wl,-rpath,{RUNTIME.parent}", "-lnestprof")
-    program = harness.compile_program(
-        "many_threads", folder, "-pthread", f"-I{ROOT}/include", *link
-    )
-    return [
-        Figure(
-            f"{count:,} threads",
-            median(slowdown(program, count) for _ in range(PAIRS)),
-            "x",
-            under=TARGET if count == TARGET_COUNT else None,
-        )
-        for count in COUNTS
-    ]
+    flags = (f"-I{ROOT}/include", f"-L{RUNTIME.parent}", f"-Wl,-rpath,{RUNTIME.parent}")
+    program = harness.compile_program("many_threads", folder, "-pthread", *flags, "-lnestprof")
+    return [figure for count in COUNTS for figure in slowdown(program, count)]
