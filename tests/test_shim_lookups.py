@@ -91,6 +91,12 @@ def test_a_stub_is_left_alone_beside_a_real_mpi(nestprof, build_program, runner,
         assert counted(nestprof, recording) == REDUCTIONS
 
 
+def test_a_namesake_is_left_alone(nestprof, build_program, runner, reductions):
+    namesake = build_program("mpi_namesake.c", shared=True)
+    recording = record_as_alone(nestprof, runner, "n", reductions["mpich"], "n", namesake)
+    assert counted(nestprof, recording) == REDUCTIONS
+
+
 def test_of_two_mpis_the_first_is_counted(nestprof, runner, reductions):
     command = (runner, "n", reductions["mpich"], "n", reductions["openmpi"])
     assert counted(nestprof, record_as_alone(nestprof, *command)) == REDUCTIONS

@@ -33,13 +33,24 @@ static struct search search_libraries(size_t first, const char *name) {
     return search;
 }
 
-// Serial builds of LAMMPS and MUMPS bring their own few functions, with their own handles. Unlike
-// tools and Fortran bindings, they need no real MPI.
-static bool is_stub(const struct object *object) {
-    if (!object_function(object, "MPI_Comm_rank") && !object_function(object, "mpi_comm_rank_"))
-        return false;
-    return !object_function(object, LIBRARY_LANDMARK) && !object_imports(object, "MPI_") &&
-           !object_imports(object, "PMPI_") && !object_imports(object, "pmpi_");
+// Serial builds of LAMMPS and MUMPS bring stubs with their own handles, and any library may have a
+// subroutine named mpi_test. Unlike tools and Fortran bindings, those need no real MPI.
+static bool leads_to_mpi(const struct object *object) {
+    static const char *const prefixes[] = {"MPI_", "PMPI_", "pmpi_", "ompi_"};
+    for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
+        if (object_imports(object, prefixes[i]))
+            return true;
+    bool knows_rank =
+        object_function(object, "MPI_Comm_rank") || object_function(object, "mpi_comm_rank_");
+    return object_function(object, LIBRARY_LANDMARK) ||
+           (object_imports(object, "dlsym") && !knows_rank);
+}
+
+static bool defines_any(const struct object *object) {
+    const struct redirect *wrapper = wrappers;
+    while (wrapper && !object_function(object, wrapper->name))
+        wrapper = wrapper->following;
+    return wrapper;
 }
 
 // For a tool that we cannot get in front of, as in the executable, whose calls to it are direct.
@@ -62,7 +73,7 @@ static bool wrap_definitions(const struct object *object, void *data) {
             return false;
         progress->met_library = true;
     }
-    if (is_stub(object))
+    if (!defines_any(object) || !leads_to_mpi(object))
         return true;
     for (struct redirect *wrapper = wrappers; wrapper; wrapper = wrapper->following) {
         ElfW(Sym) *symbol = object_function(object, wrapper->name);
