@@ -1,5 +1,6 @@
 #include "adapters/redirect/redirect.h"
 
+#include <limits.h>
 #include <string.h>
 
 struct check {
@@ -43,14 +44,16 @@ bool redirect_definition(struct redirect *redirect, const struct object *object,
 
 struct batch {
     const struct redirect *list;
-    uintptr_t lowest, highest; // of the wrapped functions
+    // Of the wrapped functions. They spare nearly every reference a walk through the list.
+    uintptr_t lowest, highest;
+    bool initials[UCHAR_MAX + 1];
 };
 
 // The name matters too: PMPI_Send has the address of MPI_Send.
 static void bind_again(const struct object *object, const char *name, uintptr_t *slot,
                        const void *data) {
     const struct batch *batch = data;
-    if (*slot < batch->lowest || *slot > batch->highest)
+    if (*slot < batch->lowest || *slot > batch->highest || !batch->initials[(unsigned char)*name])
         return;
     for (const struct redirect *each = batch->list; each; each = each->following)
         if (*slot == (uintptr_t)each->next && strcmp(name, each->name) == 0)
@@ -66,6 +69,7 @@ void redirect_bound_references(const struct redirect *list) {
     struct batch batch = {.list = list, .lowest = UINTPTR_MAX};
     for (; list; list = list->following) {
         uintptr_t function = (uintptr_t)list->next;
+        batch.initials[(unsigned char)*list->name] = true;
         if (function && function < batch.lowest)
             batch.lowest = function;
         if (function > batch.highest)
