@@ -3,6 +3,7 @@
 import contextlib
 import fcntl
 import os
+import pty
 import resource
 import signal
 import subprocess
@@ -161,6 +162,21 @@ def test_a_program_that_stops_itself_is_seen_to_stop(start, continued):
     eventually(lambda: os.waitid(os.P_PID, process.pid, os.WSTOPPED | os.WNOHANG))
     os.kill(process.pid if continued == "run" else program, signal.SIGCONT)
     assert process.wait(TIMEOUT) == 3
+
+
+def test_a_suspended_shell_gets_its_terminal_back(start):
+    def take_terminal():
+        os.close(os.open(os.ttyname(0), os.O_RDWR))
+
+    keyboard, terminal = pty.openpty()
+    inner = "suspend; read line; exit $line"
+    outer = '"$0" run -q bash --norc -ic "$1"; fg; exit $?'
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
+    process = start("bash", "-mc", outer, BINARY, inner, preexec_fn=take_terminal, **streams)
+    os.write(keyboard, b"6\n")
+    assert process.wait(PATIENCE) == 6
+    os.close(terminal)
+    os.close(keyboard)
 
 
 @pytest.mark.parametrize("name", ["KILL", "TERM"])

@@ -4,6 +4,7 @@
 #include "formats/rundir/inventory.h"
 #include "formats/rundir/liveness.h"
 
+#include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -111,6 +112,18 @@ static _Noreturn void wake_with_program(pid_t launcher, pid_t program) {
     _exit(0);
 }
 
+// A program that does job control has left our group. `fg` gives the terminal to ours, and it must
+// be the program's again before that is continued.
+static void return_terminal(pid_t program) {
+    int terminal = open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (terminal < 0)
+        return;
+    pid_t group = getpgid(program);
+    if (group > 0 && group != getpgrp() && tcgetpgrp(terminal) == getpgrp())
+        tcsetpgrp(terminal, group);
+    close(terminal);
+}
+
 void relay_stop(struct relay *relay, int number) {
     // Whoever continues or kills just the program does not know of us, so a waker watches for it.
     pid_t launcher = getpid(), waker = fork();
@@ -119,6 +132,7 @@ void relay_stop(struct relay *relay, int number) {
     if (waker < 0 && number == SIGSTOP)
         return;
     take_default_action(number);
+    return_terminal(relay->program);
     if (waker < 0)
         return;
     relay->waker = waker;
