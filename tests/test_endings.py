@@ -121,6 +121,16 @@ def test_containers_with_equal_pids_are_told_apart(nestprof, contained, backing)
     assert count_processes(nestprof, run) == 1 + 4 * 3
 
 
+@pytest.mark.parametrize("nested", [False, True])
+def test_a_container_may_be_made_behind_libcs_back(nestprof, contained, require, nested):
+    """bubblewrap makes its process 1 by a bare clone. Nested, that has its parent's pid."""
+    bwrap = [require("bwrap"), "--dev-bind", "/", "/", "--unshare-pid", "--proc", "/proc"]
+    command = [*contained.split(), *bwrap, "--as-pid-1"] if nested else bwrap
+    run = nestprof.record(*command, "sh", "-c", "/bin/true; echo done")
+    assert run.stdout == "done\n"
+    assert_complete(nestprof, run)
+
+
 def test_the_next_container_hides_no_killing(nestprof, contained):
     """It gets the same pids, and often the same number for its namespace."""
     script = f"""{contained} sh -c 'sh -c "kill -9 \\$\\$"; true'; sleep 0.1

@@ -18,7 +18,6 @@ enum {
 };
 
 static uint64_t starting_peak;
-static uint32_t pid_namespace;
 static bool command_recorded;
 
 static uint64_t reported_peak(void) {
@@ -45,12 +44,17 @@ static uint64_t read_start_ticks(void) {
 }
 
 static void describe_namespace(struct arena_header *header) {
-    // A child that can see its parent is in the same one, and is spared /proc.
-    if (!(header->flags & ARENA_FORKED) || !header->parent_pid)
+    static uint32_t pid_namespace; // of `known_pid`; a forked child inherits both
+    static pid_t known_pid;
+    bool young = header->pid < YOUNG_PIDS;
+    // A child that sees its parent under the same pid is in the same namespace, and is spared
+    // /proc.
+    if (young || !known_pid || header->parent_pid != known_pid)
         pid_namespace = own_pid_namespace();
+    known_pid = header->pid;
     header->pid_namespace = pid_namespace;
     // Containers that follow each other repeat both the namespace's number and the first pids.
-    if (header->pid < YOUNG_PIDS)
+    if (young)
         header->start_ticks = read_start_ticks();
 }
 

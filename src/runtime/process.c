@@ -46,7 +46,9 @@ bool process_is_in_run(void) {
 }
 
 bool process_is_recorded(void) {
-    return recorded_pid && recorded_pid == kernel_pid();
+    // A bare clone into a new container can have its parent's pid, but never its arena.
+    return recorded_pid && recorded_pid == kernel_pid() &&
+           (recorded_pid != 1 || kernel_can_read(arena, sizeof arena->magic));
 }
 
 uint64_t process_cpu_ns(void) {

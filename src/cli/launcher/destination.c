@@ -99,13 +99,22 @@ static bool clear_the_way(struct destination *destination, struct error *error) 
     return move_aside(destination, error);
 }
 
-// Nothing tells whether a process on another host is alive, except that it goes on writing.
+static bool is_out_of_sight(const struct launch_record *record) {
+    struct containers containers = {0};
+    bool seen =
+        is_this_host(record->host) && can_see_into(&containers, (uint32_t)record->pid_namespace);
+    containers_free(&containers);
+    return !seen;
+}
+
+// Nothing tells whether a process on another host, or in the next container, is alive, except that
+// it goes on writing.
 static bool is_written_from_afar(const char *directory) {
     struct launch_record record;
     struct error ignored;
     struct stat status;
     bool written = launch_record_read(&record, directory, &ignored) && record.run_id &&
-                   !record.program_pid && !is_this_host(record.host) &&
+                   !record.program_pid && is_out_of_sight(&record) &&
                    stat(directory, &status) == 0 && time(NULL) - status.st_mtime < SILENCE_SECONDS;
     launch_record_free(&record);
     return written;
