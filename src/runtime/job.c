@@ -17,7 +17,7 @@
 _Static_assert((int)JOB_UNKNOWN == (int)ARENA_UNSET, "a place is stored as it is");
 
 static struct job_place place = {.rank = JOB_UNKNOWN, .size = JOB_UNKNOWN};
-static bool in_launcher;
+static bool in_launcher, spawned;
 static uint32_t host_cores;
 
 // Spares most processes a look into /proc, which is slow the first time.
@@ -59,10 +59,17 @@ static void record_affinity(void) {
     LIVE_SET(arena->allowed_cores, (uint32_t)CPU_COUNT(&cores));
 }
 
+// These are what MPI_Comm_get_parent goes by, in Open MPI and in MPICH's family.
+static bool has_parent_job(void) {
+    return job_variable(environ, "OMPI_PARENT_PORT") || job_number(environ, "PMI_SPAWNED") > 0;
+}
+
 void job_start(void) {
     in_launcher = may_be_launcher() && executable_is_launcher();
-    if (!in_launcher && job_find_place(environ, &place))
-        host_cores = count_cores();
+    if (in_launcher || !job_find_place(environ, &place))
+        return;
+    host_cores = count_cores();
+    spawned = has_parent_job();
 }
 
 bool job_in_launcher(void) {
@@ -74,7 +81,7 @@ void job_describe(struct arena_header *header) {
     header->job_size = place.size;
     header->job_key = place.key;
     header->host_cores = host_cores;
-    header->flags |= in_launcher ? ARENA_LAUNCHER : 0;
+    header->flags |= (in_launcher ? ARENA_LAUNCHER : 0) | (spawned ? ARENA_SPAWNED : 0);
 }
 
 static void save(void) {

@@ -3,6 +3,7 @@
 #include "cli/launcher/descriptors.h"
 #include "cli/launcher/program.h"
 #include "cli/launcher/relay.h"
+#include "formats/rundir/rundir.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,7 +17,8 @@
 #define LONGEST_WAIT_NS (3600 * UINT64_C(1000000000))
 
 enum {
-    STRAGGLER_WAIT_NS = 250 * 1000 * 1000,
+    STRAGGLER_WAIT_MS = 250,
+    SPAWNED_WAIT_MS = 10000,
     STRAGGLER_PAUSE_US = 2000
 };
 
@@ -126,8 +128,8 @@ static void supervise(struct relay *relay, struct shared_pipe pipe, struct vigil
 }
 
 // Helpers often end a moment after their program, above all when one signal ends them all.
-static void await_stragglers(struct child_outcome *outcome) {
-    uint64_t deadline = now_ns() + STRAGGLER_WAIT_NS;
+static void await_stragglers(struct child_outcome *outcome, uint64_t ms) {
+    uint64_t deadline = now_ns() + ms * 1000000;
     for (reap(outcome); outcome->outlived && now_ns() < deadline; reap(outcome))
         usleep(STRAGGLER_PAUSE_US);
 }
@@ -146,7 +148,11 @@ int child_run(const char *path, const char *const *words, const struct inheritan
         supervise(&relay, descriptors_release(destination->file), vigil, outcome);
     outcome->wall_ns = now_ns() - started;
     relay_finish(&relay);
-    await_stragglers(outcome);
+    await_stragglers(outcome, STRAGGLER_WAIT_MS);
+    // Without mpirun, nobody else waits for the ranks that the program spawned, or their daemon.
+    if (outcome->outlived && !outcome->status &&
+        rundir_count_ranks(destination->directory).any_spawned)
+        await_stragglers(outcome, SPAWNED_WAIT_MS);
     return cause;
 }
 

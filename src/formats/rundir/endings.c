@@ -112,13 +112,21 @@ static char *fate_of(const struct image *image) {
                                                           : NULL;
 }
 
+// Open MPI's daemon ends the spawned ranks that are still there when their parent has finished.
+static bool was_left_over(const struct launch_record *launch, const struct image *image) {
+    return (image->header.flags & ARENA_SPAWNED) && image->header.ending == ARENA_SIGNALED &&
+           image->header.end_code == SIGTERM && launch->program_pid && launch->wait_status == 0;
+}
+
 // Returns whether any rank was cut short.
-static bool warn_of_ranks(struct profile *profile, const struct roster *roster) {
+static bool warn_of_ranks(struct profile *profile, const struct launch_record *launch,
+                          const struct roster *roster) {
     struct dictionary fates = {0};
     struct rank_list ranks[MAX_FATES + 1] = {0};
     for (size_t i = 0; i < roster->members.count; i++) {
         const struct member *member = &roster->members.items[i];
-        char *fate = member->leads && member->image->last ? fate_of(member->image) : NULL;
+        bool judged = member->leads && member->image->last && !was_left_over(launch, member->image);
+        char *fate = judged ? fate_of(member->image) : NULL;
         if (!fate)
             continue;
         uint32_t id = dictionary_intern(&fates, fate, strlen(fate));
@@ -271,7 +279,7 @@ static void warn_of_lost_execs(struct profile *profile, const struct dismissals 
 void describe_endings(struct profile *profile, const struct inventory *inventory,
                       const struct roster *roster) {
     const struct image *program = roster->is_job ? job_program(roster) : main_image(inventory);
-    bool explained = roster->is_job && warn_of_ranks(profile, roster);
+    bool explained = roster->is_job && warn_of_ranks(profile, &inventory->launch, roster);
     describe_main_ending(profile, &inventory->launch, program, explained);
     warn_of_unsaved_ends(profile, inventory, explained ? NULL : program);
     struct dismissals dismissals = dismissals_read(inventory);

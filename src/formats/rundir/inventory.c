@@ -169,6 +169,10 @@ bool image_has_ended(const struct image *image) {
     return image->header.ending == ARENA_EXITED || image->header.ending == ARENA_SIGNALED;
 }
 
+uint32_t image_origin(const struct image *image) {
+    return image->previous != NO_ID ? image->previous : image->parent;
+}
+
 static uint64_t key_in(const char *host, uint32_t pid_namespace, int32_t pid) {
     return hash_bytes(host, strlen(host)) + id_pair(pid_namespace, (uint32_t)pid);
 }

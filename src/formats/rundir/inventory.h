@@ -49,7 +49,8 @@ uint64_t inventory_start_unix_ns(const struct inventory *inventory);  // 0 when 
 bool inventory_has_other_launcher(const struct inventory *inventory); // alive, and not the caller
 // Whether it has the pid of the process that the launcher started, which is known once that ends.
 bool inventory_was_launched(const struct inventory *inventory, const struct image *image);
-bool image_has_ended(const struct image *image); // by exit or by a signal, as its arena says
+bool image_has_ended(const struct image *image);  // by exit or by a signal, as its arena says
+uint32_t image_origin(const struct image *image); // the earlier one that it came from, or NO_ID
 // Equal for a pid, or a negated process group, in the same namespace of the same host.
 uint64_t process_key(const struct arena_header *header, int32_t pid);
 // As arena_file_read.

@@ -102,14 +102,29 @@ static const struct arena_header *leading_header(const struct roster_rank *rank)
     return &rank->members[0].image->header;
 }
 
+// Ranks that are spawned after this may only be taking the place of others.
+static uint64_t first_departure_unix_ns(const struct roster *roster) {
+    uint64_t first = UINT64_MAX;
+    for (size_t i = 0; i < roster->ranks.count; i++) {
+        const struct arena_header *header = leading_header(&roster->ranks.items[i]);
+        uint64_t end = header->start_unix_ns + (header->end_ns - header->start_ns);
+        if (header->end_ns && end < first)
+            first = end;
+    }
+    return first;
+}
+
 // Groups ranks by their host, or by the cores of it to which they are bound. Returns the first
 // group that has too few, and counts them all.
 static struct core_group find_crowds(const struct profile *profile, const struct roster *roster,
                                      bool by_binding, size_t *count) {
     struct id_map first_in_group = {0};
     struct core_group *groups = allocate(roster->ranks.count, sizeof *groups), first = {0};
+    uint64_t departure = first_departure_unix_ns(roster);
     for (uint32_t i = 0; i < roster->ranks.count; i++) {
         const struct arena_header *header = leading_header(&roster->ranks.items[i]);
+        if ((header->flags & ARENA_SPAWNED) && header->start_unix_ns > departure)
+            continue;
         text_id host = profile->ranks.items[i].host;
         uint32_t cores = by_binding ? header->allowed_cores : header->host_cores;
         uint64_t key = id_pair(host, by_binding ? header->first_core << 16 | cores : 0);

@@ -7,6 +7,7 @@
 #include "formats/rundir/join.h"
 #include "formats/rundir/run_facts.h"
 #include "formats/rundir/rundir.h"
+#include "formats/rundir/spawned.h"
 #include "formats/rundir/usage.h"
 #include "layout/run.h"
 
@@ -123,6 +124,7 @@ static void join(struct reading *reading) {
         raise_cpu_to_samples(profile, &reading->roster, part->profile);
     }
     explain_missing_counts(profile, &reading->roster);
+    describe_spawned_ranks(profile, &reading->roster);
     describe_usage(profile, &reading->inventory, &reading->roster);
     samples_describe(profile, &samples);
     timers_describe(profile, &timers);

@@ -1,14 +1,9 @@
 #include "formats/rundir/roster.h"
 
-#define OUTSIDE NO_ID // the rank of an image that is in none
+#include "formats/rundir/spawned.h"
 
 static bool is_launcher(const struct image *image) {
     return image->header.flags & ARENA_LAUNCHER;
-}
-
-// The earlier image that it came from, or NO_ID.
-static uint32_t origin_of(const struct image *image) {
-    return image->previous != NO_ID ? image->previous : image->parent;
 }
 
 // An image tells its own rank, or takes that of the image it came from. A program that started MPI
@@ -17,8 +12,8 @@ static struct member place_image(const struct image *images, const struct member
                                  uint32_t index) {
     const struct image *image = &images[index];
     const struct arena_header *header = &image->header;
-    struct member member = {.image = image, .rank = OUTSIDE};
-    uint32_t origin = origin_of(image);
+    struct member member = {.image = image, .rank = NO_RANK};
+    uint32_t origin = image_origin(image);
     bool inherits = origin != NO_ID && !is_launcher(&images[origin]);
     if (is_launcher(image))
         return member;
@@ -41,7 +36,7 @@ static void drop_daemon_starters(const struct inventory *inventory, struct membe
         uint32_t previous = images[i].previous;
         if (is_launcher(&images[i]) && previous != NO_ID &&
             (images[previous].header.flags & ARENA_FORKED) && !images[previous].header.mpi_began_ns)
-            placed[previous].rank = OUTSIDE;
+            placed[previous].rank = NO_RANK;
     }
 }
 
@@ -50,13 +45,13 @@ static void drop_daemon_starters(const struct inventory *inventory, struct membe
 static bool drop_jobs_without_mpi(struct member *placed, size_t count) {
     struct id_map used = {0};
     for (size_t i = 0; i < count; i++)
-        if (placed[i].rank != OUTSIDE && placed[i].image->header.mpi_began_ns)
+        if (placed[i].rank != NO_RANK && placed[i].image->header.mpi_began_ns)
             id_map_intern(&used, placed[i].job, 0);
     bool any = used.count > 0;
     for (size_t i = 0; any && i < count; i++) {
         uint64_t key = placed[i].image->header.job_key;
         if (key && key == placed[i].job && id_map_find(&used, key) == NO_ID)
-            placed[i].rank = OUTSIDE;
+            placed[i].rank = NO_RANK;
     }
     id_map_free(&used);
     return any;
@@ -69,23 +64,23 @@ static void drop_starting_jobs(const struct inventory *inventory, struct member 
     uint32_t *enclosing = allocate(count, sizeof *enclosing); // the nearest image in a rank
     struct id_map starters = {0};
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t origin = origin_of(&images[i]);
+        uint32_t origin = image_origin(&images[i]);
         uint32_t outer = origin == NO_ID ? NO_ID : enclosing[origin];
-        enclosing[i] = placed[i].rank == OUTSIDE ? outer : i;
+        enclosing[i] = placed[i].rank == NO_RANK ? outer : i;
         if (enclosing[i] == i && outer != NO_ID && images[i].header.job_key &&
             images[outer].header.job_key && placed[outer].job != placed[i].job)
             id_map_intern(&starters, placed[outer].job, 0);
     }
     for (size_t i = 0; i < count; i++)
         if (id_map_find(&starters, placed[i].job) != NO_ID)
-            placed[i].rank = OUTSIDE;
+            placed[i].rank = NO_RANK;
     id_map_free(&starters);
     free(enclosing);
 }
 
 static bool has_rank(const struct member *placed, size_t count) {
     for (size_t i = 0; i < count; i++)
-        if (placed[i].rank != OUTSIDE)
+        if (placed[i].rank != NO_RANK)
             return true;
     return false;
 }
@@ -94,7 +89,7 @@ static bool has_rank(const struct member *placed, size_t count) {
 static void make_one_rank(const struct inventory *inventory, struct member *placed) {
     size_t count = inventory->images.count;
     for (size_t i = 0; i < count; i++)
-        placed[i].rank = is_launcher(placed[i].image) ? OUTSIDE : 0;
+        placed[i].rank = is_launcher(placed[i].image) ? NO_RANK : 0;
     drop_daemon_starters(inventory, placed);
     if (!has_rank(placed, count))
         for (size_t i = 0; i < count; i++)
@@ -119,8 +114,8 @@ static void group_by_rank(struct roster *roster) {
             VECTOR_PUSH(roster->ranks, (struct roster_rank){member->rank, member, 0});
         roster->ranks.items[roster->ranks.count - 1].count++;
         int32_t size = roster->is_job ? member->image->header.job_size : 1;
-        if (size > 0 && (uint32_t)size > roster->size)
-            roster->size = (uint32_t)size;
+        if (size > 0 && member->first_rank + (uint32_t)size > roster->size)
+            roster->size = member->first_rank + (uint32_t)size;
         if (member->rank >= roster->size)
             roster->size = member->rank + 1;
     }
@@ -175,10 +170,12 @@ void roster_make(struct roster *roster, const struct inventory *inventory) {
     if (!roster->has_counts)
         drop_starting_jobs(inventory, placed);
     roster->is_job = has_rank(placed, count);
-    if (!roster->is_job)
+    if (roster->is_job)
+        number_spawned_ranks(inventory, placed);
+    else
         make_one_rank(inventory, placed);
     for (size_t i = 0; i < count; i++)
-        if (placed[i].rank == OUTSIDE)
+        if (placed[i].rank == NO_RANK)
             roster->outside_cpu_ns += (double)placed[i].image->header.cpu_ns;
         else
             VECTOR_PUSH(roster->members, placed[i]);

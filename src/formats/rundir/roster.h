@@ -4,11 +4,14 @@
 
 #include "formats/rundir/inventory.h"
 
+#define NO_RANK NO_ID // of an image that is in none, while the roster is being made
+
 struct member {
     const struct image *image;
-    uint32_t rank; // its number
-    uint64_t job;  // tells apart the jobs of one run
-    bool leads;    // is of the process that called MPI_Init, or else of the main one
+    uint32_t rank;       // its number
+    uint32_t first_rank; // the number of its world's rank 0, which is 0 unless that was spawned
+    uint64_t job;        // tells apart the jobs of one run
+    bool leads;          // is of the process that called MPI_Init, or else of the main one
 };
 
 struct roster_rank {

@@ -78,8 +78,10 @@ struct rundir_ranks rundir_count_ranks(const char *path) {
     roster_make(&roster, &inventory);
     struct rundir_ranks ranks = {.size = roster.size,
                                  .missing = roster.size - (uint32_t)roster.ranks.count};
-    for (size_t i = 0; i < roster.ranks.count; i++)
+    for (size_t i = 0; i < roster.ranks.count; i++) {
         ranks.running += may_be_running(&roster.ranks.items[i]);
+        ranks.any_spawned |= roster.ranks.items[i].members->first_rank > 0;
+    }
     roster_free(&roster);
     inventory_free(&inventory);
     return ranks;

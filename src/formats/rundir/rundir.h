@@ -31,6 +31,7 @@ struct rundir_ranks {
     uint32_t size;    // as far as the arenas tell: 1 without a job, and 0 without an arena
     uint32_t missing; // ranks without an arena
     uint32_t running; // ranks with a process that is alive, or is out of sight and has not ended
+    bool any_spawned; // by MPI_Comm_spawn
 };
 
 // Reads the arenas' headers alone.
