@@ -74,6 +74,9 @@ static void warn_of_room(struct profile *profile, const struct sample_totals *to
     static const char no_space[] =
         "The recording ran out of room (a full disk, or a limit on files or memory), so new timers "
         "are left out or under [overflow]";
+    // A snapshot that could not be replaced has had its warning, and shows nothing of this.
+    if ((totals->flags & ARENA_STALE) && totals->overflow_ns == 0)
+        return;
     if ((totals->flags & ARENA_NO_SPACE) && totals->overflow_ns > 0)
         profile_warn(profile, "%s, and %s of the sampled time is there, without a stack.", no_space,
                      share(totals, totals->overflow_ns).text);
