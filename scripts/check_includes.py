@@ -10,7 +10,8 @@ SOURCES = Path(__file__).resolve().parent.parent / "src"
 # A layer may include itself, these, and whatever these may include.
 BENEATH: dict[str, list[str]] = {
     "layout": [],
-    "runtime": ["layout"],
+    "preflight": ["layout"],
+    "runtime": ["preflight"],
     "adapters": ["runtime"],
     "base": [],
     "model": ["base"],
@@ -18,7 +19,7 @@ BENEATH: dict[str, list[str]] = {
     "formats": ["model", "layout", "symbols"],
     "analysis": ["model"],
     "views": ["analysis"],
-    "cli": ["formats", "views"],
+    "cli": ["formats", "views", "preflight"],
 }
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 

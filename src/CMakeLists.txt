@@ -36,6 +36,7 @@ set_target_properties(nestprof_cli PROPERTIES OUTPUT_NAME nestprof INSTALL_RPATH
 target_link_libraries(nestprof_cli PRIVATE nestprof_offline ${CMAKE_DL_LIBS})
 install(TARGETS nestprof_cli RUNTIME DESTINATION bin)
 add_subdirectory(cli/mpi_team)
+add_subdirectory(preflight)
 
 # The page's scripts become one, with main.js last; see views/embed.h.
 set(web ${PROJECT_SOURCE_DIR}/web)

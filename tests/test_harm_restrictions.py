@@ -46,7 +46,7 @@ def test_filters_are_checked_for_every_call_that_the_runtime_makes():
     runtime = ROOT / "src" / "runtime"
     made = {
         name
-        for source in runtime.rglob("*.[ch]")
+        for source in (*runtime.rglob("*.[ch]"), *runtime.with_name("preflight").glob("*.c"))
         for name in re.findall(r"\bsyscall\(\s*SYS_(\w+)", source.read_text())
     }
     checked = set(re.findall(r"SYS_(\w+)", (runtime / "seccomp_filter.c").read_text()))

@@ -27,7 +27,9 @@ static int prepare(struct run *run, struct error *error) {
     if (cause)
         return program_failure(name, cause, error);
     run->library = preload_find(RUN_LIBRARY, error);
-    if (!run->library || !program_check(run->program, run->library, error) || !claim(run, error))
+    run->unfit = run->library && program_is_unfit(run->program, run->library, error);
+    if (!run->library || run->unfit || !program_check(run->program, run->library, error) ||
+        !claim(run, error))
         return EXIT_BAD_INPUT;
     preload_add(run->library);
     preload_add_shim(run->library, RUN_UNVERSIONED_LIBRARY);
@@ -58,13 +60,21 @@ static int execute(struct run *run, struct error *error) {
     return program_failure(run->program, cause, error);
 }
 
-// A job may have queued for days, so it does not fail for want of a place for its profile. Returns
-// only on failure.
+// A job may have queued for days, so it does not fail for want of a profile. Returns only on
+// failure.
 static int run_unrecorded(const struct run *run, struct error *error) {
     if (!run->in_job || run->place.rank == 0)
         say("the program runs unrecorded: %s", error->message);
     int cause = child_exec(run->program, run->arguments->operands.items, &run->inheritance);
     return program_failure(run->program, cause, error);
+}
+
+static void spare_if_unfit(const char *program) {
+    struct error ignored;
+    char *library = installed_library(RUN_LIBRARY);
+    if (library && program_is_unfit(program, library, &ignored))
+        preload_remove();
+    free(library);
 }
 
 // Becomes the program, as a rank of the run that encloses the job. Returns only on failure.
@@ -74,6 +84,7 @@ static int join_enclosing_run(const struct arguments *arguments) {
     int cause = remote_find_program(words[0], &program);
     if (!cause) {
         remote_import();
+        spare_if_unfit(program);
         execvp(program, (char *const *)words);
         cause = errno;
     }
@@ -101,7 +112,7 @@ static int run_command(const struct arguments *arguments) {
     int failure = prepare(&run, &error);
     if (!failure)
         failure = execute(&run, &error);
-    else if (run.destination.unwritable)
+    else if (run.unfit || run.destination.unwritable)
         failure = run_unrecorded(&run, &error);
     if (failure && run.in_job)
         job_say_once(&run.place, error.message);

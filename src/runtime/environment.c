@@ -25,6 +25,7 @@ static struct search_list library_path = {
     .name = "LD_LIBRARY_PATH", .separators = ":;", .ours = ""};
 static char *our_variables[MAX_VARIABLES + 1] SMALL_VARIABLE;
 static size_t our_count;
+static struct preflight preflight;
 
 // The usual storage shares the page of the small variables, and so costs no page fault.
 static char usual_storage[1024] SMALL_VARIABLE, large_storage[8 * PATH_MAX];
@@ -61,6 +62,10 @@ const char *environment_remembered(const char *name) {
     return environment_find(our_variables, name) ?: "";
 }
 
+const struct preflight *environment_preflight(void) {
+    return &preflight;
+}
+
 // Moves `item` to the start of the next item, and returns its length: 0 at the end.
 static size_t next_item(const char **item, const char *separators) {
     // Not strspn and strcspn, whose code and tables would cost every process two page faults.
@@ -70,6 +75,11 @@ static size_t next_item(const char **item, const char *separators) {
     while (!strchr(separators, (*item)[length]))
         length++;
     return length;
+}
+
+static bool is_our_library(const char *item, size_t length) {
+    const char *slash = memrchr(item, '/', length);
+    return string_starts_with(slash ? slash + 1 : item, "libnestprof");
 }
 
 static void remember_variables(void) {
@@ -92,6 +102,14 @@ static void remember_own_folder(void) {
     if (slash)
         string_add_bytes(&folder, self.dli_fname, (size_t)(slash - self.dli_fname));
     library_path.ours = keep(&folder);
+    preflight.library = slash ? self.dli_fname : NULL;
+}
+
+static void remember_first_library(void) {
+    struct string_builder path = start_copy();
+    string_add_bytes(&path, preload.ours, (size_t)(strchrnul(preload.ours, ':') - preload.ours));
+    preflight.library = path.length ? keep(&path) : NULL;
+    overflowed |= path.overflowed;
 }
 
 static void remember_libraries(void) {
@@ -99,16 +117,17 @@ static void remember_libraries(void) {
     bool by_name = false;
     const char *item = environment_find(environ, preload.name);
     for (size_t length; item && (length = next_item(&item, preload.separators)); item += length) {
-        const char *slash = memrchr(item, '/', length);
-        if (!string_starts_with(slash ? slash + 1 : item, "libnestprof"))
+        if (!is_our_library(item, length))
             continue;
         string_add(&ours, ours.length ? ":" : "");
         string_add_bytes(&ours, item, length);
-        by_name |= !slash;
+        by_name |= !memchr(item, '/', length);
     }
     preload.ours = keep(&ours);
     if (by_name)
         remember_own_folder();
+    else
+        remember_first_library();
 }
 
 // False when the copies did not all fit.
@@ -126,6 +145,7 @@ static bool remember_in(char *space, size_t size) {
 void environment_remember(void) {
     if (!remember_in(usual_storage, sizeof usual_storage))
         remember_in(large_storage, sizeof large_storage);
+    preflight = preflight_start(preflight.library);
 }
 
 static bool lacks_ours(char *const *variables, const struct search_list *list) {
@@ -158,9 +178,19 @@ static size_t list_space(char *const *variables, const struct search_list *list)
     return strlen(list->name) + strlen(list->ours) + (theirs ? strlen(theirs) : 0) + sizeof "=:";
 }
 
-size_t environment_space(char *const *variables) {
-    return pointer_count(variables) * sizeof(char *) + list_space(variables, &preload) +
-           list_space(variables, &library_path);
+// The loader heeds the last of several, and getenv the first.
+static size_t preloads_space(char *const *variables) {
+    size_t size = 0;
+    for (; variables && *variables; variables++)
+        size += same_name(*variables, preload.name) ? strlen(*variables) + 1 : 0;
+    return size;
+}
+
+size_t environment_space(char *const *variables, bool without_ours) {
+    size_t pointers = pointer_count(variables) * sizeof(char *);
+    if (without_ours)
+        return pointers + preloads_space(variables);
+    return pointers + list_space(variables, &preload) + list_space(variables, &library_path);
 }
 
 static void put(char **variables, char *variable) {
@@ -199,5 +229,33 @@ char **environment_complete(char *const *variables, char *extra, void *space) {
     }
     if (extra)
         put(result, extra);
+    return result;
+}
+
+// False when nothing is left to preload.
+static bool copy_their_preloads(const char *variable, char *space) {
+    const char *item = strchr(variable, '=') + 1;
+    size_t name_length = (size_t)(item - variable);
+    struct string_builder copy = string_start(space, strlen(variable) + 1);
+    string_add_bytes(&copy, variable, name_length);
+    for (size_t length; (length = next_item(&item, preload.separators)); item += length)
+        if (!is_our_library(item, length)) {
+            string_add(&copy, copy.length > name_length ? ":" : "");
+            string_add_bytes(&copy, item, length);
+        }
+    return copy.length > name_length;
+}
+
+char **environment_without_ours(char *const *variables, void *space) {
+    char **result = space, **next = result, *text = (char *)(result + pointer_count(variables));
+    for (; variables && *variables; variables++) {
+        if (!same_name(*variables, preload.name)) {
+            *next++ = *variables;
+        } else if (copy_their_preloads(*variables, text)) {
+            *next++ = text;
+            text += strlen(text) + 1;
+        }
+    }
+    *next = NULL;
     return result;
 }

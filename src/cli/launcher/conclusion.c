@@ -8,6 +8,7 @@
 #include "cli/report.h"
 #include "formats/open.h"
 #include "formats/rundir/rundir.h"
+#include "formats/rundir/unfit_notes.h"
 #include "layout/run.h"
 #include "model/store.h"
 
@@ -70,6 +71,15 @@ static bool fetch_cells(struct packing *packing, const struct destination *desti
     return packing->profile;
 }
 
+// Without the report, nothing else would tell that the profile lacks whole programs.
+static void mention_unfit_programs(const struct profile *profile) {
+    for (size_t i = 0; i < profile->warnings.count; i++) {
+        const char *warning = text_of(profile, profile->warnings.items[i]);
+        if (text_starts_with(warning, UNFIT_WARNING_START))
+            say("%s", warning);
+    }
+}
+
 static void pack(const struct run *run, bool ranks_ended) {
     const struct destination *destination = &run->destination;
     // Asked first, because a process that comes or ends meanwhile leaves more than was read.
@@ -84,6 +94,8 @@ static void pack(const struct run *run, bool ranks_ended) {
     }
     // Without MPI_Init, at which ranks wait for each other, an absent rank may only be late.
     bool ranks_may_come = absent && !used_mpi(packing.profile);
+    if (option_given(run->arguments, "quiet"))
+        mention_unfit_programs(packing.profile);
     bool reports = !option_given(run->arguments, "quiet") && fetch_cells(&packing, destination);
     if (!packing.written)
         suggest_packing(destination, error.message);

@@ -10,6 +10,7 @@ struct run {
     struct inheritance inheritance;
     struct launch_record record;
     char *program, *library;
+    bool unfit; // the program cannot load the library
     struct destination destination;
     struct child_outcome outcome;
     bool in_job; // as one of several ranks

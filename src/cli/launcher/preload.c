@@ -120,10 +120,17 @@ char *preload_ours(void) {
     return select_preloads(true);
 }
 
-void preload_add(const char *libraries) {
+void preload_remove(void) {
     char *theirs = select_preloads(false);
-    setenv("LD_PRELOAD", theirs, 1);
+    if (*theirs)
+        setenv("LD_PRELOAD", theirs, 1);
+    else
+        unsetenv("LD_PRELOAD");
     free(theirs);
+}
+
+void preload_add(const char *libraries) {
+    preload_remove();
     append_to_variable("LD_PRELOAD", libraries);
     // ASan refuses to start after a preloaded library, although ours replaces no allocator.
     append_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0");

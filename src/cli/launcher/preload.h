@@ -15,6 +15,8 @@ char *installed_library(const char *name);
 // those of an enclosing run.
 void preload_add(const char *libraries);
 
+void preload_remove(void); // ours, and leaves the user's
+
 // Our part of LD_PRELOAD. The caller frees it.
 char *preload_ours(void);
 

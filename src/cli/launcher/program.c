@@ -1,10 +1,10 @@
 #include "cli/launcher/program.h"
 
 #include "base/text.h"
+#include "preflight/fitness.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <gelf.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -12,12 +12,6 @@
 #include <sys/statvfs.h>
 #include <sys/xattr.h>
 #include <unistd.h>
-
-// The kernel's limits for "#!".
-enum {
-    SCRIPT_LINE_SIZE = 256,
-    MOST_INTERPRETERS = 5
-};
 
 static int executable_error(const char *path) {
     struct stat status;
@@ -78,50 +72,6 @@ static char *interpreter_of(const char *path) {
     return length ? copy_bytes(name, length) : NULL;
 }
 
-struct elf_traits {
-    bool known; // false for a file that is unreadable or not ELF
-    bool uses_loader;
-    int machine, word_class;
-};
-
-// The loader itself has no interpreter, yet preloads. Unlike a static PIE it has a library's name.
-static bool has_soname(Elf *elf, const GElf_Phdr *dynamic) {
-    Elf_Data *data =
-        elf_getdata_rawchunk(elf, (int64_t)dynamic->p_offset, dynamic->p_filesz, ELF_T_DYN);
-    GElf_Dyn entry;
-    for (int i = 0; data && gelf_getdyn(data, i, &entry) && entry.d_tag != DT_NULL; i++)
-        if (entry.d_tag == DT_SONAME)
-            return true;
-    return false;
-}
-
-static bool uses_loader(Elf *elf) {
-    GElf_Phdr segment;
-    for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
-        if (segment.p_type == PT_INTERP ||
-            (segment.p_type == PT_DYNAMIC && has_soname(elf, &segment)))
-            return true;
-    return false;
-}
-
-static struct elf_traits elf_traits_of(const char *path) {
-    struct elf_traits traits = {0};
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file < 0)
-        return traits;
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(file, ELF_C_READ, NULL);
-    GElf_Ehdr header;
-    if (elf && gelf_getehdr(elf, &header) && header.e_phnum)
-        traits = (struct elf_traits){.known = true,
-                                     .uses_loader = uses_loader(elf),
-                                     .machine = header.e_machine,
-                                     .word_class = header.e_ident[EI_CLASS]};
-    elf_end(elf);
-    close(file);
-    return traits;
-}
-
 // The loader ignores preloaded paths only when exec really changes the privileges.
 static const char *privilege_of(const char *path) {
     struct stat status;
@@ -138,19 +88,35 @@ static const char *privilege_of(const char *path) {
     return NULL;
 }
 
-static bool check_binary(const char *path, const char *library, struct error *error) {
+static struct fitness fitness_of(const char *path, const char *library) {
+    struct preflight preflight = preflight_start(library);
+    return preflight_judge(&preflight, path);
+}
+
+static void name_script(const struct fitness *fitness, const char *path, struct error *error) {
+    if (*fitness->interpreter)
+        (void)fail_in(error, "the interpreter of %s", path);
+}
+
+bool program_is_unfit(const char *path, const char *library, struct error *error) {
+    struct fitness fitness = fitness_of(path, library);
+    if (!fitness.unfit || fitness.unfit == UNFIT_OTHER_MACHINE)
+        return false;
+    error_set(error, "%s %s, so the sampler cannot be preloaded",
+              *fitness.interpreter ? fitness.interpreter : path, unfit_words(fitness.unfit));
+    name_script(&fitness, path, error);
+    return true;
+}
+
+static bool check_binary(const char *path, const struct fitness *fitness, struct error *error) {
     const char *privilege = privilege_of(path);
     if (privilege)
         return fail(error, "%s %s, so the sampler cannot be preloaded. Profile a plain copy of it",
                     path, privilege);
-    struct elf_traits program = elf_traits_of(path), runtime = elf_traits_of(library);
-    if (!program.known)
-        return true;
-    if (runtime.known &&
-        (program.machine != runtime.machine || program.word_class != runtime.word_class))
+    if (fitness->unfit == UNFIT_32_BITS || fitness->unfit == UNFIT_OTHER_MACHINE)
         return fail(error, "%s is a %d-bit program for another architecture than this nestprof's",
-                    path, program.word_class == ELFCLASS32 ? 32 : 64);
-    if (!program.uses_loader)
+                    path, fitness->unfit == UNFIT_32_BITS ? 32 : 64);
+    if (fitness->is_static)
         return fail(error,
                     "%s is statically linked, so the sampler cannot be preloaded. Link it without "
                     "-static",
@@ -159,16 +125,10 @@ static bool check_binary(const char *path, const char *library, struct error *er
 }
 
 bool program_check(const char *path, const char *library, struct error *error) {
-    char *binary = copy_text(path), *interpreter;
-    int depth = 0;
-    for (; depth < MOST_INTERPRETERS && (interpreter = interpreter_of(binary)); depth++) {
-        free(binary);
-        binary = interpreter;
-    }
-    bool usable = check_binary(binary, library, error);
-    free(binary);
-    if (!usable && depth)
-        return fail_in(error, "the interpreter of %s", path);
+    struct fitness fitness = fitness_of(path, library);
+    bool usable = check_binary(*fitness.interpreter ? fitness.interpreter : path, &fitness, error);
+    if (!usable)
+        name_script(&fitness, path, error);
     return usable;
 }
 

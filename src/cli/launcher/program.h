@@ -14,7 +14,11 @@ enum {
 int program_find(const char *name, char **path);
 int program_find_in(const char *folders, const char *name, char **path); // in place of $PATH
 
-// Fails when the program, or the interpreter of a script, would not load `library`.
+// Whether the program, or the interpreter of a script, runs only without `library`. If so, `error`
+// says why.
+bool program_is_unfit(const char *path, const char *library, struct error *error);
+
+// Fails when either is static, privileged or for another architecture, and so would ignore it.
 bool program_check(const char *path, const char *library, struct error *error);
 
 // Words an errno of program_find or exec, and returns the exit status for it.

@@ -119,7 +119,8 @@ static bool check_preloadable(const char *program, struct error *error) {
 
 bool tool_check(enum tool tool, const char *program, struct error *error) {
     if (tool == TOOL_GPERFTOOLS)
-        return check_gperftools(error) && check_preloadable(program, error);
+        return check_gperftools(error) && check_preloadable(program, error) &&
+               !program_is_unfit(program, "/proc/self/exe", error);
     if (tool == TOOL_PERF)
         return check_installed("perf", "linux-perf, linux-tools-generic or perf", error) &&
                check_perf_allowed(error);

@@ -5,6 +5,7 @@
 #include "formats/words.h"
 #include "layout/process_identity.h"
 #include "layout/run.h"
+#include "layout/unfit.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -282,6 +283,8 @@ bool inventory_take_only(struct inventory *inventory, const char *directory,
     for (const struct dirent *entry; (entry = readdir(listing));)
         if (ends_with(entry->d_name, RUN_POOL_SUFFIX))
             take_pool(inventory, directory, entry->d_name);
+        else if (ends_with(entry->d_name, RUN_UNFIT_SUFFIX))
+            VECTOR_PUSH(inventory->leftovers, format_text("%s/%s", directory, entry->d_name));
         else
             take_file(inventory, directory, entry->d_name);
     closedir(listing);

@@ -36,7 +36,7 @@ struct inventory {
     VECTOR(struct image) images; // of this run alone, in order of their start
     size_t strangers;            // arenas of other runs
     VECTOR(char *) unreadable;   // "NAME: CAUSE" for each file that was left out
-    VECTOR(char *) leftovers;    // the paths of files that were never finished, or hold no more
+    VECTOR(char *) leftovers;    // paths of files that are unfinished, or hold no more than a name
 };
 
 // Fails only when the directory cannot be listed. Free the inventory either way.

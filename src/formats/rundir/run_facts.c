@@ -5,6 +5,7 @@
 #include "formats/rundir/endings.h"
 #include "formats/rundir/job_facts.h"
 #include "formats/rundir/liveness.h"
+#include "formats/rundir/unfit_notes.h"
 
 #include <math.h>
 #include <pwd.h>
@@ -151,6 +152,7 @@ void describe_run(struct profile *profile, const struct inventory *inventory,
             profile_text(profile, listed->members[0].image->header.host);
     }
     describe_endings(profile, inventory, roster);
+    describe_unfit_programs(profile, inventory);
     count_processes(profile, roster);
     if (roster->is_job)
         describe_job(profile, inventory, roster);

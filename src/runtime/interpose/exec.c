@@ -1,7 +1,7 @@
 // Stands in front of the exec family: ends this image's record, and keeps the next one in the run.
-// A child of vfork comes here too, so all memory is on the stack.
+// A child of vfork comes here too, so nothing here uses the heap.
 #include "layout/run.h"
-#include "runtime/environment.h"
+#include "runtime/next_image.h"
 #include "runtime/process.h"
 #include "runtime/real.h"
 #include "runtime/sampler.h"
@@ -11,17 +11,6 @@
 #include <alloca.h>
 #include <errno.h>
 #include <stdarg.h>
-
-struct target {
-    enum {
-        BY_PATH,
-        BY_SEARCH,
-        BY_DESCRIPTOR,
-        BY_DIRECTORY
-    } how;
-    const char *path;
-    int descriptor, flags;
-};
 
 static int exec_really(struct target target, char *const *arguments, char *const *variables) {
     switch (target.how) {
@@ -51,16 +40,18 @@ static char *finish_image(char *buffer, size_t capacity) {
 static int exec(struct target target, char *const *arguments, char *const *variables) {
     if (!process_is_in_run())
         return exec_really(target, arguments, variables);
-    bool recorded = process_is_recorded();
+    bool unfit = next_image_is_unfit(target), recorded = process_is_recorded();
     char buffer[sizeof RUN_ENV_CPU_SPENT + 48];
     char *cpu_spent = recorded ? finish_image(buffer, sizeof buffer) : NULL;
-    void *space = alloca(environment_space(variables));
+    struct next_image next;
+    next_image_prepare(&next, unfit, variables, cpu_spent);
     bool enforced = signal_mask_enforce();
     signal_action_before_exec();
 
-    exec_really(target, arguments, environment_complete(variables, cpu_spent, space));
+    exec_really(target, arguments, next.variables);
 
     int saved_errno = errno;
+    next_image_release(&next);
     signal_action_after_failed_exec();
     process_carry_on();
     if (recorded)

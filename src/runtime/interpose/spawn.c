@@ -1,23 +1,24 @@
 // Stands in front of the calls whose exec happens inside libc, to keep their children in the run.
 #include "runtime/environment.h"
+#include "runtime/next_image.h"
 #include "runtime/process.h"
 #include "runtime/real.h"
 #include "runtime/signal_mask.h"
 
-#include <alloca.h>
+#include <paths.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-static int spawn(__typeof__(&posix_spawn) real, pid_t *pid, const char *path,
+static int spawn(__typeof__(&posix_spawn) real, pid_t *pid, struct target target,
                  const posix_spawn_file_actions_t *actions, const posix_spawnattr_t *attributes,
                  char *const *arguments, char *const *variables) {
-    if (process_is_in_run() && !environment_is_complete(variables)) {
-        void *space = alloca(environment_space(variables));
-        variables = environment_complete(variables, NULL, space);
-    }
+    struct next_image next = {.variables = variables};
+    if (process_is_in_run())
+        next_image_prepare(&next, next_image_is_unfit(target), variables, NULL);
     bool enforced = signal_mask_enforce();
-    int error = real(pid, path, actions, attributes, arguments, variables);
+    int error = real(pid, target.path, actions, attributes, arguments, next.variables);
+    next_image_release(&next);
     if (enforced)
         signal_mask_reopen();
     return error;
@@ -26,35 +27,37 @@ static int spawn(__typeof__(&posix_spawn) real, pid_t *pid, const char *path,
 EXPORT int posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,
                        const posix_spawnattr_t *attributes, char *const arguments[],
                        char *const variables[]) {
-    return spawn(REAL(posix_spawn), pid, path, actions, attributes, arguments, variables);
+    struct target target = {.how = BY_PATH, .path = path};
+    return spawn(REAL(posix_spawn), pid, target, actions, attributes, arguments, variables);
 }
 
 EXPORT int posix_spawnp(pid_t *pid, const char *file, const posix_spawn_file_actions_t *actions,
                         const posix_spawnattr_t *attributes, char *const arguments[],
                         char *const variables[]) {
-    return spawn(REAL(posix_spawnp), pid, file, actions, attributes, arguments, variables);
+    struct target target = {.how = BY_SEARCH, .path = file};
+    return spawn(REAL(posix_spawnp), pid, target, actions, attributes, arguments, variables);
 }
 
-// system and popen take no environment, so an incomplete one is replaced for the call.
+// system and popen take no environment, so one that does not suit the shell is replaced for the
+// call.
 struct loan {
     char **original, **lent;
 };
 
 static struct loan lend_environment(void) {
     struct loan loan = {.original = environ};
-    if (!process_is_in_run() || environment_is_complete(environ))
+    if (!process_is_in_run())
+        return loan;
+    bool unfit = next_image_is_unfit((struct target){.how = BY_PATH, .path = _PATH_BSHELL});
+    if (!unfit && environment_is_complete(environ))
         return loan;
     // Another thread may keep a pointer into the list, so it is never unmapped. It is used again
     // by this thread's next call.
-    static _Thread_local void *space;
-    static _Thread_local size_t capacity;
-    size_t size = environment_space(loan.original);
-    if (size > capacity) {
-        space = kernel_allocate(2 * size);
-        capacity = space ? 2 * size : 0;
-    }
+    static _Thread_local struct reused_space reused;
+    void *space = reused_space_take(&reused, environment_space(loan.original, unfit));
     if (space)
-        environ = loan.lent = environment_complete(loan.original, NULL, space);
+        environ = loan.lent = unfit ? environment_without_ours(loan.original, space)
+                                    : environment_complete(loan.original, NULL, space);
     return loan;
 }
 
