@@ -54,8 +54,8 @@ enum arena_flag {
     ARENA_ABORTED = 1 << 6,   // called MPI_Abort
     ARENA_CUT_OFF = 1 << 7,   // called _exit with a timer of its own open
     ARENA_DISMISSES = 1 << 8, // holds an ARENA_DISMISSAL
-    ARENA_STALE = 1 << 9, // a later snapshot failed: only the flags and the ending are as new as it
-    ARENA_SPAWNED = 1 << 10, // its rank is in a world that MPI_Comm_spawn made
+    ARENA_STALE = 1 << 9,     // a later snapshot failed: only the ending is as new as that
+    ARENA_SPAWNED = 1 << 10,  // its rank is in a world that MPI_Comm_spawn made
     // The program forbade what the runtime needs. The record ends there, as an exit with no status.
     ARENA_WITHDRAWN = 1 << 15,
 };

@@ -32,6 +32,7 @@ static bool in_memory;
 static uint64_t next_growth_ns;
 static _Atomic uint64_t next_save_ns;
 static atomic_bool saving;
+static uint32_t saved_flags; // those of the snapshot on the disk
 
 static size_t chunk_start(unsigned chunk) {
     return chunk ? (size_t)FIRST_CHUNK / 2 << chunk : 0;
@@ -236,7 +237,7 @@ static void mark_snapshot_stale(struct arena_header *header) {
     int file = kernel_allows_file_size(end) ? kernel_open(path, O_WRONLY) : -1;
     if (file < 0)
         return;
-    header->flags |= ARENA_STALE;
+    header->flags = saved_flags | ARENA_STALE;
     syscall(SYS_pwrite64, file, (char *)header + start, end - start, start);
     kernel_close(file);
 }
@@ -247,7 +248,9 @@ static void write_snapshot(void *unused) {
     lock_acquire();
     struct arena_header header = *arena;
     lock_release();
-    if (!replace_snapshot(&header))
+    if (replace_snapshot(&header))
+        saved_flags = header.flags;
+    else
         mark_snapshot_stale(&header);
 }
 
