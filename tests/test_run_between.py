@@ -136,6 +136,13 @@ def test_a_signal_to_the_parent_reaches_the_caller(tmp_path, program):
     assert lines == ["finished", "told", "status 0"]
 
 
+def test_a_burst_of_signals_to_the_group_never_reaches_the_caller(tmp_path):
+    burst = """trap '' USR1
+for i in {1..20}; do for j in {1..30}; do kill -USR1 0; done; sleep .03; done"""
+    caller = 'trap "echo told" USR1; setsid "$1" run -q bash -c "$2"; echo "status $?"'
+    assert shell(caller, BINARY, burst, cwd=tmp_path).stdout == "status 0\n"
+
+
 def test_a_queued_signal_keeps_its_value(build_program, tmp_path):
     program = build_program("tell_parent.c")
     for run in ([], [BINARY, "run", "-q"]):

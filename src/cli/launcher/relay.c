@@ -86,7 +86,8 @@ void relay_pass_on(struct relay *relay, const siginfo_t *signal) {
             send_to(relay->program, signal);
     } else if (sender == OUTSIDER) {
         send_to(relay->program, signal);
-    } else if (sender == FAMILY && relay->caller && getppid() == relay->caller) {
+    } else if (sender == FAMILY && relay->caller && getppid() == relay->caller &&
+               !witness_may_have_missed(&relay->witness, signal->si_signo)) {
         send_to(relay->caller, signal);
     }
 }

@@ -15,6 +15,7 @@
 enum {
     GRACE_NS = 20 * 1000 * 1000, // batch systems signal a job's processes one by one
     ANSWER_TIMEOUT_MS = 2000,
+    DOUBT_SECONDS = 2,
     NO_SENDER = -1
 };
 
@@ -65,9 +66,19 @@ struct witness witness_start(void) {
     }
     close(ends[1]);
     if (pid > 0)
-        return (struct witness){pid, ends[0]};
+        return (struct witness){.pid = pid, .socket = ends[0]};
     close(ends[0]);
     return (struct witness){0};
+}
+
+static time_t now_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec;
+}
+
+bool witness_may_have_missed(const struct witness *witness, int number) {
+    return !witness->pid || now_seconds() < witness->doubtful_until[number];
 }
 
 bool witness_saw(struct witness *witness, const siginfo_t *signal) {
@@ -75,8 +86,11 @@ bool witness_saw(struct witness *witness, const siginfo_t *signal) {
     pid_t sender;
     if (witness->pid && send(witness->socket, &signal->si_signo, sizeof(int), MSG_NOSIGNAL) > 0 &&
         poll(&answer, 1, ANSWER_TIMEOUT_MS) == 1 &&
-        read(witness->socket, &sender, sizeof sender) == sizeof sender)
+        read(witness->socket, &sender, sizeof sender) == sizeof sender) {
+        if (sender != NO_SENDER)
+            witness->doubtful_until[signal->si_signo] = now_seconds() + DOUBT_SECONDS;
         return sender == signal->si_pid;
+    }
     witness_stop(witness);
     return signal->si_code == SI_KERNEL;
 }
