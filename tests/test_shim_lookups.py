@@ -1,5 +1,7 @@
 """A program finds the names of MPI and PETSc that it finds alone, and its calls are counted."""
 
+import struct
+
 import pytest
 
 from mpi_jobs import EMPTY, LAUNCHERS, counted
@@ -106,3 +108,26 @@ def test_of_two_mpis_the_first_is_counted(nestprof, runner, reductions):
 def test_an_mpi_that_was_unloaded_gives_way(nestprof, runner, reductions, mpi):
     command = (runner, "un", reductions["openmpi"], "n", reductions[mpi])
     assert counted(nestprof, record_as_alone(nestprof, *command)) == REDUCTIONS
+
+
+def with_read_only_dynamic_section(library):
+    image = bytearray(library.read_bytes())
+    start, size, count = struct.unpack_from("<Q14xHH", image, 32)
+    for header in range(start, start + size * count, size):
+        if struct.unpack_from("<I", image, header) == (2,):  # PT_DYNAMIC
+            struct.pack_into("<I", image, header + 4, 4)  # PF_R
+    return image
+
+
+@pytest.mark.parametrize("like_a_vdso", [False, True])
+def test_a_library_that_is_linked_above_its_place(
+    nestprof, build_program, runner, reductions, like_a_vdso
+):
+    """The address is that of the vDSO of gVisor and RHEL 7, which every process there has."""
+    library = build_program("mpi_namesake.c", "-Wl,-Ttext-segment=0xffffffffff700000", shared=True)
+    if like_a_vdso:
+        image = with_read_only_dynamic_section(library)
+        library = nestprof.directory / "vdso.so"
+        library.write_bytes(image)
+    recording = record_as_alone(nestprof, runner, "n", library, "n", reductions["mpich"])
+    assert counted(nestprof, recording) == REDUCTIONS

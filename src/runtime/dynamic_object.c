@@ -8,26 +8,32 @@ static void *pointer_to(uintptr_t address) {
     return (void *)address; // NOLINT(performance-no-int-to-ptr)
 }
 
-// The loader adds the bias to the addresses in a dynamic section only where that is writable.
-static void *table_at(const struct object *object, uintptr_t address) {
-    uintptr_t bias = object->image->dlpi_addr;
-    return pointer_to(address >= bias ? address : bias + address);
+static uintptr_t distance(uintptr_t from, uintptr_t to) {
+    return from < to ? to - from : from - to;
+}
+
+// The loader adds the bias to the addresses in a dynamic section only where that is writable, so
+// the right reading is the one near the section. Size tells nothing: the vDSO of gVisor and of
+// RHEL 7 is linked above where it is loaded.
+static void *table_at(const struct object *object, const ElfW(Dyn) * entry) {
+    uintptr_t plain = entry->d_un.d_ptr, biased = plain + object->image->dlpi_addr;
+    uintptr_t section = (uintptr_t)entry;
+    return pointer_to(distance(section, plain) < distance(section, biased) ? plain : biased);
 }
 
 static void read_entry(struct object *object, const ElfW(Dyn) * entry) {
-    uintptr_t value = entry->d_un.d_val;
     if (entry->d_tag == DT_SYMTAB)
-        object->symbols = table_at(object, value);
+        object->symbols = table_at(object, entry);
     else if (entry->d_tag == DT_STRTAB)
-        object->names = table_at(object, value);
+        object->names = table_at(object, entry);
     else if (entry->d_tag == DT_GNU_HASH)
-        object->gnu_hash = table_at(object, value);
+        object->gnu_hash = table_at(object, entry);
     else if (entry->d_tag == DT_HASH)
-        object->old_hash = table_at(object, value);
+        object->old_hash = table_at(object, entry);
     else if (entry->d_tag == DT_RELA || entry->d_tag == DT_JMPREL)
-        object->relocations[entry->d_tag == DT_JMPREL].first = table_at(object, value);
+        object->relocations[entry->d_tag == DT_JMPREL].first = table_at(object, entry);
     else if (entry->d_tag == DT_RELASZ || entry->d_tag == DT_PLTRELSZ)
-        object->relocations[entry->d_tag == DT_PLTRELSZ].bytes = value;
+        object->relocations[entry->d_tag == DT_PLTRELSZ].bytes = entry->d_un.d_val;
 }
 
 // Returns whether it has symbols.
