@@ -1,17 +1,18 @@
 """`run` and `pack`: the program cannot tell, and no data is lost or mixed."""
 
 import contextlib
+import functools
 import os
 import pty
 import resource
 import shutil
 import signal
-import subprocess
 import time
 from pathlib import Path
 
 import pytest
 
+from groups import group_starter
 from support import BINARY, RUNTIME, TIMEOUT, Nestprof, execute
 
 LAST_SIGNAL = signal.SIGRTMAX - 1  # ends signal_echo
@@ -25,21 +26,8 @@ def worker(build_program):
 @pytest.fixture
 def start(tmp_path):
     """Starts `run -q ARGUMENTS` in a process group of its own, which ends with the test."""
-    with contextlib.ExitStack() as cleanup:
-
-        def end_group(process):
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-
-        def start_run(*arguments, **options):
-            pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-            options = pipes | {"preexec_fn": os.setpgrp, "cwd": tmp_path, "text": True} | options
-            process = subprocess.Popen([BINARY, "run", "-q", *arguments], **options)
-            cleanup.enter_context(process)
-            cleanup.callback(end_group, process)
-            return process
-
-        yield start_run
+    with group_starter(preexec_fn=os.setpgrp, cwd=tmp_path, text=True) as start_group:
+        yield functools.partial(start_group, BINARY, "run", "-q")
 
 
 def worked(process):

@@ -12,6 +12,7 @@ import time
 
 import pytest
 
+from groups import group_starter
 from support import BINARY, TIMEOUT, execute, require
 
 PATIENCE = 30  # seconds, for what hangs when it is broken
@@ -27,20 +28,8 @@ def run(request):
 @pytest.fixture
 def start(tmp_path):
     """Starts a command with pipes, in a session that ends with the test."""
-    with contextlib.ExitStack() as cleanup:
-
-        def end_group(process):
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-
-        def start_command(*command, **options):
-            pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-            options = pipes | {"cwd": tmp_path, "start_new_session": True} | options
-            process = cleanup.enter_context(subprocess.Popen(command, bufsize=0, **options))
-            cleanup.callback(end_group, process)
-            return process
-
-        yield start_command
+    with group_starter(cwd=tmp_path, start_new_session=True, bufsize=0) as start_group:
+        yield start_group
 
 
 def eventually(condition):
