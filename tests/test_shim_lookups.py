@@ -99,6 +99,12 @@ def test_a_namesake_is_left_alone(nestprof, build_program, runner, reductions):
     assert counted(nestprof, recording) == REDUCTIONS
 
 
+def test_a_namesake_in_a_user_of_mpi_is_left_alone(nestprof, build_program, runner):
+    plugin = build_program("mpi_namesake.c", WITH_MPI, "mpicc.mpich", shared=True)
+    recording = record_as_alone(nestprof, runner, "n", plugin)
+    assert counted(nestprof, recording) == {("", "Init"): EMPTY, ("", "Finalize"): EMPTY}
+
+
 def test_of_two_mpis_the_first_is_counted(nestprof, runner, reductions):
     command = (runner, "n", reductions["mpich"], "n", reductions["openmpi"])
     assert counted(nestprof, record_as_alone(nestprof, *command)) == REDUCTIONS

@@ -33,17 +33,18 @@ static struct search search_libraries(size_t first, const char *name) {
     return search;
 }
 
-// Serial builds of LAMMPS and MUMPS bring stubs with their own handles, and any library may have a
-// subroutine named mpi_test. Unlike tools and Fortran bindings, those need no real MPI.
+// Serial builds of LAMMPS and MUMPS bring stubs with their own handles, and any library, even one
+// that uses MPI, may have a subroutine named mpi_start. Tools and Fortran bindings call the
+// profiling names or dlsym, unless they are a whole binding over the C functions.
 static bool leads_to_mpi(const struct object *object) {
-    static const char *const prefixes[] = {"MPI_", "PMPI_", "pmpi_", "ompi_"};
-    for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
-        if (object_imports(object, prefixes[i]))
-            return true;
-    bool knows_rank =
-        object_function(object, "MPI_Comm_rank") || object_function(object, "mpi_comm_rank_");
-    return object_function(object, LIBRARY_LANDMARK) ||
-           (object_imports(object, "dlsym") && !knows_rank);
+    if (object_function(object, LIBRARY_LANDMARK) || object_imports(object, "PMPI_") ||
+        object_imports(object, "pmpi_"))
+        return true;
+    bool knows_rank = object_function(object, "MPI_Comm_rank") ||
+                      object_function(object, "mpi_comm_rank_") ||
+                      object_function(object, "mpi_comm_rank_f08_");
+    return knows_rank ? object_imports(object, "MPI_") || object_imports(object, "ompi_")
+                      : object_imports(object, "dlsym");
 }
 
 static bool defines_any(const struct object *object) {
