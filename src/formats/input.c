@@ -2,7 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/inputs.h"
-#include "formats/rank_prefix.h"
+#include "formats/margin.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -33,10 +33,11 @@ struct input {
     size_t next;       // in `text`, of the first byte that no line has taken
     size_t line_number;
     char line_end;
-    enum rank_prefix prefix;
+    struct margin margin, common_margin;
 
     struct preview preview;
-    struct buffer shown; // the preview's lines
+    struct buffer shown;             // the preview's text
+    VECTOR(struct line) whole_lines; // its lines, with their margins
     size_t previews, shown_end;
 };
 
@@ -119,6 +120,7 @@ void input_close(struct input *input) {
     VECTOR_FREE(input->raw);
     VECTOR_FREE(input->text);
     VECTOR_FREE(input->preview.lines);
+    VECTOR_FREE(input->whole_lines);
     buffer_free(&input->shown);
     free(input->path);
     free(input);
@@ -209,14 +211,32 @@ bool input_line(struct input *input, struct line *line) {
         return false;
     input->next = (size_t)((end ? end + 1 : limit) - input->text.items);
     *line = make_line(start, end ? end : limit, ++input->line_number, !end);
-    if (input->prefix != PREFIX_NONE)
-        rank_prefix_strip(input->prefix, line);
+    if (*input->margin.sample)
+        margin_strip(&input->margin, line);
     return true;
 }
 
+static void show_lines(struct input *input, const struct margin *margin) {
+    input->margin = *margin;
+    input->preview.lines.count = 0;
+    for (size_t i = 0; i < input->whole_lines.count; i++) {
+        struct line line = input->whole_lines.items[i];
+        if (*margin->sample)
+            margin_strip(margin, &line);
+        VECTOR_PUSH(input->preview.lines, line);
+    }
+}
+
+void input_follow_landmark(struct input *input, landmark_finder *find) {
+    struct margin margin = input->common_margin;
+    if (find)
+        margin_at_landmark(&margin, input->whole_lines.items, input->whole_lines.count, find);
+    if (strcmp(margin.sample, input->margin.sample) != 0)
+        show_lines(input, &margin);
+}
+
 static void split_preview(struct input *input) {
-    struct preview *preview = &input->preview;
-    preview->lines.count = 0;
+    input->whole_lines.count = 0;
     buffer_truncate(&input->shown, 0);
     buffer_add(&input->shown, input->text.items + input->next, input->text.count - input->next);
     char *start = input->shown.data, *limit = start + input->shown.size;
@@ -224,15 +244,13 @@ static void split_preview(struct input *input) {
         char *end = memchr(start, input->line_end, (size_t)(limit - start));
         if (!end && !input->ended)
             break;
-        size_t number = input->line_number + preview->lines.count + 1;
-        VECTOR_PUSH(preview->lines, make_line(start, end ? end : limit, number, !end));
+        size_t number = input->line_number + input->whole_lines.count + 1;
+        VECTOR_PUSH(input->whole_lines, make_line(start, end ? end : limit, number, !end));
         start = end ? end + 1 : limit;
     }
     input->shown_end = input->next + (size_t)(start - input->shown.data);
-    if (input->prefix == PREFIX_NONE)
-        input->prefix = rank_prefix_of(preview->lines.items, preview->lines.count);
-    for (size_t i = 0; i < preview->lines.count; i++)
-        rank_prefix_strip(input->prefix, &preview->lines.items[i]);
+    input->common_margin = margin_in_common(input->whole_lines.items, input->whole_lines.count);
+    show_lines(input, &input->common_margin);
 }
 
 const struct preview *input_preview(struct input *input) {

@@ -1,5 +1,5 @@
 // What a reader reads: whole bytes, or lines that are the same however the file was kept. Gone from
-// a line are compression, UTF-16, a byte-order mark, any line ending, and a launcher's rank prefix.
+// a line are compression, UTF-16, a byte-order mark, any line ending, and the margin (margin.h).
 #ifndef NESTPROF_FORMATS_INPUT_H
 #define NESTPROF_FORMATS_INPUT_H
 
@@ -56,6 +56,13 @@ const struct preview *input_preview(struct input *input);
 const struct preview *input_last_preview(const struct input *input); // the same stretch again
 // If most of the stretch is the start of a line, goes on to show that line too, but no bytes.
 bool input_lengthen_preview(struct input *input);
+
+// Where a format's own text starts, if the line is one by which the format is known; else NULL.
+typedef const char *landmark_finder(const char *line);
+
+// From the stretch on, takes off the margin that its first landmark shows. Without one, or with
+// NULL, and in each new stretch, that is the margin which most lines have.
+void input_follow_landmark(struct input *input, landmark_finder *find);
 
 // Use one of these two. Lines start at the latest preview. The bytes last until the input closes.
 bool input_line(struct input *input, struct line *line); // false at the end, or on a failure

@@ -38,26 +38,30 @@ static void refuse(const char *reason, struct error *error) {
     buffer_free(&known);
 }
 
-static bool find_reader(const struct preview *preview, bool is_start, size_t *index) {
-    for (*index = 0; *index < COUNT_OF(readers); ++*index)
-        if ((is_start || readers[*index]->anywhere) && readers[*index]->recognise(preview))
-            return true;
-    return false;
+static const struct reader *find_reader(struct input *input, bool is_start) {
+    for (size_t i = 0; i < COUNT_OF(readers); i++) {
+        if (!is_start && !readers[i]->anywhere)
+            continue;
+        input_follow_landmark(input, readers[i]->landmark);
+        if (readers[i]->recognise(input_last_preview(input)))
+            return readers[i];
+    }
+    return NULL;
 }
 
 static const struct reader *recognise(struct input *input, struct error *error) {
     const struct preview *preview = input_preview(input);
     bool empty = !preview->size && !preview->lines.count;
-    size_t index;
-    bool found = find_reader(preview, true, &index);
+    const struct reader *found = find_reader(input, true);
     if (!found && input_lengthen_preview(input)) // one deep stack can fill a stretch
-        found = find_reader(preview, true, &index);
-    while (!found && !preview->is_last)
-        found = find_reader(preview = input_preview(input), false, &index);
-    if (found)
-        return readers[index];
-    refuse(empty ? "the file is empty" : "unknown format", error);
-    return NULL;
+        found = find_reader(input, true);
+    while (!found && !preview->is_last) {
+        preview = input_preview(input);
+        found = find_reader(input, false);
+    }
+    if (!found)
+        refuse(empty ? "the file is empty" : "unknown format", error);
+    return found;
 }
 
 struct profile *read_any_format(struct input *input, struct error *error) {
