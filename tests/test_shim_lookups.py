@@ -129,7 +129,7 @@ def with_read_only_dynamic_section(library):
 def test_a_library_that_is_linked_above_its_place(
     nestprof, build_program, runner, reductions, like_a_vdso
 ):
-    """The address is that of the vDSO of gVisor and RHEL 7, which every process there has."""
+    """The address is that of the vDSO of gVisor, which every process there has."""
     library = build_program("mpi_namesake.c", "-Wl,-Ttext-segment=0xffffffffff700000", shared=True)
     if like_a_vdso:
         image = with_read_only_dynamic_section(library)

@@ -13,8 +13,8 @@ static uintptr_t distance(uintptr_t from, uintptr_t to) {
 }
 
 // The loader adds the bias to the addresses in a dynamic section only where that is writable, so
-// the right reading is the one near the section. Size tells nothing: the vDSO of gVisor and of
-// RHEL 7 is linked above where it is loaded.
+// the right reading is the one near the section. Size tells nothing: the vDSO of gVisor is linked
+// above where it is loaded.
 static void *table_at(const struct object *object, const ElfW(Dyn) * entry) {
     uintptr_t plain = entry->d_un.d_ptr, biased = plain + object->image->dlpi_addr;
     uintptr_t section = (uintptr_t)entry;

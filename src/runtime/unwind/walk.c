@@ -44,14 +44,13 @@ void walk_begin(struct walk *walk, const struct position *leaf, struct unwind_bo
         reader_init(&walk->memory, 0, 0);
 }
 
-static const struct module *module_around(struct walk *walk, uintptr_t address, bool running) {
+static const struct module *module_around(struct walk *walk, uintptr_t address,
+                                          enum likelihood likelihood) {
     for (size_t i = 0; i < walk->modules_met && i < WALK_MODULES; i++)
         if (range_holds(walk->modules[i].object.extent, address))
             return &walk->modules[i];
-    enum likelihood otherwise =
-        walk->vain_searches < MOST_VAIN_SEARCHES ? PERHAPS_RETURN_ADDRESS : PROBABLY_DATA;
     struct module *module = &walk->modules[walk->modules_met % WALK_MODULES];
-    if (!modules_find(address, running ? SURELY_CODE : otherwise, module)) {
+    if (!modules_find(address, likelihood, module)) {
         walk->vain_searches++;
         return NULL;
     }
@@ -61,7 +60,8 @@ static const struct module *module_around(struct walk *walk, uintptr_t address, 
 
 // The module whose code holds `address`, or NULL. Valid until the next call on this walk.
 static const struct module *walk_module(struct walk *walk, uintptr_t address, bool running) {
-    const struct module *module = module_around(walk, address, running);
+    const struct module *module =
+        module_around(walk, address, running ? SURELY_CODE : PERHAPS_RETURN_ADDRESS);
     return module && range_holds(module->object.code, address) ? module : NULL;
 }
 
@@ -136,8 +136,11 @@ static bool can_be_returned_to(const struct rule *rule) {
 bool walk_is_return_address(struct walk *walk, uintptr_t address) {
     if (address == coroutine_return)
         return true;
-    const struct module *module = walk_module(walk, address - 1, false);
-    if (!module)
+    // Only a scan gives up: a walk that did so would lose a library that no sample has met yet.
+    const struct module *module = module_around(
+        walk, address - 1,
+        walk->vain_searches < MOST_VAIN_SEARCHES ? PERHAPS_RETURN_ADDRESS : PROBABLY_DATA);
+    if (!module || !range_holds(module->object.code, address - 1))
         return false;
     struct rule rule;
     find_rule(walk, module, address - 1, false, &rule);
