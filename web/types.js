@@ -20,6 +20,7 @@
  * @property {string | null} [full_name]
  * @property {string | null} [file]
  * @property {Figure} [line]
+ * @property {string | null} [note] how a hot spot's self differs from that among the functions
  */
 
 /**
@@ -29,6 +30,7 @@
  * @property {Figure} bytes
  * @property {Figure} cpu_total
  * @property {boolean} inferred
+ * @property {boolean} only_starts it starts transfers and does not wait for them
  * @property {Record<string, Figure> | null} counters
  */
 

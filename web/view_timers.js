@@ -40,6 +40,8 @@ function timerColumns(profile, { rows, total, sampled_metric: sampled }) {
     /** @type {(amount: Figure, unit: number, row: TimerNode) => Figure} */
     const rate = (amount, unit, row) => (amount ? ratio(amount / unit, row.total) : null);
     /** @param {TimerNode} row */
+    const byteRate = (row) => (row.only_starts ? null : rate(row.bytes, 2 ** 20, row));
+    /** @param {TimerNode} row */
     const ofParent = (row) => ratio(row.total, row.parent ? row.parent.total : total);
     /** @type {(name: string) => Column<TimerNode>} */
     const counter = (name) =>
@@ -57,7 +59,7 @@ function timerColumns(profile, { rows, total, sampled_metric: sampled }) {
         figureColumn("cpu_total", `Sampled ${sampled}`, (row) => row.cpu_total, inSeconds),
         figureColumn("calls", "Calls", (row) => row.calls, inCount),
         figureColumn("flop_rate", "MFlop/s", (row) => rate(row.flops, 1e6, row), inCount),
-        figureColumn("byte_rate", "MiB/s", (row) => rate(row.bytes, 2 ** 20, row), inCount),
+        figureColumn("byte_rate", "MiB/s", byteRate, inCount),
         ...[...counters].map(counter),
     ];
 }

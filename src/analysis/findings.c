@@ -121,11 +121,9 @@ bool findings_of(const struct profile *profile, const struct selection *selectio
         return true;
     }
     struct query query;
-    struct selection folded = *selection;
-    folded.fold_mpi = true;
-    if (!query_open(&query, profile, &folded, error))
+    if (!query_open(&query, profile, selection, error))
         return false;
-    list_top(&query, &findings->hottest);
+    list_hot_spots(&query, &findings->hottest);
     bool has_paths = query.table->shape == SHAPE_TREE;
     if (has_paths && (query.timed || !has_timers(profile)))
         list_outline(&query, outline_rows(findings), &findings->outline);

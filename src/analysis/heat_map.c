@@ -1,6 +1,7 @@
 #include "analysis/heat_map.h"
 
 #include "analysis/groups.h"
+#include "analysis/mpi_entries.h"
 #include "analysis/spread.h"
 
 // By the largest self on any rank, so that what is hot on one rank of many is not lost.
@@ -29,6 +30,7 @@ struct heat_map *heat_map_of(const struct query *query, struct listing *texts) {
     struct meter meter;
     uint32_t chosen[HEAT_ROWS];
     groups_assign(&groups, query, false, texts);
+    groups_end_at_mpi(&groups, query);
     plan_by_steps(&plan, query, groups.of_node, groups.labels.count);
     map->row_count = choose_rows(query, &plan, groups.labels.count, chosen);
     for (size_t row = 0; row < map->row_count; row++)

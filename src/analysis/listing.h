@@ -43,7 +43,9 @@ struct row {
     bool inlined;   // on every path of the row
     bool inferred;  // holds work of threads whose place under it, or under its parent, is inferred
     bool recursive; // stands for direct calls of itself too
-    uint32_t position; // from 1, in the whole ranking
+    bool only_starts;      // starts transfers that it does not wait for, so its time gives no rate
+    const char *self_note; // how self differs from that in `top`, or NULL
+    uint32_t position;     // from 1, in the whole ranking
     double self, total;
     double running; // self, added up along the whole ranking
     double self_samples, total_samples;

@@ -5,6 +5,8 @@
 #include "analysis/culprit.h"
 #include "analysis/tree.h"
 
+#include <strings.h>
+
 #define SMALLEST_BRANCH 0.02 // of the total
 #define SHORTEST_TRUNK 3     // rows worth folding
 #define PASSES_ON 0.85       // a call whose main callee has this much of it adds little
@@ -42,6 +44,11 @@ size_t trunk_length(const struct listing *tree, const struct selection *selectio
     return last < SHORTEST_TRUNK ? 0 : last;
 }
 
+// Fortran's name for the MPI call that ends its chain.
+static bool is_binding_of(const struct row *row, const struct row *end) {
+    return end->label.kind == ROW_MPI && !strncasecmp(row->label.name, "mpi_", 4);
+}
+
 // Of a chain of calls that pass their cost on, one row stands for all: the last in the trunk, where
 // the work divides, and elsewhere the first that the user would know.
 static size_t spokesman(const struct listing *tree, size_t first, size_t last) {
@@ -52,7 +59,8 @@ static size_t spokesman(const struct listing *tree, size_t first, size_t last) {
             last--;
         return last;
     }
-    while (first < last && is_plumbing(&rows[first].label))
+    while (first < last &&
+           (is_plumbing(&rows[first].label) || is_binding_of(&rows[first], &rows[last])))
         first++;
     return first;
 }
@@ -79,7 +87,9 @@ static int by_falling_total(const struct row *a, const struct row *b, const void
 }
 
 void list_outline(const struct query *query, size_t limit, struct listing *listing) {
-    list_tree(query, (struct tree_options){.fold_recursion = true, .threshold = SMALLEST_BRANCH},
+    list_tree(query,
+              (struct tree_options){
+                  .end_at_mpi = true, .fold_recursion = true, .threshold = SMALLEST_BRANCH},
               listing);
     bool *kept = mark_spokesmen(listing);
     uint32_t *parent = parents_of_rows(listing);

@@ -39,7 +39,7 @@ struct selection {
     // Nameless functions, whose offsets change with each build, and the insides of system libraries
     // go to their caller in the same library.
     bool fold_nameless;
-    bool fold_mpi; // samples inside a counted MPI call go to that call, not to their stack
+    bool fold_mpi; // samples inside a counted MPI call go to that call; its callers lose them
     enum grouping grouping;
 };
 

@@ -3,6 +3,7 @@
 #include "analysis/arrange.h"
 #include "analysis/groups.h"
 #include "analysis/measure.h"
+#include "analysis/mpi_entries.h"
 #include "analysis/threads.h"
 
 #include <math.h>
@@ -33,12 +34,18 @@ static void rank_rows(struct listing *listing) {
     }
 }
 
-static void list_groups(const struct query *query, bool split_stages, struct listing *listing) {
+struct top_options {
+    bool split_stages, fold_mpi;
+};
+
+static void list_groups(const struct query *query, struct top_options options,
+                        struct listing *listing) {
     struct groups groups;
     struct plan plan;
-    groups_assign(&groups, query, split_stages, listing);
+    groups_assign(&groups, query, options.split_stages, listing);
     plan_by_steps(&plan, query, groups.of_node, groups.labels.count);
     plan_count_once(&plan, query);
+    const char **notes = options.fold_mpi ? plan_fold_mpi(&plan, &groups, query) : NULL;
     bool doubtful = false;
     // PETSc's flat log counts an event inside itself once, and this table should agree with it.
     if (query->timed && query->table->shape == SHAPE_TREE &&
@@ -47,6 +54,7 @@ static void list_groups(const struct query *query, bool split_stages, struct lis
     struct row *rows = measure_rows(query, &plan, listing);
     for (size_t i = 0; i < plan.row_count; i++) {
         rows[i].label = i == plan.outside_row ? groups.outside : groups.labels.items[i];
+        rows[i].self_note = notes ? notes[i] : NULL;
         // Where a timer's parent was inferred, the timer's own time is not.
         rows[i].inferred &= !query->timed;
         doubtful |= query->table->shape == SHAPE_GRAPH && isnan(rows[i].total) && rows[i].self > 0;
@@ -57,21 +65,31 @@ static void list_groups(const struct query *query, bool split_stages, struct lis
         VECTOR_PUSH(listing->warnings, "Some functions call each other in a cycle. A call graph "
                                        "cannot give their totals, which are left blank.");
     free(rows);
+    free(notes);
     plan_free(&plan);
     groups_free(&groups);
 }
 
-void list_top_over_stages(const struct query *query, struct listing *listing) {
-    listing_start(listing, query);
-    list_groups(query, false, listing);
-    rank_rows(listing);
-}
-
-void list_top(const struct query *query, struct listing *listing) {
+static void list_ranking(const struct query *query, struct top_options options,
+                         struct listing *listing) {
     listing_start(listing, query);
     if (query->selection->grouping == BY_THREAD)
         list_threads(query, listing);
     else
-        list_groups(query, true, listing);
+        list_groups(query, options, listing);
+    rank_rows(listing);
+}
+
+void list_top(const struct query *query, struct listing *listing) {
+    list_ranking(query, (struct top_options){.split_stages = true}, listing);
+}
+
+void list_hot_spots(const struct query *query, struct listing *listing) {
+    list_ranking(query, (struct top_options){.split_stages = true, .fold_mpi = true}, listing);
+}
+
+void list_top_over_stages(const struct query *query, struct listing *listing) {
+    listing_start(listing, query);
+    list_groups(query, (struct top_options){0}, listing);
     rank_rows(listing);
 }

@@ -2,8 +2,10 @@
 
 #include "analysis/arrange.h"
 #include "analysis/measure.h"
+#include "analysis/mpi_entries.h"
 #include "analysis/paths.h"
 #include "analysis/top.h"
+#include "analysis/transfers.h"
 
 #include <math.h>
 #include <string.h>
@@ -117,6 +119,8 @@ static void measure_tree(const struct query *query, const struct plan *plan,
     }
     free(rows);
     mark_rows(query, plan, tree->rows.items);
+    if (query->timed)
+        mark_unfinished_transfers(query, plan, tree->rows.items);
 }
 
 static void find_overlap(struct loose_rows *tree, struct listing *listing) {
@@ -152,6 +156,8 @@ void list_tree(const struct query *query, struct tree_options options, struct li
     struct paths paths;
     listing_start(listing, query);
     groups_assign(&groups, query, false, listing);
+    if (options.end_at_mpi)
+        groups_end_at_mpi(&groups, query);
     if (options.inverted)
         paths_from_leaves(&paths, query, &groups, options.fold_recursion, options.threshold);
     else

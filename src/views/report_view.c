@@ -64,7 +64,10 @@ static void print_rows(const struct output *output, const struct listing *listin
             continue;
         add_share(&table, "share", GRID_NUMBER, value);
         add_value(&table, own ? "self" : "total", GRID_NUMBER, value);
-        add_name(&table, row)->depth = row->depth;
+        struct grid_cell *name = add_name(&table, row);
+        name->depth = row->depth;
+        if (row->self_note)
+            grid_note(name, row->self_note);
         if (own && table.has_stages)
             grid_add(&table.grid, "stage", GRID_MINOR_TEXT, row->label.stage)->tone = TONE_FAINT;
         if (own)

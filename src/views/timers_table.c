@@ -1,5 +1,6 @@
 #include "views/timers_table.h"
 
+#include "analysis/transfers.h"
 #include "base/quantity.h"
 #include "views/listing_cells.h"
 
@@ -23,8 +24,8 @@ static void survey(struct timers_grid *timers, const struct listing *listing) {
         const struct row *row = &listing->rows.items[i];
         timers->has_threads |= row->label.function != NO_ID && row->thread_sum > 1.001 * row->total;
         timers->has_flops |= timers->in_seconds && row->flops > 0;
-        timers->has_bytes |= timers->in_seconds && row->bytes > 0;
-        timers->has_reductions |= timers->in_seconds && row->reductions > 0;
+        timers->has_bytes |= timers->in_seconds && transfer_rate(row, row->bytes) > 0;
+        timers->has_reductions |= timers->in_seconds && transfer_rate(row, row->reductions) > 0;
         timers->has_inferred |= row->inferred;
         timers->counters = row->counters ? row->counters : timers->counters;
     }
@@ -42,9 +43,8 @@ static void add_time(struct timers_grid *timers, const char *title, enum grid_st
                                 : quantity(value, timers->table.listing->unit));
 }
 
-static void add_rate(struct timers_grid *timers, const char *title, double amount, double seconds) {
-    double rate = amount > 0 ? amount / seconds : NAN;
-    add_text(timers, title, GRID_MINOR_NUMBER, rate, in_count(rate));
+static void add_rate(struct timers_grid *timers, const char *title, double rate) {
+    add_text(timers, title, GRID_MINOR_NUMBER, rate > 0 ? rate : NAN, in_count(rate));
 }
 
 static void add_figures(struct timers_grid *timers, const struct row *row,
@@ -67,11 +67,11 @@ static void add_figures(struct timers_grid *timers, const struct row *row,
         add_time(timers, "all threads", GRID_MINOR_NUMBER,
                  row->label.function == NO_ID ? NAN : row->thread_sum);
     if (timers->has_flops)
-        add_rate(timers, "MFlop/s", row->flops * 1e-6, row->total);
+        add_rate(timers, "MFlop/s", row->flops * 1e-6 / row->total);
     if (timers->has_bytes)
-        add_rate(timers, "MiB/s", row->bytes / 0x1p20, row->total);
+        add_rate(timers, "MiB/s", transfer_rate(row, row->bytes / 0x1p20));
     if (timers->has_reductions)
-        add_rate(timers, "reduct/s", row->reductions, row->total);
+        add_rate(timers, "reduct/s", transfer_rate(row, row->reductions));
     for (size_t i = 0; timers->counters && timers->counters[i].name; i++) {
         double amount = row->counters && row->counters[i].total != 0 ? row->counters[i].total : NAN;
         add_text(timers, timers->counters[i].name, GRID_MINOR_NUMBER, amount, in_count(amount));

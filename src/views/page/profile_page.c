@@ -46,8 +46,14 @@ static void write_function(struct records *records, const void *row) {
     write_top_row(records, row);
 }
 
+static void write_hot_spot(struct records *records, const void *row) {
+    write_function(records, row);
+    record_text(records, "note", ((const struct row *)row)->self_note);
+}
+
 static void write_timer(struct records *records, const void *row) {
     record_number(records, "id", id_of(&((const struct row *)row)->label));
+    record_bool(records, "only_starts", ((const struct row *)row)->only_starts);
     write_timer_row(records, row);
 }
 
@@ -165,12 +171,11 @@ static void write_timers(struct page *page, const struct profile *profile,
 }
 
 static void write_heat_map(struct page *page, const struct profile *profile,
-                           struct selection selection) {
+                           const struct selection *selection) {
     struct json *json = &page->json;
     struct query query;
     struct error error;
-    selection.fold_mpi = true;
-    if (!query_open(&query, profile, &selection, &error))
+    if (!query_open(&query, profile, selection, &error))
         return;
     struct heat_map *map = heat_map_of(&query, &page->notes);
     json_begin_object(json, "heat");
@@ -211,7 +216,7 @@ static void write_ranks(struct page *page, const struct findings *findings,
     }
     json_begin_object(&page->json, "ranks");
     json_balance(&page->json, &balance);
-    write_heat_map(page, findings->profile, *selection);
+    write_heat_map(page, findings->profile, selection);
     json_end_object(&page->json);
     balance_free(&balance);
 }
@@ -258,7 +263,7 @@ bool write_profile_page(FILE *stream, const struct profile *profile,
     json_details(&page.json, "details", &findings);
     json_texts(&page.json, "findings", findings.sentences.items, findings.sentences.count);
     choose_rows(&findings.hottest, &(struct row_choice){.limit = HOT_SPOTS}, error);
-    json_records(&page.json, "hottest", RECORDS_OF(findings.hottest.rows, write_function));
+    json_records(&page.json, "hottest", RECORDS_OF(findings.hottest.rows, write_hot_spot));
     json_records(&page.json, "outline", RECORDS_OF(findings.outline.rows, write_timer));
     struct query query;
     if (query_open(&query, profile, selection, error)) {
