@@ -9,7 +9,7 @@ struct pattern;
 struct pattern *pattern_new(const char *text, struct error *error);
 void pattern_free(struct pattern *pattern); // accepts NULL
 
-// A name pasted from a table matches too, though `operator[]` means something else as a regex.
+// Each alternative also matches as plain text, so that names may be pasted with their signs.
 bool pattern_matches(const struct pattern *pattern, const char *name);
 const char *pattern_text(const struct pattern *pattern);
 
