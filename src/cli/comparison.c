@@ -1,4 +1,5 @@
 #include "cli/comparison.h"
+#include "cli/output_name.h"
 
 #include <string.h>
 
@@ -16,9 +17,23 @@ void runs_close(struct runs *runs) {
     VECTOR_FREE(runs->list);
 }
 
-bool has_extension(const char *path, const char *extension) {
-    const char *dot = path ? strrchr(path, '.') : NULL;
-    return dot && !strcasecmp(dot + 1, extension);
+bool output_is(const struct arguments *arguments, const char *format) {
+    return !strcmp(format_of_name(option_value(arguments, "output")), format);
+}
+
+void follow_output_name(struct view_request *request, const struct arguments *arguments) {
+    static const char *const extensions[] = {
+        [FORMAT_TEXT] = "", [FORMAT_CSV] = "csv", [FORMAT_JSON] = "json", [FORMAT_MARKDOWN] = "md"};
+    bool given = option_given(arguments, "format");
+    for (size_t format = 0; !given && format < COUNT_OF(extensions); format++)
+        if (output_is(arguments, extensions[format]))
+            request->output.format = format;
+    require_name_for(
+        option_value(arguments, "output"), extensions[request->output.format],
+        given ? "Give a name that suits --format, such as FILE.txt, .csv, .json or .md"
+              : "Give FILE.html for a page with pictures, or FILE.txt, .csv, .json or .md");
+    if (!is_for_people(&request->output) && !option_given(arguments, "rows"))
+        request->choice.limit = 0;
 }
 
 const char *redirect_output(struct view_request *request, const struct arguments *arguments,

@@ -15,7 +15,10 @@ void runs_open(struct runs *runs, const struct arguments *arguments, const char 
                size_t count);
 void runs_close(struct runs *runs);
 
-bool has_extension(const char *path, const char *extension);
+bool output_is(const struct arguments *arguments, const char *format); // by the name after -o
+
+// For a table: without --format, the name after -o chooses it. A name of another format is refused.
+void follow_output_name(struct view_request *request, const struct arguments *arguments);
 
 // Points the request's output at the file of -o, if there is one. Returns its path, or NULL.
 const char *redirect_output(struct view_request *request, const struct arguments *arguments,

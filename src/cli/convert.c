@@ -1,6 +1,7 @@
 #include "analysis/summarise.h"
 #include "base/output_file.h"
 #include "base/text.h"
+#include "cli/output_name.h"
 #include "cli/terminal.h"
 #include "cli/view_request.h"
 #include "formats/nprof/nprof.h"
@@ -27,6 +28,22 @@ static const struct exporter *find_exporter(const char *name) {
         text_add_item(&valid, exporters[i]->name);
     die("convert needs --to with one of %s%s%s", valid.data, name ? "; not " : "",
         name ? name : "");
+}
+
+static void check_name(const struct exporter *exporter, const char *path) {
+    static const char *const extensions[][2] = {{"nprof", "nprof"},
+                                                {"petsc-xml", "xml"},
+                                                {"petsc-csv", "csv"},
+                                                {"pprof", "gz"},
+                                                {"speedscope", "json"}};
+    const char *extension = "";
+    for (size_t i = 0; i < COUNT_OF(extensions); i++)
+        if (!strcmp(exporter->name, extensions[i][0]))
+            extension = extensions[i][1];
+    char advice[100];
+    snprintf(advice, sizeof advice, "For --to %s, end the name in .%s", exporter->name,
+             *extension ? extension : exporter->name);
+    require_name_for(path, extension, advice);
 }
 
 static void write_whole(const struct arguments *arguments, const struct view_request *request,
@@ -85,6 +102,7 @@ static int run_convert(const struct arguments *arguments) {
     if (!strcmp(path, "-") &&
         (exporter->opens_own_files || (exporter->binary && isatty(STDOUT_FILENO))))
         die("--to %s needs an output: -o FILE", exporter->name);
+    check_name(exporter, path);
     struct view_request request = view_request_open(arguments, arguments->operands.count, 0);
     if (exporter == &whole_profile)
         write_whole(arguments, &request, path);

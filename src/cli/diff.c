@@ -73,7 +73,7 @@ static void show(struct view_request *request, const struct arguments *arguments
     struct error error;
     bool by_timers = !nested && compare_timers(&timers, diff, sides, request->selection);
     const char *path = redirect_output(request, arguments, &file);
-    if (has_extension(path, "html")) {
+    if (output_is(arguments, "html")) {
         struct diff_options options = {.tree = true, .threshold = FLAME_THRESHOLD, .by_size = true};
         bool has_tree = compare(&tree, sides, &request->selection, options, &error);
         char *title = format_text("%s against %s", sides->runs.list.items[sides->old_count].name,
@@ -98,13 +98,15 @@ static void show(struct view_request *request, const struct arguments *arguments
 }
 
 static int run_diff(const struct arguments *arguments) {
-    bool as_page = has_extension(option_value(arguments, "output"), "html");
+    bool as_page = output_is(arguments, "html");
     struct diff_options options = {.tree = option_given(arguments, "tree") && !as_page,
                                    .threshold =
                                        option_percent(arguments, "threshold", TREE_THRESHOLD)};
     double limit = option_percent(arguments, "fail-over", NAN);
     struct view_request request =
         view_request_options(arguments, options.tree || as_page ? 0 : USUAL_ROWS);
+    if (!as_page)
+        follow_output_name(&request, arguments);
     struct sides sides = open_sides(arguments);
     struct diff diff;
     struct error error;

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "cli/job_team.h"
+#include "cli/output_name.h"
 #include "cli/packing.h"
 #include "formats/rundir/rundir.h"
 
@@ -81,8 +82,9 @@ static bool pack(const struct arguments *arguments, const char *directory, const
 static int pack_command(const struct arguments *arguments) {
     if (arguments->operands.count > 1)
         die("pack takes one run directory; name its output with -o");
-    char *directory = find_directory(arguments->operands.items[0]);
     const char *given = option_value(arguments, "output");
+    require_profile_name(given);
+    char *directory = find_directory(arguments->operands.items[0]);
     char *output = given ? copy_text(given) : default_output(directory);
     struct error error;
     bool packed = output ? pack(arguments, directory, output, &error)

@@ -8,6 +8,7 @@
 #include "cli/launcher/remote.h"
 #include "cli/launcher/settings.h"
 #include "cli/launcher/tool_run.h"
+#include "cli/output_name.h"
 #include "formats/rundir/rundir.h"
 
 #include <errno.h>
@@ -96,11 +97,12 @@ static int join_enclosing_run(const struct arguments *arguments) {
 }
 
 static int run_command(const struct arguments *arguments) {
+    const char *output = option_value(arguments, "output");
+    require_profile_name(output);
     if (option_given(arguments, "with"))
         return tool_run(arguments);
     if (option_given(arguments, "tool-option") || option_given(arguments, "rank-of"))
         die("--tool-option and --rank-of need --with");
-    const char *output = option_value(arguments, "output");
     struct job_place place;
     if (!output && remote_run_exists() && job_find_place(environ, &place))
         return join_enclosing_run(arguments);

@@ -10,8 +10,10 @@ static int run_scale(const struct arguments *arguments) {
     if (option_given(arguments, "as-ranks"))
         die("each profile is one run here. Join a run's files first: nestprof convert --as-ranks "
             "--to nprof");
-    bool as_page = has_extension(option_value(arguments, "output"), "html");
+    bool as_page = output_is(arguments, "html"), as_plot = output_is(arguments, "svg");
     struct view_request request = view_request_options(arguments, as_page ? 0 : USUAL_ROWS);
+    if (!as_page && !as_plot)
+        follow_output_name(&request, arguments);
     struct runs runs = {0};
     struct scaling scaling;
     struct error error;
@@ -25,7 +27,7 @@ static int run_scale(const struct arguments *arguments) {
     const char *title = scaling.weak ? "Weak scaling" : "Strong scaling";
     if (as_page)
         write_scaling_page(file.stream, title, &scaling);
-    else if (has_extension(path, "svg"))
+    else if (as_plot)
         write_scaling_svg(file.stream, title, &scaling);
     else
         view_scaling(&request.output, &scaling);
