@@ -84,10 +84,13 @@ bool choose_rows(struct listing *listing, const struct row_choice *choice, struc
     }
 
     bool *kept = allocate(listing->rows.count, sizeof *kept);
+    uint32_t match_depth = UINT32_MAX; // of the match that holds this row
     for (size_t i = 0; i < listing->rows.count; i++) {
         const struct row *row = &listing->rows.items[i];
-        kept[i] = (!pattern || pattern_matches(pattern, row->label.name)) &&
-                  (!where || where_holds(where, row));
+        if (!choice->whole_branches || row->depth <= match_depth)
+            match_depth =
+                !pattern || pattern_matches(pattern, row->label.name) ? row->depth : UINT32_MAX;
+        kept[i] = match_depth != UINT32_MAX && (!where || where_holds(where, row));
     }
     keep_rows(listing, kept, &ordering);
     limit_rows(listing, choice->limit);

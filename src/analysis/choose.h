@@ -8,7 +8,8 @@
 struct row_choice {
     const char *match, *where, *sort; // as the user wrote them, or NULL
     bool reverse;
-    size_t limit; // 0 for all
+    bool whole_branches; // the rows inside a match count as matches
+    size_t limit;        // 0 for all
 };
 
 // In a tree, a chosen row keeps the rows above it, siblings are sorted among themselves, and a

@@ -6,11 +6,24 @@
 
 #define USUAL_THRESHOLD 0.005
 
+static void warn_of_hidden_matches(struct listing *tree) {
+    for (size_t i = 0; i < tree->rows.count; i++)
+        if (row_is_gathered(&tree->rows.items[i])) {
+            VECTOR_PUSH(
+                tree->warnings,
+                listing_text(tree,
+                             "--match does not look into branches under %g%%; --threshold 0 does.",
+                             100 * tree->threshold));
+            return;
+        }
+}
+
 static int run_tree(const struct arguments *arguments) {
-    struct tree_options options = {.inverted = option_given(arguments, "inverted"),
-                                   .threshold =
-                                       option_percent(arguments, "threshold", USUAL_THRESHOLD)};
     struct view_request request = view_request_open(arguments, arguments->operands.count, 0);
+    bool whole = request.output.format == FORMAT_CSV;
+    struct tree_options options = {
+        .inverted = option_given(arguments, "inverted"),
+        .threshold = option_percent(arguments, "threshold", whole ? 0 : USUAL_THRESHOLD)};
     bool folds = options.threshold > 0 && request.output.format == FORMAT_TEXT;
     options.fold_recursion = folds;
     struct query query;
@@ -20,6 +33,8 @@ static int run_tree(const struct arguments *arguments) {
     if (!need_paths(&query, &error))
         die("%s: %s", request.source, error.message);
     list_tree(&query, options, &listing);
+    if (request.choice.match)
+        warn_of_hidden_matches(&listing);
     bool has_trunk = folds && !options.inverted && !request.choice.match && !request.choice.where;
     if (has_trunk && request.choice.limit)
         request.choice.limit += trunk_length(&listing, &request.selection);
@@ -45,7 +60,8 @@ const struct command command_tree = {
     .summary = "Through which call paths does the cost come?",
     .description =
         "Branches under 0.5% are gathered as `other`, and text folds direct recursion and the "
-        "trunk that every path shares; --threshold 0 shows everything. A chosen row keeps "
+        "trunk that every path shares; --threshold 0 shows everything, as CSV does. A chosen row "
+        "keeps "
         "the rows above it.",
     .example = "nestprof tree solver.nprof --under time_step\n"
                "nestprof tree solver.nprof --inverted --threshold 2",

@@ -1,6 +1,10 @@
 #include "views/listing_data.h"
 
+#include "base/buffer.h"
+
 #include <math.h>
+
+#define DEEPEST_PATH 1000 // paths grow with the square of the depth
 
 const char *const row_kind_names[] = {"function", "timer", "stage", "mpi", "other"};
 
@@ -77,4 +81,27 @@ void print_listing_data(const struct output *output, const struct listing *listi
     json_listing_header(&json, listing);
     json_records(&json, "rows", RECORDS_OF(listing->rows, write_row));
     json_end_document(&json, listing->warnings.items, listing->warnings.count);
+}
+
+struct trail {
+    struct buffer path;
+    size_t ends[DEEPEST_PATH]; // of the latest path of each depth
+};
+
+static const char *path_of_row(void *state, const void *item) {
+    struct trail *trail = state;
+    const struct row *row = item;
+    if (row->depth >= DEEPEST_PATH)
+        return NULL;
+    buffer_truncate(&trail->path, row->depth ? trail->ends[row->depth - 1] : 0);
+    buffer_printf(&trail->path, "%s%s", row->depth ? ";" : "", row->label.name);
+    trail->ends[row->depth] = trail->path.size;
+    return buffer_text(&trail->path);
+}
+
+void print_tree_csv(FILE *stream, const struct listing *tree, record_writer *write_row) {
+    struct trail trail = {0};
+    csv_records_and(stream, RECORDS_OF(tree->rows, write_row),
+                    &(struct running_column){"path", path_of_row, &trail});
+    buffer_free(&trail.path);
 }

@@ -13,5 +13,7 @@ record_writer write_top_row, write_tree_row, write_callers_row;
 void json_listing_header(struct json *json, const struct listing *listing);
 void print_listing_data(const struct output *output, const struct listing *listing,
                         record_writer *write_row);
+// Ends each row with its path: the names from the outermost down, joined by semicolons.
+void print_tree_csv(FILE *stream, const struct listing *tree, record_writer *write_row);
 
 #endif

@@ -69,14 +69,19 @@ void json_records(struct json *json, const char *key, struct record_list list) {
     json_end_array(json);
 }
 
-void csv_records(FILE *stream, struct record_list list) {
+void csv_records_and(FILE *stream, struct record_list list, const struct running_column *last) {
     void *blank = allocate(1, list.item_size);
-    list.write(&(struct records){.stream = stream, .header = true}, blank);
-    fputc('\n', stream);
-    free(blank);
-    for (size_t i = 0; i < list.count; i++) {
-        list.write(&(struct records){.stream = stream},
-                   (const char *)list.items + i * list.item_size);
+    for (size_t line = 0; line <= list.count; line++) {
+        struct records records = {.stream = stream, .header = line == 0};
+        const void *item = line ? (const char *)list.items + (line - 1) * list.item_size : blank;
+        list.write(&records, item);
+        if (last)
+            record_text(&records, last->key, line ? last->text(last->state, item) : NULL);
         fputc('\n', stream);
     }
+    free(blank);
+}
+
+void csv_records(FILE *stream, struct record_list list) {
+    csv_records_and(stream, list, NULL);
 }

@@ -29,4 +29,13 @@ void json_records(struct json *json, const char *key, struct record_list list);
 // formula gets a leading apostrophe.
 void csv_records(FILE *stream, struct record_list list);
 
+// A last column whose text depends on the items before. `text` gets each in order.
+struct running_column {
+    const char *key;
+    const char *(*text)(void *state, const void *item);
+    void *state;
+};
+
+void csv_records_and(FILE *stream, struct record_list list, const struct running_column *last);
+
 #endif

@@ -37,7 +37,7 @@ void view_timers(const struct output *output, const struct timer_table *table) {
         print_timers_header(output, table);
         print_timers_table(output, listing);
     } else if (output->format == FORMAT_CSV) {
-        print_listing_data(output, listing, write_timer_row);
+        print_tree_csv(output->stream, listing, write_timer_row);
     } else {
         struct json json = json_begin_document(output->stream);
         json_listing_header(&json, listing);

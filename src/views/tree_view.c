@@ -12,7 +12,11 @@ static void print_trunk(const struct output *output, const struct listing *listi
 }
 
 void view_tree(const struct output *output, const struct listing *listing, size_t trunk) {
-    if (!is_for_people(output)) {
+    if (output->format == FORMAT_CSV) {
+        print_tree_csv(output->stream, listing, write_tree_row);
+        return;
+    }
+    if (output->format == FORMAT_JSON) {
         print_listing_data(output, listing, write_tree_row);
         return;
     }
