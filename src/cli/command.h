@@ -13,8 +13,9 @@ struct command {
     const char *example;     // whole command lines, one to a line
     const struct option_group *groups[6];
     size_t least_operands;
-    bool options_end_at_operand;                   // the rest belongs to another program
-    bool skims;                                    // can often answer from a file's summaries alone
+    bool options_end_at_operand; // the rest belongs to another program
+    bool skims;                  // can often answer from a file's summaries alone
+    bool shows_counters;         // and so has something to say of a file that has nothing else
     int (*run)(const struct arguments *arguments); // returns the exit status
 };
 

@@ -20,5 +20,6 @@ const struct command command_info = {
     .example = "nestprof info solver.nprof",
     .groups = {&data_options, &output_options},
     .least_operands = 1,
+    .shows_counters = true,
     .run = run_info,
 };

@@ -53,5 +53,6 @@ const struct command command_report = {
     .groups = {&data_options, &row_options, &output_options},
     .least_operands = 1,
     .skims = true,
+    .shows_counters = true,
     .run = run_report,
 };

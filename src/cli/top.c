@@ -1,4 +1,5 @@
 #include "analysis/top.h"
+#include "analysis/emptiness.h"
 #include "cli/view_request.h"
 #include "cli/watch.h"
 #include "views/listing_views.h"
@@ -20,6 +21,9 @@ static void show_top(const struct view_request *request) {
     struct listing listing;
     view_request_query(request, &query);
     list_top(&query, &listing);
+    struct error error;
+    if (!need_rows(&query, &listing, &error))
+        die("%s: %s", request->source, error.message);
     view_request_choose(request, &listing);
     view_top(&request->output, &listing);
     view_request_warn(request, &listing);

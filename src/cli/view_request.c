@@ -1,5 +1,6 @@
 #include "cli/view_request.h"
 
+#include "analysis/emptiness.h"
 #include "base/text.h"
 #include "cli/terminal.h"
 #include "formats/open.h"
@@ -102,6 +103,10 @@ struct profile *open_profiles(const struct arguments *arguments, const char *con
     VECTOR_FREE(options.search_path);
     if (!profile)
         die("%s", error.message);
+    bool shows_counters =
+        arguments->command->shows_counters && profile->counters.count && profile->complete;
+    if (!need_costs(profile, &error) && !shows_counters)
+        die("%s: %s", as_shell_words(paths, count), error.message);
     return profile;
 }
 
