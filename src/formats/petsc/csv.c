@@ -41,15 +41,6 @@ static bool recognise(const struct preview *preview) {
     return false;
 }
 
-static uint32_t series_of_rank(struct petsc_log *log, uint32_t rank) {
-    while (log->profile->threads.count <= rank)
-        table_series(
-            log->table, SERIES_THREAD,
-            profile_add_thread(log->profile,
-                               (struct thread){.rank = (uint32_t)log->profile->threads.count}));
-    return rank;
-}
-
 static void add_figures(struct petsc_log *log, uint32_t series, uint32_t node,
                         const double *numbers) {
     static const enum figure order[] = {FIGURE_CALLS, FIGURE_TIME,       FIGURE_MESSAGES,
@@ -75,7 +66,7 @@ static bool add_row(struct reading *reading, size_t name_fields, const double *n
         numbers[0] < (double)log->profile->threads.count ? reading->last_rows + 1 : 1;
     reading->first_rows += numbers[0] == 0;
     reading->lists_unused |= numbers[1] == 0;
-    uint32_t series = series_of_rank(log, (uint32_t)numbers[0]);
+    uint32_t series = petsc_log_rank_series(log, (uint32_t)numbers[0]);
     bool is_summary = name_fields == 2 && !strcmp(trim(fields[1]), "summary");
     if (numbers[2] == 0 && (numbers[1] == 0 || is_summary))
         return true;
@@ -151,17 +142,6 @@ static void read_footer(struct reading *reading, struct input *input) {
     VECTOR_FREE(keys);
 }
 
-// Its missing rows would pass for zeros.
-static void drop_last_rank(struct petsc_log *log) {
-    struct series *series = &log->table->series.items[--log->table->series.count];
-    VECTOR_FREE(series->nodes);
-    VECTOR_FREE(series->values);
-    id_map_free(&series->cell_of);
-    log->profile->ranks.count = --log->profile->threads.count;
-    profile_warn(log->profile, "Rank %zu is left out, since some of its rows are missing.",
-                 log->profile->ranks.count);
-}
-
 static bool read_lines(struct reading *reading, struct input *input, struct error *error) {
     struct line line = {0};
     while (!reading->separator && input_line(input, &line))
@@ -193,7 +173,7 @@ static bool read_lines(struct reading *reading, struct input *input, struct erro
     if (lacks_rows || lacks_ranks || (reading->unfinished && profile->threads.count == 1))
         foreign_cut_short(profile, "line", line.number);
     if (lacks_rows)
-        drop_last_rank(&reading->log);
+        petsc_log_drop_last_rank(&reading->log);
     strays_warn(&reading->strays, reading->log.profile);
     return true;
 }

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#define LARGEST_FIGURE 1e50 // well within what a profile may hold
+
 struct petsc_log petsc_log_new(const char *format, enum table_shape shape) {
     struct profile *profile = foreign_profile(format);
     struct table *table = profile_add_table(profile, shape);
@@ -32,18 +34,49 @@ uint32_t petsc_log_node(struct petsc_log *log, uint32_t parent, enum function_ki
     return table_child(log->table, parent, profile_named_frame(log->profile, kind, trim(name)));
 }
 
-void petsc_log_put(struct petsc_log *log, uint32_t node, enum figure figure, enum series_kind kind,
+uint32_t petsc_log_column(struct petsc_log *log, const char *metric, const char *unit) {
+    size_t count = log->table->columns.count;
+    uint32_t column =
+        table_column(log->table, profile_metric(log->profile, metric, unit, 1, 0), COLUMN_TOTAL);
+    if (column == count)
+        table_forget_column(log->table, column);
+    return column;
+}
+
+void petsc_log_put(struct petsc_log *log, uint32_t node, uint32_t column, enum series_kind kind,
                    double value) {
     struct table *table = log->table;
     bool alone = log->profile->ranks.count == 1;
-    if (isnan(value) || (alone && kind != SERIES_MEAN))
+    value = fabs(value) <= LARGEST_FIGURE ? value : NAN;
+    // In the series of a lone rank, a node without a cell would pass for zero.
+    if (alone ? kind != SERIES_MEAN : isnan(value))
         return;
     uint32_t series =
         alone ? foreign_series(log->profile, table) : table_series(table, kind, NO_ID);
     size_t cells = table->series.items[series].nodes.count;
     double *cell = table_cell(table, series, node);
-    for (size_t i = 0; table->series.items[series].nodes.count > cells && i < FIGURES; i++)
+    bool is_new = table->series.items[series].nodes.count > cells;
+    for (size_t i = 0; is_new && i < table->columns.count; i++)
         cell[i] = node == ROOT_NODE && i == FIGURE_CALLS && kind == SERIES_MEAN ? 0 : NAN;
     // An event that stands twice has a mean, but its extremes do not add up.
-    cell[figure] = isnan(cell[figure]) ? value : kind == SERIES_MEAN ? cell[figure] + value : NAN;
+    cell[column] = isnan(cell[column]) ? value : kind == SERIES_MEAN ? cell[column] + value : NAN;
+}
+
+uint32_t petsc_log_rank_series(struct petsc_log *log, uint32_t rank) {
+    while (log->profile->threads.count <= rank)
+        table_series(
+            log->table, SERIES_THREAD,
+            profile_add_thread(log->profile,
+                               (struct thread){.rank = (uint32_t)log->profile->threads.count}));
+    return rank;
+}
+
+void petsc_log_drop_last_rank(struct petsc_log *log) {
+    struct series *series = &log->table->series.items[--log->table->series.count];
+    VECTOR_FREE(series->nodes);
+    VECTOR_FREE(series->values);
+    id_map_free(&series->cell_of);
+    log->profile->ranks.count = --log->profile->threads.count;
+    profile_warn(log->profile, "Rank %zu is left out, since some of its rows are missing.",
+                 log->profile->ranks.count);
 }

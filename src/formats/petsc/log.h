@@ -4,7 +4,7 @@
 
 #include "formats/foreign.h"
 
-// The table's columns.
+// The table's first columns.
 enum figure {
     FIGURE_TIME,
     FIGURE_CALLS,
@@ -32,8 +32,16 @@ bool petsc_log_set_ranks(struct petsc_log *log, double ranks, const char *host,
 uint32_t petsc_log_node(struct petsc_log *log, uint32_t parent, enum function_kind kind,
                         char *name);
 
+// The column of a further metric, which is unknown wherever it is not put.
+uint32_t petsc_log_column(struct petsc_log *log, const char *metric, const char *unit);
+
 // Adds a figure that is reduced over ranks. With one rank only the mean counts.
-void petsc_log_put(struct petsc_log *log, uint32_t node, enum figure figure, enum series_kind kind,
+void petsc_log_put(struct petsc_log *log, uint32_t node, uint32_t column, enum series_kind kind,
                    double value);
+
+// For a log that has each rank's own figures: the rank's series, with those of the ranks before it.
+uint32_t petsc_log_rank_series(struct petsc_log *log, uint32_t rank);
+// Leaves the last of those ranks out, with a warning, since its missing rows would pass for zeros.
+void petsc_log_drop_last_rank(struct petsc_log *log);
 
 #endif

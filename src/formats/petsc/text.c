@@ -1,7 +1,6 @@
 // The report of `-log_view`, wherever it sits in a job's output.
 #include "base/text.h"
-#include "formats/petsc/log.h"
-#include "formats/petsc/text_rows.h"
+#include "formats/petsc/text_table.h"
 
 #include <math.h>
 
@@ -18,10 +17,13 @@ enum section {
 };
 
 struct reading {
-    struct petsc_log log;
+    struct text_table table;
+    struct row_style style;
     enum section section;
     int rank;       // that printed the report
-    uint32_t stage; // its node
+    uint64_t stage; // the number of the stage whose events follow
+    struct buffer stage_name;
+    bool ruled_off; // no event has followed the latest rule
     struct buffer options;
     struct strays strays;
 };
@@ -34,7 +36,7 @@ static bool recognise(const struct preview *preview) {
 }
 
 static double rank_count(const struct reading *reading) {
-    return (double)reading->log.profile->ranks.count;
+    return (double)reading->table.log.profile->ranks.count;
 }
 
 // Ends the text at the word, and returns what follows; or NULL.
@@ -48,7 +50,7 @@ static char *cut_at(char *text, const char *word) {
 
 // "./heat on a ARCH named HOST with 4 processes, by USER on DATE"
 static bool read_run(struct reading *reading, char *text, struct error *error) {
-    struct profile *profile = reading->log.profile;
+    struct profile *profile = reading->table.log.profile;
     char *architecture = cut_at(text, " on a "), *host = cut_at(architecture, "named ");
     char *count = cut_at(host, " with "), *user = cut_at(count, ", by "), *date = cut_at(user, " ");
     const char *digits = count;
@@ -62,24 +64,7 @@ static bool read_run(struct reading *reading, char *text, struct error *error) {
         profile_set_fact(profile, FACT_DATE, trim(date + (text_starts_with(date, "on ") ? 3 : 0)));
     }
     reading->section = SUMMARY;
-    return petsc_log_set_ranks(&reading->log, ranks, host, error);
-}
-
-static void put_extreme(struct reading *reading, uint32_t node, enum figure figure,
-                        struct extreme extreme) {
-    petsc_log_put(&reading->log, node, figure, rank_count(reading) == 1 ? SERIES_MEAN : SERIES_MAX,
-                  extreme.max);
-    petsc_log_put(&reading->log, node, figure, SERIES_MIN,
-                  extreme.ratio >= 1 ? extreme.max / extreme.ratio : 0);
-}
-
-static void put_traffic(struct reading *reading, uint32_t node, double messages, double length,
-                        double reductions) {
-    petsc_log_put(&reading->log, node, FIGURE_MESSAGES, SERIES_MEAN,
-                  messages / rank_count(reading));
-    petsc_log_put(&reading->log, node, FIGURE_BYTES, SERIES_MEAN,
-                  fmin(messages * length / rank_count(reading), 1e50));
-    petsc_log_put(&reading->log, node, FIGURE_REDUCTIONS, SERIES_MEAN, reductions);
+    return petsc_log_set_ranks(&reading->table.log, ranks, host, error);
 }
 
 static void read_global(struct reading *reading, const char *text) {
@@ -94,7 +79,7 @@ static void read_global(struct reading *reading, const char *text) {
                    {"MPI Msg Len (bytes):", FIGURE_BYTES},
                    {"MPI Message Lengths:", FIGURE_BYTES},
                    {"MPI Reductions:", FIGURE_REDUCTIONS}};
-    struct profile *profile = reading->log.profile;
+    struct profile *profile = reading->table.log.profile;
     struct extreme extreme;
     double mean = NAN, total = NAN;
     if ((take_text(&text, "Memory (bytes):") || take_text(&text, "Memory:")) &&
@@ -106,45 +91,84 @@ static void read_global(struct reading *reading, const char *text) {
         if (!take_text(&text, globals[i].title) || !take_number(&text, &extreme.max) ||
             !take_number(&text, &extreme.ratio))
             continue;
-        put_extreme(reading, ROOT_NODE, globals[i].figure, extreme);
+        text_table_put_extreme(&reading->table, ROOT_NODE, globals[i].figure, extreme);
         // The "average" length is that of a message, so the total is the safer source.
         if (take_number(&text, &mean) && take_number(&text, &total))
             mean = total / rank_count(reading);
         if (rank_count(reading) > 1)
-            petsc_log_put(&reading->log, ROOT_NODE, globals[i].figure, SERIES_MEAN, mean);
+            petsc_log_put(&reading->table.log, ROOT_NODE, globals[i].figure, SERIES_MEAN, mean);
         if (globals[i].figure == FIGURE_TIME)
             profile->ranks.items[0].wall = extreme.max;
+        else if (globals[i].figure == FIGURE_MESSAGES)
+            reading->table.messages = total;
+        else if (globals[i].figure == FIGURE_BYTES)
+            reading->table.bytes = total;
+    }
+}
+
+static bool has_long_exponent(const char *text) {
+    const char *sign = strpbrk(text, "+-");
+    return sign && strspn(sign + 1, "0123456789") == 3;
+}
+
+// The titles over the tables say which columns this build prints, and how.
+static void read_titles(struct reading *reading, const char *text) {
+    if (text_starts_with(text, "Time (sec):"))
+        reading->style.long_exponents = has_long_exponent(text);
+    if (strstr(text, "%Total") && strstr(text, "counts"))
+        reading->table.old_stage_titles = true;
+    if (text_starts_with(text, "Event ")) {
+        reading->style.has_memory = strstr(text, "Malloc");
+        reading->table.flops_are_rates = strstr(text, "Flops/sec");
     }
 }
 
 static void read_summary(struct reading *reading, char *text) {
     struct stage_row row;
-    char *name = parse_stage_row(text, &row);
+    char *name = parse_stage_row(text, reading->style, &row);
     if (name) {
-        uint32_t node = petsc_log_node(&reading->log, ROOT_NODE, KIND_STAGE, name);
-        petsc_log_put(&reading->log, node, FIGURE_TIME, SERIES_MEAN, row.time);
-        petsc_log_put(&reading->log, node, FIGURE_FLOPS, SERIES_MEAN,
-                      row.flops / rank_count(reading));
-        put_traffic(reading, node, row.messages, row.message_length, row.reductions);
+        text_table_add_stage(&reading->table, name, &row);
     } else if (!strncasecmp(text, "Using PETSc", 11)) {
-        profile_set_fact(reading->log.profile, FACT_VERSION, trim(text + 6));
+        profile_set_fact(reading->table.log.profile, FACT_VERSION, trim(text + 6));
     } else {
+        read_titles(reading, text);
         read_global(reading, text);
     }
 }
 
+// What PETSc itself prints between the rows.
+static bool is_remark(const char *text) {
+    static const char *const remarks[] = {"Warning -- total time of even",
+                                          "WARNING!!! Minimum time", "on some machines whose",
+                                          "artificially changing"};
+    for (size_t i = 0; i < COUNT_OF(remarks); i++)
+        if (take_text(&text, remarks[i]))
+            return true;
+    return false;
+}
+
+// A rule ends them too, but may as well be the program's own output.
+static bool ends_events(const char *text) {
+    return text_starts_with(text, "Memory usage is given in bytes") ||
+           text_starts_with(text, "Object Type  ") || text_starts_with(text, "#PETSc Option Table");
+}
+
+static bool is_rule(const char *text) {
+    return (*text == '-' || *text == '=') && !*skip_blanks(text + strspn(text, "-="));
+}
+
 static void read_event(struct reading *reading, struct line *line, struct error *error) {
     struct event_row row;
-    if (text_starts_with(line->text, "-----") || text_starts_with(line->text, "=====")) {
-        reading->section = AFTER;
-    } else if (!line->unfinished && parse_event_row(line->text, &row)) {
-        uint32_t node = petsc_log_node(&reading->log, reading->stage, KIND_TIMER, line->text);
-        put_extreme(reading, node, FIGURE_CALLS, row.calls);
-        put_extreme(reading, node, FIGURE_TIME, row.time);
-        put_extreme(reading, node, FIGURE_FLOPS, row.flops);
-        put_traffic(reading, node, row.messages, row.message_length, row.reductions);
+    if (is_rule(line->text)) {
+        reading->ruled_off = true;
+    } else if (!line->unfinished && parse_event_row(line->text, reading->style, &row)) {
+        // Only now, since older releases head even the stages that never ran.
+        uint32_t stage =
+            text_table_stage(&reading->table, reading->stage, reading->stage_name.data);
+        text_table_add_event(&reading->table, stage, line->text, &row);
         strays_note_data(&reading->strays, line, error);
-    } else {
+        reading->ruled_off = false;
+    } else if (!is_remark(line->text)) {
         strays_add(&reading->strays, line);
     }
 }
@@ -161,14 +185,18 @@ static void read_options(struct reading *reading, char *text) {
 }
 
 static bool read_line(struct reading *reading, struct line *line, struct error *error) {
-    const char *excess = foreign_excess(reading->log.table, 0);
+    const char *excess = foreign_excess(reading->table.log.table, 0);
     if (excess)
         return fail_at_line(error, line, "%s", excess);
-    bool is_stage = text_starts_with(line->text, "--- Event Stage ") && strchr(line->text, ':');
-    if (is_stage && (reading->section == SUMMARY || reading->section == EVENTS)) {
+    const char *next = line->text;
+    if (reading->section == EVENTS && ends_events(line->text))
+        reading->section = AFTER;
+    if ((reading->section == SUMMARY || reading->section == EVENTS) &&
+        take_text(&next, "--- Event Stage ") && take_integer(&next, &reading->stage) &&
+        take_text(&next, ":")) {
         reading->section = EVENTS;
-        reading->stage =
-            petsc_log_node(&reading->log, ROOT_NODE, KIND_STAGE, strchr(line->text, ':') + 1);
+        buffer_truncate(&reading->stage_name, 0);
+        buffer_printf(&reading->stage_name, " %s", next);
         strays_note_data(&reading->strays, line, error);
     } else if (reading->section == HEADING) {
         return read_run(reading, line->text, error) || fail_in(error, "line %zu", line->number);
@@ -183,8 +211,9 @@ static bool read_line(struct reading *reading, struct line *line, struct error *
 }
 
 static struct profile *read_text(struct input *input, struct error *error) {
-    struct reading reading = {.log = petsc_log_new("petsc-text", SHAPE_FLAT)};
-    struct profile *profile = reading.log.profile;
+    struct reading reading = {
+        .table = {.log = petsc_log_new("petsc-text", SHAPE_FLAT), .messages = NAN, .bytes = NAN}};
+    struct profile *profile = reading.table.log.profile;
     struct line line = {0};
     bool valid = true;
     while (valid && input_line(input, &line)) {
@@ -204,12 +233,14 @@ static struct profile *read_text(struct input *input, struct error *error) {
     if (valid && reading.section <= HEADING)
         valid =
             fail_at_line(error, &line, "the report ends before it names the run and its processes");
-    if (reading.section < AFTER)
+    text_table_finish(&reading.table);
+    if (reading.section < AFTER && !reading.ruled_off)
         foreign_cut_short(profile, "line", line.number);
     if (reading.options.size)
         profile_set_fact(profile, "options", reading.options.data);
     strays_warn(&reading.strays, profile);
     buffer_free(&reading.options);
+    buffer_free(&reading.stage_name);
     return foreign_result(profile, valid);
 }
 
