@@ -10,7 +10,8 @@ struct grouper {
     struct groups *groups;
     const struct query *query;
     struct listing *listing;
-    bool sampled; // timers in the paths are only the setting of stack frames
+    bool sampled;      // timers in the paths are only the setting of stack frames
+    bool lists_stages; // of a flat table, beside the rows that they hold
     struct dictionary keys;
     uint32_t *of_function; // one more than its own group, or 0 while it has none
 };
@@ -87,7 +88,7 @@ static bool is_step(const struct grouper *grouper, struct frame frame, enum func
         return kind == KIND_STAGE;
     // In a flat table a stage is the heading of its rows, and not one of them.
     if (kind == KIND_STAGE && grouper->query->table->shape == SHAPE_FLAT)
-        return false;
+        return grouper->lists_stages;
     if (selection->grouping == BY_TIMER)
         return is_timed(kind);
     if (is_timed(kind))
@@ -176,6 +177,7 @@ void groups_assign(struct groups *groups, const struct query *query, bool split_
     const struct table *table = query->table;
     struct grouper grouper = {
         .groups = groups, .query = query, .listing = listing, .sampled = !query->timed};
+    grouper.lists_stages = split_stages && query->selection->grouping == BY_TIMER;
     grouper.of_function = allocate(profile->functions.count, sizeof *grouper.of_function);
     *groups = (struct groups){.of_node = allocate(table->nodes.count, sizeof(uint32_t)),
                               .outside = label_of_remainder(name_of_outside(&grouper))};

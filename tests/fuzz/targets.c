@@ -12,9 +12,9 @@ enum {
 };
 
 extern const struct reader reader_gperftools, reader_gperftools_raw, reader_perf_data,
-    reader_pprof_proto, reader_petsc_xml, reader_petsc_csv, reader_petsc_text, reader_callgrind,
-    reader_memcheck, reader_pprof_text, reader_perf_script, reader_perf_stat, reader_simpleprofiler,
-    reader_folded;
+    reader_pprof_proto, reader_petsc_xml, reader_petsc_csv, reader_petsc_text, reader_petsc_detail,
+    reader_callgrind, reader_memcheck, reader_pprof_text, reader_perf_script, reader_perf_stat,
+    reader_simpleprofiler, reader_folded;
 
 const struct target targets[] = {
     {.name = "nprof-sections", .run = fuzz_nprof_sections},
@@ -24,6 +24,7 @@ const struct target targets[] = {
     {.name = "petsc-xml", .run = fuzz_reader, .reader = &reader_petsc_xml},
     {.name = "petsc-csv", .run = fuzz_reader, .reader = &reader_petsc_csv},
     {.name = "petsc-text", .run = fuzz_reader, .reader = &reader_petsc_text},
+    {.name = "petsc-detail", .run = fuzz_reader, .reader = &reader_petsc_detail},
     {.name = "names", .run = fuzz_names},
     {.name = "where", .run = fuzz_where},
     {.name = "eh-frame", .run = fuzz_eh_frame},

@@ -41,6 +41,12 @@ static bool recognise(const struct preview *preview) {
     return false;
 }
 
+static const char *find_header(const char *line) {
+    const char *start = strstr(line, FIRST_TITLE);
+    start = start && start > line && start[-1] == '"' ? start - 1 : start;
+    return start && separator_of_header(start) ? start : NULL;
+}
+
 static void add_figures(struct petsc_log *log, uint32_t series, uint32_t node,
                         const double *numbers) {
     static const enum figure order[] = {FIGURE_CALLS, FIGURE_TIME,       FIGURE_MESSAGES,
@@ -186,5 +192,8 @@ static struct profile *read_csv(struct input *input, struct error *error) {
     return foreign_result(reading.log.profile, valid);
 }
 
-const struct reader reader_petsc_csv = {
-    .name = "petsc-csv", .recognise = recognise, .read = read_csv, .anywhere = true};
+const struct reader reader_petsc_csv = {.name = "petsc-csv",
+                                        .recognise = recognise,
+                                        .landmark = find_header,
+                                        .read = read_csv,
+                                        .anywhere = true};

@@ -36,6 +36,10 @@ static bool recognise(const struct preview *preview) {
     return false;
 }
 
+static const char *find_landmark(const char *line) {
+    return strstr(line, LANDMARK);
+}
+
 // "LocalTimes[3] = 0.25", with the ranks in order.
 static bool read_whole(struct reading *reading, const char *text) {
     static const struct key keys[] = {
@@ -202,5 +206,8 @@ static struct profile *read_detail(struct input *input, struct error *error) {
     return foreign_result(reading.log.profile, valid);
 }
 
-const struct reader reader_petsc_detail = {
-    .name = "petsc-detail", .recognise = recognise, .read = read_detail, .anywhere = true};
+const struct reader reader_petsc_detail = {.name = "petsc-detail",
+                                           .recognise = recognise,
+                                           .landmark = find_landmark,
+                                           .read = read_detail,
+                                           .anywhere = true};

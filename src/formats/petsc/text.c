@@ -35,6 +35,13 @@ static bool recognise(const struct preview *preview) {
     return false;
 }
 
+static const char *find_banner(const char *line) {
+    const char *start = strstr(line, BANNER);
+    while (start && start > line && start[-1] == '-')
+        start--;
+    return start;
+}
+
 static double rank_count(const struct reading *reading) {
     return (double)reading->table.log.profile->ranks.count;
 }
@@ -244,5 +251,8 @@ static struct profile *read_text(struct input *input, struct error *error) {
     return foreign_result(profile, valid);
 }
 
-const struct reader reader_petsc_text = {
-    .name = "petsc-text", .recognise = recognise, .read = read_text, .anywhere = true};
+const struct reader reader_petsc_text = {.name = "petsc-text",
+                                         .recognise = recognise,
+                                         .landmark = find_banner,
+                                         .read = read_text,
+                                         .anywhere = true};

@@ -41,6 +41,11 @@ static bool recognise(const struct preview *preview) {
     return false;
 }
 
+// Not the log's own tag, which is indented.
+static const char *find_start(const char *line) {
+    return strstr(line, "performance_xml2html") ? strstr(line, "<?xml") : NULL;
+}
+
 static void unescape(char *text) {
     static const char *const entities[] = {"<&lt;", ">&gt;", "&&amp;", "\"&quot;", "'&apos;"};
     char *to = text;
@@ -291,5 +296,8 @@ static struct profile *read_xml(struct input *input, struct error *error) {
     return foreign_result(reading.log.profile, valid);
 }
 
-const struct reader reader_petsc_xml = {
-    .name = "petsc-xml", .recognise = recognise, .read = read_xml, .anywhere = true};
+const struct reader reader_petsc_xml = {.name = "petsc-xml",
+                                        .recognise = recognise,
+                                        .landmark = find_start,
+                                        .read = read_xml,
+                                        .anywhere = true};
