@@ -191,7 +191,7 @@ def test_a_cut_file_gives_what_is_whole(nestprof, saved, kind, end, total):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (CALLGRIND.replace("cfn=(2)\n", "cfn=(9)\n"), "line 18: a name's id is used before"),
+        (CALLGRIND.replace("calls=3 7", "calls="), "line 19: the number of calls is missing"),
         (PETSC_CSV.replace("1.5", "fast"), "line 3: 'fast' is not a number"),
         (PETSC_CSV.replace("1.5", '"1,500"'), "line 3: '1,500' may have a decimal comma"),
         (PETSC_XML.replace(">20<", ">x<"), "line 7: a time is not a number"),

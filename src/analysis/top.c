@@ -38,6 +38,23 @@ struct top_options {
     bool split_stages, fold_mpi;
 };
 
+// The numbers are the file's own, but their shares would mislead without a word.
+static void explain_odd_shares(const struct query *query, struct listing *listing) {
+    bool negative = false, excessive = false;
+    for (size_t i = 0; i < listing->rows.count; i++) {
+        negative |= listing->rows.items[i].self < 0;
+        excessive |= (float)listing->rows.items[i].total > (float)listing->total;
+    }
+    if (negative)
+        VECTOR_PUSH(listing->warnings,
+                    "Some values are negative. Shares are of the net total, and may exceed 100%.");
+    else if (excessive && query->table->shape != SHAPE_TREE && !query->timed &&
+             !query->filters_paths)
+        VECTOR_PUSH(listing->warnings,
+                    "The file's call costs exceed its total, so some totals are over 100% and "
+                    "cannot be trusted. Self costs are not affected.");
+}
+
 static void list_groups(const struct query *query, struct top_options options,
                         struct listing *listing) {
     struct groups groups;
@@ -64,6 +81,7 @@ static void list_groups(const struct query *query, struct top_options options,
     if (doubtful && query->selection->grouping == BY_FUNCTION)
         VECTOR_PUSH(listing->warnings, "Some functions call each other in a cycle. A call graph "
                                        "cannot give their totals, which are left blank.");
+    explain_odd_shares(query, listing);
     free(rows);
     free(notes);
     plan_free(&plan);

@@ -16,6 +16,17 @@ static inline bool take_count(const char **text, uint64_t *value) {
     return start[0] == '0' && start[1] == 'x' ? take_hex(text, value) : take_integer(text, value);
 }
 
+// Xdebug 2 gives memory that was freed as a negative cost, which an unsigned counter wraps around.
+static inline bool take_cost(const char **text, double *cost) {
+    uint64_t size;
+    bool negative = *(*text = skip_blanks(*text)) == '-';
+    *text += negative;
+    if (!take_count(text, &size))
+        return false;
+    *cost = (double)(int64_t)(negative ? -size : size);
+    return true;
+}
+
 static bool take_position(const char **text, uint64_t *position) {
     char sign = *(*text = skip_blanks(*text));
     uint64_t value;
@@ -38,11 +49,17 @@ static uint32_t node_of_place(struct callgrind *state) {
     return state->place_node;
 }
 
+static uint32_t function_named(struct callgrind *state, text_id name, uint32_t module) {
+    if (state->writer == BY_GO_PPROF)
+        module = NO_ID;
+    return foreign_known_function(state->profile, &state->functions,
+                                  name ?: profile_text(state->profile, "[unknown]"), module);
+}
+
 static uint32_t node_of_call(struct callgrind *state) {
     uint32_t module = state->has_callee_module ? state->callee_module : state->module;
     state->has_callee_module = false;
-    uint32_t callee =
-        foreign_known_function(state->profile, &state->functions, state->callee_name, module);
+    uint32_t callee = function_named(state, state->callee_name, module);
     return callgrind_call(&state->graph, state->function, node_of_place(state), callee);
 }
 
@@ -61,27 +78,16 @@ const char *callgrind_costs(struct callgrind *state, const char *text) {
     cell[state->calls_column] += is_call ? state->calls : 0;
     state->has_costs = true;
     for (size_t i = 0; *skip_blanks(text); i++) {
-        uint64_t cost = 0;
+        double cost = 0;
         if (i == state->events.count)
             return "there are more costs than events";
-        if (!take_count(&text, &cost) && !take_text(&text, "."))
+        if (!take_cost(&text, &cost) && !take_text(&text, "."))
             return "a cost is not a whole number";
         struct event *event = &state->events.items[i];
-        cell[is_call ? event->total : event->self] += (double)cost;
-        event->counted += is_call ? 0 : (double)cost;
+        cell[is_call ? event->total : event->self] += cost;
+        event->counted += is_call ? 0 : cost;
     }
     return foreign_excess(state->table, 0);
-}
-
-// "(7) name" defines an id, "(7)" uses it, and anything else is a name. NO_ID for an unknown id.
-static text_id resolve(struct callgrind *state, enum name_space space, const char *value) {
-    const char *next = value = skip_blanks(value);
-    uint64_t id;
-    if (*next++ != '(' || !is_digit(*next) || !take_integer(&next, &id) || *next != ')')
-        return profile_text(state->profile, value);
-    next = skip_blanks(next + 1);
-    return *next ? id_map_intern(&state->names[space], id, profile_text(state->profile, next))
-                 : id_map_find(&state->names[space], id);
 }
 
 // Callgrind writes "???" for a file or an object that it does not know.
@@ -95,13 +101,28 @@ static uint32_t module_named(struct callgrind *state, text_id path) {
 }
 
 static void set_function(struct callgrind *state, text_id name) {
-    state->function =
-        foreign_known_function(state->profile, &state->functions, name, state->module);
+    state->function = function_named(state, name, state->module);
+    if (state->writer == BY_GO_PPROF && name)
+        state->profile->functions.items[state->function].module = state->module;
     state->file = state->function_file ?: state->file;
 }
 
+// Go's pprof numbers a function's places, as "solve [2/3]", but only where it is called.
+static text_id without_place_number(struct profile *profile, text_id name) {
+    const char *text = text_of(profile, name), *mark = strrchr(text, '['), *next = mark;
+    uint64_t number;
+    if (!mark || !take_text(&next, "[") || !take_integer(&next, &number) ||
+        !take_text(&next, "/") || !take_integer(&next, &number) || strcmp(next, "]") != 0)
+        return name;
+    char *plain = copy_bytes(text, (size_t)(mark - text));
+    name = profile_text(profile, trim(plain));
+    free(plain);
+    return name;
+}
+
 static void set_callee(struct callgrind *state, text_id name) {
-    state->callee_name = name;
+    state->callee_name =
+        state->writer == BY_GO_PPROF ? without_place_number(state->profile, name) : name;
 }
 
 static void set_file(struct callgrind *state, text_id name) {
@@ -153,9 +174,7 @@ const char *callgrind_setting(struct callgrind *state, const char *word, const c
     for (size_t i = 0; i < COUNT_OF(name_keys); i++) {
         if (memcmp(key, name_keys[i].key, sizeof key) != 0)
             continue;
-        text_id name = resolve(state, name_keys[i].space, value);
-        if (name == NO_ID)
-            return "a name's id is used before it is defined";
+        text_id name = callgrind_name(&state->names, name_keys[i].space, value);
         if (name_keys[i].apply)
             name_keys[i].apply(state, name);
         return NULL;

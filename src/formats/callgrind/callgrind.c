@@ -18,14 +18,21 @@ static void end_part(struct callgrind *state, bool whole) {
     bool declared = whole && (state->has_summary || state->has_totals);
     for (size_t i = 0; (declared || state->has_costs) && i < state->events.count; i++) {
         struct event *event = &state->events.items[i];
+        // pyprof2calltree's summary is only the total of the costliest function.
+        bool is_sum = declared && event->declared > 0 && event->declared > event->counted &&
+                      (state->writer != BY_XDEBUG || i == 0);
         callgrind_cell(&state->graph, callgrind_series(state), ROOT_NODE)[event->total] +=
-            declared && event->declared > 0 ? event->declared : event->counted;
+            is_sum ? event->declared : event->counted;
         event->declared = event->counted = 0;
     }
     state->has_summary = state->has_totals = state->has_costs = false;
 }
 
 static const char *read_events(struct callgrind *state, char *names) {
+    // It names no creator, and has addresses, lines and one event such as "cpu(ms)".
+    if (!profile_fact(state->profile, FACT_VERSION) && state->position_count == 2 &&
+        ends_with(names, ")"))
+        state->writer = BY_GO_PPROF;
     state->events.count = 0;
     for (char *name; (name = strsep(&names, " \t"));) {
         if (!*name)
@@ -85,7 +92,9 @@ static const char *read_header(struct callgrind *state, const char *key, char *v
         profile_set_fact(state->profile, FACT_COMMAND, value);
     } else if (!strcmp(key, "creator")) {
         profile_set_fact(state->profile, FACT_VERSION, value);
-        state->from_valgrind = text_starts_with(value, "callgrind-3.") && strlen(value) > 15;
+        state->writer = text_starts_with(value, "callgrind-3.") && strlen(value) > 15 ? BY_VALGRIND
+                        : text_starts_with(value, "xdebug ")                          ? BY_XDEBUG
+                                                                                      : BY_OTHER;
     } else {
         *known = false;
         for (size_t i = 0; i < COUNT_OF(others); i++)
@@ -108,6 +117,8 @@ static bool has_only_numbers(const char *text) {
 
 static const char *read_line(struct callgrind *state, char *text, bool *known) {
     *known = true;
+    if (text_starts_with(text, "==== NEW PROFILING FILE ")) // xdebug.profiler_append
+        return NULL;
     if (is_digit(*text) || *text == '+' || *text == '-' || *text == '*') {
         // Outside a part, such a line is a batch system's.
         *known = state->events.count && !state->has_totals && has_only_numbers(text);
@@ -126,15 +137,31 @@ static const char *read_line(struct callgrind *state, char *text, bool *known) {
                        : read_header(state, text, trim(sign + 1), known);
 }
 
+static bool awaits_ending(const struct callgrind *state) {
+    return state->writer == BY_VALGRIND ? !state->has_totals
+           : state->writer == BY_XDEBUG ? !state->has_summary
+                                        : false;
+}
+
 static bool read_lines(struct callgrind *state, struct input *input, struct error *error) {
     struct strays strays = {0};
     struct line line = {0};
+    bool cut = false;
     while (input_line(input, &line)) {
-        bool known, needs_totals = state->from_valgrind && !state->has_totals;
-        if (!line.size || line.text[0] == '#' ||
-            (line.unfinished && needs_totals && !text_starts_with(line.text, "totals:")))
+        if (!line.size || line.text[0] == '#')
             continue;
+        bool known, is_ending = text_starts_with(line.text, "totals:") ||
+                                text_starts_with(line.text, "summary:");
+        if (line.unfinished && awaits_ending(state) && !is_ending)
+            break;
         const char *problem = read_line(state, line.text, &known);
+        cut = line.unfinished && problem && state->has_costs;
+        if (cut)
+            break;
+        if (line.unfinished && known && !is_ending)
+            profile_warn(state->profile,
+                         "Line %zu has no line ending, so the file may be cut short there.",
+                         line.number);
         if (problem)
             return fail_at_line(error, &line, "%s", problem);
         if (!known)
@@ -145,10 +172,12 @@ static bool read_lines(struct callgrind *state, struct input *input, struct erro
         if (strays.within)
             return fail(error, "line %zu is not of the callgrind format", strays.first_within);
     }
-    bool cut = state->from_valgrind && !state->has_totals;
+    cut |= awaits_ending(state) || state->in_call;
     if (cut)
         foreign_cut_short(state->profile, "line", line.number);
     end_part(state, !cut);
+    if (state->writer == BY_GO_PPROF)
+        table_forget_column(state->table, state->calls_column);
     return state->events.count || fail(error, "the file ends before its `events:` line");
 }
 
@@ -156,6 +185,7 @@ static struct profile *read_callgrind(struct input *input, struct error *error) 
     struct profile *profile = foreign_profile("callgrind");
     struct callgrind state = {.profile = profile,
                               .table = profile_add_table(profile, SHAPE_GRAPH),
+                              .names = {.profile = profile},
                               .series = NO_ID,
                               .position_count = 1,
                               .module = NO_ID,
@@ -167,8 +197,7 @@ static struct profile *read_callgrind(struct input *input, struct error *error) 
     VECTOR_FREE(state.events);
     id_map_free(&state.thread_of);
     id_map_free(&state.functions);
-    for (size_t i = 0; i < NAME_SPACES; i++)
-        id_map_free(&state.names[i]);
+    callgrind_names_finish(&state.names);
     return foreign_result(profile, valid);
 }
 

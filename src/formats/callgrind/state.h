@@ -3,12 +3,14 @@
 #define NESTPROF_FORMATS_CALLGRIND_STATE_H
 
 #include "formats/callgrind/graph.h"
+#include "formats/callgrind/names.h"
 
-enum name_space {
-    FUNCTION_NAMES,
-    FILE_NAMES,
-    OBJECT_NAMES,
-    NAME_SPACES
+// The tools whose files need more than the format's description says.
+enum callgrind_writer {
+    BY_OTHER,
+    BY_VALGRIND, // ends every part with its totals
+    BY_XDEBUG,   // writes a summary last, in which memory is the peak and no sum
+    BY_GO_PPROF, // counts no calls, and does not say in which object a callee is
 };
 
 enum {
@@ -32,11 +34,12 @@ struct callgrind {
 
     VECTOR(struct event) events;
     bool has_summary, has_totals, has_costs; // of this part
-    bool from_valgrind;                      // which ends every part with its totals
+    enum callgrind_writer writer;
     size_t position_count, line_position;
     uint64_t positions[MOST_POSITIONS];
 
-    struct id_map names[NAME_SPACES], functions;
+    struct callgrind_names names;
+    struct id_map functions;
     text_id function_file, file, callee_name;
     uint32_t module, function, callee_module;
     bool has_callee_module;

@@ -1,5 +1,13 @@
-// Folded stacks: "root;...;leaf weight".
+// Folded stacks: "root;...;leaf weight", or from difffolded.pl "root;...;leaf before after".
 #include "formats/folded/stacks.h"
+
+#define NO_STACK "[no stack]"
+
+struct stack_line {
+    const char *stack;
+    size_t size;
+    double weights[2]; // the last word first
+};
 
 struct folded {
     struct profile *profile;
@@ -27,34 +35,78 @@ static bool is_prose(const char *text, size_t size) {
     return blanks >= 3;
 }
 
-// Returns the size of the stack, or 0 if the line is none.
-static size_t split_weight(const struct line *line, double *weight) {
-    size_t end = line->size;
-    while (end && is_blank(line->text[end - 1]))
-        end--;
-    while (end && !is_blank(line->text[end - 1]))
-        end--;
-    const char *word = line->text + end;
+// Takes the last word of the text before `*end`, if it is a number, and the blanks before it.
+static bool take_last_number(const char *text, size_t *end, double *value) {
+    size_t stop = *end;
+    while (stop && is_blank(text[stop - 1]))
+        stop--;
+    size_t start = stop;
+    while (start && !is_blank(text[start - 1]))
+        start--;
+    const char *next = text + start;
     uint64_t whole;
-    if (take_integer(&word, &whole) && !*word)
-        *weight = (double)whole;
-    else if (!is_number(line->text + end, weight))
-        return 0;
-    while (end && is_blank(line->text[end - 1]))
-        end--;
-    return is_prose(line->text, end) ? 0 : end;
+    if (take_integer(&next, &whole) && next == text + stop)
+        *value = (double)whole;
+    else if (next = text + start, !take_number(&next, value) || next != text + stop)
+        return false;
+    while (start && is_blank(text[start - 1]))
+        start--;
+    *end = start;
+    return true;
+}
+
+static bool split_line(const struct line *line, size_t weights, struct stack_line *split) {
+    *split = (struct stack_line){.stack = line->text, .size = line->size};
+    for (size_t i = 0; i < weights; i++)
+        if (!take_last_number(line->text, &split->size, &split->weights[i]))
+            return false;
+    if (split->size)
+        return !is_prose(line->text, split->size);
+    // py-spy joins no frames to their count with the usual one blank.
+    split->stack = NO_STACK;
+    split->size = strlen(NO_STACK);
+    return line->text[0] == ' ' && is_digit(line->text[1]);
+}
+
+// A name may end in a number too. But difffolded.pl gives every stack two weights, and one line.
+static size_t count_weights(const struct preview *preview, struct profile *profile) {
+    struct dictionary seen = {0};
+    size_t pairs = 0;
+    bool has_single = false;
+    for (size_t i = 0; i < preview->lines.count && !has_single; i++) {
+        const struct line *line = &preview->lines.items[i];
+        struct stack_line split;
+        if (is_comment(line->text))
+            continue;
+        if (split_line(line, 2, &split)) {
+            dictionary_intern(&seen, split.stack, split.size);
+            pairs++;
+        } else {
+            has_single = !(line->unfinished && pairs > 1) && split_line(line, 1, &split);
+        }
+    }
+    bool is_differential = pairs == seen.entries.count;
+    dictionary_free(&seen);
+    if (has_single || !pairs)
+        return 1;
+    profile_warn(profile, "Every line ends in two numbers%s",
+                 is_differential ? ", as those of difffolded.pl do. The second is read as the "
+                                   "metric 'weight', and the first as 'before'."
+                                 : ". The first is read as part of the name, since stacks would "
+                                   "otherwise repeat, as those of difffolded.pl do not.");
+    return is_differential ? 2 : 1;
 }
 
 static bool recognise(const struct preview *preview) {
     size_t lines = 0, stacks = 0, nested = 0;
     for (size_t i = 0; i < preview->lines.count; i++) {
         const struct line *line = &preview->lines.items[i];
-        double weight;
+        struct stack_line split;
         if (strlen(line->text) != line->size)
             return false;
         if (is_comment(line->text))
             continue;
-        bool is_stack = split_weight(line, &weight);
+        bool is_stack = split_line(line, 1, &split) || split_line(line, 2, &split);
         lines++;
         stacks += is_stack;
         nested += is_stack && strchr(line->text, ';');
@@ -81,19 +133,24 @@ static struct profile *read_folded(struct input *input, struct error *error) {
     struct profile *profile = profile_new("folded");
     struct folded folded = {.profile = profile, .table = profile_add_table(profile, SHAPE_TREE)};
     table_column(folded.table, profile_metric(profile, "weight", "count", 1, 0), COLUMN_SELF);
+    size_t weights = count_weights(input_last_preview(input), profile);
+    if (weights == 2)
+        table_column(folded.table, profile_metric(profile, "before", "count", 1, 0), COLUMN_SELF);
     struct folded_stacks stacks = {.profile = profile, .table = folded.table};
     struct strays strays = {0};
     struct line line;
     while (!stacks.excess && input_line(input, &line)) {
-        double weight;
+        struct stack_line split;
         if (is_comment(line.text))
             continue;
-        size_t size = split_weight(&line, &weight);
-        if (line.unfinished && (input_was_cut(input) || (!size && strchr(line.text, ';')))) {
+        bool is_stack = split_line(&line, weights, &split);
+        if (line.unfinished && (input_was_cut(input) || (!is_stack && strchr(line.text, ';')))) {
             foreign_cut_short(profile, "line", line.number);
-        } else if (size) {
-            *folded_stack_cell(&stacks, series_of_rank(&folded, line.rank), line.text, size) +=
-                weight;
+        } else if (is_stack) {
+            double *cell = folded_stack_cell(&stacks, series_of_rank(&folded, line.rank),
+                                             split.stack, split.size);
+            for (size_t i = 0; i < weights; i++)
+                cell[i] += split.weights[i];
             line.rank = -1;
             strays_note_data(&strays, &line, error);
         } else {

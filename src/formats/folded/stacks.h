@@ -1,4 +1,4 @@
-// Finds the cell of a stack such as "main;solve;dot", in a table of one column.
+// Finds the cell of a stack such as "main;solve;dot", in a table whose columns are all there.
 #ifndef NESTPROF_FORMATS_FOLDED_STACKS_H
 #define NESTPROF_FORMATS_FOLDED_STACKS_H
 
