@@ -35,6 +35,8 @@ static bool is_vdso(const struct binary *binary) {
 
 static bool is_unchanged(const struct binary *binary) {
     const struct binary_identity *seen = &binary->identity;
+    if (seen->is_rebuilt)
+        return false;
     if (*seen->build_id || is_vdso(binary))
         return !strcmp(seen->build_id, binary->file->build_id);
     return (!seen->size || seen->size == binary->file->size) &&
@@ -61,11 +63,14 @@ static void warn_of_lost_names(const struct binary *binary, enum module_symbols 
     if (state == SYMBOLS_MISSING)
         profile_warn(binary->profile, "%s cannot be read (%s), so its functions have no names.",
                      path, error->message);
+    else if (state == SYMBOLS_CHANGED && is_vdso(binary) && !*binary->identity.build_id)
+        profile_warn(binary->profile,
+                     "The profile does not say which vDSO ran, so its functions have no names.");
     else if (state == SYMBOLS_CHANGED && is_vdso(binary))
         profile_warn(
             binary->profile,
             "The run's vDSO does not match this kernel's, so its functions have no names.");
-    else if (state == SYMBOLS_CHANGED)
+    else if (state == SYMBOLS_CHANGED && !binary->identity.is_rebuilt)
         profile_warn(binary->profile,
                      "%s was rebuilt or replaced after the run, so its functions have no names.",
                      path);

@@ -37,8 +37,8 @@ struct binary *symbolizer_open(struct symbolizer *symbolizer, struct binary_iden
     else
         identity.build_id = "";
     struct buffer key = {0};
-    buffer_printf(&key, "%" PRIu64 " %" PRIu64 " %s %s", identity.size, identity.modified_ns,
-                  identity.build_id, identity.path);
+    buffer_printf(&key, "%d %" PRIu64 " %" PRIu64 " %s %s", identity.is_rebuilt, identity.size,
+                  identity.modified_ns, identity.build_id, identity.path);
     uint32_t id = dictionary_intern(&symbolizer->identities, key.data, key.size);
     buffer_free(&key);
     if (id == symbolizer->binaries.count)

@@ -10,6 +10,7 @@ struct binary_identity {
     const char *build_id; // hexadecimal; NULL or "" when unknown
     // For a file without a build id: 0 when unknown.
     uint64_t size, modified_ns;
+    bool is_rebuilt; // the caller has found so by other means, and warns of it
 };
 
 // Frame ids of the profile, outermost first: one real function, then those inlined into it.

@@ -42,6 +42,16 @@ bool records_open(struct records *records, const uint8_t *bytes, size_t size) {
     return false;
 }
 
+struct record record_at(const struct records *records, size_t offset) {
+    size_t depth = word_at(records, offset, 1);
+    return (struct record){word_at(records, offset, 0), depth, offset,
+                           offset + (2 + depth) * records->word};
+}
+
+uint64_t record_address(const struct records *records, struct record record, size_t level) {
+    return word_at(records, record.offset, 2 + level);
+}
+
 bool records_read(const struct records *records, struct profile *profile, address_placer *place,
                   void *context, struct error *error) {
     bool timed = records->period > 0;
@@ -50,17 +60,17 @@ bool records_read(const struct records *records, struct profile *profile, addres
                                 timed ? records->period : 1, 0));
     uint32_t series = foreign_series(profile, table);
     for (size_t offset = records->first; offset < records->end;) {
-        size_t depth = word_at(records, offset, 1);
+        struct record record = record_at(records, offset);
         uint32_t node = ROOT_NODE;
-        for (size_t i = depth; i--;) {
-            const char *excess = foreign_excess(table, depth);
+        for (size_t i = record.depth; i--;) {
+            const char *excess = foreign_excess(table, record.depth);
             if (excess)
                 return fail(error, "byte %zu: %s", records->origin + offset, excess);
-            node = place(context, table, node, word_at(records, offset, 2 + i), i == 0);
+            node = place(context, table, node, record_address(records, record, i), i == 0);
         }
         double *cell = table_cell(table, series, node);
-        cell[1] = cell[0] += (double)word_at(records, offset, 0);
-        offset += (2 + depth) * records->word;
+        cell[1] = cell[0] += (double)record.samples;
+        offset = record.next;
     }
     if (timed)
         profile_set_counter(profile, COUNTER_RATE_ASKED, "Hz", 1 / records->period);

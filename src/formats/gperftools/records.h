@@ -16,6 +16,16 @@ struct records {
 
 bool records_open(struct records *records, const uint8_t *bytes, size_t size); // false if no header
 
+// One stack, whose addresses start at the leaf.
+struct record {
+    uint64_t samples;
+    size_t depth;
+    size_t offset, next; // of this record and of the one after it
+};
+
+struct record record_at(const struct records *records, size_t offset); // from `first` to `end`
+uint64_t record_address(const struct records *records, struct record record, size_t level);
+
 // Returns the node below `node` for the code at an address.
 typedef uint32_t address_placer(void *context, struct table *table, uint32_t node, uint64_t address,
                                 bool is_leaf);

@@ -13,8 +13,10 @@ static struct stack_module open_module(struct stacks *stacks, const struct arena
     char build_id[2 * sizeof module->build_id + 1] = "";
     for (size_t i = 0; i < module->build_id_size; i++)
         snprintf(build_id + 2 * i, 3, "%02x", module->build_id[i]);
-    struct binary_identity identity = {module->path, build_id, module->file_size,
-                                       module->file_mtime_ns};
+    struct binary_identity identity = {.path = module->path,
+                                       .build_id = build_id,
+                                       .size = module->file_size,
+                                       .modified_ns = module->file_mtime_ns};
     return (struct stack_module){symbolizer_open(stacks->symbolizer, identity),
                                  text_starts_with(text_base_name(module->path), "libnestprof")};
 }
