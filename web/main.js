@@ -4,7 +4,8 @@ function startPage() {
     const text = document.getElementById("profile-data")?.textContent ?? "";
     const data = JSON.parse(text);
     const comparison = data.page === "diff" ? diffPage : scalePage;
-    const shell = new Shell(data.page ? comparison(data) : profilePage(new Profile(data)));
+    const page = data.page ? comparison(data) : profilePage(new Profile(data));
+    const shell = new Shell(page, data.selection);
     document.body.append(shell.header, shell.main);
     window.addEventListener("hashchange", () => shell.render());
     window.addEventListener("resize", () => shell.render());

@@ -39,8 +39,11 @@ function toggleTheme() {
 }
 
 class Shell {
-    /** @param {Page} page */
-    constructor(page) {
+    /**
+     * @param {Page} page
+     * @param {string | null} scope the part of the run that the page was made from, in words
+     */
+    constructor(page, scope) {
         this.page = page;
         this.tabs = page.tabs;
         /** @type {Map<Tab, {view: View, section: HTMLElement}>} */
@@ -59,6 +62,7 @@ class Shell {
             element("span", { class: "brand" }, "nestprof"),
             element("h1", { title: title.slice(0, LONGEST_TOOLTIP) }, title),
             button("", switchTheme, { class: "theme", "aria-label": "Switch light and dark" }),
+            scope && element("p", { class: "scope" }, `Selection: ${scope}`),
             element("nav", { "aria-label": "Views" }, ...this.links, this.selection),
         );
     }

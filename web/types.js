@@ -98,7 +98,8 @@
 /**
  * @typedef {object} Run
  * @property {string} format
- * @property {Figure} ranks
+ * @property {Figure} ranks those selected
+ * @property {Figure} run_ranks
  * @property {Figure} threads
  * @property {Figure} wall
  * @property {Figure} cpu
@@ -108,6 +109,7 @@
 /**
  * @typedef {object} ProfileData
  * @property {string} title
+ * @property {string | null} selection in words; null for the whole run
  * @property {Run} run
  * @property {{name: string, value: string}[]} details
  * @property {string[]} findings

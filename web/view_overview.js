@@ -43,11 +43,12 @@ function overviewView(profile) {
     const hottest = ranking.filter((row) => row[key]).slice(0, HOT_SPOTS);
     const hotTable = overviewTable(profile, hottest, key);
     const outlineTable = overviewTable(profile, outline, "total");
+    const ofRun = run.ranks === run.run_ranks ? "" : ` of ${inCount(run.run_ranks)}`;
     const headline = tiles([
         ["Wall time", inSeconds(run.wall)],
         ["CPU time", inSeconds(run.cpu)],
         ["Peak memory", inBytes(run.peak_memory)],
-        ["Ranks", inCount(run.ranks)],
+        ["Ranks", inCount(run.ranks) + ofRun],
         ["Threads", inCount(run.threads)],
         ["Samples", inCount(samples)],
     ]);

@@ -101,6 +101,7 @@ bool balance_of(struct balance *balance, const struct profile *profile,
         return false;
     for (size_t i = 0; i < profile->warnings.count; i++)
         VECTOR_PUSH(balance->texts.warnings, text_of(profile, profile->warnings.items[i]));
+    listing_name_selection(&balance->texts, selection, profile->ranks.count);
     sum_up(balance);
     if (balance->times.ranks.count > 1)
         find_causes(balance, profile, *selection);

@@ -239,6 +239,7 @@ bool diff_runs(struct diff *diff, const struct run *runs, size_t old_count, size
     if (valid) {
         diff->whole = compare(&comparing, comparing.wholes);
         diff->listing.total = diff->whole.old;
+        listing_name_selection(&diff->listing, selection, 0);
         list_changes(diff, options);
         word_diff(diff, runs, old_count, count, options.tree);
     } else {

@@ -59,9 +59,9 @@ bool need_costs(struct profile *profile, struct error *error) {
 
 bool need_rows(const struct query *query, const struct listing *ranking, struct error *error) {
     const struct selection *selection = query->selection;
-    if (ranking->rows.count || !is_foreign(query->profile) || ranking->selected ||
+    if (ranking->rows.count || !is_foreign(query->profile) || ranking->selection ||
         is_whole_and_sampled(query->profile) || selection->metric ||
-        selection->ranks.ranges.count || selection->grouping != BY_FUNCTION)
+        selection->grouping != BY_FUNCTION)
         return true;
     return explain(query->profile,
                    "has no function or event with a value of its first metric. `nestprof info` "

@@ -47,7 +47,7 @@ static void find_hot_spot(struct findings *findings) {
     double share = row->self / hottest->total;
     const char *name = listing_short_name(&findings->hottest, row->label.name);
     const char *metric =
-        listing_text(&findings->hottest, "%s%s", hottest->selected ? "selected " : "",
+        listing_text(&findings->hottest, "%s%s", hottest->selection ? "selected " : "",
                      metric_in_words(hottest->metric));
     if (share >= 0.15 || half < 5)
         ADD_SENTENCE(findings, "%s takes %s of the %s by itself.", name, in_percent(share).text,
@@ -63,7 +63,8 @@ static void find_hot_spot(struct findings *findings) {
 static void find_waiting(struct findings *findings) {
     const struct overview *overview = &findings->overview;
     double busy = overview->cpu / (overview->wall * (double)overview->ranks);
-    if (busy < 0.5 && overview->wall > 0.5 && !strcmp(findings->hottest.metric, "cpu"))
+    if (!overview->splits_ranks && busy < 0.5 && overview->wall > 0.5 &&
+        !strcmp(findings->hottest.metric, "cpu"))
         ADD_SENTENCE(findings,
                      "The program was on a CPU for only %s of the run: the machine was busy, or it "
                      "slept or waited for files, which `nestprof run --clock wall` would show.",
@@ -74,6 +75,14 @@ static void explain_wall_sum(struct findings *findings) {
     if (!strcmp(findings->hottest.metric, "wall") &&
         findings->overview.threads > findings->overview.ranks)
         ADD_SENTENCE(findings, "The times below add up over threads and processes.");
+}
+
+static void explain_whole_ranks(struct findings *findings) {
+    const struct overview *overview = &findings->overview;
+    if (!overview->splits_ranks || (isnan(overview->wall) && isnan(overview->peak_memory)))
+        return;
+    findings->caveat = "Wall time and peak memory are those of whole ranks, not of the selection.";
+    VECTOR_PUSH(findings->sentences, findings->caveat);
 }
 
 static void look_at_timers(struct findings *findings, struct selection selection, bool outlined) {
@@ -112,7 +121,8 @@ static bool give_verdict(struct findings *findings, const struct selection *sele
 bool findings_of(const struct profile *profile, const struct selection *selection,
                  struct findings *findings, struct error *error) {
     *findings = (struct findings){.profile = profile,
-                                  .overview = overview_of(profile, &selection->ranks),
+                                  .selection = selection,
+                                  .overview = overview_of(profile, selection),
                                   .next_command = "info"};
     if (!profile->metrics.count && !selection->metric) {
         findings->hottest.total = findings->hottest.samples = NAN;
@@ -132,6 +142,7 @@ bool findings_of(const struct profile *profile, const struct selection *selectio
         find_hot_spot(findings);
     find_waiting(findings);
     explain_wall_sum(findings);
+    explain_whole_ranks(findings);
     if (has_paths)
         look_at_timers(findings, *selection, query.timed);
     if (!has_paths && (query.table->shape == SHAPE_FLAT || !findings->next_operand)) {

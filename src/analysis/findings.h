@@ -5,14 +5,17 @@
 #include "analysis/listing.h"
 #include "analysis/overview.h"
 
-// Borrows the profile; sentences belong to `hottest`.
+// Borrows the profile and the selection; sentences belong to `hottest`.
 struct findings {
     const struct profile *profile;
+    const struct selection *selection;
     struct overview overview;
     struct listing hottest; // every row, by falling self; its warnings are those of the report
     struct listing outline;
     struct listing timers; // an outline of them, where the other is of samples
     VECTOR(const char *) sentences;
+    const char
+        *caveat; // which figures cannot follow the selection, as one of the sentences; or NULL
     const char *next_command; // a nestprof command, such as "callers"
     const char *next_operand; // the name that it should be given, or NULL
 };

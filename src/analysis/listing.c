@@ -21,14 +21,21 @@ void listing_start(struct listing *listing, const struct query *query) {
         .statistic = query->statistic,
         .grouping = query->selection->grouping,
         .rank_count = query->ranks.count,
-        .selected = query->filters_paths || query->selection->threads.ranges.count,
         .total = NAN,
         .samples = NAN,
     };
+    listing_name_selection(listing, query->selection, profile->ranks.count);
     for (size_t i = 0; i < profile->warnings.count; i++)
         VECTOR_PUSH(listing->warnings, text_of(profile, profile->warnings.items[i]));
     for (size_t i = 0; i < query->warnings.count; i++)
         VECTOR_PUSH(listing->warnings, listing_text(listing, "%s", query->warnings.items[i]));
+}
+
+void listing_name_selection(struct listing *listing, const struct selection *selection,
+                            size_t run_ranks) {
+    char *words = selection_in_words(selection, run_ranks);
+    listing->selection = words ? listing_text(listing, "%s", words) : NULL;
+    free(words);
 }
 
 void listing_free(struct listing *listing) {

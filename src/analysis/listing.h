@@ -65,7 +65,7 @@ struct listing {
     enum statistic statistic;
     enum grouping grouping;
     size_t rank_count;
-    bool selected;              // only some paths or threads count
+    const char *selection;      // the ranks, threads and paths that count, in words; NULL for all
     double total;               // of the selected data
     double samples;             // behind it, over all chosen ranks
     double overlap;             // as in a row, for the outermost rows
@@ -81,6 +81,10 @@ struct listing {
 // Starts an empty listing with the query's metric and warnings. It borrows the profile.
 void listing_start(struct listing *listing, const struct query *query);
 void listing_free(struct listing *listing);
+
+// Sets the words for its selection; see selection_in_words.
+void listing_name_selection(struct listing *listing, const struct selection *selection,
+                            size_t run_ranks);
 
 // Text that lives as long as the listing.
 const char *listing_text(struct listing *listing, const char *format, ...) PRINTF_LIKE(2);

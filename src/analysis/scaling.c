@@ -32,7 +32,7 @@ static struct scaled_run describe_run(const struct run *run) {
     scaled.threads = label_number(profile, LABEL_PREFIX "threads");
     if (isnan(scaled.threads))
         scaled.threads = fmax(1, round((double)work.busy / scaled.ranks));
-    scaled.time = overview_of(profile, &everything.ranks).wall;
+    scaled.time = overview_of(profile, &everything).wall;
     scaled.imbalance = scaled.communication = scaled.extra_work = NAN;
     struct balance balance;
     struct error error;
@@ -238,6 +238,10 @@ bool scaling_of(struct scaling *scaling, const struct run *runs, size_t count,
     }
     compare_runs(scaling);
     word_scaling(scaling);
+    listing_name_selection(&scaling->listing, selection, 0);
+    if (scaling->listing.selection)
+        ADD(scaling, sentences,
+            "The selection applies to the causes; the runs' figures are whole.");
     return true;
 }
 

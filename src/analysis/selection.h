@@ -43,6 +43,16 @@ struct selection {
     enum grouping grouping;
 };
 
+// Whether it leaves out threads or paths, so that not all of a chosen rank counts.
+bool selection_splits_ranks(const struct selection *selection);
+
+// "rank 0 of 2, under 'solve'", printable, or NULL if nothing is left out. `run_ranks` is 0 where
+// there is no one run. The caller frees it.
+char *selection_in_words(const struct selection *selection, size_t run_ranks);
+
+// The options that make it, as shell words with a blank before each. The caller frees them.
+char *selection_as_options(const struct selection *selection);
+
 void selection_free(struct selection *selection);
 
 #endif

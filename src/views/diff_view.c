@@ -51,6 +51,7 @@ static void json_changes(struct json *json, const char *key, const struct diff *
 }
 
 static void json_diff(struct json *json, const struct diff *diff, const struct diff *timers) {
+    json_text(json, "selection", diff->listing.selection);
     json_text(json, "metric", diff->listing.metric);
     json_text(json, "unit", diff->listing.unit);
     json_number(json, "old", diff->whole.old);
@@ -123,6 +124,7 @@ void view_diff(const struct output *output, const struct diff *diff, const struc
         json_diff(&json, diff, timers);
         json_end_document(&json, diff->listing.warnings.items, diff->listing.warnings.count);
     } else {
+        print_selection(output, diff->listing.selection);
         for (size_t i = 0; i < diff->sentences.count; i++)
             print_paragraph(output, "", diff->sentences.items[i]);
         print_gap(output);

@@ -35,6 +35,7 @@ void json_run(struct json *json, const struct findings *findings) {
     json_text(json, "format", text_of(profile, profile->format));
     json_text(json, "command", profile_fact(profile, FACT_COMMAND));
     json_number(json, "ranks", count_or_unknown(overview->ranks));
+    json_number(json, "run_ranks", count_or_unknown(profile->ranks.count));
     json_number(json, "threads", count_or_unknown(overview->threads));
     json_number(json, "wall", overview->wall);
     json_number(json, "cpu", overview->cpu);
@@ -54,25 +55,35 @@ static void json_facts(struct json *json, const struct profile *profile, bool la
     json_end_object(json);
 }
 
+static void json_counters(struct json *json, const char *key, const struct profile *profile,
+                          size_t count) {
+    json_begin_array(json, key);
+    for (size_t i = 0; i < count; i++) {
+        const struct counter *counter = &profile->counters.items[i];
+        json_begin_object(json, NULL);
+        json_text(json, "name", text_of(profile, counter->name));
+        json_number(json, "value", counter->value);
+        json_text(json, "unit", text_of(profile, counter->unit));
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
 static void print_json(FILE *stream, const struct findings *findings) {
     const struct profile *profile = findings->profile;
     struct json json = json_begin_document(stream);
+    json_text(&json, "selection", findings->hottest.selection);
     json_run(&json, findings);
     json_number(&json, "samples", findings->overview.samples);
     json_begin_array(&json, "metrics");
     for (size_t i = 0; i < profile->metrics.count; i++)
         json_text(&json, NULL, text_of(profile, profile->metrics.items[i].name));
     json_end_array(&json);
-    json_begin_array(&json, "counters");
-    for (size_t i = 0; i < profile->counters.count; i++) {
-        const struct counter *counter = &profile->counters.items[i];
-        json_begin_object(&json, NULL);
-        json_text(&json, "name", text_of(profile, counter->name));
-        json_number(&json, "value", counter->value);
-        json_text(&json, "unit", text_of(profile, counter->unit));
-        json_end_object(&json);
-    }
-    json_end_array(&json);
+    // Counters are kept for the whole run only.
+    bool partial = findings->overview.partial;
+    json_counters(&json, "counters", profile, partial ? 0 : profile->counters.count);
+    if (partial)
+        json_counters(&json, "run_counters", profile, profile->counters.count);
     json_facts(&json, profile, false);
     json_facts(&json, profile, true);
     json_end_document(&json, findings->hottest.warnings.items, findings->hottest.warnings.count);
@@ -95,21 +106,27 @@ static void gather(struct entries *entries, const struct findings *findings) {
     for (size_t i = 0; i < profile->facts.count; i++)
         add_text(entries, text_of(profile, profile->facts.items[i].key),
                  text_of(profile, profile->facts.items[i].value));
-    if (profile->ranks.count)
+    add_text(entries, "selection", findings->hottest.selection);
+    if (overview->first_rank)
         add_text(entries, overview->ranks > 1 ? "first host" : "host",
-                 text_of(profile, profile->ranks.items[0].host));
+                 text_of(profile, overview->first_rank->host));
     add_text(entries, "complete", profile->complete ? "yes" : "no");
     add_known(entries, "ranks", count_or_unknown(overview->ranks), "count");
+    if (overview->ranks < profile->ranks.count)
+        add_known(entries, "ranks in the run", (double)profile->ranks.count, "count");
     add_known(entries, "threads", count_or_unknown(overview->threads), "count");
     add_known(entries, "wall time", overview->wall, "seconds");
     add_known(entries, "CPU time", overview->cpu, "seconds");
     add_known(entries, "peak memory", overview->peak_memory, "bytes");
+    add_text(entries, "note", findings->caveat);
     add_known(entries, "samples", overview->samples, "count");
     add_known(entries, "whole stacks", overview->whole_stacks, "fraction");
     for (size_t i = 0; i < profile->metrics.count; i++)
         text_add_item(&entries->metrics, text_of(profile, profile->metrics.items[i].name));
     add_text(entries, "metrics", entries->metrics.data);
-    for (size_t i = 0; i < profile->counters.count; i++) {
+    if (overview->partial && profile->counters.count)
+        add_text(entries, "counters", "left out: they are kept for the whole run only");
+    for (size_t i = 0; !overview->partial && i < profile->counters.count; i++) {
         const struct counter *counter = &profile->counters.items[i];
         VECTOR_PUSH(entries->list, (struct entry){.name = text_of(profile, counter->name),
                                                   .value = counter->value,

@@ -123,7 +123,7 @@ struct grid_cell *add_name(struct listing_table *table, const struct row *row) {
 
 void print_listing_total(const struct output *output, const struct listing *listing) {
     struct buffer title = {0};
-    buffer_printf(&title, "%s %s: %s", listing->selected ? "Selected" : "Total",
+    buffer_printf(&title, "%s %s: %s", listing->selection ? "Selected" : "Total",
                   metric_in_words(listing->metric), quantity(listing->total, listing->unit).text);
     if (listing->rank_count > 1)
         buffer_printf(&title, " (%s over %s ranks)", statistic_names[listing->statistic],
@@ -132,6 +132,7 @@ void print_listing_total(const struct output *output, const struct listing *list
         buffer_printf(&title, ", from %s sample%s", in_count(listing->samples).text,
                       plural(listing->samples));
     print_paragraph(output, "", title.data);
+    print_selection(output, listing->selection);
     buffer_free(&title);
 }
 

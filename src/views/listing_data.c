@@ -64,6 +64,7 @@ void write_callers_row(struct records *records, const void *item) {
 }
 
 void json_listing_header(struct json *json, const struct listing *listing) {
+    json_text(json, "selection", listing->selection);
     json_text(json, "metric", listing->metric);
     json_text(json, "unit", listing->unit);
     json_number(json, "total", listing->total);

@@ -95,6 +95,11 @@ void print_paragraph(const struct output *output, const char *lead, const char *
     print_wrapped(output, TONE_PLAIN, lead, text);
 }
 
+void print_selection(const struct output *output, const char *words) {
+    if (words)
+        print_paragraph(output, "Selection: ", words);
+}
+
 void print_warning(const struct output *output, const char *text) {
     print_wrapped(output, TONE_WARNING, "Warning: ", text);
 }

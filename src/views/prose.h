@@ -21,6 +21,7 @@ void print_gap(const struct output *output); // an empty line, where the format 
 void print_heading(const struct output *output, const char *text); // after an empty line
 // Wraps `text` in a column to the right of `lead`.
 void print_paragraph(const struct output *output, const char *lead, const char *text);
+void print_selection(const struct output *output, const char *words); // nothing for NULL
 void print_warning(const struct output *output, const char *text);
 // A line to paste into a shell, so never wrapped.
 void print_command(const struct output *output, const char *lead, const char *command);

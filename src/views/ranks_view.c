@@ -134,9 +134,11 @@ void view_ranks(const struct output *output, const struct balance *balance, size
         csv_records(output->stream, RECORDS_OF(balance->times.ranks, write_rank));
     } else if (output->format == FORMAT_JSON) {
         struct json json = json_begin_document(output->stream);
+        json_text(&json, "selection", balance->texts.selection);
         json_balance(&json, balance);
         json_end_document(&json, balance->texts.warnings.items, balance->texts.warnings.count);
     } else {
+        print_selection(output, balance->texts.selection);
         for (size_t i = 0; i < balance->sentences.count; i++)
             print_paragraph(output, "", balance->sentences.items[i]);
         print_causes(output, balance);

@@ -79,7 +79,9 @@ static void print_rows(const struct output *output, const struct listing *listin
 
 static char *next_command(const struct findings *findings, const char *source) {
     struct buffer command = {0};
-    buffer_printf(&command, "nestprof %s %s", findings->next_command, source);
+    char *options = selection_as_options(findings->selection);
+    buffer_printf(&command, "nestprof %s %s%s", findings->next_command, source, options);
+    free(options);
     if (findings->next_operand) {
         char *pattern = text_literal_pattern(findings->next_operand);
         char *word = text_shell_word(pattern);
@@ -103,6 +105,7 @@ static void print_for_people(const struct output *output, const struct findings 
                              const char *source, const char *next) {
     const struct listing *hottest = &findings->hottest;
     print_command_line(output, findings, source);
+    print_selection(output, hottest->selection);
     print_figures(output, &findings->overview);
     for (size_t i = 0; i < findings->sentences.count; i++)
         print_paragraph(output, "", findings->sentences.items[i]);

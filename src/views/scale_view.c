@@ -26,6 +26,7 @@ static void write_run(struct records *records, const void *item) {
 }
 
 static void json_scaling(struct json *json, const struct scaling *scaling) {
+    json_text(json, "selection", scaling->listing.selection);
     json_text(json, "metric", scaling->listing.metric);
     json_bool(json, "weak", scaling->weak);
     json_texts(json, "findings", scaling->sentences.items, scaling->sentences.count);
@@ -106,6 +107,7 @@ void view_scaling(const struct output *output, const struct scaling *scaling) {
         json_scaling(&json, scaling);
         json_end_document(&json, scaling->listing.warnings.items, scaling->listing.warnings.count);
     } else {
+        print_selection(output, scaling->listing.selection);
         for (size_t i = 0; i < scaling->sentences.count; i++)
             print_paragraph(output, "", scaling->sentences.items[i]);
         print_gap(output);

@@ -54,7 +54,7 @@ static void add_figures(struct timers_grid *timers, const struct row *row,
     double per_call = row->calls / (parent ? parent->calls : 1);
     add_time(timers, timers->in_seconds ? "seconds" : table->listing->metric, GRID_NUMBER,
              row->total);
-    add_share(table, "% run", GRID_NUMBER, row->total);
+    add_share(table, table->listing->selection ? "% selected" : "% run", GRID_NUMBER, row->total);
     add_text(timers, "% parent", GRID_MINOR_NUMBER, of_parent, in_percent(of_parent));
     if (table->listing->sampled_metric)
         add_text(timers, table->listing->sampled_metric, GRID_NUMBER, row->sampled_total,
@@ -142,7 +142,7 @@ static void add_rows(struct timers_grid *timers, const struct listing *listing) 
 void print_timers_table(const struct output *output, const struct listing *listing) {
     struct timers_grid timers = {.table = table_begin(output, listing)};
     survey(&timers, listing);
-    if (listing->rank_count > 1 || listing->selected)
+    if (listing->rank_count > 1 || listing->selection)
         print_listing_title(output, listing);
     add_rows(&timers, listing);
     table_print(&timers.table);

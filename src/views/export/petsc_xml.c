@@ -2,6 +2,7 @@
 #include "analysis/abilities.h"
 #include "analysis/globals.h"
 #include "analysis/top.h"
+#include "analysis/transfers.h"
 #include "analysis/tree.h"
 #include "base/quantity.h"
 #include "base/text.h"
@@ -21,6 +22,7 @@ struct xml {
     FILE *stream;
     int depth;
     double run_time; // of the longest rank; times are percentages of it
+    bool unrated;    // some event has amounts but no rate to carry them
     bool renamed;
 };
 
@@ -154,8 +156,9 @@ static void open_event(struct xml *xml, const struct row *row, const struct row 
     double per_call = row->calls / (parent ? parent->calls : 1);
     put_value(xml, "ncalls", per_call == 1 ? NAN : per_call);
     put_value(xml, "mflops", row->flops * 1e-6 / row->total);
-    put_value(xml, "mbps", 2 * row->bytes * 0x1p-20 / row->total); // sent and received
-    put_value(xml, "nreductsps", row->reductions / row->total);
+    xml->unrated |= row->only_starts;
+    put_value(xml, "mbps", transfer_rate(row, 2 * row->bytes * 0x1p-20)); // sent and received
+    put_value(xml, "nreductsps", transfer_rate(row, row->reductions));
 }
 
 static void close_parent(struct xml *xml, const struct row *row) {
@@ -248,6 +251,9 @@ static bool write_petsc_xml(struct export *export, struct error *error) {
         export_note(export,
                     "Events under %s of the run are gathered as `other`; --threshold 0 keeps them.",
                     in_percent(export->threshold).text);
+    if (xml.unrated)
+        export_note(export, "The format has only rates, so calls that merely start a transfer, "
+                            "such as MPI_Isend, lose their bytes and reductions.");
     if (xml.renamed)
         export_note(export,
                     "A name that means something to PETSc, such as `self`, got an underscore.");

@@ -94,8 +94,8 @@ char *lettering_fit_difference(const char *name, const char *other, double size,
 char *describe_listing(const struct listing *listing) {
     struct buffer text = {0};
     buffer_printf(&text, "%s: %s", listing->metric, quantity(listing->total, listing->unit).text);
-    if (listing->selected)
-        buffer_add_text(&text, " selected");
+    if (listing->selection)
+        buffer_printf(&text, " selected (%s)", listing->selection);
     if (listing->rank_count > 1)
         buffer_printf(&text, ", %s of %s ranks", statistic_names[listing->statistic],
                       in_count((double)listing->rank_count).text);
