@@ -27,7 +27,7 @@ bool has_statistic(const struct query *query, enum statistic statistic) {
                             : statistic == STAT_MIN ? SERIES_MIN
                                                     : SERIES_MEAN;
     uint32_t column = query_column(query, query->metric);
-    bool any_row = false;
+    bool any_row = false, any_value = false;
     for (size_t i = 0; i < table->series.count; i++) {
         const struct series *series = &table->series.items[i];
         for (size_t cell = 0; cell < series->nodes.count; cell++) {
@@ -39,12 +39,15 @@ bool has_statistic(const struct query *query, enum statistic statistic) {
             if (table->shape == SHAPE_FLAT && is_stage != (query->selection->grouping == BY_STAGE))
                 continue;
             any_row = true;
-            if (series->kind == kind &&
-                !isnan(series->values.items[cell * table->columns.count + column]))
+            bool known = !isnan(series->values.items[cell * table->columns.count + column]);
+            if (known && series->kind == kind)
                 return true;
+            any_value |= known;
         }
     }
-    return !any_row;
+    // After a run on a GPU, PETSc may list its events without a time for any.
+    return !any_row || (!any_value && statistic == STAT_MAX &&
+                        query->metric == profile_find_metric(query->profile, METRIC_TIME));
 }
 
 // In a flat table a stage holds its rows, so that much of a path is known.

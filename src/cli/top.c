@@ -1,5 +1,6 @@
 #include "analysis/top.h"
 #include "analysis/emptiness.h"
+#include "analysis/reduced_top.h"
 #include "cli/view_request.h"
 #include "cli/watch.h"
 #include "views/listing_views.h"
@@ -21,10 +22,13 @@ static void show_top(const struct view_request *request) {
     struct listing listing;
     view_request_query(request, &query);
     list_top(&query, &listing);
+    add_stage_means(&query, &listing);
     struct error error;
     if (!need_rows(&query, &listing, &error))
         die("%s: %s", request->source, error.message);
     view_request_choose(request, &listing);
+    if (request->output.format == FORMAT_JSON)
+        use_stated_total(&query, &listing);
     view_top(&request->output, &listing);
     view_request_warn(request, &listing);
     listing_free(&listing);

@@ -28,7 +28,9 @@ struct reading {
     VECTOR(struct event) open;
     const char *group; // the element that holds the values being read
     char *host;
-    double run_time;
+    double run_time;   // of the longest rank; times are percentages of it
+    double mean_time;  // of the run, over ranks
+    double global_max; // the latest, since its ratio follows
     bool in_tree, finished;
     struct buffer text;
     size_t first_line;
@@ -128,7 +130,9 @@ static const char *read_tree_value(struct reading *reading, const char *tag, cha
         if (!is_number(text, &reading->run_time))
             return "the total time is not a number";
         reading->log.profile->ranks.items[0].wall = reading->run_time;
-        petsc_log_put(&reading->log, ROOT_NODE, FIGURE_TIME, SERIES_MEAN, reading->run_time);
+        bool alone = reading->log.profile->ranks.count == 1;
+        petsc_log_put(&reading->log, ROOT_NODE, FIGURE_TIME, SERIES_MEAN,
+                      alone ? reading->run_time : fmin(reading->mean_time, reading->run_time));
         petsc_log_put(&reading->log, ROOT_NODE, FIGURE_TIME, SERIES_MAX, reading->run_time);
     }
     if (event && !strcmp(tag, "name") && !event->name)
@@ -151,12 +155,14 @@ static void read_global(struct reading *reading, const char *tag, double value) 
         const char *group;
         enum figure figure;
         double scale;
-    } globals[] = {{"mflop", FIGURE_FLOPS, 1e6},
+    } globals[] = {{"time", FIGURE_TIME, 1},
+                   {"mflop", FIGURE_FLOPS, 1e6},
                    {"messagetransfers", FIGURE_MESSAGES, 1},
                    {"messagevolume", FIGURE_BYTES, 0x1p20},
                    {"reductions", FIGURE_REDUCTIONS, 1}};
     struct petsc_log *log = &reading->log;
     bool is_max = !strcmp(tag, "max"), is_mean = !strcmp(tag, "average");
+    reading->global_max = is_max ? value : reading->global_max;
     if (is_max && !strcmp(reading->group, "memory"))
         log->profile->ranks.items[0].peak_memory = value * 0x1p20;
     if (is_max && !strcmp(reading->group, "objects"))
@@ -165,9 +171,14 @@ static void read_global(struct reading *reading, const char *tag, double value) 
         if (strcmp(reading->group, globals[i].group) != 0)
             continue;
         bool alone = log->profile->ranks.count == 1;
-        if (is_max || (is_mean && !alone))
+        if (globals[i].figure == FIGURE_TIME) // which waits for the tree's total time
+            reading->mean_time = is_mean ? value : reading->mean_time;
+        else if (is_max || (is_mean && !alone))
             petsc_log_put(log, ROOT_NODE, globals[i].figure,
                           is_max && !alone ? SERIES_MAX : SERIES_MEAN, value * globals[i].scale);
+        if (!strcmp(tag, "ratio"))
+            petsc_log_put(log, ROOT_NODE, globals[i].figure, SERIES_MIN,
+                          value == 0 ? 0 : reading->global_max / value * globals[i].scale);
         if (!strcmp(tag, "maxrank"))
             petsc_log_put(log, ROOT_NODE, globals[i].figure, SERIES_MAX_RANK, value);
     }
@@ -288,8 +299,11 @@ static bool read_log(struct reading *reading, struct error *error) {
 }
 
 static struct profile *read_xml(struct input *input, struct error *error) {
-    struct reading reading = {
-        .log = petsc_log_new("petsc-xml", SHAPE_TREE), .group = "", .run_time = NAN};
+    struct reading reading = {.log = petsc_log_new("petsc-xml", SHAPE_TREE),
+                              .group = "",
+                              .run_time = NAN,
+                              .mean_time = NAN,
+                              .global_max = NAN};
     bool valid = gather_log(&reading, input, error) && read_log(&reading, error);
     VECTOR_FREE(reading.open);
     buffer_free(&reading.text);
