@@ -108,3 +108,18 @@ def test_a_rank_whose_rows_are_cut_is_left_out(nestprof, tmp_path, cut):
     (tmp_path / "log.py").write_text(SEED[:-cut])
     top = nestprof.json("top", "log.py")
     assert top["rows"][0]["total"] == 1.5 and "cut short" in top["warnings"][0]
+
+
+def test_an_older_csv_has_no_counts(nestprof, tmp_path):
+    (tmp_path / "log.csv").write_text(
+        "Stage Name,Event Name,Rank,Time,Num Messages,Message Length,Num Reductions,FLOP,1\n"
+        "Main Stage,summary,0,4.5,0.,0.,0.,9.\n"
+        "Main Stage,Unused,0,0.,0.,0.,0.,0.\n"
+        "Main Stage,Plain,0,1.5,0.,0.,0.,2.\n"
+        "Main Stage,Sized,0,2.5,0.,0.,0.,7." + ",0." * 16 + "\n"
+    )
+    rows = nestprof.rows("log.csv")
+    assert {name: (row["total"], row["calls"], row["flops"]) for name, row in rows.items()} == {
+        "Plain": (1.5, None, 2),
+        "Sized": (2.5, None, 7),
+    }

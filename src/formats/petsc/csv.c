@@ -16,6 +16,7 @@ enum {
 struct reading {
     struct petsc_log log;
     char separator;
+    size_t numbers; // in a row: older releases have no count
     struct csv_fields fields;
     double stated_ranks;
     struct strays strays;
@@ -71,10 +72,11 @@ static bool add_row(struct reading *reading, size_t name_fields, const double *n
     reading->last_rows =
         numbers[0] < (double)log->profile->threads.count ? reading->last_rows + 1 : 1;
     reading->first_rows += numbers[0] == 0;
-    reading->lists_unused |= numbers[1] == 0;
+    bool is_unused = numbers[2] == 0 && !(numbers[1] > 0);
+    reading->lists_unused |= is_unused;
     uint32_t series = petsc_log_rank_series(log, (uint32_t)numbers[0]);
     bool is_summary = name_fields == 2 && !strcmp(trim(fields[1]), "summary");
-    if (numbers[2] == 0 && (numbers[1] == 0 || is_summary))
+    if (is_unused || (numbers[2] == 0 && is_summary))
         return true;
     uint32_t node = petsc_log_node(log, ROOT_NODE, KIND_STAGE, fields[0]);
     buffer_truncate(&reading->name, 0);
@@ -94,24 +96,26 @@ static bool add_row(struct reading *reading, size_t name_fields, const double *n
 static bool read_row(struct reading *reading, struct line *line, struct error *error) {
     char **fields = reading->fields.list.items;
     size_t count = reading->fields.list.count, trailing = 0;
-    double numbers[NUMBERS];
+    size_t given = reading->numbers;
+    double numbers[NUMBERS] = {0, NAN};
     while (trailing + 2 < count &&
            csv_number(fields[count - 1 - trailing], reading->separator, numbers))
         trailing++;
-    if (trailing < NUMBERS) {
+    if (trailing < given) {
         reading->unfinished =
             line->unfinished && !reading->strays.pending && strchr(fields[0], ':') == NULL;
-        if (!line->unfinished && count >= NUMBERS + 2 &&
-            csv_number(fields[count - NUMBERS], reading->separator, numbers))
+        if (!line->unfinished && count >= given + 2 &&
+            csv_number(fields[count - given], reading->separator, numbers))
             return fail_at_line(error, line, "'%.40s' is not a number",
                                 fields[count - 1 - trailing]);
         strays_add(&reading->strays, line);
         return true;
     }
     size_t first =
-        count - NUMBERS - (trailing >= NUMBERS + DEGREES_OF_FREEDOM ? DEGREES_OF_FREEDOM : 0);
-    for (size_t i = 0; i < NUMBERS; i++)
-        if (csv_number(fields[first + i], reading->separator, &numbers[i]) == CSV_AMBIGUOUS)
+        count - given - (trailing >= given + DEGREES_OF_FREEDOM ? DEGREES_OF_FREEDOM : 0);
+    for (size_t i = 0; i < given; i++)
+        if (csv_number(fields[first + i], reading->separator,
+                       &numbers[i ? i + NUMBERS - given : 0]) == CSV_AMBIGUOUS)
             return fail_at_line(error, line,
                                 "'%s' may have a decimal comma or a thousands separator. Save the "
                                 "file with plain numbers",
@@ -154,6 +158,7 @@ static bool read_lines(struct reading *reading, struct input *input, struct erro
         reading->separator = separator_of_header(line.text);
     if (!reading->separator)
         return fail(error, "the header is missing");
+    reading->numbers = strstr(line.text, "Count") ? NUMBERS : NUMBERS - 1;
     csv_split(line.text, reading->separator, &reading->fields);
     bool states_ranks = is_number(reading->fields.list.items[reading->fields.list.count - 1],
                                   &reading->stated_ranks);

@@ -157,7 +157,8 @@ static bool is_remark(const char *text) {
 // A rule ends them too, but may as well be the program's own output.
 static bool ends_events(const char *text) {
     return text_starts_with(text, "Memory usage is given in bytes") ||
-           text_starts_with(text, "Object Type  ") || text_starts_with(text, "#PETSc Option Table");
+           (text_starts_with(text, "Object Type ") && strstr(text, "Creations")) ||
+           text_starts_with(text, "#PETSc Option Table");
 }
 
 static bool is_rule(const char *text) {
