@@ -2,6 +2,10 @@
 #include "base/text.h"
 #include "formats/callgrind/state.h"
 
+static const char *find_landmark(const char *line) {
+    return strstr(line, "# callgrind format") ?: strstr(line, "events: ");
+}
+
 static bool recognise(const struct preview *preview) {
     bool has_events = false;
     for (size_t i = 0; i < preview->lines.count; i++) {
@@ -202,4 +206,4 @@ static struct profile *read_callgrind(struct input *input, struct error *error) 
 }
 
 const struct reader reader_callgrind = {
-    .name = "callgrind", .recognise = recognise, .read = read_callgrind};
+    .name = "callgrind", .recognise = recognise, .landmark = find_landmark, .read = read_callgrind};

@@ -72,6 +72,13 @@ static bool parse_total(const char *text, struct amount *total, bool *is_go) {
     return pprof_unit_named(total->unit).ours;
 }
 
+static const char *find_landmark(const char *line) {
+    struct amount total;
+    bool is_go;
+    const char *start = strstr(line, "Showing nodes accounting for") ?: strstr(line, "Total:");
+    return start && parse_total(start, &total, &is_go) ? start : NULL;
+}
+
 static bool recognise(const struct preview *preview) {
     bool has_total = false, is_go;
     for (size_t i = 0; i < preview->lines.count; i++) {
@@ -235,4 +242,4 @@ static struct profile *read_text(struct input *input, struct error *error) {
 }
 
 const struct reader reader_pprof_text = {
-    .name = "pprof-text", .recognise = recognise, .read = read_text};
+    .name = "pprof-text", .recognise = recognise, .landmark = find_landmark, .read = read_text};
