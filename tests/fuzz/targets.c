@@ -13,8 +13,8 @@ enum {
 
 extern const struct reader reader_gperftools, reader_gperftools_raw, reader_perf_data,
     reader_pprof_proto, reader_petsc_xml, reader_petsc_csv, reader_petsc_text, reader_petsc_detail,
-    reader_callgrind, reader_memcheck, reader_pprof_text, reader_perf_script, reader_perf_stat,
-    reader_simpleprofiler, reader_folded;
+    reader_callgrind, reader_memcheck, reader_pprof_text, reader_perf_report, reader_perf_script,
+    reader_perf_stat, reader_simpleprofiler, reader_folded;
 
 const struct target targets[] = {
     {.name = "nprof-sections", .run = fuzz_nprof_sections},
@@ -30,6 +30,7 @@ const struct target targets[] = {
     {.name = "eh-frame", .run = fuzz_eh_frame},
     {.name = "perf-script", .run = fuzz_reader, .reader = &reader_perf_script},
     {.name = "perf-stat", .run = fuzz_reader, .reader = &reader_perf_stat},
+    {.name = "perf-report", .run = fuzz_reader, .reader = &reader_perf_report},
     {.name = "folded", .run = fuzz_reader, .reader = &reader_folded},
     {.name = "gperftools", .run = fuzz_reader, .reader = &reader_gperftools},
     {.name = "gperftools-raw", .run = fuzz_reader, .reader = &reader_gperftools_raw},

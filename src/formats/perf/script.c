@@ -1,6 +1,7 @@
 // The text of `perf script`: a header for each sample, then its frames, leaf first.
 #include "base/text.h"
 #include "formats/foreign.h"
+#include "formats/perf/events.h"
 #include "formats/perf/script_lines.h"
 
 struct known_frame {
@@ -18,8 +19,12 @@ struct script {
     struct profile *profile;
     struct dictionary lines, events;
     VECTOR(struct known_frame) known; // by line
+    VECTOR(struct table *) tables;    // by event
     struct id_map thread_of;
     struct strays strays;
+    bool is_terse;         // its headers are not certain ones
+    struct buffer waiting; // a line that is a header if a frame follows
+    bool after_blank, warned_of_tid;
 
     // The sample being read.
     struct table *table; // or NULL
@@ -32,26 +37,42 @@ struct script {
     VECTOR(struct step) last_path;
 };
 
-enum {
-    MOST_EVENTS = 500
-};
+typedef bool frame_parser(char *text, struct frame_line *frame);
 
-static bool recognise(const struct preview *preview) {
+static bool holds_frame(const char *text, frame_parser *parse, bool object_needed) {
+    struct frame_line frame;
+    char *copy = copy_text(text);
+    bool holds = parse(copy, &frame) && (!object_needed || *frame.object);
+    free(copy);
+    return holds;
+}
+
+// As perf prints one: a tab, and an address in 16 columns.
+static bool is_exact_frame(const struct line *line) {
+    return line->text[0] == '\t' && line->size > 18 && line->text[16] != ' ' &&
+           line->text[17] == ' ' && holds_frame(line->text, parse_frame_line, false);
+}
+
+static bool has_sample(const struct preview *preview, bool certain) {
     struct sample_header header;
     for (size_t i = 0; i < preview->lines.count; i++) {
         const struct line *line = &preview->lines.items[i];
-        if (line->text[0] == '#' || !parse_sample_header(line->text, &header))
+        if (line->text[0] == '#' || line->text[0] == '\t' ||
+            !parse_sample_header(line->text, &header) || header.is_record ||
+            header.is_certain != certain)
             continue;
-        for (size_t below = 0; below < 3 && i + below < preview->lines.count; below++) {
-            struct frame_line frame;
-            char *copy = copy_text(below ? line[below].text : header.rest);
-            bool is_frame = parse_frame_line(copy, &frame);
-            free(copy);
-            if (is_frame)
+        if (holds_frame(header.rest, parse_own_frame, !certain && !header.has_time))
+            return true;
+        for (size_t below = 1; below < 3 && i + below < preview->lines.count; below++)
+            if (certain || header.has_time ? holds_frame(line[below].text, parse_frame_line, false)
+                                           : is_exact_frame(&line[below]))
                 return true;
-        }
     }
     return false;
+}
+
+static bool recognise(const struct preview *preview) {
+    return has_sample(preview, true) || has_sample(preview, false);
 }
 
 // Generated code is named as flame graph tools name it: without quotes, and without the "L" that
@@ -70,9 +91,9 @@ static uint32_t generated_frame(struct profile *profile, const char *symbol, uin
     return profile_frame(profile, (struct frame){.function = profile_function(profile, function)});
 }
 
-static struct known_frame learn_frame(struct profile *profile, char *text) {
+static struct known_frame learn_frame(struct profile *profile, char *text, frame_parser *parse) {
     struct frame_line line;
-    if (!parse_frame_line(text, &line))
+    if (!parse(text, &line))
         return (struct known_frame){.frame = NO_ID};
     uint32_t module = line.inlined ? NO_ID : foreign_module(profile, line.object);
     struct known_frame known = {
@@ -94,12 +115,13 @@ static struct known_frame learn_frame(struct profile *profile, char *text) {
 }
 
 // NO_ID if the text is no frame.
-static uint32_t frame_line(struct script *script, const char *text, size_t size) {
+static uint32_t frame_line(struct script *script, const char *text, size_t size,
+                           frame_parser *parse) {
     uint32_t id = dictionary_find(&script->lines, text, size);
     if (id != NO_ID)
         return id;
     char *copy = copy_bytes(text, size);
-    struct known_frame known = learn_frame(script->profile, copy);
+    struct known_frame known = learn_frame(script->profile, copy, parse);
     free(copy);
     if (known.frame == NO_ID)
         return NO_ID;
@@ -110,12 +132,12 @@ static uint32_t frame_line(struct script *script, const char *text, size_t size)
 // A frame mostly has the caller that it had last time, and comparing costs less than looking up.
 static uint32_t next_frame_line(struct script *script, const struct line *line) {
     if (!script->stack.count)
-        return frame_line(script, line->text, line->size);
+        return frame_line(script, line->text, line->size, parse_frame_line);
     uint32_t callee = script->stack.items[script->stack.count - 1];
     uint32_t id = script->known.items[callee].next_line;
     if (id != NO_ID && dictionary_matches(&script->lines, id, line->text, line->size))
         return id;
-    id = frame_line(script, line->text, line->size);
+    id = frame_line(script, line->text, line->size, parse_frame_line);
     if (id != NO_ID)
         script->known.items[callee].next_line = id;
     return id;
@@ -162,23 +184,33 @@ static void finish_sample(struct script *script) {
     script->table = NULL;
 }
 
-static bool is_clock(const struct sample_header *header) {
-    return text_starts_with(header->event, "cpu-clock") ||
-           text_starts_with(header->event, "task-clock");
+static struct table *add_event(struct profile *profile, const char *event, bool has_period) {
+    if (!*event) {
+        event = has_period ? "events" : "samples";
+        profile_warn(profile, "The samples do not name their event, so if several were recorded "
+                              "they are mixed. `perf script -F +event` tells them apart.");
+    }
+    if (!has_period && !event_is_clock(event) && !event_is_tracepoint(event))
+        profile_warn(profile,
+                     "The samples have no period, so each counts as 1, though perf may "
+                     "have given them unequal weights. `perf script -F +period` has them.");
+    bool in_seconds = event_is_clock(event) && has_period;
+    uint32_t metric =
+        profile_metric(profile, event, in_seconds ? "seconds" : "count", in_seconds ? 1e-9 : 1, 0);
+    return metric < profile->tables.count ? profile->tables.items[metric]
+                                          : foreign_sample_table(profile, metric);
 }
 
 static struct table *table_of_event(struct script *script, const struct sample_header *header) {
-    struct profile *profile = script->profile;
     if (!script->events.entries.count ||
         !dictionary_matches(&script->events, script->event, header->event, header->event_size))
         script->event = dictionary_intern(&script->events, header->event, header->event_size);
-    uint32_t id = script->event;
-    if (id < profile->tables.count)
-        return profile->tables.items[id];
-    bool in_seconds = is_clock(header) && header->has_period;
-    return foreign_sample_table(
-        profile, profile_metric(profile, dictionary_text(&script->events, id),
-                                in_seconds ? "seconds" : "count", in_seconds ? 1e-9 : 1, 0));
+    if (script->event == script->tables.count) {
+        struct table *table = add_event(
+            script->profile, dictionary_text(&script->events, script->event), header->has_period);
+        VECTOR_PUSH(script->tables, table);
+    }
+    return script->tables.items[script->event];
 }
 
 static void start_sample(struct script *script, const struct sample_header *header) {
@@ -186,7 +218,10 @@ static void start_sample(struct script *script, const struct sample_header *head
     uint32_t known = (uint32_t)profile->threads.count;
     script->table = table_of_event(script, header);
     script->weight = header->has_period ? (double)header->period : 1;
-    script->thread = id_map_intern(&script->thread_of, header->tid, known);
+    uint64_t key = header->has_tid
+                       ? header->tid
+                       : id_pair(1, profile_bytes(profile, header->command, header->command_size));
+    script->thread = id_map_intern(&script->thread_of, key, known);
     if (script->thread == known)
         profile_add_thread(profile, (struct thread){.number = known,
                                                     .pid = (uint32_t)header->pid,
@@ -194,8 +229,6 @@ static void start_sample(struct script *script, const struct sample_header *head
     text_id *name = &profile->threads.items[script->thread].name;
     if (!dictionary_matches(&profile->strings, *name, header->command, header->command_size))
         *name = profile_bytes(profile, header->command, header->command_size);
-    script->own_line =
-        *header->rest ? frame_line(script, header->rest, strlen(header->rest)) : NO_ID;
 }
 
 static void read_comment(struct profile *profile, char *text) {
@@ -215,21 +248,73 @@ static void read_comment(struct profile *profile, char *text) {
             profile_set_fact(profile, facts[i][1], value);
 }
 
+static uint32_t own_frame_line(struct script *script, const char *rest) {
+    return *skip_blanks(rest) ? frame_line(script, rest, strlen(rest), parse_own_frame) : NO_ID;
+}
+
+static bool is_header(struct script *script, const struct line *line,
+                      struct sample_header *header) {
+    if (line->text[0] == '\t' || line->text[0] == '#' || !parse_sample_header(line->text, header))
+        return false;
+    if (header->is_certain || !script->is_terse)
+        return header->is_certain;
+    if (header->has_time || own_frame_line(script, header->rest) != NO_ID)
+        return true;
+    return (script->after_blank || !script->stack.count) &&
+           !holds_frame(line->text, parse_frame_line, false);
+}
+
+static bool read_header(struct script *script, const struct line *line,
+                        const struct sample_header *header, struct error *error) {
+    finish_sample(script);
+    if (header->is_record) {
+        if (text_starts_with(header->event, "PERF_RECORD_LOST"))
+            profile_warn(script->profile, "perf lost samples while it recorded.");
+        return true;
+    }
+    if (script->events.entries.count >= MOST_EVENTS)
+        return fail_at_line(error, line, "there are over %d kinds of event", MOST_EVENTS);
+    if (header->unclear_tid && header->is_certain && !script->warned_of_tid) {
+        script->warned_of_tid = true;
+        profile_warn(script->profile,
+                     "Line %zu is ambiguous: %.0f is read as a thread's id, but could be a period. "
+                     "`perf script -F +time` settles it.",
+                     line->number, (double)header->tid);
+    }
+    script->own_line = own_frame_line(script, header->rest);
+    buffer_truncate(&script->waiting, 0);
+    if (header->is_certain || header->has_time || script->own_line != NO_ID) {
+        start_sample(script, header);
+        return strays_note_data(&script->strays, line, error);
+    }
+    // Any text could be such a header, so it waits for a frame.
+    buffer_add_text(&script->waiting, line->text);
+    return true;
+}
+
+static bool is_source_line(const struct script *script, const struct line *line) {
+    if (script->stack.count)
+        return line->text[0] == ' ';
+    return script->table && script->own_line != NO_ID && strspn(line->text, " ") == 2;
+}
+
 static bool read_line(struct script *script, struct line *line, struct error *error) {
     struct sample_header header;
-    if (line->text[0] != '\t' && line->text[0] != '#' && parse_sample_header(line->text, &header)) {
-        finish_sample(script);
-        if (script->events.entries.count >= MOST_EVENTS)
-            return fail_at_line(error, line, "there are over %d kinds of event", MOST_EVENTS);
+    bool starts_sample = is_header(script, line, &header);
+    script->after_blank = !*skip_blanks(line->text);
+    if (starts_sample)
+        return read_header(script, line, &header, error);
+    if (script->waiting.size && is_exact_frame(line)) {
+        parse_sample_header(script->waiting.data, &header);
         start_sample(script, &header);
-        return strays_note_data(&script->strays, line, error);
+        buffer_truncate(&script->waiting, 0);
     }
     uint32_t frame = script->table && line->size ? next_frame_line(script, line) : NO_ID;
     if (frame != NO_ID)
         VECTOR_PUSH(script->stack, frame);
     else if (line->text[0] == '#')
         read_comment(script->profile, line->text);
-    else if (!(script->stack.count && line->text[0] == ' ')) // that would be a source line
+    else if (!is_source_line(script, line))
         strays_add(&script->strays, line);
     const char *excess = script->table ? foreign_excess(script->table, script->stack.count) : NULL;
     if (excess)
@@ -237,23 +322,10 @@ static bool read_line(struct script *script, struct line *line, struct error *er
     return frame == NO_ID || strays_note_data(&script->strays, line, error);
 }
 
-// Time is the metric that people want first, whichever event came first.
-static void put_clock_first(struct profile *profile) {
-    for (uint32_t i = 1; i < profile->metrics.count; i++) {
-        struct metric *metrics = profile->metrics.items, first = metrics[0];
-        if (first.scale != 1 || metrics[i].scale == 1)
-            continue;
-        metrics[0] = metrics[i];
-        metrics[i] = first;
-        for (size_t column = 0; column < 2; column++) {
-            profile->tables.items[0]->columns.items[column].metric = i;
-            profile->tables.items[i]->columns.items[column].metric = 0;
-        }
-    }
-}
-
 static struct profile *read_script(struct input *input, struct error *error) {
     struct script script = {.profile = foreign_profile("perf-script")};
+    const struct preview *preview = input_last_preview(input);
+    script.is_terse = !has_sample(preview, true) && has_sample(preview, false);
     bool valid = true, cut = false;
     struct line line = {0};
     while (valid && !cut && input_line(input, &line)) {
@@ -265,10 +337,12 @@ static struct profile *read_script(struct input *input, struct error *error) {
         foreign_cut_short(script.profile, "line", line.number);
     if (!cut || line.text[0] != '\t')
         finish_sample(&script);
-    put_clock_first(script.profile);
+    events_finish(script.profile);
     strays_warn(&script.strays, script.profile);
     dictionary_free(&script.lines);
     dictionary_free(&script.events);
+    buffer_free(&script.waiting);
+    VECTOR_FREE(script.tables);
     VECTOR_FREE(script.known);
     VECTOR_FREE(script.stack);
     VECTOR_FREE(script.last_path);

@@ -1,175 +1,231 @@
-// The counters of `perf stat`, as text in any locale or as CSV.
+// The counters of `perf stat`, added up over its intervals and over CPUs or threads.
 #include "base/text.h"
 #include "formats/foreign.h"
+#include "formats/perf/events.h"
+#include "formats/perf/stat_lines.h"
 
 #include <math.h>
 
 #define BANNER "Performance counter stats for"
 
 enum {
-    MOST_FIELDS = 12,
-    MOST_COUNTERS = 5000
+    MOST_COUNTERS = 5000,
+    LONGEST_ROW = 1000, // that is tried in recognising the format
 };
 
-struct reading {
-    const char *event, *unit;
-    double value; // NAN when it was not counted
+struct stat_file {
+    struct profile *profile;
+    struct strays strays;
+    struct dictionary counted; // each counter and place that this interval or report has had
+    double time;               // of the report's latest interval, or NAN
+    bool has_readings;         // in this report
+    bool is_text, has_banner, has_elapsed;
+    double least_running; // percent
+    bool has_repeat;
 };
 
-static bool take_absence(const char **text) {
-    return take_text(text, "<not supported>") || take_text(text, "<not counted>");
+static const char *find_landmark(const char *line) {
+    const char *banner = strstr(line, " " BANNER);
+    return banner ? banner : strstr(line, "#           time ");
 }
 
-// Only a count has exactly three digits after its last separator, except that seconds may too.
-static bool take_local_number(const char **text, double *value) {
-    const char *next = skip_blanks(*text);
-    char digits[48];
-    size_t size = 0, last_group = 0;
-    for (; size + 2 < sizeof digits && *next && !is_blank(*next); next++) {
-        if (is_digit(*next))
-            digits[size++] = *next;
-        else if (size && (strchr(",.'", *next) || (unsigned char)*next >= 0x80))
-            last_group = size;
-        else
-            return false;
-    }
-    digits[size] = '\0';
-    const char *after = skip_blanks(next);
-    bool fraction = last_group && (size - last_group != 3 || text_starts_with(after, "seconds") ||
-                                   text_starts_with(after, "+-"));
-    if (!is_number(digits, value))
-        return false;
-    *value /= fraction ? pow(10, (double)(size - last_group)) : 1;
-    *text = next;
-    return true;
+static bool is_interval_heading(const char *text) {
+    return take_text(&text, "#") && take_text(&text, "time ") && strstr(text, " counts ") &&
+           strstr(text, " events");
 }
 
-static bool parse_text(char *text, struct reading *reading) {
-    const char *rest = text;
-    double ignored;
-    reading->value = NAN;
-    if (!take_absence(&rest) && !take_local_number(&rest, &reading->value))
-        return false;
-    if (take_text(&rest, "+-"))
-        take_local_number(&rest, &ignored);
-    char *first = skip_blanks(rest);
-    bool old_milliseconds = strstr(first, "(msec)");
-    first[strcspn(first, "#(")] = '\0';
-    first = trim(first);
-    char *second = first + strcspn(first, " ");
-    if (*second)
-        *second++ = '\0';
-    reading->event = *second ? skip_blanks(second) : first;
-    reading->unit = *second ? first : old_milliseconds ? "msec" : "";
-    return *reading->event;
-}
-
-static bool parse_csv(char *text, struct reading *reading) {
-    const char *separators = strchr(text, ';') ? ";" : strchr(text, '\t') ? "\t" : ",";
-    char *fields[MOST_FIELDS] = {text}, **field = fields;
-    size_t count = 0;
-    while (text && count < MOST_FIELDS) {
-        char *next = trim(strsep(&text, separators));
-        size_t size = strlen(next);
-        if (size >= 2 && next[0] == '"' && next[size - 1] == '"')
-            (next++)[size - 1] = '\0';
-        for (char *comma = next; is_digit(*next) && (comma = strchr(comma, ','));)
-            *comma = '.';
-        fields[count++] = next;
+static enum stat_line parse_line(const char *text, bool is_text, struct buffer *copy,
+                                 struct reading *reading) {
+    enum stat_line (*const parsers[])(char *, struct reading *) = {
+        parse_stat_json, is_text ? parse_stat_text : parse_stat_csv};
+    enum stat_line kind = STAT_OTHER;
+    for (size_t i = 0; i < COUNT_OF(parsers) && kind == STAT_OTHER && *text; i++) {
+        buffer_truncate(copy, 0);
+        buffer_add_text(copy, text);
+        kind = parsers[i](copy->data, reading);
     }
-    double number;
-    // With -I, a time comes first.
-    if (count > 1 && strchr(fields[0], '.') &&
-        (is_number(fields[1], &number) || fields[1][0] == '<')) {
-        field++;
-        count--;
-    }
-    const char *value = field[0];
-    reading->value = NAN;
-    if (count < 5 || !(take_absence(&value) || is_number(value, &reading->value)) ||
-        is_number(field[1], &number) || !*field[2] || is_number(field[2], &number))
-        return false;
-    reading->unit = field[1];
-    reading->event = field[2];
-    size_t running = ends_with(field[3], "%") ? 4 : 3;
-    return count > running + 1 && is_number(field[running], &number) &&
-           is_number(field[running + 1], &number) && number <= 100;
+    return kind;
 }
 
 static bool recognise(const struct preview *preview) {
     size_t rows = 0;
-    for (size_t i = 0; i < preview->lines.count; i++) {
+    bool found = false;
+    struct buffer copy = {0};
+    for (size_t i = 0; i < preview->lines.count && !found; i++) {
         struct reading reading;
         const struct line *line = &preview->lines.items[i];
-        if (strstr(line->text, BANNER))
-            return true;
-        char *copy = copy_text(line->size < 300 ? line->text : "");
-        rows += parse_csv(copy, &reading);
-        free(copy);
+        rows += line->size < LONGEST_ROW &&
+                parse_line(line->text, false, &copy, &reading) == STAT_READING;
+        found = strstr(line->text, BANNER) || is_interval_heading(line->text) ||
+                (rows && (rows >= 3 || preview->lines.count < 20 || line->text[0] == '{'));
     }
-    return rows && (rows >= 3 || preview->lines.count < 20);
+    buffer_free(&copy);
+    return found;
 }
 
-static void add_reading(struct profile *profile, struct reading reading) {
-    bool is_clock = text_starts_with(reading.event, "task-clock") ||
-                    text_starts_with(reading.event, "cpu-clock");
-    double scale = !strncasecmp(reading.unit, "msec", 4)                         ? 1e-3
-                   : !strcmp(reading.unit, "ns") || (is_clock && !*reading.unit) ? 1e-9
-                                                                                 : 1;
+static void add_to_counter(struct profile *profile, const char *name, struct reading reading) {
+    bool in_nanoseconds =
+        !strcmp(reading.unit, "ns") || (event_is_clock(reading.event) && !*reading.unit);
+    double scale = !strncasecmp(reading.unit, "msec", 4) ? 1e-3 : in_nanoseconds ? 1e-9 : 1;
+    // Old releases name no unit, and give a clock in milliseconds with decimals.
+    if (in_nanoseconds && !*reading.unit && reading.value > floor(reading.value))
+        scale = 1e-3;
     const char *unit = scale != 1 ? "seconds" : *reading.unit ? reading.unit : "count";
-    double before = profile_counter(profile, reading.event), value = reading.value * scale;
-    profile_set_counter(profile, reading.event, unit,
-                        isnan(before) ? value : before + (isnan(value) ? 0 : value));
-    if (text_starts_with(reading.event, "task-clock") && scale != 1)
-        profile->ranks.items[0].cpu = profile_counter(profile, reading.event);
-    if (!strcmp(reading.event, "time elapsed"))
-        profile->ranks.items[0].wall = profile_counter(profile, reading.event);
+    double before = profile_counter(profile, name), value = reading.value * scale;
+    double sum = isnan(before) ? value : before + (isnan(value) ? 0 : value);
+    profile_set_counter(profile, name, unit, sum);
+    if (text_starts_with(name, "task-clock") && scale != 1 && !*reading.detail)
+        profile->ranks.items[0].cpu = sum;
+    if (!strcmp(name, "time elapsed"))
+        profile->ranks.items[0].wall = sum;
 }
 
-static void read_banner(struct profile *profile, char *banner) {
+// perf takes these once for the whole run, and prints them for every CPU.
+static bool is_of_whole_run(const char *event) {
+    return text_starts_with(event, "duration_time") || text_starts_with(event, "user_time") ||
+           text_starts_with(event, "system_time");
+}
+
+// An event that is in two groups is printed twice, and each line is of the whole run.
+static bool is_repeat(struct stat_file *file, const char *name, struct reading reading) {
+    bool of_whole_run = is_of_whole_run(reading.event);
+    if (isnan(reading.value) || (of_whole_run && reading.value == 0))
+        return false;
+    char *key = format_text("%s\n%s", name, of_whole_run ? "" : reading.place);
+    size_t known = file->counted.entries.count;
+    bool repeat = dictionary_intern(&file->counted, key, strlen(key)) < known;
+    free(key);
+    if (repeat && !of_whole_run && !file->has_repeat) {
+        file->has_repeat = true;
+        profile_warn(file->profile,
+                     "Some events, such as %s, are listed more than once, as in several groups or "
+                     "runs. The first count of each is shown.",
+                     name);
+    }
+    return repeat;
+}
+
+static void forget_counted(struct stat_file *file) {
+    dictionary_free(&file->counted);
+    file->counted = (struct dictionary){0};
+}
+
+static void start_report(struct stat_file *file) {
+    if (file->has_readings)
+        profile_warn(file->profile,
+                     "The file has several reports of perf stat, which are added up.");
+    forget_counted(file);
+    file->time = NAN;
+    file->has_readings = file->has_elapsed = file->has_banner = false;
+}
+
+static void add_reading(struct stat_file *file, struct reading reading) {
+    bool in_seconds = !strcmp(reading.unit, "seconds");
+    if (reading.time < file->time || (!isnan(reading.time) && isnan(file->time)))
+        start_report(file);
+    if (reading.time > file->time)
+        forget_counted(file);
+    if (!isnan(reading.time))
+        file->time = reading.time;
+    else if (!isnan(file->time) && !in_seconds)
+        return; // --summary repeats the sum of the intervals
+    file->has_readings = true;
+    file->has_elapsed |= in_seconds;
+    char *name = format_text("%s%s%s", reading.event, *reading.detail ? " " : "", reading.detail);
+    if (!is_repeat(file, name, reading)) {
+        add_to_counter(file->profile, name, reading);
+        if (!isnan(reading.value))
+            file->least_running = fmin(file->least_running, reading.running);
+    }
+    free(name);
+}
+
+static void read_banner(struct stat_file *file, char *banner) {
+    if (isnan(file->time) || file->has_banner)
+        start_report(file);
+    file->is_text = file->has_banner = true;
     char *open = strchr(banner, '\''), *close = strrchr(banner, '\'');
     if (open && close > open) {
         *close = '\0';
-        profile_set_fact(profile, FACT_COMMAND, open + 1);
+        profile_set_fact(file->profile, FACT_COMMAND, open + 1);
     }
+}
+
+// The program's own output may stand before, between and after perf's text.
+static bool is_in_report(const struct stat_file *file, struct reading reading) {
+    if (!file->is_text || !isnan(reading.time))
+        return true;
+    return file->has_banner && (!file->has_elapsed || !strcmp(reading.unit, "seconds"));
+}
+
+static bool read_figures(struct stat_file *file, const struct line *line, struct buffer *copy,
+                         struct error *error) {
+    struct reading reading;
+    enum stat_line kind = parse_line(line->text, file->is_text, copy, &reading);
+    if (kind == STAT_DERIVED)
+        return true;
+    if (kind == STAT_OTHER || !is_in_report(file, reading)) {
+        strays_add(&file->strays, line);
+        return true;
+    }
+    bool name_may_be_cut =
+        file->is_text && !strchr(line->text, '#') && strcmp(reading.unit, "seconds") != 0;
+    if (line->unfinished && (kind == STAT_DAMAGED || name_may_be_cut)) {
+        foreign_cut_short(file->profile, "line", line->number);
+        return true;
+    }
+    if (kind == STAT_DAMAGED) { // which counts even before the first reading and after the last
+        if (!file->strays.within++)
+            file->strays.first_within = line->number;
+        return true;
+    }
+    if (!strays_note_data(&file->strays, line, error))
+        return false;
+    add_reading(file, reading);
+    return file->profile->counters.count <= MOST_COUNTERS ||
+           fail_at_line(error, line, "there are over %d counters", MOST_COUNTERS);
 }
 
 static struct profile *read_stat(struct input *input, struct error *error) {
     struct profile *profile = foreign_profile("perf-stat");
-    struct strays strays = {0};
-    size_t banners = 0;
-    bool valid = true, elapsed = false;
+    struct stat_file file = {.profile = profile, .time = NAN, .least_running = 100};
+    struct buffer copy = {0};
+    bool valid = true;
     struct line line = {0};
     while (valid && input_line(input, &line)) {
-        struct reading reading;
-        char *banner = strstr(line.text, BANNER);
-        // From here on, a line that is no counter is worth a warning.
-        strays.after_data |= text_starts_with(line.text, "# started on") && line.rank < 0;
+        char *banner = strstr(line.text, BANNER), *text = skip_blanks(line.text);
         if (banner) {
-            read_banner(profile, banner);
-            elapsed = false;
-            if (banners++)
-                profile_warn(profile,
-                             "The file has several reports of perf stat, which are added up.");
-            valid = strays_note_data(&strays, &line, error);
-        } else if (banners ? parse_text(line.text, &reading) : parse_csv(line.text, &reading)) {
-            bool in_seconds = !strcmp(reading.unit, "seconds");
-            if ((elapsed && !in_seconds) || (banners && line.unfinished && !elapsed && !in_seconds))
-                continue;
-            elapsed |= in_seconds;
-            add_reading(profile, reading);
-            valid = profile->counters.count > MOST_COUNTERS
-                        ? fail_at_line(error, &line, "there are over %d counters", MOST_COUNTERS)
-                        : strays_note_data(&strays, &line, error);
-        } else if (*skip_blanks(line.text) != '#') {
-            strays_add(&strays, &line);
+            read_banner(&file, banner);
+            valid = strays_note_data(&file.strays, &line, error);
+        } else if (text_starts_with(text, "# started on")) {
+            start_report(&file);
+            file.is_text = false;
+            // From here on, a line that is no counter is worth a warning.
+            file.strays.after_data |= line.rank < 0;
+        } else if (*text == '#') {
+            file.is_text |= is_interval_heading(text);
+        } else {
+            valid = read_figures(&file, &line, &copy, error);
         }
     }
-    if (banners && !elapsed)
+    if (file.has_banner && !file.has_elapsed)
         foreign_cut_short(profile, "line", line.number);
-    strays_warn(&strays, profile);
+    if (file.least_running < 100)
+        profile_warn(profile,
+                     "Some counts are perf's estimates, scaled up from as little as %.2f%% of the "
+                     "time. Those of different core types must not be added.",
+                     file.least_running);
+    if (valid && !profile->counters.count)
+        valid = fail(error, "this output of perf stat has no counts: it is cut short, or was made "
+                            "with --metric-only");
+    strays_warn(&file.strays, profile);
+    dictionary_free(&file.counted);
+    buffer_free(&copy);
     return foreign_result(profile, valid);
 }
 
-const struct reader reader_perf_stat = {
-    .name = "perf-stat", .recognise = recognise, .read = read_stat, .anywhere = true};
+const struct reader reader_perf_stat = {.name = "perf-stat",
+                                        .recognise = recognise,
+                                        .landmark = find_landmark,
+                                        .read = read_stat,
+                                        .anywhere = true};
