@@ -3,6 +3,7 @@
 import json
 
 import pytest
+
 from made_profiles import random_profile
 
 

@@ -61,9 +61,12 @@ class FlameCanvas {
         context.scale(devicePixelRatio, devicePixelRatio);
         context.font = `12px ${getComputedStyle(this.canvas).fontFamily}`;
         context.textBaseline = "middle";
-        context.strokeStyle = themeColour("--text");
-        context.lineWidth = 2;
         for (const boxes of levels) paintLevel(context, scene, boxes);
+        const boxes = levels.flat().filter(({ node }) => node !== NO_NODE);
+        outline(
+            context,
+            boxes.filter(({ node }) => scene.isSelected(node)),
+        );
     }
 
     /** @param {MouseEvent} event */
@@ -133,14 +136,31 @@ function paintLevel(context, scene, boxes) {
         context.fillStyle = node === NO_NODE ? `${REST_COLOUR}80` : scene.colourOf(node);
         context.fillRect(left, y, inner, LEVEL_HEIGHT - 1);
         if (node === NO_NODE) return;
-        if (scene.isSelected(node)) {
-            context.strokeRect(left + 1, y + 1, Math.max(0, inner - 2), LEVEL_HEIGHT - 3);
-        }
         const neighbours = [names[i - 1], names[i + 1]].filter(Boolean);
         const label = fittedLabel(context, names[i], inner - 2 * LABEL_MARGIN, neighbours);
         context.fillStyle = LABEL_COLOUR;
         context.fillText(label, left + LABEL_MARGIN, y + LEVEL_HEIGHT / 2);
     });
+}
+
+/**
+ * Boxes are pale in both themes, so a dark and a light line together show against all around them.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Box[]} boxes
+ */
+function outline(context, boxes) {
+    context.lineWidth = 2;
+    for (const [inset, colour] of /** @type {const} */ ([
+        [2, "--card"],
+        [0, "--text"],
+    ])) {
+        context.strokeStyle = themeColour(colour);
+        for (const { level, x, width } of boxes) {
+            const inner = Math.round(x + width) - Math.round(x) - 1 - 2 * inset;
+            const [left, top] = [Math.round(x) + inset, level * LEVEL_HEIGHT + inset];
+            if (inner >= 0) context.strokeRect(left, top, inner, LEVEL_HEIGHT - 1 - 2 * inset);
+        }
+    }
 }
 
 /**

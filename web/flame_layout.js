@@ -2,6 +2,7 @@
 
 const NO_NODE = -1;
 const TRUNK_SHARE = 0.9;
+const ROUNDING = 1.0001; // the page's figures have few digits
 const NARROWEST_BOX = 1.5; // in pixels
 
 /** @typedef {{node: number, level: number, x: number, width: number}} Box */
@@ -134,4 +135,23 @@ function matchedCost(tree, ids) {
         if (ids.has(id)) cost += tree.total[row] ?? 0;
     });
     return cost;
+}
+
+/**
+ * The same in a tree that may be pruned, where the ranking still knows what each function costs.
+ * Only an overlap of matches inside gathered branches is unknown; then the cost is a lower bound.
+ * @param {Tree} tree top-down
+ * @param {Row[]} rows the matches in the ranking
+ * @param {Set<number>} ids the same in the tree
+ * @param {boolean} allRows whether the ranking is whole
+ */
+function matchedCostWithHidden(tree, rows, ids, allRows) {
+    const drawn = matchedCost(tree, ids);
+    const room = matchedCost(tree, new Set([...ids, GATHERED_ID]));
+    /** @param {"self" | "total"} key */
+    const sum = (key) => rows.reduce((all, row) => all + (row[key] ?? 0), 0);
+    const known = rows.reduce((most, row) => Math.max(most, row.total ?? 0), sum("self"));
+    const cost = Math.min(room, Math.max(drawn, known));
+    const most = allRows ? Math.min(room, sum("total")) : room;
+    return { cost, exact: most <= cost * ROUNDING, hidden: cost > drawn * ROUNDING };
 }

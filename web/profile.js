@@ -1,5 +1,9 @@
 // The embedded data, with look-ups by a function's number.
 
+// The ids of a tree's remainders.
+const GATHERED_ID = -1;
+const OUTSIDE_ID = -2;
+
 class Profile {
     /** @param {ProfileData} data */
     constructor(data) {
@@ -10,7 +14,8 @@ class Profile {
         this.names = new Map([...named, ...data.functions].map((row) => [row.id, row.name]));
         this.rows = new Map(data.functions.map((row) => [row.id, row]));
         this.rows.delete(-1);
-        this.names.set(-1, "other");
+        this.names.set(GATHERED_ID, "other");
+        if (data.tree?.outside) this.names.set(OUTSIDE_ID, data.tree.outside);
     }
 
     /** @param {number | null} id */

@@ -11,20 +11,3 @@ function searchBox(purpose) {
     input.addEventListener("input", () => navigate({ q: input.value }, readState().q !== ""));
     return input;
 }
-
-/**
- * Ignores case. A pasted name matches itself, whatever it means as a regular expression.
- * @param {string} query
- * @returns {(name: string) => boolean}
- */
-function matcherOf(query) {
-    const text = query.toLowerCase();
-    /** @param {string} name */
-    const contains = (name) => name.toLowerCase().includes(text);
-    try {
-        const pattern = new RegExp(query, "i");
-        return (name) => contains(name) || pattern.test(name);
-    } catch {
-        return contains;
-    }
-}

@@ -57,7 +57,13 @@
 
 /**
  * Columns, parent first. The first `trunk` rows are shown as one.
- * @typedef {{id: number[], depth: number[], total: Figure[], self: Figure[], trunk: number}} Tree
+ * @typedef {object} Tree
+ * @property {number[]} id
+ * @property {number[]} depth
+ * @property {Figure[]} total
+ * @property {Figure[]} self
+ * @property {number} trunk
+ * @property {string | null} [outside] the name of the row with OUTSIDE_ID
  */
 
 /** @typedef {{caller: number[], callee: number[], total: Figure[], calls: Figure[]}} Calls */
@@ -124,6 +130,7 @@
  * @property {TimerRow[]} outline
  * @property {Row[]} [hottest] the report's ranking, where an MPI call includes its insides
  * @property {Row[]} functions
+ * @property {boolean} [all_functions] none was left out to keep the page small
  * @property {Calls | null} calls
  * @property {Tree | null} tree
  * @property {Tree | null} inverted

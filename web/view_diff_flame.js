@@ -113,7 +113,7 @@ class DiffFlameView {
         this.matched.hidden = !query;
         this.matched.textContent = found.size
             ? `${withSign(delta, this.format)} in the boxes that match`
-            : "Nothing matches";
+            : "No box matches";
         setAttributes(this.matched, { "data-value": delta });
         return found;
     }

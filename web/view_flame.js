@@ -116,16 +116,22 @@ class FlameView {
      */
     showMatches(query) {
         const matches = matcherOf(query);
-        const rows = query ? this.profile.data.functions.filter((row) => matches(row.name)) : [];
-        const ids = new Set(rows.map((row) => row.id));
+        const { functions, all_functions: whole } = this.profile.data;
+        const rows = query ? functions.filter((row) => matches(row.name)) : [];
+        const ids = new Set(rows.map((row) => (row.id < 0 ? OUTSIDE_ID : row.id)));
         // The inverted tree is pruned, so the share is always that of the top-down one.
-        const share = query ? this.profile.shareOf(matchedCost(this.tree, ids)) : null;
+        const match = query ? matchedCostWithHidden(this.tree, rows, ids, whole ?? true) : null;
+        const share = match && this.profile.shareOf(match.cost);
         // Extremes over ranks do not add up.
         const adds = !["min", "max"].includes(this.profile.data.stat ?? "");
         const found = `${inCount(ids.size)} ${ids.size === 1 ? "name" : "names"}`;
         this.search.value = query;
         this.matched.hidden = !query;
-        this.matched.textContent = adds ? `${inPercent(share)} matched, in ${found}` : found;
+        const bound = match?.exact ? "" : "At least ";
+        const where = match?.hidden ? "; “other” hides some" : "";
+        const words = adds ? `${bound}${inPercent(share)} matched, in ${found}${where}` : found;
+        const nothing = whole ? "Nothing matches" : "None of the page's functions matches";
+        this.matched.textContent = ids.size ? words : nothing;
         setAttributes(this.matched, { "data-value": adds ? share : null });
         return ids;
     }

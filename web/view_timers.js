@@ -172,6 +172,7 @@ class TimersView {
             (node) =>
                 (newlySelected && node.id === state.fn) || (newlySought && matches(node.name)),
         );
+        if (newlySought) for (const node of wanted) node.open = true;
         if (newlySought || !wanted.some((node) => this.table.rows.includes(node))) {
             for (const { parent } of withAncestors(wanted)) if (parent) parent.open = true;
         }
@@ -183,7 +184,12 @@ class TimersView {
     draw() {
         const { q, sort, fn } = this.state;
         const matches = matcherOf(q);
-        const kept = withAncestors(this.nodes.filter((node) => matches(node.name)));
+        /** @type {Set<TimerNode | null>} the matches, and all inside them */
+        const found = new Set();
+        for (const node of this.nodes) {
+            if (found.has(node.parent) || matches(node.name)) found.add(node);
+        }
+        const kept = withAncestors(this.nodes.filter((node) => found.has(node)));
         const order = this.table.order(this.state);
         /** @type {(siblings: TimerNode[]) => TimerNode[]} */
         const visible = (siblings) => {

@@ -1,6 +1,7 @@
 #include "views/pictures/flame.h"
 #include "analysis/abilities.h"
 #include "analysis/outline.h"
+#include "analysis/top.h"
 #include "base/output_file.h"
 #include "base/text.h"
 #include "cli/output_name.h"
@@ -11,6 +12,7 @@
 #define USUAL_THRESHOLD 0.002
 #define TWIG 0.02
 #define USUAL_WIDTH 1200
+#define MOST_SEARCHED 2000 // functions that the file lists for its search
 
 // Found in a coarser tree, so that neither a twig nor a second root keeps the trunk from folding.
 static size_t trunk_of(const struct query *query, struct tree_options options) {
@@ -44,9 +46,12 @@ static int run_flame(const struct arguments *arguments) {
     if (!need_paths(&query, &error))
         die("%s: %s", request.source, error.message);
 
-    struct listing tree;
+    struct listing tree, functions;
     struct output_file file;
     list_tree(&query, options.tree, &tree);
+    list_top_over_stages(&query, &functions);
+    choose_rows(&functions, &(struct row_choice){.sort = "total", .limit = MOST_SEARCHED}, &error);
+    options.functions = &functions;
     if (folds && !options.tree.inverted)
         options.trunk = trunk_of(&query, options.tree);
     if (!output_file_open(&file, path, &error))
@@ -55,6 +60,7 @@ static int run_flame(const struct arguments *arguments) {
     if (!output_file_commit(&file, &error))
         die("%s", error.message);
     view_request_warn(&request, &tree);
+    listing_free(&functions);
     listing_free(&tree);
     query_close(&query);
     view_request_close(&request);

@@ -1,5 +1,5 @@
 // Zoom and search for the flame graph's SVG file. The URL's fragment holds both.
-"use strict";
+/* global matcherOf */
 
 (() => {
   /**
@@ -17,6 +17,7 @@
   const PADDING = 3;
   const FEWEST_LETTERS = 4;
   const FEWEST_FOR_BOTH = 14;
+  const ROUNDING = 1.0001;
   const HINT = "Click a box to zoom";
   const svg = /** @type {SVGSVGElement} */ (document.querySelector("svg"));
   const holder = /** @type {SVGGElement} */ (svg.querySelector("#boxes"));
@@ -31,6 +32,12 @@
     const [level, left, width] = String(element.dataset.place).split(" ").map(Number);
     const name = String(title.textContent).split("\n")[0];
     return { element, rect, text, name, label: String(text.textContent), level, left, width };
+  });
+
+  const ranking = svg.querySelector("#functions");
+  const functions = [...(ranking?.children ?? [])].map((row) => {
+    const [self, total] = String(row.getAttribute("data-shares")).split(" ").map(Number);
+    return { name: String(row.textContent), self, total };
   });
 
   /** @param {string} tag */
@@ -143,43 +150,50 @@
     }
   }
 
-  /** @param {string} query a regular expression, or else plain text */
-  function matcherOf(query) {
-    const plain = (/** @type {string} */ name) => name.includes(query);
-    try {
-      const pattern = new RegExp(query, "i");
-      return (/** @type {string} */ name) => plain(name) || pattern.test(name);
-    } catch {
-      return plain;
+  /**
+   * Marks the boxes. A match inside another counts once, and more may hide in `unseen`.
+   * @param {(name: string) => boolean} matches
+   */
+  function markBoxes(matches) {
+    let [count, covered, unseen, inside] = [0, 0, 0, Infinity];
+    for (const box of boxes) {
+      const { classList } = box.element;
+      const [gathered, trunk] = [classList.contains("gathered"), classList.contains("trunk")];
+      const found = !gathered && (trunk ? box.name.split(" › ") : [box.name]).some(matches);
+      classList.toggle("missed", !found && field.value !== "");
+      if (box.level <= inside) inside = Infinity;
+      count += Number(found);
+      if (inside !== Infinity) continue;
+      if (gathered || (found && trunk)) {
+        unseen += box.width / room;
+      } else if (found) {
+        covered += box.width / room;
+        inside = box.level;
+      }
     }
+    return { count, covered, unseen };
   }
 
   /**
-   * A match inside another counts once. More may hide in gathered boxes.
+   * The ranking knows what the functions in gathered boxes cost, but not how they overlap.
    * @param {string} query
    * @returns {string} what was found
    */
   function search(query) {
     const matches = matcherOf(query);
-    let [count, covered, inside, hidden, inTrunk] = [0, 0, Infinity, false, false];
-    for (const box of boxes) {
-      const gathered = box.element.classList.contains("gathered");
-      const found = !gathered && matches(box.name);
-      box.element.classList.toggle("missed", query !== "" && !found);
-      if (box.level <= inside) inside = Infinity;
-      count += Number(found);
-      if (inside !== Infinity) continue;
-      hidden ||= gathered;
-      if (!found) continue;
-      inTrunk ||= box.element.classList.contains("trunk");
-      covered += box.width;
-      inside = box.level;
-    }
-    if (!count) return "No box matches";
-    const found = count === 1 ? "1 box" : `${count} boxes`;
+    const { count, covered, unseen } = markBoxes(matches);
+    const rows = functions.filter(({ name }) => matches(name));
+    const whole = ranking?.getAttribute("data-whole") === "true";
+    if (!count && !rows.length) return whole ? "Nothing matches" : "No box matches";
+    const found = count > 1 ? `${count} boxes` : count ? "1 box" : "Inside “other”";
     if (holder.dataset.addsUp !== "true") return found;
-    const bound = inTrunk ? "about " : hidden ? "at least " : "";
-    return `${found}, ${bound}${((100 * covered) / room).toFixed(1)}% of the total`;
+    /** @param {"self" | "total"} key */
+    const sum = (key) => rows.reduce((all, row) => all + row[key], 0);
+    const least = Math.max(covered, sum("self"), ...rows.map((row) => row.total));
+    const share = Math.min(covered + unseen, least);
+    const most = Math.min(1, covered + unseen, whole ? sum("total") : 1);
+    const percent = (100 * share).toFixed(share < 0.001 ? 3 : 1);
+    return `${found}, ${most > share * ROUNDING ? "at least " : ""}${percent}% of the total`;
   }
 
   const state = () => new URLSearchParams(location.hash.slice(1));
@@ -214,9 +228,9 @@
       .box:hover rect { stroke: #1c2128 }
       .above rect { opacity: 0.45 }
       .missed rect { fill: #f1f2f4 }
-      .missed text { fill: #6e7781 }
+      .missed text { fill: #59636e }
       input { box-sizing: border-box; width: 216px; margin: 2px; padding: 3px 8px; font: inherit;
-              font-size: 13px; border: 1px solid #b9bcc0; border-radius: 5px }
+              font-size: 13px; border: 1px solid #868d96; border-radius: 5px }
       @media screen { :root { width: 100%; height: auto } }
       @media print { .control { display: none } }`;
     const frame = document.createElementNS(svg.namespaceURI, "foreignObject");

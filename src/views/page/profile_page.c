@@ -26,6 +26,7 @@ enum {
     MOST_TIMER_ROWS = 5000,
 };
 
+#define OUTSIDE_ID (-2)
 #define INVERTED_THRESHOLD 0.0002 // an inverted tree is many times larger
 
 struct page {
@@ -61,6 +62,7 @@ static void write_functions(struct page *page, const struct query *query) {
     struct listing top;
     struct error error;
     list_top(query, &top);
+    json_bool(&page->json, "all_functions", top.rows.count <= MOST_FUNCTIONS);
     if (top.rows.count > MOST_FUNCTIONS) {
         NOTE_PRUNED(page, "Of %s functions, the page has the %s with the largest totals.",
                     in_count((double)top.rows.count).text, in_count(MOST_FUNCTIONS).text);
@@ -105,6 +107,11 @@ static void write_calls(struct page *page, const struct query *query) {
     call_graph_free(&graph);
 }
 
+// A tree has two kinds of remainder: gathered branches, and the cost outside all that has a name.
+static double id_in_tree(const struct row *row) {
+    return row->label.function == NO_ID && !row_is_gathered(row) ? OUTSIDE_ID : id_of(&row->label);
+}
+
 static void write_tree(struct page *page, const struct query *query, bool inverted) {
     static const char *const columns[] = {"id", "depth", "total", "self"};
     struct tree_options options = {
@@ -118,17 +125,21 @@ static void write_tree(struct page *page, const struct query *query, bool invert
         listing_free(&tree);
     }
     bool pruned = false;
+    const char *outside = NULL;
     json_begin_object(&page->json, inverted ? "inverted" : "tree");
     for (size_t column = 0; column < COUNT_OF(columns); column++) {
         json_begin_array(&page->json, columns[column]);
         for (size_t i = 0; i < tree.rows.count; i++) {
             const struct row *row = &tree.rows.items[i];
-            const double values[] = {id_of(&row->label), row->depth, row->total, row->self};
+            const double values[] = {id_in_tree(row), row->depth, row->total, row->self};
             json_number(&page->json, NULL, values[column]);
             pruned |= row_is_gathered(row);
+            if (id_in_tree(row) == OUTSIDE_ID)
+                outside = row->label.name;
         }
         json_end_array(&page->json);
     }
+    json_text(&page->json, "outside", outside);
     json_number(&page->json, "trunk", inverted ? 0 : (double)trunk_length(&tree, query->selection));
     json_end_object(&page->json);
     if (pruned)

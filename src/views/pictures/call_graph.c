@@ -75,7 +75,7 @@ static void print_edge(FILE *stream, const struct graph_drawing *drawing, size_t
     fprintf(stream, "<g class=\"edge%s\" data-caller=\"%u\" data-callee=\"%u\" data-flow=\"%s\">",
             edge->bridges ? " bridge" : "", edge->caller, edge->callee, in_full(edge->flow).text);
     print_edge_tooltip(stream, &drawing->graph->listing, edge);
-    fputs("<g opacity=\"0.5\"", stream);
+    fputs("<g opacity=\"0.55\"", stream);
     if (edge->bridges)
         fprintf(stream, " stroke-dasharray=\"%.1f 3\"", 4 + drawn->thickness);
     fputc('>', stream);
@@ -143,6 +143,8 @@ char *call_graph_document(const struct graph_drawing *drawing, const char *title
     struct svg_draft draft;
     svg_draft_open(&draft);
     svg_tooltip(draft.stream, title);
+    // Viewers other than browsers ignore the background style.
+    fputs("<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n", draft.stream);
     svg_heading(draft.stream, title, listing, room.x - 2 * SVG_MARGIN);
     print_graph(draft.stream, drawing, SVG_HEADING_HEIGHT, room);
     double bottom = svg_notes(draft.stream, drawing->explanation, listing,

@@ -3,6 +3,7 @@
 #include "base/quantity.h"
 #include "base/text.h"
 #include "views/embed.h"
+#include "views/markup.h"
 #include "views/pictures/flame_boxes.h"
 #include "views/pictures/lettering.h"
 #include "views/pictures/palette.h"
@@ -10,6 +11,7 @@
 
 #include <math.h>
 
+EMBED_FILE(matcher_script, "web/matcher.js");
 EMBED_FILE(flame_script, "web/svg/flame.js");
 
 enum {
@@ -45,6 +47,19 @@ static void print_box(FILE *stream, const struct flame_box *box, const char *too
             box->left, top, box->width - fmin(1, box->width / 4), LEVEL_HEIGHT - 1, colour);
     svg_text(stream, box->left + BOX_PADDING, top + 13, "", box->label);
     fputs("</g>\n", stream);
+}
+
+static void print_functions(FILE *stream, const struct listing *functions) {
+    fprintf(stream, "<metadata id=\"functions\" data-whole=\"%s\">\n",
+            functions->rows_left_out ? "false" : "true");
+    for (size_t i = 0; i < functions->rows.count && functions->total > 0; i++) {
+        const struct row *row = &functions->rows.items[i];
+        fprintf(stream, "<desc data-shares=\"%.6g %.6g\">", fmax(row->self / functions->total, 0),
+                fmax(row->total / functions->total, 0));
+        print_markup_text(stream, row->label.name);
+        fputs("</desc>\n", stream);
+    }
+    fputs("</metadata>\n", stream);
 }
 
 static char *explain(const struct listing *tree, const struct flame_boxes *flame,
@@ -109,7 +124,11 @@ void write_flame(FILE *stream, const struct listing *tree, const struct flame_op
             options->width, height, options->width, height);
     svg_tooltip(stream, options->title);
     fprintf(stream, "<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n%s", body);
-    svg_script(stream, flame_script);
+    if (options->functions)
+        print_functions(stream, options->functions);
+    char *script = format_text("\"use strict\";\n%s%s", matcher_script, flame_script);
+    svg_script(stream, script);
+    free(script);
     fputs("</svg>\n", stream);
     free(body);
 }

@@ -7,6 +7,8 @@
 #include <stdio.h>
 
 struct flame_options {
+    // The ranking, with which a search counts what was gathered too; or NULL. It may be cut short.
+    const struct listing *functions;
     const char *title;
     struct tree_options tree; // that the listing was made with
     size_t trunk;             // leading rows to fold into one box

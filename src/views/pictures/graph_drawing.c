@@ -89,7 +89,7 @@ static void draw_nodes(struct graph_drawing *drawing) {
         double heat = pow(fraction_of(row->self, hottest), 0.75);
         double size = round(SMALLEST_NAME + (LARGEST_NAME - SMALLEST_NAME) * heat);
         node->fill = blend(0xf6f5f2, 0xffa65c, heat);
-        node->border = blend(0xb9bcc0, 0xb8500a, heat);
+        node->border = blend(0x868d96, 0xb8500a, heat);
         node->tooltip = describe_row(listing, row);
         if (i == 0 && drawing->graph->trunk.count)
             add_trunk(node, drawing->graph);
