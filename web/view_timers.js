@@ -50,8 +50,9 @@ function timerColumns(profile, { rows, total, sampled_metric: sampled }) {
     const many = (profile.data.run.ranks ?? 1) > 1;
     const stat = profile.data.stat ?? "mean";
     const time = many ? stat[0].toUpperCase() + stat.slice(1) : "Time";
+    const share = profile.data.selection ? "% selected" : "% of run";
     return [
-        shareColumn("total_share", "% of run", (row) => ratio(row.total, total)),
+        shareColumn("total_share", share, (row) => ratio(row.total, total)),
         figureColumn("total", time, (row) => row.total, inSeconds),
         ...(many ? spreadColumns(inSeconds) : []),
         figureColumn("parent_share", "% parent", ofParent, inPercent),

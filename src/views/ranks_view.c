@@ -117,7 +117,7 @@ static void print_causes(const struct output *output, const struct balance *bala
         const struct cause *cause = &balance->causes.list.items[i];
         grid_add(&grid, "rank", GRID_NUMBER, in_full(cause->rank).text);
         grid_add(&grid, "excess", GRID_NUMBER, quantity(cause->excess, unit).text);
-        grid_add(&grid, "its total", GRID_MINOR_NUMBER, quantity(cause->total, unit).text);
+        grid_add(&grid, "without MPI", GRID_MINOR_NUMBER, quantity(cause->total, unit).text);
         grid_add(&grid, "mean", GRID_MINOR_NUMBER, quantity(cause->mean, unit).text);
         struct grid_cell *name = grid_add(&grid, "name", GRID_NAME, cause->label.name);
         if (cause->label.kind != ROW_FUNCTION)
