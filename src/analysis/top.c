@@ -46,8 +46,7 @@ static void explain_odd_shares(const struct query *query, struct listing *listin
         excessive |= (float)listing->rows.items[i].total > (float)listing->total;
     }
     if (negative)
-        VECTOR_PUSH(listing->warnings,
-                    "Some values are negative. Shares are of the net total, and may exceed 100%.");
+        VECTOR_PUSH(listing->warnings, "Some values are negative, so shares may exceed 100%.");
     else if (excessive && query->table->shape != SHAPE_TREE && !query->timed &&
              !query->filters_paths)
         VECTOR_PUSH(listing->warnings,
