@@ -135,6 +135,14 @@ static const char *past_known_margins(const char *text) {
     return past_open_mpi_tag(label) ?: past_shape(label, "9: ") ?: past_shape(label, "[9] ") ?: text;
 }
 
+// Blanks do no harm, but in some formats a tab has a meaning.
+static struct margin indentation(const struct line *lines, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (lines[i].size && lines[i].text[0] != '\t')
+            return (struct margin){0};
+    return (struct margin){.sample = "\t"};
+}
+
 struct margin margin_in_common(const struct line *lines, size_t count) {
     // A batch system's lines around the data neither give the sample nor count.
     VECTOR(const struct line *) marked = {0};
@@ -142,7 +150,7 @@ struct margin margin_in_common(const struct line *lines, size_t count) {
         if (past_known_margins(lines[i].text) != lines[i].text)
             VECTOR_PUSH(marked, &lines[i]);
     if (!marked.count)
-        return (struct margin){0};
+        return indentation(lines, count);
     const struct line *first = marked.items[0], *last = marked.items[marked.count - 1];
     const char *middle = marked.items[marked.count / 2]->text;
     VECTOR_FREE(marked);
