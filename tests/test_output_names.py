@@ -1,4 +1,4 @@
-"""No command writes one format under the name of another."""
+"""No command writes one format under the name of another without a word."""
 
 import json
 
@@ -18,22 +18,30 @@ def profiles(tmp_path):
     [
         ("flame a -o f.png", "rsvg-convert"),
         ("flame a -o f.PDF", "FILE.svg"),
-        ("html a -o f.svg", "FILE.html"),
         ("graph a -o f.html", ".svg"),
+    ],
+)
+def test_a_picture_is_refused_a_misleading_name(nestprof, tmp_path, command, remedy):
+    done = nestprof(*command.split())
+    assert done.returncode == 2 and remedy in done.stderr
+    assert {path.name for path in tmp_path.iterdir()} == {"a", "b"}
+
+
+@pytest.mark.parametrize(
+    ("command", "remedy"),
+    [
+        ("html a -o f.svg", "FILE.html"),
         ("diff a b -o f.svg", "FILE.html"),
         ("diff a b --format json -o f.csv", "--format"),
         ("scale a b -o f.png", "FILE.html"),
         ("convert a --to folded -o f.gz", ".folded"),
         ("convert a --to pprof -o f.json", ".gz"),
         ("convert a --to speedscope -o f.nprof", ".json"),
-        ("run -o f.html true", "FILE.nprof"),
-        ("pack a -o f.json", "FILE.nprof"),
     ],
 )
-def test_a_misleading_name_is_refused(nestprof, tmp_path, command, remedy):
-    done = nestprof(*command.split())
-    assert done.returncode == 2 and remedy in done.stderr
-    assert {path.name for path in tmp_path.iterdir()} == {"a", "b"}
+def test_other_commands_warn_of_it(nestprof, tmp_path, command, remedy):
+    assert remedy in nestprof(*command.split(), check=True).stderr
+    assert (tmp_path / command.split()[-1]).stat().st_size
 
 
 @pytest.mark.parametrize("command", ["diff", "scale"])

@@ -28,10 +28,9 @@ void follow_output_name(struct view_request *request, const struct arguments *ar
     for (size_t format = 0; !given && format < COUNT_OF(extensions); format++)
         if (output_is(arguments, extensions[format]))
             request->output.format = format;
-    require_name_for(
-        option_value(arguments, "output"), extensions[request->output.format],
-        given ? "Give a name that suits --format, such as FILE.txt, .csv, .json or .md"
-              : "Give FILE.html for a page with pictures, or FILE.txt, .csv, .json or .md");
+    name_suits(option_value(arguments, "output"), extensions[request->output.format],
+               given ? "Give a name that suits --format, such as FILE.txt, .csv, .json or .md"
+                     : "Give FILE.html for a page with pictures, or FILE.txt, .csv, .json or .md");
     if (!is_for_people(&request->output) && !option_given(arguments, "rows"))
         request->choice.limit = 0;
 }

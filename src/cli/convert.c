@@ -43,7 +43,7 @@ static void check_name(const struct exporter *exporter, const char *path) {
     char advice[100];
     snprintf(advice, sizeof advice, "For --to %s, end the name in .%s", exporter->name,
              *extension ? extension : exporter->name);
-    require_name_for(path, extension, advice);
+    name_suits(path, extension, advice);
 }
 
 static void write_whole(const struct arguments *arguments, const struct view_request *request,

@@ -30,9 +30,10 @@ static int run_flame(const struct arguments *arguments) {
     const char *path = option_value(arguments, "output"), *title = option_value(arguments, "title");
     if (!path)
         die("flame needs an output: -o FILE.svg");
-    require_name_for(path, "svg",
-                     "flame writes SVG: give -o FILE.svg. `rsvg-convert -f png FILE.svg` makes a "
-                     "PNG of that, and `-f pdf` a PDF");
+    if (!name_suits(path, "svg",
+                    "flame writes SVG: give -o FILE.svg. `rsvg-convert -f png FILE.svg` makes a "
+                    "PNG of that, and `-f pdf` a PDF"))
+        return EXIT_BAD_INPUT;
     struct flame_options options = {
         .title = title ? title : text_base_name(arguments->operands.items[0]),
         .tree = {.inverted = option_given(arguments, "inverted"),

@@ -54,8 +54,8 @@ static int run_html(const struct arguments *arguments) {
     const char *path = option_value(arguments, "output");
     if (!path)
         die("html needs an output: -o FILE.html");
-    require_name_for(path, "html",
-                     "html writes a page: give -o FILE.html. `flame` and `graph` draw pictures");
+    name_suits(path, "html",
+               "html writes a page: give -o FILE.html. `flame` and `graph` draw pictures");
     bool wants_source = option_given(arguments, "source");
     if (!wants_source &&
         (option_given(arguments, "source-path") || option_given(arguments, "context")))

@@ -24,14 +24,10 @@ const char *format_of_name(const char *path) {
     return "";
 }
 
-void require_name_for(const char *path, const char *format, const char *advice) {
+bool name_suits(const char *path, const char *format, const char *advice) {
     const char *promised = format_of_name(path);
-    if (*promised && strcmp(promised, format) != 0)
-        die("%s: this would not be a .%s file. %s", path, promised, advice);
-}
-
-void require_profile_name(const char *path) {
-    require_name_for(path, "nprof",
-                     "A run is saved as a profile: give -o FILE.nprof. `html` and `convert` make "
-                     "other formats of that");
+    if (!*promised || !strcmp(promised, format))
+        return true;
+    say("%s would not be a .%s file. %s", path, promised, advice);
+    return false;
 }

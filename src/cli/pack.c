@@ -1,6 +1,5 @@
 #include "cli/command.h"
 #include "cli/job_team.h"
-#include "cli/output_name.h"
 #include "cli/packing.h"
 #include "formats/rundir/rundir.h"
 
@@ -83,7 +82,6 @@ static int pack_command(const struct arguments *arguments) {
     if (arguments->operands.count > 1)
         die("pack takes one run directory; name its output with -o");
     const char *given = option_value(arguments, "output");
-    require_profile_name(given);
     char *directory = find_directory(arguments->operands.items[0]);
     char *output = given ? copy_text(given) : default_output(directory);
     struct error error;

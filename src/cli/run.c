@@ -8,7 +8,6 @@
 #include "cli/launcher/remote.h"
 #include "cli/launcher/settings.h"
 #include "cli/launcher/tool_run.h"
-#include "cli/output_name.h"
 #include "formats/rundir/rundir.h"
 
 #include <errno.h>
@@ -98,7 +97,6 @@ static int join_enclosing_run(const struct arguments *arguments) {
 
 static int run_command(const struct arguments *arguments) {
     const char *output = option_value(arguments, "output");
-    require_profile_name(output);
     if (option_given(arguments, "with"))
         return tool_run(arguments);
     if (option_given(arguments, "tool-option") || option_given(arguments, "rank-of"))
