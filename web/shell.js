@@ -41,9 +41,9 @@ function toggleTheme() {
 class Shell {
     /**
      * @param {Page} page
-     * @param {string | null} scope the part of the run that the page was made from, in words
+     * @param {string | null} part what of the run the page was made from, in words
      */
-    constructor(page, scope) {
+    constructor(page, part) {
         this.page = page;
         this.tabs = page.tabs;
         /** @type {Map<Tab, {view: View, section: HTMLElement}>} */
@@ -62,7 +62,7 @@ class Shell {
             element("span", { class: "brand" }, "nestprof"),
             element("h1", { title: title.slice(0, LONGEST_TOOLTIP) }, title),
             button("", switchTheme, { class: "theme", "aria-label": "Switch light and dark" }),
-            scope && element("p", { class: "scope" }, `Selection: ${scope}`),
+            part && element("p", { class: "part-of-run" }, `Selection: ${part}`),
             element("nav", { "aria-label": "Views" }, ...this.links, this.selection),
         );
     }
