@@ -51,8 +51,13 @@ def test_the_outline_has_mpi_under_its_callers(nestprof, waiting):
     top = nestprof.rows(waiting, *options)
     outline = nestprof.json("report", waiting, *options)["outline"]
     assert outline[0]["total"] == pytest.approx(top["solve"]["total"], rel=0.15)
-    for row in outline:
-        assert row["total"] == pytest.approx(top[row["name"]]["total"])
+    tree = nestprof.json("tree", waiting, *options)["rows"]
+    matches = nestprof.json("callers", waiting, ".", *options)["rows"]
+    # These lie on one path each; libc's functions may be on several.
+    on_one_path = {"solve", "work", "exchange", "MPI_Allreduce"}
+    for row in outline + tree + [row for row in matches if row["relation"] == "match"]:
+        if row["name"] in on_one_path:
+            assert row["total"] == pytest.approx(top[row["name"]]["total"])
     (place,) = [i for i, row in enumerate(outline) if row["name"] == "MPI_Allreduce"]
     assert outline[place]["depth"] > 0
     assert all(row["depth"] <= outline[place]["depth"] for row in outline[place : place + 2])
