@@ -118,22 +118,24 @@ static bool start_tables(struct report *report, const struct line *line, struct 
         return fail_at_line(error, line,
                             "this is a report of --hierarchy; run perf report without that option");
     section->events = section->events ? section->events : copy_text("events");
-    char *names[MOST_GROUPED], *next = section->events, *brace = strstr(next, "{ ");
+    char *names[MOST_GROUPED] = {0}, *next = section->events, *brace = strstr(next, "{ ");
     next[strcspn(next, "'}")] = '\0';
-    for (next = brace ? brace + 1 : next; next; section->width++) {
-        if (section->width == MOST_GROUPED)
+    size_t width = 0;
+    for (next = brace ? brace + 1 : next; next; width++) {
+        if (width == MOST_GROUPED)
             return fail_at_line(error, line, "a group has over %d events", MOST_GROUPED);
         char *comma = strstr(next, ", ");
         if (comma)
             *comma = '\0';
-        names[section->width] = trim(next);
+        names[width] = trim(next);
         next = comma ? comma + 1 : NULL;
     }
-    if (report->profile->metrics.count + section->width > MOST_EVENTS)
+    section->width = width;
+    if (report->profile->metrics.count + width > MOST_EVENTS)
         return fail_at_line(error, line, "there are over %d kinds of event", MOST_EVENTS);
     if (!has_amounts(section) && !section->heading.has[REPORT_SELF])
         return fail_at_line(error, line, "the table needs an Overhead column");
-    for (size_t i = 0; i < section->width; i++)
+    for (size_t i = 0; i < width; i++)
         section->tables[i] = add_event(report, names[i]);
     section->first_event = names[0];
     warn_of_rounding(report);

@@ -254,7 +254,8 @@ static uint32_t own_frame_line(struct script *script, const char *rest) {
 
 static bool is_header(struct script *script, const struct line *line,
                       struct sample_header *header) {
-    if (line->text[0] == '\t' || line->text[0] == '#' || !parse_sample_header(line->text, header))
+    if (!line->size || line->text[0] == '\t' || line->text[0] == '#' ||
+        !parse_sample_header(line->text, header))
         return false;
     if (header->is_certain || !script->is_terse)
         return header->is_certain;
@@ -301,7 +302,7 @@ static bool is_source_line(const struct script *script, const struct line *line)
 static bool read_line(struct script *script, struct line *line, struct error *error) {
     struct sample_header header;
     bool starts_sample = is_header(script, line, &header);
-    script->after_blank = !*skip_blanks(line->text);
+    script->after_blank = script->is_terse && !*skip_blanks(line->text);
     if (starts_sample)
         return read_header(script, line, &header, error);
     if (script->waiting.size && is_exact_frame(line)) {

@@ -18,13 +18,13 @@ struct word {
 
 static inline struct word word_at(const char *text, bool starts_line) {
     struct word word = {.start = skip_blanks(text)};
-    for (word.end = word.start; *word.end && !is_blank(*word.end);)
+    for (word.end = word.start; *word.end > ' ' || (*word.end && !is_blank(*word.end));)
         word.end++;
     word.width = (size_t)(word.end - text) - (!starts_line && word.start > text);
     return word;
 }
 
-static bool is_integer(struct word word, uint64_t *value) {
+static inline bool is_integer(struct word word, uint64_t *value) {
     return take_integer(&word.start, value) && word.start == word.end;
 }
 
@@ -37,10 +37,17 @@ static bool consists_of(struct word word, const char *characters) {
     return word.start + strspn(word.start, characters) == word.end;
 }
 
+static const char *skip_digits(const char *text) {
+    while (is_digit(*text))
+        text++;
+    return text;
+}
+
 static bool is_time(struct word word) {
-    uint64_t number;
-    return word.end[-1] == ':' && take_integer(&word.start, &number) && *word.start++ == '.' &&
-           take_integer(&word.start, &number) && word.start + 1 == word.end;
+    if (word.end[-1] != ':' || !is_digit(*word.start))
+        return false;
+    const char *point = skip_digits(word.start);
+    return *point == '.' && skip_digits(point + 1) + 1 == word.end;
 }
 
 static bool is_event(struct word word) {
