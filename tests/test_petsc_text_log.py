@@ -103,6 +103,14 @@ def test_an_event_without_a_time_keeps_the_rest(nestprof, log, time, ranks):
     assert "-log_view_gpu_time" in warning
 
 
+def test_an_event_without_a_time_is_no_hot_spot(nestprof, log):
+    untimed = UNTIMED % "n/a n/a" + GPU
+    report = nestprof("report", log(untimed, event("KSPSolve")), check=True).stdout
+    assert "KSPSolve" in report
+    assert "MatMult" not in report
+    assert "Hot spots" not in nestprof("report", log(untimed), check=True).stdout
+
+
 def test_memory_and_gpu_columns_are_metrics(nestprof, log):
     row = UNTIMED % "n/a n/a" + "    -8       4      20      12" + GPU
     path = log(row, titles="Flop  Total  Malloc EMalloc MMalloc RMI   GPU")

@@ -51,17 +51,19 @@ static void print_figures(const struct output *output, const struct overview *ov
 
 static void print_rows(const struct output *output, const struct listing *listing,
                        const char *heading, bool own) {
-    if (!listing->rows.count || !(listing->total > 0))
+    if (!(listing->total > 0))
         return;
-    print_heading(output, heading);
     struct listing_table table = table_begin(output, listing);
     table.grid.untitled = true;
     table.grid.margin = 2;
+    size_t shown = 0;
     for (size_t i = 0; i < listing->rows.count; i++) {
         const struct row *row = &listing->rows.items[i];
         double value = own && table.has_self ? row->self : row->total;
-        if (value == 0)
+        if (value == 0 || isnan(value))
             continue;
+        if (!shown++)
+            print_heading(output, heading);
         add_share(&table, "share", GRID_NUMBER, value);
         add_value(&table, own ? "self" : "total", GRID_NUMBER, value);
         struct grid_cell *name = add_name(&table, row);
