@@ -116,7 +116,8 @@ static void warn_of_unseen_time(struct profile *profile, const struct sample_tot
     if (totals->samples > 0 && unexplained_ns > NOTABLE_UNSAMPLED_NS &&
         unexplained_ns > NOTABLE_UNSAMPLED_SHARE * sampled_ns(totals))
         profile_warn(profile,
-                     "%s of the time is under [unsampled]: it was spent loading programs, in very "
+                     "%s of the whole run's time is under [unsampled]: it was spent loading "
+                     "programs, in very "
                      "short threads or processes, or where the sampler's signal could not reach.",
                      share(totals, totals->unsampled_ns).text);
     if (totals->threads_sharing > 1)
