@@ -74,6 +74,10 @@ def test_the_pages_hot_spots_are_among_its_functions(nestprof, waiting):
     assert all(row["id"] in functions for row in data["ranks"]["heat"]["rows"])
 
 
+def test_the_graph_names_the_mpi_call(nestprof, waiting):
+    assert "MPI_Allreduce" in nestprof("graph", waiting, "-o", "-", check=True).stdout
+
+
 STARTING = {"MPI_Isend", "MPI_Iallreduce", "post"}
 RATED = {"halo", "MPI_Sendrecv", "MPI_Allreduce"}
 

@@ -35,6 +35,10 @@ static uint32_t *entries_above(struct groups *groups, const struct query *query)
     return entry;
 }
 
+void groups_mark_mpi(struct groups *groups, const struct query *query) {
+    free(entries_above(groups, query));
+}
+
 void groups_end_at_mpi(struct groups *groups, const struct query *query) {
     uint32_t *entry = entries_above(groups, query);
     for (size_t i = 1; i < query->table->nodes.count; i++)

@@ -8,6 +8,9 @@
 // These do nothing but to sampled stacks that are grouped by function, and leave every total as it
 // is. The groups of the calls become ROW_MPI.
 
+// Does no more than that.
+void groups_mark_mpi(struct groups *groups, const struct query *query);
+
 // Takes the frames inside each counted call out of their groups, so that its paths end there.
 void groups_end_at_mpi(struct groups *groups, const struct query *query);
 

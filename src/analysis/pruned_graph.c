@@ -3,6 +3,7 @@
 #include "analysis/arrange.h"
 #include "analysis/calls.h"
 #include "analysis/measure.h"
+#include "analysis/mpi_entries.h"
 
 #include <math.h>
 
@@ -78,10 +79,12 @@ static void fold_trunk(struct pruner *pruner) {
     keep(pruner, at);
 }
 
-// A function that only passes its cost on to one callee tells nothing that an edge would not.
+// A function that only passes its cost on to one callee tells nothing that an edge would not. But
+// an MPI call is the last name on its path that the user knows.
 static double interest_of(const struct pruner *pruner, uint32_t group) {
     const struct candidate *function = &pruner->functions[group];
-    double passed_on = function->main_callee ? function->main_callee->flow.total : 0;
+    bool is_mpi = pruner->calls.groups.labels.items[group].kind == ROW_MPI;
+    double passed_on = function->main_callee && !is_mpi ? function->main_callee->flow.total : 0;
     return SELF_WORTH * fmax(pruner->calls.functions[group].self, 0) + function->size - passed_on;
 }
 
@@ -228,6 +231,7 @@ void pruned_graph_build(struct pruned_graph *graph, const struct query *query,
     *graph = (struct pruned_graph){0};
     listing_start(&graph->listing, query);
     call_graph_build(&pruner.calls, query, &graph->listing);
+    groups_mark_mpi(&pruner.calls.groups, query);
     pruner.count = pruner.calls.groups.labels.count;
     pruner.functions = allocate(pruner.count, sizeof *pruner.functions);
     pruner.smallest = pruning.threshold * fabs(graph->listing.total);
