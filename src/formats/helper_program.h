@@ -1,0 +1,21 @@
+// Reads a file through the program that knows its format, and prints it as text that we read.
+#ifndef NESTPROF_FORMATS_HELPER_PROGRAM_H
+#define NESTPROF_FORMATS_HELPER_PROGRAM_H
+
+#include "formats/reader.h"
+
+#define HELPER_INPUT "/proc/self/fd/0" // the program's name for the file
+
+struct helper_program {
+    char *const *words;          // the command, which ends in NULL
+    const char *name;            // of the command, in messages: "perf script"
+    const char *package;         // on Debian
+    const char *format;          // of the resulting profile
+    const struct reader *reader; // of the program's output
+};
+
+// As a reader's `read`.
+struct profile *read_through_helper(struct input *input, const struct helper_program *helper,
+                                    struct error *error);
+
+#endif
