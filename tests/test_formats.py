@@ -112,7 +112,7 @@ ANSWERS = {
     "petsc-csv": (PETSC_CSV, {"Update(u,v)": (None, 2)}),
     "petsc-text": (PETSC_TEXT, {"Pack & Send 2": (None, 1.44)}),
     "petsc-xml": (PETSC_XML, {"Flux<double>": (4, 6), "A & B": (2, 2)}),
-    "memcheck": (MEMCHECK, {"malloc": (1016, 1016), "grow(int)": (0, 1016)}),
+    "memcheck": (MEMCHECK, {"grow(int)": (1016, 1016)}),
 }
 
 

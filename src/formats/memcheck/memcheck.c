@@ -1,6 +1,6 @@
-// Memcheck's leak report, as bytes by the stack that allocated them.
+// Memcheck's report: leaked bytes by the stack that allocated them, and errors by their own.
 #include "base/text.h"
-#include "formats/foreign.h"
+#include "formats/memcheck/errors.h"
 
 enum leak_kind {
     DEFINITE,
@@ -26,17 +26,19 @@ struct held {
 // The lines of several processes may be mixed.
 struct process {
     uint32_t series;
-    bool in_record, lists_indirect, summed_up;
+    bool in_record, lists_indirect;
+    bool greeted, summed_up; // with --quiet, neither
     enum leak_kind kind;
     double direct, indirect;
-    VECTOR(uint32_t) stack;
+    struct valgrind_stack stack;
+    struct memcheck_errors errors;
     VECTOR(struct held) held; // indirect bytes, under the blocks that lead to them
     double listed[LEAK_KINDS], stated[LEAK_KINDS];
 };
 
 struct report {
     struct profile *profile;
-    struct table *table;
+    struct table *table, *error_table;
     struct id_map process_of;
     VECTOR(struct process) processes;
     double errors;
@@ -53,15 +55,19 @@ static bool take_prefix(const char **text, uint64_t *pid) {
     return true;
 }
 
+static const char *find_landmark(const char *line) {
+    const char *start = strstr(line, "=="), *text = start;
+    uint64_t pid;
+    bool is_ours = start && take_prefix(&text, &pid) &&
+                   (text_starts_with(text, "Memcheck,") || strstr(text, " in loss record ") ||
+                    text_starts_with(text, "HEAP SUMMARY") || memcheck_is_error(text));
+    return is_ours ? start : NULL;
+}
+
 static bool recognise(const struct preview *preview) {
-    for (size_t i = 0; i < preview->lines.count; i++) {
-        const char *text = preview->lines.items[i].text;
-        uint64_t pid;
-        if (take_prefix(&text, &pid) &&
-            (text_starts_with(text, "Memcheck,") || strstr(text, " in loss record ") ||
-             text_starts_with(text, "HEAP SUMMARY")))
+    for (size_t i = 0; i < preview->lines.count; i++)
+        if (find_landmark(preview->lines.items[i].text) == preview->lines.items[i].text)
             return true;
-    }
     return false;
 }
 
@@ -85,9 +91,7 @@ static void add_bytes(struct report *report, struct process *process, uint32_t n
 }
 
 static void end_record(struct report *report, struct process *process) {
-    uint32_t node = ROOT_NODE;
-    while (process->stack.count)
-        node = table_child(report->table, node, process->stack.items[--process->stack.count]);
+    uint32_t node = valgrind_stack_node(&process->stack, report->table);
     add_bytes(report, process, node, process->kind, process->direct);
     if (process->indirect > 0)
         VECTOR_PUSH(process->held, (struct held){node, process->indirect});
@@ -108,55 +112,61 @@ static void start_record(struct process *process, const char *text) {
         }
 }
 
-// "name (file.c:12)", "name (in /lib/object.so)" or "???".
-static uint32_t frame_of(struct profile *profile, char *text) {
-    char *where = ends_with(text, ")") ? strrchr(text, '(') : NULL, *colon = NULL;
-    struct frame frame = {0};
-    uint32_t module = NO_ID;
-    if (where && where > text && where[-1] == ' ') {
-        where[-1] = text[strlen(text) - 1] = '\0';
-        colon = strrchr(++where, ':');
-        module = text_starts_with(where, "in ") ? foreign_module(profile, where + 3) : NO_ID;
-    }
-    if (colon && module == NO_ID) {
-        frame.file = profile_bytes(profile, where, (size_t)(colon - where));
-        frame.line = (uint32_t)strtoul(colon + 1, NULL, 10);
-    }
-    frame.function = foreign_function(profile, text, module);
-    return profile_frame(profile, frame);
-}
-
 static struct process *process_with(struct report *report, uint64_t pid) {
     uint32_t known = (uint32_t)report->processes.count,
              id = id_map_intern(&report->process_of, pid, known);
     if (id == known) {
         profile_add_thread(report->profile, (struct thread){.number = id, .pid = (uint32_t)pid});
         VECTOR_PUSH(report->processes,
-                    (struct process){.series = table_series(report->table, SERIES_THREAD, id)});
+                    (struct process){
+                        .series = table_series(report->table, SERIES_THREAD, id),
+                        .errors = {.table = report->error_table,
+                                   .series = table_series(report->error_table, SERIES_THREAD, id),
+                                   .pid = pid}});
     }
     return &report->processes.items[id];
+}
+
+static void end_stack(struct report *report, struct process *process) {
+    if (process->in_record)
+        end_record(report, process);
+    memcheck_end_error(&process->errors, report->profile, &process->stack);
+    valgrind_stack_keep(&process->stack, 0);
+}
+
+static void read_summary(struct report *report, struct process *process, const char *text) {
+    double count, contexts = 0;
+    if (process->errors.summed_up || !take_bytes(&text, &count)) // --show-error-list repeats it
+        return;
+    profile_set_counter(report->profile, "errors", "count", report->errors += count);
+    if (take_text(&text, "errors from") && take_bytes(&text, &contexts))
+        process->errors.repeats = count - contexts;
+    process->errors.summed_up = true;
 }
 
 static void read_line(struct report *report, struct process *process, const char *text) {
     const char *rest = text;
     uint64_t address;
-    double count;
-    if (process->in_record && (take_text(&rest, "at ") || take_text(&rest, "by ")) &&
-        take_hex(&rest, &address) && take_text(&rest, ":")) {
-        char *copy = copy_text(rest);
-        VECTOR_PUSH(process->stack, frame_of(report->profile, trim(copy)));
-        free(copy);
+    if ((process->in_record || process->errors.heading) &&
+        (take_text(&rest, "at ") || take_text(&rest, "by ")) && take_hex(&rest, &address) &&
+        take_text(&rest, ":")) {
+        valgrind_stack_add(&process->stack, report->profile, rest);
         return;
     }
-    if (process->in_record)
-        end_record(report, process);
+    end_stack(report, process);
     rest = text;
     if (strstr(text, " in loss record "))
         start_record(process, text);
     else if (take_text(&rest, "Command:") && !profile_fact(report->profile, FACT_COMMAND))
         profile_set_fact(report->profile, FACT_COMMAND, skip_blanks(rest));
-    else if (take_text(&rest, "ERROR SUMMARY:") && take_bytes(&rest, &count))
-        profile_set_counter(report->profile, "errors", "count", report->errors += count);
+    else if (take_text(&rest, "ERROR SUMMARY:"))
+        read_summary(report, process, rest);
+    else if (memcheck_is_error(text))
+        memcheck_start_error(&process->errors, report->profile, text);
+    if (text_starts_with(text, "Memcheck,")) // again after exec, or in a log of several runs
+        process->errors.summed_up = false;
+    process->greeted |=
+        text_starts_with(text, "Memcheck,") || text_starts_with(text, "HEAP SUMMARY");
     process->summed_up |= text_starts_with(text, "ERROR SUMMARY") ||
                           text_starts_with(text, "suppressed:") ||
                           text_starts_with(text, "All heap");
@@ -182,7 +192,8 @@ static void end_process(struct report *report, struct process *process) {
             profile_warn(report->profile, "The report gives no stack for some leaks. Run valgrind "
                                           "with --leak-check=full --show-leak-kinds=all.");
     }
-    VECTOR_FREE(process->stack);
+    memcheck_finish_errors(&process->errors, report->profile);
+    VECTOR_FREE(process->stack.frames);
     VECTOR_FREE(process->held);
 }
 
@@ -193,6 +204,8 @@ static struct profile *read_memcheck(struct input *input, struct error *error) {
     for (enum leak_kind kind = 0; kind < LEAK_KINDS; kind++)
         table_column(report.table, profile_metric(profile, kinds[kind].metric, "bytes", 1, 0),
                      COLUMN_SELF);
+    report.error_table = profile_add_table(profile, SHAPE_TREE);
+    table_column(report.error_table, profile_metric(profile, "errors", "count", 1, 0), COLUMN_SELF);
     struct line line = {0};
     const char *excess = NULL;
     while (!excess && input_line(input, &line)) {
@@ -203,18 +216,25 @@ static struct profile *read_memcheck(struct input *input, struct error *error) {
             continue;
         struct process *process = process_with(&report, pid);
         read_line(&report, process, text);
-        excess = foreign_excess(report.table, process->stack.count);
+        excess = foreign_excess(report.table, process->stack.frames.count)
+                     ?: foreign_excess(report.error_table, 0);
     }
     for (size_t i = 0; i < report.processes.count; i++) {
-        if (report.processes.items[i].in_record ||
-            (report.processes.count == 1 && !report.processes.items[i].summed_up))
+        struct process *process = &report.processes.items[i];
+        if (process->in_record || process->errors.heading ||
+            (report.processes.count == 1 && (process->greeted || line.unfinished) &&
+             !process->summed_up))
             foreign_cut_short(profile, "line", line.number);
-        end_process(&report, &report.processes.items[i]);
+        memcheck_end_error(&process->errors, profile, &process->stack);
+        end_process(&report, process);
     }
     VECTOR_FREE(report.processes);
     id_map_free(&report.process_of);
     return foreign_result(profile, !excess || fail_at_line(error, &line, "%s", excess));
 }
 
-const struct reader reader_memcheck = {
-    .name = "memcheck", .recognise = recognise, .read = read_memcheck, .anywhere = true};
+const struct reader reader_memcheck = {.name = "memcheck",
+                                       .recognise = recognise,
+                                       .landmark = find_landmark,
+                                       .read = read_memcheck,
+                                       .anywhere = true};

@@ -1,0 +1,77 @@
+#include "formats/valgrind_stack.h"
+
+#include "base/names.h"
+#include "base/text.h"
+
+static bool is_c_allocator(const char *name) {
+    static const char *const names[] = {
+        // Those of libc, and common wrappers
+        "malloc", "calloc", "realloc", "reallocarray", "memalign", "posix_memalign",
+        "aligned_alloc", "valloc", "pvalloc", "strdup", "strndup", "wcsdup", "asprintf",
+        "vasprintf", "vasprintf_internal", "xmalloc", "xcalloc", "xrealloc", "xstrdup",
+
+        // Below malloc, as --pages-as-heap shows
+        "mmap", "mmap64", "mremap", "brk", "sbrk", "sysmalloc", "sysmalloc_mmap", "minimal_malloc",
+        "minimal_calloc", "minimal_realloc", "int_malloc", "int_realloc", "int_memalign",
+        "mid_memalign", "mremap_chunk", "tcache_init", "default_morecore", "glibc_morecore",
+
+        // PETSc's
+        "PetscMallocA", "PetscMallocAlign", "PetscReallocAlign", "PetscTrMallocDefault",
+        "PetscTrReallocDefault", "PetscStrallocpy"};
+    // glibc has aliases such as __GI___libc_malloc and posix_memalign@@GLIBC_2.2.5.
+    name += strspn(name, "_");
+    if (take_text(&name, "GI_"))
+        name += strspn(name, "_");
+    take_text(&name, "libc_");
+    size_t size = strcspn(name, "@.");
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (strlen(names[i]) == size && !strncmp(name, names[i], size))
+            return true;
+    return false;
+}
+
+static bool acts_for_caller(const char *name, const char *where) {
+    char *plain = name_without_arguments(name);
+    bool acts = strstr(where, "vgpreload") || strstr(where, "vg_replace_") ||
+                text_starts_with(name, "operator new") || text_starts_with(plain, "std::") ||
+                text_starts_with(plain, "__gnu_cxx::") || is_c_allocator(plain);
+    free(plain);
+    return acts;
+}
+
+// Ends the name, and returns what was in the brackets after it.
+static const char *split_place(char *text) {
+    char *where = ends_with(text, ")") ? strrchr(text, '(') : NULL;
+    if (!where || where == text || where[-1] != ' ')
+        return "";
+    where[strlen(where) - 1] = where[-1] = '\0';
+    return where + 1;
+}
+
+void valgrind_stack_add(struct valgrind_stack *stack, struct profile *profile, const char *text) {
+    char *copy = copy_text(text), *name = trim(copy);
+    const char *where = split_place(name), *colon = strrchr(where, ':');
+    uint32_t module = text_starts_with(where, "in ") ? foreign_module(profile, where + 3) : NO_ID;
+    struct frame frame = {.function = foreign_function(profile, name, module)};
+    if (colon && module == NO_ID) {
+        frame.file = profile_bytes(profile, where, (size_t)(colon - where));
+        frame.line = (uint32_t)strtoul(colon + 1, NULL, 10);
+    }
+    if (stack->allocating == stack->frames.count && acts_for_caller(name, where))
+        stack->allocating++;
+    VECTOR_PUSH(stack->frames, profile_frame(profile, frame));
+    free(copy);
+}
+
+void valgrind_stack_keep(struct valgrind_stack *stack, size_t count) {
+    stack->frames.count = count;
+    if (stack->allocating > count)
+        stack->allocating = count;
+}
+
+uint32_t valgrind_stack_node(const struct valgrind_stack *stack, struct table *table) {
+    uint32_t node = ROOT_NODE;
+    for (size_t i = stack->frames.count; i > stack->allocating || (i && node == ROOT_NODE); i--)
+        node = table_child(table, node, stack->frames.items[i - 1]);
+    return node;
+}
