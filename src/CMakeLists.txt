@@ -1,7 +1,7 @@
 # The half that reads profiles: a static library, and the command line on top of it.
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-pkg_check_modules(OFFLINE REQUIRED IMPORTED_TARGET libdw libelf libzstd zlib)
+pkg_check_modules(OFFLINE REQUIRED IMPORTED_TARGET libdw libelf libzstd zlib jansson>=2.11)
 
 file(GLOB_RECURSE offline_sources CONFIGURE_DEPENDS
      base/*.c model/*.c symbols/*.c formats/*.c analysis/*.c views/*.c)

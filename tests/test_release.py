@@ -27,7 +27,7 @@ CLEAN = dict.fromkeys(["MAKEFLAGS", "MFLAGS", "MAKELEVEL", "BUILD", "CMAKE_FLAGS
 CLEAN |= dict.fromkeys(["FC", "TMPDIR", "LD_LIBRARY_PATH"])
 BINUTILS = ["ar", "as", "ld", "objcopy", "ranlib"]
 BARE_TOOLS = [*BINUTILS, "clang", "cmake", "make", "nproc", "pkg-config", "sh", "uname"]
-BARE_PACKAGES = ["libdw", "libelf", "libzstd", "zlib", "liblzma", "bzip2"]
+BARE_PACKAGES = ["libdw", "libelf", "libzstd", "zlib", "jansson", "liblzma", "bzip2"]
 WITH_EVERYTHING = ["clone", "DESTDIR", "binary archive", "deb"]
 
 
@@ -200,7 +200,14 @@ def test_the_deb_depends_on_what_it_links_but_not_on_mpi(packages):
         return execute(["dpkg-deb", "--field", deb, name]).stdout
 
     depends = {re.sub(r"t64$", "", item.split()[0]) for item in field("Depends").split(",")}
-    assert depends - {"libgcc-s1"} == {"libc6", "libdw1", "libelf1", "libzstd1", "zlib1g"}
+    assert depends - {"libgcc-s1"} == {
+        "libc6",
+        "libdw1",
+        "libelf1",
+        "libjansson4",
+        "libzstd1",
+        "zlib1g",
+    }
     assert "mpi" in field("Suggests")
     assert field("Recommends") == "graphviz, libdeflate0\n"
     listing = execute(["dpkg-deb", "--contents", deb]).stdout.splitlines()

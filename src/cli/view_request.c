@@ -23,7 +23,7 @@ const struct option_group data_options = {
         {"full-names", 0, NULL, "keep argument lists, and never shorten a name"},
         {"threshold", 0, "PERCENT", "in trees, gather smaller branches as `other`; 0 shows all"},
         {"as-ranks", 0, NULL, "treat each profile as one rank, instead of adding them up"},
-        {"binary", 0, "FILE", "the executable of a gperftools profile, if it has moved"},
+        {"binary", 0, "FILE", "the executable of gmon.out, or a gperftools profile's if moved"},
         {"search-path", 0, "DIR", "look here for its moved libraries; may be repeated"},
         {0},
     }};

@@ -9,7 +9,7 @@
 // How the user wants files read. Zero is the default; the text is borrowed.
 struct read_options {
     bool as_ranks;
-    const char *binary;               // stands for the main executable of a gperftools profile
+    const char *binary; // stands for the main executable of gperftools' or gprof's data
     VECTOR(const char *) search_path; // folders in which to look for moved binaries
     bool skim; // a large .nprof file's blocks are checked when they are needed, and not all at once
 };

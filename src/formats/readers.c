@@ -21,14 +21,16 @@ static const struct reader reader_nprof = {
 extern const struct reader reader_gperftools, reader_gperftools_raw, reader_perf_data,
     reader_pprof_proto, reader_petsc_xml, reader_petsc_csv, reader_petsc_text, reader_petsc_detail,
     reader_callgrind, reader_memcheck, reader_pprof_text, reader_perf_report, reader_perf_script,
-    reader_perf_stat, reader_simpleprofiler, reader_folded;
+    reader_perf_stat, reader_simpleprofiler, reader_folded, reader_gmon, reader_gprof,
+    reader_massif, reader_speedscope;
 
 // Those with a signature come first, and the loosest last.
 static const struct reader *const readers[] = {
-    &reader_nprof,        &reader_gperftools,  &reader_gperftools_raw, &reader_perf_data,
-    &reader_pprof_proto,  &reader_petsc_xml,   &reader_petsc_csv,      &reader_petsc_text,
-    &reader_petsc_detail, &reader_callgrind,   &reader_memcheck,       &reader_pprof_text,
-    &reader_perf_report,  &reader_perf_script, &reader_perf_stat,      &reader_simpleprofiler,
+    &reader_nprof,       &reader_gperftools,  &reader_gperftools_raw, &reader_perf_data,
+    &reader_gmon,        &reader_pprof_proto, &reader_speedscope,     &reader_petsc_xml,
+    &reader_petsc_csv,   &reader_petsc_text,  &reader_petsc_detail,   &reader_callgrind,
+    &reader_massif,      &reader_memcheck,    &reader_gprof,          &reader_pprof_text,
+    &reader_perf_report, &reader_perf_script, &reader_perf_stat,      &reader_simpleprofiler,
     &reader_folded};
 
 static void refuse(const char *reason, struct error *error) {

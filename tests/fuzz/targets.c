@@ -14,7 +14,8 @@ enum {
 extern const struct reader reader_gperftools, reader_gperftools_raw, reader_perf_data,
     reader_pprof_proto, reader_petsc_xml, reader_petsc_csv, reader_petsc_text, reader_petsc_detail,
     reader_callgrind, reader_memcheck, reader_pprof_text, reader_perf_report, reader_perf_script,
-    reader_perf_stat, reader_simpleprofiler, reader_folded;
+    reader_perf_stat, reader_simpleprofiler, reader_folded, reader_gmon, reader_gprof,
+    reader_massif, reader_speedscope;
 
 const struct target targets[] = {
     {.name = "nprof-sections", .run = fuzz_nprof_sections},
@@ -41,6 +42,10 @@ const struct target targets[] = {
     {.name = "nprof", .run = fuzz_nprof_container},
     {.name = "launch-record", .run = fuzz_run_directory},
     {.name = "perf-data", .run = fuzz_reader, .reader = &reader_perf_data},
+    {.name = "gprof", .run = fuzz_reader, .reader = &reader_gprof},
+    {.name = "gmon", .run = fuzz_reader, .reader = &reader_gmon},
+    {.name = "massif", .run = fuzz_reader, .reader = &reader_massif},
+    {.name = "speedscope", .run = fuzz_reader, .reader = &reader_speedscope},
     {0},
 };
 

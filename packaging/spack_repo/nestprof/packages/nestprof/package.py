@@ -31,6 +31,7 @@ class Nestprof(CMakePackage):
     depends_on("cmake@3.18:", type="build")
     depends_on("pkgconfig", type="build")
     depends_on("elfutils")
+    depends_on("jansson@2.11:")
     depends_on("zlib-api")
     depends_on("zstd")
     depends_on("mpi", when="+mpi")
