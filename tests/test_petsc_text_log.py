@@ -111,6 +111,19 @@ def test_an_event_without_a_time_is_no_hot_spot(nestprof, log):
     assert "Hot spots" not in nestprof("report", log(untimed), check=True).stdout
 
 
+def test_a_mail_programs_no_break_spaces_are_blanks(nestprof, log):
+    rows = event("VecAYPX", 1500, 125, OLD), event("MGSmooth Level 2")
+    plain = nestprof.json("top", log(*rows))
+    mailed = nestprof.json("top", log(*rows, change=lambda text: text.replace("  ", " \xa0")))
+    assert mailed == plain
+
+
+def test_an_excerpt_is_told_what_it_lacks(nestprof, log):
+    result = nestprof("top", log(event("Vec"), change=lambda text: text[text.index("Event") :]))
+    assert result.returncode == 2
+    assert "lacks its start" in result.stderr
+
+
 def test_memory_and_gpu_columns_are_metrics(nestprof, log):
     row = UNTIMED % "n/a n/a" + "    -8       4      20      12" + GPU
     path = log(row, titles="Flop  Total  Malloc EMalloc MMalloc RMI   GPU")

@@ -5,6 +5,8 @@
 #include <math.h>
 
 #define BANNER "- PETSc Performance Summary: -"
+#define STAGE_HEADING "--- Event Stage "
+#define NO_BREAK_SPACE "\xc2\xa0"
 
 enum section {
     BEFORE,
@@ -28,9 +30,11 @@ struct reading {
     struct strays strays;
 };
 
+// An excerpt too, in order to say what it lacks.
 static bool recognise(const struct preview *preview) {
     for (size_t i = 0; i < preview->lines.count; i++)
-        if (strstr(preview->lines.items[i].text, BANNER))
+        if (strstr(preview->lines.items[i].text, BANNER) ||
+            strstr(preview->lines.items[i].text, STAGE_HEADING "0: "))
             return true;
     return false;
 }
@@ -200,7 +204,7 @@ static bool read_line(struct reading *reading, struct line *line, struct error *
     if (reading->section == EVENTS && ends_events(line->text))
         reading->section = AFTER;
     if ((reading->section == SUMMARY || reading->section == EVENTS) &&
-        take_text(&next, "--- Event Stage ") && take_integer(&next, &reading->stage) &&
+        take_text(&next, STAGE_HEADING) && take_integer(&next, &reading->stage) &&
         take_text(&next, ":")) {
         reading->section = EVENTS;
         buffer_truncate(&reading->stage_name, 0);
@@ -218,6 +222,18 @@ static bool read_line(struct reading *reading, struct line *line, struct error *
     return true;
 }
 
+// Mail programs keep columns in line with no-break spaces.
+static void restore_blanks(struct line *line) {
+    char *to = line->text;
+    for (const char *from = to; *from; from++) {
+        bool is_space = text_starts_with(from, NO_BREAK_SPACE);
+        *to++ = is_space ? ' ' : *from;
+        from += is_space;
+    }
+    *to = '\0';
+    line->size = (size_t)(to - line->text);
+}
+
 static struct profile *read_text(struct input *input, struct error *error) {
     struct reading reading = {
         .table = {.log = petsc_log_new("petsc-text", SHAPE_FLAT), .messages = NAN, .bytes = NAN}};
@@ -225,6 +241,7 @@ static struct profile *read_text(struct input *input, struct error *error) {
     struct line line = {0};
     bool valid = true;
     while (valid && input_line(input, &line)) {
+        restore_blanks(&line);
         bool is_banner = strstr(line.text, BANNER);
         if (is_banner && reading.section != BEFORE) {
             profile_warn(profile, "Another report starts at line %zu; only the first is read.",
@@ -238,7 +255,12 @@ static struct profile *read_text(struct input *input, struct error *error) {
             valid = read_line(&reading, &line, error);
         }
     }
-    if (valid && reading.section <= HEADING)
+    if (reading.section == BEFORE)
+        valid =
+            fail(error,
+                 "this PETSc log lacks its start, which gives the ranks and the total time. Give "
+                 "all from the line '--- PETSc Performance Summary: ---' on, with no line wrapped");
+    if (valid && reading.section == HEADING)
         valid =
             fail_at_line(error, &line, "the report ends before it names the run and its processes");
     text_table_finish(&reading.table);
