@@ -138,3 +138,10 @@ def test_a_cut_graph_gives_way_to_the_flat_profile(nestprof):
     listing = top(nestprof, FLAT + GRAPH[: GRAPH.index("[2]  ")])
     assert "cut short" in listing["warnings"][0]
     assert listing["rows"] == top(nestprof, FLAT)["rows"]
+
+
+def test_a_graph_that_is_cut_keeps_the_whole_time(nestprof):
+    text = GRAPH.replace("helper [10004]", "helper <cycle 1> [10004]")
+    listing = top(nestprof, text[: text.index("[2]  ")])
+    assert listing["total"] == pytest.approx(1)
+    assert listing["rows"][0]["calls"] is None and "cut short" in listing["warnings"][0]

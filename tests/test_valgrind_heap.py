@@ -116,3 +116,18 @@ def test_a_run_with_memcheck_reports_errors_if_there_are_any(nestprof, subject):
 
     assert "2 memory errors (4 with repeats)" in report("misbehave")
     assert "memory error" not in report()
+
+
+def test_errors_add_up_over_ranks_and_no_leak_is_an_answer(nestprof):
+    for pid in (7, 8):
+        lines = [
+            "Invalid write of size 8",
+            "   at 0x1: fill (a.c:4)",
+            "",
+            "ERROR SUMMARY: 1 errors from 1 contexts",
+        ]
+        (nestprof.directory / str(pid)).write_text("".join(f"=={pid}== {line}\n" for line in lines))
+    warnings = nestprof.json("report", "7", "8", "--as-ranks")["warnings"]
+    assert "Over all processes, memcheck found 2 memory errors." in warnings
+    top = nestprof.json("top", "7")
+    assert top["total"] == 0 and "Memcheck's report lists no leak." in top["warnings"]

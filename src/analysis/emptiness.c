@@ -39,12 +39,22 @@ static bool is_whole_and_sampled(const struct profile *profile) {
            !isnan(profile_counter(profile, COUNTER_RATE_ASKED));
 }
 
+// Its first table has the leaks, of which a good program has none.
+static bool is_whole_leak_report(const struct profile *profile) {
+    return profile->complete && !strcmp(text_of(profile, profile->format), "memcheck");
+}
+
 bool need_costs(struct profile *profile, struct error *error) {
     if (!is_foreign(profile) || (!profile->tables.count && profile->counters.count))
         return true;
     if (is_whole_and_sampled(profile)) {
         profile_warn(profile, "The file is whole, but holds no sample: the program ended before "
                               "the first was due.");
+        return true;
+    }
+    if (is_whole_leak_report(profile)) {
+        if (!has_cost(profile->tables.items[0]))
+            profile_warn(profile, "Memcheck's report lists no leak.");
         return true;
     }
     bool has_names = false;
@@ -60,8 +70,8 @@ bool need_costs(struct profile *profile, struct error *error) {
 bool need_rows(const struct query *query, const struct listing *ranking, struct error *error) {
     const struct selection *selection = query->selection;
     if (ranking->rows.count || !is_foreign(query->profile) || ranking->selection ||
-        is_whole_and_sampled(query->profile) || selection->metric ||
-        selection->grouping != BY_FUNCTION)
+        is_whole_and_sampled(query->profile) || is_whole_leak_report(query->profile) ||
+        selection->metric || selection->grouping != BY_FUNCTION)
         return true;
     return explain(query->profile,
                    "has no function or event with a value of its first metric. `nestprof info` "

@@ -62,6 +62,11 @@ static void warn_of_nameless(const struct profile *profile, struct listing *top)
 
 void warn_of_doubts(const struct profile *profile, const struct overview *overview,
                     struct listing *top) {
+    double errors = profile_counter(profile, COUNTER_MEMORY_ERRORS);
+    if (errors > 0 && profile->threads.count > 1) // each process has a warning of its own
+        VECTOR_PUSH(top->warnings,
+                    listing_text(top, "Over all processes, memcheck found %.0f memory error%s.",
+                                 errors, plural(errors)));
     if (top->total > 0)
         warn_of_nameless(profile, top);
     if (overview->whole_stacks < 0.99)

@@ -126,6 +126,7 @@ struct counter {
 #define COUNTER_TIMER_COST "timer-cost"       // seconds for one begin and end
 #define COUNTER_TIMER_SETUP "timer-setup" // seconds for new names and paths; the most of any rank
 #define COUNTER_PROCESSES "processes"
+#define COUNTER_MEMORY_ERRORS "memory-errors" // memcheck's distinct ones, without leaks
 
 struct profile {
     text_id format; // what it was read from: "nprof", "run-directory", ...

@@ -186,8 +186,6 @@ void gprof_make_table(struct gprof_report *report) {
         function->children = fmin(function->children, whole - function->self);
         double *cell = cell_of(&columns, NO_ID, function->frame);
         cell[columns.self] = round(function->self * MICROSECONDS);
-        if (function->in_cycle && !function->has_entry && function->self == 0)
-            cell[columns.self] = NAN; // its callers' lines are about the whole cycle
         if (!is_graph)
             cell[columns.calls] = function->calls;
         else if (function->children > 0 && function->printed_calls == 0)

@@ -219,6 +219,7 @@ static struct profile *read_memcheck(struct input *input, struct error *error) {
         excess = foreign_excess(report.table, process->stack.frames.count)
                      ?: foreign_excess(report.error_table, 0);
     }
+    size_t errors = 0;
     for (size_t i = 0; i < report.processes.count; i++) {
         struct process *process = &report.processes.items[i];
         if (process->in_record || process->errors.heading ||
@@ -227,7 +228,9 @@ static struct profile *read_memcheck(struct input *input, struct error *error) {
             foreign_cut_short(profile, "line", line.number);
         memcheck_end_error(&process->errors, profile, &process->stack);
         end_process(&report, process);
+        errors += process->errors.distinct;
     }
+    profile_set_counter(profile, COUNTER_MEMORY_ERRORS, "count", (double)errors);
     VECTOR_FREE(report.processes);
     id_map_free(&report.process_of);
     return foreign_result(profile, !excess || fail_at_line(error, &line, "%s", excess));
