@@ -24,6 +24,9 @@ def pytest_addoption(parser):
     parser.addoption(
         "--soak", type=int, metavar="N", help="run only the tests of harm, each N times"
     )
+    parser.addoption(
+        "--update-golden", action="store_true", help="write the golden files of the views anew"
+    )
 
 
 def pytest_generate_tests(metafunc):

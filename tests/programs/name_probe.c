@@ -5,9 +5,20 @@
 
 #define OPTIONAL(X)                                                                                \
     X(MPI_Bcast_c)                                                                                 \
-    X(MPI_Session_init) X(MPI_Psend_init) X(MPI_Isendrecv) X(MPI_Address) X(MPI_Type_lb)           \
-        X(MPI_Init) X(MPI_Barrier) X(MPI_Pcontrol) X(mpi_init_) X(mpi_send_f08ts_)                 \
-            X(mpi_pcontrol_) X(PetscFinalize) X(PetscLogSet) X(PetscLogStagePush)
+    X(MPI_Session_init)                                                                            \
+    X(MPI_Psend_init)                                                                              \
+    X(MPI_Isendrecv)                                                                               \
+    X(MPI_Address)                                                                                 \
+    X(MPI_Type_lb)                                                                                 \
+    X(MPI_Init)                                                                                    \
+    X(MPI_Barrier)                                                                                 \
+    X(MPI_Pcontrol)                                                                                \
+    X(mpi_init_)                                                                                   \
+    X(mpi_send_f08ts_)                                                                             \
+    X(mpi_pcontrol_)                                                                               \
+    X(PetscFinalize)                                                                               \
+    X(PetscLogSet)                                                                                 \
+    X(PetscLogStagePush)
 
 // Under other names, because mpi.h declares some of them.
 #define DECLARE(name) extern void weak_##name(void) __asm__(#name) __attribute__((weak));
