@@ -4,7 +4,7 @@ find_package(Threads REQUIRED)
 pkg_check_modules(OFFLINE REQUIRED IMPORTED_TARGET libdw libelf libzstd zlib jansson>=2.11)
 
 file(GLOB_RECURSE offline_sources CONFIGURE_DEPENDS
-     base/*.c model/*.c symbols/*.c formats/*.c analysis/*.c views/*.c)
+     base/*.c names/*.c model/*.c symbols/*.c rundir/*.c formats/*.c analysis/*.c pack/*.c views/*.c)
 add_library(nestprof_offline STATIC ${offline_sources})
 target_link_libraries(nestprof_offline PUBLIC PkgConfig::OFFLINE Threads::Threads m ${CMAKE_DL_LIBS})
 
@@ -12,7 +12,7 @@ target_link_libraries(nestprof_offline PUBLIC PkgConfig::OFFLINE Threads::Thread
 include(CheckLibraryExists)
 check_library_exists(supc++ __gcclibcxx_demangle_callback "" NESTPROF_DEMANGLER_STREAMS)
 if(NESTPROF_DEMANGLER_STREAMS)
-  set_source_files_properties(base/names_itanium.c PROPERTIES
+  set_source_files_properties(names/itanium.c PROPERTIES
                               COMPILE_DEFINITIONS NESTPROF_DEMANGLER_STREAMS)
   target_link_libraries(nestprof_offline PUBLIC supc++)
 else()
@@ -29,7 +29,7 @@ if(NESTPROF_FUZZ)
   target_link_options(nestprof_offline PUBLIC -fsanitize=fuzzer-no-link)
 endif()
 
-file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.c)
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS launch/*.c cli/*.c)
 list(FILTER cli_sources EXCLUDE REGEX /cli/mpi_team/)
 add_executable(nestprof_cli ${cli_sources})
 set_target_properties(nestprof_cli PROPERTIES OUTPUT_NAME nestprof INSTALL_RPATH_USE_LINK_PATH ON)
@@ -38,7 +38,7 @@ install(TARGETS nestprof_cli RUNTIME DESTINATION bin)
 add_subdirectory(cli/mpi_team)
 add_subdirectory(preflight)
 
-# The page's scripts become one, with main.js last; see views/embed.h.
+# The page's scripts become one, with main.js last; see views/layout/embed.h.
 set(web ${PROJECT_SOURCE_DIR}/web)
 set(page_script ${CMAKE_CURRENT_BINARY_DIR}/page.js)
 file(GLOB page_scripts CONFIGURE_DEPENDS ${web}/*.js)

@@ -2,7 +2,7 @@
 // rank is late. Prints for each rank its number, its samples, and its nanoseconds of CPU time, in
 // refine_mesh and in MPI.
 #include "rank.h"
-#include "runtime/settings.h"
+#include "runtime/core/settings.h"
 
 #include <inttypes.h>
 #include <stdio.h>

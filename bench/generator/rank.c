@@ -2,9 +2,9 @@
 
 #include "code.h"
 #include "layout/timers.h"
-#include "runtime/arena.h"
-#include "runtime/modules.h"
-#include "runtime/stack_tree.h"
+#include "runtime/core/arena.h"
+#include "runtime/core/modules.h"
+#include "runtime/core/stack_tree.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -4,7 +4,7 @@ add_link_options(${QUICK_TO_LOAD} -nostartfiles)
 
 # Each has its own copy of this.
 file(GLOB sources CONFIGURE_DEPENDS redirect/*.c)
-add_library(shim_redirect OBJECT ${sources} ../runtime/dynamic_object.c)
+add_library(shim_redirect OBJECT ${sources} ../runtime/core/dynamic_object.c)
 set_target_properties(shim_redirect PROPERTIES
   POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_compile_options(shim_redirect PRIVATE -O2 -fasynchronous-unwind-tables -fno-plt)

@@ -4,9 +4,9 @@
 #include "base/progress.h"
 #include "base/text.h"
 #include "base/vector.h"
-#include "cli/launcher/preload.h"
 #include "cli/messages.h"
 #include "cli/mpi_team/mpi_team.h"
+#include "launch/process/preload.h"
 #include "layout/job_environment.h"
 
 #include <dlfcn.h>

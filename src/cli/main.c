@@ -1,6 +1,6 @@
 #include "base/text.h"
-#include "cli/command.h"
-#include "cli/manual.h"
+#include "cli/options/command.h"
+#include "cli/options/manual.h"
 #include "cli/progress.h"
 #include "cli/roomy_stack.h"
 #include "model/store.h"

@@ -1,11 +1,11 @@
 #include "cli/packing.h"
 
-#include "analysis/summarise.h"
-#include "cli/launcher/destination.h"
 #include "cli/messages.h"
 #include "formats/nprof/nprof.h"
-#include "formats/rundir/rundir.h"
+#include "launch/process/destination.h"
 #include "model/batches.h"
+#include "pack/summarise.h"
+#include "rundir/rundir.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 #ifndef NESTPROF_CLI_TERMINAL_H
 #define NESTPROF_CLI_TERMINAL_H
 
-#include "views/output.h"
+#include "views/layout/output.h"
 
 // Text output, as wide as the terminal or COLUMNS, in colour on a terminal unless NO_COLOR is set.
 struct output output_to(FILE *stream);

@@ -1,7 +1,7 @@
 #include "formats/foreign.h"
 
-#include "base/names.h"
 #include "base/text.h"
+#include "names/names.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "formats/valgrind_stack.h"
 
-#include "base/names.h"
 #include "base/text.h"
+#include "names/names.h"
 
 static bool is_c_allocator(const char *name) {
     static const char *const names[] = {

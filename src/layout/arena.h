@@ -138,7 +138,7 @@ enum arena_kind {
     ARENA_TALLY,
     ARENA_NAME, // this and the next three are in timers.h
     ARENA_TIMER,
-    ARENA_SLIP,
+    ARENA_MISUSE,
     ARENA_LABEL,
     ARENA_DISMISSAL,
 };

@@ -76,22 +76,22 @@ static inline int64_t arena_timer_ticks(uint64_t time, uint64_t now) {
     return (int64_t)(arena_timer_is_open(time) ? time + 2 * now - 1 : time) / 2;
 }
 
-enum arena_slip_kind {
-    ARENA_SLIP_NOT_OPEN,  // an end without a begin
-    ARENA_SLIP_CUT_SHORT, // still open when `other` ended
-    ARENA_SLIP_LEFT_OPEN, // still open when its thread or process ended
-    ARENA_SLIP_BAD_AMOUNT,
-    ARENA_SLIP_NO_NAME, // this and the rest have no name
-    ARENA_SLIP_BAD_HANDLE,
-    ARENA_SLIP_NO_STAGE,
-    ARENA_SLIP_NO_ROOM,
-    ARENA_SLIP_KINDS
+enum arena_misuse_kind {
+    ARENA_MISUSE_NOT_OPEN,  // an end without a begin
+    ARENA_MISUSE_CUT_SHORT, // still open when `other` ended
+    ARENA_MISUSE_LEFT_OPEN, // still open when its thread or process ended
+    ARENA_MISUSE_BAD_AMOUNT,
+    ARENA_MISUSE_NO_NAME, // this and the rest have no name
+    ARENA_MISUSE_BAD_HANDLE,
+    ARENA_MISUSE_NO_STAGE,
+    ARENA_MISUSE_NO_ROOM,
+    ARENA_MISUSE_KINDS
 };
 
 // The first misuse of a name.
-struct arena_slip {
+struct arena_misuse {
     struct arena_record record;
-    uint32_t kind; // enum arena_slip_kind
+    uint32_t kind; // enum arena_misuse_kind
     arena_ref name, other;
 };
 

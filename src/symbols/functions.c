@@ -1,7 +1,7 @@
 #include "symbols/functions.h"
 
-#include "base/names.h"
 #include "base/text.h"
+#include "names/names.h"
 #include "symbols/plt.h"
 
 #include <inttypes.h>

@@ -4,10 +4,10 @@
 #include "formats/nprof/index.h"
 #include "formats/nprof/nprof.h"
 #include "formats/reader.h"
-#include "formats/rundir/launch_record.h"
-#include "formats/rundir/rundir.h"
 #include "fuzz.h"
 #include "layout/run.h"
+#include "rundir/files/launch_record.h"
+#include "rundir/rundir.h"
 
 #include <endian.h>
 #include <stdlib.h>

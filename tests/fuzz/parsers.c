@@ -1,10 +1,10 @@
 // The targets that take text: --where, and the names of functions.
-#include "analysis/choose.h"
-#include "analysis/top.h"
-#include "base/names.h"
+#include "analysis/filter/choose.h"
+#include "analysis/listings/top.h"
 #include "base/text.h"
 #include "formats/foreign.h"
 #include "fuzz.h"
+#include "names/names.h"
 
 static struct profile *small_profile(void) {
     static const char *const names[] = {"main", "Solver::step(int)", "operator[]", "MPI_Wait"};

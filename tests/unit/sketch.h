@@ -2,7 +2,7 @@
 #ifndef NESTPROF_TESTS_SKETCH_H
 #define NESTPROF_TESTS_SKETCH_H
 
-#include "analysis/listing.h"
+#include "analysis/engine/listing.h"
 
 #include <math.h>
 #include <setjmp.h>

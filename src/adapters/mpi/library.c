@@ -1,7 +1,7 @@
 #include "adapters/mpi/library.h"
 
 #include "adapters/mpi/lookup.h"
-#include "runtime/dynamic_object.h"
+#include "runtime/core/dynamic_object.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

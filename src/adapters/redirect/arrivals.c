@@ -3,7 +3,7 @@
 // would change its caller's search path.
 #include "adapters/redirect/arrivals.h"
 
-#include "runtime/dynamic_object.h"
+#include "runtime/core/dynamic_object.h"
 
 #include <errno.h>
 

@@ -7,7 +7,7 @@
 #ifndef NESTPROF_ADAPTERS_REDIRECT_REDIRECT_H
 #define NESTPROF_ADAPTERS_REDIRECT_REDIRECT_H
 
-#include "runtime/dynamic_object.h"
+#include "runtime/core/dynamic_object.h"
 
 // Starts as zeros. Shims fill in the first two only once they meet their library, because a table
 // of addresses would have to be relocated in every process.

@@ -1,7 +1,7 @@
 // The output of `pprof --raw`: a table of symbols, and then the binary profile.
-#include "base/names.h"
 #include "base/text.h"
 #include "formats/gperftools/records.h"
+#include "names/names.h"
 
 #define SYMBOLS_MARK "--- symbol\n"
 #define PROFILE_MARK "\n--- profile\n"

@@ -1,6 +1,6 @@
 #include "runtime/interpose/deep_binding.h"
 
-#include "runtime/dynamic_object.h"
+#include "runtime/core/dynamic_object.h"
 #include "runtime/interpose/rebind.h"
 
 #include <dlfcn.h>

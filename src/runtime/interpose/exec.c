@@ -1,12 +1,12 @@
 // Stands in front of the exec family: ends this image's record, and keeps the next one in the run.
 // A child of vfork comes here too, so nothing here uses the heap.
 #include "layout/run.h"
-#include "runtime/next_image.h"
-#include "runtime/process.h"
-#include "runtime/real.h"
-#include "runtime/sampler.h"
-#include "runtime/signal_action.h"
-#include "runtime/string_builder.h"
+#include "runtime/core/next_image.h"
+#include "runtime/core/process.h"
+#include "runtime/core/real.h"
+#include "runtime/core/string_builder.h"
+#include "runtime/signals/signal_action.h"
+#include "runtime/sources/cpu/sampler.h"
 
 #include <alloca.h>
 #include <errno.h>

@@ -1,7 +1,7 @@
 // Stands in front of the ways out of a process that run no exit handlers.
-#include "runtime/lock.h"
-#include "runtime/process.h"
-#include "runtime/real.h"
+#include "runtime/core/lock.h"
+#include "runtime/core/process.h"
+#include "runtime/core/real.h"
 #include "runtime/timers/lifecycle.h"
 
 #include <errno.h>

@@ -1,8 +1,8 @@
 // Stands in front of kill, so that a helper which its program ends is not taken for a casualty.
-#include "runtime/arena.h"
-#include "runtime/lock.h"
-#include "runtime/process.h"
-#include "runtime/real.h"
+#include "runtime/core/arena.h"
+#include "runtime/core/lock.h"
+#include "runtime/core/process.h"
+#include "runtime/core/real.h"
 
 #include <errno.h>
 #include <sys/wait.h>

@@ -1,9 +1,9 @@
 // What the runtime must know of, or tell, the other libraries in the process.
+#include "runtime/core/kernel.h"
+#include "runtime/core/process.h"
+#include "runtime/core/real.h"
 #include "runtime/interpose/deep_binding.h"
 #include "runtime/interpose/namespaces.h"
-#include "runtime/kernel.h"
-#include "runtime/process.h"
-#include "runtime/real.h"
 #include "runtime/unwind/unwind.h"
 
 #include <dlfcn.h>

@@ -1,9 +1,9 @@
 #include "runtime/interpose/namespaces.h"
 
+#include "runtime/core/process.h"
+#include "runtime/core/thread.h"
 #include "runtime/interpose/rebind.h"
 #include "runtime/interpose/threads.h"
-#include "runtime/process.h"
-#include "runtime/thread.h"
 #include "runtime/unwind/unwind.h"
 
 #include <dlfcn.h>

@@ -1,7 +1,7 @@
 // The signal calls of System V and BSD. libc builds them on its own sigaction and sigprocmask,
 // where we could not see them.
-#include "runtime/kernel.h"
-#include "runtime/real.h"
+#include "runtime/core/kernel.h"
+#include "runtime/core/real.h"
 
 #include <string.h>
 

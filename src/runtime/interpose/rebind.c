@@ -1,8 +1,8 @@
 #include "runtime/interpose/rebind.h"
 
-#include "runtime/descriptors.h"
-#include "runtime/dynamic_object.h"
-#include "runtime/kernel.h"
+#include "runtime/core/descriptors.h"
+#include "runtime/core/dynamic_object.h"
+#include "runtime/core/kernel.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>

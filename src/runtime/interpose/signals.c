@@ -1,10 +1,10 @@
 // Stands in front of libc's signal calls, so that the program and the sampler can share a signal.
-#include "runtime/fatal_signals.h"
-#include "runtime/real.h"
-#include "runtime/signal_action.h"
-#include "runtime/signal_relay.h"
-#include "runtime/signal_send.h"
-#include "runtime/signal_stack.h"
+#include "runtime/core/real.h"
+#include "runtime/signals/fatal_signals.h"
+#include "runtime/signals/signal_action.h"
+#include "runtime/signals/signal_relay.h"
+#include "runtime/signals/signal_send.h"
+#include "runtime/signals/signal_stack.h"
 #include "runtime/unwind/unwind.h"
 
 #include <errno.h>

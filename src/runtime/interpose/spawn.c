@@ -1,9 +1,9 @@
 // Stands in front of the calls whose exec happens inside libc, to keep their children in the run.
-#include "runtime/environment.h"
-#include "runtime/next_image.h"
-#include "runtime/process.h"
-#include "runtime/real.h"
-#include "runtime/signal_mask.h"
+#include "runtime/core/environment.h"
+#include "runtime/core/next_image.h"
+#include "runtime/core/process.h"
+#include "runtime/core/real.h"
+#include "runtime/signals/signal_mask.h"
 
 #include <paths.h>
 #include <spawn.h>

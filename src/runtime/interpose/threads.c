@@ -2,10 +2,10 @@
 #include "runtime/interpose/threads.h"
 
 #include "cpu.h"
-#include "runtime/arena.h"
-#include "runtime/process.h"
-#include "runtime/real.h"
-#include "runtime/thread.h"
+#include "runtime/core/arena.h"
+#include "runtime/core/process.h"
+#include "runtime/core/real.h"
+#include "runtime/core/thread.h"
 
 #include <errno.h>
 

@@ -1,9 +1,9 @@
 // Stands in front of the waits that set a signal mask, or that take signals themselves.
-#include "runtime/real.h"
-#include "runtime/sampler.h"
-#include "runtime/settings.h"
-#include "runtime/signal_action.h"
-#include "runtime/signal_send.h"
+#include "runtime/core/real.h"
+#include "runtime/core/settings.h"
+#include "runtime/signals/signal_action.h"
+#include "runtime/signals/signal_send.h"
+#include "runtime/sources/cpu/sampler.h"
 
 #include <errno.h>
 #include <poll.h>

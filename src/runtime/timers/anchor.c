@@ -1,6 +1,6 @@
 #include "runtime/timers/anchor.h"
 
-#include "runtime/thread.h"
+#include "runtime/core/thread.h"
 
 #include <errno.h>
 #include <sys/resource.h>

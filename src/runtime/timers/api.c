@@ -1,5 +1,5 @@
 // The functions of nestprof.h.
-#include "runtime/sampler.h"
+#include "runtime/sources/cpu/sampler.h"
 #include "runtime/timers/calls.h"
 #include "runtime/timers/names.h"
 #include "runtime/timers/notes.h"
@@ -19,7 +19,7 @@ static uint32_t id_of(const char *name) {
         return 0;
     if (name && *name)
         return timer_name_intern(name);
-    note_slip(ARENA_SLIP_NO_NAME, 0, 0);
+    note_misuse(ARENA_MISUSE_NO_NAME, 0, 0);
     return 0;
 }
 

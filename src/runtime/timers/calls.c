@@ -1,7 +1,7 @@
 #include "runtime/timers/calls.h"
 
 #include "quiet_math.h"
-#include "runtime/thread.h"
+#include "runtime/core/thread.h"
 #include "runtime/timers/mpi.h"
 #include "runtime/timers/names.h"
 #include "runtime/timers/notes.h"
@@ -18,7 +18,7 @@ static bool has_valid_name(timer_key key) {
     if (id == NAME_OVERFLOW || timer_name_of(id))
         return true;
     if (id != NAME_MISSING)
-        note_slip(ARENA_SLIP_BAD_HANDLE, 0, 0);
+        note_misuse(ARENA_MISUSE_BAD_HANDLE, 0, 0);
     return false;
 }
 
@@ -40,7 +40,7 @@ static struct timer *overflow_under(struct timer_tree *tree, struct timer *paren
     struct timer *timer = timer_child(tree, parent, key);
     if (timer)
         return timer;
-    note_slip(ARENA_SLIP_NO_ROOM, 0, 0);
+    note_misuse(ARENA_MISUSE_NO_ROOM, 0, 0);
     tree->last_resort = (struct timer){
         .stored.kind = ARENA_TIMER_OVERFLOW, .key = key, .up = parent, .ref = parent->ref};
     return &tree->last_resort;
@@ -96,7 +96,7 @@ static uint32_t *pops_owed_in(struct timer_tree *tree, const struct timer *timer
 }
 
 // Ends the open timer, whose own end has not come.
-static void cut_short(struct timer_tree *tree, enum arena_slip_kind slip, uint32_t by,
+static void cut_short(struct timer_tree *tree, enum arena_misuse_kind misuse, uint32_t by,
                       uint64_t now) {
     struct timer *timer = tree->open;
     if (timer_is_mpi(timer)) {
@@ -106,7 +106,7 @@ static void cut_short(struct timer_tree *tree, enum arena_slip_kind slip, uint32
         return;
     }
     // An exit from within a wrapper's timer looks like a jump, and is the likelier of the two.
-    bool wrapped = slip == ARENA_SLIP_LEFT_OPEN && timer->begun_by_name;
+    bool wrapped = misuse == ARENA_MISUSE_LEFT_OPEN && timer->begun_by_name;
     bool abandoned = timer->left_at >= timer->stored.started && !timer->outlives_function &&
                      !wrapped && !(timer->stored.flags & ARENA_TIMER_INHERITED);
     if (abandoned)
@@ -118,13 +118,13 @@ static void cut_short(struct timer_tree *tree, enum arena_slip_kind slip, uint32
     }
     timer_close(tree, timer, abandoned ? timer->left_at : now);
     if (!is_overflow(timer) && !(timer->stored.flags & ARENA_TIMER_INHERITED))
-        note_slip(slip, timer_name_id(timer), by);
+        note_misuse(misuse, timer_name_id(timer), by);
 }
 
 void timer_end_through(struct timer_tree *tree, struct timer *timer, uint64_t now) {
     tree->hidden_depth = 0;
     while (tree->open != timer)
-        cut_short(tree, ARENA_SLIP_CUT_SHORT, timer_name_id(timer), now);
+        cut_short(tree, ARENA_MISUSE_CUT_SHORT, timer_name_id(timer), now);
     timer_close(tree, timer, now);
 }
 
@@ -149,7 +149,7 @@ void timer_end_slowly(timer_key key, uint64_t now) {
     while (!timer_is_base(timer) && timer->key != key)
         timer = timer->up;
     if (timer_is_base(timer))
-        note_slip(ARENA_SLIP_NOT_OPEN, (uint32_t)key, 0);
+        note_misuse(ARENA_MISUSE_NOT_OPEN, (uint32_t)key, 0);
     else
         timer_end_through(tree, timer, now);
 }
@@ -172,7 +172,7 @@ void timer_pop_stage(void) {
     if (*owed)
         --*owed;
     else if (timer_is_base(stage))
-        note_slip(ARENA_SLIP_NO_STAGE, 0, 0);
+        note_misuse(ARENA_MISUSE_NO_STAGE, 0, 0);
     else
         timer_end_through(tree, stage, now);
 }
@@ -184,7 +184,7 @@ void timer_add(uint32_t counter, double amount) {
     mpi_close_left_call(tree, CALLER_STACK);
     struct timer *timer = timer_parent_for(tree, 0);
     if (!quiet_is_within(amount, LARGEST_AMOUNT)) {
-        note_slip(ARENA_SLIP_BAD_AMOUNT, counter ? counter : timer_name_id(timer), 0);
+        note_misuse(ARENA_MISUSE_BAD_AMOUNT, counter ? counter : timer_name_id(timer), 0);
         return;
     }
     if (timer == &tree->last_resort)
@@ -192,7 +192,7 @@ void timer_add(uint32_t counter, double amount) {
     if (counter)
         timer = timer_child(tree, timer, timer_key_of(ARENA_TIMER_COUNTER, counter));
     if (!timer) {
-        note_slip(ARENA_SLIP_NO_ROOM, 0, 0);
+        note_misuse(ARENA_MISUSE_NO_ROOM, 0, 0);
         return;
     }
     double sum = quiet_add(timer->stored.amount, amount);
@@ -202,6 +202,6 @@ void timer_add(uint32_t counter, double amount) {
 void timer_end_all(struct timer_tree *tree) {
     uint64_t now = timer_clock();
     while (!timer_is_base(tree->open))
-        cut_short(tree, ARENA_SLIP_LEFT_OPEN, 0, now);
+        cut_short(tree, ARENA_MISUSE_LEFT_OPEN, 0, now);
     tree->hidden_depth = tree->pops_owed[0] = 0;
 }

@@ -1,9 +1,9 @@
 #include "runtime/timers/clock.h"
 
 #include "quiet_math.h"
-#include "runtime/arena.h"
-#include "runtime/kernel.h"
-#include "runtime/settings.h"
+#include "runtime/core/arena.h"
+#include "runtime/core/kernel.h"
+#include "runtime/core/settings.h"
 
 #include <string.h>
 

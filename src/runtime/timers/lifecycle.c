@@ -1,14 +1,14 @@
 #include "runtime/timers/lifecycle.h"
 
 #include "nestprof.h"
-#include "runtime/fatal_signals.h"
-#include "runtime/process.h"
-#include "runtime/thread.h"
+#include "runtime/core/process.h"
+#include "runtime/core/thread.h"
+#include "runtime/signals/fatal_signals.h"
 #include "runtime/timers/calls.h"
 #include "runtime/timers/mpi.h"
 #include "runtime/timers/names.h"
-#include "runtime/timers/saver.h"
 #include "runtime/timers/setup.h"
+#include "runtime/timers/snapshot_thread.h"
 
 #include <errno.h>
 #include <sys/mman.h>
@@ -101,13 +101,13 @@ void timers_end_thread(void) {
     LIVE_SET(this_tree->open, NULL);
     this_tree = &no_tree;
     thread_has_ended = true;
-    saver_discharge();
+    snapshot_thread_discharge();
 }
 
 void timers_withdraw(void) {
     withdrawn = true;
     this_tree = &no_tree;
-    saver_stop();
+    snapshot_thread_stop();
 }
 
 // The child cannot see the arena, so it is told which timers were open.
@@ -144,7 +144,7 @@ void timers_after_fork(void) {
     for (struct thread *thread = all_threads; thread; thread = thread->next)
         if (thread->timers)
             *thread->timers = (struct timer_tree){0};
-    saver_hold_after_fork();
+    snapshot_thread_hold_after_fork();
     begin_inherited_timers();
-    saver_release_after_fork();
+    snapshot_thread_release_after_fork();
 }

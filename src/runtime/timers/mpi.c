@@ -1,8 +1,8 @@
 #include "runtime/timers/mpi.h"
 
-#include "runtime/job.h"
-#include "runtime/process.h"
-#include "runtime/thread.h"
+#include "runtime/core/job.h"
+#include "runtime/core/process.h"
+#include "runtime/core/thread.h"
 #include "runtime/timers/calls.h"
 #include "runtime/timers/names.h"
 #include "runtime/timers/notes.h"
@@ -79,7 +79,7 @@ void nestprof_private_mpi_end(struct mpi_timer *timer) {
 
 void nestprof_private_mpi_no_room(void) {
     if (timers_are_recorded())
-        note_slip(ARENA_SLIP_NO_ROOM, 0, 0);
+        note_misuse(ARENA_MISUSE_NO_ROOM, 0, 0);
 }
 
 void nestprof_private_mpi_began(int rank, int size) {

@@ -48,7 +48,7 @@ void nestprof_private_mpi_end(struct mpi_timer *timer);
 // Something went uncounted for lack of memory.
 void nestprof_private_mpi_no_room(void);
 
-// As in runtime/job.h.
+// As in runtime/core/job.h.
 void nestprof_private_mpi_began(int rank, int size);
 void nestprof_private_mpi_ending(void);
 void nestprof_private_mpi_paused(bool paused);

@@ -1,7 +1,7 @@
 #include "runtime/timers/names.h"
 
 #include "layout/timers.h"
-#include "runtime/arena.h"
+#include "runtime/core/arena.h"
 #include "runtime/timers/setup.h"
 
 #include <string.h>

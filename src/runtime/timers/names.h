@@ -12,7 +12,7 @@ struct timer_name {
     // What this arena holds of the name; see timer_name_record.
     uint32_t generation;
     arena_ref record;
-    uint32_t slip_generation, label_generation, label_value;
+    uint32_t misuse_generation, label_generation, label_value;
     char text[];
 };
 

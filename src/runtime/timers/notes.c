@@ -1,27 +1,27 @@
 #include "runtime/timers/notes.h"
 
-#include "runtime/arena.h"
+#include "runtime/core/arena.h"
 #include "runtime/timers/names.h"
 #include "runtime/timers/setup.h"
 
 enum {
-    MAX_SLIPS = 1000,
+    MAX_MISUSES = 1000,
     MAX_LABEL_CHANGES = 100000, // so that a label set on every step cannot fill the arena
 };
 
-void note_slip(enum arena_slip_kind kind, uint32_t name_id, uint32_t other_id) {
-    static uint32_t nameless_generation[ARENA_SLIP_KINDS], count;
+void note_misuse(enum arena_misuse_kind kind, uint32_t name_id, uint32_t other_id) {
+    static uint32_t nameless_generation[ARENA_MISUSE_KINDS], count;
     struct timer_name *name = timer_name_of(name_id);
-    uint32_t *noted = name ? &name->slip_generation : &nameless_generation[kind];
-    if (*noted == arena_generation || (name && count >= MAX_SLIPS))
+    uint32_t *noted = name ? &name->misuse_generation : &nameless_generation[kind];
+    if (*noted == arena_generation || (name && count >= MAX_MISUSES))
         return;
     struct timer_setup setup = timer_setup_begin();
     arena_ref name_ref = timer_name_record(name),
               other = timer_name_record(timer_name_of(other_id));
-    struct arena_slip *slip = arena_reserve(ARENA_SLIP, sizeof *slip);
-    if (slip) {
-        *slip = (struct arena_slip){slip->record, kind, name_ref, other};
-        arena_publish(&slip->record);
+    struct arena_misuse *misuse = arena_reserve(ARENA_MISUSE, sizeof *misuse);
+    if (misuse) {
+        *misuse = (struct arena_misuse){misuse->record, kind, name_ref, other};
+        arena_publish(&misuse->record);
     }
     *noted = arena_generation;
     count++;
@@ -35,7 +35,7 @@ void note_label(uint32_t key_id, uint32_t value_id) {
     if (known && key->label_value == value_id)
         return;
     if (!key || value_id == NAME_OVERFLOW || changes >= MAX_LABEL_CHANGES) {
-        note_slip(ARENA_SLIP_NO_ROOM, 0, 0);
+        note_misuse(ARENA_MISUSE_NO_ROOM, 0, 0);
         return;
     }
     struct timer_setup setup = timer_setup_begin();

@@ -1,7 +1,7 @@
 #include "runtime/timers/setup.h"
 
-#include "runtime/arena.h"
-#include "runtime/lock.h"
+#include "runtime/core/arena.h"
+#include "runtime/core/lock.h"
 #include "runtime/timers/clock.h"
 
 #include <errno.h>

@@ -3,7 +3,7 @@
 #ifndef NESTPROF_RUNTIME_TIMERS_SETUP_H
 #define NESTPROF_RUNTIME_TIMERS_SETUP_H
 
-#include "runtime/kernel.h"
+#include "runtime/core/kernel.h"
 
 struct timer_setup {
     uint64_t began_ns;

@@ -1,12 +1,12 @@
 #include "runtime/timers/tree.h"
 
-#include "runtime/thread.h"
+#include "runtime/core/thread.h"
 #include "runtime/timers/anchor.h"
 #include "runtime/timers/clock.h"
 #include "runtime/timers/mpi.h"
 #include "runtime/timers/names.h"
-#include "runtime/timers/saver.h"
 #include "runtime/timers/setup.h"
+#include "runtime/timers/snapshot_thread.h"
 
 #include <errno.h>
 
@@ -98,7 +98,7 @@ static struct timer *add_child(struct timer_tree *tree, struct timer *parent, ti
         timer->in_parallel_region = parallel;
     timer_setup_end(setup);
     if (kind != ARENA_TIMER_BASE)
-        saver_enlist();
+        snapshot_thread_enlist();
     errno = saved_errno;
     return timer;
 }

@@ -4,7 +4,7 @@
 #define NESTPROF_RUNTIME_TIMERS_TREE_H
 
 #include "layout/timers.h"
-#include "runtime/arena.h"
+#include "runtime/core/arena.h"
 
 // What tells a timer from its siblings: its kind over the id of its name.
 typedef uint64_t timer_key;

@@ -2,7 +2,7 @@
 #ifndef NESTPROF_VIEWS_EXPORT_EXPORT_H
 #define NESTPROF_VIEWS_EXPORT_EXPORT_H
 
-#include "analysis/query.h"
+#include "analysis/engine/query.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 // PETSc's `-log_view :FILE:ascii_csv`: a row for each rank, stage and event, with inclusive values.
-#include "analysis/abilities.h"
-#include "analysis/stage_table.h"
+#include "analysis/engine/abilities.h"
+#include "analysis/listings/stage_table.h"
 #include "base/quantity.h"
 #include "base/text.h"
 #include "views/export/export.h"

@@ -1,13 +1,13 @@
 // PETSc's nested log, as `-log_view :FILE:ascii_xml` writes it, but always well formed.
-#include "analysis/abilities.h"
-#include "analysis/globals.h"
-#include "analysis/top.h"
-#include "analysis/transfers.h"
-#include "analysis/tree.h"
+#include "analysis/engine/abilities.h"
+#include "analysis/engine/transfers.h"
+#include "analysis/listings/globals.h"
+#include "analysis/listings/top.h"
+#include "analysis/listings/tree.h"
 #include "base/quantity.h"
 #include "base/text.h"
 #include "views/export/export.h"
-#include "views/markup.h"
+#include "views/layout/markup.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 // speedscope's JSON, with one "sampled" profile in which each path is one weighted sample.
 #include "views/export/stack_export.h"
-#include "views/json.h"
+#include "views/layout/json.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef NESTPROF_VIEWS_EXPORT_STACK_EXPORT_H
 #define NESTPROF_VIEWS_EXPORT_STACK_EXPORT_H
 
-#include "analysis/stacks.h"
+#include "analysis/listings/stacks.h"
 #include "views/export/export.h"
 
 #define MICROSECONDS 1e6

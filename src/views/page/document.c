@@ -1,7 +1,7 @@
 #include "views/page/document.h"
 
-#include "views/embed.h"
-#include "views/markup.h"
+#include "views/layout/embed.h"
+#include "views/layout/markup.h"
 
 EMBED_FILE(page_style, "web/page.css");
 EMBED_PATH(page_script, NESTPROF_PAGE_SCRIPT);

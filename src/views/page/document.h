@@ -2,7 +2,7 @@
 #ifndef NESTPROF_VIEWS_PAGE_DOCUMENT_H
 #define NESTPROF_VIEWS_PAGE_DOCUMENT_H
 
-#include "views/json.h"
+#include "views/layout/json.h"
 
 // Write the data's fields between these two.
 struct json page_begin(FILE *stream, const char *title);

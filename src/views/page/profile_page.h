@@ -2,8 +2,8 @@
 #ifndef NESTPROF_VIEWS_PAGE_PROFILE_PAGE_H
 #define NESTPROF_VIEWS_PAGE_PROFILE_PAGE_H
 
-#include "analysis/lines.h"
-#include "analysis/selection.h"
+#include "analysis/engine/selection.h"
+#include "analysis/listings/lines.h"
 #include "model/profile.h"
 
 #include <stdio.h>

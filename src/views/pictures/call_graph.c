@@ -1,9 +1,9 @@
 #include "views/pictures/call_graph.h"
 
-#include "analysis/abilities.h"
+#include "analysis/engine/abilities.h"
 #include "base/text.h"
-#include "views/embed.h"
-#include "views/markup.h"
+#include "views/layout/embed.h"
+#include "views/layout/markup.h"
 #include "views/pictures/lettering.h"
 #include "views/pictures/svg.h"
 

@@ -2,8 +2,8 @@
 
 #include "base/quantity.h"
 #include "base/text.h"
-#include "views/embed.h"
-#include "views/markup.h"
+#include "views/layout/embed.h"
+#include "views/layout/markup.h"
 #include "views/pictures/flame_boxes.h"
 #include "views/pictures/lettering.h"
 #include "views/pictures/palette.h"

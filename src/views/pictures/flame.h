@@ -2,7 +2,7 @@
 #ifndef NESTPROF_VIEWS_PICTURES_FLAME_H
 #define NESTPROF_VIEWS_PICTURES_FLAME_H
 
-#include "analysis/tree.h"
+#include "analysis/listings/tree.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 #include "views/pictures/flame_boxes.h"
 
-#include "analysis/arrange.h"
+#include "analysis/engine/arrange.h"
 #include "base/buffer.h"
 #include "views/pictures/lettering.h"
 

@@ -2,7 +2,7 @@
 #ifndef NESTPROF_VIEWS_PICTURES_FLAME_BOXES_H
 #define NESTPROF_VIEWS_PICTURES_FLAME_BOXES_H
 
-#include "analysis/listing.h"
+#include "analysis/engine/listing.h"
 
 #define BOX_LABEL_SIZE 12
 #define BOX_PADDING 3

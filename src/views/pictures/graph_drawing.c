@@ -1,7 +1,7 @@
 #include "views/pictures/graph_drawing.h"
 
-#include "base/names.h"
 #include "base/text.h"
+#include "names/names.h"
 #include "views/pictures/lettering.h"
 
 #include <math.h>

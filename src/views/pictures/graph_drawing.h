@@ -2,7 +2,7 @@
 #ifndef NESTPROF_VIEWS_PICTURES_GRAPH_DRAWING_H
 #define NESTPROF_VIEWS_PICTURES_GRAPH_DRAWING_H
 
-#include "analysis/pruned_graph.h"
+#include "analysis/listings/pruned_graph.h"
 #include "base/quantity.h"
 #include "views/pictures/graphviz.h"
 

@@ -1,8 +1,8 @@
 #include "views/pictures/lettering.h"
 
-#include "base/names.h"
 #include "base/quantity.h"
 #include "base/text.h"
+#include "names/names.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef NESTPROF_VIEWS_PICTURES_LETTERING_H
 #define NESTPROF_VIEWS_PICTURES_LETTERING_H
 
-#include "analysis/listing.h"
+#include "analysis/engine/listing.h"
 
 #define PICTURE_FONTS "Helvetica, Arial, 'Liberation Sans', sans-serif"
 

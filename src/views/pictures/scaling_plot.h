@@ -2,7 +2,7 @@
 #ifndef NESTPROF_VIEWS_PICTURES_SCALING_PLOT_H
 #define NESTPROF_VIEWS_PICTURES_SCALING_PLOT_H
 
-#include "analysis/scaling.h"
+#include "analysis/compare/scaling.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 #include "views/pictures/svg.h"
 
 #include "base/text.h"
-#include "views/markup.h"
+#include "views/layout/markup.h"
 #include "views/pictures/lettering.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef NESTPROF_VIEWS_PICTURES_SVG_H
 #define NESTPROF_VIEWS_PICTURES_SVG_H
 
-#include "analysis/listing.h"
+#include "analysis/engine/listing.h"
 
 #include <stdio.h>
 

@@ -1,0 +1,31 @@
+// What a user should look at first, worked out once for every form of the report.
+#ifndef NESTPROF_ANALYSIS_DIAGNOSE_FINDINGS_H
+#define NESTPROF_ANALYSIS_DIAGNOSE_FINDINGS_H
+
+#include "analysis/engine/listing.h"
+#include "analysis/listings/overview.h"
+
+// Borrows the profile and the selection; sentences belong to `hottest`.
+struct findings {
+    const struct profile *profile;
+    const struct selection *selection;
+    struct overview overview;
+    struct listing hottest; // every row, by falling self; its warnings are those of the report
+    struct listing outline;
+    struct listing timers; // an outline of them, where the other is of samples
+    VECTOR(const char *) sentences;
+    const char
+        *caveat; // which figures cannot follow the selection, as one of the sentences; or NULL
+    const char *next_command; // a nestprof command, such as "callers"
+    const char *next_operand; // the name that it should be given, or NULL
+};
+
+// A profile without any metric gives the overview and warnings alone.
+bool findings_of(const struct profile *profile, const struct selection *selection,
+                 struct findings *findings, struct error *error);
+void findings_free(struct findings *findings);
+
+// What a metric's values are, as a noun phrase: "CPU time".
+const char *metric_in_words(const char *metric);
+
+#endif

@@ -1,0 +1,79 @@
+#include "analysis/diagnose/timer_cost.h"
+
+#include "analysis/listings/top.h"
+#include "base/quantity.h"
+#include "base/text.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    WORTHWHILE_LENGTH = 20, // times the cost of timing it
+    FEW_CALLS = 100,        // cost nothing, however short
+    TIMERS_NAMED = 5,
+    ENOUGH_SAMPLES = 10, // to set against the estimate
+};
+
+#define NOTABLE_SETUP_SECONDS 1e-3 // every run has a little, for its first timer
+#define NOTABLE_EXCESS 1.3         // of the samples over the estimate
+
+static void name_short_timers(struct buffer *text, const struct listing *top, double pair) {
+    struct buffer names = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < top->rows.count; i++) {
+        const struct row *row = &top->rows.items[i];
+        double length = row->thread_sum / row->calls;
+        if (row->label.kind == ROW_TIMER && row->calls >= FEW_CALLS &&
+            length < WORTHWHILE_LENGTH * pair && count++ < TIMERS_NAMED)
+            buffer_printf(&names, "%s'%.60s' (%s a call)", names.size ? ", " : "", row->label.name,
+                          in_seconds(length).text);
+    }
+    if (count > TIMERS_NAMED)
+        buffer_printf(&names, " and %zu more", count - TIMERS_NAMED);
+    if (count)
+        buffer_printf(text, " Too short to be worth timing: %s.", names.data);
+    buffer_free(&names);
+}
+
+// The seconds that samples found in the runtime, or 0 if they are too few to tell.
+static double sampled_cost(const struct listing *hottest) {
+    for (size_t i = 0; i < hottest->rows.count; i++) {
+        const struct row *row = &hottest->rows.items[i];
+        if (!strcmp(row->label.name, OWN_FUNCTION) && row->self_samples >= ENOUGH_SAMPLES)
+            return row->self;
+    }
+    return 0;
+}
+
+// Samples also see what is not counted, such as long names and calls of nestprof_count.
+static void state_cost(struct buffer *text, double calls, double pair, double setup,
+                       double sampled) {
+    double estimate = calls * pair + setup;
+    if (sampled > NOTABLE_EXCESS * estimate)
+        buffer_printf(text, "The profiler's overhead is about %s, the time in %s. Timers explain",
+                      in_seconds(sampled).text, OWN_FUNCTION);
+    else
+        buffer_add_text(text, "The timers' overhead is about");
+    buffer_printf(text, " %s: %s call%s at a cost of %s each", in_seconds(estimate).text,
+                  in_count(calls).text, plural(calls), in_seconds(pair).text);
+    if (setup > 0)
+        buffer_printf(text, ", and %s for new names and paths", in_seconds(setup).text);
+    buffer_add_text(text, ".");
+}
+
+char *describe_timer_cost(const struct query *query, const struct listing *hottest) {
+    double pair = profile_counter(query->profile, COUNTER_TIMER_COST), calls = 0;
+    if (isnan(pair))
+        return NULL;
+    struct listing top;
+    list_top(query, &top);
+    for (size_t i = 0; i < top.rows.count; i++)
+        calls += top.rows.items[i].calls > 0 ? top.rows.items[i].calls : 0;
+    struct buffer text = {0};
+    double setup = profile_counter(query->profile, COUNTER_TIMER_SETUP);
+    state_cost(&text, calls, pair, setup >= NOTABLE_SETUP_SECONDS ? setup : 0,
+               sampled_cost(hottest));
+    name_short_timers(&text, &top, pair);
+    listing_free(&top);
+    return buffer_take(&text);
+}

@@ -1,0 +1,50 @@
+#include "analysis/engine/culprit.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+bool is_system_library(const char *module) {
+    static const char *const modules[] = {
+        "libc.", "libc-",     "libm.",    "libm-",   "libmvec",   "[vdso]",     "ld-linux",
+        "ld-2.", "libstdc++", "libgomp.", "libomp.", "libiomp5.", "libpthread", "vgpreload_"};
+    for (size_t i = 0; i < COUNT_OF(modules); i++)
+        if (text_starts_with(module, modules[i]))
+            return true;
+    return false;
+}
+
+bool is_plumbing(const struct label *label) {
+    if (label->module && is_system_library(label->module))
+        return true;
+    return label->kind == ROW_FUNCTION &&
+           (!strcmp(label->name, "_start") || text_starts_with(label->name, "std::") ||
+            strstr(label->name, "+0x") || strstr(label->name, "@plt"));
+}
+
+// The share of its time that is excess.
+static double particularity(const struct suspect *suspect) {
+    return suspect->total > 0 ? suspect->excess / suspect->total : 0;
+}
+
+static bool explains_better(const struct suspect *caller, const struct suspect *callee) {
+    if (is_plumbing(caller->label) || caller->label->kind == ROW_OTHER)
+        return false;
+    if (is_plumbing(callee->label))
+        return true;
+    if (!strcmp(caller->label->name, "main"))
+        return false;
+    // An inlined helper and the function around it are one and the same to the eye.
+    if (callee->inlined && caller->total < 1.1 * callee->total)
+        return true;
+    return particularity(caller) >
+           0.05 + (particularity(callee) > 0 ? particularity(callee) * 1.1 : 0);
+}
+
+uint32_t culprit_on_path(const struct paths *paths, uint32_t path, const struct suspect *suspects) {
+    uint32_t culprit = paths->group.items[path];
+    while ((path = paths->parent.items[path]) != NO_ID)
+        if (explains_better(&suspects[paths->group.items[path]], &suspects[culprit]))
+            culprit = paths->group.items[path];
+    return culprit;
+}

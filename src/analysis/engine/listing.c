@@ -1,0 +1,84 @@
+#include "analysis/engine/listing.h"
+
+#include "base/text.h"
+#include "names/names.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    NAME_IN_SENTENCE = 60
+};
+
+void listing_start(struct listing *listing, const struct query *query) {
+    const struct profile *profile = query->profile;
+    const struct metric *metric = &profile->metrics.items[query->metric];
+    *listing = (struct listing){
+        .metric = text_of(profile, metric->name),
+        .unit = text_of(profile, metric->unit),
+        .statistic = query->statistic,
+        .grouping = query->selection->grouping,
+        .rank_count = query->ranks.count,
+        .total = NAN,
+        .samples = NAN,
+    };
+    listing_name_selection(listing, query->selection, profile->ranks.count);
+    for (size_t i = 0; i < profile->warnings.count; i++)
+        VECTOR_PUSH(listing->warnings, text_of(profile, profile->warnings.items[i]));
+    for (size_t i = 0; i < query->warnings.count; i++)
+        VECTOR_PUSH(listing->warnings, listing_text(listing, "%s", query->warnings.items[i]));
+}
+
+void listing_name_selection(struct listing *listing, const struct selection *selection,
+                            size_t run_ranks) {
+    char *words = selection_in_words(selection, run_ranks);
+    listing->selection = words ? listing_text(listing, "%s", words) : NULL;
+    free(words);
+}
+
+void listing_free(struct listing *listing) {
+    VECTOR_FREE(listing->rows);
+    VECTOR_FREE(listing->warnings);
+    dictionary_free(&listing->texts);
+    for (size_t i = 0; i < listing->counter_blocks.count; i++)
+        free(listing->counter_blocks.items[i]);
+    VECTOR_FREE(listing->counter_blocks);
+}
+
+const char *listing_text(struct listing *listing, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = format_list(format, arguments);
+    va_end(arguments);
+    uint32_t id = dictionary_intern(&listing->texts, text, strlen(text));
+    free(text);
+    return dictionary_text(&listing->texts, id);
+}
+
+const char *listing_short_name(struct listing *listing, const char *name) {
+    char *printable = text_printable(name), *shortened = name_shorten(printable, NAME_IN_SENTENCE);
+    const char *text = listing_text(listing, "%s", shortened);
+    free(shortened);
+    free(printable);
+    return text;
+}
+
+bool listing_adds_up(const struct listing *listing) {
+    return listing->rank_count <= 1 || listing->statistic == STAT_MEAN ||
+           listing->statistic == STAT_SUM;
+}
+
+struct label label_of_remainder(const char *name) {
+    return (struct label){.name = name, .function = NO_ID, .kind = ROW_OTHER};
+}
+
+struct row row_unknown(struct label label) {
+    struct row row = {.label = label};
+    row.self = row.total = row.running = row.self_samples = row.total_samples = row.calls = NAN;
+    row.min = row.max = row.min_rank = row.max_rank = row.ranks_present = NAN;
+    row.flops = row.messages = row.bytes = row.reductions = NAN;
+    row.longest = row.thread_sum = row.overlap = row.sampled_self = row.sampled_total = NAN;
+    return row;
+}

@@ -1,0 +1,100 @@
+// The result of an analysis: rows with their final numbers, ready for any view.
+#ifndef NESTPROF_ANALYSIS_ENGINE_LISTING_H
+#define NESTPROF_ANALYSIS_ENGINE_LISTING_H
+
+#include "analysis/engine/query.h"
+
+enum row_kind {
+    ROW_FUNCTION,
+    ROW_TIMER,
+    ROW_STAGE,
+    ROW_MPI,
+    ROW_OTHER, // a remainder or a loss
+};
+
+// Text belongs to the listing or its profile, and is NULL where it does not apply.
+struct label {
+    const char *name;
+    const char *full_name; // with arguments
+    const char *module, *stage, *file;
+    uint32_t line;
+    uint32_t function; // or NO_ID, when the row is not one function
+    enum row_kind kind;
+};
+
+enum relation {
+    RELATION_NONE,
+    RELATION_CALLER,
+    RELATION_CALLEE,
+};
+
+struct row_counter {
+    const char *name;
+    double total;
+};
+
+#define OUTSIDE_TIMERS "[outside timers]"
+
+// Values are in the metric's unit, reduced over ranks by the listing's statistic. NAN is unknown.
+struct row {
+    struct label label;
+    uint32_t depth; // rows come parent first
+    enum relation relation;
+    bool inlined;   // on every path of the row
+    bool inferred;  // holds work of threads whose place under it, or under its parent, is inferred
+    bool recursive; // stands for direct calls of itself too
+    bool only_starts;      // starts transfers that it does not wait for, so its time gives no rate
+    const char *self_note; // how self differs from that in `top`, or NULL
+    uint32_t position;     // from 1, in the whole ranking
+    double self, total;
+    double running; // self, added up along the whole ranking
+    double self_samples, total_samples;
+    double calls;
+    double longest;    // single call, on any rank
+    double thread_sum; // total, with threads added up even where the metric takes the longest
+    double overlap;    // by how much children that ran side by side exceed the total
+    double sampled_self, sampled_total;  // only for a function in a tree of timers
+    double min, max, min_rank, max_rank; // of total
+    double ranks_present;
+    double flops, messages, bytes, reductions; // like total, with children
+    const struct row_counter *counters;        // a user's, ended by a NULL name; or NULL
+};
+
+struct listing {
+    const char *metric, *unit;
+    enum statistic statistic;
+    enum grouping grouping;
+    size_t rank_count;
+    const char *selection;      // the ranks, threads and paths that count, in words; NULL for all
+    double total;               // of the selected data
+    double samples;             // behind it, over all chosen ranks
+    double overlap;             // as in a row, for the outermost rows
+    double threshold;           // the share under which a tree's branches were gathered
+    const char *sampled_metric; // behind the rows' sampled values, or NULL
+    VECTOR(struct row) rows;
+    size_t rows_left_out; // by a limit on their number
+    VECTOR(const char *) warnings;
+    struct dictionary texts;
+    VECTOR(struct row_counter *) counter_blocks;
+};
+
+// Starts an empty listing with the query's metric and warnings. It borrows the profile.
+void listing_start(struct listing *listing, const struct query *query);
+void listing_free(struct listing *listing);
+
+// Sets the words for its selection; see selection_in_words.
+void listing_name_selection(struct listing *listing, const struct selection *selection,
+                            size_t run_ranks);
+
+// Text that lives as long as the listing.
+const char *listing_text(struct listing *listing, const char *format, ...) PRINTF_LIKE(2);
+
+const char *listing_short_name(struct listing *listing, const char *name); // for a sentence
+
+// Whether rows are sums of other rows, as they are not for extremes over ranks.
+bool listing_adds_up(const struct listing *listing);
+
+struct label label_of_remainder(const char *name);
+struct row row_unknown(struct label label); // with every number unknown
+
+#endif

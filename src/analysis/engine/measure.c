@@ -1,0 +1,169 @@
+#include "analysis/engine/measure.h"
+
+#include <math.h>
+#include <string.h>
+
+struct row row_of_spread(const struct column_spread *spread, size_t index,
+                         enum statistic statistic) {
+    struct row row = row_unknown((struct label){0});
+    row.self = spread_reduce(&spread->self[index], statistic);
+    spread_into_row(&spread->total[index], statistic, &row);
+    return row;
+}
+
+struct row *measure_values(const struct query *query, const struct plan *plan, double *whole) {
+    struct row *rows = allocate(plan->row_count, sizeof *rows);
+    struct column_spread spread = spread_of_column(query, plan, query_column(query, query->metric));
+    for (size_t i = 0; i < plan->row_count; i++)
+        rows[i] = row_of_spread(&spread, i, query->statistic);
+    *whole = spread_reduce(&spread.whole, query->statistic);
+    column_spread_free(&spread);
+    return rows;
+}
+
+// Rows that are being given the values of the table's other columns.
+struct measuring {
+    const struct query *query;
+    const struct plan *plan;
+    struct row *rows;
+    bool *has_calls;              // by row: some node gives it a count of calls
+    struct row_counter *counters; // `counter_width` for each row
+    size_t counter_width, counters_filled;
+};
+
+// The field for a metric that has one; else 0.
+static size_t field_of_metric(const char *name) {
+    static const struct {
+        const char *name;
+        size_t field;
+    } fields[] = {{METRIC_FLOPS, offsetof(struct row, flops)},
+                  {METRIC_MESSAGES, offsetof(struct row, messages)},
+                  {METRIC_BYTES, offsetof(struct row, bytes)},
+                  {METRIC_REDUCTIONS, offsetof(struct row, reductions)}};
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        if (!strcmp(fields[i].name, name))
+            return fields[i].field;
+    return 0;
+}
+
+static void take_amounts(struct measuring *measuring, const char *name,
+                         const struct spread *totals) {
+    size_t field = field_of_metric(name);
+    for (size_t i = 0; i < measuring->plan->row_count; i++) {
+        double total = spread_reduce(&totals[i], measuring->query->statistic);
+        struct row_counter *counters = measuring->counters + i * measuring->counter_width;
+        if (field) {
+            *(double *)((char *)&measuring->rows[i] + field) = total;
+        } else {
+            counters[measuring->counters_filled] = (struct row_counter){name, total};
+            measuring->rows[i].counters = counters;
+        }
+    }
+    measuring->counters_filled += !field;
+}
+
+static void take_figure(struct measuring *measuring, enum column_role role, size_t i,
+                        const struct column_spread *spread) {
+    struct row *row = &measuring->rows[i];
+    if (role == COLUMN_SAMPLES) {
+        row->self_samples = spread->self[i].sum;
+        row->total_samples = spread->total[i].sum;
+    } else if (role == COLUMN_CALLS && measuring->has_calls[i]) {
+        row->calls = spread_reduce(&spread->total[i], measuring->query->statistic);
+        row->ranks_present = fmax(row->ranks_present, spread->total[i].ranks_present);
+    } else if (role == COLUMN_LONGEST && measuring->has_calls[i]) {
+        row->longest = spread_reduce(&spread->total[i], STAT_MAX);
+    } else if (role == COLUMN_INFERRED && measuring->has_calls[i]) {
+        row->inferred = spread->total[i].sum > 0;
+    }
+}
+
+// Amounts such as flops go with timers; another sampled event is a view of its own.
+static bool is_wanted(const struct query *query, struct column column) {
+    if (column.role == COLUMN_SELF || column.role == COLUMN_TOTAL)
+        return query->timed &&
+               strcmp(text_of(query->profile, query->profile->metrics.items[column.metric].name),
+                      METRIC_TIME) != 0;
+    return column.role != COLUMN_SAMPLES || column.metric == query->metric;
+}
+
+static void measure_column(struct measuring *measuring, uint32_t id, struct listing *listing) {
+    const struct query *query = measuring->query;
+    struct column column = query->table->columns.items[id];
+    if (!is_wanted(query, column))
+        return;
+    struct column_spread spread = spread_of_column(query, measuring->plan, id);
+    if (column.role == COLUMN_SELF || column.role == COLUMN_TOTAL)
+        take_amounts(measuring,
+                     text_of(query->profile, query->profile->metrics.items[column.metric].name),
+                     spread.total);
+    for (size_t i = 0; i < measuring->plan->row_count; i++)
+        take_figure(measuring, column.role, i, &spread);
+    if (column.role == COLUMN_SAMPLES)
+        listing->samples = spread.whole.sum;
+    column_spread_free(&spread);
+}
+
+static void measure_thread_sums(const struct query *query, const struct plan *plan,
+                                struct row *rows) {
+    struct rank_reader reader;
+    rank_reader_open(&reader, query, plan, query_column(query, query->metric));
+    reader.longest_thread = false;
+    struct column_spread spread = spread_of_reader(&reader);
+    for (size_t i = 0; i < plan->row_count; i++)
+        rows[i].thread_sum =
+            i == plan->outside_row ? NAN : spread_reduce(&spread.total[i], query->statistic);
+    column_spread_free(&spread);
+}
+
+static void take_values_as_samples(struct measuring *measuring, struct listing *listing) {
+    if (!isnan(listing->samples) || measuring->query->ranks.count > 1)
+        return;
+    listing->samples = listing->total;
+    for (size_t i = 0; i < measuring->plan->row_count; i++) {
+        measuring->rows[i].self_samples = measuring->rows[i].self;
+        measuring->rows[i].total_samples = measuring->rows[i].total;
+    }
+}
+
+static void pass_nodes(struct measuring *measuring) {
+    const struct query *query = measuring->query;
+    for (size_t i = 1; i < query->table->nodes.count; i++) {
+        uint32_t row = measuring->plan->calls_row[i], frame = query->table->nodes.items[i].frame;
+        if (row == NO_ID)
+            continue;
+        measuring->has_calls[row] |=
+            !query->timed || is_timed(function_of(query->profile, frame)->kind);
+        measuring->rows[row].inferred |=
+            (query->profile->frames.items[frame].flags & FRAME_INFERRED) != 0;
+    }
+}
+
+struct row *measure_rows(const struct query *query, const struct plan *plan,
+                         struct listing *listing) {
+    struct measuring measuring = {.query = query,
+                                  .plan = plan,
+                                  .rows = measure_values(query, plan, &listing->total),
+                                  .has_calls = allocate(plan->row_count, sizeof(bool)),
+                                  .counter_width =
+                                      query->timed ? query->table->columns.count + 1 : 0};
+    measuring.counters =
+        allocate(plan->row_count * measuring.counter_width, sizeof *measuring.counters);
+    VECTOR_PUSH(listing->counter_blocks, measuring.counters);
+    pass_nodes(&measuring);
+    for (uint32_t column = 0; column < query->table->columns.count; column++)
+        measure_column(&measuring, column, listing);
+    if ((query->profile->metrics.items[query->metric].flags & METRIC_CONCURRENT) && !query->reduced)
+        measure_thread_sums(query, plan, measuring.rows);
+    if (!strcmp(text_of(query->profile, query->profile->metrics.items[query->metric].name),
+                "samples"))
+        take_values_as_samples(&measuring, listing);
+    free(measuring.has_calls);
+    return measuring.rows;
+}
+
+bool row_is_empty(const struct row *row) {
+    return !(fabs(row->min) > 0 || fabs(row->max) > 0 || fabs(row->self) > 0 ||
+             fabs(row->total) > 0) &&
+           !(row->calls > 0) && !(row->total_samples > 0);
+}

@@ -1,0 +1,89 @@
+#include "analysis/engine/plan.h"
+
+#include "analysis/engine/graph_plan.h"
+
+#include <string.h>
+
+static uint32_t *no_ids(size_t count) {
+    return memset(reallocate(NULL, count, sizeof(uint32_t)), 0xff, count * sizeof(uint32_t));
+}
+
+void plan_start(struct plan *plan, const struct query *query) {
+    size_t count = query->table->nodes.count;
+    *plan = (struct plan){.self_row = no_ids(count),
+                          .total_row = no_ids(count),
+                          .calls_row = no_ids(count),
+                          .outside_row = NO_ID};
+}
+
+void plan_free(struct plan *plan) {
+    free(plan->self_row);
+    free(plan->total_row);
+    free(plan->calls_row);
+    free(plan->total_unknown);
+    free(plan->within_cycle);
+}
+
+// Rows of a flat table may overlap, unless they are in different stages.
+static void doubt_joined_rows(struct plan *plan, const struct query *query) {
+    struct id_map seen = {0};
+    plan->total_unknown = allocate(plan->row_count, sizeof(bool));
+    for (uint32_t i = 1; i < query->table->nodes.count; i++) {
+        uint32_t row = plan->total_row[i], stage = query->table->nodes.items[i].parent;
+        if (row != NO_ID && id_map_intern(&seen, id_pair(stage, row), i) != i)
+            plan->total_unknown[row] = true;
+    }
+    id_map_free(&seen);
+}
+
+void plan_by_steps(struct plan *plan, const struct query *query, const uint32_t *rows,
+                   size_t row_count) {
+    plan_start(plan, query);
+    plan->row_count = row_count + 1;
+    plan->self_row[ROOT_NODE] = plan->outside_row = (uint32_t)row_count;
+    if (query->table->shape == SHAPE_GRAPH) {
+        plan_graph(plan, query, rows);
+        return;
+    }
+    for (size_t i = 1; i < query->table->nodes.count; i++) {
+        uint32_t parent = query->table->nodes.items[i].parent;
+        plan->self_row[i] = rows[i] == NO_ID ? plan->self_row[parent] : rows[i];
+        plan->total_row[i] = plan->calls_row[i] = rows[i];
+    }
+    if (query->table->shape == SHAPE_FLAT)
+        doubt_joined_rows(plan, query);
+}
+
+// Lists the nodes so that each subtree is one stretch, and says by node where its stretch ends.
+// Walking the tree instead would wait for memory at every step.
+static void order_depth_first(const struct table *table, uint32_t *order, uint32_t *end) {
+    const struct node *nodes = table->nodes.items;
+    for (size_t i = table->nodes.count; --i > 0;)
+        end[nodes[i].parent] += end[i] + 1;
+    end[ROOT_NODE] = 1;
+    for (uint32_t i = 1; i < table->nodes.count; i++) {
+        uint32_t descendants = end[i], place = end[nodes[i].parent];
+        order[place] = i;
+        end[i] = place + 1; // and grows as its children are placed
+        end[nodes[i].parent] = place + 1 + descendants;
+    }
+}
+
+void plan_count_once(struct plan *plan, const struct query *query) {
+    if (query->table->shape != SHAPE_TREE)
+        return;
+    size_t count = query->table->nodes.count;
+    uint32_t *order = allocate(count, sizeof *order), *end = allocate(count, sizeof *end);
+    uint32_t *open_until = allocate(plan->row_count, sizeof *open_until);
+    order_depth_first(query->table, order, end);
+    for (uint32_t place = 1; place < count; place++) {
+        uint32_t *row = &plan->total_row[order[place]];
+        if (*row != NO_ID && place < open_until[*row])
+            *row = NO_ID;
+        else if (*row != NO_ID)
+            open_until[*row] = end[order[place]];
+    }
+    free(open_until);
+    free(order);
+    free(end);
+}

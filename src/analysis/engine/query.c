@@ -1,0 +1,199 @@
+#include "analysis/engine/query.h"
+
+#include "analysis/engine/abilities.h"
+#include "analysis/engine/reach.h"
+#include "base/text.h"
+
+#include <string.h>
+
+const char *query_name(const struct query *query, const struct function *function) {
+    bool full = query->selection->full_names && function->full_name != NO_TEXT;
+    return text_of(query->profile, full ? function->full_name : function->name);
+}
+
+uint32_t query_column(const struct query *query, uint32_t metric) {
+    static const enum column_role roles[] = {COLUMN_SELF, COLUMN_TOTAL, COLUMN_CALLS};
+    uint32_t column = NO_ID;
+    for (size_t i = 0; i < COUNT_OF(roles) && column == NO_ID; i++)
+        column = table_find_column(query->table, metric, roles[i]);
+    return column;
+}
+
+bool is_cpu_time(const char *metric) {
+    return !strcmp(metric, "cpu") || text_starts_with(metric, "cpu-clock") ||
+           text_starts_with(metric, "task-clock");
+}
+
+static bool reject_metric(const struct profile *profile, const char *name, struct error *error) {
+    struct buffer valid = {0};
+    for (size_t i = 0; i < profile->metrics.count; i++)
+        text_add_item(&valid, text_of(profile, profile->metrics.items[i].name));
+    if (valid.size)
+        error_set(error, "this profile has no metric '%s'. Its metrics are %s", name, valid.data);
+    else
+        error_set(error, "this profile holds figures of the whole run only, with no functions or "
+                         "timers. `nestprof info` shows them");
+    buffer_free(&valid);
+    return false;
+}
+
+static bool has_positive(const struct table *table, uint32_t column) {
+    for (uint32_t i = 0; i < table->series.count; i++) {
+        const struct series *series = table_values(table, i);
+        for (size_t at = column; at < series->values.count; at += table->columns.count)
+            if (series->values.items[at] > 0)
+                return true;
+    }
+    return false;
+}
+
+static bool lacks_samples(const struct profile *profile, uint32_t metric) {
+    const struct table *table = profile_table_of(profile, metric);
+    uint32_t column = table ? table_find_column(table, metric, COLUMN_SAMPLES) : NO_ID;
+    return column != NO_ID && !team_any(profile->team, has_positive(table, column));
+}
+
+static uint32_t default_metric(const struct profile *profile) {
+    uint32_t time = profile_find_metric(profile, METRIC_TIME);
+    return time != NO_ID && lacks_samples(profile, 0) ? time : 0;
+}
+
+static bool choose_metric(struct query *query, struct error *error) {
+    const struct profile *profile = query->profile;
+    const char *name = query->selection->metric;
+    query->metric = name ? profile_find_metric(profile, name) : default_metric(profile);
+    for (uint32_t i = 0; name && query->metric == NO_ID && i < profile->metrics.count; i++)
+        if (!strcmp(name, "cpu") && is_cpu_time(text_of(profile, profile->metrics.items[i].name)))
+            query->metric = i;
+    if (query->metric >= profile->metrics.count)
+        return reject_metric(profile, name, error);
+    query->table = profile_table_of(profile, query->metric);
+    if (!query->table || query_column(query, query->metric) == NO_ID)
+        return fail(error, "this profile holds no values of the metric '%s'",
+                    text_of(profile, profile->metrics.items[query->metric].name));
+    return true;
+}
+
+// Each range must hit something, or a typing slip would pass for a rank that did nothing.
+static bool check_numbers(const struct number_list *asked, struct number_list *present,
+                          const char *noun, struct error *error) {
+    for (size_t i = 0; i < asked->ranges.count; i++) {
+        struct number_range range = asked->ranges.items[i];
+        bool hit = false;
+        for (size_t j = 0; j < present->ranges.count && !hit; j++)
+            hit = present->ranges.items[j].first >= range.first &&
+                  present->ranges.items[j].first <= range.last;
+        if (!hit) {
+            char *valid = number_list_text(present);
+            error_set(error, "this profile has no %s %u. Its %ss are: %s", noun, range.first, noun,
+                      *valid ? valid : "not recorded");
+            free(valid);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool check_ranks_and_threads(const struct query *query, struct error *error) {
+    const struct profile *profile = query->profile;
+    struct number_list ranks = {0}, threads = {0};
+    if (!query->selection->ranks.ranges.count && !query->selection->threads.ranges.count)
+        return true;
+    for (size_t i = 0; i < profile->ranks.count; i++)
+        number_list_add(&ranks, profile->ranks.items[i].number);
+    for (size_t i = 0; i < profile->threads.count; i++)
+        number_list_add(&threads, profile->threads.items[i].number);
+    bool valid = check_numbers(&query->selection->ranks, &ranks, "rank", error) &&
+                 check_numbers(&query->selection->threads, &threads, "thread", error);
+    number_list_free(&ranks);
+    number_list_free(&threads);
+    return valid;
+}
+
+static bool wanted(const struct number_list *list, uint32_t number) {
+    return !list->ranges.count || number_list_has(list, number);
+}
+
+static int by_rank_number(const void *left, const void *right) {
+    uint32_t a = ((const struct query_rank *)left)->rank->number;
+    uint32_t b = ((const struct query_rank *)right)->rank->number;
+    return (a > b) - (a < b);
+}
+
+// Where among the query's ranks the series belongs, or NULL.
+static struct query_rank *owner_of(const struct query *query, const uint32_t *place, uint32_t id) {
+    const struct series *series = &query->table->series.items[id];
+    if (series->kind != SERIES_THREAD)
+        return NULL;
+    const struct thread *thread = &query->profile->threads.items[series->thread];
+    bool chosen =
+        place[thread->rank] != NO_ID && wanted(&query->selection->threads, thread->number);
+    return chosen ? &query->ranks.items[place[thread->rank]] : NULL;
+}
+
+static void hand_out_series(struct query *query, const uint32_t *place) {
+    uint32_t count = (uint32_t)query->table->series.count;
+    struct query_rank *owner;
+    for (uint32_t id = 0; id < count; id++)
+        if ((owner = owner_of(query, place, id)))
+            owner->series.count++;
+    uint32_t *next = query->series = allocate(count, sizeof *next);
+    for (size_t i = 0; i < query->ranks.count; i++) {
+        owner = &query->ranks.items[i];
+        owner->series.items = next;
+        next += owner->series.count;
+        owner->series.count = 0;
+    }
+    for (uint32_t id = 0; id < count; id++)
+        if ((owner = owner_of(query, place, id)))
+            owner->series.items[owner->series.count++] = id;
+}
+
+static void choose_series(struct query *query) {
+    const struct profile *profile = query->profile;
+    uint32_t *place = allocate(profile->ranks.count, sizeof *place);
+    bool sorted = true;
+    VECTOR_RESERVE(query->ranks, profile->ranks.count);
+    for (size_t i = 0; i < profile->ranks.count; i++) {
+        const struct rank *rank = &profile->ranks.items[i];
+        bool chosen = wanted(&query->selection->ranks, rank->number);
+        place[i] = chosen ? (uint32_t)query->ranks.count : NO_ID;
+        if (chosen)
+            VECTOR_PUSH(query->ranks, (struct query_rank){.rank = rank});
+        sorted &= !i || rank[-1].number < rank->number;
+    }
+    hand_out_series(query, place);
+    free(place);
+    if (!sorted)
+        qsort(query->ranks.items, query->ranks.count, sizeof *query->ranks.items, by_rank_number);
+}
+
+bool query_open(struct query *query, const struct profile *profile,
+                const struct selection *selection, struct error *error) {
+    *query = (struct query){.profile = profile, .selection = selection};
+    query->statistic = selection->statistic == STAT_DEFAULT ? STAT_MEAN : selection->statistic;
+    query->filters_paths = selection->under.count || selection->excluded.count;
+    if (!choose_metric(query, error) || !check_ranks_and_threads(query, error))
+        return false;
+    uint32_t time = profile_find_metric(profile, METRIC_TIME);
+    query->timed = table_find_column(query->table, time, COLUMN_TOTAL) != NO_ID &&
+                   (profile->metrics.items[time].flags & METRIC_CONCURRENT);
+    choose_series(query);
+    mark_reach(query);
+    query->reduced = table_is_reduced(query->table);
+    if (query->reduced && selection->statistic == STAT_DEFAULT && !has_statistic(query, STAT_MEAN))
+        query->statistic = STAT_MAX;
+    if (need_selection(query, error))
+        return true;
+    query_close(query);
+    return false;
+}
+
+void query_close(struct query *query) {
+    for (size_t i = 0; i < query->warnings.count; i++)
+        free(query->warnings.items[i]);
+    VECTOR_FREE(query->ranks);
+    VECTOR_FREE(query->warnings);
+    free(query->series);
+    free(query->reach);
+}

@@ -1,0 +1,51 @@
+// A selection resolved against one profile: its table, ranks, threads and paths.
+#ifndef NESTPROF_ANALYSIS_ENGINE_QUERY_H
+#define NESTPROF_ANALYSIS_ENGINE_QUERY_H
+
+#include "analysis/engine/selection.h"
+#include "model/profile.h"
+
+enum reach {
+    REACH_DROPPED,
+    REACH_ON_THE_WAY, // leads to chosen nodes; its own cost is left out
+    REACH_CHOSEN,
+};
+
+struct query_rank {
+    const struct rank *rank;
+    struct {
+        uint32_t *items;
+        size_t count;
+    } series; // of the chosen threads
+};
+
+// Borrows the profile and the selection.
+struct query {
+    const struct profile *profile;
+    const struct selection *selection;
+    const struct table *table;
+    uint32_t metric;
+    enum statistic statistic;        // never STAT_DEFAULT
+    VECTOR(struct query_rank) ranks; // by rising number
+    uint32_t *series;                // those of all ranks
+    uint8_t *reach;                  // an enum reach for each node
+    bool filters_paths;
+    bool reduced; // the file has figures over its ranks, and no rank has a series
+    bool timed;   // the table is of timers, not of stack frames
+    VECTOR(char *) warnings;
+};
+
+// On failure there is nothing to close.
+bool query_open(struct query *query, const struct profile *profile,
+                const struct selection *selection, struct error *error);
+void query_close(struct query *query);
+
+// The function's name as the selection wants it shown and matched.
+const char *query_name(const struct query *query, const struct function *function);
+
+bool is_cpu_time(const char *metric); // "cpu", or one of perf's clocks
+
+// The column that gives a metric's values, or NO_ID if the query's table lacks the metric.
+uint32_t query_column(const struct query *query, uint32_t metric);
+
+#endif

@@ -1,0 +1,28 @@
+// A pass over a query's ranks. A profile's summaries may know the answer already, and a team shares
+// the pass. Whatever a usual view reads of all ranks goes through here.
+#ifndef NESTPROF_ANALYSIS_ENGINE_RANK_PASS_H
+#define NESTPROF_ANALYSIS_ENGINE_RANK_PASS_H
+
+#include "analysis/engine/spread.h"
+
+struct key_part {
+    const void *bytes; // may be NULL
+    size_t size;
+};
+
+struct rank_pass {
+    const struct query *query;
+    // With the query's table and paths, these must hold everything that the result depends on.
+    // Change the name when `read` changes its results, or stored ones will be taken for them.
+    const char *name;
+    struct key_part parts[8];
+    size_t width; // numbers for each rank
+    void (*read)(void *context, const struct query_rank *rank, double *numbers);
+    void *context;
+};
+
+// The caller frees what these return.
+struct spread *rank_pass_spreads(const struct rank_pass *pass); // one for each of a rank's numbers
+double *rank_pass_each_rank(const struct rank_pass *pass);      // `width` numbers for each rank
+
+#endif

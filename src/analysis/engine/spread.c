@@ -1,0 +1,155 @@
+#include "analysis/engine/spread.h"
+
+#include "analysis/engine/reader_pass.h"
+
+#include <math.h>
+
+#define SEVERAL (NO_ID - 1)
+
+static inline void join(struct spread *spread, struct spread later) {
+    if (spread->ranks == 0 || later.min < spread->min) {
+        spread->min = later.min;
+        spread->min_rank = later.min_rank;
+    }
+    if (spread->ranks == 0 || later.max > spread->max) {
+        spread->max = later.max;
+        spread->max_rank = later.max_rank;
+    }
+    spread->sum += later.sum;
+    spread->ranks += later.ranks;
+    spread->ranks_present += later.ranks_present;
+    if (isnan(spread->sum))
+        spread->min = spread->max = spread->min_rank = spread->max_rank = spread->ranks_present =
+            NAN;
+}
+
+void spread_join(struct spread *spread, const struct spread *later) {
+    join(spread, *later);
+}
+
+void spreads_add(struct spread *spreads, const double *values, size_t count, uint32_t rank) {
+    for (size_t i = 0; i < count; i++)
+        join(&spreads[i],
+             (struct spread){values[i], values[i], values[i], rank, rank, 1, values[i] != 0});
+}
+
+void spread_add(struct spread *spread, double value, uint32_t rank) {
+    spreads_add(spread, &value, 1, rank);
+}
+
+double spread_reduce(const struct spread *spread, enum statistic statistic) {
+    if (spread->ranks == 0)
+        return NAN;
+    switch (statistic) {
+    case STAT_MAX:
+        return spread->max;
+    case STAT_MIN:
+        return spread->min;
+    case STAT_SUM:
+        return spread->sum;
+    default:
+        return spread->sum / spread->ranks;
+    }
+}
+
+void spread_into_row(const struct spread *spread, enum statistic statistic, struct row *row) {
+    row->total = spread_reduce(spread, statistic);
+    row->min = spread->min;
+    row->max = spread->max;
+    row->min_rank = spread->min_rank;
+    row->max_rank = spread->max_rank;
+    row->ranks_present = spread->ranks_present;
+}
+
+// By row: the one node whose whole value the row shows, NO_ID, or SEVERAL.
+static uint32_t *sole_nodes(const struct rank_reader *reader) {
+    const struct query *query = reader->query;
+    bool counts_calls = query->table->columns.items[reader->column].role == COLUMN_CALLS;
+    uint32_t *sole = allocate(reader->plan->row_count, sizeof *sole);
+    bool *pruned = allocate(query->table->nodes.count, sizeof *pruned);
+    for (size_t row = 0; row < reader->plan->row_count; row++)
+        sole[row] = NO_ID;
+    for (uint32_t i = (uint32_t)query->table->nodes.count; --i > 0;) {
+        uint32_t row = (counts_calls ? reader->plan->calls_row : reader->plan->total_row)[i];
+        pruned[i] |= query->reach[i] != REACH_CHOSEN;
+        pruned[query->table->nodes.items[i].parent] |= pruned[i];
+        if (row != NO_ID)
+            sole[row] = sole[row] == NO_ID && !pruned[i] ? i : SEVERAL;
+    }
+    free(pruned);
+    return sole;
+}
+
+static void set_extreme(struct spread *spread, enum series_kind kind, double value, double scale) {
+    if (kind == SERIES_MIN || kind == SERIES_MAX)
+        *(kind == SERIES_MIN ? &spread->min : &spread->max) = value * scale;
+    else
+        *(kind == SERIES_MIN_RANK ? &spread->min_rank : &spread->max_rank) = value;
+}
+
+// The extreme of a sum cannot be had from the extremes of its parts.
+static void take_extremes(const struct rank_reader *reader, const struct series *series,
+                          const uint32_t *sole, struct column_spread *spread) {
+    const struct query *query = reader->query;
+    struct column column = query->table->columns.items[reader->column];
+    double scale = query->profile->metrics.items[column.metric].scale;
+    for (size_t cell = 0; cell < series->nodes.count; cell++) {
+        uint32_t node = series->nodes.items[cell];
+        uint32_t row =
+            (column.role == COLUMN_CALLS ? reader->plan->calls_row : reader->plan->total_row)[node];
+        double value = series->values.items[cell * query->table->columns.count + reader->column];
+        if (node == ROOT_NODE && !query->filters_paths)
+            set_extreme(&spread->whole, series->kind, value, scale);
+        else if (row != NO_ID && sole[row] == node && column.role != COLUMN_SELF)
+            set_extreme(&spread->total[row], series->kind, value, scale);
+    }
+}
+
+static struct spread spread_of_mean(double mean, size_t ranks) {
+    return (struct spread){mean * (double)ranks, NAN, NAN, NAN, NAN, (double)ranks, NAN};
+}
+
+static void spread_as_reduced(struct rank_reader *reader, struct column_spread *spread) {
+    const struct table *table = reader->query->table;
+    size_t ranks = reader->query->ranks.count;
+    uint32_t mean = NO_ID, *sole = sole_nodes(reader);
+    for (uint32_t i = 0; i < table->series.count; i++)
+        mean = table->series.items[i].kind == SERIES_MEAN ? i : mean;
+    rank_reader_read(reader, &mean, mean != NO_ID);
+    for (size_t row = 0; row < reader->plan->row_count; row++) {
+        spread->self[row] = spread_of_mean(reader->self[row], ranks);
+        spread->total[row] = spread_of_mean(reader->total[row], ranks);
+    }
+    spread->whole = spread_of_mean(reader->whole, ranks);
+    for (uint32_t i = 0; i < table->series.count; i++)
+        if (i != mean)
+            take_extremes(reader, &table->series.items[i], sole, spread);
+    // Self equals total on every rank where it does so in the mean.
+    for (size_t row = 0; row < reader->plan->row_count; row++)
+        if (reader->self[row] == reader->total[row])
+            spread->self[row] = spread->total[row];
+    free(sole);
+}
+
+struct column_spread spread_of_reader(struct rank_reader *reader) {
+    size_t row_count = reader->plan->row_count;
+    bool reduced = reader->query->reduced;
+    struct spread *all =
+        reduced ? allocate(2 * row_count + 1, sizeof *all) : reader_pass_spreads(reader);
+    struct column_spread spread = {all, all + row_count, all[2 * row_count]};
+    if (reduced)
+        spread_as_reduced(reader, &spread);
+    rank_reader_close(reader);
+    return spread;
+}
+
+struct column_spread spread_of_column(const struct query *query, const struct plan *plan,
+                                      uint32_t column) {
+    struct rank_reader reader;
+    rank_reader_open(&reader, query, plan, column);
+    return spread_of_reader(&reader);
+}
+
+void column_spread_free(struct column_spread *spread) {
+    free(spread->self);
+}

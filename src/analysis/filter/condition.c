@@ -1,0 +1,154 @@
+#include "analysis/filter/condition.h"
+
+#include "base/text.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+static const struct sign {
+    const char *text;
+    bool if_less, if_equal, if_greater, regex;
+} signs[] = {
+    {"<", true, false, false, false}, {"<=", true, true, false, false},
+    {">", false, false, true, false}, {">=", false, true, true, false},
+    {"=", false, true, false, false}, {"==", false, true, false, false},
+    {"!=", true, false, true, false}, {"~", false, true, false, true},
+    {"=~", false, true, false, true}, {"!~", true, false, true, true},
+};
+
+static const struct unit {
+    const char *text, *measures; // NULL suits any column
+    double factor;
+} units[] = {
+    {"ns", "seconds", 1e-9},  {"us", "seconds", 1e-6},  {"µs", "seconds", 1e-6},
+    {"ms", "seconds", 1e-3},  {"s", "seconds", 1},      {"min", "seconds", 60},
+    {"h", "seconds", 3600},   {"B", "bytes", 1},        {"kB", "bytes", 1e3},
+    {"KB", "bytes", 1e3},     {"MB", "bytes", 1e6},     {"GB", "bytes", 1e9},
+    {"KiB", "bytes", 0x1p10}, {"MiB", "bytes", 0x1p20}, {"GiB", "bytes", 0x1p30},
+    {"k", NULL, 1e3},         {"M", NULL, 1e6},         {"G", NULL, 1e9},
+};
+
+static const struct unit *unit_named(const char *text) {
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        if (!strcmp(units[i].text, text))
+            return &units[i];
+    return NULL;
+}
+
+static bool apply_percent(struct condition *condition, const struct listing *listing,
+                          struct error *error) {
+    enum column_type type = condition->column->type;
+    if (type == TYPE_COUNT)
+        return fail(error, "%s is a count, not a share of the total", condition->column->name);
+    if (type != TYPE_PERCENT)
+        condition->number *=
+            (type == TYPE_SAMPLES && !isnan(listing->samples) ? listing->samples : listing->total) /
+            100;
+    return true;
+}
+
+static bool apply_unit(struct condition *condition, const char *text, const struct listing *listing,
+                       struct error *error) {
+    if (!*text)
+        return true;
+    if (!strcmp(text, "%"))
+        return apply_percent(condition, listing, error);
+    const struct unit *unit = unit_named(text);
+    if (!unit) {
+        struct buffer valid = {0};
+        for (size_t i = 0; i < COUNT_OF(units); i++)
+            text_add_item(&valid, units[i].text);
+        error_set(error, "there is no unit '%s'. The units are %%, %s", text, valid.data);
+        buffer_free(&valid);
+        return false;
+    }
+    const char *measures = condition->column->type == TYPE_VALUE ? listing->unit : "count";
+    if (unit->measures && strcmp(unit->measures, measures) != 0)
+        return fail(error, "'%s' measures %s, which %s does not", text, unit->measures,
+                    condition->column->name);
+    condition->number *= unit->factor;
+    return true;
+}
+
+static bool parse_number(struct condition *condition, struct tokens *tokens,
+                         const struct listing *listing, struct error *error) {
+    const char *word = buffer_text(&tokens->text);
+    if (tokens->kind == TOKEN_WORD && isalpha((unsigned char)*word)) {
+        condition->other = row_column_named(word, error);
+        if (condition->other && condition->other->type == TYPE_TEXT)
+            return fail(error, "%s is text, not a number", word);
+        return condition->other && tokens_advance(tokens, error);
+    }
+    char *unit;
+    condition->number = strtod(word, &unit);
+    if (tokens->kind != TOKEN_WORD || unit == word)
+        return fail(error, "expected a number");
+    bool attached = *unit;
+    if (!apply_unit(condition, unit, listing, error) || !tokens_advance(tokens, error))
+        return false;
+    word = buffer_text(&tokens->text);
+    if (attached || tokens->kind != TOKEN_WORD || !(unit_named(word) || !strcmp(word, "%")))
+        return true;
+    return apply_unit(condition, word, listing, error) && tokens_advance(tokens, error);
+}
+
+static bool parse_text(struct condition *condition, bool regex, struct tokens *tokens,
+                       struct error *error) {
+    if (tokens->kind != TOKEN_WORD && tokens->kind != TOKEN_QUOTED)
+        return fail(error, "expected text in quotes");
+    condition->text = copy_text(buffer_text(&tokens->text));
+    if (regex)
+        condition->pattern = pattern_new(condition->text, error);
+    return (!regex || condition->pattern) && tokens_advance(tokens, error);
+}
+
+bool condition_parse(struct condition *condition, struct tokens *tokens,
+                     const struct listing *listing, struct error *error) {
+    *condition = (struct condition){0};
+    if (tokens->kind != TOKEN_WORD)
+        return fail(error, "expected a condition such as total > 2%%");
+    condition->column = row_column_named(buffer_text(&tokens->text), error);
+    if (!condition->column || !tokens_advance(tokens, error))
+        return false;
+    const struct sign *sign = signs;
+    while (sign < signs + COUNT_OF(signs) && !tokens_at(tokens, sign->text))
+        sign++;
+    if (sign == signs + COUNT_OF(signs))
+        return fail(error, "expected one of < <= > >= = != ~ !~");
+    bool is_text = condition->column->type == TYPE_TEXT;
+    if (is_text && sign->if_less != sign->if_greater)
+        return fail(error, "%s is text: compare it with =, !=, ~ or !~", condition->column->name);
+    if (!is_text && sign->regex)
+        return fail(error, "%s is a number: ~ is for name, module and stage",
+                    condition->column->name);
+    condition->if_less = sign->if_less;
+    condition->if_equal = sign->if_equal;
+    condition->if_greater = sign->if_greater;
+    if (!tokens_advance(tokens, error))
+        return false;
+    return is_text ? parse_text(condition, sign->regex, tokens, error)
+                   : parse_number(condition, tokens, listing, error);
+}
+
+bool condition_holds(const struct condition *condition, const struct listing *listing,
+                     const struct row *row) {
+    if (condition->text) {
+        const char *text = row_text(row, condition->column);
+        bool equal = condition->pattern ? pattern_matches(condition->pattern, text)
+                                        : !strcmp(condition->text, text);
+        return equal == condition->if_equal;
+    }
+    double left = row_number(listing, row, condition->column);
+    double right =
+        condition->other ? row_number(listing, row, condition->other) : condition->number;
+    // 300 ms must equal 0.3 s, though scaling rounds each its own way.
+    if (fabs(left - right) <= 1e-13 * fabs(left))
+        return condition->if_equal;
+    return (left < right && condition->if_less) || (left > right && condition->if_greater);
+}
+
+void condition_free(struct condition *condition) {
+    free(condition->text);
+    pattern_free(condition->pattern);
+}

@@ -1,0 +1,89 @@
+#include "analysis/listings/globals.h"
+
+#include "analysis/engine/reader_pass.h"
+
+#include <math.h>
+#include <string.h>
+
+static uint32_t column_named(const struct query *query, const char *metric) {
+    return query_column(query, profile_find_metric(query->profile, metric));
+}
+
+static struct spread whole_of(const struct query *query, const struct plan *plan, uint32_t column) {
+    if (column == NO_ID)
+        return (struct spread){0};
+    struct column_spread spread = spread_of_column(query, plan, column);
+    column_spread_free(&spread);
+    return spread.whole;
+}
+
+// The caller frees them.
+static double *wholes_of(const struct query *query, const struct plan *plan, uint32_t column) {
+    struct rank_reader reader;
+    rank_reader_open(&reader, query, plan, column);
+    double *wholes = reader_pass_each_rank(&reader);
+    rank_reader_close(&reader);
+    return wholes;
+}
+
+static struct spread flop_rate(const struct query *query, const struct plan *plan, uint32_t time) {
+    struct spread rate = {0};
+    uint32_t flops = column_named(query, METRIC_FLOPS);
+    if (flops == NO_ID)
+        return rate;
+    if (query->reduced) {
+        struct spread work = whole_of(query, plan, flops);
+        double seconds = whole_of(query, plan, time).sum / work.ranks;
+        return (struct spread){work.sum / seconds * 1e-6, NAN, NAN, NAN, NAN, work.ranks, NAN};
+    }
+    double *work = wholes_of(query, plan, flops), *seconds = wholes_of(query, plan, time);
+    for (size_t i = 0; i < query->ranks.count; i++)
+        spread_add(&rate, work[i] / seconds[i] * 1e-6, query->ranks.items[i].rank->number);
+    free(work);
+    free(seconds);
+    return rate;
+}
+
+static struct spread memory_of(const struct query *query) {
+    struct spread memory = {0};
+    for (size_t i = 0; i < query->ranks.count; i++)
+        spread_add(&memory, query->ranks.items[i].rank->peak_memory,
+                   query->ranks.items[i].rank->number);
+    return memory;
+}
+
+static void add(struct global_figures *figures, const char *name, const char *unit,
+                struct spread spread) {
+    if (spread.ranks > 0 && (isfinite(spread.sum) || isfinite(spread.max)))
+        VECTOR_PUSH(figures->list,
+                    (struct global_figure){name, unit, spread.max, spread.max_rank, spread.min,
+                                           spread.sum / spread.ranks, spread.sum});
+}
+
+struct global_figures global_figures_of(const struct query *query) {
+    struct global_figures figures = {0};
+    struct plan plan;
+    plan_start(&plan, query);
+    uint32_t time =
+        query->timed ? column_named(query, METRIC_TIME) : query_column(query, query->metric);
+    add(&figures, "time", "seconds", whole_of(query, &plan, time));
+    add(&figures, "flops", "count", whole_of(query, &plan, column_named(query, METRIC_FLOPS)));
+    add(&figures, "MFlop/s", "count", flop_rate(query, &plan, time));
+    add(&figures, "memory", "bytes", memory_of(query));
+    add(&figures, "objects", "count", whole_of(query, &plan, column_named(query, "objects")));
+    add(&figures, "messages", "count",
+        whole_of(query, &plan, column_named(query, METRIC_MESSAGES)));
+    add(&figures, "volume", "bytes", whole_of(query, &plan, column_named(query, METRIC_BYTES)));
+    add(&figures, "reductions", "count",
+        whole_of(query, &plan, column_named(query, METRIC_REDUCTIONS)));
+    plan_free(&plan);
+    return figures;
+}
+
+const struct global_figure *global_figure_named(const struct global_figures *figures,
+                                                const char *name) {
+    for (size_t i = 0; i < figures->list.count; i++)
+        if (!strcmp(figures->list.items[i].name, name))
+            return &figures->list.items[i];
+    return NULL;
+}

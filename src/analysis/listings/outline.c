@@ -1,0 +1,109 @@
+#include "analysis/listings/outline.h"
+
+#include "analysis/engine/arrange.h"
+#include "analysis/engine/culprit.h"
+#include "analysis/filter/choose.h"
+#include "analysis/listings/tree.h"
+
+#include <strings.h>
+
+#define SMALLEST_BRANCH 0.02 // of the total
+#define SHORTEST_TRUNK 3     // rows worth folding
+#define PASSES_ON 0.85       // a call whose main callee has this much of it adds little
+
+// The row's costliest callee, if that has at least `share` of `whole`; else 0.
+static size_t main_callee(const struct listing *tree, size_t row, double share, double whole) {
+    if (row + 1 >= tree->rows.count)
+        return 0;
+    const struct row *next = &tree->rows.items[row + 1];
+    bool dominates = next->depth > tree->rows.items[row].depth && next->total >= share * whole;
+    return dominates && next->label.kind != ROW_OTHER ? row + 1 : 0;
+}
+
+static bool is_asked_for(const struct row *row, const struct selection *selection) {
+    for (size_t i = 0; i < selection->under.count; i++)
+        if (pattern_matches(selection->under.items[i], row->label.name))
+            return true;
+    return false;
+}
+
+size_t trunk_length(const struct listing *tree, const struct selection *selection) {
+    const double share = 0.98;
+    if (!tree->rows.count || !(tree->rows.items[0].total >= share * tree->total))
+        return 0;
+    size_t last = 0;
+    while (main_callee(tree, last, share, tree->total) &&
+           !is_asked_for(&tree->rows.items[last], selection))
+        last++;
+    // A named branch off the trunk must keep its parent in sight.
+    for (size_t i = last + 1; i < tree->rows.count; i++) {
+        const struct row *row = &tree->rows.items[i];
+        if (row->depth && row->depth <= last && row->label.kind != ROW_OTHER)
+            last = row->depth - 1;
+    }
+    return last < SHORTEST_TRUNK ? 0 : last;
+}
+
+// Fortran's name for the MPI call that ends its chain.
+static bool is_binding_of(const struct row *row, const struct row *end) {
+    return end->label.kind == ROW_MPI && !strncasecmp(row->label.name, "mpi_", 4);
+}
+
+// Of a chain of calls that pass their cost on, one row stands for all: the last in the trunk, where
+// the work divides, and elsewhere the first that the user would know.
+static size_t spokesman(const struct listing *tree, size_t first, size_t last) {
+    const struct row *rows = tree->rows.items;
+    if (first == 0 && rows[0].label.kind == ROW_FUNCTION &&
+        rows[0].total >= PASSES_ON * tree->total) {
+        while (last > first && is_plumbing(&rows[last].label))
+            last--;
+        return last;
+    }
+    while (first < last &&
+           (is_plumbing(&rows[first].label) || is_binding_of(&rows[first], &rows[last])))
+        first++;
+    return first;
+}
+
+static bool *mark_spokesmen(const struct listing *tree) {
+    bool *kept = allocate(tree->rows.count, sizeof *kept);
+    for (size_t first = 0, last; first < tree->rows.count; first = last + 1) {
+        const struct row *head = &tree->rows.items[first];
+        for (last = first; main_callee(tree, last, PASSES_ON, head->total);)
+            last++;
+        if (head->total < SMALLEST_BRANCH * tree->total || row_is_gathered(head))
+            continue;
+        kept[spokesman(tree, first, last)] = true;
+        // Where a chain ends in the code that does the work, that is worth a row too.
+        const struct row *end = &tree->rows.items[last];
+        kept[last] |= end->self > end->total / 2 && !end->inlined;
+    }
+    return kept;
+}
+
+static int by_falling_total(const struct row *a, const struct row *b, const void *context) {
+    (void)context;
+    return compare_falling(a->total, b->total);
+}
+
+void list_outline(const struct query *query, size_t limit, struct listing *listing) {
+    list_tree(query,
+              (struct tree_options){
+                  .end_at_mpi = true, .fold_recursion = true, .threshold = SMALLEST_BRANCH},
+              listing);
+    bool *kept = mark_spokesmen(listing);
+    uint32_t *parent = parents_of_rows(listing);
+    uint32_t *nearest = allocate(listing->rows.count, sizeof *nearest);
+    struct loose_rows loose = {0};
+    for (size_t i = 0; i < listing->rows.count; i++) {
+        nearest[i] = parent[i] == NO_ID ? NO_ID : nearest[parent[i]];
+        if (kept[i])
+            nearest[i] = loose_rows_add(&loose, nearest[i], listing->rows.items[i]);
+    }
+    arrange_rows(listing, &loose, by_falling_total, NULL);
+    struct error cannot_happen;
+    choose_rows(listing, &(struct row_choice){.limit = limit}, &cannot_happen);
+    free(kept);
+    free(parent);
+    free(nearest);
+}

@@ -1,0 +1,139 @@
+#include "analysis/listings/timer_functions.h"
+
+#include "analysis/engine/arrange.h"
+#include "analysis/engine/groups.h"
+#include "analysis/engine/measure.h"
+
+#include <math.h>
+#include <string.h>
+
+#define SMALLEST_SHARE 0.02 // of the timer's own samples, as the function's self
+
+enum {
+    FUNCTIONS_PER_TIMER = 6
+};
+
+// For each node of the samples, the row of its innermost timer; NO_ID if that row is not shown.
+static uint32_t *timer_rows_of(const struct query *samples, const struct listing *timers,
+                               const uint32_t *parent) {
+    struct id_map row_of = {0};
+    uint32_t outside = NO_ID;
+    for (uint32_t i = 0; i < timers->rows.count; i++) {
+        const struct label *label = &timers->rows.items[i].label;
+        if (label->function != NO_ID)
+            id_map_intern(&row_of, id_pair(parent[i], label->function), i);
+        else if (!strcmp(label->name, OUTSIDE_TIMERS))
+            outside = i;
+    }
+    const struct table *table = samples->table;
+    uint32_t *rows = allocate(table->nodes.count, sizeof *rows);
+    rows[ROOT_NODE] = outside;
+    for (size_t i = 1; i < table->nodes.count; i++) {
+        struct node node = table->nodes.items[i];
+        uint32_t function = samples->profile->frames.items[node.frame].function;
+        rows[i] = rows[node.parent];
+        if (!is_timed(samples->profile->functions.items[function].kind))
+            continue;
+        if (node.parent == ROOT_NODE || rows[i] != NO_ID)
+            rows[i] =
+                id_map_find(&row_of, id_pair(node.parent == ROOT_NODE ? NO_ID : rows[i], function));
+    }
+    id_map_free(&row_of);
+    return rows;
+}
+
+// Returns a row for each function under each timer, with the timer's row as its parent.
+static struct loose_rows measure_functions(const struct query *samples, struct listing *timers,
+                                           const uint32_t *parent) {
+    struct groups groups;
+    groups_assign(&groups, samples, false, timers);
+    uint32_t *timer_row = timer_rows_of(samples, timers, parent);
+    uint32_t *row_of = allocate(samples->table->nodes.count, sizeof *row_of);
+    struct loose_rows functions = {0};
+    struct id_map known = {0};
+    for (size_t i = 0; i < samples->table->nodes.count; i++) {
+        uint32_t group = groups.of_node[i];
+        row_of[i] = NO_ID;
+        // Time without a stack has no known timer, and MPI's insides explain nothing.
+        if (group == NO_ID || timer_row[i] == NO_ID ||
+            groups.labels.items[group].kind != ROW_FUNCTION)
+            continue;
+        row_of[i] = id_map_intern(&known, id_pair(timer_row[i], group), (uint32_t)known.count);
+        if (row_of[i] == functions.rows.count)
+            loose_rows_add(&functions, timer_row[i], row_unknown(groups.labels.items[group]));
+    }
+    struct plan plan;
+    plan_by_steps(&plan, samples, row_of, functions.rows.count);
+    plan_count_once(&plan, samples);
+    double whole;
+    struct row *measured = measure_values(samples, &plan, &whole);
+    for (size_t i = 0; i < functions.rows.count; i++) {
+        functions.rows.items[i].sampled_self = measured[i].self;
+        functions.rows.items[i].sampled_total = measured[i].total;
+    }
+    free(measured);
+    plan_free(&plan);
+    id_map_free(&known);
+    free(row_of);
+    free(timer_row);
+    groups_free(&groups);
+    return functions;
+}
+
+static int by_falling_self(const void *left, const void *right, void *rows) {
+    return compare_falling(((struct row *)rows)[*(const uint32_t *)left].sampled_self,
+                           ((struct row *)rows)[*(const uint32_t *)right].sampled_self);
+}
+
+static void add_main_functions(struct loose_rows *tree, const struct loose_rows *functions) {
+    size_t timer_count = tree->rows.count, count = functions->rows.count;
+    double *own = allocate(timer_count, sizeof *own);
+    size_t *listed = allocate(timer_count, sizeof *listed);
+    uint32_t *order = allocate(count, sizeof *order);
+    for (uint32_t i = 0; i < count; i++) {
+        own[functions->parent.items[i]] += functions->rows.items[i].sampled_self;
+        order[i] = i;
+    }
+    qsort_r(order, count, sizeof *order, by_falling_self, functions->rows.items);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t timer = functions->parent.items[order[i]];
+        struct row row = functions->rows.items[order[i]];
+        if (row.sampled_self > SMALLEST_SHARE * own[timer] && listed[timer]++ < FUNCTIONS_PER_TIMER)
+            loose_rows_add(tree, timer, row);
+    }
+    free(own);
+    free(listed);
+    free(order);
+}
+
+// Timers have no sampled time, and keep their order.
+static int timers_first(const struct row *a, const struct row *b, const void *context) {
+    (void)context;
+    if (isnan(a->sampled_total) || isnan(b->sampled_total))
+        return (isnan(b->sampled_total) != 0) - (isnan(a->sampled_total) != 0);
+    return compare_falling(a->sampled_total, b->sampled_total);
+}
+
+void add_timer_functions(struct listing *timers, const struct profile *profile,
+                         struct selection selection) {
+    selection.metric = profile_find_metric(profile, "cpu") != NO_ID ? "cpu" : "wall";
+    selection.grouping = BY_FUNCTION;
+    selection.fold_mpi = true;
+    struct query samples;
+    struct error error;
+    if (!query_open(&samples, profile, &selection, &error)) {
+        VECTOR_PUSH(timers->warnings, "This profile has no samples, so --functions adds nothing.");
+        return;
+    }
+    timers->sampled_metric = selection.metric;
+    uint32_t *parent = parents_of_rows(timers);
+    struct loose_rows tree = {0}, functions = measure_functions(&samples, timers, parent);
+    for (size_t i = 0; i < timers->rows.count; i++)
+        loose_rows_add(&tree, parent[i], timers->rows.items[i]);
+    add_main_functions(&tree, &functions);
+    arrange_rows(timers, &tree, timers_first, NULL);
+    VECTOR_FREE(functions.rows);
+    VECTOR_FREE(functions.parent);
+    free(parent);
+    query_close(&samples);
+}

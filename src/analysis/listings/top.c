@@ -1,0 +1,112 @@
+#include "analysis/listings/top.h"
+
+#include "analysis/engine/arrange.h"
+#include "analysis/engine/groups.h"
+#include "analysis/engine/measure.h"
+#include "analysis/engine/mpi_entries.h"
+#include "analysis/listings/threads.h"
+
+#include <math.h>
+#include <string.h>
+
+static int by_falling_self(const void *left, const void *right) {
+    const struct row *a = left, *b = right;
+    int order = compare_falling(a->self, b->self);
+    order = order ? order : compare_falling(a->total, b->total);
+    order = order ? order : strcmp(a->label.name, b->label.name);
+    return order ? order : (a->position > b->position) - (a->position < b->position);
+}
+
+static void rank_rows(struct listing *listing) {
+    struct row *rows = listing->rows.items;
+    for (uint32_t i = 0; i < listing->rows.count; i++)
+        rows[i].position = i;
+    if (listing->rows.count)
+        qsort(rows, listing->rows.count, sizeof *rows, by_falling_self);
+    double running = 0;
+    for (uint32_t i = 0; i < listing->rows.count; i++) {
+        rows[i].position = i + 1;
+        running += rows[i].self;
+        // Extremes do not add up, and timers that ran side by side could pass the whole.
+        if (listing_adds_up(listing))
+            rows[i].running =
+                running > listing->total && listing->total > 0 ? listing->total : running;
+    }
+}
+
+struct top_options {
+    bool split_stages, fold_mpi;
+};
+
+// The numbers are the file's own, but their shares would mislead without a word.
+static void explain_odd_shares(const struct query *query, struct listing *listing) {
+    bool negative = false, excessive = false;
+    for (size_t i = 0; i < listing->rows.count; i++) {
+        negative |= listing->rows.items[i].self < 0;
+        excessive |= (float)listing->rows.items[i].total > (float)listing->total;
+    }
+    if (negative)
+        VECTOR_PUSH(listing->warnings, "Some values are negative, so shares may exceed 100%.");
+    else if (excessive && query->table->shape != SHAPE_TREE && !query->timed &&
+             !query->filters_paths)
+        VECTOR_PUSH(listing->warnings,
+                    "The file's call costs exceed its total, so some totals are over 100% and "
+                    "cannot be trusted. Self costs are not affected.");
+}
+
+static void list_groups(const struct query *query, struct top_options options,
+                        struct listing *listing) {
+    struct groups groups;
+    struct plan plan;
+    groups_assign(&groups, query, options.split_stages, listing);
+    plan_by_steps(&plan, query, groups.of_node, groups.labels.count);
+    plan_count_once(&plan, query);
+    const char **notes = options.fold_mpi ? plan_fold_mpi(&plan, &groups, query) : NULL;
+    bool doubtful = false;
+    // PETSc's flat log counts an event inside itself once, and this table should agree with it.
+    if (query->timed && query->table->shape == SHAPE_TREE &&
+        profile_fact(query->profile, LABEL_PREFIX "events"))
+        memcpy(plan.calls_row, plan.total_row, query->table->nodes.count * sizeof *plan.calls_row);
+    struct row *rows = measure_rows(query, &plan, listing);
+    for (size_t i = 0; i < plan.row_count; i++) {
+        rows[i].label = i == plan.outside_row ? groups.outside : groups.labels.items[i];
+        rows[i].self_note = notes ? notes[i] : NULL;
+        // Where a timer's parent was inferred, the timer's own time is not.
+        rows[i].inferred &= !query->timed;
+        doubtful |= query->table->shape == SHAPE_GRAPH && isnan(rows[i].total) && rows[i].self > 0;
+        if (!row_is_empty(&rows[i]))
+            VECTOR_PUSH(listing->rows, rows[i]);
+    }
+    if (doubtful && query->selection->grouping == BY_FUNCTION)
+        VECTOR_PUSH(listing->warnings, "Some functions call each other in a cycle. A call graph "
+                                       "cannot give their totals, which are left blank.");
+    explain_odd_shares(query, listing);
+    free(rows);
+    free(notes);
+    plan_free(&plan);
+    groups_free(&groups);
+}
+
+static void list_ranking(const struct query *query, struct top_options options,
+                         struct listing *listing) {
+    listing_start(listing, query);
+    if (query->selection->grouping == BY_THREAD)
+        list_threads(query, listing);
+    else
+        list_groups(query, options, listing);
+    rank_rows(listing);
+}
+
+void list_top(const struct query *query, struct listing *listing) {
+    list_ranking(query, (struct top_options){.split_stages = true}, listing);
+}
+
+void list_hot_spots(const struct query *query, struct listing *listing) {
+    list_ranking(query, (struct top_options){.split_stages = true, .fold_mpi = true}, listing);
+}
+
+void list_top_over_stages(const struct query *query, struct listing *listing) {
+    listing_start(listing, query);
+    list_groups(query, (struct top_options){0}, listing);
+    rank_rows(listing);
+}

@@ -1,0 +1,16 @@
+// The flat ranking: one row for each function, timer or other group.
+#ifndef NESTPROF_ANALYSIS_LISTINGS_TOP_H
+#define NESTPROF_ANALYSIS_LISTINGS_TOP_H
+
+#include "analysis/engine/listing.h"
+
+// Starts the listing, and fills it by falling self.
+void list_top(const struct query *query, struct listing *listing);
+
+// The same, but a counted MPI call has the self of all that runs inside it. Totals are unchanged.
+void list_hot_spots(const struct query *query, struct listing *listing);
+
+// As list_top, but a timer is one row whatever stages it runs in.
+void list_top_over_stages(const struct query *query, struct listing *listing);
+
+#endif

@@ -1,0 +1,189 @@
+#include "analysis/listings/tree.h"
+
+#include "analysis/engine/arrange.h"
+#include "analysis/engine/measure.h"
+#include "analysis/engine/mpi_entries.h"
+#include "analysis/engine/paths.h"
+#include "analysis/engine/transfers.h"
+#include "analysis/listings/top.h"
+
+#include <math.h>
+#include <string.h>
+
+static uint32_t add_row(struct loose_rows *tree, uint32_t parent, struct label label) {
+    return loose_rows_add(tree, parent, (struct row){.label = label});
+}
+
+// For each path, the largest value on any rank, at or below it; negative if there is nothing there
+// at all. A count of calls can be larger below than above.
+static double *sizes_of(const struct paths *paths, const struct query *query, double *whole) {
+    struct column_spread spread =
+        spread_of_column(query, &paths->plan, query_column(query, query->metric));
+    double *sizes = allocate(paths->group.count, sizeof *sizes);
+    for (size_t path = paths->group.count; path--;) {
+        struct row row = row_of_spread(&spread, path, query->statistic);
+        uint32_t above = paths->parent.items[path];
+        sizes[path] = fmax(fmax(sizes[path], fabs(row.total)), fmax(fabs(row.min), fabs(row.max)));
+        if (above != NO_ID)
+            sizes[above] = fmax(sizes[above], sizes[path]);
+        if (sizes[path] == 0 && row_is_empty(&row))
+            sizes[path] = -1;
+    }
+    *whole = spread_reduce(&spread.whole, query->statistic);
+    column_spread_free(&spread);
+    return sizes;
+}
+
+// Raises the threshold until no more than `most` paths pass it.
+static double threshold_for(const double *sizes, size_t count, double whole, double threshold,
+                            size_t most) {
+    for (;; threshold = raised_threshold(threshold)) {
+        size_t passing = 0;
+        for (size_t path = 0; most && path < count; path++)
+            passing += sizes[path] >= threshold * whole;
+        if (passing <= most || threshold > 1)
+            return threshold;
+    }
+}
+
+// Returns each path's row in the pruned tree, and sets `shown` where the path is a row itself.
+static uint32_t *prune(const struct paths *paths, const struct groups *groups, const double *sizes,
+                       double smallest, struct loose_rows *tree, bool *shown) {
+    uint32_t *row_of = allocate(paths->group.count, sizeof *row_of);
+    struct id_map other_under = {0};
+    for (size_t path = 0; path < paths->group.count; path++) {
+        uint32_t above = paths->parent.items[path], group = paths->group.items[path];
+        uint32_t parent = above == NO_ID ? NO_ID : row_of[above];
+        if (above != NO_ID && !shown[above]) {
+            row_of[path] = parent;
+        } else if (sizes[path] < 0) {
+            row_of[path] = NO_ID;
+        } else if (group != NO_ID && sizes[path] < smallest) {
+            row_of[path] = id_map_intern(&other_under, parent, (uint32_t)tree->rows.count);
+            if (row_of[path] == tree->rows.count)
+                add_row(tree, parent, label_of_remainder("other"));
+        } else {
+            shown[path] = true;
+            row_of[path] = add_row(tree, parent,
+                                   group == NO_ID ? groups->outside : groups->labels.items[group]);
+        }
+    }
+    id_map_free(&other_under);
+    return row_of;
+}
+
+static uint32_t follow(const uint32_t *row_of, uint32_t path) {
+    return path == NO_ID ? NO_ID : row_of[path];
+}
+
+// An "other" row is measured like the rest, so that its spread over ranks is true.
+static void replan(struct paths *paths, const struct query *query, const uint32_t *row_of,
+                   const bool *shown, const struct loose_rows *tree) {
+    struct plan *plan = &paths->plan;
+    for (size_t i = 0; i < query->table->nodes.count; i++) {
+        uint32_t path = plan->total_row[i];
+        uint32_t above = path == NO_ID ? NO_ID : paths->parent.items[path];
+        bool buried = above != NO_ID && !shown[above];
+        plan->self_row[i] = follow(row_of, plan->self_row[i]);
+        plan->total_row[i] = plan->calls_row[i] = buried ? NO_ID : follow(row_of, path);
+    }
+    plan->outside_row = follow(row_of, plan->outside_row);
+    plan->row_count = tree->rows.count;
+    if (plan->row_parent)
+        plan->row_parent = tree->parent.items;
+}
+
+static void mark_rows(const struct query *query, const struct plan *plan, struct row *rows) {
+    bool *called = allocate(plan->row_count, sizeof *called);
+    for (size_t i = 1; i < query->table->nodes.count; i++) {
+        uint32_t row = plan->total_row[i], frame = query->table->nodes.items[i].frame;
+        uint32_t holder = plan->self_row[i];
+        if (row == NO_ID && holder != NO_ID && !plan->row_parent &&
+            query->reach[i] != REACH_DROPPED)
+            rows[holder].recursive |=
+                rows[holder].label.function == query->profile->frames.items[frame].function;
+        if (row == NO_ID || rows[row].label.function == NO_ID)
+            continue;
+        called[row] |= !(query->profile->frames.items[frame].flags & FRAME_INLINED);
+        rows[row].inlined = !called[row];
+    }
+    free(called);
+}
+
+static void measure_tree(const struct query *query, const struct plan *plan,
+                         struct loose_rows *tree, struct listing *listing) {
+    struct row *rows = measure_rows(query, plan, listing);
+    for (size_t i = 0; i < tree->rows.count; i++) {
+        rows[i].label = tree->rows.items[i].label;
+        tree->rows.items[i] = rows[i];
+    }
+    free(rows);
+    mark_rows(query, plan, tree->rows.items);
+    if (query->timed)
+        mark_unfinished_transfers(query, plan, tree->rows.items);
+}
+
+static void find_overlap(struct loose_rows *tree, struct listing *listing) {
+    struct row *rows = tree->rows.items;
+    double *inside = allocate(tree->rows.count + 1, sizeof *inside); // the outermost come first
+    for (size_t i = 0; i < tree->rows.count; i++)
+        inside[tree->parent.items[i] + 1] += rows[i].total;
+    double noise = 1e-9 * listing->total;
+    for (size_t i = 0; i < tree->rows.count; i++) {
+        double excess = inside[i + 1] + rows[i].self - rows[i].total;
+        rows[i].overlap = excess > noise ? excess : 0;
+    }
+    listing->overlap = inside[0] - listing->total > noise ? inside[0] - listing->total : 0;
+    free(inside);
+}
+
+static int by_falling_total(const struct row *a, const struct row *b, const void *context) {
+    (void)context;
+    int order = compare_falling(a->total, b->total);
+    return order ? order : strcmp(a->label.name, b->label.name);
+}
+
+bool row_is_gathered(const struct row *row) {
+    return row->label.kind == ROW_OTHER && !strcmp(row->label.name, "other");
+}
+
+void list_tree(const struct query *query, struct tree_options options, struct listing *listing) {
+    if (query->selection->grouping == BY_THREAD) {
+        list_top(query, listing);
+        return;
+    }
+    struct groups groups;
+    struct paths paths;
+    listing_start(listing, query);
+    groups_assign(&groups, query, false, listing);
+    if (options.end_at_mpi)
+        groups_end_at_mpi(&groups, query);
+    if (options.inverted)
+        paths_from_leaves(&paths, query, &groups, options.fold_recursion, options.threshold);
+    else
+        paths_from_callers(&paths, query, &groups, options.fold_recursion);
+    if (paths.cut_short)
+        VECTOR_PUSH(listing->warnings,
+                    "The inverted tree is too large to follow to its end, so its deepest rows have "
+                    "callers that are not shown. Their totals are right.");
+
+    struct loose_rows tree = {0};
+    double *sizes = sizes_of(&paths, query, &listing->total);
+    listing->threshold = threshold_for(sizes, paths.group.count, fabs(listing->total),
+                                       options.threshold, options.most_rows);
+    bool *shown = allocate(paths.group.count, sizeof *shown);
+    uint32_t *row_of =
+        prune(&paths, &groups, sizes, listing->threshold * fabs(listing->total), &tree, shown);
+    free(sizes);
+    replan(&paths, query, row_of, shown, &tree);
+    measure_tree(query, &paths.plan, &tree, listing);
+    if (listing_adds_up(listing) && !options.inverted &&
+        (query->profile->metrics.items[query->metric].flags & METRIC_CONCURRENT))
+        find_overlap(&tree, listing);
+    arrange_rows(listing, &tree, by_falling_total, NULL);
+
+    free(shown);
+    free(row_of);
+    paths_free(&paths);
+    groups_free(&groups);
+}

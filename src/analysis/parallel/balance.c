@@ -1,0 +1,117 @@
+#include "analysis/parallel/balance.h"
+
+#include "analysis/listings/timers.h"
+#include "analysis/parallel/verdict.h"
+
+#include <math.h>
+#include <string.h>
+
+// As shares of the wall time.
+#define NOTABLE_IMBALANCE 0.02
+#define NOTABLE_PHASE 0.03
+#define NOTABLE_WAITING 0.08
+
+#define SMALLEST_CAUSE 0.03 // of the recoverable time
+
+static void sum_up(struct balance *balance) {
+    const struct rank_time *ranks = balance->times.ranks.items, *latest = ranks;
+    size_t count = balance->times.ranks.count;
+    balance->wall = balance->startup = balance->shutdown = NAN;
+    for (size_t i = 0; i < count; i++) {
+        balance->mean_useful += ranks[i].useful / (double)count;
+        balance->wall = fmax(balance->wall, ranks[i].wall);
+        balance->startup = fmax(balance->startup, ranks[i].startup);
+        balance->shutdown = fmin(balance->shutdown, ranks[i].shutdown);
+        latest = ranks[i].useful > latest->useful ? &ranks[i] : latest;
+    }
+    balance->max_useful = latest->useful;
+    balance->mean_useful =
+        balance->mean_useful > latest->useful ? latest->useful : balance->mean_useful;
+    balance->recoverable = balance->max_useful - balance->mean_useful;
+    balance->load_balance = balance->mean_useful / balance->max_useful;
+    balance->communication_efficiency = balance->max_useful / balance->wall;
+    balance->parallel_efficiency = balance->load_balance * balance->communication_efficiency;
+    balance->late_rank =
+        balance->recoverable > NOTABLE_IMBALANCE * balance->wall ? (double)latest->rank : NAN;
+}
+
+static bool involves_two_ranks(const struct causes *causes) {
+    for (size_t i = 1; i < causes->list.count; i++)
+        if (causes->list.items[i].rank != causes->list.items[0].rank)
+            return true;
+    return false;
+}
+
+// Ranks may also differ without waiting, as when each has a task of its own, so the loss is
+// bounded by the time for which even the busiest rank waits.
+static bool find_turns(struct balance *balance, struct blame *blame) {
+    double waiting = balance->wall - balance->max_useful, excess = 0;
+    if (!blame || !(waiting > NOTABLE_WAITING * balance->wall))
+        return false;
+    struct causes found = {0};
+    blame_leaders(blame, NOTABLE_PHASE * balance->wall, &found);
+    for (size_t i = 0; i < found.list.count; i++)
+        excess += found.list.items[i].excess;
+    double lost = fmin(excess - balance->recoverable, waiting);
+    bool in_turns = involves_two_ranks(&found) && lost > NOTABLE_PHASE * balance->wall;
+    for (size_t i = 0; in_turns && i < found.list.count; i++)
+        VECTOR_PUSH(balance->causes.list, found.list.items[i]);
+    if (in_turns)
+        balance->lost_in_turns = fmax(balance->lost_in_turns, lost);
+    VECTOR_FREE(found.list);
+    return in_turns;
+}
+
+static void find_causes_in(struct balance *balance, const struct profile *profile,
+                           struct selection selection) {
+    struct blame *blame = blame_new(profile, selection, &balance->texts);
+    bool may_blame_one = blame && !isnan(balance->late_rank) && selection.grouping != BY_LINE;
+    if (!find_turns(balance, blame) && may_blame_one)
+        blame_rank(blame, (uint32_t)balance->late_rank, SMALLEST_CAUSE * balance->recoverable,
+                   &balance->causes);
+    blame_free(blame);
+}
+
+static void find_causes(struct balance *balance, const struct profile *profile,
+                        struct selection selection) {
+    const char *time = profile_find_metric(profile, METRIC_TIME) == NO_ID ? NULL : METRIC_TIME;
+    const char *metric = selection.metric ?: text_of(profile, profile->metrics.items[0].name);
+    bool has_functions = !time || strcmp(metric, time) != 0;
+    struct selection functions = selection, timers = selection;
+    functions.metric = metric;
+    timers.metric = time;
+    if (selection.grouping == BY_THREAD || selection.grouping == BY_LINE)
+        functions.grouping = BY_FUNCTION;
+    timers.grouping = BY_TIMER;
+    if (has_functions)
+        find_causes_in(balance, profile, functions);
+    if (time && has_timers(profile) && !(has_functions && selection.grouping == BY_TIMER) &&
+        !strcmp(balance->times.unit, "seconds"))
+        find_causes_in(balance, profile, timers);
+    // Phases that run the same function differ only in where it is called.
+    functions.grouping = BY_LINE;
+    if (has_functions && !balance->causes.list.count)
+        find_causes_in(balance, profile, functions);
+}
+
+bool balance_of(struct balance *balance, const struct profile *profile,
+                const struct selection *selection, struct error *error) {
+    *balance = (struct balance){0};
+    if (!rank_times_of(&balance->times, profile, *selection, error))
+        return false;
+    for (size_t i = 0; i < profile->warnings.count; i++)
+        VECTOR_PUSH(balance->texts.warnings, text_of(profile, profile->warnings.items[i]));
+    listing_name_selection(&balance->texts, selection, profile->ranks.count);
+    sum_up(balance);
+    if (balance->times.ranks.count > 1)
+        find_causes(balance, profile, *selection);
+    word_verdict(balance);
+    return true;
+}
+
+void balance_free(struct balance *balance) {
+    rank_times_free(&balance->times);
+    VECTOR_FREE(balance->causes.list);
+    VECTOR_FREE(balance->sentences);
+    listing_free(&balance->texts);
+}

@@ -1,0 +1,161 @@
+#include "analysis/parallel/blame.h"
+
+#include "analysis/engine/arrange.h"
+#include "analysis/engine/culprit.h"
+#include "analysis/engine/measure.h"
+#include "analysis/engine/mpi_paths.h"
+
+#include <math.h>
+
+enum {
+    CAUSES_PER_RANK = 5,
+    LEADERS = 4,
+    STANDARD_ERRORS = 2
+};
+
+struct blame {
+    struct selection selection;
+    struct query query;
+    struct groups groups;
+    struct paths paths;
+    struct plan by_group;
+    struct row *path_means, *group_means;
+    bool *inlined;     // by group: on every path
+    double per_sample; // the metric's value, or 0 if it is not sampled
+};
+
+static bool *find_inlined(const struct blame *blame) {
+    const struct table *table = blame->query.table;
+    bool *inlined = allocate(blame->groups.labels.count, sizeof *inlined);
+    for (size_t i = 0; i < blame->groups.labels.count; i++)
+        inlined[i] = true;
+    for (size_t i = 1; i < table->nodes.count; i++)
+        if (blame->groups.of_node[i] != NO_ID)
+            inlined[blame->groups.of_node[i]] &=
+                (blame->query.profile->frames.items[table->nodes.items[i].frame].flags &
+                 FRAME_INLINED) != 0;
+    return inlined;
+}
+
+struct blame *blame_new(const struct profile *profile, struct selection selection,
+                        struct listing *texts) {
+    struct blame *blame = allocate(1, sizeof *blame);
+    struct error error;
+    blame->selection = selection;
+    blame->selection.statistic = STAT_MEAN;
+    struct query *query = &blame->query;
+    if (!query_open(query, profile, &blame->selection, &error)) {
+        free(blame);
+        return NULL;
+    }
+    if (query->table->shape != SHAPE_TREE || query->reduced) {
+        query_close(query);
+        free(blame);
+        return NULL;
+    }
+    query_drop_mpi(query);
+    groups_assign(&blame->groups, query, false, texts);
+    paths_from_callers(&blame->paths, query, &blame->groups, true);
+    plan_by_steps(&blame->by_group, query, blame->groups.of_node, blame->groups.labels.count);
+    plan_count_once(&blame->by_group, query);
+    struct listing totals = {.samples = NAN};
+    blame->path_means = measure_values(query, &blame->paths.plan, &totals.total);
+    blame->group_means = measure_rows(query, &blame->by_group, &totals);
+    if (totals.samples > 0)
+        blame->per_sample = totals.total * (double)query->ranks.count / totals.samples;
+    listing_free(&totals);
+    blame->inlined = find_inlined(blame);
+    return blame;
+}
+
+void blame_free(struct blame *blame) {
+    if (!blame)
+        return;
+    free(blame->inlined);
+    free(blame->path_means);
+    free(blame->group_means);
+    plan_free(&blame->by_group);
+    paths_free(&blame->paths);
+    groups_free(&blame->groups);
+    query_close(&blame->query);
+    free(blame);
+}
+
+static void read_rank(struct rank_reader *reader, const struct blame *blame,
+                      const struct plan *plan, const struct query_rank *rank) {
+    rank_reader_open(reader, &blame->query, plan, query_column(&blame->query, blame->query.metric));
+    rank_reader_read(reader, rank->series.items, rank->series.count);
+}
+
+static int by_falling_excess(const void *left, const void *right) {
+    return compare_falling(((const struct cause *)left)->excess,
+                           ((const struct cause *)right)->excess);
+}
+
+// One for each group, by falling excess. The caller frees them.
+static struct cause *causes_on(const struct blame *blame, const struct query_rank *rank) {
+    size_t count = blame->groups.labels.count;
+    struct rank_reader on_paths, on_groups;
+    read_rank(&on_paths, blame, &blame->paths.plan, rank);
+    read_rank(&on_groups, blame, &blame->by_group, rank);
+    struct cause *causes = allocate(count, sizeof *causes);
+    struct suspect *suspects = allocate(count, sizeof *suspects);
+    for (size_t i = 0; i < count; i++) {
+        causes[i] = (struct cause){.label = blame->groups.labels.items[i],
+                                   .rank = rank->rank->number,
+                                   .total = on_groups.total[i],
+                                   .mean = blame->group_means[i].total};
+        suspects[i] = (struct suspect){&blame->groups.labels.items[i], blame->inlined[i],
+                                       causes[i].total, causes[i].total - causes[i].mean};
+    }
+    for (uint32_t path = 0; path < blame->paths.group.count; path++) {
+        double excess = on_paths.self[path] - blame->path_means[path].self;
+        if (excess != 0 && blame->paths.group.items[path] != NO_ID)
+            causes[culprit_on_path(&blame->paths, path, suspects)].excess += excess;
+    }
+    qsort(causes, count, sizeof *causes, by_falling_excess);
+    free(suspects);
+    rank_reader_close(&on_paths);
+    rank_reader_close(&on_groups);
+    return causes;
+}
+
+void blame_rank(struct blame *blame, uint32_t rank, double least, struct causes *causes) {
+    const struct query_rank *chosen = NULL;
+    for (size_t i = 0; i < blame->query.ranks.count; i++)
+        if (blame->query.ranks.items[i].rank->number == rank)
+            chosen = &blame->query.ranks.items[i];
+    // One rank's cells are quick to load, so they need no summary; and a team mate may hold them.
+    if (!chosen || blame->query.profile->summaries->making)
+        return;
+    struct cause *found = causes_on(blame, chosen);
+    for (size_t i = 0, kept = 0; i < blame->groups.labels.count && kept < CAUSES_PER_RANK; i++) {
+        double error = sqrt(fmax(found[i].mean, found[i].excess) * blame->per_sample);
+        if (found[i].excess > fmax(least, STANDARD_ERRORS * error) &&
+            found[i].label.kind != ROW_OTHER) {
+            VECTOR_PUSH(causes->list, found[i]);
+            kept++;
+        }
+    }
+    free(found);
+}
+
+void blame_leaders(struct blame *blame, double least, struct causes *causes) {
+    struct id_map seen = {0};
+    while (seen.count < LEADERS) {
+        const struct row *best = NULL;
+        for (size_t path = 0; path < blame->paths.group.count; path++) {
+            const struct row *row = &blame->path_means[path];
+            if (row->max - row->total > (best ? best->max - best->total : least) &&
+                !isnan(row->max_rank) && id_map_find(&seen, (uint64_t)row->max_rank) == NO_ID)
+                best = row;
+        }
+        if (!best)
+            break;
+        id_map_intern(&seen, (uint64_t)best->max_rank, 0);
+        blame_rank(blame, (uint32_t)best->max_rank, least, causes);
+    }
+    id_map_free(&seen);
+    if (causes->list.count)
+        qsort(causes->list.items, causes->list.count, sizeof(struct cause), by_falling_excess);
+}

@@ -1,0 +1,33 @@
+// Finds the functions or timers in which a rank works more than the mean rank. Time in MPI is left
+// out, so the place where others wait is never blamed.
+#ifndef NESTPROF_ANALYSIS_PARALLEL_BLAME_H
+#define NESTPROF_ANALYSIS_PARALLEL_BLAME_H
+
+#include "analysis/engine/paths.h"
+#include "analysis/engine/rank_reader.h"
+
+struct cause {
+    struct label label;
+    uint32_t rank;
+    double excess;      // over the mean of all ranks; a rank's causes add up to its whole excess
+    double total, mean; // of the function, on the rank and over all ranks
+};
+
+struct causes {
+    VECTOR(struct cause) list;
+};
+
+struct blame;
+
+// NULL if the profile cannot answer the selection. Labels keep their text in `texts`.
+struct blame *blame_new(const struct profile *profile, struct selection selection,
+                        struct listing *texts);
+void blame_free(struct blame *blame); // accepts NULL
+
+// Adds the rank's largest causes that exceed both `least` and the sampling error.
+void blame_rank(struct blame *blame, uint32_t rank, double least, struct causes *causes);
+
+// The same for the few ranks that lead most on any path, whatever their totals.
+void blame_leaders(struct blame *blame, double least, struct causes *causes);
+
+#endif

@@ -1,0 +1,139 @@
+#include "analysis/parallel/rank_times.h"
+
+#include "analysis/engine/abilities.h"
+#include "analysis/engine/mpi_paths.h"
+#include "analysis/engine/rank_pass.h"
+#include "analysis/engine/reader_pass.h"
+
+#include <math.h>
+#include <string.h>
+
+static double known(double value) {
+    return isnan(value) ? 0 : value;
+}
+
+static struct rank_time time_of(const struct profile *profile, const struct rank *rank) {
+    double aside = known(rank->startup) + known(rank->shutdown) + known(rank->paused);
+    return (struct rank_time){.rank = rank->number,
+                              .host = rank->host ? text_of(profile, rank->host) : NULL,
+                              .wall = rank->wall > aside ? rank->wall - aside : rank->wall * 0,
+                              .cpu = rank->cpu,
+                              .startup = rank->startup,
+                              .shutdown = rank->shutdown};
+}
+
+struct timed_paths {
+    const struct query *query;
+    const uint8_t *activities;
+};
+
+// The main thread speaks for its rank, since another may only listen for messages. If it leaves MPI
+// to others, the one with the most does.
+static void read_timed_mpi(void *context, const struct query_rank *rank, double *seconds) {
+    const struct query *query = ((const struct timed_paths *)context)->query;
+    const uint8_t *activities = ((const struct timed_paths *)context)->activities;
+    const struct table *table = query->table;
+    uint32_t column = query_column(query, query->metric);
+    double longest = 0, of_main = 0;
+    for (size_t i = 0; i < rank->series.count; i++) {
+        const struct series *series = table_values(table, rank->series.items[i]);
+        double sum = 0;
+        for (size_t cell = 0; cell < series->nodes.count; cell++) {
+            uint32_t node = series->nodes.items[cell];
+            if (activities[node] == ACTIVITY_MPI &&
+                activities[table->nodes.items[node].parent] == ACTIVITY_WORK)
+                sum += series->values.items[cell * table->columns.count + column];
+        }
+        if (sum > 0 && query->profile->threads.items[series->thread].number == 0)
+            of_main = sum;
+        longest = fmax(longest, sum);
+    }
+    *seconds =
+        (of_main > 0 ? of_main : longest) * query->profile->metrics.items[query->metric].scale;
+}
+
+static void split_by_timers(struct rank_times *times, const struct query *query,
+                            const uint8_t *activities) {
+    double *mpi = rank_pass_each_rank(
+        &(struct rank_pass){.query = query,
+                            .name = "timed MPI",
+                            .parts = {{activities, query->table->nodes.count}},
+                            .width = 1,
+                            .read = read_timed_mpi,
+                            .context = &(struct timed_paths){query, activities}});
+    for (size_t i = 0; i < query->ranks.count; i++) {
+        struct rank_time time = time_of(query->profile, query->ranks.items[i].rank);
+        time.mpi = fmin(mpi[i], time.wall);
+        time.useful = time.wall - time.mpi;
+        VECTOR_PUSH(times->ranks, time);
+    }
+    free(mpi);
+}
+
+static void split_by_paths(struct rank_times *times, const struct query *query,
+                           const uint8_t *activities) {
+    struct plan plan;
+    struct rank_reader reader;
+    bool any_mpi = false;
+    plan_start(&plan, query);
+    plan.row_count = ACTIVITY_SETUP + 1;
+    for (size_t i = 0; i < query->table->nodes.count; i++) {
+        plan.self_row[i] = activities[i];
+        any_mpi |= activities[i] == ACTIVITY_MPI;
+    }
+    rank_reader_open(&reader, query, &plan, query_column(query, query->metric));
+    double *selves = reader_pass_each_rank(&reader);
+    bool wall_serves = !any_mpi && !query->filters_paths && !query->selection->metric &&
+                       !strcmp(times->unit, "seconds");
+    for (size_t i = 0; i < query->ranks.count; i++) {
+        const struct query_rank *rank = &query->ranks.items[i];
+        struct rank_time time = time_of(query->profile, rank->rank);
+        const double *self = selves + i * (plan.row_count + 1);
+        time.mpi = self[ACTIVITY_MPI];
+        // With one rank nobody waits; among several, time off the CPU may be just that.
+        if (wall_serves && !isnan(time.wall) && (query->ranks.count == 1 || query->timed)) {
+            time.useful = time.wall;
+        } else {
+            time.useful = self[ACTIVITY_WORK];
+            time.wall = time.useful + time.mpi;
+            times->sampled = !query->timed;
+        }
+        VECTOR_PUSH(times->ranks, time);
+    }
+    free(selves);
+    rank_reader_close(&reader);
+    plan_free(&plan);
+}
+
+bool rank_times_of(struct rank_times *times, const struct profile *profile,
+                   struct selection selection, struct error *error) {
+    // Timers do not know the functions that a filter may name.
+    bool by_timers = has_mpi_calls(profile) && !selection.under.count &&
+                     !selection.excluded.count &&
+                     (!selection.metric || !strcmp(selection.metric, METRIC_TIME));
+    if (by_timers)
+        selection.metric = METRIC_TIME;
+    struct query query;
+    if (!query_open(&query, profile, &selection, error))
+        return false;
+    bool has_self = table_find_column(query.table, query.metric, COLUMN_SELF) != NO_ID;
+    if (!need_each_rank(&query, error) ||
+        (query.table->shape == SHAPE_FLAT && !has_self &&
+         !fail(error, "this file's events overlap, and it does not tell work from waiting. "
+                      "`nestprof top` shows their spread over ranks"))) {
+        query_close(&query);
+        return false;
+    }
+    *times =
+        (struct rank_times){.unit = text_of(profile, profile->metrics.items[query.metric].unit)};
+    VECTOR_RESERVE(times->ranks, query.ranks.count);
+    uint8_t *activities = activities_of(&query);
+    (by_timers ? split_by_timers : split_by_paths)(times, &query, activities);
+    free(activities);
+    query_close(&query);
+    return true;
+}
+
+void rank_times_free(struct rank_times *times) {
+    VECTOR_FREE(times->ranks);
+}

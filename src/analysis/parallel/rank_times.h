@@ -1,0 +1,26 @@
+// Splits each rank's time into useful work and MPI.
+#ifndef NESTPROF_ANALYSIS_PARALLEL_RANK_TIMES_H
+#define NESTPROF_ANALYSIS_PARALLEL_RANK_TIMES_H
+
+#include "analysis/engine/query.h"
+
+// NAN is unknown. Text belongs to the profile.
+struct rank_time {
+    uint32_t rank;
+    const char *host; // or NULL
+    double wall;      // useful and MPI together: the run without start-up, shutdown and pauses
+    double useful, mpi;
+    double cpu, startup, shutdown; // seconds
+};
+
+struct rank_times {
+    VECTOR(struct rank_time) ranks; // by rising number
+    const char *unit;               // of wall, useful and mpi
+    bool sampled;                   // they are sums of samples, as no MPI call was timed
+};
+
+bool rank_times_of(struct rank_times *times, const struct profile *profile,
+                   struct selection selection, struct error *error);
+void rank_times_free(struct rank_times *times);
+
+#endif

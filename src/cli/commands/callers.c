@@ -1,0 +1,43 @@
+#include "analysis/listings/calls.h"
+#include "cli/commands/view_request.h"
+#include "views/tables/listing_views.h"
+
+enum {
+    USUAL_ROWS = 40
+};
+
+static int run_callers(const struct arguments *arguments) {
+    struct error error;
+    size_t profile_count = arguments->operands.count - 1;
+    struct pattern *pattern = pattern_new(arguments->operands.items[profile_count], &error);
+    if (!pattern)
+        die("%s", error.message);
+    struct view_request request = view_request_open(arguments, profile_count, USUAL_ROWS);
+    if (!option_given(arguments, "by"))
+        request.selection.grouping = BY_CALLER;
+    struct query query;
+    struct listing listing;
+    view_request_query(&request, &query);
+    if (!list_callers(&query, pattern, &listing, &error))
+        die("%s: %s", request.source, error.message);
+    view_request_choose(&request, &listing);
+    view_callers(&request.output, &listing);
+    view_request_warn(&request, &listing);
+    listing_free(&listing);
+    query_close(&query);
+    view_request_close(&request);
+    pattern_free(pattern);
+    return 0;
+}
+
+const struct command command_callers = {
+    .name = "callers",
+    .usage = "[options] PROFILE... REGEX",
+    .summary = "Who calls this, and what does it call?",
+    .description = "Under each match come its callers and then its callees, each with the cost "
+                   "that goes through that call.",
+    .example = "nestprof callers solver.nprof '^malloc$'",
+    .groups = {&data_options, &row_options, &output_options},
+    .least_operands = 2,
+    .run = run_callers,
+};

@@ -1,0 +1,101 @@
+#include "base/output_file.h"
+#include "cli/commands/source_request.h"
+#include "cli/commands/view_request.h"
+#include "cli/options/output_name.h"
+#include "cli/terminal.h"
+#include "views/layout/prose.h"
+#include "views/page/profile_page.h"
+
+#include <math.h>
+
+enum {
+    MOST_SOURCE_FUNCTIONS = 100
+};
+
+static bool find_source(const struct view_request *request, const struct source_options *options,
+                        struct annotation *source, struct error *error) {
+    struct query query;
+    if (!query_open(&query, request->profile, &request->selection, error))
+        return false;
+    bool has_lines = annotate_hottest(source, &query, error);
+    query_close(&query);
+    if (!has_lines)
+        return false;
+    // The page gives the warnings of the run elsewhere.
+    source->listing.warnings.count = 0;
+    annotation_add_text(source, request->profile, options);
+    if (source->functions.count)
+        return true;
+    annotation_free(source);
+    return fail(error, "no file of the hottest functions can be read. If the source has moved, "
+                       "give --source-path DIR");
+}
+
+// A page without source is still of use, so failure is only a warning.
+static bool read_source(const struct arguments *arguments, const struct view_request *request,
+                        struct annotation *source) {
+    struct source_options options = read_source_options(arguments);
+    struct error error;
+    options.most_found = MOST_SOURCE_FUNCTIONS;
+    bool found = find_source(request, &options, source, &error);
+    VECTOR_FREE(options.folders.paths);
+    if (found) {
+        view_request_warn(request, &source->listing);
+        return true;
+    }
+    struct output output = output_to(stderr);
+    char *warning = format_text("The page has no source: %s.", error.message);
+    print_warning(&output, warning);
+    free(warning);
+    return false;
+}
+
+static int run_html(const struct arguments *arguments) {
+    const char *path = option_value(arguments, "output");
+    if (!path)
+        die("html needs an output: -o FILE.html");
+    name_suits(path, "html",
+               "html writes a page: give -o FILE.html. `flame` and `graph` draw pictures");
+    bool wants_source = option_given(arguments, "source");
+    if (!wants_source &&
+        (option_given(arguments, "source-path") || option_given(arguments, "context")))
+        die("--source-path and --context need --source");
+    struct page_options options = {.title = arguments->operands.items[0],
+                                   .threshold = option_percent(arguments, "threshold", NAN)};
+    struct view_request request = view_request_open(arguments, arguments->operands.count, 0);
+    struct annotation source;
+    if (wants_source && read_source(arguments, &request, &source))
+        options.source = &source;
+    struct output_file file;
+    struct error error;
+    if (!output_file_open(&file, path, &error))
+        die("%s", error.message);
+    if (!write_profile_page(file.stream, request.profile, &request.selection, &options, &error)) {
+        output_file_discard(&file);
+        die("%s: %s", request.source, error.message);
+    }
+    if (!output_file_commit(&file, &error))
+        die("%s", error.message);
+    if (options.source)
+        annotation_free(&source);
+    view_request_close(&request);
+    return 0;
+}
+
+static const struct option_group html_options = {
+    "Options", (const struct option[]){
+                   {"output", 'o', "FILE", "the page to write"},
+                   {"source", 0, NULL, "include the source code of the hottest functions"},
+                   {0},
+               }};
+
+const struct command command_html = {
+    .name = "html",
+    .usage = "[options] PROFILE... -o FILE",
+    .summary = "Write one page with every view, to open anywhere",
+    .description = "The page needs no network and no server: copy it to your laptop and open it.",
+    .example = "nestprof html solver.nprof -o solver.html",
+    .groups = {&html_options, &source_text_options, &data_options},
+    .least_operands = 1,
+    .run = run_html,
+};

@@ -1,0 +1,50 @@
+#include "cli/commands/source_request.h"
+#include "cli/commands/view_request.h"
+#include "views/tables/lines_view.h"
+
+enum {
+    USUAL_FUNCTIONS = 10
+};
+
+static int run_lines(const struct arguments *arguments) {
+    struct error error;
+    size_t profile_count = arguments->operands.count - 1;
+    struct pattern *pattern = pattern_new(arguments->operands.items[profile_count], &error);
+    if (!pattern)
+        die("%s", error.message);
+    struct source_options options = read_source_options(arguments);
+    struct view_request request = view_request_open(arguments, profile_count, USUAL_FUNCTIONS);
+    struct query query;
+    struct annotation annotation;
+    view_request_query(&request, &query);
+    if (!annotate_matches(&annotation, &query, pattern, request.choice.limit, &error))
+        die("%s: %s", request.source, error.message);
+    annotation_add_text(&annotation, request.profile, &options);
+    view_lines(&request.output, &annotation);
+    view_request_warn(&request, &annotation.listing);
+    annotation_free(&annotation);
+    query_close(&query);
+    view_request_close(&request);
+    VECTOR_FREE(options.folders.paths);
+    pattern_free(pattern);
+    return 0;
+}
+
+static const struct option_group print_options = {
+    "Print", (const struct option[]){
+                 {"rows", 'n', "N", "at most N functions; 0 is all"},
+                 {"format", 0, "FORMAT", "text (default), csv, json or markdown"},
+                 {0},
+             }};
+
+const struct command command_lines = {
+    .name = "lines",
+    .usage = "[options] PROFILE... REGEX",
+    .summary = "Which source lines of this function cost the most?",
+    .description = "Shows the source of each matching function, with self and total for each line. "
+                   "The code must have been built with -g.",
+    .example = "nestprof lines solver.nprof '^assemble$'",
+    .groups = {&source_text_options, &data_options, &print_options},
+    .least_operands = 2,
+    .run = run_lines,
+};

@@ -1,0 +1,66 @@
+#include "analysis/listings/top.h"
+#include "analysis/listings/emptiness.h"
+#include "analysis/listings/reduced_top.h"
+#include "cli/commands/view_request.h"
+#include "cli/commands/watch.h"
+#include "views/tables/listing_views.h"
+
+enum {
+    USUAL_ROWS = 20
+};
+
+static const struct option_group watch_options = {
+    "Follow a running job",
+    (const struct option[]){
+        {"watch", 0, NULL, "show the last interval, again and again until the run ends"},
+        {"interval", 0, "SECONDS", "between refreshes (default 2)"},
+        {0},
+    }};
+
+static void show_top(const struct view_request *request) {
+    struct query query;
+    struct listing listing;
+    view_request_query(request, &query);
+    list_top(&query, &listing);
+    add_stage_means(&query, &listing);
+    struct error error;
+    if (!need_rows(&query, &listing, &error))
+        die("%s: %s", request->source, error.message);
+    view_request_choose(request, &listing);
+    if (request->output.format == FORMAT_JSON)
+        use_stated_total(&query, &listing);
+    view_top(&request->output, &listing);
+    view_request_warn(request, &listing);
+    listing_free(&listing);
+    query_close(&query);
+}
+
+static int run_top(const struct arguments *arguments) {
+    struct view_request request;
+    if (option_given(arguments, "watch")) {
+        request = view_request_options(arguments, USUAL_ROWS);
+        watch_run(arguments, &request, show_top);
+    } else if (option_given(arguments, "interval")) {
+        die("--interval needs --watch");
+    } else {
+        request = view_request_open(arguments, arguments->operands.count, USUAL_ROWS);
+        show_top(&request);
+    }
+    view_request_close(&request);
+    return 0;
+}
+
+const struct command command_top = {
+    .name = "top",
+    .usage = "[options] PROFILE...",
+    .summary = "Which functions or timers cost most?",
+    .description = "Self is a function's own cost; total includes what it calls, and counts "
+                   "recursion once. Running % adds up self along the whole ranking.",
+    .example = "nestprof top solver.nprof\n"
+               "nestprof top solver.nprof --where 'total > 2% and self > 0' --sort total\n"
+               "nestprof top solver.nprof --watch",
+    .groups = {&data_options, &row_options, &output_options, &watch_options},
+    .least_operands = 1,
+    .skims = true,
+    .run = run_top,
+};

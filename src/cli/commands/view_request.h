@@ -1,0 +1,38 @@
+// What every command that shows a profile has in common: its options, input and output.
+#ifndef NESTPROF_CLI_COMMANDS_VIEW_REQUEST_H
+#define NESTPROF_CLI_COMMANDS_VIEW_REQUEST_H
+
+#include "analysis/filter/choose.h"
+#include "cli/options/command.h"
+#include "views/layout/output.h"
+
+extern const struct option_group data_options, row_options, output_options;
+
+struct view_request {
+    struct profile *profile;
+    struct selection selection;
+    struct row_choice choice;
+    struct output output;
+    char *source; // the profiles' names, as shell words
+};
+
+// These exit with a message on bad usage or input.
+
+// Opens profiles as the options say. The caller frees the result.
+struct profile *open_profiles(const struct arguments *arguments, const char *const *paths,
+                              size_t count);
+
+// Reads the options, then the first `profile_count` operands. Without -n, text and Markdown are
+// limited to `usual_rows` (0 for all).
+struct view_request view_request_open(const struct arguments *arguments, size_t profile_count,
+                                      size_t usual_rows);
+// The same without any profile, for a command that opens its own.
+struct view_request view_request_options(const struct arguments *arguments, size_t usual_rows);
+void view_request_query(const struct view_request *request, struct query *query);
+void view_request_choose(const struct view_request *request, struct listing *listing);
+
+// On standard error, unless the output is JSON, which carries them.
+void view_request_warn(const struct view_request *request, const struct listing *listing);
+void view_request_close(struct view_request *request);
+
+#endif

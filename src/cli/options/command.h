@@ -1,0 +1,28 @@
+// A subcommand. Each lives in its own file, and main.c lists them.
+#ifndef NESTPROF_CLI_OPTIONS_COMMAND_H
+#define NESTPROF_CLI_OPTIONS_COMMAND_H
+
+#include "cli/messages.h"
+#include "cli/options/options.h"
+
+struct command {
+    const char *name;
+    const char *usage;       // what follows "nestprof NAME"
+    const char *summary;     // one line
+    const char *description; // optional; help wraps it
+    const char *example;     // whole command lines, one to a line
+    const struct option_group *groups[6];
+    size_t least_operands;
+    bool options_end_at_operand; // the rest belongs to another program
+    bool skims;                  // can often answer from a file's summaries alone
+    bool shows_counters;         // and so has something to say of a file that has nothing else
+    int (*run)(const struct arguments *arguments); // returns the exit status
+};
+
+extern const struct command command_run, command_report, command_top, command_tree, command_timers,
+    command_callers, command_lines, command_ranks, command_html, command_graph, command_flame,
+    command_diff, command_scale, command_convert, command_info, command_pack;
+
+void print_command_help(const struct command *command);
+
+#endif

@@ -1,0 +1,145 @@
+#include "launch/conclusion.h"
+
+#include "base/text.h"
+#include "cli/commands/report.h"
+#include "cli/messages.h"
+#include "cli/packing.h"
+#include "launch/job/attendance.h"
+#include "launch/process/program.h"
+#include "layout/run.h"
+#include "model/store.h"
+#include "pack/open.h"
+#include "rundir/facts/unfit_notes.h"
+#include "rundir/rundir.h"
+
+#include <math.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+bool run_remove_directory(const struct run *run, struct error *error) {
+    if (run->in_job)
+        attendance_remove(run->destination.directory, &run->place);
+    return destination_remove_directory(&run->destination, error);
+}
+
+static bool record_outcome(struct run *run, struct error *error) {
+    child_outcome_record(&run->outcome, &run->record);
+    return launch_record_write(&run->record, run->destination.directory, error);
+}
+
+static void explain_blank_run(const struct run *run) {
+    if (WIFSIGNALED(run->outcome.status))
+        say("nothing was recorded: %s was killed before it had finished loading", run->program);
+    else if (WEXITSTATUS(run->outcome.status) == EXIT_NOT_FOUND)
+        say("nothing was recorded: %s ended before it had finished loading, as when a library is "
+            "missing",
+            run->program);
+    else
+        say("nothing was recorded: %s did not load %s, or could not write in %s (a full disk, or a "
+            "limit on file size, descriptors or memory)",
+            run->program, RUN_LIBRARY, run->destination.directory);
+}
+
+static void suggest_packing(const struct destination *destination, const char *reason) {
+    char *word = text_shell_path(destination->directory);
+    say("%s. The data stays in %s; pack it later with: nestprof pack %s", reason,
+        destination->directory, word);
+    free(word);
+}
+
+static bool used_mpi(const struct profile *profile) {
+    return profile->ranks.count && !isnan(profile->ranks.items[0].startup);
+}
+
+static bool ranks_are_absent(const struct run *run) {
+    return run->in_job &&
+           attendance_count(run->destination.directory, &run->place) < (size_t)run->place.size;
+}
+
+// Returns whether the profile has the cells of every rank.
+static bool fetch_cells(struct packing *packing, const struct destination *destination) {
+    if (!packing->lacks_cells)
+        return true;
+    struct stat status;
+    struct error ignored;
+    bool is_file =
+        packing->written && !lstat(destination->file, &status) && S_ISREG(status.st_mode);
+    const char *path = is_file ? destination->file : destination->directory;
+    profile_free(packing->profile);
+    packing->profile = profiles_open(&path, 1, &(struct read_options){.skim = true}, &ignored);
+    return packing->profile;
+}
+
+// Without the report, nothing else would tell that the profile lacks whole programs.
+static void mention_unfit_programs(const struct profile *profile) {
+    for (size_t i = 0; i < profile->warnings.count; i++) {
+        const char *warning = text_of(profile, profile->warnings.items[i]);
+        if (text_starts_with(warning, UNFIT_WARNING_START))
+            say("%s", warning);
+    }
+}
+
+static void pack(const struct run *run, bool ranks_ended) {
+    const struct destination *destination = &run->destination;
+    // Asked first, because a process that comes or ends meanwhile leaves more than was read.
+    bool absent = ranks_are_absent(run);
+    bool outlived = run->outcome.outlived || rundir_is_live(destination->directory);
+    struct error error;
+    struct packing packing = pack_run(team_of_cores(destination->directory), destination->directory,
+                                      destination->file, run->outcome.status != 0, &error);
+    if (!packing.profile) {
+        say("%s", error.message);
+        return;
+    }
+    // Without MPI_Init, at which ranks wait for each other, an absent rank may only be late.
+    bool ranks_may_come = absent && !used_mpi(packing.profile);
+    if (option_given(run->arguments, "quiet"))
+        mention_unfit_programs(packing.profile);
+    bool reports = !option_given(run->arguments, "quiet") && fetch_cells(&packing, destination);
+    if (!packing.written)
+        suggest_packing(destination, error.message);
+    else if (!ranks_ended)
+        suggest_packing(destination, "rank 0 has ended before other ranks");
+    else if (outlived)
+        suggest_packing(destination, "the program left processes running, which go on recording");
+    else if (!ranks_may_come && !run_remove_directory(run, &error))
+        say("the profile is written, but %s stays: %s", destination->directory, error.message);
+    if (reports && profile_validate(packing.profile, &error))
+        print_report(packing.profile, packing.written ? destination->file : destination->directory,
+                     stderr);
+    profile_free(packing.profile);
+}
+
+static const struct run *concluding;
+
+// Allocates nothing.
+static void leave_unpacked(const char *cause) {
+    fprintf(stderr, "nestprof: %s. The data stays in %s, for nestprof pack\n", cause,
+            concluding->destination.directory);
+    _exit(child_imitate_ending(concluding->outcome.status));
+}
+
+static void leave_for_lack_of_memory(void) {
+    leave_unpacked("out of memory");
+}
+
+void run_conclude(struct run *run) {
+    concluding = run;
+    memory_on_exhaustion(leave_for_lack_of_memory);
+    store_on_failure(leave_unpacked);
+    struct error error;
+    bool writable = record_outcome(run, &error);
+    bool ranks_ended =
+        !run->in_job || job_await_ranks(&run->place, run->destination.directory, &run->outcome);
+    if (!rundir_is_blank(run->destination.directory)) {
+        pack(run, ranks_ended);
+        return;
+    }
+    if (writable)
+        explain_blank_run(run);
+    else
+        say("nothing was recorded: %s", error.message);
+    if (!run->outcome.outlived)
+        run_remove_directory(run, &error);
+}

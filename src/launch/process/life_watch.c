@@ -1,0 +1,86 @@
+#include "launch/process/life_watch.h"
+
+#include "layout/run.h"
+#include "rundir/files/inventory.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+#define SECOND UINT64_C(1000000000)
+#define SHORTEST_PAUSE (SECOND / 10)
+
+// However many arenas there are, looking at them takes one part in this many of a core.
+#define PAUSE_PER_COST 500
+
+static uint64_t read_clock(clockid_t clock) {
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
+}
+
+struct life_watch life_watch_begin(const char *directory, const struct launch_record *record) {
+    uint64_t now = read_clock(CLOCK_MONOTONIC);
+    return (struct life_watch){directory, record, now, now + SHORTEST_PAUSE, false};
+}
+
+static void store_heartbeat(const struct image *image, uint64_t now) {
+    int file = open(image->path, O_WRONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    if (file < 0)
+        return;
+    // After a failure the heartbeat is older, and still true.
+    (void)!pwrite(file, &now, sizeof now,
+                  image->offset + (off_t)offsetof(struct arena_header, heartbeat_ns));
+    close(file);
+}
+
+// `now` was read before, so whatever is found alive was alive then.
+static void note_the_living(struct life_watch *watch, uint64_t now) {
+    struct inventory inventory;
+    struct error ignored;
+    inventory_take_only(&inventory, watch->directory, SLOTS_OF_THE_LIVING, &ignored);
+    watch->over_snapshots = inventory.images.count > 0;
+    for (size_t i = 0; i < inventory.images.count; i++) {
+        const struct image *image = &inventory.images.items[i];
+        if (image->header.flags & ARENA_SNAPSHOT)
+            continue;
+        watch->over_snapshots = false;
+        if (image->alive && image->header.ending == ARENA_RUNNING &&
+            image->header.heartbeat_ns + SHORTEST_PAUSE / 2 < now)
+            store_heartbeat(image, now);
+    }
+    inventory_free(&inventory);
+}
+
+// A snapshot's timers may have ended since, so all that can be said is that the run goes on.
+static void note_wall_time(const struct life_watch *watch, uint64_t now) {
+    struct launch_record record = *watch->record;
+    struct error ignored;
+    record.wall_ns = now - watch->started_ns;
+    launch_record_write(&record, watch->directory, &ignored);
+}
+
+static void make_note(struct life_watch *watch, uint64_t now) {
+    uint64_t cpu = read_clock(CLOCK_THREAD_CPUTIME_ID);
+    if (watch->over_snapshots)
+        note_wall_time(watch, now);
+    else
+        note_the_living(watch, now);
+    uint64_t pause = watch->over_snapshots
+                         ? run_snapshot_interval_ns(getenv(RUN_ENV_SNAPSHOT_MS))
+                         : PAUSE_PER_COST * (read_clock(CLOCK_THREAD_CPUTIME_ID) - cpu);
+    watch->due_ns = now + (pause > SHORTEST_PAUSE ? pause : SHORTEST_PAUSE);
+}
+
+int life_watch_await_signal(struct life_watch *watch, const sigset_t *set, siginfo_t *signal,
+                            uint64_t longest_ns) {
+    uint64_t now = read_clock(CLOCK_MONOTONIC), left = longest_ns;
+    if (watch && watch->due_ns < now + left)
+        left = watch->due_ns > now ? watch->due_ns - now : 0;
+    struct timespec timeout = {(time_t)(left / SECOND), (long)(left % SECOND)};
+    int number = sigtimedwait(set, signal, &timeout);
+    if (number < 0 && watch && !left)
+        make_note(watch, now);
+    return number;
+}

@@ -1,0 +1,32 @@
+// Tells a member of a team which arenas to read, so that only the leader lists the directory.
+#ifndef NESTPROF_PACK_ORDERS_H
+#define NESTPROF_PACK_ORDERS_H
+
+#include "model/batches.h"
+#include "model/profile.h"
+#include "rundir/facts/membership.h"
+
+struct order {
+    struct image image; // its links are to the leader's inventory
+    uint32_t rank;      // an index into the run's ranks
+    bool leads, may_name_program;
+    double unseen_ns;
+    double rank_wall; // seconds
+};
+
+// Owns its images.
+struct orders {
+    struct run_sampling {
+        uint32_t clock, rate; // of the run's first sampled image, or ARENA_CLOCK_NONE
+    } sampling;
+    VECTOR(struct order) list; // by rank
+    struct buffer counters;    // the only ones to keep, as choose_counters gives them; or empty
+};
+
+// For the leader, whose profile has the run's ranks and facts. Sends the others theirs.
+struct orders orders_give(struct team *team, const struct profile *profile,
+                          const struct inventory *inventory, const struct membership *membership);
+struct orders orders_await(struct team *team);
+void orders_free(struct orders *orders);
+
+#endif

@@ -1,0 +1,286 @@
+#include "rundir/files/arena_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+// Copies, because a mapping could change or shrink under the checks. Returns the bytes read, or -1.
+static ssize_t read_start(const char *path, void *bytes, size_t size) {
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0)
+        return -1;
+    size_t done = 0;
+    ssize_t got = 0;
+    while (done < size && (got = pread(file, (char *)bytes + done, size - done, (off_t)done)) > 0)
+        done += (size_t)got;
+    int cause = errno;
+    close(file);
+    errno = cause;
+    return got < 0 ? -1 : (ssize_t)done;
+}
+
+static bool header_is_sound(const struct arena_header *header) {
+    return header->size >= ARENA_SHORTEST_HEADER && header->size % ARENA_ALIGNMENT == 0 &&
+           header->used >= header->size && header->used <= ARENA_MAX_SIZE &&
+           memchr(header->run_id, 0, sizeof header->run_id) &&
+           memchr(header->host, 0, sizeof header->host) && header->pid > 0 &&
+           memchr(header->tool_version, 0, sizeof header->tool_version) &&
+           memchr(header->machine, 0, sizeof header->machine) &&
+           header->clock <= ARENA_CLOCK_WALL && header->ending <= ARENA_SIGNALED &&
+           header->start_unix_ns <= INT64_MAX && header->ns_per_tick >= 0 &&
+           header->ns_per_tick <= 1e6 && header->ticks_per_read >= 0 &&
+           header->ticks_per_read <= 1e12;
+}
+
+bool arena_read_header(const char *path, struct arena_header *header, struct error *error) {
+    *header = (struct arena_header){0};
+    ssize_t size = read_start(path, header, sizeof *header);
+    if (size < 0)
+        return fail(error, "%s", strerror(errno));
+    return arena_check_header(header, (size_t)size, error);
+}
+
+bool arena_check_header(struct arena_header *header, size_t size, struct error *error) {
+    if (!header->magic)
+        return true;
+    if (header->magic != ARENA_MAGIC)
+        return fail(error, "it is not an arena");
+    if (size < ARENA_SHORTEST_HEADER)
+        return fail(error, "byte %zu: the file ends within its header", size);
+    if (header->version != ARENA_VERSION)
+        return fail(error, "it has version %u, and this nestprof reads version %d", header->version,
+                    ARENA_VERSION);
+    if (!header_is_sound(header))
+        return fail(error, "its header is damaged");
+    if (header->size < sizeof *header)
+        memset((char *)header + header->size, 0, sizeof *header - header->size);
+    return true;
+}
+
+// What is known of the record that starts at each aligned offset.
+struct mark {
+    uint16_t kind;  // ARENA_PADDING where no accepted record starts
+    uint16_t depth; // of a node, a timer, or a piece of a name
+};
+
+struct scan {
+    struct arena_file *file;
+    struct mark *marks;
+    arena_ref at;
+    bool has_clock;
+};
+
+static bool refers_to(const struct scan *scan, arena_ref ref, enum arena_kind kind) {
+    return ref < scan->at && ref % ARENA_ALIGNMENT == 0 &&
+           scan->marks[ref / ARENA_ALIGNMENT].kind == kind;
+}
+
+static bool may_refer_to(const struct scan *scan, arena_ref ref, enum arena_kind kind) {
+    return !ref || refers_to(scan, ref, kind);
+}
+
+// Marks the record as one level below `parent`. False if that is too deep.
+static bool descends(struct scan *scan, arena_ref parent, unsigned limit) {
+    unsigned depth = scan->marks[parent / ARENA_ALIGNMENT].depth + 1U;
+    scan->marks[scan->at / ARENA_ALIGNMENT].depth = (uint16_t)depth;
+    return depth <= limit;
+}
+
+// These return the problem, or NULL.
+static const char *take_command(struct scan *scan, const struct arena_command *command,
+                                size_t size) {
+    if (size < sizeof *command || command->text_size > size - sizeof *command)
+        return "the command overruns its record";
+    scan->file->command = command;
+    return NULL;
+}
+
+static const char *take_module(struct scan *scan, const struct arena_module *module, size_t size) {
+    if (size <= sizeof *module || !memchr(module->path, 0, size - sizeof *module) || !module->id ||
+        module->build_id_size > sizeof module->build_id)
+        return "a module is malformed";
+    VECTOR_PUSH(scan->file->modules, module);
+    return NULL;
+}
+
+static const char *take_thread(struct scan *scan, const struct arena_thread *thread, size_t size) {
+    if (size < ARENA_SHORTEST_THREAD)
+        return "a thread is cut short";
+    VECTOR_PUSH(scan->file->threads, thread);
+    return NULL;
+}
+
+static const char *take_node(struct scan *scan, const struct arena_node *node, size_t size) {
+    if (size < sizeof *node || !may_refer_to(scan, node->parent, ARENA_NODE))
+        return "a frame has no valid caller";
+    return descends(scan, node->parent, ARENA_MAX_DEPTH)
+               ? NULL
+               : "a stack is deeper than any that is recorded";
+}
+
+static const char *take_tally(struct scan *scan, const struct arena_tally *tally, size_t size) {
+    if (size < sizeof *tally || !refers_to(scan, tally->thread, ARENA_THREAD) ||
+        !may_refer_to(scan, tally->leaf, ARENA_NODE) ||
+        !may_refer_to(scan, tally->timer_path, ARENA_TIMER) || tally->walk > ARENA_WALK_TRUNCATED)
+        return "a sample has no valid thread or stack";
+    VECTOR_PUSH(scan->file->tallies, tally);
+    return NULL;
+}
+
+static const char *take_name(struct scan *scan, const struct arena_name *name, size_t size) {
+    bool sound = size > sizeof *name && memchr(name->text, 0, size - sizeof *name) &&
+                 may_refer_to(scan, name->start, ARENA_NAME) &&
+                 descends(scan, name->start, UINT16_MAX);
+    return sound ? NULL : "a name is malformed";
+}
+
+static const char *take_timer(struct scan *scan, const struct arena_timer *timer, size_t size) {
+    // Each level may have a base above it.
+    if (size < sizeof *timer || !scan->has_clock || timer->kind >= ARENA_TIMER_KINDS ||
+        (timer->kind == ARENA_TIMER_MPI && size < sizeof *timer + sizeof(struct arena_mpi_call)) ||
+        !refers_to(scan, timer->thread, ARENA_THREAD) ||
+        !may_refer_to(scan, timer->name, ARENA_NAME) ||
+        !may_refer_to(scan, timer->parent, ARENA_TIMER) || !(fabs(timer->amount) <= 1e55) ||
+        !descends(scan, timer->parent, 2 * ARENA_MAX_TIMER_DEPTH + 4))
+        return "a timer is malformed";
+    VECTOR_PUSH(scan->file->timers, timer);
+    return NULL;
+}
+
+static const char *take_misuse(struct scan *scan, const struct arena_misuse *misuse, size_t size) {
+    if (size < sizeof *misuse || misuse->kind >= ARENA_MISUSE_KINDS ||
+        !may_refer_to(scan, misuse->name, ARENA_NAME) ||
+        !may_refer_to(scan, misuse->other, ARENA_NAME))
+        return "a warning is malformed";
+    VECTOR_PUSH(scan->file->misuses, misuse);
+    return NULL;
+}
+
+static const char *take_label(struct scan *scan, const struct arena_label *label, size_t size) {
+    if (size < sizeof *label || !refers_to(scan, label->key, ARENA_NAME) ||
+        !may_refer_to(scan, label->value, ARENA_NAME))
+        return "a label is malformed";
+    VECTOR_PUSH(scan->file->labels, label);
+    return NULL;
+}
+
+static const char *take_dismissal(struct scan *scan, const struct arena_dismissal *dismissal,
+                                  size_t size) {
+    if (size < sizeof *dismissal)
+        return "a signal is cut short";
+    VECTOR_PUSH(scan->file->dismissals, dismissal);
+    return NULL;
+}
+
+static const char *take_record(struct scan *scan, uint16_t kind, size_t size) {
+    const void *record = scan->file->bytes + scan->at;
+    switch (kind) {
+    case ARENA_COMMAND:
+        return take_command(scan, record, size);
+    case ARENA_MODULE:
+        return take_module(scan, record, size);
+    case ARENA_THREAD:
+        return take_thread(scan, record, size);
+    case ARENA_NODE:
+        return take_node(scan, record, size);
+    case ARENA_TALLY:
+        return take_tally(scan, record, size);
+    case ARENA_NAME:
+        return take_name(scan, record, size);
+    case ARENA_TIMER:
+        return take_timer(scan, record, size);
+    case ARENA_MISUSE:
+        return take_misuse(scan, record, size);
+    case ARENA_LABEL:
+        return take_label(scan, record, size);
+    case ARENA_DISMISSAL:
+        return take_dismissal(scan, record, size);
+    default:
+        return NULL;
+    }
+}
+
+static const char *take_records(struct scan *scan, size_t used, size_t present) {
+    while (scan->at < used) {
+        struct arena_record record;
+        if (scan->at + sizeof record > present)
+            return "the file is cut short";
+        memcpy(&record, scan->file->bytes + scan->at, sizeof record);
+        uint32_t size = record.words * (uint32_t)ARENA_ALIGNMENT;
+        if (!size || size > used - scan->at)
+            return "a record has an impossible size";
+        if (size > present - scan->at)
+            return "the file is cut short";
+        const char *problem = take_record(scan, record.kind, size);
+        if (problem)
+            return problem;
+        scan->marks[scan->at / ARENA_ALIGNMENT].kind = record.kind;
+        scan->at += size;
+    }
+    return NULL;
+}
+
+static int by_creation(const void *left, const void *right) {
+    const struct arena_thread *const *a = left, *const *b = right;
+    return ((*a)->order > (*b)->order) - ((*a)->order < (*b)->order);
+}
+
+static bool list_records(struct arena_file *file, size_t present, const struct arena_header *header,
+                         struct error *error) {
+    struct scan scan = {.file = file, .at = header->size, .has_clock = header->ns_per_tick > 0};
+    scan.marks = allocate(present / ARENA_ALIGNMENT + 1, sizeof *scan.marks);
+    const char *problem = take_records(&scan, header->used, present);
+    free(scan.marks);
+    if (file->threads.count)
+        qsort(file->threads.items, file->threads.count, sizeof(void *), by_creation);
+    return !problem || fail(error, "byte %u: %s", scan.at, problem);
+}
+
+bool arena_file_read(struct arena_file *file, const char *path, const struct arena_header *header,
+                     struct error *error) {
+    struct stat status;
+    size_t size = header->used; // which a damaged header may overstate
+    if (stat(path, &status) == 0 && (size_t)status.st_size < size)
+        size = (size_t)status.st_size;
+    *file = (struct arena_file){.bytes = allocate(size, 1)};
+    ssize_t present = read_start(path, file->bytes, size);
+    if (present < 0)
+        return fail(error, "%s", strerror(errno));
+    return list_records(file, (size_t)present, header, error);
+}
+
+bool arena_file_copy(struct arena_file *file, const void *bytes, const struct arena_header *header,
+                     struct error *error) {
+    *file = (struct arena_file){.bytes = memcpy(allocate(header->used, 1), bytes, header->used)};
+    return list_records(file, header->used, header, error);
+}
+
+char *arena_name_text(const struct arena_file *file, arena_ref name) {
+    size_t size = 0;
+    const struct arena_name *piece;
+    for (arena_ref ref = name; ref; ref = piece->start) {
+        piece = (const void *)(file->bytes + ref);
+        size += strlen(piece->text);
+    }
+    char *text = allocate(size + 1, 1);
+    for (arena_ref ref = name; ref; ref = piece->start) {
+        piece = (const void *)(file->bytes + ref);
+        size -= strlen(piece->text);
+        memcpy(text + size, piece->text, strlen(piece->text));
+    }
+    return text;
+}
+
+void arena_file_free(struct arena_file *file) {
+    free(file->bytes);
+    VECTOR_FREE(file->modules);
+    VECTOR_FREE(file->threads);
+    VECTOR_FREE(file->tallies);
+    VECTOR_FREE(file->timers);
+    VECTOR_FREE(file->misuses);
+    VECTOR_FREE(file->labels);
+    VECTOR_FREE(file->dismissals);
+}

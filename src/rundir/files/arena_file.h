@@ -1,0 +1,47 @@
+// Reads an arena, which is untrusted and may still be growing. Errors give the cause alone.
+#ifndef NESTPROF_RUNDIR_FILES_ARENA_FILE_H
+#define NESTPROF_RUNDIR_FILES_ARENA_FILE_H
+
+#include "base/error.h"
+#include "base/vector.h"
+#include "layout/timers.h"
+
+// A copy of the records. Those listed are whole, their texts end, and their references are sound.
+struct arena_file {
+    uint8_t *bytes;
+    const struct arena_command *command; // or NULL
+    VECTOR(const struct arena_module *) modules;
+    VECTOR(const struct arena_thread *) threads; // in order of creation
+    VECTOR(const struct arena_tally *) tallies;
+    VECTOR(const struct arena_timer *) timers;
+    VECTOR(const struct arena_misuse *) misuses;
+    VECTOR(const struct arena_label *) labels;
+    VECTOR(const struct arena_dismissal *) dismissals;
+};
+
+// A file that holds nothing yet succeeds, with a magic of zero.
+bool arena_read_header(const char *path, struct arena_header *header, struct error *error);
+// The same for a header in memory, of which `size` bytes were present.
+bool arena_check_header(struct arena_header *header, size_t size, struct error *error);
+
+// Reads as far as `header` says. After a failure the file lists the records before the damage.
+// Free it either way.
+bool arena_file_read(struct arena_file *file, const char *path, const struct arena_header *header,
+                     struct error *error);
+// The same from memory, which must hold as much as `header` says.
+bool arena_file_copy(struct arena_file *file, const void *bytes, const struct arena_header *header,
+                     struct error *error);
+void arena_file_free(struct arena_file *file);
+
+// "" for 0. The caller frees it.
+char *arena_name_text(const struct arena_file *file, arena_ref name);
+
+static inline const struct arena_node *arena_node_at(const struct arena_file *file, arena_ref ref) {
+    return (const void *)(file->bytes + ref);
+}
+
+static inline arena_ref arena_ref_of(const struct arena_file *file, const void *record) {
+    return (arena_ref)((const uint8_t *)record - file->bytes);
+}
+
+#endif

@@ -1,0 +1,56 @@
+// Gathers the samples of every arena into one table, and accounts for what they miss.
+#ifndef NESTPROF_RUNDIR_TABLES_SAMPLES_H
+#define NESTPROF_RUNDIR_TABLES_SAMPLES_H
+
+#include "rundir/tables/timer_paths.h"
+#include "symbols/symbols.h"
+
+struct sample_totals {
+    double samples, recovered;
+    double stack_ns, broken_ns, truncated_ns; // the first includes the other two
+    double unsampled_ns, system_ns, overflow_ns, own_ns;
+    double cpu_ns;            // of the recorded programs
+    double unseen_threads_ns; // CPU time, beyond what ending the known threads can explain
+    double threads_missed, threads_sharing;
+    uint32_t flags;  // enum arena_flag, of any arena
+    uint32_t clocks; // a bit for each enum arena_clock that sampled
+    uint32_t rate;   // asked for
+};
+
+void sample_totals_add(struct sample_totals *totals, const struct sample_totals *more);
+
+static inline double sampled_ns(const struct sample_totals *totals) {
+    return totals->stack_ns + totals->unsampled_ns + totals->system_ns + totals->overflow_ns +
+           totals->own_ns;
+}
+
+// Borrows the profile and the symbolizer.
+struct samples {
+    struct profile *profile;
+    struct symbolizer *symbolizer;
+    struct table *table;
+    size_t finished_series;
+    bool on_wall_clock;
+    struct sample_totals totals; // without the rate
+};
+
+// Adds the table, which has no columns if the run's clock is ARENA_CLOCK_NONE.
+struct samples samples_begin(struct profile *profile, struct symbolizer *symbolizer,
+                             enum arena_clock clock);
+
+// `threads` maps the references of the file's threads, and 0 for the process as a whole, to threads
+// of the profile.
+void samples_add(struct samples *samples, const struct arena_header *header,
+                 const struct timer_paths *timers, const struct id_map *threads);
+
+// Until this call, a node may have several cells in a series.
+void samples_end_batch(struct samples *samples);
+
+// Records the sampler, its rates and a warning for each loss.
+void samples_describe(struct profile *profile, const struct sample_totals *totals);
+
+static inline bool totals_used_clock(const struct sample_totals *totals, enum arena_clock clock) {
+    return totals->clocks & 1U << clock;
+}
+
+#endif

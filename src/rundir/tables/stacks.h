@@ -1,0 +1,26 @@
+// Turns the stacks of one arena into named paths of a table.
+#ifndef NESTPROF_RUNDIR_TABLES_STACKS_H
+#define NESTPROF_RUNDIR_TABLES_STACKS_H
+
+#include "rundir/files/arena_file.h"
+#include "symbols/symbols.h"
+
+// Set the first four fields, which are borrowed, and leave the rest zero.
+struct stacks {
+    struct profile *profile;
+    struct symbolizer *symbolizer;
+    struct table *table;
+    const struct arena_file *file;
+
+    VECTOR(struct stack_module) modules; // by the arena's ids
+    struct id_map callers;               // (node above the stack, arena node) -> table node
+    VECTOR(arena_ref) pending;
+};
+
+// The table node that holds the tally's time, with the tally's stack below `top`.
+uint32_t stacks_place(struct stacks *stacks, uint32_t top, const struct arena_tally *tally);
+// The innermost function at one frame of the arena, as a frame of the profile with no line.
+uint32_t stacks_function_at(struct stacks *stacks, uint64_t frame);
+void stacks_free(struct stacks *stacks);
+
+#endif

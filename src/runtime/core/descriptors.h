@@ -1,0 +1,16 @@
+// Keeps our descriptors out of the program's table. While one thread is in our code, another may
+// close a number and open a file of its own under it, or count on getting the lowest free one.
+#ifndef NESTPROF_RUNTIME_CORE_DESCRIPTORS_H
+#define NESTPROF_RUNTIME_CORE_DESCRIPTORS_H
+
+#include <stdint.h>
+
+// Calls `work`, which must close what it opens, and waits for it. Where the program has threads, it
+// runs in a thread with a table of its own, sharing the caller's thread-local variables: it should
+// do little but system calls. Signal safe.
+void descriptors_use(void (*work)(void *), void *argument);
+
+// The CPU time of those threads since this was last asked.
+uint64_t descriptors_take_cpu_ns(void);
+
+#endif

@@ -1,0 +1,30 @@
+#include "runtime/core/quiet_threads.h"
+
+#include "runtime/core/kernel.h"
+#include "runtime/core/string_builder.h"
+#include "runtime/core/thread.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// The program's own masks leave our signal open, and the runtime's never do.
+static bool blocks_ticks(pid_t tid) {
+    static const char field[] = "SigBlk:";
+    char buffer[64], status[2048];
+    struct string_builder path = string_start(buffer, sizeof buffer);
+    string_add(&path, "/proc/self/task/");
+    string_add_number(&path, (uint64_t)tid);
+    string_add(&path, "/status");
+    kernel_read_file(path.text, status, sizeof status);
+    const char *line = strstr(status, field);
+    return line && (strtoul(line + strlen(field), NULL, 16) & SIGNAL_BIT(SAMPLE_SIGNAL));
+}
+
+void quiet_threads_await(void) {
+    uint64_t deadline = kernel_clock(CLOCK_MONOTONIC) + SECOND;
+    for (const struct thread *thread = __atomic_load_n(&all_threads, __ATOMIC_ACQUIRE); thread;
+         thread = thread->next)
+        while (thread != this_thread && thread->running && blocks_ticks(thread->tid) &&
+               kernel_clock(CLOCK_MONOTONIC) < deadline)
+            syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = MILLISECOND}, NULL);
+}

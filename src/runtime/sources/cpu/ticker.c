@@ -1,0 +1,143 @@
+#include "runtime/sources/cpu/ticker.h"
+
+#include "layout/run.h"
+#include "runtime/core/descriptors.h"
+#include "runtime/core/kernel.h"
+#include "runtime/core/settings.h"
+
+#include <fcntl.h>
+#include <linux/perf_event.h>
+
+// Long enough for the thread to have left our own code.
+#define EARLY_TICK_NS (MILLISECOND / 20)
+
+// Samples take at most one part in this many of a thread's time.
+#define REST_PER_COST 4
+
+#define LONG_SAMPLE_NS (MILLISECOND / 4)
+
+static char tick_mark; // its address marks our timers' signals
+
+static uint64_t ticker_period_ns(void) {
+    return SECOND / settings.rate;
+}
+
+enum arena_clock ticker_preferred_clock(void) {
+    if (!settings.sample)
+        return ARENA_CLOCK_NONE;
+    if (settings.wall_clock)
+        return ARENA_CLOCK_WALL;
+    // The default rate keeps its view of system time even on a kernel with a slower tick.
+    struct timespec tick;
+    bool above_tick = settings.rate > RUN_DEFAULT_RATE &&
+                      clock_getres(CLOCK_MONOTONIC_COARSE, &tick) == 0 &&
+                      ticker_period_ns() < timespec_to_ns(tick) / 100 * 99;
+    return above_tick ? ARENA_CLOCK_PERF : ARENA_CLOCK_CPU;
+}
+
+struct perf_request {
+    struct ticker *ticker;
+    pid_t tid;
+};
+
+static void open_perf(void *state) {
+    const struct perf_request *request = state;
+    struct ticker *ticker = request->ticker;
+    struct perf_event_attr event = {.type = PERF_TYPE_SOFTWARE,
+                                    .size = sizeof event,
+                                    .config = PERF_COUNT_SW_TASK_CLOCK,
+                                    .sample_period = ticker_period_ns(),
+                                    .exclude_kernel = 1,
+                                    .exclude_hv = 1};
+    int descriptor =
+        (int)syscall(SYS_perf_event_open, &event, request->tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    if (descriptor < 0)
+        return;
+    ticker->perf_descriptor = descriptor;
+    ticker->used_perf = true;
+    struct f_owner_ex owner = {.type = F_OWNER_TID, .pid = request->tid};
+    bool signals = fcntl(descriptor, F_SETOWN_EX, &owner) == 0 &&
+                   fcntl(descriptor, F_SETSIG, SAMPLE_SIGNAL) == 0 &&
+                   fcntl(descriptor, F_SETFL, O_ASYNC) == 0;
+    ticker->perf_page = signals ? kernel_map(descriptor, 0, (size_t)getpagesize()) : NULL;
+    kernel_close(descriptor);
+}
+
+static bool start_perf(struct ticker *ticker) {
+    ticker->perf_page = NULL;
+    descriptors_use(open_perf, &(struct perf_request){ticker, kernel_tid()});
+    return ticker->perf_page != NULL;
+}
+
+static bool start_timer(struct ticker *ticker, clockid_t clock, bool early) {
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
+                             .sigev_signo = SAMPLE_SIGNAL,
+                             .sigev_value.sival_ptr = &tick_mark};
+    event._sigev_un._tid = kernel_tid();
+    if (syscall(SYS_timer_create, clock, &event, &ticker->timer) != 0)
+        return false;
+    struct itimerspec times = {.it_interval = ns_to_timespec(ticker_period_ns()),
+                               .it_value =
+                                   ns_to_timespec(early ? EARLY_TICK_NS : ticker_period_ns())};
+    if (syscall(SYS_timer_settime, ticker->timer, 0, &times, NULL) == 0)
+        return true;
+    syscall(SYS_timer_delete, ticker->timer);
+    return false;
+}
+
+void ticker_start(struct ticker *ticker, enum arena_clock clock, bool early) {
+    if (clock == ARENA_CLOCK_PERF && !start_perf(ticker))
+        clock = ARENA_CLOCK_CPU;
+    if ((clock == ARENA_CLOCK_CPU && !start_timer(ticker, CLOCK_THREAD_CPUTIME_ID, early)) ||
+        (clock == ARENA_CLOCK_WALL && !start_timer(ticker, CLOCK_MONOTONIC, false)))
+        clock = ARENA_CLOCK_NONE;
+    ticker->clock = clock;
+}
+
+void ticker_stop(struct ticker *ticker) {
+    enum arena_clock clock =
+        __atomic_exchange_n(&ticker->clock, ARENA_CLOCK_NONE, __ATOMIC_ACQ_REL);
+    if (clock == ARENA_CLOCK_PERF)
+        kernel_unmap(ticker->perf_page, (size_t)getpagesize());
+    else if (clock != ARENA_CLOCK_NONE)
+        syscall(SYS_timer_delete, ticker->timer);
+}
+
+static uint64_t wall_ns(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time); // through the vDSO
+    return timespec_to_ns(time);
+}
+
+bool ticker_begin_sample(const struct ticker *ticker, uint64_t now_ns, struct sample_start *start) {
+    if (now_ns - ticker->rest_start_ns < ticker->rest_ns)
+        return false;
+    start->now_ns = now_ns;
+    start->cpu_ns = settings.wall_clock ? kernel_clock(CLOCK_THREAD_CPUTIME_ID) : now_ns;
+    start->wall_ns = wall_ns();
+    return true;
+}
+
+void ticker_end_sample(struct ticker *ticker, const struct sample_start *start) {
+    // The wall clock is cheap to read, but only the CPU clock tells a slow sample from a stopped
+    // one.
+    bool quick = REST_PER_COST * (wall_ns() - start->wall_ns) < ticker_period_ns();
+    ticker->rest_start_ns = start->now_ns;
+    ticker->rest_ns =
+        quick ? 0 : REST_PER_COST * (kernel_clock(CLOCK_THREAD_CPUTIME_ID) - start->cpu_ns);
+}
+
+bool ticker_sample_was_long(const struct sample_start *start) {
+    return wall_ns() - start->wall_ns > LONG_SAMPLE_NS;
+}
+
+uint64_t ticker_interval_ns(const struct ticker *ticker) {
+    return ticker->rest_ns + ticker_period_ns();
+}
+
+bool ticker_sent(const struct ticker *ticker, const siginfo_t *signal) {
+    if (signal->si_code == SI_TIMER)
+        return signal->si_value.sival_ptr == &tick_mark;
+    return signal->si_code == POLL_IN && ticker && ticker->used_perf &&
+           signal->si_fd == ticker->perf_descriptor;
+}

@@ -1,0 +1,116 @@
+#include "views/layout/prose.h"
+
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    READABLE_WIDTH = 100
+};
+
+void print_toned(const struct output *output, enum tone tone, const char *text) {
+    static const char *const codes[] = {
+        [TONE_STRONG] = "1", [TONE_FAINT] = "2", [TONE_HOT] = "1;31", [TONE_WARNING] = "33"};
+    if (output->colour && tone != TONE_PLAIN && *text)
+        fprintf(output->stream, "\033[%sm%s\033[0m", codes[tone], text);
+    else
+        fputs(text, output->stream);
+}
+
+void print_markdown_text(FILE *stream, const char *text) {
+    char *printable = text_printable(text);
+    for (const char *next = printable; *next; next++) {
+        if (*next == '<')
+            fputs("&lt;", stream);
+        else if (strchr("\\`*_[]>|&~$#@", *next))
+            fprintf(stream, "\\%c", *next);
+        else
+            fputc(*next, stream);
+    }
+    free(printable);
+}
+
+void print_gap(const struct output *output) {
+    if (output->format == FORMAT_TEXT)
+        fputc('\n', output->stream);
+}
+
+void print_heading(const struct output *output, const char *text) {
+    fputc('\n', output->stream);
+    if (output->format == FORMAT_MARKDOWN) {
+        fputs("### ", output->stream);
+        print_markdown_text(output->stream, text);
+        fputs("\n\n", output->stream);
+        return;
+    }
+    char *printable = text_printable(text);
+    print_toned(output, TONE_STRONG, printable);
+    fputc('\n', output->stream);
+    free(printable);
+}
+
+// How many bytes of `text` go on a line: up to a blank if there is one, else as many as fit.
+static size_t line_size(const char *text, size_t room) {
+    size_t size = 0, at_blank = 0;
+    for (size_t width = 0; text[size];) {
+        uint32_t character;
+        char letter[5] = "";
+        size_t step = text_decode(text + size, &character);
+        memcpy(letter, text + size, step);
+        if (character == ' ')
+            at_blank = size;
+        width += text_width(letter);
+        if (width > room)
+            return at_blank ? at_blank : size;
+        size += step;
+    }
+    return size;
+}
+
+static void print_wrapped(const struct output *output, enum tone tone, const char *lead,
+                          const char *text) {
+    if (output->format == FORMAT_MARKDOWN) {
+        print_markdown_text(output->stream, lead + strspn(lead, " "));
+        print_markdown_text(output->stream, text);
+        fputs("\n\n", output->stream);
+        return;
+    }
+    size_t width = output->width < READABLE_WIDTH ? output->width : READABLE_WIDTH;
+    size_t indent = text_width(lead), room = width > indent + 10 ? width - indent : 10;
+    char *printable = text_printable(text);
+    print_toned(output, tone, lead);
+    for (const char *next = printable;;) {
+        size_t size = line_size(next, room);
+        fprintf(output->stream, "%.*s\n", (int)size, next);
+        next += size + strspn(next + size, " ");
+        if (!*next)
+            break;
+        fprintf(output->stream, "%*s", (int)indent, "");
+    }
+    free(printable);
+}
+
+void print_paragraph(const struct output *output, const char *lead, const char *text) {
+    print_wrapped(output, TONE_PLAIN, lead, text);
+}
+
+void print_selection(const struct output *output, const char *words) {
+    if (words)
+        print_paragraph(output, "Selection: ", words);
+}
+
+void print_warning(const struct output *output, const char *text) {
+    print_wrapped(output, TONE_WARNING, "Warning: ", text);
+}
+
+void print_command(const struct output *output, const char *lead, const char *command) {
+    char *printable = text_printable(command);
+    if (output->format == FORMAT_MARKDOWN) {
+        fprintf(output->stream, "%s\n\n    %s\n\n", lead + strspn(lead, " "), printable);
+    } else {
+        print_toned(output, TONE_STRONG, lead);
+        fprintf(output->stream, "%s\n", printable);
+    }
+    free(printable);
+}

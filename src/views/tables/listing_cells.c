@@ -1,0 +1,153 @@
+#include "views/tables/listing_cells.h"
+
+#include "analysis/diagnose/findings.h"
+#include "base/quantity.h"
+#include "base/text.h"
+
+#include <math.h>
+#include <string.h>
+
+static bool *find_ambiguous(const struct listing *listing) {
+    const struct row *rows = listing->rows.items;
+    struct dictionary names = {0};
+    uint32_t *name_of = allocate(listing->rows.count, sizeof *name_of);
+    uint32_t *first_with = allocate(listing->rows.count, sizeof *first_with);
+    bool *shared = allocate(listing->rows.count, sizeof *shared);
+    for (uint32_t i = 0; i < listing->rows.count; i++) {
+        size_t known = names.entries.count;
+        name_of[i] = dictionary_intern(&names, rows[i].label.name, strlen(rows[i].label.name));
+        if (name_of[i] == known)
+            first_with[known] = i;
+        const struct label *first = &rows[first_with[name_of[i]]].label;
+        shared[name_of[i]] |=
+            first->full_name != rows[i].label.full_name || first->file != rows[i].label.file;
+    }
+    bool *ambiguous = allocate(listing->rows.count, sizeof *ambiguous);
+    for (size_t i = 0; i < listing->rows.count; i++)
+        ambiguous[i] = shared[name_of[i]];
+    dictionary_free(&names);
+    free(name_of);
+    free(first_with);
+    free(shared);
+    return ambiguous;
+}
+
+struct listing_table table_begin(const struct output *output, const struct listing *listing) {
+    struct listing_table table = {
+        .listing = listing, .output = output, .ambiguous = find_ambiguous(listing)};
+    for (size_t i = 0; i < listing->rows.count; i++) {
+        const struct row *row = &listing->rows.items[i];
+        table.has_self |= !isnan(row->self);
+        table.has_calls |= !isnan(row->calls);
+        table.has_modules |= row->label.module && listing->grouping != BY_MODULE;
+        table.has_flops |= row->flops > 0 && strcmp(listing->metric, METRIC_FLOPS) != 0;
+        table.has_stages |= row->label.stage != NULL;
+        table.has_spread |= listing->rank_count > 1 && !isnan(row->max);
+    }
+    return table;
+}
+
+void table_print(struct listing_table *table) {
+    grid_print(&table->grid, table->output);
+    free(table->ambiguous);
+}
+
+void add_value(struct listing_table *table, const char *title, enum grid_style style,
+               double value) {
+    grid_add(&table->grid, title, style,
+             isnan(value) ? "" : quantity(value, table->listing->unit).text);
+}
+
+void add_share(struct listing_table *table, const char *title, enum grid_style style,
+               double value) {
+    double share = value / table->listing->total;
+    struct grid_cell *cell =
+        grid_add(&table->grid, title, style, isfinite(share) ? in_percent(share).text : "");
+    if (share >= 0.1 && style == GRID_NUMBER)
+        cell->tone = TONE_HOT;
+}
+
+void add_calls(struct listing_table *table, const struct row *row) {
+    if (table->has_calls)
+        grid_add(&table->grid, "calls", GRID_MINOR_NUMBER,
+                 isnan(row->calls) ? "" : in_count(row->calls).text);
+}
+
+static void add_extreme(struct listing_table *table, const char *title, double value, double rank) {
+    struct buffer text = {0};
+    if (!isnan(value))
+        buffer_add_text(&text, quantity(value, table->listing->unit).text);
+    if (!isnan(value) && !isnan(rank))
+        buffer_printf(&text, " @%.0f", rank);
+    grid_add(&table->grid, title, GRID_MINOR_NUMBER, text.data);
+    buffer_free(&text);
+}
+
+void add_spread(struct listing_table *table, const struct row *row) {
+    if (!table->has_spread)
+        return;
+    add_extreme(table, "max @rank", row ? row->max : NAN, row ? row->max_rank : NAN);
+    add_extreme(table, "min @rank", row ? row->min : NAN, row ? row->min_rank : NAN);
+}
+
+void add_module(struct listing_table *table, const struct row *row) {
+    if (table->has_modules)
+        grid_add(&table->grid, "module", GRID_MINOR_TEXT, row->label.module)->tone = TONE_FAINT;
+}
+
+struct grid_cell *add_name(struct listing_table *table, const struct row *row) {
+    const struct label *label = &row->label;
+    enum grouping grouping = table->listing->grouping;
+    bool ambiguous = table->ambiguous[row - table->listing->rows.items] && !label->line;
+    bool by_arguments = ambiguous && label->full_name && strcmp(label->full_name, label->name) != 0;
+    struct grid_cell *cell = grid_add(
+        &table->grid,
+        grouping == BY_FUNCTION || grouping == BY_CALLER ? "name" : grouping_names[grouping],
+        GRID_NAME, by_arguments ? label->full_name : label->name);
+    if (label->kind == ROW_OTHER)
+        cell->tone = TONE_FAINT;
+    if (table->listing->rank_count > 1 && row->ranks_present > 0 && row->calls > 0 &&
+        row->ranks_present < (double)table->listing->rank_count) {
+        char *note =
+            format_text("(on %.0f of %zu ranks)", row->ranks_present, table->listing->rank_count);
+        grid_note(cell, note);
+        free(note);
+    }
+    if (ambiguous && !by_arguments && label->file) {
+        char *note = format_text("(%s)", text_base_name(label->file));
+        grid_note(cell, note);
+        free(note);
+    }
+    return cell;
+}
+
+void print_listing_total(const struct output *output, const struct listing *listing) {
+    struct buffer title = {0};
+    buffer_printf(&title, "%s %s: %s", listing->selection ? "Selected" : "Total",
+                  metric_in_words(listing->metric), quantity(listing->total, listing->unit).text);
+    if (listing->rank_count > 1)
+        buffer_printf(&title, " (%s over %s ranks)", statistic_names[listing->statistic],
+                      in_count((double)listing->rank_count).text);
+    if (!isnan(listing->samples) && strcmp(listing->metric, "samples") != 0)
+        buffer_printf(&title, ", from %s sample%s", in_count(listing->samples).text,
+                      plural(listing->samples));
+    print_paragraph(output, "", title.data);
+    print_selection(output, listing->selection);
+    buffer_free(&title);
+}
+
+void print_listing_title(const struct output *output, const struct listing *listing) {
+    print_listing_total(output, listing);
+    print_gap(output);
+}
+
+void print_listing_footer(const struct output *output, const struct listing *listing) {
+    if (!listing->rows.count)
+        print_paragraph(output, "", "No rows.");
+    if (!listing->rows_left_out)
+        return;
+    double count = (double)listing->rows_left_out;
+    char *note = format_text("%s more row%s; -n 0 shows all.", in_count(count).text, plural(count));
+    print_paragraph(output, "", note);
+    free(note);
+}

@@ -1,0 +1,19 @@
+// Listings for programs, as JSON or CSV.
+#ifndef NESTPROF_VIEWS_TABLES_LISTING_DATA_H
+#define NESTPROF_VIEWS_TABLES_LISTING_DATA_H
+
+#include "analysis/engine/listing.h"
+#include "views/layout/output.h"
+#include "views/layout/records.h"
+
+extern const char *const row_kind_names[]; // by enum row_kind
+
+record_writer write_top_row, write_tree_row, write_callers_row;
+
+void json_listing_header(struct json *json, const struct listing *listing);
+void print_listing_data(const struct output *output, const struct listing *listing,
+                        record_writer *write_row);
+// Ends each row with its path: the names from the outermost down, joined by semicolons.
+void print_tree_csv(FILE *stream, const struct listing *tree, record_writer *write_row);
+
+#endif
