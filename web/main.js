@@ -10,8 +10,9 @@ function startPage() {
     window.addEventListener("hashchange", () => shell.render());
     window.addEventListener("resize", () => shell.render());
     window.addEventListener("keydown", (event) => shell.onKey(event));
-    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => shell.render());
-    shell.render();
+    const dark = matchMedia("(prefers-color-scheme: dark)");
+    dark.addEventListener("change", () => shell.setTheme(dark.matches));
+    shell.setTheme(dark.matches);
     document.body.dataset.ready = "true";
 }
 

@@ -103,7 +103,7 @@ function diffPage(data) {
     const { title, tree, timers } = data;
     const tabs = tabsAmong([
         ["changes", "Changes", () => diffOverview(data)],
-        ["flame", "Flame graph", tree?.length ? () => new DiffFlameView(data, tree) : null],
+        ["flame", "Flame graph", tree.length ? () => new DiffFlameView(data, tree) : null],
         [
             "timers",
             "Timers",

@@ -33,11 +33,6 @@ function profilePage(profile) {
     return { title: data.title, tabs, warnings: data.warnings, names: profile.names };
 }
 
-function toggleTheme() {
-    const dark = getComputedStyle(document.documentElement).colorScheme === "dark";
-    document.documentElement.dataset.theme = dark ? "light" : "dark";
-}
-
 class Shell {
     /**
      * @param {Page} page
@@ -52,10 +47,7 @@ class Shell {
         this.selection = element("div", { class: "selection" });
         this.main = element("main");
         const title = printable(page.title);
-        const switchTheme = () => {
-            toggleTheme();
-            this.render();
-        };
+        const switchTheme = () => this.setTheme(document.documentElement.dataset.theme !== "dark");
         this.header = element(
             "header",
             {},
@@ -72,6 +64,12 @@ class Shell {
         const warnings = name === "details" ? this.page.warnings.length : 0;
         const badge = warnings > 0 && element("mark", { title: "Warnings" }, String(warnings));
         return element("a", { "data-view": name }, title, badge);
+    }
+
+    /** @param {boolean} dark */
+    setTheme(dark) {
+        document.documentElement.dataset.theme = dark ? "dark" : "light";
+        this.render();
     }
 
     render() {

@@ -182,7 +182,7 @@
  * @property {string[]} warnings
  * @property {Change[]} rows
  * @property {Change[]} timers
- * @property {Change[] | null} tree parent first
+ * @property {Change[]} tree parent first
  */
 
 /**

@@ -2,6 +2,7 @@
 #include "base/quantity.h"
 #include "cli/commands/compared_runs.h"
 #include "views/layout/prose.h"
+#include "views/page/comparison_pages.h"
 #include "views/tables/diff_view.h"
 
 #include <math.h>

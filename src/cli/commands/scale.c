@@ -1,4 +1,5 @@
 #include "cli/commands/compared_runs.h"
+#include "views/page/comparison_pages.h"
 #include "views/pictures/scaling_plot.h"
 #include "views/tables/scale_view.h"
 

@@ -1,9 +1,7 @@
 #include "views/tables/diff_view.h"
 
-#include "analysis/diagnose/findings.h"
 #include "base/quantity.h"
 #include "views/layout/records.h"
-#include "views/page/document.h"
 #include "views/tables/listing_cells.h"
 
 #include <math.h>
@@ -44,13 +42,13 @@ static struct record_list shown_changes(const struct diff *diff) {
     return (struct record_list){changes, count, sizeof *changes, write_change};
 }
 
-static void json_changes(struct json *json, const char *key, const struct diff *diff) {
+void json_changes(struct json *json, const char *key, const struct diff *diff) {
     struct record_list list = shown_changes(diff);
     json_records(json, key, list);
     free((void *)list.items);
 }
 
-static void json_diff(struct json *json, const struct diff *diff, const struct diff *timers) {
+void json_diff(struct json *json, const struct diff *diff, const struct diff *timers) {
     json_text(json, "selection", diff->listing.selection);
     json_text(json, "metric", diff->listing.metric);
     json_text(json, "unit", diff->listing.unit);
@@ -135,17 +133,4 @@ void view_diff(const struct output *output, const struct diff *diff, const struc
             print_changes(output, timers, TIMER_ROWS);
         }
     }
-}
-
-void write_diff_page(FILE *stream, const char *title, const struct diff *diff,
-                     const struct diff *timers, const struct diff *tree) {
-    struct json json = page_begin(stream, title);
-    json_text(&json, "page", "diff");
-    json_text(&json, "metric_words", metric_in_words(diff->listing.metric));
-    json_diff(&json, diff, timers);
-    if (tree)
-        json_changes(&json, "tree", tree);
-    else
-        json_text(&json, "tree", NULL);
-    page_end(&json, diff->listing.warnings.items, diff->listing.warnings.count);
 }

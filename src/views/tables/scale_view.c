@@ -2,8 +2,6 @@
 
 #include "base/quantity.h"
 #include "views/layout/records.h"
-#include "views/page/document.h"
-#include "views/pictures/scaling_plot.h"
 #include "views/tables/listing_cells.h"
 
 #include <math.h>
@@ -25,7 +23,7 @@ static void write_run(struct records *records, const void *item) {
     record_number(records, "throughput", run->throughput);
 }
 
-static void json_scaling(struct json *json, const struct scaling *scaling) {
+void json_scaling(struct json *json, const struct scaling *scaling) {
     json_text(json, "selection", scaling->listing.selection);
     json_text(json, "metric", scaling->listing.metric);
     json_bool(json, "weak", scaling->weak);
@@ -115,14 +113,4 @@ void view_scaling(const struct output *output, const struct scaling *scaling) {
         if (scaling->listing.rows.count)
             print_losses(output, scaling);
     }
-}
-
-void write_scaling_page(FILE *stream, const char *title, const struct scaling *scaling) {
-    struct json json = page_begin(stream, title);
-    json_text(&json, "page", "scale");
-    json_scaling(&json, scaling);
-    char *plots = scaling_plots_for_page(scaling);
-    json_text(&json, "plots", plots);
-    free(plots);
-    page_end(&json, scaling->listing.warnings.items, scaling->listing.warnings.count);
 }
