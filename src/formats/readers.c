@@ -41,30 +41,31 @@ static void refuse(const char *reason, struct error *error) {
     buffer_free(&known);
 }
 
-static const struct reader *find_reader(struct input *input, bool is_start) {
-    for (size_t i = 0; i < COUNT_OF(readers); i++) {
-        if (!is_start && !readers[i]->anywhere)
+static bool find_reader(struct input *input, bool is_start, size_t *index) {
+    for (*index = 0; *index < COUNT_OF(readers); ++*index) {
+        if (!is_start && !readers[*index]->anywhere)
             continue;
-        input_follow_landmark(input, readers[i]->landmark);
-        if (readers[i]->recognise(input_last_preview(input)))
-            return readers[i];
+        input_follow_landmark(input, readers[*index]->landmark);
+        if (readers[*index]->recognise(input_last_preview(input)))
+            return true;
     }
-    return NULL;
+    return false;
 }
 
 static const struct reader *recognise(struct input *input, struct error *error) {
     const struct preview *preview = input_preview(input);
     bool empty = !preview->size && !preview->lines.count;
-    const struct reader *found = find_reader(input, true);
+    size_t index;
+    bool found = find_reader(input, true, &index);
     if (!found && input_lengthen_preview(input)) // one deep stack can fill a stretch
-        found = find_reader(input, true);
+        found = find_reader(input, true, &index);
     while (!found && !preview->is_last) {
         preview = input_preview(input);
-        found = find_reader(input, false);
+        found = find_reader(input, false, &index);
     }
     if (!found)
         refuse(empty ? "the file is empty" : "unknown format", error);
-    return found;
+    return found ? readers[index] : NULL;
 }
 
 struct profile *read_any_format(struct input *input, struct error *error) {
