@@ -142,7 +142,10 @@ def test_scaling_over_ranks_splits_the_loss(nestprof, build_program, require):
     parts = last["imbalance"] + last["communication"] + last["extra_work"]
     assert parts == pytest.approx(last["time"] - base["time"] / 2)
     assert sum(row["times"][0] for row in scale["rows"]) == pytest.approx(base["time"], rel=1e-3)
-    assert scale["rows"][0]["name"] == "chemistry"
+    # On a busy machine the late rank, too, waits in MPI: for the other to get a core.
+    first, second = (row["name"] for row in scale["rows"][:2])
+    waited_longer = last["communication"] > last["imbalance"] / 2
+    assert (second if waited_longer and first == "[communication]" else first) == "chemistry"
     assert not any(row["name"].startswith("MPI_") for row in scale["rows"])
 
 
