@@ -5,6 +5,7 @@ pkg_check_modules(OFFLINE REQUIRED IMPORTED_TARGET libdw libelf libzstd zlib jan
 
 file(GLOB_RECURSE offline_sources CONFIGURE_DEPENDS
      base/*.c names/*.c model/*.c symbols/*.c rundir/*.c formats/*.c analysis/*.c pack/*.c views/*.c)
+list(FILTER offline_sources EXCLUDE REGEX /pack/mpi_team/)
 add_library(nestprof_offline STATIC ${offline_sources})
 target_link_libraries(nestprof_offline PUBLIC PkgConfig::OFFLINE Threads::Threads m ${CMAKE_DL_LIBS})
 
@@ -30,12 +31,11 @@ if(NESTPROF_FUZZ)
 endif()
 
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS launch/*.c cli/*.c)
-list(FILTER cli_sources EXCLUDE REGEX /cli/mpi_team/)
 add_executable(nestprof_cli ${cli_sources})
 set_target_properties(nestprof_cli PROPERTIES OUTPUT_NAME nestprof INSTALL_RPATH_USE_LINK_PATH ON)
 target_link_libraries(nestprof_cli PRIVATE nestprof_offline ${CMAKE_DL_LIBS})
 install(TARGETS nestprof_cli RUNTIME DESTINATION bin)
-add_subdirectory(cli/mpi_team)
+add_subdirectory(pack/mpi_team)
 add_subdirectory(preflight)
 
 # The page's scripts become one, with main.js last; see views/layout/embed.h.

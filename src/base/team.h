@@ -16,9 +16,6 @@ struct team {
 };
 
 struct team *team_alone(void); // always the same one
-
-// Returns in this process and in up to `size` - 1 copies of it, which end in team_leave.
-struct team *team_fork(uint32_t size);
 void team_leave(struct team *team);
 
 static inline bool team_leads(const struct team *team) {

@@ -1,7 +1,7 @@
 #include "base/text.h"
+#include "cli/console/progress.h"
 #include "cli/options/command.h"
 #include "cli/options/manual.h"
-#include "cli/progress.h"
 #include "cli/roomy_stack.h"
 #include "model/store.h"
 
@@ -102,6 +102,7 @@ static int run_main(int argc, char **argv) {
     memory_on_exhaustion(out_of_memory);
     store_on_failure(unreadable);
     progress_listen(progress_show);
+    notice_listen(say_list);
     if (argc < 2) {
         print_overview(stderr);
         return EXIT_BAD_INPUT;

@@ -1,6 +1,6 @@
 #include "formats/csv_line.h"
 
-#include "formats/words.h"
+#include "base/words.h"
 
 // Returns what follows the closing quote.
 static char *unquote(char *field) {

@@ -2,8 +2,8 @@
 #ifndef NESTPROF_FORMATS_FOREIGN_H
 #define NESTPROF_FORMATS_FOREIGN_H
 
+#include "base/words.h"
 #include "formats/reader.h"
-#include "formats/words.h"
 #include "model/limits.h"
 
 // A few bytes can stand for a chain of inlined functions, however often they are repeated.

@@ -1,7 +1,7 @@
 #include "formats/margin.h"
 
 #include "base/text.h"
-#include "formats/words.h"
+#include "base/words.h"
 
 #include <ctype.h>
 

@@ -1,14 +1,14 @@
 #include "launch/conclusion.h"
 
+#include "base/notice.h"
 #include "base/text.h"
 #include "cli/commands/report.h"
-#include "cli/messages.h"
-#include "cli/packing.h"
 #include "launch/job/attendance.h"
 #include "launch/process/program.h"
 #include "layout/run.h"
 #include "model/store.h"
 #include "pack/open.h"
+#include "pack/packing.h"
 #include "rundir/facts/unfit_notes.h"
 #include "rundir/rundir.h"
 
@@ -30,21 +30,23 @@ static bool record_outcome(struct run *run, struct error *error) {
 
 static void explain_blank_run(const struct run *run) {
     if (WIFSIGNALED(run->outcome.status))
-        say("nothing was recorded: %s was killed before it had finished loading", run->program);
+        notice("nothing was recorded: %s was killed before it had finished loading", run->program);
     else if (WEXITSTATUS(run->outcome.status) == EXIT_NOT_FOUND)
-        say("nothing was recorded: %s ended before it had finished loading, as when a library is "
+        notice(
+            "nothing was recorded: %s ended before it had finished loading, as when a library is "
             "missing",
             run->program);
     else
-        say("nothing was recorded: %s did not load %s, or could not write in %s (a full disk, or a "
+        notice(
+            "nothing was recorded: %s did not load %s, or could not write in %s (a full disk, or a "
             "limit on file size, descriptors or memory)",
             run->program, RUN_LIBRARY, run->destination.directory);
 }
 
 static void suggest_packing(const struct destination *destination, const char *reason) {
     char *word = text_shell_path(destination->directory);
-    say("%s. The data stays in %s; pack it later with: nestprof pack %s", reason,
-        destination->directory, word);
+    notice("%s. The data stays in %s; pack it later with: nestprof pack %s", reason,
+           destination->directory, word);
     free(word);
 }
 
@@ -76,7 +78,7 @@ static void mention_unfit_programs(const struct profile *profile) {
     for (size_t i = 0; i < profile->warnings.count; i++) {
         const char *warning = text_of(profile, profile->warnings.items[i]);
         if (text_starts_with(warning, UNFIT_WARNING_START))
-            say("%s", warning);
+            notice("%s", warning);
     }
 }
 
@@ -89,7 +91,7 @@ static void pack(const struct run *run, bool ranks_ended) {
     struct packing packing = pack_run(team_of_cores(destination->directory), destination->directory,
                                       destination->file, run->outcome.status != 0, &error);
     if (!packing.profile) {
-        say("%s", error.message);
+        notice("%s", error.message);
         return;
     }
     // Without MPI_Init, at which ranks wait for each other, an absent rank may only be late.
@@ -104,7 +106,7 @@ static void pack(const struct run *run, bool ranks_ended) {
     else if (outlived)
         suggest_packing(destination, "the program left processes running, which go on recording");
     else if (!ranks_may_come && !run_remove_directory(run, &error))
-        say("the profile is written, but %s stays: %s", destination->directory, error.message);
+        notice("the profile is written, but %s stays: %s", destination->directory, error.message);
     if (reports && profile_validate(packing.profile, &error))
         print_report(packing.profile, packing.written ? destination->file : destination->directory,
                      stderr);
@@ -139,7 +141,7 @@ void run_conclude(struct run *run) {
     if (writable)
         explain_blank_run(run);
     else
-        say("nothing was recorded: %s", error.message);
+        notice("nothing was recorded: %s", error.message);
     if (!run->outcome.outlived)
         run_remove_directory(run, &error);
 }

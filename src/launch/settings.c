@@ -1,7 +1,7 @@
 #include "launch/settings.h"
 
 #include "base/text.h"
-#include "cli/messages.h"
+#include "cli/console/messages.h"
 #include "layout/process_identity.h"
 #include "layout/run.h"
 #include "model/profile.h"

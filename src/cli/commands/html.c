@@ -1,8 +1,8 @@
 #include "base/output_file.h"
 #include "cli/commands/source_request.h"
 #include "cli/commands/view_request.h"
+#include "cli/console/terminal.h"
 #include "cli/options/output_name.h"
-#include "cli/terminal.h"
 #include "views/layout/prose.h"
 #include "views/page/profile_page.h"
 

@@ -1,6 +1,6 @@
-#include "cli/job_team.h"
 #include "cli/options/command.h"
-#include "cli/packing.h"
+#include "pack/job_team.h"
+#include "pack/packing.h"
 #include "rundir/rundir.h"
 
 #include <limits.h>

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "cli/commands/view_request.h"
-#include "cli/terminal.h"
+#include "cli/console/terminal.h"
 #include "views/tables/report_view.h"
 
 enum {

@@ -1,4 +1,5 @@
 #include "layout/run.h"
+#include "base/installation.h"
 #include "cli/options/command.h"
 #include "launch/conclusion.h"
 #include "launch/job/job.h"

@@ -1,6 +1,6 @@
 #include "cli/commands/source_request.h"
 
-#include "cli/messages.h"
+#include "cli/console/messages.h"
 
 #include <limits.h>
 #include <sys/stat.h>

@@ -2,7 +2,7 @@
 
 #include "analysis/listings/emptiness.h"
 #include "base/text.h"
-#include "cli/terminal.h"
+#include "cli/console/terminal.h"
 #include "pack/open.h"
 #include "views/layout/prose.h"
 

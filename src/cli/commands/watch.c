@@ -2,7 +2,7 @@
 
 #include "base/quantity.h"
 #include "base/text.h"
-#include "cli/terminal.h"
+#include "cli/console/terminal.h"
 #include "model/interval.h"
 #include "pack/open.h"
 #include "views/layout/prose.h"

@@ -2,7 +2,7 @@
 #ifndef NESTPROF_CLI_OPTIONS_COMMAND_H
 #define NESTPROF_CLI_OPTIONS_COMMAND_H
 
-#include "cli/messages.h"
+#include "cli/console/messages.h"
 #include "cli/options/options.h"
 
 struct command {

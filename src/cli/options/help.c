@@ -1,5 +1,5 @@
+#include "cli/console/terminal.h"
 #include "cli/options/command.h"
-#include "cli/terminal.h"
 #include "views/layout/prose.h"
 
 #include <string.h>

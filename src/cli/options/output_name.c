@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "cli/messages.h"
+#include "cli/console/messages.h"
 
 #include <string.h>
 #include <strings.h>

@@ -1,6 +1,6 @@
 #include "formats/gprof/rows.h"
 
-#include "formats/words.h"
+#include "base/words.h"
 
 #include <math.h>
 

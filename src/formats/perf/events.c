@@ -1,7 +1,7 @@
 #include "formats/perf/events.h"
 
 #include "base/text.h"
-#include "formats/words.h"
+#include "base/words.h"
 
 enum {
     MOST_LISTED = 8

@@ -1,6 +1,6 @@
 #include "formats/perf/report_lines.h"
 
-#include "formats/words.h"
+#include "base/words.h"
 
 #include <stdlib.h>
 

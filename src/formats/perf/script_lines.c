@@ -1,6 +1,6 @@
 #include "formats/perf/script_lines.h"
 
-#include "formats/words.h"
+#include "base/words.h"
 
 // perf pads its numbers, and where no time stands between them only the widths tell them apart.
 enum {

@@ -1,8 +1,8 @@
 #include "formats/perf/stat_lines.h"
 
 #include "base/text.h"
+#include "base/words.h"
 #include "formats/csv_line.h"
-#include "formats/words.h"
 
 #include <math.h>
 

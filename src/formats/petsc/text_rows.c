@@ -1,6 +1,6 @@
 #include "formats/petsc/text_rows.h"
 
-#include "formats/words.h"
+#include "base/words.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "launch/job/job.h"
 
+#include "base/notice.h"
 #include "base/planted.h"
 #include "base/text.h"
-#include "cli/messages.h"
 #include "launch/job/attendance.h"
 #include "rundir/rundir.h"
 
@@ -223,7 +223,7 @@ void job_say_once(const struct job_place *place, const char *message) {
                              job_hash(place->key, message));
     bool first = mkdir(mark, S_IRWXU) == 0;
     if (first || errno != EEXIST)
-        say("%s", message);
+        notice("%s", message);
     // Every rank stays: the first to leave may have the job killed before the message is out.
     usleep((first ? CHORUS_MS : 2 * CHORUS_MS) * 1000);
     if (first)

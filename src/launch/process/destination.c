@@ -1,10 +1,11 @@
 #include "launch/process/destination.h"
 
 #include "base/input_file.h"
+#include "base/notice.h"
 #include "base/planted.h"
 #include "base/text.h"
-#include "cli/messages.h"
 #include "formats/nprof/nprof.h"
+#include "pack/packing.h"
 #include "rundir/files/liveness.h"
 #include "rundir/rundir.h"
 
@@ -63,24 +64,12 @@ static bool claim_numbered(struct destination *destination, const char *name, un
     }
 }
 
-char *destination_name_aside(const char *file, const char *suffix) {
-    for (unsigned number = 1;; number++) {
-        char *profile = format_text("%s.old%u", file, number),
-             *directory = format_text("%s.d", profile);
-        bool taken = exists(profile) || exists(directory);
-        free(directory);
-        free(profile);
-        if (!taken)
-            return format_text("%s.old%u%s", file, number, suffix);
-    }
-}
-
 static bool move_aside(struct destination *destination, struct error *error) {
-    char *aside = destination_name_aside(destination->file, ".d");
+    char *aside = name_aside(destination->file, ".d");
     bool moved = rename(destination->directory, aside) == 0;
     bool gone = moved || errno == ENOENT || cannot_write(destination, errno, error);
     if (moved)
-        say("%s held an earlier run's data, which is now in %s", destination->directory, aside);
+        notice("%s held an earlier run's data, which is now in %s", destination->directory, aside);
     free(aside);
     return gone;
 }
@@ -145,8 +134,8 @@ static bool claim_beside(struct destination *destination, struct error *error) {
     char *stem = copy_bytes(output, usual ? (size_t)(suffix - output) : strlen(output));
     bool claimed = claim_numbered(destination, stem, 1, error);
     if (claimed)
-        say("another run is still recording to %s, so this one goes to %s", output,
-            destination->file);
+        notice("another run is still recording to %s, so this one goes to %s", output,
+               destination->file);
     free(stem);
     free(output);
     return claimed;

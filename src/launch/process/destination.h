@@ -19,10 +19,6 @@ bool destination_claim(struct destination *destination, const char *output, cons
 // Removes the run directory so that a kill leaves all of it under its name, or none.
 bool destination_remove_directory(const struct destination *destination, struct error *error);
 
-// FILE.oldN and `suffix`, where N is in use neither by a profile nor by a run directory. The caller
-// frees it.
-char *destination_name_aside(const char *file, const char *suffix);
-
 void destination_free(struct destination *destination);
 
 #endif

@@ -1,6 +1,7 @@
 #include "launch/process/preload.h"
 
 #include "base/hash.h"
+#include "base/installation.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -61,22 +62,8 @@ static char *loadable_name(const char *directory, struct error *error) {
     return NULL;
 }
 
-// Where the library would be in the tree that holds this executable. The caller frees it.
-static char *path_of_library(const char *name) {
-    char *executable = realpath("/proc/self/exe", NULL);
-    char *library = executable ? format_text("%s/../lib/%s", dirname(executable), name) : NULL;
-    free(executable);
-    return library;
-}
-
-char *installed_library(const char *name) {
-    char *library = path_of_library(name), *found = library ? realpath(library, NULL) : NULL;
-    free(library);
-    return found;
-}
-
 static char *library_directory(const char *name, struct error *error) {
-    char *library = path_of_library(name), *directory = NULL;
+    char *library = library_place(name), *directory = NULL;
     if (!library)
         error_set(error, "cannot find my own executable: /proc/self/exe: %s", strerror(errno));
     else if (access(library, R_OK) != 0 || !(directory = realpath(dirname(library), NULL)))

@@ -8,9 +8,6 @@
 // The caller frees it; NULL on failure.
 char *preload_find(const char *name, struct error *error);
 
-// The plain path of an optional library, which the caller frees; NULL if it is not there.
-char *installed_library(const char *name);
-
 // Puts the libraries in this process's LD_PRELOAD, after what the user put there and in place of
 // those of an enclosing run.
 void preload_add(const char *libraries);

@@ -1,7 +1,7 @@
 #include "launch/tools/tool.h"
 
 #include "base/text.h"
-#include "cli/messages.h"
+#include "cli/console/messages.h"
 #include "launch/process/hardware.h"
 #include "launch/process/preload.h"
 #include "launch/process/program.h"

@@ -1,8 +1,9 @@
 #include "launch/tools/tool_run.h"
 
+#include "base/notice.h"
 #include "base/text.h"
 #include "cli/commands/report.h"
-#include "cli/messages.h"
+#include "cli/console/messages.h"
 #include "formats/nprof/nprof.h"
 #include "launch/job/attendance.h"
 #include "launch/job/job.h"
@@ -113,9 +114,9 @@ static int prepare(struct tool_run *run, struct error *error) {
         return EXIT_BAD_INPUT;
     if (!run->launcher && !run->in_job && !run->outer_directory &&
         mpi_command_in_script(run->program))
-        say("%s seems to start an MPI job, and --with cannot find ranks through a script. Put "
-            "`nestprof run --with %s` on its mpirun line",
-            name, tool_name(run->tool));
+        notice("%s seems to start an MPI job, and --with cannot find ranks through a script. Put "
+               "`nestprof run --with %s` on its mpirun line",
+               name, tool_name(run->tool));
     return 0;
 }
 
@@ -143,7 +144,7 @@ static void name_kept_files(enum tool tool, const struct words *kept) {
     if (kept->list.count > MOST_FILES_NAMED)
         buffer_printf(&names, " and %zu more", kept->list.count - MOST_FILES_NAMED);
     if (kept->list.count)
-        say("%s's own output is in %s", tool_name(tool), buffer_text(&names));
+        notice("%s's own output is in %s", tool_name(tool), buffer_text(&names));
     buffer_free(&names);
 }
 
@@ -155,7 +156,7 @@ static void publish(const struct tool_run *run, struct profile *profile) {
     if (valid)
         summarise(profile);
     if (!valid || !nprof_write(profile, run->destination.file, &error))
-        say("no profile was written: %s", error.message);
+        notice("no profile was written: %s", error.message);
     else if (!option_given(run->arguments, "quiet"))
         print_report(profile, run->destination.file, stderr);
 }
@@ -167,15 +168,15 @@ static void pack(const struct tool_run *run, bool all_came) {
     if (harvest.profile)
         publish(run, harvest.profile);
     else
-        say("no profile was written: %s", error.message);
+        notice("no profile was written: %s", error.message);
     if (!harvest.profile || !option_given(run->arguments, "quiet"))
         name_kept_files(run->tool, &harvest.kept);
     if (run->in_job && all_came)
         attendance_remove(directory, &run->place);
     if (harvest.unfinished || !all_came)
-        say("not every rank has ended; the files of the others stay in %s", directory);
+        notice("not every rank has ended; the files of the others stay in %s", directory);
     else if (!rundir_remove(directory, &error))
-        say("%s stays: %s", directory, error.message);
+        notice("%s stays: %s", directory, error.message);
     profile_free(harvest.profile);
     words_free(&harvest.kept);
 }
@@ -186,7 +187,7 @@ static void conclude(struct tool_run *run) {
     child_outcome_record(&run->outcome, &run->record);
     run->record.job_size = run->place.size > 0 ? (uint64_t)run->place.size : 0;
     if (run->folder && !launch_record_write(&run->record, run->folder, &error))
-        say("%s", error.message);
+        notice("%s", error.message);
     if (run->outer_directory || run->place.rank != 0)
         return;
     pack(run, !run->in_job || job_await_tools(&run->place, run->destination.directory,
@@ -219,7 +220,7 @@ int tool_run(const struct arguments *arguments) {
     if (failure && (run.in_job || run.outer_directory))
         job_say_once(&run.place, error.message);
     else if (failure)
-        say("%s", error.message);
+        notice("%s", error.message);
     else
         conclude(&run);
     destination_free(&run.destination);

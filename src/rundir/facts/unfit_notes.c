@@ -1,7 +1,7 @@
 #include "rundir/facts/unfit_notes.h"
 
 #include "base/text.h"
-#include "formats/words.h"
+#include "base/words.h"
 #include "layout/unfit.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "rundir/files/inventory.h"
 
 #include "base/hash.h"
-#include "formats/words.h"
+#include "base/words.h"
 #include "layout/process_identity.h"
 #include "layout/run.h"
 #include "layout/unfit.h"

@@ -1,7 +1,7 @@
 #include "rundir/files/liveness.h"
 
 #include "base/text.h"
-#include "formats/words.h"
+#include "base/words.h"
 #include "layout/process_identity.h"
 
 #include <ctype.h>

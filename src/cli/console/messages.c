@@ -1,4 +1,4 @@
-#include "cli/messages.h"
+#include "cli/console/messages.h"
 
 #include "base/text.h"
 
@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-__attribute__((format(printf, 1, 0))) static void say_list(const char *format, va_list arguments) {
+void say_list(const char *format, va_list arguments) {
     char message[8192];
     vsnprintf(message, sizeof message, format, arguments);
     char *printable = text_printable(message);

@@ -1,6 +1,6 @@
 // Finds out what a stream can show.
-#ifndef NESTPROF_CLI_TERMINAL_H
-#define NESTPROF_CLI_TERMINAL_H
+#ifndef NESTPROF_CLI_CONSOLE_TERMINAL_H
+#define NESTPROF_CLI_CONSOLE_TERMINAL_H
 
 #include "views/layout/output.h"
 

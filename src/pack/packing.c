@@ -1,10 +1,10 @@
-#include "cli/packing.h"
+#include "pack/packing.h"
 
-#include "cli/messages.h"
+#include "base/notice.h"
 #include "formats/nprof/nprof.h"
-#include "launch/process/destination.h"
 #include "model/batches.h"
 #include "pack/summarise.h"
+#include "pack/team_fork.h"
 #include "rundir/rundir.h"
 
 #include <errno.h>
@@ -27,6 +27,19 @@ struct team *team_of_cores(const char *directory) {
     if (sched_getaffinity(0, sizeof cores, &cores) == 0 && (size_t)CPU_COUNT(&cores) < size)
         size = (size_t)CPU_COUNT(&cores);
     return team_fork(size < MOST_MEMBERS ? (uint32_t)size : MOST_MEMBERS);
+}
+
+char *name_aside(const char *file, const char *suffix) {
+    for (unsigned number = 1;; number++) {
+        struct stat status;
+        char *profile = format_text("%s.old%u", file, number),
+             *directory = format_text("%s.d", profile);
+        bool taken = !lstat(profile, &status) || !lstat(directory, &status);
+        free(directory);
+        free(profile);
+        if (!taken)
+            return format_text("%s.old%u%s", file, number, suffix);
+    }
 }
 
 static bool same_fact(const struct profile *one, const struct profile *other, const char *key) {
@@ -55,13 +68,13 @@ static bool write_keeping_earlier(const struct profile *profile, const char *pat
                                   struct error *error) {
     if ((profile->complete && !failed) || !holds_another_run(path, profile))
         return nprof_write(profile, path, error);
-    char *aside = destination_name_aside(path, "");
+    char *aside = name_aside(path, "");
     // A link leaves no moment without the file, but not every filesystem has them.
     bool linked = link(path, aside) == 0, kept = linked || rename(path, aside) == 0;
     bool written = kept ? nprof_write(profile, path, error)
                         : fail(error, "cannot keep the earlier %s: %s", path, strerror(errno));
     if (written)
-        say("this run did not end well, so the earlier %s is kept as %s", path, aside);
+        notice("this run did not end well, so the earlier %s is kept as %s", path, aside);
     else if (linked)
         unlink(aside);
     else if (kept)

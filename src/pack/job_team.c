@@ -1,13 +1,13 @@
-#include "cli/job_team.h"
+#include "pack/job_team.h"
 
 #include "base/input_file.h"
+#include "base/installation.h"
+#include "base/notice.h"
 #include "base/progress.h"
 #include "base/text.h"
 #include "base/vector.h"
-#include "cli/messages.h"
-#include "cli/mpi_team/mpi_team.h"
-#include "launch/process/preload.h"
 #include "layout/job_environment.h"
+#include "pack/mpi_team/mpi_team.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -135,7 +135,7 @@ struct job_part join_job_team(const char *directory, const char *output) {
     if ((part.team = start_mpi(&place, &error)))
         part.role = ROLE_MEMBER;
     else if (comes_first(&place, directory, output, &part.mark))
-        say("%s, so the job's first process does all the work", error.message);
+        notice("%s, so the job's first process does all the work", error.message);
     else
         part.role = ROLE_IDLE;
     return part;

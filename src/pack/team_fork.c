@@ -1,6 +1,6 @@
-// A team of this process and its forks, joined by socket pairs.
+#include "pack/team_fork.h"
+
 #include "base/progress.h"
-#include "base/team.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -1,7 +1,7 @@
-#include "cli/progress.h"
+#include "cli/console/progress.h"
 
 #include "base/quantity.h"
-#include "cli/terminal.h"
+#include "cli/console/terminal.h"
 
 #include <time.h>
 

@@ -1,6 +1,6 @@
 // The team for a command that a launcher such as mpirun has started several times.
-#ifndef NESTPROF_CLI_JOB_TEAM_H
-#define NESTPROF_CLI_JOB_TEAM_H
+#ifndef NESTPROF_PACK_JOB_TEAM_H
+#define NESTPROF_PACK_JOB_TEAM_H
 
 #include "base/team.h"
 

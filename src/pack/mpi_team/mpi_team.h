@@ -1,7 +1,7 @@
 // The module that makes a team of an MPI job's processes. It alone links with MPI, so that nestprof
 // runs where there is none.
-#ifndef NESTPROF_CLI_MPI_TEAM_MPI_TEAM_H
-#define NESTPROF_CLI_MPI_TEAM_MPI_TEAM_H
+#ifndef NESTPROF_PACK_MPI_TEAM_MPI_TEAM_H
+#define NESTPROF_PACK_MPI_TEAM_MPI_TEAM_H
 
 #include "base/team.h"
 

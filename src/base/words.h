@@ -1,6 +1,6 @@
 // Small steps through a line of text. Each `take` moves past what it took, and only on success.
-#ifndef NESTPROF_FORMATS_WORDS_H
-#define NESTPROF_FORMATS_WORDS_H
+#ifndef NESTPROF_BASE_WORDS_H
+#define NESTPROF_BASE_WORDS_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,4 +1,4 @@
-#include "cli/mpi_team/mpi_team.h"
+#include "pack/mpi_team/mpi_team.h"
 
 #include <mpi.h>
 

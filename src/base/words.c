@@ -1,4 +1,4 @@
-#include "formats/words.h"
+#include "base/words.h"
 
 #include <math.h>
 #include <stdlib.h>
