@@ -1,6 +1,6 @@
 # Writes run directories of any size through the runtime's own arena code.
 set(runtime ${PROJECT_SOURCE_DIR}/src/runtime)
-set(arena_sources arena.c descriptors.c kernel.c lock.c modules.c pool.c stack_tree.c)
+set(arena_sources arena.c descriptors.c helper_time.c kernel.c lock.c modules.c pool.c stack_tree.c)
 list(TRANSFORM arena_sources PREPEND ${runtime}/core/)
 add_executable(generate_run code.c job.c main.c rank.c ${arena_sources})
 target_include_directories(generate_run PRIVATE ${runtime}/arch/${CMAKE_SYSTEM_PROCESSOR})

@@ -5,8 +5,8 @@ if(NOT IS_DIRECTORY ${arch})
 endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/(arch/[^/]+|archive)/[^/]+$")
-file(GLOB arch_sources CONFIGURE_DEPENDS ${arch}/*.c)
+list(FILTER sources EXCLUDE REGEX "/(arch/[^/]+(/unwind)?|archive)/[^/]+$")
+file(GLOB_RECURSE arch_sources CONFIGURE_DEPENDS ${arch}/*.c)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
 add_library(nestprof_runtime SHARED ${sources} ${arch_sources})
@@ -20,7 +20,8 @@ target_compile_options(nestprof_runtime PRIVATE
 # The archive is made from these objects, with tools that need plain code and data in them.
 target_compile_options(nestprof_runtime PRIVATE -fno-lto -fno-common)
 # The handler must open protection keys before it reads anything of the thread's, even a canary.
-set_source_files_properties(signal_action.c PROPERTIES COMPILE_OPTIONS -fno-stack-protector)
+set_source_files_properties(signals/signal_action.c PROPERTIES
+  COMPILE_OPTIONS -fno-stack-protector)
 # In a short command, page faults are most of what we cost.
 if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   target_compile_options(nestprof_runtime PRIVATE -Wno-unused-command-line-argument

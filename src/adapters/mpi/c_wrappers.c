@@ -5,7 +5,7 @@
     static int symbol(PARAMETERS_##count) {                                                        \
         __attribute__((unused)) struct call call = {binding, false,                                \
                                                     (word[(count) + 1]){ARGUMENTS_##count}};       \
-        struct mpi_timer *timer = BEGIN(Name);                                                     \
+        struct library_call *timer = BEGIN(Name);                                                  \
         if (recording_is_possible)                                                                 \
             (before);                                                                              \
         int error = NEXT(symbol)(ARGUMENTS_##count);                                               \

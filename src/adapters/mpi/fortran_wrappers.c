@@ -15,7 +15,7 @@ INLINE int *error_code(word *ierror, int *spare) {
     static void symbol(PARAMETERS_##count) {                                                       \
         int spare[2] = {0}; /* room for an 8-byte integer */                                       \
         int *error = error_code(&a##ierror, spare);                                                \
-        struct mpi_timer *timer = BEGIN(Name);                                                     \
+        struct library_call *timer = BEGIN(Name);                                                  \
         __attribute__((unused)) struct call call = {                                               \
             binding, library_takes_wide_integers(NEXT(symbol)), (word[]){ARGUMENTS_##count}};      \
         if (recording_is_possible)                                                                 \

@@ -1,6 +1,6 @@
 #include "adapters/mpi/requests.h"
 
-#include "runtime/timers/mpi.h"
+#include "runtime/api/fast_path.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -48,7 +48,7 @@ void request_remember(word request, struct traffic traffic) {
     }
     pthread_mutex_unlock(&writing);
     if (!entry)
-        nestprof_private_mpi_no_room();
+        nestprof_private_no_room();
 }
 
 void request_forget(word request) {

@@ -18,7 +18,7 @@
 
 // A row's line in the table tells its function from the others.
 #define BEGIN(Name)                                                                                \
-    recording_begin(mpi_key_of(__LINE__, (uintptr_t)__builtin_return_address(0)),                  \
+    recording_begin(library_call_key(__LINE__, (uintptr_t)__builtin_return_address(0)),            \
                     (uintptr_t)__builtin_dwarf_cfa(), "MPI_" #Name)
 
 INLINE void forget_request(struct call call) {

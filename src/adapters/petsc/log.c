@@ -3,7 +3,7 @@
 #include "adapters/petsc/library.h"
 #include "nestprof.h"
 #include "quiet_math.h"
-#include "runtime/timers/continued_call.h"
+#include "runtime/api/fast_path.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 // What the archive's copy of the runtime has in place of real.c and interpose/.
 #include "runtime/archive/api.h"
-#include "runtime/core/process.h"
 #include "runtime/core/real.h"
+#include "runtime/life/process.h"
 
 #include <pthread.h>
 #include <signal.h>

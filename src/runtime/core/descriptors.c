@@ -1,6 +1,7 @@
 #include "runtime/core/descriptors.h"
 
 #include "runtime/core/arena.h"
+#include "runtime/core/helper_time.h"
 #include "runtime/core/kernel.h"
 
 #include <linux/futex.h>
@@ -26,19 +27,13 @@ struct errand {
     void *argument;
 };
 
-static uint64_t errands_cpu_ns;
-
-uint64_t descriptors_take_cpu_ns(void) {
-    return __atomic_exchange_n(&errands_cpu_ns, 0, __ATOMIC_RELAXED);
-}
-
 static int run_errand(void *state) {
     const struct errand *errand = state;
     // An empty table where the kernel can make one, else a copy.
     if (syscall(SYS_close_range, 0, ~0U, RANGE_UNSHARE) != 0)
         syscall(SYS_unshare, CLONE_FILES);
     errand->work(errand->argument);
-    __atomic_fetch_add(&errands_cpu_ns, kernel_clock(CLOCK_THREAD_CPUTIME_ID), __ATOMIC_RELAXED);
+    helper_time_add(kernel_clock(CLOCK_THREAD_CPUTIME_ID));
     return 0;
 }
 

@@ -3,14 +3,9 @@
 #ifndef NESTPROF_RUNTIME_CORE_DESCRIPTORS_H
 #define NESTPROF_RUNTIME_CORE_DESCRIPTORS_H
 
-#include <stdint.h>
-
 // Calls `work`, which must close what it opens, and waits for it. Where the program has threads, it
 // runs in a thread with a table of its own, sharing the caller's thread-local variables: it should
 // do little but system calls. Signal safe.
 void descriptors_use(void (*work)(void *), void *argument);
-
-// The CPU time of those threads since this was last asked.
-uint64_t descriptors_take_cpu_ns(void);
 
 #endif

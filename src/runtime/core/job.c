@@ -2,12 +2,9 @@
 
 #include "layout/job_environment.h"
 #include "runtime/core/arena.h"
-#include "runtime/core/identity.h"
 #include "runtime/core/lock.h"
-#include "runtime/core/process.h"
 #include "runtime/core/real.h"
 #include "runtime/core/settings.h"
-#include "runtime/sources/cpu/sampler.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -84,75 +81,17 @@ void job_describe(struct arena_header *header) {
     header->flags |= (in_launcher ? ARENA_LAUNCHER : 0) | (spawned ? ARENA_SPAWNED : 0);
 }
 
-static void save(void) {
-    signal_bits mask = kernel_mask(SIG_BLOCK, ~(signal_bits)0);
-    arena_save();
-    kernel_mask(SIG_SETMASK, mask);
-}
-
-void job_mpi_began(int rank, int size) {
-    if (!process_is_recorded() || arena->mpi_began_ns)
-        return;
-    int saved_errno = errno;
-    host_cores = host_cores ? host_cores : count_cores();
-    signal_bits mask = lock_enter();
-    identity_record_command();
+void job_set_place(int rank, int size) {
     // Tasks that each start an MPI of their own, as under `srun --mpi=none`, keep their numbers.
     if (size > 1 || (place.rank <= 0 && place.size <= 1)) {
         place.rank = rank;
         place.size = size;
     }
+    host_cores = host_cores ? host_cores : count_cores();
+    signal_bits mask = lock_enter();
     LIVE_SET(arena->job_size, place.size);
     LIVE_SET(arena->rank, place.rank);
     LIVE_SET(arena->host_cores, host_cores);
     record_affinity();
-    LIVE_SET(arena->mpi_began_ns, kernel_clock(CLOCK_MONOTONIC));
     lock_leave(mask);
-    save();
-    errno = saved_errno;
-}
-
-// Needs the lock.
-static void end_pause(uint64_t now) {
-    uint64_t since = arena->paused_since_ns;
-    LIVE_SET(arena->paused_since_ns, 0);
-    if (since)
-        LIVE_ADD(arena->paused_ns, now - since);
-}
-
-void job_mpi_ending(void) {
-    if (!process_is_recorded() || arena->mpi_ending_ns)
-        return;
-    signal_bits mask = lock_enter();
-    uint64_t now = kernel_clock(CLOCK_MONOTONIC);
-    end_pause(now);
-    LIVE_SET(arena->mpi_ending_ns, now);
-    lock_leave(mask);
-}
-
-void job_mpi_paused(bool paused) {
-    if (!process_is_recorded())
-        return;
-    int saved_errno = errno;
-    sampler_set_paused(paused);
-    signal_bits mask = lock_enter();
-    uint64_t now = kernel_clock(CLOCK_MONOTONIC);
-    end_pause(now);
-    if (paused && arena->mpi_began_ns && !arena->mpi_ending_ns)
-        LIVE_SET(arena->paused_since_ns, now);
-    lock_leave(mask);
-    errno = saved_errno;
-}
-
-void job_mpi_aborting(int code) {
-    if (!process_is_recorded())
-        return;
-    int saved_errno = errno;
-    signal_bits mask = lock_enter();
-    LIVE_SET(arena->abort_code, code);
-    LIVE_SET(arena->flags, arena->flags | ARENA_ABORTED);
-    lock_leave(mask);
-    // The launcher may kill us at any moment now. If MPI exits instead, that ends the record anew.
-    process_finish(ARENA_EXITED, code & 0xff);
-    errno = saved_errno;
 }

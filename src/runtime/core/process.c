@@ -1,54 +1,28 @@
 #include "runtime/core/process.h"
 
-#include "layout/run.h"
-#include "nestprof.h"
 #include "runtime/core/arena.h"
-#include "runtime/core/descriptors.h"
 #include "runtime/core/identity.h"
-#include "runtime/core/job.h"
 #include "runtime/core/lock.h"
-#include "runtime/core/modules.h"
-#include "runtime/core/own_calls.h"
-#include "runtime/core/own_run.h"
-#include "runtime/core/pool.h"
-#include "runtime/core/quiet_threads.h"
-#include "runtime/core/real.h"
 #include "runtime/core/settings.h"
-#include "runtime/core/sole_copy.h"
-#include "runtime/signals/fatal_signals.h"
-#include "runtime/signals/signal_action.h"
-#include "runtime/signals/signal_stack.h"
-#include "runtime/sources/cpu/sampler.h"
-#include "runtime/timers/clock.h"
-#include "runtime/timers/lifecycle.h"
+#include "runtime/core/timer_clock.h"
 
-#include <errno.h>
-#include <pthread.h>
+#pragma GCC visibility push(default)
+#include "nestprof.h"
+#pragma GCC visibility pop
+
 #include <stdatomic.h>
-#include <stdlib.h>
-#include <sys/resource.h>
 
 #define HEARTBEAT_INTERVAL (100 * MILLISECOND)
 #define HEARTBEATS_PER_MEMORY_READING 10 // a reading can cost as much as several samples
 
-static bool in_run;
-static pid_t recorded_pid;
+struct process this_process;
+int nestprof_may_record = 1;
 static _Atomic uint64_t next_heartbeat_ns, heartbeats;
-
-static bool knows_modules;
-
-bool process_knows_modules(void) {
-    return knows_modules;
-}
-
-bool process_is_in_run(void) {
-    return in_run;
-}
 
 bool process_is_recorded(void) {
     // A bare clone into a new container can have its parent's pid, but never its arena.
-    return recorded_pid && recorded_pid == kernel_pid() &&
-           (recorded_pid != 1 || kernel_can_read(arena, sizeof arena->magic));
+    return this_process.recorded_pid && this_process.recorded_pid == kernel_pid() &&
+           (this_process.recorded_pid != 1 || kernel_can_read(arena, sizeof arena->magic));
 }
 
 uint64_t process_cpu_ns(void) {
@@ -56,8 +30,7 @@ uint64_t process_cpu_ns(void) {
     return total > settings.cpu_spent_ns ? total - settings.cpu_spent_ns : 0;
 }
 
-// Needs the lock. `peak_rss` is 0 when it was not measured.
-static void update_figures(uint64_t now, uint64_t peak_rss) {
+void process_update_figures(uint64_t now, uint64_t peak_rss) {
     LIVE_SET(arena->cpu_ns, process_cpu_ns());
     if (peak_rss > arena->peak_rss)
         LIVE_SET(arena->peak_rss, peak_rss);
@@ -77,164 +50,12 @@ void process_heartbeat(void) {
     uint64_t peak_rss = measure_memory ? identity_peak_rss() : 0;
     lock_acquire();
     identity_record_command();
-    update_figures(now, peak_rss);
+    process_update_figures(now, peak_rss);
     lock_release();
     arena_save_if_due(now);
 }
 
-static void record_usage(void) {
-    struct rusage usage;
-    if (getrusage(RUSAGE_SELF, &usage) != 0)
-        return;
-    LIVE_SET(arena->context_switches, (uint64_t)(usage.ru_nvcsw + usage.ru_nivcsw));
-    LIVE_SET(arena->page_faults, (uint64_t)(usage.ru_minflt + usage.ru_majflt));
-}
-
-uint64_t process_finish(enum arena_ending ending, int code) {
-    if (!process_is_recorded())
-        return 0;
-    signal_bits mask = kernel_mask(SIG_BLOCK, ~(signal_bits)0);
-    sampler_close();
-    uint64_t now = kernel_clock(CLOCK_MONOTONIC);
-    uint64_t peak_rss = identity_peak_rss();
-    lock_acquire();
-    update_figures(now, peak_rss);
-    record_usage();
-    LIVE_SET(arena->end_ns, now);
-    LIVE_SET(arena->end_code, code);
-    LIVE_SET(arena->ending, ending);
-    lock_release();
-    arena_save();
-    kernel_mask(SIG_SETMASK, mask);
-    return settings.cpu_spent_ns + arena->cpu_ns;
-}
-
-void process_carry_on(void) {
-    if (!process_is_recorded() || arena->ending == ARENA_RUNNING)
-        return;
-    signal_bits mask = kernel_mask(SIG_BLOCK, ~(signal_bits)0);
-    lock_acquire();
-    LIVE_SET(arena->ending, ARENA_RUNNING);
-    LIVE_SET(arena->end_ns, 0);
-    lock_release();
-    sampler_reopen();
-    arena_save();
-    kernel_mask(SIG_SETMASK, mask);
-}
-
-void process_withdraw(void) {
-    if (!process_is_recorded())
-        return;
-    timers_withdraw();
-    sampler_stop_ticks();
-    signal_action_remove();
-    quiet_threads_await();
-    signal_bits mask = lock_enter();
-    LIVE_SET(arena->flags, arena->flags | ARENA_WITHDRAWN);
-    lock_leave(mask);
-    process_finish(ARENA_EXITED, ARENA_UNSET);
-    signal_mask_enforce();
-    fatal_signals_stop();
-    if (this_thread)
-        signal_stack_remove(this_thread);
-    recorded_pid = nestprof_may_record = 0;
-    in_run = knows_modules = false;
-    // The restriction outlasts an exec.
-    unsetenv(RUN_ENV_ID);
-}
-
-static void finish_at_exit(int status, void *unused) {
-    (void)unused;
-    if (process_is_recorded())
-        timers_end_process();
-    process_finish(ARENA_EXITED, status & 0xff);
-}
-
-static void finish_at_quick_exit(void) {
-    process_finish(ARENA_EXITED, ARENA_UNSET);
-}
-
-// Needs every signal blocked.
-static void begin_image(uint32_t flags, bool (*start_threads)(void)) {
-    struct arena_header header = identity_header(flags);
-    recorded_pid = 0;
-    if (!arena_open(&header))
-        return;
-    identity_start();
-    sampler_start();
-    if (!start_threads())
-        return;
-    recorded_pid = header.pid;
-    if (!job_in_launcher())
-        fatal_signals_start(arena->flags & ARENA_SNAPSHOT);
-    arena_save();
-}
-
-static void prepare_for_fork(void) {
-    if (!in_run)
-        return;
-    timers_before_fork();
-    if (!pool_count_fork() || !process_is_recorded() || arena->threads_started > 1 ||
-        (arena->flags & ARENA_SNAPSHOT))
-        return;
-    int saved_errno = errno;
-    signal_bits mask = kernel_mask(SIG_BLOCK, ~(signal_bits)0);
-    pool_restock(arena);
-    kernel_mask(SIG_SETMASK, mask);
-    errno = saved_errno;
-}
-
-static void restart_in_child(void) {
-    if (!in_run)
-        return;
-    int saved_errno = errno;
-    signal_bits mask = kernel_mask(SIG_BLOCK, ~(signal_bits)0);
+void process_after_fork(void) {
     settings.cpu_spent_ns = 0;
     next_heartbeat_ns = heartbeats = 0;
-    lock_after_fork();
-    modules_after_fork();
-    stack_tree_after_fork();
-    if (knows_modules)
-        unwind_after_fork();
-    begin_image(ARENA_FORKED, threads_restart_after_fork);
-    timers_after_fork();
-    kernel_mask(SIG_SETMASK, mask);
-    errno = saved_errno;
-}
-
-static void start_recording(void) {
-    in_run = true;
-    kernel_note_sandbox();
-    job_start();
-    unwind_wrap_file_use(descriptors_use);
-    knows_modules = real_is_interposed && !job_in_launcher() && unwind_init(own_calls_name_module);
-    settings.sample = settings.sample && knows_modules;
-    signal_bits mask = kernel_mask(SIG_BLOCK, ~(signal_bits)0);
-    begin_image(0, threads_start);
-    if (recorded_pid && settings.sample)
-        signal_action_install();
-    kernel_mask(SIG_SETMASK, mask);
-    if (!recorded_pid)
-        return;
-    signal_mask_adopt((struct signal_wish){0});
-    pthread_atfork(prepare_for_fork, NULL, restart_in_child);
-    // Unlike a destructor this gets the status, and runs after every library's destructors.
-    on_exit(finish_at_exit, NULL);
-    at_quick_exit(finish_at_quick_exit);
-}
-
-__attribute__((constructor)) void process_start(void) {
-    static atomic_bool started;
-    // A sanitizer may call us before libc has set up the environment.
-    if (started || !environ || atomic_exchange(&started, true))
-        return;
-    int saved_errno = errno;
-    real_resolve_all();
-    own_run_start();
-    if (settings_read() && sole_copy_claim())
-        start_recording();
-    if (real_is_interposed && !knows_modules)
-        unwind_init_lookup();
-    nestprof_may_record = recorded_pid != 0;
-    errno = saved_errno;
 }

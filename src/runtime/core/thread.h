@@ -1,11 +1,28 @@
-// The state of each thread, from its creation to its end. Ended threads' state is used again.
+// The state of each thread, which life/threads.h gives out and takes back.
 #ifndef NESTPROF_RUNTIME_CORE_THREAD_H
 #define NESTPROF_RUNTIME_CORE_THREAD_H
 
+#include "runtime/core/kernel.h"
 #include "runtime/core/stack_tree.h"
-#include "runtime/signals/signal_mask.h"
-#include "runtime/sources/cpu/ticker.h"
-#include "runtime/timers/origin.h"
+#include "runtime/core/ticker.h"
+
+// Whether the program wants SAMPLE_SIGNAL blocked.
+struct signal_wish {
+    bool blocked;
+    // What has been blocked along with it ever since. If one of these is found open, the mask was
+    // replaced where we could not see (by siglongjmp, or by Go's runtime) and the wish is void.
+    signal_bits companions;
+};
+
+// Where a thread came from, which is how its work finds the timer that started it. Zero for a
+// thread without a creator.
+struct thread_origin {
+    struct thread *creator;
+    uint32_t creator_order; // tells the creator from a later thread with the same state
+    struct timer *timer;    // open on the creator at the time, or NULL
+    uint64_t timer_started; // tells that call from later ones
+    bool pooled;            // known to wait for work
+};
 
 // What a new thread is to do, and what it inherits.
 struct thread_launch {
@@ -56,29 +73,6 @@ extern _Thread_local struct thread *this_thread;
 
 // Every state, running or not, linked by `next`. Needs the lock.
 extern struct thread *all_threads;
-
-// Adopt the calling thread as the first of a new arena. False when memory is short.
-bool threads_start(void);
-bool threads_restart_after_fork(void);
-
-// Of one copy of libc.
-struct key_calls {
-    int (*create)(pthread_key_t *key, void (*destructor)(void *));
-    int (*discard)(pthread_key_t key);
-};
-
-// Has another copy of libc tell us of its threads' ends. False if it cannot, or does already.
-bool threads_notice_ends_in(struct key_calls libc);
-
-// The creator takes a state (NULL when memory is short), and gives it back if creation fails.
-struct thread *thread_prepare(const struct thread_launch *launch);
-void thread_discard(struct thread *thread);
-
-// Waits until the thread whose launch has this flag is sampled.
-void thread_await(_Atomic uint32_t *begun);
-
-// The new thread calls this first. Its end is noticed however it comes.
-void thread_begin(struct thread *thread);
 
 // Copies the thread's present name to its record. Signal safe; needs the lock.
 void thread_update_name(const struct thread *thread);

@@ -2,10 +2,11 @@
 // A child of vfork comes here too, so nothing here uses the heap.
 #include "layout/run.h"
 #include "runtime/core/next_image.h"
-#include "runtime/core/process.h"
 #include "runtime/core/real.h"
 #include "runtime/core/string_builder.h"
+#include "runtime/life/process.h"
 #include "runtime/signals/signal_action.h"
+#include "runtime/signals/signal_mask.h"
 #include "runtime/sources/cpu/sampler.h"
 
 #include <alloca.h>
@@ -38,7 +39,7 @@ static char *finish_image(char *buffer, size_t capacity) {
 }
 
 static int exec(struct target target, char *const *arguments, char *const *variables) {
-    if (!process_is_in_run())
+    if (!this_process.in_run)
         return exec_really(target, arguments, variables);
     bool unfit = next_image_is_unfit(target), recorded = process_is_recorded();
     char buffer[sizeof RUN_ENV_CPU_SPENT + 48];

@@ -1,8 +1,8 @@
 // Stands in front of the ways out of a process that run no exit handlers.
 #include "runtime/core/lock.h"
-#include "runtime/core/process.h"
 #include "runtime/core/real.h"
-#include "runtime/timers/lifecycle.h"
+#include "runtime/life/process.h"
+#include "runtime/life/timers.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 // What the runtime must know of, or tell, the other libraries in the process.
 #include "runtime/core/kernel.h"
-#include "runtime/core/process.h"
 #include "runtime/core/real.h"
 #include "runtime/interpose/deep_binding.h"
 #include "runtime/interpose/namespaces.h"
+#include "runtime/life/process.h"
 #include "runtime/unwind/unwind.h"
 
 #include <dlfcn.h>
@@ -36,7 +36,7 @@ EXPORT void *dlmopen(Lmid_t namespace, const char *file, int mode) {
 }
 
 EXPORT int dlclose(void *handle) {
-    if (!process_knows_modules())
+    if (!this_process.knows_modules)
         return REAL(dlclose)(handle);
     unwind_before_unload();
     int result = REAL(dlclose)(handle);

@@ -1,9 +1,9 @@
 #include "runtime/interpose/namespaces.h"
 
 #include "runtime/core/process.h"
-#include "runtime/core/thread.h"
 #include "runtime/interpose/rebind.h"
 #include "runtime/interpose/threads.h"
+#include "runtime/life/threads.h"
 #include "runtime/unwind/unwind.h"
 
 #include <dlfcn.h>

@@ -1,9 +1,9 @@
 // Stands in front of the calls by which a program restricts itself. If it forbids what the runtime
 // needs, the recording ends first: afterwards, even ending it could kill the program.
 #include "runtime/core/kernel.h"
-#include "runtime/core/process.h"
 #include "runtime/core/real.h"
 #include "runtime/core/seccomp_filter.h"
+#include "runtime/life/process.h"
 
 #include <errno.h>
 #include <linux/seccomp.h>

@@ -1,8 +1,9 @@
 // Stands in front of libc's signal calls, so that the program and the sampler can share a signal.
 #include "runtime/core/real.h"
-#include "runtime/signals/fatal_signals.h"
+#include "runtime/life/fatal_signals.h"
+#include "runtime/life/signal_relay.h"
 #include "runtime/signals/signal_action.h"
-#include "runtime/signals/signal_relay.h"
+#include "runtime/signals/signal_mask.h"
 #include "runtime/signals/signal_send.h"
 #include "runtime/signals/signal_stack.h"
 #include "runtime/unwind/unwind.h"

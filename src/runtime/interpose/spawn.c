@@ -14,7 +14,7 @@ static int spawn(__typeof__(&posix_spawn) real, pid_t *pid, struct target target
                  const posix_spawn_file_actions_t *actions, const posix_spawnattr_t *attributes,
                  char *const *arguments, char *const *variables) {
     struct next_image next = {.variables = variables};
-    if (process_is_in_run())
+    if (this_process.in_run)
         next_image_prepare(&next, next_image_is_unfit(target), variables, NULL);
     bool enforced = signal_mask_enforce();
     int error = real(pid, target.path, actions, attributes, arguments, next.variables);
@@ -46,7 +46,7 @@ struct loan {
 
 static struct loan lend_environment(void) {
     struct loan loan = {.original = environ};
-    if (!process_is_in_run())
+    if (!this_process.in_run)
         return loan;
     bool unfit = next_image_is_unfit((struct target){.how = BY_PATH, .path = _PATH_BSHELL});
     if (!unfit && environment_is_complete(environ))

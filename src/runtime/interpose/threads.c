@@ -3,9 +3,11 @@
 
 #include "cpu.h"
 #include "runtime/core/arena.h"
-#include "runtime/core/process.h"
 #include "runtime/core/real.h"
-#include "runtime/core/thread.h"
+#include "runtime/life/process.h"
+#include "runtime/life/threads.h"
+#include "runtime/signals/signal_mask.h"
+#include "runtime/timers/anchor.h"
 
 #include <errno.h>
 

@@ -2,6 +2,7 @@
 #include "runtime/core/real.h"
 #include "runtime/core/settings.h"
 #include "runtime/signals/signal_action.h"
+#include "runtime/signals/signal_mask.h"
 #include "runtime/signals/signal_send.h"
 #include "runtime/sources/cpu/sampler.h"
 

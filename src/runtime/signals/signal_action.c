@@ -4,6 +4,7 @@
 #include "runtime/core/process.h"
 #include "runtime/core/real.h"
 #include "runtime/core/settings.h"
+#include "runtime/signals/signal_mask.h"
 #include "runtime/signals/signal_send.h"
 #include "runtime/signals/signal_stack.h"
 #include "runtime/sources/cpu/sampler.h"

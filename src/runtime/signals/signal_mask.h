@@ -3,17 +3,9 @@
 #ifndef NESTPROF_RUNTIME_SIGNALS_SIGNAL_MASK_H
 #define NESTPROF_RUNTIME_SIGNALS_SIGNAL_MASK_H
 
-#include "runtime/core/kernel.h"
+#include "runtime/core/thread.h"
 
 #include <ucontext.h>
-
-// Whether the program wants SAMPLE_SIGNAL blocked.
-struct signal_wish {
-    bool blocked;
-    // What has been blocked along with it ever since. If one of these is found open, the mask was
-    // replaced where we could not see (by siglongjmp, or by Go's runtime) and the wish is void.
-    signal_bits companions;
-};
 
 struct signal_wish signal_mask_wish(void);
 

@@ -1,7 +1,5 @@
 #include "runtime/timers/anchor.h"
 
-#include "runtime/core/thread.h"
-
 #include <errno.h>
 #include <sys/resource.h>
 
@@ -22,8 +20,8 @@ static struct timer *open_on(const struct thread *thread) {
     struct timer *open = tree ? __atomic_load_n(&tree->open, __ATOMIC_ACQUIRE) : NULL;
     if (open && open == &tree->last_resort)
         open = open->up;
-    // A thread does not work for the MPI call in which its creator waits.
-    if (open && timer_is_mpi(open))
+    // A thread does not work for the library call in which its creator waits.
+    if (open && timer_is_library_call(open))
         open = open->up;
     return open && !timer_is_base(open) ? open : NULL;
 }

@@ -7,8 +7,11 @@
 #ifndef NESTPROF_RUNTIME_TIMERS_ANCHOR_H
 #define NESTPROF_RUNTIME_TIMERS_ANCHOR_H
 
-#include "runtime/timers/origin.h"
+#include "runtime/core/thread.h"
 #include "runtime/timers/tree.h"
+
+// For a thread that the calling thread is about to create.
+struct thread_origin origin_here(void);
 
 // For the calling thread; NULL for none. `key` is the timer about to begin, or 0. Signal safe.
 struct timer *anchor_find(struct thread *thread, timer_key key);

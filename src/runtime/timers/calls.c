@@ -2,7 +2,7 @@
 
 #include "quiet_math.h"
 #include "runtime/core/thread.h"
-#include "runtime/timers/mpi.h"
+#include "runtime/timers/library_call.h"
 #include "runtime/timers/names.h"
 #include "runtime/timers/notes.h"
 
@@ -20,6 +20,15 @@ static bool has_valid_name(timer_key key) {
     if (id != NAME_MISSING)
         note_misuse(ARENA_MISUSE_BAD_HANDLE, 0, 0);
     return false;
+}
+
+void timer_tree_use_base(struct timer_tree *tree, struct timer *anchor) {
+    struct timer *base = timer_child(tree, anchor, timer_key_of(ARENA_TIMER_BASE, 0));
+    base = base ? base : &tree->spare_base;
+    // A worker must look for its anchor before each outermost timer.
+    base->opener = tree->thread->launch.origin.creator ? 0 : UINTPTR_MAX;
+    tree->guess = &base->first;
+    LIVE_SET(tree->open, base);
 }
 
 static void move_to_anchor(struct timer_tree *tree, timer_key key) {
@@ -55,17 +64,17 @@ static void note_function_left(struct timer *timer) {
     timer->left_at = timer_clock();
 }
 
-static __attribute__((noinline)) void begin_in_any_state(timer_key key, uintptr_t opener) {
-    struct timer_tree *tree = timer_tree_here();
-    if (!tree || !has_valid_name(key))
+void timer_begin_in(struct timer_tree *tree, timer_key key, uintptr_t opener) {
+    if (!has_valid_name(key))
         return;
     if (is_overflow(tree->open)) {
         tree->hidden_depth++;
         return;
     }
-    mpi_close_left_call(tree, opener);
+    library_call_close_if_left(tree, opener);
     struct timer *parent = timer_parent_for(tree, key);
-    bool from_above = opener > parent->opener && !timer_is_base(parent) && !timer_is_mpi(parent);
+    bool from_above =
+        opener > parent->opener && !timer_is_base(parent) && !timer_is_library_call(parent);
     if (from_above)
         note_function_left(parent);
     struct timer *timer = timer_child(tree, parent, key | (from_above ? KEY_FROM_ABOVE : 0));
@@ -73,19 +82,6 @@ static __attribute__((noinline)) void begin_in_any_state(timer_key key, uintptr_
         *tree->guess = timer;
     timer = timer ? timer : overflow_under(tree, parent);
     timer_open(tree, timer, opener, timer_clock());
-}
-
-void timer_begin_slowly(timer_key key, uintptr_t opener) {
-    struct timer_tree *tree = this_tree;
-    struct timer *parent = tree->open;
-    struct timer *timer =
-        parent && opener <= parent->opener ? *timer_slot(tree, parent, key) : NULL;
-    if (timer) {
-        *tree->guess = timer;
-        timer_open(tree, timer, opener, timer_clock());
-    } else {
-        begin_in_any_state(key, opener);
-    }
 }
 
 static uint32_t *pops_owed_in(struct timer_tree *tree, const struct timer *timer) {
@@ -99,8 +95,8 @@ static uint32_t *pops_owed_in(struct timer_tree *tree, const struct timer *timer
 static void cut_short(struct timer_tree *tree, enum arena_misuse_kind misuse, uint32_t by,
                       uint64_t now) {
     struct timer *timer = tree->open;
-    if (timer_is_mpi(timer)) {
-        mpi_close_left_call(tree, CALLER_STACK);
+    if (timer_is_library_call(timer)) {
+        library_call_close_if_left(tree, CALLER_STACK);
         if (tree->open == timer)
             timer_close(tree, timer, now);
         return;
@@ -139,11 +135,8 @@ static bool end_in_overflow(struct timer_tree *tree, uint64_t now) {
     return true;
 }
 
-void timer_end_slowly(timer_key key, uint64_t now) {
-    struct timer_tree *tree = timer_tree_here();
-    if (!tree || !has_valid_name(key))
-        return;
-    if (end_in_overflow(tree, now))
+void timer_end_in(struct timer_tree *tree, timer_key key, uint64_t now) {
+    if (!has_valid_name(key) || end_in_overflow(tree, now))
         return;
     struct timer *timer = tree->open;
     while (!timer_is_base(timer) && timer->key != key)
@@ -154,16 +147,9 @@ void timer_end_slowly(timer_key key, uint64_t now) {
         timer_end_through(tree, timer, now);
 }
 
-// A thread that is not recorded reads no clock: the program may have forbidden that.
-void timer_end_by_any_clock(timer_key key) {
-    if (this_tree->open || timer_tree_here())
-        timer_end_at(key, timer_clock());
-}
-
-void timer_pop_stage(void) {
-    struct timer_tree *tree = timer_tree_here();
-    uint64_t now = tree ? timer_clock() : 0;
-    if (!tree || end_in_overflow(tree, now))
+void timer_pop_stage(struct timer_tree *tree) {
+    uint64_t now = timer_clock();
+    if (end_in_overflow(tree, now))
         return;
     struct timer *stage = tree->open;
     while (!timer_is_base(stage) && stage->stored.kind != ARENA_TIMER_STAGE)
@@ -177,11 +163,8 @@ void timer_pop_stage(void) {
         timer_end_through(tree, stage, now);
 }
 
-void timer_add(uint32_t counter, double amount) {
-    struct timer_tree *tree = timer_tree_here();
-    if (!tree)
-        return;
-    mpi_close_left_call(tree, CALLER_STACK);
+void timer_add(struct timer_tree *tree, uint32_t counter, double amount) {
+    library_call_close_if_left(tree, CALLER_STACK);
     struct timer *timer = timer_parent_for(tree, 0);
     if (!quiet_is_within(amount, LARGEST_AMOUNT)) {
         note_misuse(ARENA_MISUSE_BAD_AMOUNT, counter ? counter : timer_name_id(timer), 0);
@@ -204,4 +187,14 @@ void timer_end_all(struct timer_tree *tree) {
     while (!timer_is_base(tree->open))
         cut_short(tree, ARENA_MISUSE_LEFT_OPEN, 0, now);
     tree->hidden_depth = tree->pops_owed[0] = 0;
+}
+
+arena_ref timers_path_of_sample(struct thread *thread) {
+    const struct timer *timer = this_tree->open;
+    // The handler may be on another stack, so its own stack pointer tells nothing.
+    if (timer && timer_is_library_call(timer) && !library_call_is_running(timer, 0))
+        timer = timer->up;
+    if (!timer || timer_is_base(timer))
+        timer = anchor_find(thread, 0);
+    return timer ? timer->ref : 0;
 }

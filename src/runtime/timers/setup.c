@@ -2,7 +2,7 @@
 
 #include "runtime/core/arena.h"
 #include "runtime/core/lock.h"
-#include "runtime/timers/clock.h"
+#include "runtime/core/timer_clock.h"
 
 #include <errno.h>
 

@@ -1,10 +1,10 @@
 #include "runtime/timers/snapshot_thread.h"
 
 #include "runtime/core/arena.h"
+#include "runtime/core/helper_time.h"
 #include "runtime/core/kernel.h"
 #include "runtime/core/process.h"
 #include "runtime/core/real.h"
-#include "runtime/sources/cpu/sampler.h"
 
 #include <linux/futex.h>
 #include <pthread.h>
@@ -30,7 +30,7 @@ static void *save_at_intervals(void *unused) {
             process_heartbeat();
             arena_save_if_due(now);
             uint64_t used_ns = kernel_clock(CLOCK_THREAD_CPUTIME_ID);
-            sampler_count_helper(used_ns - counted_ns);
+            helper_time_add(used_ns - counted_ns);
             counted_ns = used_ns;
             continue;
         }

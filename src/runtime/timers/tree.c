@@ -1,9 +1,9 @@
 #include "runtime/timers/tree.h"
 
 #include "runtime/core/thread.h"
+#include "runtime/core/timer_clock.h"
 #include "runtime/timers/anchor.h"
-#include "runtime/timers/clock.h"
-#include "runtime/timers/mpi.h"
+#include "runtime/timers/library_call.h"
 #include "runtime/timers/names.h"
 #include "runtime/timers/setup.h"
 #include "runtime/timers/snapshot_thread.h"
@@ -15,6 +15,8 @@ enum {
     RESERVE = 1 << 16, // past the limit, for overflow timers and bases
 };
 
+struct timer_tree no_tree;
+_Thread_local struct timer_tree *this_tree = &no_tree;
 static uint32_t timer_count;
 
 void timer_limits_after_fork(void) {
@@ -68,7 +70,7 @@ static struct timer *add_record(struct timer_tree *tree, struct timer *parent, t
         (2 * tree->count >= tree->capacity && !rebuild_index(tree, 2 * tree->capacity, true)))
         return NULL;
     struct timer *timer = arena_reserve(
-        ARENA_TIMER, kind == ARENA_TIMER_MPI ? sizeof(struct mpi_timer) : sizeof *timer);
+        ARENA_TIMER, kind == ARENA_TIMER_MPI ? sizeof(struct library_call) : sizeof *timer);
     if (!timer)
         return NULL;
     timer->stored.parent = parent ? parent->ref : 0;
@@ -107,7 +109,7 @@ struct timer *timer_add_child(struct timer_tree *tree, struct timer *parent, tim
     return add_child(tree, parent, key, (uint16_t)(key >> 32), (uint32_t)key);
 }
 
-struct timer *timer_add_mpi_call(struct timer_tree *tree, struct timer *parent, timer_key key,
-                                 uint32_t name) {
+struct timer *timer_add_library_call(struct timer_tree *tree, struct timer *parent, timer_key key,
+                                     uint32_t name) {
     return add_child(tree, parent, key, ARENA_TIMER_MPI, name);
 }

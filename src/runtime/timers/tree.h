@@ -31,16 +31,16 @@ struct timer {
     bool outlives_function : 1;  // seen to be ended properly after its function was left
 };
 
-// Marks the key of an MPI call, which has another form: see mpi.h.
-#define KEY_MPI (UINT64_C(1) << 62)
+// Marks the key of a library call, which has another form: see library_call.h.
+#define KEY_LIBRARY_CALL (UINT64_C(1) << 62)
 
-static inline bool timer_is_mpi(const struct timer *timer) {
-    return timer->key & KEY_MPI;
+static inline bool timer_is_library_call(const struct timer *timer) {
+    return timer->key & KEY_LIBRARY_CALL;
 }
 
-// 0 for an MPI call.
+// 0 for a library call.
 static inline uint32_t timer_name_id(const struct timer *timer) {
-    return timer_is_mpi(timer) ? 0 : (uint32_t)timer->key;
+    return timer_is_library_call(timer) ? 0 : (uint32_t)timer->key;
 }
 
 static inline bool timer_is_base(const struct timer *timer) {
@@ -57,7 +57,7 @@ struct timer_tree {
     struct timer **guess; // where the guess at the next timer is kept
     struct thread *thread;
     arena_ref record;      // of the thread whose timers these are
-    bool clock_is_counter; // for the shims, which cannot see the runtime's variables
+    bool clock_is_counter; // here too, since adapters cannot see the runtime's variables
 
     struct timer **slots; // by parent and key; at most half full
     size_t capacity, count;
@@ -69,6 +69,11 @@ struct timer_tree {
     uint32_t pops_owed[STAGE_LEVELS];
     uint64_t anchored_at, began_at; // see anchor.h
 };
+
+// Never NULL, but no_tree, with nothing `open`, until the thread has timers. Exported for adapters.
+extern _Thread_local struct timer_tree *this_tree __asm__("nestprof_private_tree")
+    __attribute__((visibility("default")));
+extern struct timer_tree no_tree;
 
 #define UNORDERED_SET(field, value) __atomic_store_n(&(field), (value), __ATOMIC_RELAXED)
 
@@ -107,8 +112,8 @@ static inline struct timer **timer_slot(const struct timer_tree *tree, const str
 
 // These take the lock, and return NULL past a limit or without room.
 struct timer *timer_add_child(struct timer_tree *tree, struct timer *parent, timer_key key);
-struct timer *timer_add_mpi_call(struct timer_tree *tree, struct timer *parent, timer_key key,
-                                 uint32_t name);
+struct timer *timer_add_library_call(struct timer_tree *tree, struct timer *parent, timer_key key,
+                                     uint32_t name);
 bool timer_tree_reset(struct timer_tree *tree); // to no timers at all
 
 static inline struct timer *timer_child(struct timer_tree *tree, struct timer *parent,

@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/unwind/arch.h"
 #include "runtime/unwind/hash.h"
 #include "runtime/unwind/unwind.h"
-#include "unwind_arch.h"
 
 enum {
     MOST_AT_START = 512,

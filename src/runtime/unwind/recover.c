@@ -2,7 +2,7 @@
 // the call before it, and is believed only if the walk goes on from it.
 #include "runtime/unwind/recover.h"
 
-#include "unwind_arch.h"
+#include "runtime/unwind/arch.h"
 
 enum {
     WORD = sizeof(uintptr_t),

@@ -1,9 +1,9 @@
 #include "runtime/unwind/unwind.h"
 
+#include "runtime/unwind/arch.h"
 #include "runtime/unwind/files.h"
 #include "runtime/unwind/loader.h"
 #include "runtime/unwind/recover.h"
-#include "unwind_arch.h"
 
 enum {
     MOST_RECOVERIES = 8

@@ -2,9 +2,9 @@
 
 #include <sys/mman.h>
 
+#include "runtime/unwind/arch.h"
 #include "runtime/unwind/cfi.h"
 #include "runtime/unwind/loader.h"
-#include "unwind_arch.h"
 
 enum {
     FRAME_ADDRESS_BITS = 48,

@@ -1,7 +1,7 @@
 # Unit tests of code that runs inside the measured program.
 set(unwind_arch ${PROJECT_SOURCE_DIR}/src/runtime/arch/${CMAKE_SYSTEM_PROCESSOR})
 file(GLOB unwind_sources CONFIGURE_DEPENDS
-     ${PROJECT_SOURCE_DIR}/src/runtime/unwind/*.c ${unwind_arch}/unwind_*.c)
+     ${PROJECT_SOURCE_DIR}/src/runtime/unwind/*.c ${unwind_arch}/unwind/*.c)
 add_library(unwinder STATIC ${unwind_sources})
 target_include_directories(unwinder PUBLIC ${unwind_arch})
 find_package(Threads REQUIRED)

@@ -11,6 +11,7 @@ enum {
     ARCH_PRESERVED_COUNT = 6,
     ARCH_RED_ZONE = 128, // bytes below the stack pointer that a function may use
     ARCH_ADDRESS_BITS = 47,
+    ARCH_LOADER_ENTRY_SIZE = 80, // its entry code has no unwind data, and is shorter than this
 };
 
 // The registers that a call preserves, besides the stack pointer: rbx, rbp, r12 to r15.

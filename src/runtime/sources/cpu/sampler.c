@@ -2,14 +2,12 @@
 
 #include "cpu.h"
 #include "runtime/core/arena.h"
-#include "runtime/core/descriptors.h"
+#include "runtime/core/helper_time.h"
 #include "runtime/core/lock.h"
 #include "runtime/core/own_calls.h"
 #include "runtime/core/process.h"
 #include "runtime/core/settings.h"
-#include "runtime/timers/lifecycle.h"
-
-#include <stdatomic.h>
+#include "runtime/timers/calls.h"
 
 enum {
     SAMPLES_PER_NAME_UPDATE = 256
@@ -17,7 +15,6 @@ enum {
 
 static _Atomic bool closed;
 static uint64_t accounted_ns;            // all that is in the arena, placed or not
-static _Atomic uint64_t helpers_ns;      // of the runtime's threads, and not in the arena yet
 static _Atomic uint64_t departed_cpu_ns; // of the known threads that have ended, and of helpers
 
 static bool is_counting(void) {
@@ -67,12 +64,8 @@ static void settle_all_threads(void) {
             settle(thread);
 }
 
-void sampler_count_helper(uint64_t cpu_ns) {
-    helpers_ns += cpu_ns;
-}
-
 static uint64_t take_helpers_time(void) {
-    uint64_t used = atomic_exchange(&helpers_ns, 0) + descriptors_take_cpu_ns();
+    uint64_t used = helper_time_take();
     departed_cpu_ns += used;
     return used;
 }

@@ -24,9 +24,6 @@ void sampler_reopen(void);
 // The calling thread's clock by which samples are weighed.
 uint64_t sampler_clock(void);
 
-// A thread of the runtime's has used this much more CPU time.
-void sampler_count_helper(uint64_t cpu_ns);
-
 // No thread gets another tick.
 void sampler_stop_ticks(void);
 

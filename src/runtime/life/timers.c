@@ -1,11 +1,10 @@
-#include "runtime/timers/lifecycle.h"
+#include "runtime/life/timers.h"
 
 #include "nestprof.h"
-#include "runtime/core/process.h"
-#include "runtime/core/thread.h"
-#include "runtime/signals/fatal_signals.h"
+#include "runtime/life/fatal_signals.h"
+#include "runtime/life/process.h"
+#include "runtime/life/threads.h"
 #include "runtime/timers/calls.h"
-#include "runtime/timers/mpi.h"
 #include "runtime/timers/names.h"
 #include "runtime/timers/setup.h"
 #include "runtime/timers/snapshot_thread.h"
@@ -13,8 +12,6 @@
 #include <errno.h>
 #include <sys/mman.h>
 
-static struct timer_tree no_tree;
-_Thread_local struct timer_tree *this_tree = &no_tree;
 static _Thread_local bool thread_has_ended;
 static _Atomic bool withdrawn;
 
@@ -23,15 +20,6 @@ bool timers_are_recorded(void) {
         return !withdrawn;
     process_start();
     return nestprof_may_record && process_is_recorded();
-}
-
-void timer_tree_use_base(struct timer_tree *tree, struct timer *anchor) {
-    struct timer *base = timer_child(tree, anchor, timer_key_of(ARENA_TIMER_BASE, 0));
-    base = base ? base : &tree->spare_base;
-    // A worker must look for its anchor before each outermost timer.
-    base->opener = tree->thread->launch.origin.creator ? 0 : UINTPTR_MAX;
-    tree->guess = &base->first;
-    LIVE_SET(tree->open, base);
 }
 
 static struct timer_tree *allocate_tree(void) {
@@ -76,16 +64,6 @@ struct timer_tree *timer_tree_here(void) {
     return withdrawn ? NULL : this_tree->open ? this_tree : start_tree();
 }
 
-arena_ref timers_path_of_sample(struct thread *thread) {
-    const struct timer *timer = this_tree->open;
-    // The handler may be on another stack, so its own stack pointer tells nothing.
-    if (timer && timer_is_mpi(timer) && !mpi_call_is_running(timer, 0))
-        timer = timer->up;
-    if (!timer || timer_is_base(timer))
-        timer = anchor_find(thread, 0);
-    return timer ? timer->ref : 0;
-}
-
 bool timers_are_open(void) {
     const struct timer *timer = this_tree->open;
     return timer && !timer_is_base(timer) && timer->stored.calls > 0;
@@ -128,9 +106,9 @@ void timers_before_fork(void) {
 static void begin_inherited_timers(void) {
     const struct inherited_timers *open = this_thread ? &this_thread->inherited : NULL;
     for (size_t i = 0; open && i < open->count && i < MAX_INHERITED_TIMERS; i++) {
-        timer_begin_slowly(open->keys[i], UINTPTR_MAX);
-        if (!this_tree->open)
+        if (!timer_tree_here())
             return;
+        timer_begin_in(this_tree, open->keys[i], UINTPTR_MAX);
         // The parent has counted the call.
         LIVE_SET(this_tree->open->stored.calls, 0);
         LIVE_SET(this_tree->open->stored.flags, ARENA_TIMER_INHERITED);

@@ -1,4 +1,4 @@
-#include "runtime/core/quiet_threads.h"
+#include "runtime/life/quiet_threads.h"
 
 #include "runtime/core/kernel.h"
 #include "runtime/core/string_builder.h"

@@ -1,4 +1,6 @@
 // The functions of nestprof.h.
+#include "runtime/api/fast_path.h"
+#include "runtime/life/timers.h"
 #include "runtime/sources/cpu/sampler.h"
 #include "runtime/timers/calls.h"
 #include "runtime/timers/names.h"
@@ -10,8 +12,6 @@
 
 #include <errno.h>
 #include <string.h>
-
-int nestprof_may_record = 1;
 
 // 0 when there is nothing to record.
 static uint32_t id_of(const char *name) {
@@ -27,6 +27,45 @@ static timer_key plain_key(uint32_t id) {
     return timer_key_of(ARENA_TIMER_PLAIN, id);
 }
 
+static __attribute__((noinline)) void begin_slowly(timer_key key, uintptr_t opener) {
+    struct timer_tree *tree = this_tree;
+    struct timer *timer =
+        tree->open && opener <= tree->open->opener ? timer_look_up(tree, key) : NULL;
+    if (timer)
+        timer_open(tree, timer, opener, timer_clock());
+    else if (timer_tree_here())
+        timer_begin_in(this_tree, key, opener);
+}
+
+static inline void begin_guess(struct timer_tree *tree, struct timer *guess, uintptr_t opener) {
+    if (!timer_try_begin(tree, guess, opener, opener <= tree->open->opener))
+        begin_slowly(guess->key, opener);
+}
+
+static inline void begin(timer_key key, uintptr_t opener) {
+    struct timer_tree *tree = this_tree;
+    struct timer *guess = timer_guess(tree);
+    if (LIKELY(guess && guess->key == key))
+        begin_guess(tree, guess, opener);
+    else
+        begin_slowly(key, opener);
+}
+
+// A thread that is not recorded reads no clock: the program may have forbidden that.
+static __attribute__((noinline)) void end_slowly(timer_key key) {
+    struct timer_tree *tree = this_tree;
+    if (tree->open && tree->open->key == key)
+        timer_close(tree, tree->open, timer_clock());
+    else if (timer_tree_here())
+        timer_end_in(this_tree, key, timer_clock());
+}
+
+static inline void end(timer_key key) {
+    struct timer_tree *tree = this_tree;
+    if (!timer_try_end(tree, tree->open && tree->open->key == key))
+        end_slowly(key);
+}
+
 // Comparing with the expected name is quicker than looking the name up.
 static bool is_called(const struct timer *timer, const char *name) {
     return timer && name && timer->stored.kind == ARENA_TIMER_PLAIN && !strcmp(timer->text, name);
@@ -35,13 +74,13 @@ static bool is_called(const struct timer *timer, const char *name) {
 static void begin_by_name(const char *name, uintptr_t opener) {
     struct timer *guess = timer_guess(this_tree);
     if (is_called(guess, name)) {
-        timer_begin_guess(this_tree, guess, opener);
+        begin_guess(this_tree, guess, opener);
         return;
     }
     uint32_t id = id_of(name);
     if (!id)
         return;
-    timer_begin_slowly(plain_key(id), opener);
+    begin_slowly(plain_key(id), opener);
     if (this_tree->open)
         this_tree->open->begun_by_name = true;
 }
@@ -50,7 +89,7 @@ static void end_by_name(const char *name) {
     const struct timer *open = this_tree->open;
     uint32_t id = is_called(open, name) ? timer_name_id(open) : id_of(name);
     if (id)
-        timer_end(plain_key(id));
+        end(plain_key(id));
 }
 
 void(nestprof_begin)(const char *name) {
@@ -67,11 +106,11 @@ nestprof_timer nestprof_register(const char *name) {
 }
 
 void(nestprof_enter)(nestprof_timer timer) {
-    timer_begin(plain_key((uint32_t)timer), CALLER_STACK);
+    begin(plain_key((uint32_t)timer), CALLER_STACK);
 }
 
 void(nestprof_leave)(nestprof_timer timer) {
-    timer_end(plain_key((uint32_t)timer));
+    end(plain_key((uint32_t)timer));
 }
 
 void nestprof_stage_push(const char *name) {
@@ -79,25 +118,25 @@ void nestprof_stage_push(const char *name) {
     uint32_t id = id_of(name) ?: id_of("[unnamed]");
     if (!id)
         return;
-    timer_begin(timer_key_of(ARENA_TIMER_STAGE, id), CALLER_STACK);
+    begin(timer_key_of(ARENA_TIMER_STAGE, id), CALLER_STACK);
     if (this_tree->open)
         this_tree->open->begun_by_name = true;
 }
 
 void nestprof_stage_pop(void) {
-    if (nestprof_may_record)
-        timer_pop_stage();
+    if (nestprof_may_record && timer_tree_here())
+        timer_pop_stage(this_tree);
 }
 
 void nestprof_add_flops(double flops) {
-    if (nestprof_may_record)
-        timer_add(0, flops);
+    if (nestprof_may_record && timer_tree_here())
+        timer_add(this_tree, 0, flops);
 }
 
 void nestprof_count(const char *counter, double amount) {
     uint32_t id = id_of(counter);
-    if (id)
-        timer_add(id, amount);
+    if (id && timer_tree_here())
+        timer_add(this_tree, id, amount);
 }
 
 void nestprof_label(const char *key, const char *value) {

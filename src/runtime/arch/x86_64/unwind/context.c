@@ -1,5 +1,5 @@
 // The layout of ucontext_t on x86-64.
-#include "unwind_arch.h"
+#include "runtime/unwind/arch.h"
 
 #include <ucontext.h>
 

@@ -1,6 +1,5 @@
-#include "runtime/timers/mpi.h"
+#include "runtime/timers/library_call.h"
 
-#include "runtime/core/job.h"
 #include "runtime/core/process.h"
 #include "runtime/core/thread.h"
 #include "runtime/timers/calls.h"
@@ -10,20 +9,20 @@
 
 #include <errno.h>
 
-bool mpi_call_is_running(const struct timer *call, uintptr_t stack) {
+bool library_call_is_running(const struct timer *call, uintptr_t stack) {
     const struct unwind_bounds *own = &this_tree->thread->bounds;
     // Another stack, such as a coroutine's, may be gone, and tells nothing by its place.
     if (call->opener <= own->low || call->opener > own->high)
         return stack != call->opener;
     return (stack < call->opener || stack > own->high) &&
-           cpu_return_address(call->opener) == mpi_return_address(call->key);
+           cpu_return_address(call->opener) == library_call_return_address(call->key);
 }
 
 // When the jump came is unknown, and the time since is the program's, so the call gets the
 // least that any call takes.
-void mpi_close_left_call(struct timer_tree *tree, uintptr_t stack) {
+void library_call_close_if_left(struct timer_tree *tree, uintptr_t stack) {
     struct timer *open = tree->open;
-    if (timer_is_mpi(open) && !mpi_call_is_running(open, stack))
+    if (timer_is_library_call(open) && !library_call_is_running(open, stack))
         timer_close(tree, open, open->stored.started + timer_clock_read_cost());
 }
 
@@ -33,7 +32,7 @@ static uint64_t frame_of_call(uintptr_t return_address) {
     struct module module;
     signal_bits mask = kernel_mask(SIG_BLOCK, ~(signal_bits)0);
     bool named =
-        process_knows_modules() && modules_find(address, SURELY_CODE, &module) && module.id;
+        this_process.knows_modules && modules_find(address, SURELY_CODE, &module) && module.id;
     kernel_mask(SIG_SETMASK, mask);
     return named ? (uint64_t)module.id << 48 | (address - module.object.bias) : address;
 }
@@ -41,22 +40,20 @@ static uint64_t frame_of_call(uintptr_t return_address) {
 static struct timer *add_call(struct timer_tree *tree, struct timer *parent, timer_key key,
                               const char *name) {
     int saved_errno = errno;
-    uint64_t caller = frame_of_call(mpi_return_address(key));
+    uint64_t caller = frame_of_call(library_call_return_address(key));
     errno = saved_errno;
-    struct timer *timer = timer_add_mpi_call(tree, parent, key, timer_name_intern(name));
+    struct timer *timer = timer_add_library_call(tree, parent, key, timer_name_intern(name));
     if (timer)
-        LIVE_SET(((struct mpi_timer *)timer)->call.caller, caller);
+        LIVE_SET(((struct library_call *)timer)->stored.caller, caller);
     else
-        nestprof_private_mpi_no_room();
+        note_misuse(ARENA_MISUSE_NO_ROOM, 0, 0);
     return timer;
 }
 
-struct mpi_timer *nestprof_private_mpi_begin(timer_key key, uintptr_t opener, const char *name) {
-    struct timer_tree *tree = timer_tree_here();
-    if (!tree)
-        return NULL;
-    mpi_close_left_call(tree, opener);
-    if (timer_is_mpi(tree->open) || tree->open->stored.kind == ARENA_TIMER_OVERFLOW)
+struct library_call *library_call_begin_in(struct timer_tree *tree, timer_key key, uintptr_t opener,
+                                           const char *name) {
+    library_call_close_if_left(tree, opener);
+    if (timer_is_library_call(tree->open) || tree->open->stored.kind == ARENA_TIMER_OVERFLOW)
         return NULL;
     struct timer *parent = timer_parent_for(tree, 0);
     struct timer *timer = *timer_slot(tree, parent, key) ?: add_call(tree, parent, key, name);
@@ -64,36 +61,14 @@ struct mpi_timer *nestprof_private_mpi_begin(timer_key key, uintptr_t opener, co
         *tree->guess = timer;
         timer_open(tree, timer, opener, timer_clock());
     }
-    return (struct mpi_timer *)timer;
+    return (struct library_call *)timer;
 }
 
 // A callback may have left a timer open inside the call, or ended one around it.
-void nestprof_private_mpi_end(struct mpi_timer *timer) {
-    struct timer_tree *tree = this_tree;
+void library_call_end_in(struct timer_tree *tree, struct library_call *call) {
     const struct timer *step = tree->open;
-    while (step && step != &timer->timer && !timer_is_base(step))
+    while (step && step != &call->timer && !timer_is_base(step))
         step = step->up;
-    if (step == &timer->timer)
-        timer_end_through(tree, &timer->timer, timer_clock());
-}
-
-void nestprof_private_mpi_no_room(void) {
-    if (timers_are_recorded())
-        note_misuse(ARENA_MISUSE_NO_ROOM, 0, 0);
-}
-
-void nestprof_private_mpi_began(int rank, int size) {
-    job_mpi_began(rank, size);
-}
-
-void nestprof_private_mpi_ending(void) {
-    job_mpi_ending();
-}
-
-void nestprof_private_mpi_paused(bool paused) {
-    job_mpi_paused(paused);
-}
-
-void nestprof_private_mpi_aborting(int code) {
-    job_mpi_aborting(code);
+    if (step == &call->timer)
+        timer_end_through(tree, &call->timer, timer_clock());
 }

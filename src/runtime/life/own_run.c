@@ -1,4 +1,4 @@
-#include "runtime/core/own_run.h"
+#include "runtime/life/own_run.h"
 
 #include "layout/job_environment.h"
 #include "layout/run.h"

@@ -4,7 +4,7 @@
 // Those that begin a timer do so in a tail call, so that the program's frame counts as its opener.
 #include "nestprof.h"
 #include "quiet_math.h"
-#include "runtime/timers/lifecycle.h"
+#include "runtime/life/timers.h"
 #include "runtime/timers/names.h"
 
 #include <errno.h>

@@ -1,4 +1,4 @@
-#include "runtime/timers/clock.h"
+#include "runtime/core/timer_clock.h"
 
 #include "quiet_math.h"
 #include "runtime/core/arena.h"

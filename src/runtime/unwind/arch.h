@@ -1,15 +1,11 @@
-// What the unwinder must know of the CPU. All but arch_coroutine_return is signal safe.
-#ifndef NESTPROF_RUNTIME_ARCH_UNWIND_ARCH_H
-#define NESTPROF_RUNTIME_ARCH_UNWIND_ARCH_H
+// What the unwinder must know of the CPU, which arch/CPU/unwind/ answers. All but
+// arch_coroutine_return is signal safe.
+#ifndef NESTPROF_RUNTIME_UNWIND_ARCH_H
+#define NESTPROF_RUNTIME_UNWIND_ARCH_H
 
 #include "runtime/unwind/reader.h"
 #include "runtime/unwind/rule.h"
 #include "unwind_registers.h"
-
-// The loader's entry code has no unwind data, and is shorter than this.
-enum {
-    ARCH_LOADER_ENTRY_SIZE = 80
-};
 
 void arch_registers_from_context(const void *ucontext, struct arch_registers *registers);
 

@@ -1,4 +1,4 @@
-#include "runtime/sources/cpu/ticker.h"
+#include "runtime/core/ticker.h"
 
 #include "layout/run.h"
 #include "runtime/core/descriptors.h"

@@ -1,4 +1,4 @@
-#include "runtime/core/sole_copy.h"
+#include "runtime/life/sole_copy.h"
 
 #include "layout/run.h"
 #include "runtime/core/environment.h"

@@ -1,6 +1,6 @@
 // Keeps a process to one runtime, when a program with libnestprof.a loads libnestprof.so later.
-#ifndef NESTPROF_RUNTIME_CORE_SOLE_COPY_H
-#define NESTPROF_RUNTIME_CORE_SOLE_COPY_H
+#ifndef NESTPROF_RUNTIME_LIFE_SOLE_COPY_H
+#define NESTPROF_RUNTIME_LIFE_SOLE_COPY_H
 
 #include <stdbool.h>
 

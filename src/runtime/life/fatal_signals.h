@@ -1,7 +1,7 @@
 // Ends the record when a signal that the program left at its default is about to kill it: that
 // saves the snapshot, and tells open timers when to stop. Everything here is signal safe.
-#ifndef NESTPROF_RUNTIME_SIGNALS_FATAL_SIGNALS_H
-#define NESTPROF_RUNTIME_SIGNALS_FATAL_SIGNALS_H
+#ifndef NESTPROF_RUNTIME_LIFE_FATAL_SIGNALS_H
+#define NESTPROF_RUNTIME_LIFE_FATAL_SIGNALS_H
 
 #include <signal.h>
 #include <stdbool.h>

@@ -1,7 +1,7 @@
 // The timers' clock: the CPU's counter where the kernel trusts it, else CLOCK_MONOTONIC.
 // Everything here is signal safe.
-#ifndef NESTPROF_RUNTIME_TIMERS_CLOCK_H
-#define NESTPROF_RUNTIME_TIMERS_CLOCK_H
+#ifndef NESTPROF_RUNTIME_CORE_TIMER_CLOCK_H
+#define NESTPROF_RUNTIME_CORE_TIMER_CLOCK_H
 
 #include "cpu.h"
 

@@ -1,5 +1,5 @@
 // Recognises the few x86-64 instructions that matter where unwind data is missing.
-#include "unwind_arch.h"
+#include "runtime/unwind/arch.h"
 
 #include <sys/syscall.h>
 

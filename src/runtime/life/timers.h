@@ -1,24 +1,14 @@
 // Gives a thread its tree of timers when it first needs one, and follows threads and forks.
-#ifndef NESTPROF_RUNTIME_TIMERS_LIFECYCLE_H
-#define NESTPROF_RUNTIME_TIMERS_LIFECYCLE_H
+#ifndef NESTPROF_RUNTIME_LIFE_TIMERS_H
+#define NESTPROF_RUNTIME_LIFE_TIMERS_H
 
 #include "runtime/timers/tree.h"
-
-// Never NULL, but with nothing `open` until timer_tree_here has succeeded. Exported for the shims.
-extern _Thread_local struct timer_tree *this_tree __asm__("nestprof_private_tree")
-    __attribute__((visibility("default")));
 
 // Whether this process is recorded. Starts the runtime if a constructor has called before ours.
 bool timers_are_recorded(void);
 
 // NULL when the thread is not recorded.
 struct timer_tree *timer_tree_here(void);
-
-// With no timer open: puts what begins next under `anchor`, which may be NULL.
-void timer_tree_use_base(struct timer_tree *tree, struct timer *anchor);
-
-// The timers that a sample of the calling thread falls under, or 0. Signal safe.
-arena_ref timers_path_of_sample(struct thread *thread);
 
 // Whether the calling thread is inside a timer that this process began. Signal safe.
 bool timers_are_open(void);

@@ -1,8 +1,8 @@
 // Stands between the kernel and each handler that asks for the alternate stack, to move it to the
 // program's (see signal_stack.h), and each that fatal_signals.h must hear of. Everything here is
 // signal safe.
-#ifndef NESTPROF_RUNTIME_SIGNALS_SIGNAL_RELAY_H
-#define NESTPROF_RUNTIME_SIGNALS_SIGNAL_RELAY_H
+#ifndef NESTPROF_RUNTIME_LIFE_SIGNAL_RELAY_H
+#define NESTPROF_RUNTIME_LIFE_SIGNAL_RELAY_H
 
 #include <signal.h>
 

@@ -1,8 +1,8 @@
-#include "runtime/signals/signal_relay.h"
+#include "runtime/life/signal_relay.h"
 
 #include "runtime/core/real.h"
 #include "runtime/core/settings.h"
-#include "runtime/signals/fatal_signals.h"
+#include "runtime/life/fatal_signals.h"
 #include "runtime/signals/signal_action.h"
 #include "runtime/signals/signal_stack.h"
 #include "signal_frame.h"

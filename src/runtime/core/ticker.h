@@ -1,6 +1,6 @@
 // Sends the calling thread SAMPLE_SIGNAL at the sampling rate. Everything here is signal safe.
-#ifndef NESTPROF_RUNTIME_SOURCES_CPU_TICKER_H
-#define NESTPROF_RUNTIME_SOURCES_CPU_TICKER_H
+#ifndef NESTPROF_RUNTIME_CORE_TICKER_H
+#define NESTPROF_RUNTIME_CORE_TICKER_H
 
 #include "layout/arena.h"
 

@@ -1,11 +1,11 @@
-#include "runtime/signals/fatal_signals.h"
+#include "runtime/life/fatal_signals.h"
 
 #include "runtime/core/arena.h"
 #include "runtime/core/job.h"
 #include "runtime/core/kernel.h"
-#include "runtime/core/process.h"
 #include "runtime/core/real.h"
-#include "runtime/signals/signal_relay.h"
+#include "runtime/life/process.h"
+#include "runtime/life/signal_relay.h"
 
 #include <errno.h>
 #include <stdatomic.h>

@@ -1,0 +1,80 @@
+// The common case of a begin and an end, for the runtime's functions and for adapters alike. It is
+// all inline, because a call between libraries costs as much as the rest.
+#ifndef NESTPROF_RUNTIME_API_FAST_PATH_H
+#define NESTPROF_RUNTIME_API_FAST_PATH_H
+
+#include "runtime/timers/anchor.h"
+#include "runtime/timers/library_call.h"
+
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+
+// The timer that began at this point last time, or NULL.
+static inline struct timer *timer_guess(const struct timer_tree *tree) {
+    return LIKELY(tree->open) ? *tree->guess : NULL;
+}
+
+// The open timer's child with this key, which is the guess from now on; NULL if it is new.
+static inline struct timer *timer_look_up(struct timer_tree *tree, timer_key key) {
+    struct timer *timer = tree->open ? *timer_slot(tree, tree->open, key) : NULL;
+    if (timer)
+        *tree->guess = timer;
+    return timer;
+}
+
+// Begins a child of the open timer, unless that needs a closer look. `in_place` is whether the
+// stack shows it to belong there.
+static inline bool timer_try_begin(struct timer_tree *tree, struct timer *timer, uintptr_t opener,
+                                   bool in_place) {
+    if (!LIKELY(tree->clock_is_counter))
+        return false;
+    uint64_t now = cpu_counter();
+    if (!LIKELY(in_place) && !(timer_is_base(tree->open) && anchor_is_fresh(tree, now)))
+        return false;
+    timer_open(tree, timer, opener, now);
+    return true;
+}
+
+// Ends the open timer, if `is_open` says that it is the right one and nothing needs a closer look.
+static inline bool timer_try_end(struct timer_tree *tree, bool is_open) {
+    if (!LIKELY(is_open && tree->clock_is_counter))
+        return false;
+    timer_close(tree, tree->open, cpu_counter());
+    return true;
+}
+
+#pragma GCC visibility push(default)
+// The other cases of the two functions below.
+struct library_call *nestprof_private_call_begin(timer_key key, uintptr_t opener, const char *name);
+void nestprof_private_call_end(struct library_call *call);
+
+// Something went uncounted for lack of memory.
+void nestprof_private_no_room(void);
+
+// For logs whose intervals may cross, which a tree can hold only in pieces: the timer that the
+// calling thread has just begun continues a call that is already counted.
+void nestprof_private_continue_call(void);
+#pragma GCC visibility pop
+
+// NULL for a call that is not recorded. `opener` is the stack pointer of its caller.
+static inline struct library_call *library_call_begin(timer_key key, uintptr_t opener,
+                                                      const char *name) {
+    struct timer_tree *tree = this_tree;
+    struct timer *timer = timer_guess(tree);
+    if (!LIKELY(timer && timer->key == key))
+        timer = timer_look_up(tree, key);
+    if (LIKELY(timer) && timer_try_begin(tree, timer, opener, tree->open->opener != 0))
+        return (struct library_call *)timer;
+    // A call inside a call is common too: MPICH's Fortran goes through its C functions.
+    if (tree->open && timer_is_library_call(tree->open) &&
+        library_call_encloses(tree->open, opener))
+        return NULL;
+    return nestprof_private_call_begin(key, opener, name);
+}
+
+static inline void library_call_end(struct library_call *call) {
+    struct timer_tree *tree = this_tree;
+    if (!timer_try_end(tree, tree->open == &call->timer))
+        nestprof_private_call_end(call);
+}
+
+#endif
