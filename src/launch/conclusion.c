@@ -1,12 +1,10 @@
-#include "launch/conclusion.h"
-
+// What follows a run with our own sampler.
 #include "base/notice.h"
 #include "base/text.h"
-#include "cli/commands/report.h"
 #include "launch/job/attendance.h"
 #include "launch/process/program.h"
+#include "launch/run.h"
 #include "layout/run.h"
-#include "model/store.h"
 #include "pack/open.h"
 #include "pack/packing.h"
 #include "rundir/facts/unfit_notes.h"
@@ -16,17 +14,6 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-bool run_remove_directory(const struct run *run, struct error *error) {
-    if (run->in_job)
-        attendance_remove(run->destination.directory, &run->place);
-    return destination_remove_directory(&run->destination, error);
-}
-
-static bool record_outcome(struct run *run, struct error *error) {
-    child_outcome_record(&run->outcome, &run->record);
-    return launch_record_write(&run->record, run->destination.directory, error);
-}
 
 static void explain_blank_run(const struct run *run) {
     if (WIFSIGNALED(run->outcome.status))
@@ -96,9 +83,9 @@ static void pack(const struct run *run, bool ranks_ended) {
     }
     // Without MPI_Init, at which ranks wait for each other, an absent rank may only be late.
     bool ranks_may_come = absent && !used_mpi(packing.profile);
-    if (option_given(run->arguments, "quiet"))
+    if (!run->settings->report)
         mention_unfit_programs(packing.profile);
-    bool reports = !option_given(run->arguments, "quiet") && fetch_cells(&packing, destination);
+    bool reports = run->settings->report && fetch_cells(&packing, destination);
     if (!packing.written)
         suggest_packing(destination, error.message);
     else if (!ranks_ended)
@@ -108,30 +95,15 @@ static void pack(const struct run *run, bool ranks_ended) {
     else if (!ranks_may_come && !run_remove_directory(run, &error))
         notice("the profile is written, but %s stays: %s", destination->directory, error.message);
     if (reports && profile_validate(packing.profile, &error))
-        print_report(packing.profile, packing.written ? destination->file : destination->directory,
-                     stderr);
+        run->settings->report(packing.profile,
+                              packing.written ? destination->file : destination->directory);
     profile_free(packing.profile);
 }
 
-static const struct run *concluding;
-
-// Allocates nothing.
-static void leave_unpacked(const char *cause) {
-    fprintf(stderr, "nestprof: %s. The data stays in %s, for nestprof pack\n", cause,
-            concluding->destination.directory);
-    _exit(child_imitate_ending(concluding->outcome.status));
-}
-
-static void leave_for_lack_of_memory(void) {
-    leave_unpacked("out of memory");
-}
-
-void run_conclude(struct run *run) {
-    concluding = run;
-    memory_on_exhaustion(leave_for_lack_of_memory);
-    store_on_failure(leave_unpacked);
+void run_conclude_sampled(struct run *run) {
     struct error error;
-    bool writable = record_outcome(run, &error);
+    child_outcome_record(&run->outcome, &run->record);
+    bool writable = launch_record_write(&run->record, run->destination.directory, &error);
     bool ranks_ended =
         !run->in_job || job_await_ranks(&run->place, run->destination.directory, &run->outcome);
     if (!rundir_is_blank(run->destination.directory)) {

@@ -22,10 +22,10 @@ static bool show(const struct view_request *request, struct error *error) {
     return chosen;
 }
 
-void print_report(const struct profile *profile, const char *path, FILE *stream) {
+void print_report(const struct profile *profile, const char *path) {
     struct view_request request = {.profile = (struct profile *)profile,
                                    .choice = {.limit = HOT_SPOTS},
-                                   .output = output_to(stream),
+                                   .output = output_to(stderr),
                                    .source = text_shell_path(path)};
     struct error error;
     if (!show(&request, &error))

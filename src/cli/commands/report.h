@@ -3,10 +3,8 @@
 
 #include "model/profile.h"
 
-#include <stdio.h>
-
-// The default report, as `run` ends with it. `path` is what the suggested commands will name.
-// Never exits.
-void print_report(const struct profile *profile, const char *path, FILE *stream);
+// The default report, as `run` ends with it on standard error. `path` is what the suggested
+// commands will name. Never exits.
+void print_report(const struct profile *profile, const char *path);
 
 #endif

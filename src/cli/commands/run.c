@@ -1,130 +1,121 @@
-#include "layout/run.h"
-#include "base/installation.h"
+#include "launch/run.h"
+
+#include "cli/commands/report.h"
 #include "cli/options/command.h"
-#include "launch/conclusion.h"
-#include "launch/job/job.h"
 #include "launch/job/remote.h"
-#include "launch/process/hardware.h"
-#include "launch/process/preload.h"
-#include "launch/process/program.h"
-#include "launch/settings.h"
-#include "launch/tools/tool_run.h"
-#include "rundir/rundir.h"
+#include "layout/run.h"
+#include "model/store.h"
 
-#include <errno.h>
-#include <unistd.h>
+static const struct option_group run_options = {
+    "Options",
+    (const struct option[]){
+        {"output", 'o', "FILE", "the profile (default PROGRAM.nprof, numbered if that exists)"},
+        {"rate", 0, "HZ", "samples a second on each thread (default 250)"},
+        {"clock", 0, "cpu|wall",
+         "wall also samples waiting, but can cut sleeps and polls short with EINTR (default cpu)"},
+        {"paused", 0, NULL, "start with sampling paused"},
+        {"no-sample", 0, NULL, "take no samples"},
+        {"no-mpi", 0, NULL, "do not count or time MPI calls"},
+        {"no-petsc", 0, NULL, "do not turn PETSc's events and stages into timers"},
+        {"with", 0, "TOOL", "record with callgrind, memcheck, gperftools or perf instead"},
+        {"tool-option", 0, "OPTION",
+         "for that tool, as is any unknown option after --with; may be repeated"},
+        {"rank-of", 0, "DIR", "what --with adds to each rank of an mpirun command"},
+        {"label", 0, "KEY=VALUE", "describe the run; may be repeated"},
+        {"quiet", 'q', NULL, "print no report"},
+        {0},
+    },
+};
 
-static bool claim(struct run *run, struct error *error) {
-    const char *output = option_value(run->arguments, "output");
-    if (run->in_job)
-        return job_join(&run->destination, &run->place, output, run->program, &run->record, error);
-    return destination_claim(&run->destination, output, run->program, &run->record, false, error);
+static struct words values_of(const struct arguments *arguments, const char *name) {
+    struct words values = {0};
+    const char *value;
+    for (size_t position = 0; (value = option_next(arguments, name, &position));)
+        words_add(&values, value);
+    return values;
 }
 
-// Returns 0, or the exit status with which to give up.
-static int prepare(struct run *run, struct error *error) {
-    const char *name = run->arguments->operands.items[0];
-    int cause = program_find(name, &run->program);
-    if (cause)
-        return program_failure(name, cause, error);
-    run->library = preload_find(RUN_LIBRARY, error);
-    run->unfit = run->library && program_is_unfit(run->program, run->library, error);
-    if (!run->library || run->unfit || !program_check(run->program, run->library, error) ||
-        !claim(run, error))
-        return EXIT_BAD_INPUT;
-    preload_add(run->library);
-    preload_add_shim(run->library, RUN_UNVERSIONED_LIBRARY);
-    if (!option_given(run->arguments, "no-mpi"))
-        preload_add_shim(run->library, "libnestprof-mpi.so");
-    if (!option_given(run->arguments, "no-petsc"))
-        preload_add_shim(run->library, "libnestprof-petsc.so");
-    settings_export_run(&run->record, run->destination.directory);
-    remote_export();
-    return 0;
+static void check_combination(const struct arguments *arguments, enum tool tool) {
+    static const char *const ours[] = {"clock", "paused", "no-sample"};
+    for (size_t i = 0; tool != TOOL_NONE && i < COUNT_OF(ours); i++)
+        if (option_given(arguments, ours[i]))
+            die("--%s is for nestprof's own sampler, which --with turns off", ours[i]);
+    if (tool == TOOL_NONE &&
+        (option_given(arguments, "tool-option") || option_given(arguments, "rank-of")))
+        die("--tool-option and --rank-of need --with");
+    const char *value;
+    for (size_t position = 0; (value = option_next(arguments, "tool-option", &position));)
+        if (tool == TOOL_GPERFTOOLS && (*value == '-' || !strchr(value, '=')))
+            die("gperftools has no option %s. Give it variables, as in --tool-option "
+                "CPUPROFILE_REALTIME=1",
+                value);
+    for (size_t position = 0; (value = option_next(arguments, "label", &position));)
+        if (*value == '=' || !strchr(value, '='))
+            die("--label takes KEY=VALUE, not '%s'", value);
 }
 
-// Returns 0 once the program has ended, or the exit status for one that did not start.
-static int execute(struct run *run, struct error *error) {
-    const char *const *words = run->arguments->operands.items;
-    if (run->in_job && run->place.rank != 0)
-        return program_failure(run->program, child_exec(run->program, words, &run->inheritance),
-                               error);
-    struct hardware hardware = hardware_start();
-    struct life_watch watch = life_watch_begin(run->destination.directory, &run->record);
-    int cause =
-        child_run(run->program, words, &run->inheritance, &run->destination, &watch, &run->outcome);
-    hardware_finish(&hardware, &run->record);
-    if (!cause)
-        return 0;
-    if (rundir_is_blank(run->destination.directory))
-        run_remove_directory(run, error);
-    return program_failure(run->program, cause, error);
+static struct run_settings read_settings(const struct arguments *arguments) {
+    static const char *const clocks[] = {"cpu", "wall", NULL};
+    struct run_settings settings = {.command = arguments->operands.items,
+                                    .output = option_value(arguments, "output"),
+                                    .tool = option_choice(arguments, "with", tool_names, TOOL_NONE),
+                                    .paused = option_given(arguments, "paused"),
+                                    .no_sample = option_given(arguments, "no-sample"),
+                                    .no_mpi = option_given(arguments, "no-mpi"),
+                                    .no_petsc = option_given(arguments, "no-petsc"),
+                                    .outer_directory = option_value(arguments, "rank-of"),
+                                    .report =
+                                        option_given(arguments, "quiet") ? NULL : print_report};
+    check_combination(arguments, settings.tool);
+    settings.wall_clock = option_choice(arguments, "clock", clocks, 0);
+    settings.rate = option_integer(arguments, "rate", 1, RUN_MAX_RATE, RUN_DEFAULT_RATE);
+    settings.labels = values_of(arguments, "label");
+    settings.tool_options = values_of(arguments, "tool-option");
+    return settings;
 }
 
-// A job may have queued for days, so it does not fail for want of a profile. Returns only on
-// failure.
-static int run_unrecorded(const struct run *run, struct error *error) {
-    if (!run->in_job || run->place.rank == 0)
-        say("the program runs unrecorded: %s", error->message);
-    int cause = child_exec(run->program, run->arguments->operands.items, &run->inheritance);
-    return program_failure(run->program, cause, error);
+static struct run run;
+
+// Allocates nothing.
+static void leave_unpacked(const char *cause) {
+    fprintf(stderr, "nestprof: %s. The data stays in %s, for nestprof pack\n", cause,
+            run.destination.directory);
+    _exit(child_imitate_ending(run.outcome.status));
 }
 
-static void spare_if_unfit(const char *program) {
-    struct error ignored;
-    char *library = installed_library(RUN_LIBRARY);
-    if (library && program_is_unfit(program, library, &ignored))
-        preload_remove();
-    free(library);
+static void leave_for_lack_of_memory(void) {
+    leave_unpacked("out of memory");
 }
 
-// Becomes the program, as a rank of the run that encloses the job. Returns only on failure.
-static int join_enclosing_run(const struct arguments *arguments) {
-    const char *const *words = arguments->operands.items;
-    char *program = NULL;
-    int cause = remote_find_program(words[0], &program);
-    if (!cause) {
-        remote_import();
-        spare_if_unfit(program);
-        execvp(program, (char *const *)words);
-        cause = errno;
+// Returns 0 once the program has ended, or the exit status with which to give up.
+static int record(const struct run_settings *settings, struct error *error) {
+    struct job_place place;
+    bool sampled = settings->tool == TOOL_NONE;
+    if (sampled && !settings->output && remote_run_exists() && job_find_place(environ, &place))
+        return remote_become_rank(settings->command, error);
+    run = run_new(settings);
+    int failure = sampled ? run_sampled(&run, error) : run_with_tool(&run, error);
+    if (!failure && sampled) {
+        memory_on_exhaustion(leave_for_lack_of_memory);
+        store_on_failure(leave_unpacked);
+        run_conclude_sampled(&run);
+    } else if (!failure) {
+        run_conclude_with_tool(&run);
     }
-    struct error error;
-    int failure = program_failure(program ? program : words[0], cause, &error);
-    say("%s", error.message);
-    free(program);
     return failure;
 }
 
 static int run_command(const struct arguments *arguments) {
-    const char *output = option_value(arguments, "output");
-    if (option_given(arguments, "with"))
-        return tool_run(arguments);
-    if (option_given(arguments, "tool-option") || option_given(arguments, "rank-of"))
-        die("--tool-option and --rank-of need --with");
-    struct job_place place;
-    if (!output && remote_run_exists() && job_find_place(environ, &place))
-        return join_enclosing_run(arguments);
-    struct run run = {.arguments = arguments, .inheritance = child_prepare()};
-    run.in_job = job_has_peers(&run.place, output);
-    settings_export(arguments);
-    run.record = settings_describe(arguments);
+    struct run_settings settings = read_settings(arguments);
     struct error error;
-    int failure = prepare(&run, &error);
-    if (!failure)
-        failure = execute(&run, &error);
-    else if (run.unfit || run.destination.unwritable)
-        failure = run_unrecorded(&run, &error);
-    if (failure && run.in_job)
+    int failure = record(&settings, &error);
+    if (failure && (run.in_job || settings.outer_directory))
         job_say_once(&run.place, error.message);
     else if (failure)
         say("%s", error.message);
-    else
-        run_conclude(&run);
-    destination_free(&run.destination);
-    launch_record_free(&run.record);
-    free(run.library);
-    free(run.program);
+    run_free(&run);
+    words_free(&settings.labels);
+    words_free(&settings.tool_options);
     return failure ? failure : child_imitate_ending(run.outcome.status);
 }
 

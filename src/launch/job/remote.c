@@ -1,11 +1,13 @@
 #include "launch/job/remote.h"
 
+#include "base/installation.h"
 #include "base/text.h"
 #include "base/vector.h"
 #include "launch/process/preload.h"
 #include "launch/process/program.h"
 #include "layout/run.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -62,7 +64,7 @@ bool remote_run_exists(void) {
     return getenv(COPY_PREFIX RUN_ENV_ID) && getenv(LIBRARIES_COPY);
 }
 
-void remote_import(void) {
+static void import_run(void) {
     // On the first host they are there already, perhaps with additions by the user's script.
     if (!getenv(RUN_ENV_ID))
         copy_variables(COPY_PREFIX RUN_ENV_PREFIX, RUN_ENV_PREFIX, false);
@@ -76,4 +78,26 @@ int remote_find_program(const char *name, char **path) {
     int cause = program_find_in(folders, name, path);
     free(folders);
     return cause;
+}
+
+static void spare_if_unfit(const char *program) {
+    struct error ignored;
+    char *library = installed_library(RUN_LIBRARY);
+    if (library && program_is_unfit(program, library, &ignored))
+        preload_remove();
+    free(library);
+}
+
+int remote_become_rank(const char *const *words, struct error *error) {
+    char *program = NULL;
+    int cause = remote_find_program(words[0], &program);
+    if (!cause) {
+        import_run();
+        spare_if_unfit(program);
+        execvp(program, (char *const *)words);
+        cause = errno;
+    }
+    int failure = program_failure(program ? program : words[0], cause, error);
+    free(program);
+    return failure;
 }

@@ -5,7 +5,7 @@
 #ifndef NESTPROF_LAUNCH_JOB_REMOTE_H
 #define NESTPROF_LAUNCH_JOB_REMOTE_H
 
-#include <stdbool.h>
+#include "base/error.h"
 
 // Call once the settings and LD_PRELOAD are in this process's environment.
 void remote_export(void);
@@ -13,8 +13,8 @@ void remote_export(void);
 // Whether a run encloses this process, on this host or another.
 bool remote_run_exists(void);
 
-// Puts that run's settings and libraries into this process's environment.
-void remote_import(void);
+// Becomes the program, as a rank of that run. Returns only the exit status of a failure.
+int remote_become_rank(const char *const *words, struct error *error);
 
 // As program_find, but searches where Open MPI would have.
 int remote_find_program(const char *name, char **path);

@@ -4,9 +4,9 @@
 
 #include "base/error.h"
 
-// As in a shell.
 enum {
-    EXIT_NOT_EXECUTABLE = 126,
+    EXIT_REFUSED = 2,          // it could run, but not be recorded
+    EXIT_NOT_EXECUTABLE = 126, // these two as in a shell
     EXIT_NOT_FOUND = 127
 };
 

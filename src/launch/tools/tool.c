@@ -1,11 +1,9 @@
 #include "launch/tools/tool.h"
 
 #include "base/text.h"
-#include "cli/console/messages.h"
 #include "launch/process/hardware.h"
 #include "launch/process/preload.h"
 #include "launch/process/program.h"
-#include "layout/run.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,9 +13,9 @@
 
 #define GPERFTOOLS_LIBRARY "libprofiler.so.0"
 
-static const char *const names[] = {"callgrind", "memcheck", "gperftools", "perf", NULL};
+const char *const tool_names[] = {"callgrind", "memcheck", "gperftools", "perf", NULL};
 
-static void words_take(struct words *words, char *word) {
+void words_take(struct words *words, char *word) {
     VECTOR_PUSH(words->list, word);
     VECTOR_PUSH(words->list, NULL);
     words->list.count--;
@@ -33,32 +31,8 @@ void words_free(struct words *words) {
     VECTOR_FREE(words->list);
 }
 
-const char *tool_name(enum tool tool) {
-    return names[tool];
-}
-
 const char *tool_suffix(enum tool tool) {
-    return tool == TOOL_PERF ? "perf.data" : names[tool];
-}
-
-static long rate_of(const struct arguments *arguments) {
-    return option_integer(arguments, "rate", 1, RUN_MAX_RATE, RUN_DEFAULT_RATE);
-}
-
-enum tool tool_chosen(const struct arguments *arguments) {
-    enum tool tool = (enum tool)option_choice(arguments, "with", names, 0);
-    static const char *const ours[] = {"clock", "paused", "no-sample"};
-    for (size_t i = 0; i < COUNT_OF(ours); i++)
-        if (option_given(arguments, ours[i]))
-            die("--%s is for nestprof's own sampler, which --with turns off", ours[i]);
-    rate_of(arguments);
-    const char *option;
-    for (size_t position = 0; (option = option_next(arguments, "tool-option", &position));)
-        if (tool == TOOL_GPERFTOOLS && (*option == '-' || !strchr(option, '=')))
-            die("gperftools has no option %s. Give it variables, as in --tool-option "
-                "CPUPROFILE_REALTIME=1",
-                option);
-    return tool;
+    return tool == TOOL_PERF ? "perf.data" : tool_names[tool];
 }
 
 static bool check_installed(const char *name, const char *packages, struct error *error) {
@@ -141,7 +115,7 @@ static void add_valgrind_file(struct words *words, const char *option, const cha
 
 static void add_valgrind(struct words *words, enum tool tool, const char *folder) {
     words_add(words, "valgrind");
-    words_take(words, format_text("--tool=%s", names[tool]));
+    words_take(words, format_text("--tool=%s", tool_names[tool]));
     words_add(words, "--trace-children=yes");
     words_add(words, "--trace-children-skip=*/orted,*/prte,*/prted,*/hydra_pmi_proxy,*/mpirun*,"
                      "*/mpiexec*,*/srun");
@@ -159,34 +133,35 @@ static void add_valgrind(struct words *words, enum tool tool, const char *folder
     }
 }
 
-static bool names_perf_event(const struct arguments *arguments) {
-    const char *option;
-    for (size_t position = 0; (option = option_next(arguments, "tool-option", &position));)
-        if (text_starts_with(option, "-e") || text_starts_with(option, "--event"))
+static bool names_perf_event(const struct words *options) {
+    for (size_t i = 0; i < options->list.count; i++)
+        if (text_starts_with(options->list.items[i], "-e") ||
+            text_starts_with(options->list.items[i], "--event"))
             return true;
     return false;
 }
 
-static void add_perf(struct words *words, const struct arguments *arguments, const char *folder) {
+static void add_perf(struct words *words, long rate, const struct words *options,
+                     const char *folder) {
     words_add(words, "perf");
     words_add(words, "record");
     words_add(words, "--quiet");
     words_add(words, "--no-buildid-cache");
     words_add(words, "--call-graph=dwarf,16384"); // optimised code has no frame pointers
-    words_take(words, format_text("--freq=%ld", rate_of(arguments)));
+    words_take(words, format_text("--freq=%ld", rate));
     words_take(words, format_text("--output=%s/" TOOL_DATA ".%d", folder, getpid()));
-    if (!names_perf_event(arguments))
+    if (!names_perf_event(options))
         words_add(words, "--event=cpu-clock"); // in seconds, and on every machine
 }
 
-static void export_gperftools(const struct arguments *arguments, const char *folder) {
+static void export_gperftools(long rate, const char *folder) {
     char *file = format_text("%s/" TOOL_DATA ".%d", folder, getpid());
-    char *rate = format_text("%ld", rate_of(arguments));
+    char *digits = format_text("%ld", rate);
     setenv("CPUPROFILE", file, 1);
-    setenv("CPUPROFILE_FREQUENCY", rate, 1);
+    setenv("CPUPROFILE_FREQUENCY", digits, 1);
     preload_add(GPERFTOOLS_LIBRARY);
     free(file);
-    free(rate);
+    free(digits);
 }
 
 static void export_setting(const char *setting) {
@@ -196,27 +171,27 @@ static void export_setting(const char *setting) {
     free(name);
 }
 
-struct words tool_command(enum tool tool, const struct arguments *arguments, const char *folder) {
+struct words tool_command(enum tool tool, long rate, const struct words *options,
+                          const char *const *command, const char *folder) {
     struct words words = {0};
     // valgrind and perf would ask these servers for debug files, and not every version has an
     // option against it.
     if (tool != TOOL_GPERFTOOLS)
         unsetenv("DEBUGINFOD_URLS");
     if (tool == TOOL_GPERFTOOLS)
-        export_gperftools(arguments, folder);
+        export_gperftools(rate, folder);
     else if (tool == TOOL_PERF)
-        add_perf(&words, arguments, folder);
+        add_perf(&words, rate, options, folder);
     else
         add_valgrind(&words, tool, folder);
-    const char *option;
-    for (size_t position = 0; (option = option_next(arguments, "tool-option", &position));)
+    for (size_t i = 0; i < options->list.count; i++)
         if (tool == TOOL_GPERFTOOLS)
-            export_setting(option);
+            export_setting(options->list.items[i]);
         else
-            words_add(&words, option);
+            words_add(&words, options->list.items[i]);
     if (words.list.count)
         words_add(&words, "--");
-    for (size_t i = 0; i < arguments->operands.count; i++)
-        words_add(&words, arguments->operands.items[i]);
+    for (; *command; command++)
+        words_add(&words, *command);
     return words;
 }

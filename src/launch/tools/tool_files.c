@@ -118,7 +118,7 @@ static void keep_files(struct harvesting *harvesting, const char *folder, const 
 
 static void note_problem(struct harvesting *harvesting) {
     VECTOR_PUSH(harvesting->problems.list,
-                format_text("A file of %s is left out (%s).", tool_name(harvesting->tool),
+                format_text("A file of %s is left out (%s).", tool_names[harvesting->tool],
                             harvesting->error->message));
 }
 
@@ -220,7 +220,7 @@ struct tool_harvest tool_files_harvest(enum tool tool, const struct destination 
                                     .stem = stem_of(destination->directory),
                                     .replaces = access(destination->file, F_OK) == 0,
                                     .error = error};
-    error_set(error, "%s wrote no data", tool_name(tool));
+    error_set(error, "%s wrote no data", tool_names[tool]);
     struct words folders = list_folder(destination->directory, RANK_FOLDER, S_IFDIR);
     size_t ranks = folders.list.count;
     bool sound = true;

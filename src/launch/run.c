@@ -1,0 +1,82 @@
+#include "launch/run.h"
+
+#include "base/text.h"
+#include "launch/job/attendance.h"
+#include "layout/process_identity.h"
+
+#include <inttypes.h>
+#include <pwd.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <time.h>
+#include <unistd.h>
+
+static void add_command(struct launch_record *record, const char *const *words) {
+    struct buffer line = {0};
+    for (size_t i = 0; words[i]; i++) {
+        char *word = text_shell_word(words[i]);
+        buffer_printf(&line, "%s%s", i ? " " : "", word);
+        free(word);
+    }
+    launch_record_add_fact(record, FACT_COMMAND, buffer_text(&line));
+    launch_record_add_fact(record, FACT_PROGRAM, text_base_name(words[0]));
+    buffer_free(&line);
+}
+
+static void add_label(struct launch_record *record, const char *label) {
+    int size = (int)strcspn(label, "=");
+    char *key = format_text(LABEL_PREFIX "%.*s", size, label);
+    launch_record_add_fact(record, key, label + size + 1);
+    free(key);
+}
+
+static struct launch_record describe(const struct run_settings *settings) {
+    struct launch_record record = {.launcher_pid = (uint64_t)getpid(),
+                                   .pid_namespace = own_pid_namespace()};
+    for (size_t i = 0; i < settings->labels.list.count; i++)
+        add_label(&record, settings->labels.list.items[i]);
+    add_command(&record, settings->command);
+    const struct passwd *user = getpwuid(getuid());
+    if (user)
+        launch_record_add_fact(&record, FACT_USER, user->pw_name);
+    struct utsname system;
+    uname(&system);
+    launch_record_add_fact(&record, FACT_ARCHITECTURE, system.machine);
+    launch_record_add_fact(&record, FACT_VERSION, NESTPROF_VERSION);
+    record.host = copy_text(system.nodename);
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    record.start_unix_ns = (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
+    record.run_id = format_text("%" PRIx64 "-%" PRIx64, record.start_unix_ns, record.launcher_pid);
+    return record;
+}
+
+struct run run_new(const struct run_settings *settings) {
+    struct run run = {.settings = settings, .inheritance = child_prepare()};
+    run.record = describe(settings);
+    if (settings->outer_directory)
+        job_find_place(environ, &run.place);
+    else if (!(run.in_job = job_has_peers(&run.place, settings->output)))
+        run.place = (struct job_place){0};
+    return run;
+}
+
+bool run_claim_destination(struct run *run, struct error *error) {
+    const char *output = run->settings->output;
+    if (run->in_job)
+        return job_join(&run->destination, &run->place, output, run->program, &run->record, error);
+    return destination_claim(&run->destination, output, run->program, &run->record, false, error);
+}
+
+bool run_remove_directory(const struct run *run, struct error *error) {
+    if (run->in_job)
+        attendance_remove(run->destination.directory, &run->place);
+    return destination_remove_directory(&run->destination, error);
+}
+
+void run_free(struct run *run) {
+    destination_free(&run->destination);
+    launch_record_free(&run->record);
+    free(run->program);
+    free(run->tool_folder);
+}

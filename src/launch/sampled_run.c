@@ -1,0 +1,87 @@
+// Starts a program with our runtime preloaded.
+#include "base/notice.h"
+#include "launch/job/remote.h"
+#include "launch/process/hardware.h"
+#include "launch/process/preload.h"
+#include "launch/process/program.h"
+#include "launch/run.h"
+#include "layout/run.h"
+#include "rundir/rundir.h"
+
+// A setting inherited from an enclosing run must not leak into this one. A default is left unsaid,
+// since every process of the run copies and searches its environment.
+static void export_setting(const char *variable, const char *value, bool wanted) {
+    if (wanted)
+        setenv(variable, value, 1);
+    else
+        unsetenv(variable);
+}
+
+static void export_settings(const struct run *run) {
+    const struct run_settings *settings = run->settings;
+    char *rate = format_text("%ld", settings->rate);
+    char *absolute = realpath(run->destination.directory, NULL);
+    export_setting(RUN_ENV_CLOCK, "wall", settings->wall_clock);
+    export_setting(RUN_ENV_RATE, rate, settings->rate != RUN_DEFAULT_RATE);
+    export_setting(RUN_ENV_PAUSED, "1", settings->paused);
+    export_setting(RUN_ENV_NO_SAMPLE, "1", settings->no_sample);
+    unsetenv(RUN_ENV_CPU_SPENT);
+    setenv(RUN_ENV_DIRECTORY, absolute ? absolute : run->destination.directory, 1);
+    setenv(RUN_ENV_ID, run->record.run_id, 1);
+    free(absolute);
+    free(rate);
+}
+
+static void preload(const struct run_settings *settings, const char *library) {
+    preload_add(library);
+    preload_add_shim(library, RUN_UNVERSIONED_LIBRARY);
+    if (!settings->no_mpi)
+        preload_add_shim(library, "libnestprof-mpi.so");
+    if (!settings->no_petsc)
+        preload_add_shim(library, "libnestprof-petsc.so");
+}
+
+static int execute(struct run *run, struct error *error) {
+    const char *const *words = run->settings->command;
+    if (run->in_job && run->place.rank != 0)
+        return program_failure(run->program, child_exec(run->program, words, &run->inheritance),
+                               error);
+    struct hardware hardware = hardware_start();
+    struct life_watch watch = life_watch_begin(run->destination.directory, &run->record);
+    int cause =
+        child_run(run->program, words, &run->inheritance, &run->destination, &watch, &run->outcome);
+    hardware_finish(&hardware, &run->record);
+    if (!cause)
+        return 0;
+    if (rundir_is_blank(run->destination.directory))
+        run_remove_directory(run, error);
+    return program_failure(run->program, cause, error);
+}
+
+// A job may have queued for days, so it does not fail for want of a profile. Returns only on
+// failure.
+static int run_unrecorded(const struct run *run, struct error *error) {
+    if (run->place.rank == 0)
+        notice("the program runs unrecorded: %s", error->message);
+    int cause = child_exec(run->program, run->settings->command, &run->inheritance);
+    return program_failure(run->program, cause, error);
+}
+
+int run_sampled(struct run *run, struct error *error) {
+    const char *name = run->settings->command[0];
+    int cause = program_find(name, &run->program);
+    if (cause)
+        return program_failure(name, cause, error);
+    char *library = preload_find(RUN_LIBRARY, error);
+    bool unfit = library && program_is_unfit(run->program, library, error);
+    bool ready = library && !unfit && program_check(run->program, library, error) &&
+                 run_claim_destination(run, error);
+    if (ready)
+        preload(run->settings, library);
+    free(library);
+    if (!ready)
+        return unfit || run->destination.unwritable ? run_unrecorded(run, error) : EXIT_REFUSED;
+    export_settings(run);
+    remote_export();
+    return execute(run, error);
+}
