@@ -1,15 +1,11 @@
 #include "names/itanium.h"
 
 #include "base/text.h"
+#include "base/trial.h"
 
-#include <errno.h>
 #include <setjmp.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/time.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #ifdef NESTPROF_DEMANGLER_STREAMS
 
@@ -67,23 +63,14 @@ static void ignore_piece(const char *piece, size_t size, void *context) {
     (void)context;
 }
 
+static bool spell_unseen(const char *symbol) {
+    demangle_in_pieces(symbol, ignore_piece, NULL);
+    return true;
+}
+
 // Nearly all such symbols are harmless, and only a trial that can be ended tells.
 static bool stalls(const char *symbol) {
-    pid_t child = may_stall(symbol) ? fork() : -1;
-    if (child == 0) {
-        sigset_t none;
-        sigemptyset(&none);
-        sigprocmask(SIG_SETMASK, &none, NULL);
-        signal(SIGVTALRM, SIG_DFL);
-        setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_usec = TRIAL_MICROSECONDS},
-                  NULL);
-        demangle_in_pieces(symbol, ignore_piece, NULL);
-        _exit(0);
-    }
-    int status = 0;
-    while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR)
-        ;
-    return status != 0;
+    return may_stall(symbol) && trial_fails(spell_unseen, symbol, TRIAL_MICROSECONDS);
 }
 
 static char *demangle(const char *symbol) {

@@ -453,7 +453,7 @@ COSTLY = {
     "anchors": r"(^|$|\b|\B)" * 40 + "a",
     "looped anchors": r"(^|$|\b|\B|\<|\>)*",
     "looped nothing": "((a*|b*){30})*",
-    "repeated anchors": r"(\<|\>|a?){50}",
+    "slow to match": "(.{0,99}){0,99}x",
 }
 
 
@@ -472,8 +472,9 @@ def test_costly_regular_expressions_are_refused(nestprof, kind):
         "c?" * 1000 + "b",
         r"[]({[:alpha:]\1]{99}|b",
         "(c*)*(c+)*b{1,100}|f(char****, int)",
+        r"(\<|\>|a?){50}b",
     ],
-    ids=["deep", "list", "optional", "set", "nested"],
+    ids=["deep", "list", "optional", "set", "nested", "repeated anchors"],
 )
 def test_large_regular_expressions_work(nestprof, pattern):
     assert list(rows(nestprof, "a;b 1\n", "--match", pattern)) == ["b"]

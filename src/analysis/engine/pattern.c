@@ -1,7 +1,7 @@
 #include "analysis/engine/pattern.h"
 
 #include "analysis/engine/pasted_names.h"
-#include "analysis/engine/pattern_cost.h"
+#include "base/trial.h"
 #include "base/vector.h"
 
 #include <regex.h>
@@ -9,6 +9,12 @@
 #include <string.h>
 
 #define SIGNS "\\^$.[|()*+?{"
+#define FLAGS (REG_EXTENDED | REG_NOSUB)
+
+enum {
+    LONGEST = 50000,
+    TRIAL_MICROSECONDS = 250000
+};
 
 struct pattern {
     char *text;
@@ -17,10 +23,38 @@ struct pattern {
     VECTOR(struct alternative) names; // those that read differently as plain text
 };
 
+// A long name is matched too, since (.{0,99}){0,99}x is quick only to compile.
+static bool try_out(const char *text) {
+    static const char name[] =
+        "std::vector<std::pair<mesh::Cell*, double>, std::allocator<std::pair<mesh::Cell*, double> "
+        "> >::_M_realloc_insert(unsigned long, int const&) [clone .constprop.0]";
+    regex_t regex;
+    int problem = regcomp(&regex, text, FLAGS);
+    return (problem ?: regexec(&regex, name, 0, NULL, 0)) != REG_ESPACE;
+}
+
+// Matching one can take exponential time. It needs a group before it, and so "[\1]" alone is none.
+static bool has_back_reference(const char *text) {
+    for (text = strchrnul(text, ')'); (text = strchr(text, '\\')) && text[1]; text += 2)
+        if (text[1] >= '1' && text[1] <= '9')
+            return true;
+    return false;
+}
+
+// Why the expression is too costly, or NULL. A few signs can exhaust glibc's compiler, as in
+// ((a{999}){999}){999} or (^|$|\b|\B|\<|\>)*, so a cap on length is not enough.
+static const char *excess_of(const char *text) {
+    if (strlen(text) > LONGEST)
+        return "it has over 50,000 characters";
+    if (trial_fails(try_out, text, TRIAL_MICROSECONDS))
+        return "it nests or repeats too much to be tried in a quarter of a second";
+    return has_back_reference(text) ? "back-references are not supported" : NULL;
+}
+
 static bool compile(struct pattern *pattern, struct error *error) {
     char *escaped = escape_pasted_names(pattern->text), cause[200];
-    const char *excess = pattern_excess(escaped);
-    int problem = excess ? 0 : regcomp(&pattern->regex, escaped, REG_EXTENDED | REG_NOSUB);
+    const char *excess = excess_of(escaped);
+    int problem = excess ? 0 : regcomp(&pattern->regex, escaped, FLAGS);
     free(escaped);
     if (excess)
         return fail(error, "the regular expression '%.100s' is refused: %s", pattern->text, excess);
