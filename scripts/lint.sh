@@ -80,10 +80,8 @@ check_includes() {
 check_runtime() {
     local shim
     "$python" scripts/check_runtime.py "$build/lib/libnestprof.so" src/runtime/exports.map || return
-    for shim in src/adapters/*/exports.map; do
-        shim=${shim%exports.map}
-        "$python" scripts/check_runtime.py "$build/lib/libnestprof-$(basename "$shim").so" \
-            "${shim}exports.map" || return
+    for shim in "$build"/lib/libnestprof-*.so; do
+        "$python" scripts/check_runtime.py "$shim" src/adapters/exports.map || return
     done
 }
 

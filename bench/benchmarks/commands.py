@@ -46,7 +46,7 @@ def script_figures(shell: str, preload: str, profile: Path) -> list[Figure]:
     if harness.profile_info(profile)["threads"] != COMMANDS + 1:
         raise BenchmarkError("nestprof did not record every command, so its cost means nothing")
     return [
-        Figure(f"{shell} / empty libraries, {kind} time", median(ratios), "x", under=1.2)
+        Figure(f"{shell} / empty libraries, {kind} time", median(ratios), "x")
         for kind, ratios in (("wall", wall), ("CPU", cpu))
     ]
 

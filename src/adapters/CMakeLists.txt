@@ -1,17 +1,26 @@
-# Each folder with a CMakeLists.txt is one preloaded shim: libnestprof-FOLDER.so.
-# Every process loads them and few use them, so they run little code at load and none at exit.
-add_link_options(${QUICK_TO_LOAD} -nostartfiles)
+# Each shim is preloaded into every profiled program, as libnestprof-FOLDER.so. It is built without
+# its library's headers and does not link it, so that one binary serves every version.
+set(shims mpi petsc)
+
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+include_directories($<TARGET_PROPERTY:nestprof_runtime,INCLUDE_DIRECTORIES>)
+# Unwind tables let samples, and the exceptions of error handlers, pass through the wrappers.
+add_compile_options(-O2 -ftls-model=initial-exec -fasynchronous-unwind-tables -fno-plt)
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+# Without start files, which would call the shim's own __gmon_start__.
+add_link_options(-nostartfiles LINKER:-z,now,-z,relro,-z,nodelete,-z,defs LINKER:--as-needed
+  LINKER:--version-script=${exports})
 
 # Each has its own copy of this.
 file(GLOB sources CONFIGURE_DEPENDS redirect/*.c)
 add_library(shim_redirect OBJECT ${sources} ../runtime/core/dynamic_object.c)
-set_target_properties(shim_redirect PROPERTIES
-  POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
-target_compile_options(shim_redirect PRIVATE -O2 -fasynchronous-unwind-tables -fno-plt)
-link_libraries(shim_redirect)
+set_target_properties(shim_redirect PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
-file(GLOB shims CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(shim ${shims})
-  get_filename_component(folder ${shim} DIRECTORY)
-  add_subdirectory(${folder})
+  file(GLOB sources CONFIGURE_DEPENDS ${shim}/*.c)
+  add_library(nestprof_${shim} SHARED ${sources})
+  set_target_properties(nestprof_${shim} PROPERTIES OUTPUT_NAME nestprof-${shim}
+    LINK_DEPENDS ${exports} INSTALL_RPATH $ORIGIN BUILD_WITH_INSTALL_RPATH ON)
+  target_link_libraries(nestprof_${shim} PRIVATE shim_redirect nestprof_runtime pthread dl)
+  install(TARGETS nestprof_${shim} LIBRARY DESTINATION lib)
 endforeach()

@@ -3,6 +3,8 @@
 #ifndef NESTPROF_LAYOUT_JOB_ENVIRONMENT_H
 #define NESTPROF_LAYOUT_JOB_ENVIRONMENT_H
 
+#include "layout/process_identity.h"
+
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdbool.h>
@@ -69,31 +71,18 @@ static inline size_t job_read_process(long pid, const char *file, char *text, si
     return (size_t)length;
 }
 
-// Fields of /proc/PID/stat, counted from the one after the state.
-enum job_process_field {
-    JOB_PARENT = 1,
-    JOB_TERMINAL = 4
-};
-
 // 0 when unknown.
-static inline long job_process_field(long pid, enum job_process_field field) {
+static inline long job_process_field(long pid, enum process_field field) {
     char status[256];
     job_read_process(pid, "stat", status, sizeof status);
-    char *next = strrchr(status, ')');
-    if (!next || strlen(next) <= strlen(") S "))
-        return 0;
-    next += strlen(") S ");
-    long value = 0;
-    for (int i = 0; i < (int)field; i++)
-        value = strtol(next, &next, 10);
-    return value;
+    return strtol(process_field(status, field), NULL, 10);
 }
 
 // MPICH's Hydra exports no name for its job, but every proxy is told where mpiexec listens.
 static inline uint64_t job_hydra_key(void) {
     long pid = getppid();
     for (int level = 0; level < JOB_MAX_ANCESTORS && pid > 0;
-         level++, pid = job_process_field(pid, JOB_PARENT)) {
+         level++, pid = job_process_field(pid, PROCESS_PARENT)) {
         char line[2048];
         const char *end = line + job_read_process(pid, "cmdline", line, sizeof line);
         if (!strstr(line, "pmi_proxy"))
@@ -114,7 +103,8 @@ static inline bool job_in_slurm_shell(char *const *variables) {
     int task = job_number(variables, "SLURM_TASK_PID");
     if (getpgrp() == task && job_number(variables, "SLURM_STEP_NUM_TASKS") > 1)
         return false;
-    return job_process_field(getpid(), JOB_TERMINAL) || job_process_field(task, JOB_TERMINAL);
+    return job_process_field(getpid(), PROCESS_TERMINAL) ||
+           job_process_field(task, PROCESS_TERMINAL);
 }
 
 // A batch script that was submitted from a step inherits all of that step's variables.

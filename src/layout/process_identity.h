@@ -25,6 +25,8 @@ static inline uint32_t own_pid_namespace(void) {
 // Fields of /proc/PID/stat, numbered as in proc(5).
 enum process_field {
     PROCESS_STATE = 3,
+    PROCESS_PARENT = 4,
+    PROCESS_TERMINAL = 7,
     PROCESS_THREADS = 20,
     PROCESS_START_TICKS = 22,
 };

@@ -56,8 +56,8 @@ enum {
 // arenas are mapped, the first image on a host also makes HOST-RUNID.pool, and each later one
 // starts in a slot appended to that. A slot is an arena like any other, but holds only a command
 // and threads. An image that needs more copies its slot to a file of its own, and goes on there:
-// readers ignore a slot when such a file has the same host, namespace, pid and start. Slots may be
-// claimed ahead and never used: those have no magic number.
+// readers ignore a slot when such a file has the same host, namespace, pid and start. A slot that
+// was claimed but never used has no magic number.
 #define RUN_POOL_SUFFIX ".pool"
 
 enum {

@@ -22,18 +22,10 @@ target_compile_options(nestprof_runtime PRIVATE -fno-lto -fno-common)
 # The handler must open protection keys before it reads anything of the thread's, even a canary.
 set_source_files_properties(signals/signal_action.c PROPERTIES
   COMPILE_OPTIONS -fno-stack-protector)
-# In a short command, page faults are most of what we cost.
-if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-  target_compile_options(nestprof_runtime PRIVATE -Wno-unused-command-line-argument
-    -specs=${CMAKE_CURRENT_SOURCE_DIR}/compact_data.specs)
-endif()
-# Two mappings fewer, in every process of a run.
-set(QUICK_TO_LOAD LINKER:-z,noseparate-code LINKER:-z,relro)
-set(QUICK_TO_LOAD ${QUICK_TO_LOAD} PARENT_SCOPE)
 # Bound at load, because a signal handler must never enter the lazy binder.
 target_link_options(nestprof_runtime PRIVATE
   LINKER:-z,now LINKER:-z,nodelete LINKER:-z,defs LINKER:--as-needed
-  ${QUICK_TO_LOAD} LINKER:--version-script=${exports})
+  LINKER:-z,relro LINKER:--version-script=${exports})
 # Parts of libc that were separate before glibc 2.34.
 target_link_libraries(nestprof_runtime PRIVATE pthread dl)
 
@@ -45,7 +37,7 @@ add_library(nestprof_unversioned SHARED ${CMAKE_CURRENT_BINARY_DIR}/empty.c)
 set_target_properties(nestprof_unversioned PROPERTIES
   OUTPUT_NAME nestprof LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/nestprof
   INSTALL_RPATH $ORIGIN/.. BUILD_WITH_INSTALL_RPATH ON)
-target_link_options(nestprof_unversioned PRIVATE -nostdlib LINKER:--no-as-needed ${QUICK_TO_LOAD})
+target_link_options(nestprof_unversioned PRIVATE -nostdlib LINKER:--no-as-needed)
 target_link_libraries(nestprof_unversioned PRIVATE nestprof_runtime)
 install(TARGETS nestprof_unversioned LIBRARY DESTINATION lib/nestprof)
 

@@ -177,6 +177,6 @@ def test_no_petsc_option(nestprof, heat):
 
 
 def test_the_shim_needs_only_libc_and_the_runtime():
-    script, exports = ROOT / "scripts/check_runtime.py", ROOT / "src/adapters/petsc/exports.map"
+    script, exports = ROOT / "scripts/check_runtime.py", ROOT / "src/adapters/exports.map"
     report = execute([sys.executable, script, SHIM, exports], check=False).stderr
     assert [line for line in report.splitlines() if "needs libnestprof.so" not in line] == []

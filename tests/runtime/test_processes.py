@@ -86,7 +86,6 @@ def test_settings_of_any_size_survive_a_cleared_environment(nestprof, tmp_path, 
 
 
 def test_no_two_children_of_a_busy_forker_share_a_slot(nestprof, tmp_path):
-    """The first forks open the pool. Later ones take from their parent's stock of slots."""
     inner = "for j in {1..20}; do (:) & done; wait"
     script = f"for i in {{1..40}}; do ({inner}) & done; wait; (kill -9 $BASHPID); exit 0"
     profile = tmp_path / "forks.nprof"

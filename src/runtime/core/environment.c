@@ -7,9 +7,6 @@
 #include <limits.h>
 #include <unistd.h>
 
-// Exempts an array from compact_data.specs.
-#define SMALL_VARIABLE __attribute__((section(".bss")))
-
 enum {
     MAX_VARIABLES = 64
 };
@@ -23,23 +20,19 @@ struct search_list {
 static struct search_list preload = {.name = "LD_PRELOAD", .separators = ": ", .ours = ""};
 static struct search_list library_path = {
     .name = "LD_LIBRARY_PATH", .separators = ":;", .ours = ""};
-static char *our_variables[MAX_VARIABLES + 1] SMALL_VARIABLE;
+static char *our_variables[MAX_VARIABLES + 1];
 static size_t our_count;
 static struct preflight preflight;
 
-// The usual storage shares the page of the small variables, and so costs no page fault.
-static char usual_storage[1024] SMALL_VARIABLE, large_storage[8 * PATH_MAX];
-static char *storage;
-static size_t storage_size, stored;
-static bool overflowed;
+static char storage[8 * PATH_MAX];
+static size_t stored;
 
 static struct string_builder start_copy(void) {
-    return string_start(storage + stored, storage_size - stored);
+    return string_start(storage + stored, sizeof storage - stored);
 }
 
 // The last byte stays free, so there is always room to start another.
 static char *keep(const struct string_builder *copy) {
-    overflowed |= copy->overflowed;
     stored += copy->length + (copy->length + 1 < copy->capacity);
     return copy->text;
 }
@@ -68,13 +61,8 @@ const struct preflight *environment_preflight(void) {
 
 // Moves `item` to the start of the next item, and returns its length: 0 at the end.
 static size_t next_item(const char **item, const char *separators) {
-    // Not strspn and strcspn, whose code and tables would cost every process two page faults.
-    while (**item && strchr(separators, **item))
-        ++*item;
-    size_t length = 0;
-    while (!strchr(separators, (*item)[length]))
-        length++;
-    return length;
+    *item += strspn(*item, separators);
+    return strcspn(*item, separators);
 }
 
 static bool is_our_library(const char *item, size_t length) {
@@ -89,7 +77,6 @@ static void remember_variables(void) {
             continue;
         struct string_builder copy = start_copy();
         string_add(&copy, *variable);
-        overflowed |= copy.overflowed;
         if (!copy.overflowed)
             our_variables[our_count++] = keep(&copy);
     }
@@ -109,7 +96,6 @@ static void remember_first_library(void) {
     struct string_builder path = start_copy();
     string_add_bytes(&path, preload.ours, (size_t)(strchrnul(preload.ours, ':') - preload.ours));
     preflight.library = path.length ? keep(&path) : NULL;
-    overflowed |= path.overflowed;
 }
 
 static void remember_libraries(void) {
@@ -130,21 +116,9 @@ static void remember_libraries(void) {
         remember_first_library();
 }
 
-// False when the copies did not all fit.
-static bool remember_in(char *space, size_t size) {
-    storage = space;
-    storage_size = size;
-    stored = our_count = 0;
-    overflowed = false;
+void environment_remember(void) {
     remember_libraries();
     remember_variables();
-    our_variables[our_count] = NULL;
-    return !overflowed;
-}
-
-void environment_remember(void) {
-    if (!remember_in(usual_storage, sizeof usual_storage))
-        remember_in(large_storage, sizeof large_storage);
     preflight = preflight_start(preflight.library);
 }
 

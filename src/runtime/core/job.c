@@ -3,27 +3,17 @@
 #include "layout/job_environment.h"
 #include "runtime/core/arena.h"
 #include "runtime/core/lock.h"
-#include "runtime/core/real.h"
 #include "runtime/core/settings.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
-#include <sys/auxv.h>
 
 _Static_assert((int)JOB_UNKNOWN == (int)ARENA_UNSET, "a place is stored as it is");
 
 static struct job_place place = {.rank = JOB_UNKNOWN, .size = JOB_UNKNOWN};
 static bool in_launcher, spawned;
 static uint32_t host_cores;
-
-// Spares most processes a look into /proc, which is slow the first time.
-static bool may_be_launcher(void) {
-    const char *name = (const char *)getauxval(AT_EXECFN);
-    char target;
-    return !name || job_is_launcher(name) ||
-           syscall(SYS_readlinkat, AT_FDCWD, name, &target, sizeof target) >= 0 || errno != EINVAL;
-}
 
 static bool executable_is_launcher(void) {
     char path[PATH_MAX] = "";
@@ -62,7 +52,7 @@ static bool has_parent_job(void) {
 }
 
 void job_start(void) {
-    in_launcher = may_be_launcher() && executable_is_launcher();
+    in_launcher = executable_is_launcher();
     if (in_launcher || !job_find_place(environ, &place))
         return;
     host_cores = count_cores();

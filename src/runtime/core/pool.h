@@ -4,18 +4,10 @@
 
 #include "layout/arena.h"
 
-#include <stdbool.h>
-
 // Opens the pool to later images. Call once an arena's own file has proved fit to be mapped.
 void pool_create(const struct arena_header *identity);
 
 // RUN_SLOT_SIZE zeroed bytes of the pool, which a forked child does not inherit; or NULL.
 void *pool_take_slot(const struct arena_header *identity);
-
-// A process that forks often maps a stock of slots, from which its children take theirs without
-// opening the pool. Before each fork, count it; true when it is time to restock. That needs every
-// signal blocked, and opens a descriptor in the program's own table.
-bool pool_count_fork(void);
-void pool_restock(const struct arena_header *identity);
 
 #endif

@@ -5,37 +5,23 @@
 #include "runtime/core/kernel.h"
 #include "runtime/core/string_builder.h"
 
+#include <stdlib.h>
+
 struct settings settings;
 
 static bool has_value(const char *name, const char *value) {
     return strcmp(environment_remembered(name), value) == 0;
 }
 
-static bool copy_value(const char *name, char *buffer, size_t capacity) {
-    struct string_builder copy = string_start(buffer, capacity);
-    string_add(&copy, environment_remembered(name));
-    return copy.length > 0;
-}
-
-// Moves `text` past the digits. strtol would cost every process two page faults.
-static uint64_t read_number(const char **text) {
-    uint64_t number = 0;
-    for (; **text >= '0' && **text <= '9'; ++*text)
-        number = number < UINT64_MAX / 10 ? 10 * number + (uint64_t)(**text - '0') : UINT64_MAX;
-    return number;
-}
-
 static uint32_t read_rate(void) {
-    const char *text = environment_remembered(RUN_ENV_RATE);
-    uint64_t rate = read_number(&text);
+    long rate = strtol(environment_remembered(RUN_ENV_RATE), NULL, 10);
     return rate < 1 ? RUN_DEFAULT_RATE : rate > RUN_MAX_RATE ? RUN_MAX_RATE : (uint32_t)rate;
 }
 
 static uint64_t read_cpu_spent(void) {
-    const char *text = environment_find(environ, RUN_ENV_CPU_SPENT) ?: "";
-    if (read_number(&text) != (uint64_t)kernel_pid() || *text++ != ':')
-        return 0;
-    return read_number(&text);
+    char *rest;
+    long pid = strtol(environment_find(environ, RUN_ENV_CPU_SPENT) ?: "", &rest, 10);
+    return pid == kernel_pid() && *rest == ':' ? strtoull(rest + 1, NULL, 10) : 0;
 }
 
 bool settings_read(void) {
@@ -44,7 +30,9 @@ bool settings_read(void) {
         return false;
     environment_remember();
     settings.directory = environment_remembered(RUN_ENV_DIRECTORY);
-    if (!*settings.directory || !copy_value(RUN_ENV_ID, settings.run_id, sizeof settings.run_id))
+    struct string_builder id = string_start(settings.run_id, sizeof settings.run_id);
+    string_add(&id, environment_remembered(RUN_ENV_ID));
+    if (!*settings.directory || !id.length)
         return false;
     settings.rate = read_rate();
     settings.sample = !has_value(RUN_ENV_NO_SAMPLE, "1");

@@ -9,7 +9,6 @@
 #include "runtime/core/lock.h"
 #include "runtime/core/modules.h"
 #include "runtime/core/own_calls.h"
-#include "runtime/core/pool.h"
 #include "runtime/core/real.h"
 #include "runtime/core/settings.h"
 #include "runtime/life/fatal_signals.h"
@@ -118,17 +117,8 @@ static void begin_image(uint32_t flags, bool (*start_threads)(void)) {
 }
 
 static void prepare_for_fork(void) {
-    if (!this_process.in_run)
-        return;
-    timers_before_fork();
-    if (!pool_count_fork() || !process_is_recorded() || arena->threads_started > 1 ||
-        (arena->flags & ARENA_SNAPSHOT))
-        return;
-    int saved_errno = errno;
-    signal_bits mask = kernel_mask(SIG_BLOCK, ~(signal_bits)0);
-    pool_restock(arena);
-    kernel_mask(SIG_SETMASK, mask);
-    errno = saved_errno;
+    if (this_process.in_run)
+        timers_before_fork();
 }
 
 static void restart_in_child(void) {

@@ -70,7 +70,7 @@ bool timers_are_open(void) {
 }
 
 void timers_end_process(void) {
-    if (this_tree != &no_tree && this_tree->open) // reading no_tree would be a page fault
+    if (this_tree->open)
         timer_end_all(this_tree);
 }
 
@@ -90,8 +90,7 @@ void timers_withdraw(void) {
 
 // The child cannot see the arena, so it is told which timers were open.
 void timers_before_fork(void) {
-    // Each page that is written between two forks costs a fault.
-    if (!this_thread || (!this_tree->open && !this_thread->inherited.count))
+    if (!this_thread)
         return;
     struct inherited_timers *open = &this_thread->inherited;
     open->count = 0;

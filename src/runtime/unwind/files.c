@@ -14,7 +14,7 @@
 
 enum {
     MOST_FILES = 4096,
-    ID_BITS = 16,
+    NAMED = 1 << 16,
     MAPS_PATH_FIELD = 6, // after start-end, permissions, offset, device and inode
 };
 
@@ -25,8 +25,7 @@ static bool run_by_loader; // as in `ld.so program`, where /proc/self/exe is the
 
 // An open-addressing table. File 0 is the unknown file.
 static _Atomic uint64_t hashes[MOST_FILES];
-static _Atomic uint32_t ids[MOST_FILES]; // the id, under the generation that gave it
-static uint16_t generation = 1;          // of forks, and never 0
+static _Atomic uint32_t ids[MOST_FILES]; // NAMED plus the id
 
 void files_init(unwind_module_namer *name_module) {
     namer = name_module;
@@ -151,32 +150,27 @@ uint16_t files_identify(const struct object *object) {
         !object_has_same_content(object))
         return 0;
     uint16_t file = intern(mix_bytes(object->content_hash, path, strlen(path)) | 1);
-    uint32_t unnamed = ids[file];
-    if (file && unnamed >> ID_BITS != generation) {
+    if (file && !ids[file]) {
         struct unwind_module module = {.path = path,
                                        .build_id = build_id,
                                        .build_id_size = object->build_id_size,
                                        .start = object->extent.start,
                                        .end = object->extent.end,
                                        .bias = object->bias};
-        // When two threads race, the first id stands.
-        atomic_compare_exchange_strong(&ids[file], &unnamed,
-                                       (uint32_t)generation << ID_BITS | namer(&module));
+        uint32_t unnamed = 0; // when two threads race, the first id stands
+        atomic_compare_exchange_strong(&ids[file], &unnamed, NAMED | namer(&module));
     }
     return file;
 }
 
 bool files_module_id(uint16_t file, uint16_t *id) {
     uint32_t entry = ids[file];
-    bool named = entry >> ID_BITS == generation;
-    *id = named ? (uint16_t)entry : 0;
-    return named;
+    *id = (uint16_t)entry;
+    return entry != 0;
 }
 
 void files_forget_ids(void) {
-    if (++generation != 0)
-        return;
-    generation = 1;
     for (size_t file = 0; file < MOST_FILES; file++)
-        ids[file] = 0;
+        if (ids[file])
+            ids[file] = 0;
 }

@@ -12,7 +12,6 @@
 
 enum {
     MOST_AT_START = 512,
-    FEW_AT_START = 32,
     MOST_LINKS = 8192,
     LIST_ATTEMPTS = 3,
     PAGE_BITS = 12,
@@ -30,6 +29,7 @@ struct found_object {
 static int (*find_object)(void *address, struct found_object *found);
 static const struct r_debug *debug;
 static uintptr_t program_header;
+static uintptr_t biases_at_start[MOST_AT_START];
 static size_t count_at_start;
 
 static _Atomic uint32_t unloads_running, unloads_done;
@@ -43,18 +43,12 @@ static _Atomic uintptr_t last_link;
 static _Atomic uintptr_t first_links[UNWIND_NAMESPACES];
 static _Atomic uint32_t namespace_notes;
 
-// The first few lie among the small variables, which spares most processes a page fault.
-static uintptr_t *bias_at_start(size_t index) {
-    static uintptr_t first[FEW_AT_START], rest[MOST_AT_START - FEW_AT_START];
-    return index < FEW_AT_START ? &first[index] : &rest[index - FEW_AT_START];
-}
-
 static int note_object_at_start(struct dl_phdr_info *info, size_t size, void *unused) {
     (void)size, (void)unused;
     for (size_t i = 0; count_at_start == 0 && i < info->dlpi_phnum; i++)
         if (info->dlpi_phdr[i].p_type == PT_LOAD && info->dlpi_phdr[i].p_offset == 0)
             program_header = info->dlpi_addr + info->dlpi_phdr[i].p_vaddr;
-    *bias_at_start(count_at_start++) = info->dlpi_addr;
+    biases_at_start[count_at_start++] = info->dlpi_addr;
     return count_at_start == MOST_AT_START;
 }
 
@@ -97,7 +91,7 @@ uint32_t loader_epoch(void) {
 
 bool loader_had_at_start(const struct object *object) {
     for (size_t i = 0; i < count_at_start; i++)
-        if (*bias_at_start(i) == object->bias)
+        if (biases_at_start[i] == object->bias)
             return true;
     return false;
 }
