@@ -7,7 +7,7 @@ function findingsOf({ findings, warnings }) {
     const list = sentences("warnings", warnings);
     const summary = element("summary", {}, `${warnings.length} warnings`);
     return [
-        findings.length > 0 && card("Findings", "", sentences("findings", findings)),
+        findingsCard(findings),
         warnings.length > MOST_OPEN_WARNINGS
             ? element("details", { class: "card folded-warnings" }, summary, list)
             : list,
@@ -22,16 +22,14 @@ function findingsOf({ findings, warnings }) {
  * @returns {View}
  */
 function searchableTable(table, rows, caption) {
-    const search = searchBox("Filter");
     const hint = element("span", { class: "hint" }, caption);
     return {
         parts: [
-            element("div", { class: "toolbar" }, search, hint),
+            element("div", { class: "toolbar" }, searchBox("Filter"), hint),
             element("div", { class: "card fill" }, table.element),
         ],
         update(state) {
             const matches = matcherOf(state.q);
-            search.value = state.q;
             table.show(rows.filter((row) => matches(row.name)).sort(table.order(state)));
         },
     };

@@ -1,5 +1,7 @@
 // Building elements. Text only ever becomes text nodes and attribute values.
 
+const LONGEST_TOOLTIP = 600;
+
 /** @typedef {Node | string | null | undefined | false} Child */
 /** @typedef {Record<string, string | number | null | undefined>} Attributes */
 
@@ -60,6 +62,17 @@ function card(title, caption, ...children) {
     return element("div", { class: "card" }, heading, ...children);
 }
 
+/** @param {string[]} findings */
+function findingsCard(findings) {
+    return findings.length > 0 && card("Findings", "", sentences("findings", findings));
+}
+
+/** @param {string} text */
+function svgElement(text) {
+    const parsed = new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
+    return document.importNode(parsed, true);
+}
+
 /**
  * Headline figures. Those that are unknown are left out.
  * @param {[string, string][]} figures label and text
@@ -112,8 +125,9 @@ function legend(entries) {
  */
 function nameElement(name) {
     const text = printable(name);
-    const cut = methodStart(text);
-    const end = cut + 1 + text.slice(cut + 1).search(/[(<]|$/);
+    const { own, method } = formsOf(text);
+    const cut = text.endsWith(own) ? text.length - own.length : 0;
+    const end = text.startsWith(method, cut) ? cut + method.length : text.length;
     return element(
         "span",
         { class: "name", title: text.slice(0, LONGEST_TOOLTIP) },

@@ -3,6 +3,8 @@
 const LEVEL_HEIGHT = 22;
 const MOST_LEVELS = 160; // browsers limit the height of a canvas
 const LABEL_MARGIN = 4;
+const LABEL_COLOUR = "#14181f";
+const DIM_COLOUR = "#cfd3d9";
 
 /**
  * @typedef {object} FlameScene
@@ -91,7 +93,8 @@ class FlameCanvas {
             height: `${LEVEL_HEIGHT - 1}px`,
         });
         if (!mouse) this.cursor.scrollIntoView({ block: "nearest" });
-        setChildren(this.tooltip, this.scene.describe(box.node));
+        const name = element("strong", {}, elide(this.scene.nameOf(box.node), LONGEST_TOOLTIP));
+        setChildren(this.tooltip, [name, ...this.scene.describe(box.node)]);
         const { left, top, bottom } = this.cursor.getBoundingClientRect();
         const { offsetWidth: width, offsetHeight: height } = this.tooltip;
         const below = bottom + height + 16 < innerHeight;
@@ -129,18 +132,18 @@ class FlameCanvas {
  */
 function paintLevel(context, scene, boxes) {
     const y = boxes[0].level * LEVEL_HEIGHT;
-    const names = boxes.map(({ node }) => (node === NO_NODE ? "" : scene.nameOf(node)));
-    boxes.forEach(({ node, x, width }, i) => {
+    const places = boxes.map(({ node, x, width }) => {
         const left = Math.round(x);
         const inner = Math.max(Math.min(1, width), Math.round(x + width) - left - 1);
-        context.fillStyle = node === NO_NODE ? `${REST_COLOUR}80` : scene.colourOf(node);
+        context.fillStyle = node === NO_NODE ? `${DIM_COLOUR}80` : scene.colourOf(node);
         context.fillRect(left, y, inner, LEVEL_HEIGHT - 1);
-        if (node === NO_NODE) return;
-        const neighbours = [names[i - 1], names[i + 1]].filter(Boolean);
-        const label = fittedLabel(context, names[i], inner - 2 * LABEL_MARGIN, neighbours);
-        context.fillStyle = LABEL_COLOUR;
-        context.fillText(label, left + LABEL_MARGIN, y + LEVEL_HEIGHT / 2);
+        const name = node === NO_NODE ? "" : scene.nameOf(node);
+        return { name, left: left + LABEL_MARGIN, room: inner - 2 * LABEL_MARGIN };
     });
+    context.fillStyle = LABEL_COLOUR;
+    fittedLabels(context, places).forEach((label, i) =>
+        context.fillText(label, places[i].left, y + LEVEL_HEIGHT / 2),
+    );
 }
 
 /**
@@ -154,29 +157,11 @@ function outline(context, boxes) {
         [2, "--card"],
         [0, "--text"],
     ])) {
-        context.strokeStyle = themeColour(colour);
+        context.strokeStyle = getComputedStyle(document.body).getPropertyValue(colour);
         for (const { level, x, width } of boxes) {
             const inner = Math.round(x + width) - Math.round(x) - 1 - 2 * inset;
             const [left, top] = [Math.round(x) + inset, level * LEVEL_HEIGHT + inset];
             if (inner >= 0) context.strokeRect(left, top, inner, LEVEL_HEIGHT - 1 - 2 * inset);
         }
     }
-}
-
-/**
- * @param {CanvasRenderingContext2D} context
- * @param {string} name
- * @param {number} width in pixels
- * @param {string[]} neighbours
- */
-function fittedLabel(context, name, width, neighbours) {
-    const narrowLetter = 5;
-    let room = Math.min(name.length, Math.floor(width / narrowLetter));
-    while (room > 0 && width >= SHORTEST_LABEL * 2 * LABEL_MARGIN) {
-        const label = distinctLabel(name, room, neighbours);
-        const needed = context.measureText(label).width;
-        if (needed <= width) return label;
-        room = Math.min(room - 1, Math.floor((label.length * width) / needed));
-    }
-    return "";
 }

@@ -1,26 +1,9 @@
 // Where the boxes of a flame graph lie. A node is a row of the tree; `root` stands above them all.
 
 const NO_NODE = -1;
-const TRUNK_SHARE = 0.9;
-const ROUNDING = 1.0001; // the page's figures have few digits
 const NARROWEST_BOX = 1.5; // in pixels
 
 /** @typedef {{node: number, level: number, x: number, width: number}} Box */
-
-/**
- * How many leading rows to fold. Beyond the tree's own trunk, calls are folded as long as what
- * branches off them stays small; those branches then hang from the folded box.
- * @param {Tree} tree
- */
-function foldedRows({ depth, total, trunk }) {
-    const whole = total.reduce(
-        (/** @type {number} */ sum, value, row) => sum + (depth[row] ? 0 : (value ?? 0)),
-        0,
-    );
-    let last = trunk;
-    while (depth[last + 2] === last + 2 && (total[last + 1] ?? 0) >= TRUNK_SHARE * whole) last++;
-    return last > 1 ? last : 0;
-}
 
 class FlameLayout {
     /**
@@ -135,23 +118,4 @@ function matchedCost(tree, ids) {
         if (ids.has(id)) cost += tree.total[row] ?? 0;
     });
     return cost;
-}
-
-/**
- * The same in a tree that may be pruned, where the ranking still knows what each function costs.
- * Only an overlap of matches inside gathered branches is unknown; then the cost is a lower bound.
- * @param {Tree} tree top-down
- * @param {Row[]} rows the matches in the ranking
- * @param {Set<number>} ids the same in the tree
- * @param {boolean} allRows whether the ranking is whole
- */
-function matchedCostWithHidden(tree, rows, ids, allRows) {
-    const drawn = matchedCost(tree, ids);
-    const room = matchedCost(tree, new Set([...ids, GATHERED_ID]));
-    /** @param {"self" | "total"} key */
-    const sum = (key) => rows.reduce((all, row) => all + (row[key] ?? 0), 0);
-    const known = rows.reduce((most, row) => Math.max(most, row.total ?? 0), sum("self"));
-    const cost = Math.min(room, Math.max(drawn, known));
-    const most = allRows ? Math.min(room, sum("total")) : room;
-    return { cost, exact: most <= cost * ROUNDING, hidden: cost > drawn * ROUNDING };
 }

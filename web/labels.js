@@ -1,82 +1,79 @@
-// Shortening names so that something is left of both class and method.
+// Fitting names to a width, in the page and in the flame graph's SVG file. What a name can give up
+// is decided in C (name_forms); lettering.c picks among the same forms for pictures without script.
 
-const LONGEST_TOOLTIP = 600;
-const SHORTEST_LABEL = 3;
+const FEWEST_LETTERS = 4;
+const FEWEST_FOR_BOTH = 14; // with fewer, scraps of class and method say less than the method
+const NARROW_LETTER = 4.8; // in pixels
 
-/**
- * Where the last part of a qualified name starts; 0 if it has one part.
- * @param {string} name
- */
-function methodStart(name) {
-    let start = 0;
-    let nesting = 0;
-    for (let i = 0; i < name.length; i++) {
-        if ("<({".includes(name[i])) nesting++;
-        else if (">)}".includes(name[i])) nesting = Math.max(0, nesting - 1);
-        else if (nesting === 0 && name.startsWith("::", i)) start = i + 2;
-    }
-    return start;
-}
+/** @type {Map<string, string>} by printable name; filled at the start */
+const NAME_FORMS = new Map();
 
-/**
- * Without template and call arguments, unless they are all there is or are never closed.
- * @param {string} name
- */
-function withoutArguments(name) {
-    const operator = name.search(/\boperator\b/);
-    const end = operator < 0 ? name.length : operator;
-    let kept = "";
-    let nesting = 0;
-    for (const character of name.slice(0, end)) {
-        if ("<(".includes(character)) nesting++;
-        else if (nesting === 0) kept += character;
-        else if (">)".includes(character)) nesting--;
-    }
-    return (nesting === 0 && (kept + name.slice(end)).replace(/^::/, "")) || name;
+/** @param {string} name */
+function formsOf(name) {
+    const lines = NAME_FORMS.get(name)?.split("\n") ?? [];
+    const [own = name, scope = "", method = name, ...shorter] = lines;
+    return { own, scope, method, shorter };
 }
 
 /**
  * Cuts the middle, as families of names tend to share one end.
  * @param {string} text
- * @param {number} room in characters
+ * @param {number} count of letters
  */
-function elide(text, room) {
-    if (text.length <= room) return text;
-    const tail = room < 9 ? 0 : Math.floor((room - 1) * 0.4);
-    return `${text.slice(0, room - 1 - tail)}…${text.slice(text.length - tail)}`;
+function elide(text, count, tail = Math.floor(((count - 1) * 2) / 5)) {
+    const letters = [...text];
+    if (letters.length <= count) return text;
+    const head = letters.slice(0, count - 1 - tail).join("");
+    return `${head}…${letters.slice(letters.length - tail).join("")}`;
 }
 
 /**
  * @param {string} name
- * @param {number} room in characters
+ * @param {number} count of letters
  */
-function shorten(name, room) {
-    if (name.length <= room) return name;
-    if (room < SHORTEST_LABEL) return "";
-    const bare = withoutArguments(name);
-    if (bare.length <= room) return bare;
-    const [method, owner] = bare.split("::").reverse();
-    if (!owner || room < 8) return elide(method, room);
-    const both = room - "::".length;
-    const forOwner = Math.min(owner.length, Math.max(Math.ceil(both / 2), both - method.length));
-    return `${elide(owner, forOwner)}::${elide(method, both - forOwner)}`;
+function shorten(name, count) {
+    const { own, scope, method, shorter } = formsOf(name);
+    if (count < FEWEST_FOR_BOTH) return elide(own, count, 0);
+    const whole = [name, ...shorter].find((form) => form.length <= count);
+    if (whole || !scope) return whole ?? elide(method, count);
+    const room = count - "::".length;
+    const forScope = Math.min(scope.length, Math.max(room - method.length, room >> 1));
+    return `${elide(scope, forScope)}::${elide(method, room - forScope)}`;
 }
 
 /**
- * Like `shorten`, but where a neighbour would read the same, starts at the word that differs.
+ * @param {CanvasRenderingContext2D} ruler
  * @param {string} name
- * @param {number} room
- * @param {string[]} neighbours
+ * @param {number} room in pixels
  */
-function distinctLabel(name, room, neighbours) {
-    const label = shorten(name, room);
-    const twin = neighbours.find((other) => other !== name && shorten(other, room) === label);
-    if (!label || twin === undefined) return label;
-    let differs = 0;
-    while (differs < name.length && name[differs] === twin[differs]) differs++;
-    const word = name.slice(0, differs + 1).search(/[A-Z]?[a-z0-9]*$/);
-    const start = Math.max(word, differs - Math.max(0, room - 4));
-    if (start === 0 || start >= name.length) return label;
-    const rest = name.slice(start);
-    return `…${rest.length < room ? rest : `${rest.slice(0, room - 2)}…`}`;
+function fittedLabel(ruler, name, room, cut = shorten) {
+    if (room < NARROW_LETTER) return "";
+    let label = name;
+    let count = Math.min(name.length, Math.floor(room / NARROW_LETTER));
+    for (; ruler.measureText(label).width > room; count--) {
+        label = count > 0 ? cut(name, count) : "…";
+        if (label.length < FEWEST_LETTERS && label.endsWith("…")) return "";
+    }
+    return label;
+}
+
+/**
+ * The labels of a level's boxes. Neighbours that would read the same start where they differ.
+ * @param {CanvasRenderingContext2D} ruler
+ * @param {{name: string, room: number}[]} boxes
+ */
+function fittedLabels(ruler, boxes) {
+    const labels = boxes.map(({ name, room }) => fittedLabel(ruler, name, room));
+    const labelled = labels.flatMap((label, i) => (label ? [{ ...boxes[i], label, i }] : []));
+    labelled.slice(1).forEach((box, place) => {
+        const before = labelled[place];
+        if (before.label !== box.label || before.name === box.name) return;
+        for (const { name, room, i } of [before, box]) {
+            let same = 0;
+            while (same < name.length - 1 && before.name[same] === box.name[same]) same++;
+            const rest = (same ? "…" : "") + name.slice(same);
+            labels[i] = fittedLabel(ruler, rest, room, (text, count) => elide(text, count, 0));
+        }
+    });
+    return labels;
 }

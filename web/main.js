@@ -3,6 +3,7 @@
 function startPage() {
     const text = document.getElementById("profile-data")?.textContent ?? "";
     const data = JSON.parse(text);
+    for (const [name, forms] of data.name_forms) NAME_FORMS.set(printable(name), forms);
     const comparison = data.page === "diff" ? diffPage : scalePage;
     const page = data.page ? comparison(data) : profilePage(new Profile(data));
     const shell = new Shell(page, data.selection);

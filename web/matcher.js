@@ -1,5 +1,6 @@
 // What a search matches, in the page and in the flame graph's SVG file.
 
+const ROUNDING = 1.0001; // the figures have few digits
 const ALTERNATIVE = /(?:\((?:[^()]|\([^()]*\))*\)|\[[^\]]*\]|\\.|[^|])+/g;
 const OPERATOR_NAME = /operator(?:\(\)|\[\]|\+\+?)/g;
 // As in "[outside timers]". A set of characters has no reason to name a letter twice.
@@ -32,4 +33,21 @@ function matcherOf(query) {
     } catch {
         return contains;
     }
+}
+
+/**
+ * The cost of matches in a tree that may be pruned, where the ranking still knows each function.
+ * Only an overlap of matches inside gathered branches is unknown; then the cost is a lower bound.
+ * @param {number} drawn the cost of the stacks with a box that matches
+ * @param {number} room the same, with the gathered branches
+ * @param {{self: number | null, total: number | null}[]} rows the matches in the ranking
+ * @param {boolean} allRows whether the ranking is whole
+ */
+function costWithHidden(drawn, room, rows, allRows) {
+    /** @param {"self" | "total"} key */
+    const sum = (key) => rows.reduce((all, row) => all + (row[key] ?? 0), 0);
+    const known = rows.reduce((most, row) => Math.max(most, row.total ?? 0), sum("self"));
+    const cost = Math.min(room, Math.max(drawn, known));
+    const most = allRows ? Math.min(room, sum("total")) : room;
+    return { cost, exact: most <= cost * ROUNDING, hidden: cost > drawn * ROUNDING };
 }

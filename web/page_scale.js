@@ -1,11 +1,5 @@
 // The page of `nestprof scale`: the plots, the runs, and where time is lost.
 
-/** @param {string} text SVG */
-function plotsCard(text) {
-    const parsed = new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
-    return element("div", { class: "card plots" }, document.importNode(parsed, true));
-}
-
 /** @param {ScaledRun[]} runs */
 function runsCard(runs) {
     /** @param {Figure} value */
@@ -71,7 +65,8 @@ function lossesView({ runs, rows }) {
 function scalePage(data) {
     const build = () => {
         const losses = lossesView(data);
-        const above = [...findingsOf(data), plotsCard(data.plots), runsCard(data.runs)];
+        const plots = element("div", { class: "card plots" }, svgElement(data.plots));
+        const above = [...findingsOf(data), plots, runsCard(data.runs)];
         return { ...losses, parts: [...above, ...losses.parts] };
     };
     const tabs = [{ name: "scaling", title: "Scaling", build }];

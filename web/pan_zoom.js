@@ -1,11 +1,12 @@
-// Panning and zooming an SVG through its view box, by mouse, wheel and keyboard.
+// Panning and zooming an SVG through its view box, by mouse, wheel and keyboard. It serves the page
+// and the call graph's SVG file.
 
 const ZOOM_STEP = 1.3;
 const DRAG_THRESHOLD = 4; // in pixels; a shorter move is a click
 
 class PanZoom {
     /**
-     * @param {HTMLElement} frame
+     * @param {GlobalEventHandlers & Element} frame
      * @param {SVGSVGElement} svg
      */
     constructor(frame, svg) {
@@ -19,7 +20,6 @@ class PanZoom {
         frame.addEventListener("pointerdown", () => (this.dragged = 0));
         frame.addEventListener("pointermove", (event) => this.onMove(event));
         frame.addEventListener("wheel", (event) => this.onWheel(event), { passive: false });
-        frame.addEventListener("keydown", (event) => this.onKey(event));
     }
 
     fittingScale() {
@@ -54,7 +54,7 @@ class PanZoom {
 
     /** @param {number} factor */
     zoom(factor) {
-        this.scale = clamp(this.scale * factor, this.fittingScale() / 2, 8);
+        this.scale = Math.min(Math.max(this.scale * factor, this.fittingScale() / 2), 8);
         this.apply();
     }
 

@@ -85,6 +85,8 @@ class Shell {
         this.showSelection(fn);
         const { view, section } = this.viewOf(shown);
         if (!section.isConnected) this.main.replaceChildren(section);
+        const search = section.querySelector("input");
+        if (search) search.value = state.q;
         view.update({ ...state, fn });
     }
 

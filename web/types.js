@@ -66,6 +66,11 @@
  * @property {string | null} [outside] the name of the row with OUTSIDE_ID
  */
 
+/**
+ * The last swatch is for all that has no other. `of_function` runs beside the profile's functions.
+ * @typedef {{swatches: {family: string, colour: string}[], of_function: number[]}} Palette
+ */
+
 /** @typedef {{caller: number[], callee: number[], total: Figure[], calls: Figure[]}} Calls */
 
 /**
@@ -131,6 +136,8 @@
  * @property {Row[]} [hottest] the report's ranking, where an MPI call includes its insides
  * @property {Row[]} functions
  * @property {boolean} [all_functions] none was left out to keep the page small
+ * @property {Palette} by_library present if there is a tree
+ * @property {Palette} by_kind
  * @property {Calls | null} calls
  * @property {Tree | null} tree
  * @property {Tree | null} inverted

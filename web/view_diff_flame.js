@@ -18,20 +18,13 @@ class DiffFlameView {
         this.nodes = [...tree, { ...data, name: "All" }];
         this.most = largest(this.nodes.map(({ delta }) => Math.abs(delta ?? 0)));
         this.layouts = { old: this.layoutOf("old"), new: this.layoutOf("new") };
-        this.flame = new FlameCanvas((node) => this.zoomTo(node));
-        this.search = searchBox("Search");
-        this.matched = element("span", { class: "matched", role: "status" });
-        this.breadcrumbs = element("div", { class: "breadcrumbs" });
-        this.key = element("div");
-        this.old = button("Old widths", () => navigate({ side: "old" }));
-        this.new = button("New widths", () => navigate({ side: "" }));
-        const sides = element("span", { class: "switch" }, this.old, this.new);
-        const spacer = element("span", { class: "spacer" });
-        const picture = element("div", { class: "scroll" }, this.flame.element);
-        this.parts = [
-            element("div", { class: "toolbar" }, this.search, this.matched, spacer, sides),
-            element("div", { class: "card fill" }, this.breadcrumbs, picture, this.key),
-        ];
+        this.sides = switchBetween(["Old widths", "New widths"], (now) => ({
+            side: now ? "" : "old",
+        }));
+        /** @param {number} node */
+        const zoomTo = (node) => navigate({ zoom: node < tree.length ? node : null });
+        this.frame = new FlameFrame(zoomTo, [this.sides.element]);
+        this.parts = this.frame.parts;
     }
 
     /** @param {"old" | "new"} side */
@@ -40,16 +33,6 @@ class DiffFlameView {
         const depth = this.tree.map((change) => change.depth);
         const total = this.nodes.map((change) => change[side]);
         return new FlameLayout({ id, depth, total, self: [], trunk: 0 }, 0);
-    }
-
-    /** @param {number} node */
-    zoomTo(node) {
-        navigate({ zoom: node < this.tree.length ? node : null });
-    }
-
-    /** @param {number} node */
-    nameOf(node) {
-        return printable(this.nodes[node].name);
     }
 
     /** @param {number} node */
@@ -79,25 +62,10 @@ class DiffFlameView {
     describe(node) {
         const own = this.tree[node]?.self_delta ?? null;
         return [
-            element("strong", {}, elide(this.nameOf(node), LONGEST_TOOLTIP)),
             element("div", {}, this.changeInWords(node)),
             own !== null && element("div", {}, `In itself ${withSign(own, this.format)}`),
             !this.nodes[node].significant && element("div", { class: "hint" }, "Within the noise"),
         ];
-    }
-
-    /** @param {number[]} path */
-    showBreadcrumbs(path) {
-        const top = path[path.length - 1];
-        const words = `${printable(this.data.metric_words)} ${this.changeInWords(top)}`;
-        const shortened = path.length > MOST_BREADCRUMBS;
-        const shown = shortened ? [path[0], ...path.slice(-MOST_BREADCRUMBS)] : path;
-        const crumbs = shown.map((node, i) =>
-            button(shortened && i === 1 ? "…" : shorten(this.nameOf(node), 32), () =>
-                this.zoomTo(node),
-            ),
-        );
-        setChildren(this.breadcrumbs, [...crumbs, element("span", { class: "hint" }, words)]);
     }
 
     /**
@@ -109,17 +77,13 @@ class DiffFlameView {
         const { old, new: now } = this.layouts;
         const found = new Set(query ? old.tree.id.filter((i) => matches(this.tree[i].name)) : []);
         const delta = matchedCost(now.tree, found) - matchedCost(old.tree, found);
-        this.search.value = query;
-        this.matched.hidden = !query;
-        this.matched.textContent = found.size
-            ? `${withSign(delta, this.format)} in the boxes that match`
-            : "No box matches";
-        setAttributes(this.matched, { "data-value": delta });
+        const words = `${withSign(delta, this.format)} in the boxes that match`;
+        this.frame.showMatches(query && (found.size ? words : "No box matches"), delta);
         return found;
     }
 
     /** @param {"old" | "new"} side */
-    showKey(side) {
+    keyFor(side) {
         /** @param {string[]} colours */
         const ramp = (colours) => `linear-gradient(90deg, ${colours.join()})`;
         const key = legend([
@@ -130,7 +94,7 @@ class DiffFlameView {
         const absent = side === "new" ? "Vanished code shows with old" : "New code shows with new";
         key.classList.add("ramps");
         key.append(element("li", {}, `${absent} widths`));
-        setChildren(this.key, [key]);
+        return key;
     }
 
     /** @param {PageState} state */
@@ -138,19 +102,20 @@ class DiffFlameView {
         const side = state.side === "old" ? "old" : "new";
         const layout = this.layouts[side];
         const wanted = layout.pathTo(layout.has(state.zoom) ? Number(state.zoom) : layout.root);
-        const path = wanted.filter((node) => node === layout.root || layout.weight(node) > 0);
+        const top = wanted.filter((node) => layout.weight(node) > 0).at(-1) ?? layout.root;
         const found = this.showMatches(state.q);
-        this.old.setAttribute("aria-pressed", String(side === "old"));
-        this.new.setAttribute("aria-pressed", String(side === "new"));
-        this.showBreadcrumbs(path);
-        this.showKey(side);
-        this.flame.draw({
-            layout,
-            top: path[path.length - 1],
-            colourOf: (node) => this.colourOf(node),
-            nameOf: (node) => this.nameOf(node),
-            describe: (node) => this.describe(node),
-            isSelected: (node) => found.has(node),
-        });
+        this.sides.press(side === "new");
+        this.frame.draw(
+            {
+                layout,
+                top,
+                colourOf: (node) => this.colourOf(node),
+                nameOf: (node) => printable(this.nodes[node].name),
+                describe: (node) => this.describe(node),
+                isSelected: (node) => found.has(node),
+            },
+            `${printable(this.data.metric_words)} ${this.changeInWords(top)}`,
+            this.keyFor(side),
+        );
     }
 }

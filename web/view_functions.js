@@ -84,20 +84,18 @@ function functionsView(profile) {
     const { functions, calls } = profile.data;
     const sortedBy = functions.some((row) => row.self !== null) ? "self" : "total";
     const table = new Table(functionColumns(profile), { idOf: (row) => row.id, sortedBy });
-    const search = searchBox("Filter");
     const count = element("span", { class: "hint", role: "status" });
     const aside = element("aside", { class: "card" });
     const list = element("div", { class: "card fill" }, table.element);
     return {
         parts: [
-            element("div", { class: "toolbar" }, search, count),
+            element("div", { class: "toolbar" }, searchBox("Filter"), count),
             element("div", { class: "split" }, list, calls && aside),
         ],
         update(state) {
             const matches = matcherOf(state.q);
             const rows = functions.filter((row) => matches(row.name)).sort(table.order(state));
             const some = state.q ? `${inCount(rows.length)} of ` : "";
-            search.value = state.q;
             count.textContent = `${some}${inCount(functions.length)} rows · ${profile.measure()}`;
             table.show(rows, state.fn);
             const walking = aside.contains(document.activeElement);

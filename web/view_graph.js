@@ -5,14 +5,14 @@
  * @returns {View}
  */
 function graphView(text) {
-    const parsed = new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
-    const svg = document.importNode(parsed, true);
+    const svg = svgElement(text);
     if (!(svg instanceof SVGSVGElement)) {
         return { parts: [sentences("warnings", ["The call graph cannot be read."])], update() {} };
     }
     setAttributes(svg, { width: null, height: null });
     const frame = element("div", { class: "graph", tabindex: 0, "aria-label": "Call graph" }, svg);
     const camera = new PanZoom(frame, svg);
+    frame.addEventListener("keydown", (event) => camera.onKey(event));
     const nodes = [...svg.querySelectorAll("g.node[data-function]")];
     for (const node of nodes) {
         const select = () => selectFunction(Number(node.getAttribute("data-function")));

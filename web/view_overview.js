@@ -63,7 +63,7 @@ function overviewView(profile) {
         parts: [
             headline,
             sentences("warnings", warnings),
-            findings.length > 0 && card("Findings", "", sentences("findings", findings)),
+            findingsCard(findings),
             tables,
             sentences("notes", pruned),
         ],

@@ -136,7 +136,7 @@ function ranksView(balance, metric) {
     return {
         parts: [
             headline,
-            findings.length > 0 && card("Findings", "", sentences("findings", findings)),
+            findingsCard(findings),
             card("Time of each rank", "", skyline, table.element, key),
             heat?.card,
             causes.length > 0 && causesCard(balance),

@@ -111,7 +111,6 @@ class TimersView {
     constructor(profile, timers) {
         this.nodes = timerNodes(timers);
         this.state = readState("");
-        this.search = searchBox("Filter");
         const name = nameColumn("Timer", (/** @type {TimerNode} */ node) => this.toggle(node));
         const figures = knownColumns(this.nodes, timerColumns(profile, timers));
         this.table = new Table([name, ...figures], {
@@ -131,7 +130,7 @@ class TimersView {
         const toolbar = element(
             "div",
             { class: "toolbar" },
-            this.search,
+            searchBox("Filter"),
             button("Expand all", () => this.setOpen(this.nodes, true)),
             button("Collapse all", () => this.setOpen(this.nodes, false)),
             element(
@@ -178,7 +177,6 @@ class TimersView {
             for (const { parent } of withAncestors(wanted)) if (parent) parent.open = true;
         }
         this.state = state;
-        this.search.value = state.q;
         this.draw();
     }
 

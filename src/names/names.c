@@ -135,3 +135,11 @@ char *name_scope(const char *name) {
     free(bare);
     return scope;
 }
+
+const char *name_own_part(const char *name) {
+    char *scope = name_scope(name);
+    size_t size = strlen(scope);
+    bool scoped = size && text_starts_with(name, scope) && text_starts_with(name + size, "::");
+    free(scope);
+    return scoped ? name + size + 2 : name;
+}

@@ -1,4 +1,4 @@
-// Takes C++ and Fortran function names apart and shortens them. The caller frees each result.
+// Takes C++ and Fortran function names apart and shortens them. The caller frees each `char *`.
 #ifndef NESTPROF_NAMES_NAMES_H
 #define NESTPROF_NAMES_NAMES_H
 
@@ -14,8 +14,16 @@ char *name_without_arguments(const char *name);
 // The class, namespace or module that holds the function; "" when there is none.
 char *name_scope(const char *name);
 
+// The rest of `name` after that scope; all of it if it does not start with one.
+const char *name_own_part(const char *name);
+
 // Fits valid UTF-8 into `width` characters. It gives up arguments, template arguments and outer
 // namespaces in turn, and then letters, keeping something of both class and method.
 char *name_shorten(const char *name, size_t width);
+
+// What a script needs to shorten a printable name alike, when it knows the width. As lines: the own
+// part, the bare class (or nothing), the bare method, and then ever shorter forms that cut no word.
+// NULL if the name has only letters to give up.
+char *name_forms(const char *name);
 
 #endif

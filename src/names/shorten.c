@@ -7,6 +7,8 @@
 #include <string.h>
 
 #define ELLIPSIS "…"
+#define NARROWEST_PAIR 6 // "C…::m…"
+#define WIDEST_FORM 250  // about what a window holds
 
 struct cut {
     size_t bytes, columns;
@@ -96,38 +98,66 @@ static const char *inner_scopes(const char *name, size_t width, const char **met
     return kept;
 }
 
-static char *without_letters(const char *name, size_t width) {
-    enum {
-        NARROWEST_PAIR = 6
-    }; // "C…::m…"
-    char *plain = replace_template_arguments(name, "");
-    const char *method, *kept = inner_scopes(plain, width, &method);
-    struct buffer result = {0};
-    if (!method || text_width(kept) <= width) {
-        add_elided(&result, kept, width);
-    } else if (width < NARROWEST_PAIR) {
-        add_elided(&result, method, width);
-    } else {
-        char *class_name = copy_bytes(kept, (size_t)(method - 2 - kept));
-        add_class_and_method(&result, class_name, method, width);
-        free(class_name);
-    }
-    free(plain);
-    return buffer_take(&result);
-}
-
-static char *without_namespaces(const char *name, size_t width) {
+static char *without_outer_scopes(const char *name, size_t width) {
     const char *method, *kept = inner_scopes(name, width, &method);
-    return text_width(kept) <= width ? copy_text(kept) : without_letters(name, width);
+    if (text_width(kept) <= width)
+        return copy_text(kept);
+    char *plain = replace_template_arguments(name, "");
+    char *result = copy_text(inner_scopes(plain, width, &method));
+    free(plain);
+    return result;
 }
 
-char *name_shorten(const char *name, size_t width) {
+// Cuts no word, so the result may still be too wide: it is then a bare class and method.
+static char *without_words(const char *name, size_t width) {
     static char *(*const steps[])(const char *) = {name_without_arguments, with_empty_templates};
     char *shorter = copy_text(name);
     for (size_t i = 0; text_width(shorter) > width && i <= COUNT_OF(steps); i++) {
-        char *next = i < COUNT_OF(steps) ? steps[i](shorter) : without_namespaces(shorter, width);
+        char *next = i < COUNT_OF(steps) ? steps[i](shorter) : without_outer_scopes(shorter, width);
         free(shorter);
         shorter = next;
     }
     return shorter;
+}
+
+// Leaves the class in `pair`, and returns the method; NULL if there is no class.
+static const char *split_pair(char *pair) {
+    const char *method;
+    inner_scopes(pair, 0, &method);
+    if (method)
+        pair[method - pair - 2] = '\0';
+    return method;
+}
+
+char *name_shorten(const char *name, size_t width) {
+    char *shorter = without_words(name, width);
+    if (text_width(shorter) <= width)
+        return shorter;
+    struct buffer result = {0};
+    const char *method = split_pair(shorter);
+    if (method && width >= NARROWEST_PAIR)
+        add_class_and_method(&result, shorter, method, width);
+    else
+        add_elided(&result, method ?: shorter, width);
+    free(shorter);
+    return buffer_take(&result);
+}
+
+char *name_forms(const char *name) {
+    struct buffer forms = {0};
+    char *form = NULL, *result = NULL;
+    for (size_t width = text_width(name); width; width = text_width(form)) {
+        free(form);
+        form = without_words(name, width > WIDEST_FORM ? WIDEST_FORM : width - 1);
+        if (text_width(form) >= width)
+            break;
+        buffer_printf(&forms, "\n%s", form);
+    }
+    const char *method = form ? split_pair(form) : NULL;
+    if (method || forms.size)
+        result = format_text("%s\n%s\n%s%s", name_own_part(name), method ? form : "",
+                             method ?: form, buffer_text(&forms));
+    buffer_free(&forms);
+    free(form);
+    return result;
 }

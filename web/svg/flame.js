@@ -1,12 +1,12 @@
 // Zoom and search for the flame graph's SVG file. The URL's fragment holds both.
-/* global matcherOf */
+/* global NAME_FORMS, costWithHidden, fittedLabels, matcherOf */
 
 (() => {
   /**
    * @typedef {object} Box
    * @property {SVGGElement} element
-   * @property {SVGRectElement} rect
-   * @property {SVGTextElement} text
+   * @property {Element} rect
+   * @property {Element} text
    * @property {string} name
    * @property {string} label as the file has it, for the whole picture
    * @property {number} level
@@ -15,9 +15,6 @@
    */
 
   const PADDING = 3;
-  const FEWEST_LETTERS = 4;
-  const FEWEST_FOR_BOTH = 14;
-  const ROUNDING = 1.0001;
   const HINT = "Click a box to zoom";
   const svg = /** @type {SVGSVGElement} */ (document.querySelector("svg"));
   const holder = /** @type {SVGGElement} */ (svg.querySelector("#boxes"));
@@ -26,11 +23,10 @@
   /** @type {Box[]} parent first */
   const boxes = [...holder.children].map((child) => {
     const element = /** @type {SVGGElement} */ (child);
-    const [title, rect, text] = /** @type {[Element, SVGRectElement, SVGTextElement]} */ ([
-      ...element.children,
-    ]);
+    const [title, rect, text, forms] = element.children;
     const [level, left, width] = String(element.dataset.place).split(" ").map(Number);
     const name = String(title.textContent).split("\n")[0];
+    if (forms) NAME_FORMS.set(name, String(forms.textContent));
     return { element, rect, text, name, label: String(text.textContent), level, left, width };
   });
 
@@ -48,86 +44,12 @@
   const field = /** @type {HTMLInputElement} */ (html("input"));
   const status = document.createElementNS(svg.namespaceURI, "text");
 
-  /**
-   * @param {string} text
-   * @param {number} count
-   */
-  function elide(text, count) {
-    const letters = [...text];
-    if (letters.length <= count) return text;
-    const tail = Math.floor(((count - 1) * 2) / 5);
-    const head = letters.slice(0, count - 1 - tail).join("");
-    return `${head}…${letters.slice(letters.length - tail).join("")}`;
-  }
-
-  /**
-   * @param {string} text
-   * @param {number} count
-   */
-  function startOf(text, count) {
-    const letters = [...text];
-    return letters.length <= count ? text : `${letters.slice(0, count - 1).join("")}…`;
-  }
-
-  /**
-   * Keeps something of both class and method, where there is room.
-   * @param {string} name
-   * @param {number} count
-   */
-  function shorten(name, count) {
-    const parts = name.replace(/<.*>/, "").split("::");
-    if (count < FEWEST_FOR_BOTH) return startOf(parts[parts.length - 1], count);
-    if (parts.length < 2) return elide(name, count);
-    const [scope, method] = parts.slice(-2);
-    const forScope = Math.min(scope.length, Math.max(count - 2 - method.length, (count - 2) >> 1));
-    return `${elide(scope, forScope)}::${elide(method, count - 2 - forScope)}`;
-  }
-
-  /**
-   * @param {string} name
-   * @param {number} width
-   */
-  function fit(name, width, cut = shorten) {
-    let label = name;
-    let count = Math.min(name.length, Math.floor(width / 5));
-    for (; ruler.measureText(label).width > width - 2 * PADDING; count--) {
-      if (count < FEWEST_LETTERS) return "";
-      label = cut(name, count);
-    }
-    return label;
-  }
-
-  /**
-   * @param {Box} box
-   * @param {Box} other a neighbour that would have the same label
-   * @param {number} scale
-   */
-  function labelByDifference(box, other, scale) {
-    let same = 0;
-    while (same < box.name.length - 1 && box.name[same] === other.name[same]) same++;
-    const rest = (same ? "…" : "") + box.name.slice(same);
-    box.text.textContent = fit(rest, box.width * scale, startOf);
-  }
-
-  /**
-   * @param {Box} box
-   * @param {number} left
-   * @param {number} width
-   * @param {string} label
-   */
-  function place(box, left, width, label) {
-    box.rect.setAttribute("x", String(left));
-    box.rect.setAttribute("width", String(width - Math.min(1, width / 4)));
-    box.text.setAttribute("x", String(left + PADDING));
-    box.text.textContent = label;
-  }
-
   /** @param {Box | undefined} focus */
   function zoom(focus) {
     const { level, left, width } = focus ?? { level: 0, left: 0, width: room };
     const scale = room / width;
-    /** @type {{box: Box, label: string}[]} the last labelled box of each level */
-    const last = [];
+    /** @type {{name: string, room: number, text: Element}[][]} the boxes to label, by level */
+    const levels = [];
     for (const box of boxes) {
       const above = box.level < level;
       const [inner, outer] = above ? [{ left, width }, box] : [box, { left, width }];
@@ -137,17 +59,16 @@
       box.element.classList.toggle("above", above);
       if (!shown) continue;
       const size = above ? room : box.width * scale;
-      const keepsLabel = !focus || box.element.classList.contains("trunk");
-      const label = keepsLabel ? box.label : fit(box.name, size);
-      place(box, above ? 0 : (box.left - left) * scale, size, label);
-      if (keepsLabel || !label) continue;
-      const before = last[box.level];
-      if (before?.label === label && before.box.name !== box.name) {
-        labelByDifference(before.box, box, scale);
-        labelByDifference(box, before.box, scale);
-      }
-      last[box.level] = { box, label };
+      const x = above ? 0 : (box.left - left) * scale;
+      box.rect.setAttribute("x", String(x));
+      box.rect.setAttribute("width", String(size - Math.min(1, size / 4)));
+      box.text.setAttribute("x", String(x + PADDING));
+      if (!focus || box.element.classList.contains("trunk")) box.text.textContent = box.label;
+      else (levels[box.level] ??= []).push({ ...box, room: size - 2 * PADDING });
     }
+    levels.forEach((row) =>
+      fittedLabels(ruler, row).forEach((label, i) => (row[i].text.textContent = label)),
+    );
   }
 
   /**
@@ -175,7 +96,6 @@
   }
 
   /**
-   * The ranking knows what the functions in gathered boxes cost, but not how they overlap.
    * @param {string} query
    * @returns {string} what was found
    */
@@ -187,13 +107,9 @@
     if (!count && !rows.length) return whole ? "Nothing matches" : "No box matches";
     const found = count > 1 ? `${count} boxes` : count ? "1 box" : "Inside “other”";
     if (holder.dataset.addsUp !== "true") return found;
-    /** @param {"self" | "total"} key */
-    const sum = (key) => rows.reduce((all, row) => all + row[key], 0);
-    const least = Math.max(covered, sum("self"), ...rows.map((row) => row.total));
-    const share = Math.min(covered + unseen, least);
-    const most = Math.min(1, covered + unseen, whole ? sum("total") : 1);
-    const percent = (100 * share).toFixed(share < 0.001 ? 3 : 1);
-    return `${found}, ${most > share * ROUNDING ? "at least " : ""}${percent}% of the total`;
+    const { cost, exact } = costWithHidden(covered, Math.min(1, covered + unseen), rows, whole);
+    const percent = (100 * cost).toFixed(cost < 0.001 ? 3 : 1);
+    return `${found}, ${exact ? "" : "at least "}${percent}% of the total`;
   }
 
   const state = () => new URLSearchParams(location.hash.slice(1));

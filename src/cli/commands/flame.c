@@ -51,6 +51,7 @@ static int run_flame(const struct arguments *arguments) {
     struct output_file file;
     list_tree(&query, options.tree, &tree);
     list_top_over_stages(&query, &functions);
+    options.palette = palette_for(&functions, false);
     choose_rows(&functions, &(struct row_choice){.sort = "total", .limit = MOST_SEARCHED}, &error);
     options.functions = &functions;
     if (folds && !options.tree.inverted)

@@ -8,20 +8,24 @@
 
 void write_diff_page(FILE *stream, const char *title, const struct diff *diff,
                      const struct diff *timers, const struct diff *tree) {
-    struct json json = page_begin(stream, title);
-    json_text(&json, "page", "diff");
-    json_text(&json, "metric_words", metric_in_words(diff->listing.metric));
-    json_diff(&json, diff, timers);
-    json_changes(&json, "tree", tree);
-    page_end(&json, diff->listing.warnings.items, diff->listing.warnings.count);
+    struct document page = document_begin(stream, title);
+    json_text(&page.json, "page", "diff");
+    json_text(&page.json, "metric_words", metric_in_words(diff->listing.metric));
+    json_diff(&page.json, diff, timers);
+    json_changes(&page.json, "tree", tree);
+    if (timers)
+        document_add_names(&page, &timers->listing);
+    if (tree)
+        document_add_names(&page, &tree->listing);
+    document_end(&page, &diff->listing);
 }
 
 void write_scaling_page(FILE *stream, const char *title, const struct scaling *scaling) {
-    struct json json = page_begin(stream, title);
-    json_text(&json, "page", "scale");
-    json_scaling(&json, scaling);
+    struct document page = document_begin(stream, title);
+    json_text(&page.json, "page", "scale");
+    json_scaling(&page.json, scaling);
     char *plots = scaling_plots_for_page(scaling);
-    json_text(&json, "plots", plots);
+    json_text(&page.json, "plots", plots);
     free(plots);
-    page_end(&json, scaling->listing.warnings.items, scaling->listing.warnings.count);
+    document_end(&page, &scaling->listing);
 }

@@ -1,12 +1,14 @@
 #include "views/page/document.h"
 
+#include "base/text.h"
+#include "names/names.h"
 #include "views/layout/embed.h"
 #include "views/layout/markup.h"
 
 EMBED_FILE(page_style, "web/page.css");
 EMBED_PATH(page_script, NESTPROF_PAGE_SCRIPT);
 
-struct json page_begin(FILE *stream, const char *title) {
+struct document document_begin(FILE *stream, const char *title) {
     fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
           "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
           "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
@@ -22,10 +24,30 @@ struct json page_begin(FILE *stream, const char *title) {
     struct json json = json_begin_document(stream);
     json.compact = true;
     json_text(&json, "title", title);
-    return json;
+    return (struct document){.json = json};
 }
 
-void page_end(struct json *json, const char *const *warnings, size_t count) {
-    json_end_document(json, warnings, count);
+void document_add_names(struct document *document, const struct listing *listing) {
+    for (size_t i = 0; i < listing->rows.count; i++) {
+        const char *name = listing->rows.items[i].label.name;
+        dictionary_intern(&document->names, name, strlen(name));
+    }
+}
+
+void document_end(struct document *document, const struct listing *listing) {
+    struct json *json = &document->json;
+    document_add_names(document, listing);
+    json_begin_array(json, "name_forms");
+    for (uint32_t i = 0; i < document->names.entries.count; i++) {
+        const char *name = dictionary_text(&document->names, i);
+        char *printable = text_printable(name), *forms = name_forms(printable);
+        if (forms)
+            json_texts(json, NULL, (const char *[]){name, forms}, 2);
+        free(printable);
+        free(forms);
+    }
+    json_end_array(json);
+    dictionary_free(&document->names);
+    json_end_document(json, listing->warnings.items, listing->warnings.count);
     fprintf(json->stream, "</script>\n<script>\n%s</script>\n</body>\n</html>\n", page_script);
 }

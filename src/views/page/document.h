@@ -2,10 +2,18 @@
 #ifndef NESTPROF_VIEWS_PAGE_DOCUMENT_H
 #define NESTPROF_VIEWS_PAGE_DOCUMENT_H
 
+#include "analysis/engine/listing.h"
 #include "views/layout/json.h"
 
-// Write the data's fields between these two.
-struct json page_begin(FILE *stream, const char *title);
-void page_end(struct json *json, const char *const *warnings, size_t count);
+struct document {
+    struct json json;
+    struct dictionary names; // that the script may have to shorten
+};
+
+// Write the data's fields between these two. The listing gives the warnings.
+struct document document_begin(FILE *stream, const char *title);
+void document_end(struct document *document, const struct listing *listing);
+
+void document_add_names(struct document *document, const struct listing *listing);
 
 #endif

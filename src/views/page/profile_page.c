@@ -9,6 +9,7 @@
 #include "base/quantity.h"
 #include "views/page/document.h"
 #include "views/pictures/call_graph.h"
+#include "views/pictures/palette.h"
 #include "views/tables/info_view.h"
 #include "views/tables/lines_view.h"
 #include "views/tables/listing_data.h"
@@ -27,10 +28,12 @@ enum {
 };
 
 #define OUTSIDE_ID (-2)
+#define TRUNK_SHARE 0.9
 #define INVERTED_THRESHOLD 0.0002 // an inverted tree is many times larger
 
 struct page {
-    struct json json;
+    struct document *document;
+    struct json *json; // the document's
     const struct page_options *options;
     struct listing notes; // its warnings say what was pruned
 };
@@ -58,20 +61,42 @@ static void write_timer(struct records *records, const void *row) {
     write_timer_row(records, row);
 }
 
+static void write_swatch(struct records *records, const void *item) {
+    record_text(records, "family", ((const struct swatch *)item)->family);
+    record_text(records, "colour", ((const struct swatch *)item)->colour);
+}
+
+static void write_palette(struct json *json, const struct palette *palette,
+                          const struct listing *functions) {
+    json_begin_object(json, palette->by_kind ? "by_kind" : "by_library");
+    json_records(json, "swatches",
+                 (struct record_list){palette->swatches, palette->count, sizeof(struct swatch),
+                                      write_swatch});
+    json_begin_array(json, "of_function");
+    for (size_t i = 0; i < functions->rows.count; i++)
+        json_number(json, NULL, (double)palette_swatch(palette, &functions->rows.items[i].label));
+    json_end_array(json);
+    json_end_object(json);
+}
+
 static void write_functions(struct page *page, const struct query *query) {
     struct listing top;
     struct error error;
     list_top(query, &top);
-    json_bool(&page->json, "all_functions", top.rows.count <= MOST_FUNCTIONS);
+    struct palette by_library = palette_for(&top, false), by_kind = palette_for(&top, true);
+    json_bool(page->json, "all_functions", top.rows.count <= MOST_FUNCTIONS);
     if (top.rows.count > MOST_FUNCTIONS) {
         NOTE_PRUNED(page, "Of %s functions, the page has the %s with the largest totals.",
                     in_count((double)top.rows.count).text, in_count(MOST_FUNCTIONS).text);
         choose_rows(&top, &(struct row_choice){.sort = "total", .limit = MOST_FUNCTIONS}, &error);
         choose_rows(&top, &(struct row_choice){.sort = "self"}, &error);
     }
-    json_listing_header(&page->json, &top);
-    json_text(&page->json, "metric_words", metric_in_words(top.metric));
-    json_records(&page->json, "functions", RECORDS_OF(top.rows, write_function));
+    json_listing_header(page->json, &top);
+    json_text(page->json, "metric_words", metric_in_words(top.metric));
+    json_records(page->json, "functions", RECORDS_OF(top.rows, write_function));
+    write_palette(page->json, &by_library, &top);
+    write_palette(page->json, &by_kind, &top);
+    document_add_names(page->document, &top);
     listing_free(&top);
 }
 
@@ -91,25 +116,38 @@ static void write_calls(struct page *page, const struct query *query) {
         qsort(graph.calls.items, graph.calls.count, sizeof(struct call), by_falling_flow);
         graph.calls.count = MOST_CALLS;
     }
-    json_begin_object(&page->json, "calls");
+    json_begin_object(page->json, "calls");
     for (size_t column = 0; column < COUNT_OF(columns); column++) {
-        json_begin_array(&page->json, columns[column]);
+        json_begin_array(page->json, columns[column]);
         for (size_t i = 0; i < graph.calls.count; i++) {
             const struct call *call = &graph.calls.items[i];
             const double values[] = {id_of(&graph.functions[call->caller].label),
                                      id_of(&graph.functions[call->callee].label), call->flow.total,
                                      call->flow.calls};
-            json_number(&page->json, NULL, values[column]);
+            json_number(page->json, NULL, values[column]);
         }
-        json_end_array(&page->json);
+        json_end_array(page->json);
     }
-    json_end_object(&page->json);
+    json_end_object(page->json);
     call_graph_free(&graph);
 }
 
 // A tree has two kinds of remainder: gathered branches, and the cost outside all that has a name.
 static double id_in_tree(const struct row *row) {
     return row->label.function == NO_ID && !row_is_gathered(row) ? OUTSIDE_ID : id_of(&row->label);
+}
+
+// Beyond the tree's own trunk, calls are folded as long as what branches off them stays small.
+static size_t folded_rows(const struct listing *tree, const struct selection *selection) {
+    const struct row *rows = tree->rows.items;
+    double whole = 0;
+    for (size_t i = 0; i < tree->rows.count; i++)
+        whole += rows[i].depth ? 0 : fmax(rows[i].total, 0);
+    size_t count = trunk_length(tree, selection);
+    while (count + 2 < tree->rows.count && rows[count + 2].depth == count + 2 &&
+           rows[count + 1].total >= TRUNK_SHARE * whole)
+        count++;
+    return count > 1 ? count : 0;
 }
 
 static void write_tree(struct page *page, const struct query *query, bool inverted) {
@@ -126,22 +164,22 @@ static void write_tree(struct page *page, const struct query *query, bool invert
     }
     bool pruned = false;
     const char *outside = NULL;
-    json_begin_object(&page->json, inverted ? "inverted" : "tree");
+    json_begin_object(page->json, inverted ? "inverted" : "tree");
     for (size_t column = 0; column < COUNT_OF(columns); column++) {
-        json_begin_array(&page->json, columns[column]);
+        json_begin_array(page->json, columns[column]);
         for (size_t i = 0; i < tree.rows.count; i++) {
             const struct row *row = &tree.rows.items[i];
             const double values[] = {id_in_tree(row), row->depth, row->total, row->self};
-            json_number(&page->json, NULL, values[column]);
+            json_number(page->json, NULL, values[column]);
             pruned |= row_is_gathered(row);
             if (id_in_tree(row) == OUTSIDE_ID)
                 outside = row->label.name;
         }
-        json_end_array(&page->json);
+        json_end_array(page->json);
     }
-    json_text(&page->json, "outside", outside);
-    json_number(&page->json, "trunk", inverted ? 0 : (double)trunk_length(&tree, query->selection));
-    json_end_object(&page->json);
+    json_text(page->json, "outside", outside);
+    json_number(page->json, "trunk", inverted ? 0 : (double)folded_rows(&tree, query->selection));
+    json_end_object(page->json);
     if (pruned)
         NOTE_PRUNED(page, "In the %sflame graph, branches under %.2g%% are gathered as `other`.",
                     inverted ? "inverted " : "", 100 * tree.threshold);
@@ -159,7 +197,7 @@ static void write_timers(struct page *page, const struct profile *profile,
     selection.metric = NULL;
     for (;; options.threshold = raised_threshold(options.threshold)) {
         if (!timer_table_build(&table, profile, selection, options, &error)) {
-            json_text(&page->json, "timers", NULL);
+            json_text(page->json, "timers", NULL);
             return;
         }
         if (table.listing.rows.count <= MOST_TIMER_ROWS || options.threshold > 1)
@@ -172,18 +210,19 @@ static void write_timers(struct page *page, const struct profile *profile,
                         100 * options.threshold);
             break;
         }
-    json_begin_object(&page->json, "timers");
-    json_number(&page->json, "total", table.listing.total);
-    json_text(&page->json, "sampled_metric", table.listing.sampled_metric);
-    json_records(&page->json, "globals", RECORDS_OF(table.globals.list, write_global_figure));
-    json_records(&page->json, "rows", RECORDS_OF(table.listing.rows, write_timer));
-    json_end_object(&page->json);
+    json_begin_object(page->json, "timers");
+    json_number(page->json, "total", table.listing.total);
+    json_text(page->json, "sampled_metric", table.listing.sampled_metric);
+    json_records(page->json, "globals", RECORDS_OF(table.globals.list, write_global_figure));
+    json_records(page->json, "rows", RECORDS_OF(table.listing.rows, write_timer));
+    json_end_object(page->json);
+    document_add_names(page->document, &table.listing);
     timer_table_free(&table);
 }
 
 static void write_heat_map(struct page *page, const struct profile *profile,
                            const struct selection *selection) {
-    struct json *json = &page->json;
+    struct json *json = page->json;
     struct query query;
     struct error error;
     if (!query_open(&query, profile, selection, &error))
@@ -222,13 +261,13 @@ static void write_ranks(struct page *page, const struct findings *findings,
     struct error error;
     if (findings->overview.ranks < 2 ||
         !balance_of(&balance, findings->profile, selection, &error)) {
-        json_text(&page->json, "ranks", NULL);
+        json_text(page->json, "ranks", NULL);
         return;
     }
-    json_begin_object(&page->json, "ranks");
-    json_balance(&page->json, &balance);
+    json_begin_object(page->json, "ranks");
+    json_balance(page->json, &balance);
     write_heat_map(page, findings->profile, selection);
-    json_end_object(&page->json);
+    json_end_object(page->json);
     balance_free(&balance);
 }
 
@@ -236,27 +275,27 @@ static void write_views(struct page *page, const struct query *query) {
     enum table_shape shape = query->table->shape;
     write_functions(page, query);
     if (shape == SHAPE_FLAT)
-        json_text(&page->json, "calls", NULL);
+        json_text(page->json, "calls", NULL);
     else
         write_calls(page, query);
     for (int inverted = 0; inverted < 2; inverted++)
         if (shape == SHAPE_TREE)
             write_tree(page, query, inverted);
         else
-            json_text(&page->json, inverted ? "inverted" : "tree", NULL);
+            json_text(page->json, inverted ? "inverted" : "tree", NULL);
     struct error error;
     char *graph = shape == SHAPE_FLAT ? NULL : call_graph_svg(query, &error);
-    json_text(&page->json, "graph", graph);
+    json_text(page->json, "graph", graph);
     free(graph);
 }
 
 // For a file of counters alone.
 static void write_no_views(struct page *page, const struct findings *findings) {
     static const char *const absent[] = {"metric_words", "calls", "tree", "inverted", "graph"};
-    json_listing_header(&page->json, &findings->hottest);
-    json_records(&page->json, "functions", RECORDS_OF(findings->hottest.rows, write_function));
+    json_listing_header(page->json, &findings->hottest);
+    json_records(page->json, "functions", RECORDS_OF(findings->hottest.rows, write_function));
     for (size_t i = 0; i < COUNT_OF(absent); i++)
-        json_text(&page->json, absent[i], NULL);
+        json_text(page->json, absent[i], NULL);
 }
 
 bool write_profile_page(FILE *stream, const struct profile *profile,
@@ -265,17 +304,17 @@ bool write_profile_page(FILE *stream, const struct profile *profile,
     struct findings findings;
     if (!findings_of(profile, selection, &findings, error))
         return false;
-    struct page page = {
-        .json = page_begin(stream, profile_fact(profile, FACT_COMMAND) ?: options->title),
-        .options = options};
-    json_begin_object(&page.json, "run");
-    json_run(&page.json, &findings);
-    json_end_object(&page.json);
-    json_details(&page.json, "details", &findings);
-    json_texts(&page.json, "findings", findings.sentences.items, findings.sentences.count);
+    struct document document =
+        document_begin(stream, profile_fact(profile, FACT_COMMAND) ?: options->title);
+    struct page page = {.document = &document, .json = &document.json, .options = options};
+    json_begin_object(page.json, "run");
+    json_run(page.json, &findings);
+    json_end_object(page.json);
+    json_details(page.json, "details", &findings);
+    json_texts(page.json, "findings", findings.sentences.items, findings.sentences.count);
     choose_rows(&findings.hottest, &(struct row_choice){.limit = HOT_SPOTS}, error);
-    json_records(&page.json, "hottest", RECORDS_OF(findings.hottest.rows, write_hot_spot));
-    json_records(&page.json, "outline", RECORDS_OF(findings.outline.rows, write_timer));
+    json_records(page.json, "hottest", RECORDS_OF(findings.hottest.rows, write_hot_spot));
+    json_records(page.json, "outline", RECORDS_OF(findings.outline.rows, write_timer));
     struct query query;
     if (query_open(&query, profile, selection, error)) {
         write_views(&page, &query);
@@ -286,9 +325,10 @@ bool write_profile_page(FILE *stream, const struct profile *profile,
     write_timers(&page, profile, *selection);
     write_ranks(&page, &findings, selection);
     if (options->source)
-        json_annotation(&page.json, "source", options->source);
-    json_texts(&page.json, "pruned", page.notes.warnings.items, page.notes.warnings.count);
-    page_end(&page.json, findings.hottest.warnings.items, findings.hottest.warnings.count);
+        json_annotation(page.json, "source", options->source);
+    json_texts(page.json, "pruned", page.notes.warnings.items, page.notes.warnings.count);
+    document_add_names(&document, &findings.outline);
+    document_end(&document, &findings.hottest);
     listing_free(&page.notes);
     findings_free(&findings);
     return true;

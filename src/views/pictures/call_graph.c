@@ -9,6 +9,7 @@
 
 #include <math.h>
 
+EMBED_FILE(pan_zoom_script, "web/pan_zoom.js");
 EMBED_FILE(graph_script, "web/svg/graph.js");
 
 // A small graph is centred in this much room, so that no window blows it up.
@@ -149,7 +150,7 @@ char *call_graph_document(const struct graph_drawing *drawing, const char *title
     print_graph(draft.stream, drawing, SVG_HEADING_HEIGHT, room);
     double bottom = svg_notes(draft.stream, drawing->explanation, listing,
                               SVG_HEADING_HEIGHT + room.y, room.x - 2 * SVG_MARGIN);
-    svg_script(draft.stream, graph_script);
+    svg_script(draft.stream, (const char *[]){pan_zoom_script, graph_script, NULL});
     char *body = svg_draft_close(&draft);
     char *document = format_text(
         SVG_PROLOG "<svg xmlns=\"" SVG_NAMESPACE "\" viewBox=\"0 0 %.0f %.0f\" color=\"" INK "\" "

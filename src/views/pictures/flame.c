@@ -2,15 +2,16 @@
 
 #include "base/quantity.h"
 #include "base/text.h"
+#include "names/names.h"
 #include "views/layout/embed.h"
 #include "views/layout/markup.h"
 #include "views/pictures/flame_boxes.h"
 #include "views/pictures/lettering.h"
-#include "views/pictures/palette.h"
 #include "views/pictures/svg.h"
 
 #include <math.h>
 
+EMBED_FILE(labels_script, "web/labels.js");
 EMBED_FILE(matcher_script, "web/matcher.js");
 EMBED_FILE(flame_script, "web/svg/flame.js");
 
@@ -32,7 +33,7 @@ static char *describe_trunk(const struct listing *tree, size_t trunk) {
     return buffer_take(&text);
 }
 
-// data-place has the level, left and width exactly, for zooming.
+// data-place has the level, left and width exactly, and the metadata the name's forms, for zooming.
 static void print_box(FILE *stream, const struct flame_box *box, const char *tooltip,
                       const char *colour) {
     double top = box->level * LEVEL_HEIGHT;
@@ -46,7 +47,12 @@ static void print_box(FILE *stream, const struct flame_box *box, const char *too
             "<rect x=\"%.2f\" y=\"%.0f\" width=\"%.2f\" height=\"%d\" rx=\"2\" fill=\"%s\"/>",
             box->left, top, box->width - fmin(1, box->width / 4), LEVEL_HEIGHT - 1, colour);
     svg_text(stream, box->left + BOX_PADDING, top + 13, "", box->label);
+    char *name = text_printable(box->row->label.name), *forms = name_forms(name);
+    if (forms && !box->is_trunk)
+        svg_lines(stream, "metadata", forms);
     fputs("</g>\n", stream);
+    free(name);
+    free(forms);
 }
 
 static void print_functions(FILE *stream, const struct listing *functions) {
@@ -87,9 +93,9 @@ static double print_body(FILE *stream, const struct listing *tree,
                          const struct flame_options *options) {
     double room = options->width - 2 * SVG_MARGIN;
     struct flame_boxes flame = flame_boxes_of(tree, options->trunk, room);
-    struct palette palette = palette_for(tree);
+    const struct palette *palette = &options->palette;
     svg_heading(stream, options->title, tree, room - SEARCH_ROOM);
-    double top = palette_legend(stream, &palette, SVG_HEADING_HEIGHT, room) + 4;
+    double top = palette_legend(stream, palette, SVG_HEADING_HEIGHT, room) + 4;
     // Shares of the whole can be added up only where the boxes themselves add up.
     bool adds_up = listing_adds_up(tree) && !flame.narrowed;
     fprintf(stream,
@@ -100,8 +106,8 @@ static double print_body(FILE *stream, const struct listing *tree,
         const struct flame_box *box = &flame.boxes.items[i];
         char *tooltip =
             box->is_trunk ? describe_trunk(tree, options->trunk) : describe_row(tree, box->row);
-        print_box(stream, box, tooltip,
-                  box->is_trunk ? NEUTRAL_COLOUR : palette_colour(&palette, &box->row->label));
+        const char *colour = palette->swatches[palette_swatch(palette, &box->row->label)].colour;
+        print_box(stream, box, tooltip, box->is_trunk ? NEUTRAL_COLOUR : colour);
         free(tooltip);
     }
     fputs("</g>\n", stream);
@@ -126,9 +132,7 @@ void write_flame(FILE *stream, const struct listing *tree, const struct flame_op
     fprintf(stream, "<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n%s", body);
     if (options->functions)
         print_functions(stream, options->functions);
-    char *script = format_text("\"use strict\";\n%s%s", matcher_script, flame_script);
-    svg_script(stream, script);
-    free(script);
+    svg_script(stream, (const char *[]){labels_script, matcher_script, flame_script, NULL});
     fputs("</svg>\n", stream);
     free(body);
 }

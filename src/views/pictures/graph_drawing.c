@@ -36,13 +36,11 @@ static void add_line(struct drawn_node *node, struct node_line line) {
 // Class and method get a line each, so that both survive and the node stays narrow.
 static void add_name(struct drawn_node *node, const struct label *label, double size) {
     char *name = text_printable(label->name), *scope = name_scope(name);
-    const char *own = name;
-    if (label->kind == ROW_FUNCTION && *scope && text_starts_with(name, scope) &&
-        text_starts_with(name + strlen(scope), "::")) {
+    const char *own = label->kind == ROW_FUNCTION ? name_own_part(name) : name;
+    if (own != name) {
         double small = 0.9 * size;
         add_line(node,
                  (struct node_line){lettering_fit(scope, small, NAME_ROOM * size), small, false});
-        own += strlen(scope) + 2;
     }
     add_line(node, (struct node_line){lettering_fit(own, size, NAME_ROOM * size), size, true});
     free(name);

@@ -8,8 +8,8 @@
 #include <string.h>
 
 #define FEWEST_LETTERS 4
-#define FEWEST_FOR_BOTH                                                                            \
-    14 // letters; with fewer, scraps of class and method say less than the method
+// With fewer letters, scraps of class and method say less than the method.
+#define FEWEST_FOR_BOTH 14
 
 // In ems, rounded up within each group of letters.
 static double letter_width(uint32_t letter) {
@@ -56,11 +56,7 @@ static char *start_of(const char *printable, double size, double room) {
 }
 
 static char *start_of_method(const char *printable, double size, double room) {
-    char *scope = name_scope(printable);
-    bool scoped = *scope && text_starts_with(printable, scope) &&
-                  text_starts_with(printable + strlen(scope), "::");
-    char *start = start_of(printable + (scoped ? strlen(scope) + 2 : 0), size, room);
-    free(scope);
+    char *start = start_of(name_own_part(printable), size, room);
     if (text_width(start) < FEWEST_LETTERS && strstr(start, "…"))
         *start = '\0';
     return start;

@@ -1,4 +1,4 @@
-// Colours for the libraries of a listing: the costliest get one each, and the others share grey.
+// The colours of flame graphs: the costliest libraries get one each, and the others share grey.
 #ifndef NESTPROF_VIEWS_PICTURES_PALETTE_H
 #define NESTPROF_VIEWS_PICTURES_PALETTE_H
 
@@ -6,20 +6,21 @@
 
 #include <stdio.h>
 
-#define NEUTRAL_COLOUR "#eceef0"
-
-enum {
-    PALETTE_SIZE = 7
-};
+#define NEUTRAL_COLOUR "#cfd3d9"
+#define PALETTE_SIZE 8
 
 struct palette {
-    const char *families[PALETTE_SIZE]; // libraries or kinds of row; borrowed from the listing
+    struct swatch {
+        const char *family; // a library or a kind of row; borrowed from the listing
+        const char *colour;
+    } swatches[PALETTE_SIZE + 1]; // the last in use is for all the rest
     size_t count;
-    bool has_others;
+    bool by_kind;
 };
 
-struct palette palette_for(const struct listing *listing);
-const char *palette_colour(const struct palette *palette, const struct label *label);
+// Takes the whole ranking, so that pictures agree whatever part of it they show.
+struct palette palette_for(const struct listing *ranking, bool by_kind);
+size_t palette_swatch(const struct palette *palette, const struct label *label);
 
 // As SVG, from `top` down. Returns its bottom.
 double palette_legend(FILE *stream, const struct palette *palette, double top, double room);

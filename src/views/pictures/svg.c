@@ -30,14 +30,19 @@ void svg_text(FILE *stream, double x, double y, const char *attributes, const ch
     fputs("</text>", stream);
 }
 
-void svg_tooltip(FILE *stream, const char *lines) {
+void svg_lines(FILE *stream, const char *tag, const char *lines) {
     char *copy = copy_text(lines);
-    fputs("<title>", stream);
+    fprintf(stream, "<%s>", tag);
     for (char *rest = copy; rest;) {
         print_markup_text(stream, strsep(&rest, "\n"));
-        fputs(rest ? "\n" : "</title>", stream);
+        fputs(rest ? "\n" : "", stream);
     }
+    fprintf(stream, "</%s>", tag);
     free(copy);
+}
+
+void svg_tooltip(FILE *stream, const char *lines) {
+    svg_lines(stream, "title", lines);
 }
 
 void svg_heading(FILE *stream, const char *title, const struct listing *listing, double room) {
@@ -83,6 +88,9 @@ double svg_notes(FILE *stream, const char *explanation, const struct listing *li
     return top;
 }
 
-void svg_script(FILE *stream, const char *script) {
-    fprintf(stream, "<script><![CDATA[\n%s]]></script>\n", script);
+void svg_script(FILE *stream, const char *const *parts) {
+    fputs("<script><![CDATA[\n\"use strict\";\n", stream);
+    while (*parts)
+        fputs(*parts++, stream);
+    fputs("]]></script>\n", stream);
 }

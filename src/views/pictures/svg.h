@@ -27,12 +27,13 @@ void svg_draft_open(struct svg_draft *draft);
 char *svg_draft_close(struct svg_draft *draft); // the caller frees the text
 
 void svg_text(FILE *stream, double x, double y, const char *attributes, const char *text);
+void svg_lines(FILE *stream, const char *tag, const char *lines);
 void svg_tooltip(FILE *stream, const char *lines);
 void svg_heading(FILE *stream, const char *title, const struct listing *listing, double room);
 
 // The explanation and then the listing's warnings, wrapped, from `top` down. Returns their bottom.
 double svg_notes(FILE *stream, const char *explanation, const struct listing *listing, double top,
                  double room);
-void svg_script(FILE *stream, const char *script);
+void svg_script(FILE *stream, const char *const *parts); // ended by NULL
 
 #endif

@@ -102,6 +102,16 @@ static void other_text_is_unharmed(void **state) {
     }
 }
 
+static void forms_are_the_steps_of_shortening(void **state) {
+    (void)state;
+    expect(name_forms("a::Grid<double>::at<int>"), "at<int>\nGrid\nat\na::Grid<…>::at<…>\n"
+                                                   "Grid<…>::at<…>\na::Grid::at\nGrid::at");
+    expect(name_forms("Grid::at"), "at\nGrid\nat");
+    expect(name_forms("sum<double>"), "sum<double>\n\nsum\nsum<…>\nsum");
+    assert_null(name_forms("main"));
+    assert_null(name_forms(""));
+}
+
 static void shortening_keeps_class_and_method(void **state) {
     (void)state;
     const char *name = "void outer::inner::Stepper<double, 3>::advance<int>(State&)";
@@ -141,6 +151,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(symbols_are_demangled),
                                        cmocka_unit_test(names_come_apart),
                                        cmocka_unit_test(other_text_is_unharmed),
+                                       cmocka_unit_test(forms_are_the_steps_of_shortening),
                                        cmocka_unit_test(shortening_keeps_class_and_method),
                                        cmocka_unit_test(huge_names_are_handled)};
     return cmocka_run_group_tests(tests, NULL, NULL);
