@@ -49,8 +49,6 @@ bool input_file_from(struct input_file *file, int descriptor, struct error *erro
 }
 
 bool input_file_open(struct input_file *file, const char *path, struct error *error) {
-    if (!strcmp(path, "-"))
-        return input_file_from(file, STDIN_FILENO, error);
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
     if (descriptor < 0)
         return fail(error, "%s", strerror(errno));

@@ -1,4 +1,4 @@
-// The whole contents of a file, a pipe or standard input. They do not end in a NUL.
+// The whole contents of a file or a pipe. They do not end in a NUL.
 #ifndef NESTPROF_BASE_INPUT_FILE_H
 #define NESTPROF_BASE_INPUT_FILE_H
 
@@ -12,7 +12,7 @@ struct input_file {
     bool mapped;
 };
 
-// "-" is standard input. An error gives the cause alone: the caller names the file.
+// An error gives the cause alone: the caller names the file.
 bool input_file_open(struct input_file *file, const char *path, struct error *error);
 // The descriptor stays the caller's. A regular file is read from its start.
 bool input_file_from(struct input_file *file, int descriptor, struct error *error);

@@ -1,5 +1,6 @@
 #include "base/output_file.h"
 
+#include "base/clock.h"
 #include "base/hash.h"
 #include "base/inputs.h"
 #include "base/planted.h"
@@ -9,42 +10,24 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
-
-enum {
-    NAME_ATTEMPTS = 100
-};
 
 static bool cannot_write(const struct output_file *file, struct error *error) {
     return fail(error, "cannot write %s: %s", file->path, strerror(errno));
 }
 
-static int directory_length(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? (int)(slash + 1 - path) : 0;
-}
-
 // O_EXCL follows no link, and unlike mkstemp this leaves the permissions to the umask.
 static int create_temporary(struct output_file *file) {
-    for (int attempt = 0; attempt < NAME_ATTEMPTS; attempt++) {
-        struct timespec now;
-        clock_gettime(CLOCK_REALTIME, &now);
-        uint64_t word = hash_word((uint64_t)getpid() << 32 | (uint64_t)(now.tv_nsec + attempt));
-        char *name = format_text("%.*s.nestprof-%016llx.tmp", directory_length(file->path),
-                                 file->path, (unsigned long long)word);
-        int descriptor = open(name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        if (descriptor >= 0) {
-            file->temporary = name;
-            return descriptor;
-        }
-        int cause = errno;
+    uint64_t word = hash_word((uint64_t)getpid() << 32 ^ clock_ns(CLOCK_REALTIME));
+    char *name = format_text("%.*s.nestprof-%016llx.tmp", text_folder_size(file->path), file->path,
+                             (unsigned long long)word);
+    int descriptor = open(name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666), cause = errno;
+    if (descriptor >= 0)
+        file->temporary = name;
+    else
         free(name);
-        errno = cause;
-        if (cause != EEXIST)
-            break;
-    }
-    return -1;
+    errno = cause;
+    return descriptor;
 }
 
 // Names such as /dev/stdout are links to whatever we hold open, a regular file included.
@@ -112,7 +95,7 @@ bool output_file_sync(struct output_file *file, struct error *error) {
 // Makes the rename last, since the caller may next delete what the file was made from. Not every
 // directory allows it, and the file is in place regardless.
 static void sync_directory(const char *path) {
-    char *name = format_text("%.*s.", directory_length(path), path);
+    char *name = format_text("%.*s.", text_folder_size(path), path);
     int descriptor = open(name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (descriptor >= 0) {
         fsync(descriptor);

@@ -1,6 +1,6 @@
 #include "base/planted.h"
 
-#include "base/memory.h"
+#include "base/text.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -12,16 +12,11 @@ enum {
     MOST_LINKS = 40 // as for the kernel, which refuses a path with more
 };
 
-static int folder_size(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? (int)(slash + 1 - path) : 0;
-}
-
 bool is_planted(const char *path) {
     struct stat entry, folder;
     if (lstat(path, &entry) != 0 || entry.st_uid == geteuid() || entry.st_uid == 0)
         return false;
-    char *name = format_text("%.*s.", folder_size(path), path);
+    char *name = format_text("%.*s.", text_folder_size(path), path);
     bool planted = stat(name, &folder) == 0 && (folder.st_mode & S_ISVTX) &&
                    (folder.st_mode & S_IWOTH) && folder.st_uid != entry.st_uid;
     free(name);
@@ -34,7 +29,8 @@ static char *link_target(const char *path) {
     ssize_t size = readlink(path, target, sizeof target);
     if (size <= 0)
         return NULL;
-    return format_text("%.*s%.*s", *target == '/' ? 0 : folder_size(path), path, (int)size, target);
+    return format_text("%.*s%.*s", *target == '/' ? 0 : text_folder_size(path), path, (int)size,
+                       target);
 }
 
 // Moves on to the next link in `path`, if there is one: the path with that link's target in its
@@ -69,7 +65,7 @@ bool planted_check_path(const char *path, struct error *error) {
 }
 
 bool planted_check_folder(const char *file, struct error *error) {
-    char *folder = copy_bytes(file, (size_t)folder_size(file));
+    char *folder = copy_bytes(file, (size_t)text_folder_size(file));
     bool safe = planted_check_path(folder, error) || fail_in(error, "cannot write %s", file);
     free(folder);
     return safe;

@@ -137,6 +137,11 @@ const char *text_base_name(const char *path) {
     return slash && slash[1] ? slash + 1 : path;
 }
 
+int text_folder_size(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? (int)(slash + 1 - path) : 0;
+}
+
 bool text_starts_with(const char *text, const char *prefix) {
     return !strncmp(text, prefix, strlen(prefix));
 }

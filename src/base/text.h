@@ -31,6 +31,7 @@ char *text_literal_pattern(const char *text);
 
 void text_add_item(struct buffer *list, const char *item); // to a list separated by commas
 const char *text_base_name(const char *path);
+int text_folder_size(const char *path); // with the last slash; 0 without one
 bool text_starts_with(const char *text, const char *prefix);
 
 static inline const char *plural(double count) {

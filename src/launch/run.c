@@ -1,5 +1,6 @@
 #include "launch/run.h"
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "launch/job/attendance.h"
 #include "layout/process_identity.h"
@@ -8,7 +9,6 @@
 #include <pwd.h>
 #include <string.h>
 #include <sys/utsname.h>
-#include <time.h>
 #include <unistd.h>
 
 static void add_command(struct launch_record *record, const char *const *words) {
@@ -44,9 +44,7 @@ static struct launch_record describe(const struct run_settings *settings) {
     launch_record_add_fact(&record, FACT_ARCHITECTURE, system.machine);
     launch_record_add_fact(&record, FACT_VERSION, NESTPROF_VERSION);
     record.host = copy_text(system.nodename);
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    record.start_unix_ns = (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
+    record.start_unix_ns = clock_ns(CLOCK_REALTIME);
     record.run_id = format_text("%" PRIx64 "-%" PRIx64, record.start_unix_ns, record.launcher_pid);
     return record;
 }

@@ -1,8 +1,8 @@
 #include "pack/job_team.h"
 
-#include "base/input_file.h"
 #include "base/installation.h"
 #include "base/notice.h"
+#include "base/process_file.h"
 #include "base/progress.h"
 #include "base/text.h"
 #include "base/vector.h"
@@ -30,23 +30,11 @@ static bool is_wrapper(const char *program) {
     return false;
 }
 
-// Empty when it cannot be read. The caller frees it.
-static struct buffer read_of_parent(const char *name) {
-    struct buffer contents = {0};
-    struct input_file file;
-    struct error ignored;
-    char *path = format_text("/proc/%d/%s", (int)getppid(), name);
-    if (input_file_open(&file, path, &ignored)) {
-        buffer_add(&contents, file.bytes, file.size);
-        input_file_close(&file);
-    }
-    free(path);
-    return contents;
-}
-
 // A launcher's daemon may be a rank too, but of another job: the Slurm step that started it.
 static bool parent_is_the_rank(const struct job_place *own) {
-    struct buffer program = read_of_parent("comm"), environment = read_of_parent("environ");
+    uint64_t parent = (uint64_t)getppid();
+    struct buffer program = process_file(parent, "comm"),
+                  environment = process_file(parent, "environ");
     VECTOR(char *) variables = {0};
     for (size_t at = 0; at < environment.size; at += strlen(environment.data + at) + 1)
         VECTOR_PUSH(variables, environment.data + at);

@@ -54,8 +54,7 @@ static char *directory_of(const struct elf_file *file) {
     char *path = realpath(file->path, NULL);
     if (!path)
         path = copy_text(file->path);
-    char *slash = strrchr(path, '/');
-    *(slash ? slash + 1 : path) = '\0';
+    path[text_folder_size(path)] = '\0';
     return path;
 }
 

@@ -1,6 +1,7 @@
 #include "symbols/elf_file.h"
 
 #include "base/buffer.h"
+#include "base/clock.h"
 #include "base/inputs.h"
 
 #include <elfutils/libdwelf.h>
@@ -56,8 +57,7 @@ struct elf_file *elf_file_open(const char *path, struct error *error) {
     if (file) {
         inputs_add(&status);
         file->size = (uint64_t)status.st_size;
-        file->modified_ns =
-            (uint64_t)status.st_mtim.tv_sec * 1000000000U + (uint64_t)status.st_mtim.tv_nsec;
+        file->modified_ns = ns_of(status.st_mtim);
     }
     return file;
 }

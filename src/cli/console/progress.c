@@ -1,9 +1,8 @@
 #include "cli/console/progress.h"
 
+#include "base/clock.h"
 #include "base/quantity.h"
 #include "cli/console/terminal.h"
-
-#include <time.h>
 
 #define PATIENCE 0.2 // seconds of work before the first bar, and between bars
 
@@ -15,9 +14,7 @@ static double latest, waited;
 static bool shown;
 
 static bool is_due(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    double now = (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+    double now = 1e-9 * (double)clock_ns(CLOCK_MONOTONIC);
     waited += latest > 0 ? now - latest : 0;
     latest = now;
     if (waited < PATIENCE)

@@ -1,5 +1,6 @@
 #include "launch/job/job.h"
 
+#include "base/clock.h"
 #include "base/notice.h"
 #include "base/planted.h"
 #include "base/text.h"
@@ -9,7 +10,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <sys/stat.h>
-#include <time.h>
 
 enum {
     FIRST_PAUSE_MS = 5,
@@ -30,9 +30,7 @@ struct patience {
 };
 
 static int64_t now_ms(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    return (int64_t)(clock_ns(CLOCK_MONOTONIC) / 1000000);
 }
 
 static struct patience patience_for(int64_t ms) {

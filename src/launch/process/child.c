@@ -1,5 +1,6 @@
 #include "launch/process/child.h"
 
+#include "base/clock.h"
 #include "launch/process/descriptors.h"
 #include "launch/process/program.h"
 #include "launch/process/relay.h"
@@ -11,10 +12,9 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
-#define LONGEST_WAIT_NS (3600 * UINT64_C(1000000000))
+#define LONGEST_WAIT_NS (3600 * NS_PER_SECOND)
 
 enum {
     STRAGGLER_WAIT_MS = 250,
@@ -33,12 +33,6 @@ struct inheritance child_prepare(void) {
         if (fcntl(file, F_GETFD) < 0)
             open("/dev/null", O_RDWR | O_CLOEXEC);
     return inheritance;
-}
-
-static uint64_t now_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
 }
 
 int child_exec(const char *path, const char *const *words, const struct inheritance *inheritance) {
@@ -110,9 +104,9 @@ static void supervise(struct relay *relay, struct shared_pipe pipe, struct life_
     sigset_t all;
     sigfillset(&all);
     for (uint64_t next_look = 0;;) {
-        if (pipe.held && now_ns() >= next_look) {
+        if (pipe.held && clock_ns(CLOCK_MONOTONIC) >= next_look) {
             shared_pipe_look(&pipe, outcome->pid);
-            next_look = now_ns() + SHARED_PIPE_LOOK_NS;
+            next_look = clock_ns(CLOCK_MONOTONIC) + SHARED_PIPE_LOOK_NS;
         }
         siginfo_t signal;
         uint64_t longest_ns = pipe.held ? SHARED_PIPE_LOOK_NS : LONGEST_WAIT_NS;
@@ -129,8 +123,8 @@ static void supervise(struct relay *relay, struct shared_pipe pipe, struct life_
 
 // Helpers often end a moment after their program, above all when one signal ends them all.
 static void await_stragglers(struct child_outcome *outcome, uint64_t ms) {
-    uint64_t deadline = now_ns() + ms * 1000000;
-    for (reap(outcome); outcome->outlived && now_ns() < deadline; reap(outcome))
+    uint64_t deadline = clock_ns(CLOCK_MONOTONIC) + ms * 1000000;
+    for (reap(outcome); outcome->outlived && clock_ns(CLOCK_MONOTONIC) < deadline; reap(outcome))
         usleep(STRAGGLER_PAUSE_US);
 }
 
@@ -141,12 +135,12 @@ int child_run(const char *path, const char *const *words, const struct inheritan
     // Orphans become our children, so we know of them even before they have recorded anything.
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     struct relay relay = relay_start(destination->directory);
-    uint64_t started = now_ns();
+    uint64_t started = clock_ns(CLOCK_MONOTONIC);
     int cause = start(path, words, inheritance, &outcome->pid);
     relay.program = outcome->pid;
     if (!cause)
         supervise(&relay, descriptors_release(destination->file), watch, outcome);
-    outcome->wall_ns = now_ns() - started;
+    outcome->wall_ns = clock_ns(CLOCK_MONOTONIC) - started;
     relay_finish(&relay);
     await_stragglers(outcome, STRAGGLER_WAIT_MS);
     // Without mpirun, nobody else waits for the ranks that the program spawned, or their daemon.

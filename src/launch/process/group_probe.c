@@ -1,9 +1,10 @@
 #include "launch/process/group_probe.h"
 
+#include "base/clock.h"
+#include "base/process_file.h"
 #include "launch/process/descriptors.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <stdio.h>
 #include <string.h>
@@ -23,16 +24,10 @@ enum {
 static void change_name(void) {
     static const char name[] = "signal-witness";
     prctl(PR_SET_NAME, name);
-    int file = open("/proc/self/cmdline", O_RDONLY);
-    if (file < 0)
-        return;
-    char block[4096];
-    size_t size = 0;
-    for (ssize_t got; (got = read(file, block, sizeof block)) > 0;)
-        size += (size_t)got;
-    close(file);
-    memset(program_invocation_name, 0, size);
-    snprintf(program_invocation_name, size, "%s", name);
+    struct buffer line = process_file(PROCESS_SELF, "cmdline");
+    memset(program_invocation_name, 0, line.size);
+    snprintf(program_invocation_name, line.size, "%s", name);
+    buffer_free(&line);
 }
 
 static pid_t sender_of(int number) {
@@ -71,14 +66,8 @@ struct group_probe group_probe_start(void) {
     return (struct group_probe){0};
 }
 
-static time_t now_seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec;
-}
-
 bool group_probe_may_have_missed(const struct group_probe *probe, int number) {
-    return !probe->pid || now_seconds() < probe->doubtful_until[number];
+    return !probe->pid || clock_ns(CLOCK_MONOTONIC) < probe->doubtful_until[number];
 }
 
 bool group_probe_saw(struct group_probe *probe, const siginfo_t *signal) {
@@ -88,7 +77,8 @@ bool group_probe_saw(struct group_probe *probe, const siginfo_t *signal) {
         poll(&answer, 1, ANSWER_TIMEOUT_MS) == 1 &&
         read(probe->socket, &sender, sizeof sender) == sizeof sender) {
         if (sender != NO_SENDER)
-            probe->doubtful_until[signal->si_signo] = now_seconds() + DOUBT_SECONDS;
+            probe->doubtful_until[signal->si_signo] =
+                clock_ns(CLOCK_MONOTONIC) + DOUBT_SECONDS * NS_PER_SECOND;
         return sender == signal->si_pid;
     }
     group_probe_stop(probe);

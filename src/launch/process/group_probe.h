@@ -6,12 +6,12 @@
 
 #include <signal.h>
 #include <stdbool.h>
-#include <time.h>
+#include <stdint.h>
 
 struct group_probe {
     pid_t pid; // 0 when there is none: then only the terminal's signals are recognised
     int socket;
-    time_t doubtful_until[NSIG]; // seconds of CLOCK_MONOTONIC
+    uint64_t doubtful_until[NSIG]; // ns of CLOCK_MONOTONIC
 };
 
 struct group_probe group_probe_start(void); // every signal must be blocked

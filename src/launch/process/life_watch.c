@@ -1,27 +1,20 @@
 #include "launch/process/life_watch.h"
 
+#include "base/clock.h"
 #include "layout/run.h"
 #include "rundir/files/inventory.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
-#define SECOND UINT64_C(1000000000)
-#define SHORTEST_PAUSE (SECOND / 10)
+#define SHORTEST_PAUSE (NS_PER_SECOND / 10)
 
 // However many arenas there are, looking at them takes one part in this many of a core.
 #define PAUSE_PER_COST 500
 
-static uint64_t read_clock(clockid_t clock) {
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
-}
-
 struct life_watch life_watch_begin(const char *directory, const struct launch_record *record) {
-    uint64_t now = read_clock(CLOCK_MONOTONIC);
+    uint64_t now = clock_ns(CLOCK_MONOTONIC);
     return (struct life_watch){directory, record, now, now + SHORTEST_PAUSE, false};
 }
 
@@ -62,23 +55,23 @@ static void note_wall_time(const struct life_watch *watch, uint64_t now) {
 }
 
 static void make_note(struct life_watch *watch, uint64_t now) {
-    uint64_t cpu = read_clock(CLOCK_THREAD_CPUTIME_ID);
+    uint64_t cpu = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     if (watch->over_snapshots)
         note_wall_time(watch, now);
     else
         note_the_living(watch, now);
     uint64_t pause = watch->over_snapshots
                          ? run_snapshot_interval_ns(getenv(RUN_ENV_SNAPSHOT_MS))
-                         : PAUSE_PER_COST * (read_clock(CLOCK_THREAD_CPUTIME_ID) - cpu);
+                         : PAUSE_PER_COST * (clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu);
     watch->due_ns = now + (pause > SHORTEST_PAUSE ? pause : SHORTEST_PAUSE);
 }
 
 int life_watch_await_signal(struct life_watch *watch, const sigset_t *set, siginfo_t *signal,
                             uint64_t longest_ns) {
-    uint64_t now = read_clock(CLOCK_MONOTONIC), left = longest_ns;
+    uint64_t now = clock_ns(CLOCK_MONOTONIC), left = longest_ns;
     if (watch && watch->due_ns < now + left)
         left = watch->due_ns > now ? watch->due_ns - now : 0;
-    struct timespec timeout = {(time_t)(left / SECOND), (long)(left % SECOND)};
+    struct timespec timeout = {(time_t)(left / NS_PER_SECOND), (long)(left % NS_PER_SECOND)};
     int number = sigtimedwait(set, signal, &timeout);
     if (number < 0 && watch && !left)
         make_note(watch, now);

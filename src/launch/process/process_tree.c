@@ -1,60 +1,47 @@
 #include "launch/process/process_tree.h"
 
+#include "base/process_file.h"
 #include "base/text.h"
 #include "base/vector.h"
+#include "layout/process_identity.h"
 
 #include <glob.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
-// A file of /proc that holds no NUL, or "". The caller frees it.
-static char *read_entry(const char *folder, const char *name) {
-    char *path = format_text("%s/%s", folder, name), *text = NULL;
-    FILE *file = fopen(path, "re");
-    size_t capacity = 0;
-    bool complete = file && getdelim(&text, &capacity, '\0', file) > 0;
-    if (file)
-        fclose(file);
-    free(path);
-    if (complete)
-        return text;
-    free(text);
-    return copy_text("");
-}
-
-static struct process_status status_in(const char *folder) {
-    char *line = read_entry(folder, "stat");
-    const char *name_end = strrchr(line, ')'); // then " STATE PARENT"
-    struct process_status status = {0};
-    if (name_end && strlen(name_end) > strlen(") S "))
-        status = (struct process_status){name_end[2], (pid_t)strtol(name_end + 3, NULL, 10)};
-    free(line);
+static struct process_status status_in(pid_t pid, const char *name) {
+    struct buffer line = process_file((uint64_t)pid, name);
+    struct process_status status = {
+        *process_field(line.data, PROCESS_STATE),
+        (pid_t)strtol(process_field(line.data, PROCESS_PARENT), NULL, 10)};
+    buffer_free(&line);
     return status;
 }
 
 struct process_status process_status_of(pid_t pid) {
-    char folder[32];
-    snprintf(folder, sizeof folder, "/proc/%d", pid);
-    return status_in(folder);
+    return status_in(pid, "stat");
 }
 
 bool process_tree_is_busy(pid_t pid) {
     VECTOR(pid_t) family = {0};
     VECTOR_PUSH(family, pid);
     bool busy = false;
-    for (size_t member = 0; member < family.count && !busy; member++) {
-        char pattern[32];
-        snprintf(pattern, sizeof pattern, "/proc/%d/task/*", family.items[member]);
+    for (size_t next = 0; next < family.count && !busy; next++) {
+        pid_t member = family.items[next];
+        char name[64];
+        snprintf(name, sizeof name, "/proc/%d/task/*", member);
         glob_t threads = {0};
-        glob(pattern, GLOB_NOSORT, NULL, &threads);
+        glob(name, GLOB_NOSORT, NULL, &threads);
         for (size_t i = 0; i < threads.gl_pathc && !busy; i++) {
-            char state = status_in(threads.gl_pathv[i]).state;
+            const char *thread = text_base_name(threads.gl_pathv[i]);
+            snprintf(name, sizeof name, "task/%s/stat", thread);
+            char state = status_in(member, name).state;
             busy = state == 'R' || state == 'D';
-            char *children = read_entry(threads.gl_pathv[i], "children"), *rest = children;
+            snprintf(name, sizeof name, "task/%s/children", thread);
+            struct buffer children = process_file((uint64_t)member, name);
+            char *rest = children.data;
             for (pid_t child; (child = (pid_t)strtol(rest, &rest, 10)) > 0;)
                 VECTOR_PUSH(family, child);
-            free(children);
+            buffer_free(&children);
         }
         globfree(&threads);
     }

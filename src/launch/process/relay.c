@@ -1,5 +1,6 @@
 #include "launch/process/relay.h"
 
+#include "base/clock.h"
 #include "launch/process/process_tree.h"
 #include "rundir/files/inventory.h"
 #include "rundir/files/liveness.h"
@@ -7,7 +8,6 @@
 #include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -28,8 +28,7 @@ struct relay relay_start(const char *directory) {
 
 // A sender such as /bin/kill is often gone before its signal is read, but has left its record.
 static bool just_ended_in_run(const char *directory, pid_t pid) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    uint64_t now = clock_ns(CLOCK_MONOTONIC);
     struct inventory inventory;
     struct error ignored;
     inventory_take(&inventory, directory, &ignored);
@@ -37,7 +36,7 @@ static bool just_ended_in_run(const char *directory, pid_t pid) {
     for (size_t i = 0; i < inventory.images.count && !found; i++) {
         const struct arena_header *header = &inventory.images.items[i].header;
         found = header->pid == pid && is_this_host(header->host) && header->end_ns &&
-                (time_t)(header->end_ns / 1000000000) + JUST_ENDED_SECONDS >= now.tv_sec;
+                header->end_ns / NS_PER_SECOND + JUST_ENDED_SECONDS >= now / NS_PER_SECOND;
     }
     inventory_free(&inventory);
     return found;

@@ -1,7 +1,7 @@
 #include "rundir/files/liveness.h"
 
-#include "base/text.h"
-#include "base/words.h"
+#include "base/clock.h"
+#include "base/process_file.h"
 #include "layout/process_identity.h"
 
 #include <ctype.h>
@@ -13,7 +13,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -23,12 +22,6 @@ enum {
 bool is_this_host(const char *host) {
     struct utsname system;
     return uname(&system) == 0 && !strcmp(system.nodename, host);
-}
-
-static double seconds_on(clockid_t clock) {
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
 bool process_id_is_in_use(uint64_t pid) {
@@ -45,25 +38,14 @@ bool is_own_pid_namespace(uint32_t pid_namespace) {
            (pid_namespace != PID_NAMESPACE_UNKNOWN && pid_namespace == reader_namespace());
 }
 
-static FILE *open_process_file(uint64_t pid, const char *name) {
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%ju/%s", (uintmax_t)pid, name);
-    return fopen(path, "re");
-}
-
 // The last on the line of its ids, which has one for each namespace down to its own. 0 if unknown.
 static uint32_t innermost_pid(uint32_t local_pid) {
-    FILE *status = open_process_file(local_pid, "status");
-    if (!status)
-        return 0;
-    char *line = NULL;
-    size_t capacity = 0;
-    uint32_t pid = 0;
-    while (!pid && getline(&line, &capacity, status) > 0)
-        if (text_starts_with(line, "NSpid:\t"))
-            pid = (uint32_t)strtoul(strrchr(line, '\t'), NULL, 10);
-    free(line);
-    fclose(status);
+    struct buffer status = process_file(local_pid, "status");
+    char *line = strstr(status.data, "\nNSpid:\t");
+    if (line)
+        *strchrnul(line + 1, '\n') = '\0';
+    uint32_t pid = line ? (uint32_t)strtoul(strrchr(line, '\t'), NULL, 10) : 0;
+    buffer_free(&status);
     return pid;
 }
 
@@ -112,20 +94,16 @@ static uint32_t local_pid_of(struct containers *containers, uint32_t pid_namespa
 }
 
 static bool has_lived_since(uint32_t local_pid, uint64_t seen_unix_ns) {
-    FILE *file = open_process_file(local_pid, "stat");
-    if (!file)
-        return true;
-    char line[1024];
-    line[fread(line, 1, sizeof line - 1, file)] = '\0';
-    fclose(file);
+    struct buffer line = process_file(local_pid, "stat");
     // A process whose main thread has ended also shows as a zombie.
-    if (*process_field(line, PROCESS_STATE) == 'Z' &&
-        strtol(process_field(line, PROCESS_THREADS), NULL, 10) <= 1)
-        return false;
-    double boot = seconds_on(CLOCK_REALTIME) - seconds_on(CLOCK_BOOTTIME);
-    double ticks = strtod(process_field(line, PROCESS_START_TICKS), NULL);
-    return boot + ticks / (double)sysconf(_SC_CLK_TCK) <=
-           (double)seen_unix_ns * 1e-9 + CLOCK_SLACK_SECONDS;
+    bool ended = *process_field(line.data, PROCESS_STATE) == 'Z' &&
+                 strtol(process_field(line.data, PROCESS_THREADS), NULL, 10) <= 1;
+    double ticks = strtod(process_field(line.data, PROCESS_START_TICKS), NULL);
+    double boot = 1e-9 * ((double)clock_ns(CLOCK_REALTIME) - (double)clock_ns(CLOCK_BOOTTIME));
+    bool unknown = !line.size;
+    buffer_free(&line);
+    return unknown || (!ended && boot + ticks / (double)sysconf(_SC_CLK_TCK) <=
+                                     (double)seen_unix_ns * 1e-9 + CLOCK_SLACK_SECONDS);
 }
 
 uint32_t find_living_process(struct containers *containers, uint32_t pid_namespace, uint64_t pid,
@@ -134,25 +112,16 @@ uint32_t find_living_process(struct containers *containers, uint32_t pid_namespa
     return local_pid && has_lived_since(local_pid, seen_unix_ns) ? local_pid : 0;
 }
 
-static bool lists_file(FILE *maps, const char *path) {
-    char *ending = format_text(" %s\n", path), *line = NULL;
-    size_t capacity = 0;
-    bool found = false;
-    while (!found && getline(&line, &capacity, maps) > 0)
-        found = ends_with(line, ending);
-    free(line);
-    free(ending);
-    return found;
-}
-
 uint64_t moment_of_mapping(uint64_t pid, const char *path) {
     // Read first, so that a process that is found was there at this time.
-    double now = seconds_on(CLOCK_MONOTONIC);
-    char *whole_path = realpath(path, NULL);
-    FILE *maps = open_process_file(pid, "maps");
-    bool mapped = maps && whole_path && lists_file(maps, whole_path);
-    if (maps)
-        fclose(maps);
-    free(whole_path);
-    return mapped ? (uint64_t)(now * 1e9) : 0;
+    uint64_t now = clock_ns(CLOCK_MONOTONIC);
+    char whole_path[PATH_MAX];
+    if (!realpath(path, whole_path))
+        return 0;
+    struct buffer maps = process_file(pid, "maps");
+    char *ending = format_text(" %s\n", whole_path);
+    bool mapped = strstr(maps.data, ending);
+    free(ending);
+    buffer_free(&maps);
+    return mapped ? now : 0;
 }
