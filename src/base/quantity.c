@@ -100,8 +100,17 @@ struct quantity in_full(double value) {
     return result;
 }
 
-struct quantity quantity(double value, const char *unit) {
-    if (!strcmp(unit, "seconds"))
-        return in_seconds(value);
-    return strcmp(unit, "bytes") ? in_count(value) : in_bytes(value);
+const char *const unit_names[] = {"count", "seconds", "bytes", "percent", ""};
+
+enum unit unit_named(const char *name) {
+    enum unit unit = UNIT_COUNT;
+    while (unit < UNIT_OTHER && strcmp(name, unit_names[unit]) != 0)
+        unit++;
+    return unit;
+}
+
+struct quantity quantity(double value, enum unit unit) {
+    return unit == UNIT_SECONDS ? in_seconds(value)
+           : unit == UNIT_BYTES ? in_bytes(value)
+                                : in_count(value);
 }

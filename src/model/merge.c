@@ -25,15 +25,21 @@ static bool join_metrics(struct merge *merge, struct error *error) {
     size_t earlier_metrics = merge->sum->metrics.count;
     for (size_t i = 0; i < merge->part->metrics.count; i++) {
         struct metric own = merge->part->metrics.items[i];
-        const char *name = text_of(merge->part, own.name), *unit = text_of(merge->part, own.unit);
-        merge->metrics[i] = profile_metric(merge->sum, name, unit, own.scale, own.flags);
+        const char *name = text_of(merge->part, own.name);
+        size_t known = merge->sum->metrics.count;
+        merge->metrics[i] =
+            profile_metric(merge->sum, name, own.meaning, own.unit, own.scale, own.flags);
         struct metric *metric = &merge->sum->metrics.items[merge->metrics[i]];
-        if (metric->unit != join_text(merge, own.unit))
+        if (merge->metrics[i] == known)
+            metric->unit_name = join_text(merge, own.unit_name);
+        if (metric->unit_name != join_text(merge, own.unit_name))
             return fail(error, "metric '%s' is in %s here, and in %s in an earlier file", name,
-                        unit, text_of(merge->sum, metric->unit));
+                        text_of(merge->part, own.unit_name),
+                        text_of(merge->sum, metric->unit_name));
         if ((metric->flags ^ own.flags) & METRIC_CONCURRENT)
             return fail(error, "metric '%s' adds up over threads in only some of the files", name);
         metric->flags &= own.flags;
+        metric->meaning = metric->meaning == own.meaning ? own.meaning : MEANING_PLAIN;
     }
     if (merge->earlier_ranks)
         warn_of_partial_metrics(merge, earlier_metrics);
@@ -121,10 +127,10 @@ static void join_facts(const struct merge *merge) {
 }
 
 // Amounts add and peaks do not. Anything else, such as a rate, is known only where all agree.
-static double combine_counter(const char *name, const char *unit, double a, double b) {
+static double combine_counter(const char *name, enum unit unit, double a, double b) {
     if (text_starts_with(name, "peak"))
         return larger_of(a, b);
-    if (!strcmp(unit, "count") || !strcmp(unit, "seconds") || !strcmp(unit, "bytes"))
+    if (unit == UNIT_COUNT || unit == UNIT_SECONDS || unit == UNIT_BYTES)
         return a + b;
     return a == b ? a : NAN;
 }
@@ -135,8 +141,8 @@ static void join_counters(const struct merge *merge) {
     for (size_t i = 0; i < sum->counters.count; i++) {
         struct counter *counter = &sum->counters.items[i];
         const char *name = text_of(sum, counter->name);
-        counter->value = combine_counter(name, text_of(sum, counter->unit), counter->value,
-                                         profile_counter(part, name));
+        counter->value = combine_counter(name, unit_named(text_of(sum, counter->unit)),
+                                         counter->value, profile_counter(part, name));
     }
     for (size_t i = 0; i < part->counters.count; i++) {
         struct counter counter = part->counters.items[i];

@@ -91,14 +91,21 @@ uint32_t profile_find_metric(const struct profile *profile, const char *name) {
     return NO_ID;
 }
 
-uint32_t profile_metric(struct profile *profile, const char *name, const char *unit, double scale,
-                        uint32_t flags) {
+uint32_t profile_metric_for(const struct profile *profile, enum meaning meaning) {
+    for (uint32_t i = 0; i < profile->metrics.count; i++)
+        if (profile->metrics.items[i].meaning == meaning)
+            return i;
+    return NO_ID;
+}
+
+uint32_t profile_metric(struct profile *profile, const char *name, enum meaning meaning,
+                        enum unit unit, double scale, uint32_t flags) {
     uint32_t found = profile_find_metric(profile, name);
     if (found != NO_ID)
         return found;
-    struct metric metric = {.scale = scale, .flags = flags};
+    struct metric metric = {.scale = scale, .flags = flags, .meaning = meaning, .unit = unit};
     metric.name = profile_text(profile, name);
-    metric.unit = profile_text(profile, unit);
+    metric.unit_name = profile_text(profile, unit_names[unit]);
     VECTOR_PUSH(profile->metrics, metric);
     return (uint32_t)profile->metrics.count - 1;
 }

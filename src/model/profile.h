@@ -6,6 +6,7 @@
 #include "base/dictionary.h"
 #include "base/error.h"
 #include "base/team.h"
+#include "model/metric.h"
 #include "model/summaries.h"
 #include "model/table.h"
 
@@ -55,27 +56,6 @@ struct frame {
     uint32_t function;
     text_id file;
     uint32_t line; // 0 when unknown
-    uint32_t flags;
-};
-
-enum metric_flags {
-    // Threads run side by side, so a rank's value is that of its longest thread, not their sum.
-    METRIC_CONCURRENT = 1,
-    // Every stack that did not reach the start of its thread hangs under a KIND_LOSS frame.
-    METRIC_STACKS_CHECKED = 2,
-};
-
-#define METRIC_TIME "time" // of timers, on the wall clock
-#define METRIC_CALLS "calls"
-#define METRIC_FLOPS "flops"
-#define METRIC_MESSAGES "messages"
-#define METRIC_BYTES "bytes"
-#define METRIC_REDUCTIONS "reductions"
-
-struct metric {
-    text_id name;
-    text_id unit; // "seconds", "bytes", "count", or a foreign file's own word
-    double scale; // units per raw value; whole raw values are exact, and small on disk
     uint32_t flags;
 };
 
@@ -170,8 +150,8 @@ uint32_t profile_frame(struct profile *profile, struct frame frame);
 // The frame of a timer, stage, loss or function of which only the name is known.
 uint32_t profile_named_frame(struct profile *profile, enum function_kind kind, const char *name);
 // Metrics are equal when their names are.
-uint32_t profile_metric(struct profile *profile, const char *name, const char *unit, double scale,
-                        uint32_t flags);
+uint32_t profile_metric(struct profile *profile, const char *name, enum meaning meaning,
+                        enum unit unit, double scale, uint32_t flags);
 
 uint32_t profile_add_rank(struct profile *profile, uint32_t number); // with all figures unknown
 uint32_t profile_add_thread(struct profile *profile, struct thread thread);
@@ -184,6 +164,7 @@ void profile_warn(struct profile *profile, const char *format, ...) PRINTF_LIKE(
 const char *profile_fact(const struct profile *profile, const char *key);      // NULL when absent
 double profile_counter(const struct profile *profile, const char *name);       // NAN when absent
 uint32_t profile_find_metric(const struct profile *profile, const char *name); // or NO_ID
+uint32_t profile_metric_for(const struct profile *profile, enum meaning meaning);     // or NO_ID
 const struct table *profile_table_of(const struct profile *profile, uint32_t metric); // or NULL
 
 static inline const char *text_of(const struct profile *profile, text_id id) {

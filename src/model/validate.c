@@ -68,7 +68,7 @@ static const char *check_frame(const struct profile *profile, size_t id, struct 
 
 static const char *check_metric(const struct profile *profile, size_t id, struct id_map *seen) {
     struct metric metric = profile->metrics.items[id];
-    if (!is_text(profile, metric.name) || !is_text(profile, metric.unit))
+    if (!is_text(profile, metric.name) || !is_text(profile, metric.unit_name))
         return no_string;
     if (!(metric.scale >= 1 / MAX_MAGNITUDE && metric.scale <= MAX_MAGNITUDE))
         return "its scale is not between 1e-60 and 1e60";

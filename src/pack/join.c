@@ -54,7 +54,7 @@ static uint32_t column_for(struct profile *profile, struct table *table, const s
     const struct metric *metric = &part->metrics.items[column.metric];
     const char *name = settled_metric_name(text_of(part, metric->name), has_mpi);
     uint32_t id =
-        profile_metric(profile, name, text_of(part, metric->unit), metric->scale, metric->flags);
+        profile_metric(profile, name, metric->meaning, metric->unit, metric->scale, metric->flags);
     return table_column(table, id, column.role);
 }
 

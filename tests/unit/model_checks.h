@@ -27,7 +27,8 @@ static inline struct profile *small_profile(const char *leaf, double scale, doub
         profile_add_thread(profile, (struct thread){.rank = profile_add_rank(profile, 0)});
     profile->ranks.items[0].wall = 2;
     struct table *table = profile_add_table(profile, SHAPE_TREE);
-    table_column(table, profile_metric(profile, "cpu", "seconds", scale, 0), COLUMN_SELF);
+    table_column(table, profile_metric(profile, "cpu", MEANING_CPU_TIME, UNIT_SECONDS, scale, 0),
+                 COLUMN_SELF);
     uint32_t node = table_child(table, 0, profile_named_frame(profile, KIND_FUNCTION, "main"));
     node = table_child(table, node, profile_named_frame(profile, KIND_FUNCTION, leaf));
     *table_cell(table, table_series(table, SERIES_THREAD, thread), node) = value;

@@ -18,7 +18,10 @@ static inline struct profile *sketch_new(const char *metric, enum column_role ro
                                          uint32_t flags) {
     struct profile *profile = profile_new("sketch");
     table_column(profile_add_table(profile, SHAPE_TREE),
-                 profile_metric(profile, metric, "seconds", 1, flags), role);
+                 profile_metric(profile, metric,
+                                flags & METRIC_CONCURRENT ? MEANING_TIMER_TIME : MEANING_CPU_TIME,
+                                UNIT_SECONDS, 1, flags),
+                 role);
     return profile;
 }
 

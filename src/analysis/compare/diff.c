@@ -90,12 +90,15 @@ static bool read_run(struct comparing *comparing, size_t index, const struct run
         comparing->per_sample[index >= comparing->old_count] = listing.total / listing.samples;
     if (index == 0) {
         diff->listing.metric = listing.metric;
+        diff->listing.metric_words = listing.metric_words;
+        diff->listing.meaning = listing.meaning;
         diff->listing.unit = listing.unit;
+        diff->listing.unit_name = listing.unit_name;
         diff->listing.grouping = listing.grouping;
         diff->listing.statistic = listing.statistic;
         diff->listing.rank_count = listing.rank_count;
-        comparing->exact = strcmp(listing.unit, "seconds") != 0 && isnan(listing.samples) &&
-                           strcmp(listing.metric, "weight") != 0;
+        comparing->exact = listing.unit != UNIT_SECONDS && isnan(listing.samples) &&
+                           listing.meaning != MEANING_EFFORT;
     }
     for (size_t i = 0; i < listing.warnings.count; i++)
         VECTOR_PUSH(diff->listing.warnings,

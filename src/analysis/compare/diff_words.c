@@ -45,9 +45,9 @@ static void warn_of_differences(struct diff *diff, const struct run *runs, size_
 
 static void word_whole(struct diff *diff, size_t old_count, size_t new_count) {
     const struct change *whole = &diff->whole;
-    const char *unit = diff->listing.unit;
+    enum unit unit = diff->listing.unit;
     ADD(diff, sentences, "The %s went from %s to %s: %s%s (%s%s), which is %s.",
-        metric_in_words(diff->listing.metric), quantity(whole->old, unit).text,
+        diff->listing.metric_words, quantity(whole->old, unit).text,
         quantity(whole->new, unit).text, whole->delta > 0 ? "+" : "",
         quantity(whole->delta, unit).text, whole->delta > 0 ? "+" : "",
         in_percent(whole->delta / whole->old).text,

@@ -35,14 +35,11 @@ static const char *first_shared(const struct run *runs, size_t count, const char
     const struct profile *first = runs[0].profile;
     for (size_t i = 0; i < first->metrics.count; i++) {
         const char *name = text_of(first, first->metrics.items[i].name);
-        if (strcmp(name, METRIC_CALLS) != 0 && first_without(runs, count, name) == count)
+        if (first->metrics.items[i].meaning != MEANING_CALLS &&
+            first_without(runs, count, name) == count)
             return name;
     }
     return NULL;
-}
-
-static const char *unit_of(const struct run *run, const char *metric) {
-    return text_of(run->profile, metric_named(run->profile, metric)->unit);
 }
 
 bool find_common_metric(const struct run *runs, size_t count, const char *wanted,
@@ -60,10 +57,14 @@ bool find_common_metric(const struct run *runs, size_t count, const char *wanted
     for (size_t i = 0; shared && i < count; i++)
         metrics[i] = shared;
     for (size_t i = 1; i < count; i++) {
-        const char *unit = unit_of(&runs[0], metrics[0]),
-                   *other_unit = unit_of(&runs[i], metrics[i]);
-        bool same_unit = !strcmp(unit, other_unit);
-        if (!same_unit || !(shared || (is_cpu_time(metrics[0]) && is_cpu_time(metrics[i]))))
+        const struct metric *first = metric_named(runs[0].profile, metrics[0]);
+        const struct metric *other = metric_named(runs[i].profile, metrics[i]);
+        const char *unit = text_of(runs[0].profile, first->unit_name);
+        const char *other_unit = text_of(runs[i].profile, other->unit_name);
+        bool same_unit =
+            first->unit == other->unit && (first->unit != UNIT_OTHER || !strcmp(unit, other_unit));
+        bool both_cpu = first->meaning == MEANING_CPU_TIME && other->meaning == MEANING_CPU_TIME;
+        if (!same_unit || !(shared || both_cpu))
             return fail(error, "the profiles have %s: %s has '%s' in %s, and %s has '%s' in %s",
                         same_unit ? "no metric in common" : "different units", runs[0].name,
                         metrics[0], unit, runs[i].name, metrics[i], other_unit);

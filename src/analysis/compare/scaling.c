@@ -9,7 +9,6 @@
 #include "base/quantity.h"
 
 #include <math.h>
-#include <string.h>
 
 #define ADD(scaling, list, ...)                                                                    \
     VECTOR_PUSH((scaling)->list, listing_text(&(scaling)->listing, __VA_ARGS__))
@@ -114,8 +113,7 @@ static bool add_times(struct scaling *scaling, size_t index, struct selection se
     struct query query;
     if (!query_open(&query, profile, &selection, error))
         return fail_in(error, "%s", run->run.name);
-    bool in_seconds =
-        !strcmp(text_of(profile, profile->metrics.items[query.metric].unit), "seconds");
+    bool in_seconds = query_metric(&query)->unit == UNIT_SECONDS;
     struct critical_times added = {0};
     double useful = has_mpi_calls(profile) ? run->time - run->communication : NAN;
     if (in_seconds)
@@ -226,7 +224,9 @@ static void word_scaling(struct scaling *scaling) {
 bool scaling_of(struct scaling *scaling, const struct run *runs, size_t count,
                 const struct selection *selection, bool weak, struct error *error) {
     *scaling = (struct scaling){
-        .weak = weak, .times = {.width = count}, .listing = {.unit = "seconds", .samples = NAN}};
+        .weak = weak,
+        .times = {.width = count},
+        .listing = {.unit = UNIT_SECONDS, .unit_name = unit_names[UNIT_SECONDS], .samples = NAN}};
     for (size_t i = 0; i < count; i++)
         VECTOR_PUSH(scaling->runs, describe_run(&runs[i]));
     if (count < 2)

@@ -9,7 +9,6 @@
 #include "base/quantity.h"
 
 #include <math.h>
-#include <string.h>
 
 enum {
     OUTLINE_ROWS = 7,
@@ -18,15 +17,6 @@ enum {
 
 #define ADD_SENTENCE(findings, ...)                                                                \
     VECTOR_PUSH((findings)->sentences, listing_text(&(findings)->hottest, __VA_ARGS__))
-
-const char *metric_in_words(const char *metric) {
-    static const char *const words[][2] = {
-        {"wall", "wall time"}, {"leaked", "leaked memory"}, {"Ir", "instruction count"}};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (!strcmp(metric, words[i][0]))
-            return words[i][1];
-    return is_cpu_time(metric) ? "CPU time" : metric;
-}
 
 static size_t outline_rows(const struct findings *findings) {
     return findings->overview.ranks > 1 ? OUTLINE_ROWS_BESIDE_VERDICT : OUTLINE_ROWS;
@@ -46,9 +36,8 @@ static void find_hot_spot(struct findings *findings) {
         ;
     double share = row->self / hottest->total;
     const char *name = listing_short_name(&findings->hottest, row->label.name);
-    const char *metric =
-        listing_text(&findings->hottest, "%s%s", hottest->selection ? "selected " : "",
-                     metric_in_words(hottest->metric));
+    const char *metric = listing_text(&findings->hottest, "%s%s",
+                                      hottest->selection ? "selected " : "", hottest->metric_words);
     if (share >= 0.15 || half < 5)
         ADD_SENTENCE(findings, "%s takes %s of the %s by itself.", name, in_percent(share).text,
                      metric);
@@ -64,7 +53,7 @@ static void find_waiting(struct findings *findings) {
     const struct overview *overview = &findings->overview;
     double busy = overview->cpu / (overview->wall * (double)overview->ranks);
     if (!overview->splits_ranks && busy < 0.5 && overview->wall > 0.5 &&
-        !strcmp(findings->hottest.metric, "cpu"))
+        findings->hottest.meaning == MEANING_CPU_TIME)
         ADD_SENTENCE(findings,
                      "The program was on a CPU for only %s of the run: the machine was busy, or it "
                      "slept or waited for files, which `nestprof run --clock wall` would show.",
@@ -72,7 +61,7 @@ static void find_waiting(struct findings *findings) {
 }
 
 static void explain_wall_sum(struct findings *findings) {
-    if (!strcmp(findings->hottest.metric, "wall") &&
+    if (findings->hottest.meaning == MEANING_WALL_TIME &&
         findings->overview.threads > findings->overview.ranks)
         ADD_SENTENCE(findings, "The times below add up over threads and processes.");
 }
@@ -107,9 +96,7 @@ static void look_at_timers(struct findings *findings, struct selection selection
 static bool give_verdict(struct findings *findings, const struct selection *selection) {
     struct balance balance;
     struct error error;
-    // Bytes make no rank late.
-    if (findings->overview.ranks < 2 || !strcmp(findings->hottest.unit, "bytes") ||
-        !balance_of(&balance, findings->profile, selection, &error))
+    if (findings->overview.ranks < 2 || !balance_of(&balance, findings->profile, selection, &error))
         return false;
     for (size_t i = 0; i < balance.sentences.count; i++)
         ADD_SENTENCE(findings, "%s", balance.sentences.items[i]);
@@ -137,7 +124,7 @@ bool findings_of(const struct profile *profile, const struct selection *selectio
     bool has_paths = query.table->shape == SHAPE_TREE;
     if (has_paths && (query.timed || !has_timers(profile)))
         list_outline(&query, outline_rows(findings), &findings->outline);
-    bool unbalanced = give_verdict(findings, selection);
+    bool unbalanced = metric_tracks_time(query_metric(&query)) && give_verdict(findings, selection);
     if (!unbalanced)
         find_hot_spot(findings);
     find_waiting(findings);

@@ -25,7 +25,4 @@ bool findings_of(const struct profile *profile, const struct selection *selectio
                  struct findings *findings, struct error *error);
 void findings_free(struct findings *findings);
 
-// What a metric's values are, as a noun phrase: "CPU time".
-const char *metric_in_words(const char *metric);
-
 #endif

@@ -47,7 +47,7 @@ bool has_statistic(const struct query *query, enum statistic statistic) {
     }
     // After a run on a GPU, PETSc may list its events without a time for any.
     return !any_row || (!any_value && statistic == STAT_MAX &&
-                        query->metric == profile_find_metric(query->profile, METRIC_TIME));
+                        query->metric == profile_metric_for(query->profile, MEANING_TIMER_TIME));
 }
 
 // In a flat table a stage holds its rows, so that much of a path is known.

@@ -13,11 +13,18 @@ enum {
 };
 
 void listing_start(struct listing *listing, const struct query *query) {
+    static const char *const words[MEANING_COUNT] = {[MEANING_CPU_TIME] = "CPU time",
+                                                     [MEANING_WALL_TIME] = "wall time",
+                                                     [MEANING_INSTRUCTIONS] = "instruction count",
+                                                     [MEANING_LEAKED] = "leaked memory"};
     const struct profile *profile = query->profile;
     const struct metric *metric = &profile->metrics.items[query->metric];
     *listing = (struct listing){
         .metric = text_of(profile, metric->name),
-        .unit = text_of(profile, metric->unit),
+        .unit_name = text_of(profile, metric->unit_name),
+        .metric_words = words[metric->meaning] ?: text_of(profile, metric->name),
+        .meaning = metric->meaning,
+        .unit = metric->unit,
         .statistic = query->statistic,
         .grouping = query->selection->grouping,
         .rank_count = query->ranks.count,

@@ -61,7 +61,10 @@ struct row {
 };
 
 struct listing {
-    const char *metric, *unit;
+    const char *metric, *unit_name;
+    const char *metric_words; // for a sentence: "CPU time"
+    enum meaning meaning;
+    enum unit unit;
     enum statistic statistic;
     enum grouping grouping;
     size_t rank_count;

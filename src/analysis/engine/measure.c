@@ -1,7 +1,6 @@
 #include "analysis/engine/measure.h"
 
 #include <math.h>
-#include <string.h>
 
 struct row row_of_spread(const struct column_spread *spread, size_t index,
                          enum statistic statistic) {
@@ -32,23 +31,24 @@ struct measuring {
 };
 
 // The field for a metric that has one; else 0.
-static size_t field_of_metric(const char *name) {
+static size_t field_of_metric(enum meaning meaning) {
     static const struct {
-        const char *name;
+        enum meaning meaning;
         size_t field;
-    } fields[] = {{METRIC_FLOPS, offsetof(struct row, flops)},
-                  {METRIC_MESSAGES, offsetof(struct row, messages)},
-                  {METRIC_BYTES, offsetof(struct row, bytes)},
-                  {METRIC_REDUCTIONS, offsetof(struct row, reductions)}};
+    } fields[] = {{MEANING_FLOPS, offsetof(struct row, flops)},
+                  {MEANING_MESSAGES, offsetof(struct row, messages)},
+                  {MEANING_MESSAGE_BYTES, offsetof(struct row, bytes)},
+                  {MEANING_REDUCTIONS, offsetof(struct row, reductions)}};
     for (size_t i = 0; i < COUNT_OF(fields); i++)
-        if (!strcmp(fields[i].name, name))
+        if (fields[i].meaning == meaning)
             return fields[i].field;
     return 0;
 }
 
-static void take_amounts(struct measuring *measuring, const char *name,
+static void take_amounts(struct measuring *measuring, const struct metric *metric,
                          const struct spread *totals) {
-    size_t field = field_of_metric(name);
+    const char *name = text_of(measuring->query->profile, metric->name);
+    size_t field = field_of_metric(metric->meaning);
     for (size_t i = 0; i < measuring->plan->row_count; i++) {
         double total = spread_reduce(&totals[i], measuring->query->statistic);
         struct row_counter *counters = measuring->counters + i * measuring->counter_width;
@@ -82,8 +82,7 @@ static void take_figure(struct measuring *measuring, enum column_role role, size
 static bool is_wanted(const struct query *query, struct column column) {
     if (column.role == COLUMN_SELF || column.role == COLUMN_TOTAL)
         return query->timed &&
-               strcmp(text_of(query->profile, query->profile->metrics.items[column.metric].name),
-                      METRIC_TIME) != 0;
+               query->profile->metrics.items[column.metric].meaning != MEANING_TIMER_TIME;
     return column.role != COLUMN_SAMPLES || column.metric == query->metric;
 }
 
@@ -94,9 +93,7 @@ static void measure_column(struct measuring *measuring, uint32_t id, struct list
         return;
     struct column_spread spread = spread_of_column(query, measuring->plan, id);
     if (column.role == COLUMN_SELF || column.role == COLUMN_TOTAL)
-        take_amounts(measuring,
-                     text_of(query->profile, query->profile->metrics.items[column.metric].name),
-                     spread.total);
+        take_amounts(measuring, &query->profile->metrics.items[column.metric], spread.total);
     for (size_t i = 0; i < measuring->plan->row_count; i++)
         take_figure(measuring, column.role, i, &spread);
     if (column.role == COLUMN_SAMPLES)
@@ -155,8 +152,7 @@ struct row *measure_rows(const struct query *query, const struct plan *plan,
         measure_column(&measuring, column, listing);
     if ((query->profile->metrics.items[query->metric].flags & METRIC_CONCURRENT) && !query->reduced)
         measure_thread_sums(query, plan, measuring.rows);
-    if (!strcmp(text_of(query->profile, query->profile->metrics.items[query->metric].name),
-                "samples"))
+    if (query_metric(query)->meaning == MEANING_SAMPLES)
         take_values_as_samples(&measuring, listing);
     free(measuring.has_calls);
     return measuring.rows;

@@ -69,6 +69,6 @@ bool query_drop_yielding(struct query *query) {
 bool has_mpi_calls(const struct profile *profile) {
     for (size_t i = 0; i < profile->functions.count; i++)
         if (profile->functions.items[i].kind == KIND_MPI)
-            return profile_find_metric(profile, METRIC_TIME) != NO_ID;
+            return profile_metric_for(profile, MEANING_TIMER_TIME) != NO_ID;
     return false;
 }

@@ -19,11 +19,6 @@ uint32_t query_column(const struct query *query, uint32_t metric) {
     return column;
 }
 
-bool is_cpu_time(const char *metric) {
-    return !strcmp(metric, "cpu") || text_starts_with(metric, "cpu-clock") ||
-           text_starts_with(metric, "task-clock");
-}
-
 static bool reject_metric(const struct profile *profile, const char *name, struct error *error) {
     struct buffer valid = {0};
     for (size_t i = 0; i < profile->metrics.count; i++)
@@ -54,7 +49,7 @@ static bool lacks_samples(const struct profile *profile, uint32_t metric) {
 }
 
 static uint32_t default_metric(const struct profile *profile) {
-    uint32_t time = profile_find_metric(profile, METRIC_TIME);
+    uint32_t time = profile_metric_for(profile, MEANING_TIMER_TIME);
     return time != NO_ID && lacks_samples(profile, 0) ? time : 0;
 }
 
@@ -62,9 +57,8 @@ static bool choose_metric(struct query *query, struct error *error) {
     const struct profile *profile = query->profile;
     const char *name = query->selection->metric;
     query->metric = name ? profile_find_metric(profile, name) : default_metric(profile);
-    for (uint32_t i = 0; name && query->metric == NO_ID && i < profile->metrics.count; i++)
-        if (!strcmp(name, "cpu") && is_cpu_time(text_of(profile, profile->metrics.items[i].name)))
-            query->metric = i;
+    if (query->metric == NO_ID && name && !strcmp(name, "cpu"))
+        query->metric = profile_metric_for(profile, MEANING_CPU_TIME);
     if (query->metric >= profile->metrics.count)
         return reject_metric(profile, name, error);
     query->table = profile_table_of(profile, query->metric);
@@ -175,9 +169,8 @@ bool query_open(struct query *query, const struct profile *profile,
     query->filters_paths = selection->under.count || selection->excluded.count;
     if (!choose_metric(query, error) || !check_ranks_and_threads(query, error))
         return false;
-    uint32_t time = profile_find_metric(profile, METRIC_TIME);
-    query->timed = table_find_column(query->table, time, COLUMN_TOTAL) != NO_ID &&
-                   (profile->metrics.items[time].flags & METRIC_CONCURRENT);
+    uint32_t time = profile_metric_for(profile, MEANING_TIMER_TIME);
+    query->timed = table_find_column(query->table, time, COLUMN_TOTAL) != NO_ID;
     choose_series(query);
     mark_reach(query);
     query->reduced = table_is_reduced(query->table);

@@ -43,7 +43,9 @@ void query_close(struct query *query);
 // The function's name as the selection wants it shown and matched.
 const char *query_name(const struct query *query, const struct function *function);
 
-bool is_cpu_time(const char *metric); // "cpu", or one of perf's clocks
+static inline const struct metric *query_metric(const struct query *query) {
+    return &query->profile->metrics.items[query->metric];
+}
 
 // The column that gives a metric's values, or NO_ID if the query's table lacks the metric.
 uint32_t query_column(const struct query *query, uint32_t metric);

@@ -17,19 +17,20 @@ static const struct sign {
     {"=~", false, true, false, true}, {"!~", true, false, true, true},
 };
 
-static const struct unit {
-    const char *text, *measures; // NULL suits any column
+static const struct suffix {
+    const char *text;
+    enum unit measures; // UNIT_OTHER suits any column
     double factor;
 } units[] = {
-    {"ns", "seconds", 1e-9},  {"us", "seconds", 1e-6},  {"µs", "seconds", 1e-6},
-    {"ms", "seconds", 1e-3},  {"s", "seconds", 1},      {"min", "seconds", 60},
-    {"h", "seconds", 3600},   {"B", "bytes", 1},        {"kB", "bytes", 1e3},
-    {"KB", "bytes", 1e3},     {"MB", "bytes", 1e6},     {"GB", "bytes", 1e9},
-    {"KiB", "bytes", 0x1p10}, {"MiB", "bytes", 0x1p20}, {"GiB", "bytes", 0x1p30},
-    {"k", NULL, 1e3},         {"M", NULL, 1e6},         {"G", NULL, 1e9},
+    {"ns", UNIT_SECONDS, 1e-9},  {"us", UNIT_SECONDS, 1e-6},  {"µs", UNIT_SECONDS, 1e-6},
+    {"ms", UNIT_SECONDS, 1e-3},  {"s", UNIT_SECONDS, 1},      {"min", UNIT_SECONDS, 60},
+    {"h", UNIT_SECONDS, 3600},   {"B", UNIT_BYTES, 1},        {"kB", UNIT_BYTES, 1e3},
+    {"KB", UNIT_BYTES, 1e3},     {"MB", UNIT_BYTES, 1e6},     {"GB", UNIT_BYTES, 1e9},
+    {"KiB", UNIT_BYTES, 0x1p10}, {"MiB", UNIT_BYTES, 0x1p20}, {"GiB", UNIT_BYTES, 0x1p30},
+    {"k", UNIT_OTHER, 1e3},      {"M", UNIT_OTHER, 1e6},      {"G", UNIT_OTHER, 1e9},
 };
 
-static const struct unit *unit_named(const char *text) {
+static const struct suffix *suffix_named(const char *text) {
     for (size_t i = 0; i < COUNT_OF(units); i++)
         if (!strcmp(units[i].text, text))
             return &units[i];
@@ -54,7 +55,7 @@ static bool apply_unit(struct condition *condition, const char *text, const stru
         return true;
     if (!strcmp(text, "%"))
         return apply_percent(condition, listing, error);
-    const struct unit *unit = unit_named(text);
+    const struct suffix *unit = suffix_named(text);
     if (!unit) {
         struct buffer valid = {0};
         for (size_t i = 0; i < COUNT_OF(units); i++)
@@ -63,9 +64,9 @@ static bool apply_unit(struct condition *condition, const char *text, const stru
         buffer_free(&valid);
         return false;
     }
-    const char *measures = condition->column->type == TYPE_VALUE ? listing->unit : "count";
-    if (unit->measures && strcmp(unit->measures, measures) != 0)
-        return fail(error, "'%s' measures %s, which %s does not", text, unit->measures,
+    enum unit measures = condition->column->type == TYPE_VALUE ? listing->unit : UNIT_COUNT;
+    if (unit->measures != UNIT_OTHER && unit->measures != measures)
+        return fail(error, "'%s' measures %s, which %s does not", text, unit_names[unit->measures],
                     condition->column->name);
     condition->number *= unit->factor;
     return true;
@@ -88,7 +89,7 @@ static bool parse_number(struct condition *condition, struct tokens *tokens,
     if (!apply_unit(condition, unit, listing, error) || !tokens_advance(tokens, error))
         return false;
     word = buffer_text(&tokens->text);
-    if (attached || tokens->kind != TOKEN_WORD || !(unit_named(word) || !strcmp(word, "%")))
+    if (attached || tokens->kind != TOKEN_WORD || !(suffix_named(word) || !strcmp(word, "%")))
         return true;
     return apply_unit(condition, word, listing, error) && tokens_advance(tokens, error);
 }

@@ -5,8 +5,8 @@
 #include <math.h>
 #include <string.h>
 
-static uint32_t column_named(const struct query *query, const char *metric) {
-    return query_column(query, profile_find_metric(query->profile, metric));
+static uint32_t column_for(const struct query *query, enum meaning meaning) {
+    return query_column(query, profile_metric_for(query->profile, meaning));
 }
 
 static struct spread whole_of(const struct query *query, const struct plan *plan, uint32_t column) {
@@ -28,7 +28,7 @@ static double *wholes_of(const struct query *query, const struct plan *plan, uin
 
 static struct spread flop_rate(const struct query *query, const struct plan *plan, uint32_t time) {
     struct spread rate = {0};
-    uint32_t flops = column_named(query, METRIC_FLOPS);
+    uint32_t flops = column_for(query, MEANING_FLOPS);
     if (flops == NO_ID)
         return rate;
     if (query->reduced) {
@@ -52,7 +52,7 @@ static struct spread memory_of(const struct query *query) {
     return memory;
 }
 
-static void add(struct global_figures *figures, const char *name, const char *unit,
+static void add(struct global_figures *figures, const char *name, enum unit unit,
                 struct spread spread) {
     if (spread.ranks > 0 && (isfinite(spread.sum) || isfinite(spread.max)))
         VECTOR_PUSH(figures->list,
@@ -65,17 +65,17 @@ struct global_figures global_figures_of(const struct query *query) {
     struct plan plan;
     plan_start(&plan, query);
     uint32_t time =
-        query->timed ? column_named(query, METRIC_TIME) : query_column(query, query->metric);
-    add(&figures, "time", "seconds", whole_of(query, &plan, time));
-    add(&figures, "flops", "count", whole_of(query, &plan, column_named(query, METRIC_FLOPS)));
-    add(&figures, "MFlop/s", "count", flop_rate(query, &plan, time));
-    add(&figures, "memory", "bytes", memory_of(query));
-    add(&figures, "objects", "count", whole_of(query, &plan, column_named(query, "objects")));
-    add(&figures, "messages", "count",
-        whole_of(query, &plan, column_named(query, METRIC_MESSAGES)));
-    add(&figures, "volume", "bytes", whole_of(query, &plan, column_named(query, METRIC_BYTES)));
-    add(&figures, "reductions", "count",
-        whole_of(query, &plan, column_named(query, METRIC_REDUCTIONS)));
+        query->timed ? column_for(query, MEANING_TIMER_TIME) : query_column(query, query->metric);
+    add(&figures, "time", UNIT_SECONDS, whole_of(query, &plan, time));
+    add(&figures, "flops", UNIT_COUNT, whole_of(query, &plan, column_for(query, MEANING_FLOPS)));
+    add(&figures, "MFlop/s", UNIT_COUNT, flop_rate(query, &plan, time));
+    add(&figures, "memory", UNIT_BYTES, memory_of(query));
+    add(&figures, "messages", UNIT_COUNT,
+        whole_of(query, &plan, column_for(query, MEANING_MESSAGES)));
+    add(&figures, "volume", UNIT_BYTES,
+        whole_of(query, &plan, column_for(query, MEANING_MESSAGE_BYTES)));
+    add(&figures, "reductions", UNIT_COUNT,
+        whole_of(query, &plan, column_for(query, MEANING_REDUCTIONS)));
     plan_free(&plan);
     return figures;
 }

@@ -5,7 +5,8 @@
 #include "analysis/engine/query.h"
 
 struct global_figure {
-    const char *name, *unit;
+    const char *name;
+    enum unit unit;
     double max, max_rank, min, mean, total; // over ranks; NAN where unknown
 };
 

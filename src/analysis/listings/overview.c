@@ -91,8 +91,7 @@ static double sampled_cpu(const struct profile *profile, struct selection select
     struct query query;
     if (!open_metric(&query, profile, &selection, "cpu"))
         return NAN;
-    bool in_seconds =
-        !strcmp(text_of(profile, profile->metrics.items[query.metric].unit), "seconds");
+    bool in_seconds = query_metric(&query)->unit == UNIT_SECONDS;
     double cpu = in_seconds ? sum_of_column(&query, query_column(&query, query.metric)) : NAN;
     query_close(&query);
     return cpu;

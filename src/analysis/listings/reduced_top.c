@@ -40,7 +40,7 @@ void add_stage_means(const struct query *query, struct listing *listing) {
 
 void use_stated_total(const struct query *query, struct listing *listing) {
     if (!query->reduced || query->table->shape != SHAPE_TREE || listing->statistic != STAT_MEAN ||
-        strcmp(listing->metric, METRIC_TIME) != 0)
+        listing->meaning != MEANING_TIMER_TIME)
         return;
     struct global_figures globals = global_figures_of(query);
     const struct global_figure *time = global_figure_named(&globals, "time");

@@ -93,16 +93,16 @@ static void read_figure(struct layout *layout, const struct query *query,
 static void read_rank(struct layout *layout, const struct query *query,
                       const struct query_rank *rank) {
     static const struct {
-        const char *metric;
+        enum meaning meaning;
         size_t field;
-    } figures[] = {{METRIC_CALLS, offsetof(struct stage_row, calls)},
-                   {METRIC_FLOPS, offsetof(struct stage_row, flops)},
-                   {METRIC_MESSAGES, offsetof(struct stage_row, messages)},
-                   {METRIC_BYTES, offsetof(struct stage_row, bytes)},
-                   {METRIC_REDUCTIONS, offsetof(struct stage_row, reductions)}};
+    } figures[] = {{MEANING_CALLS, offsetof(struct stage_row, calls)},
+                   {MEANING_FLOPS, offsetof(struct stage_row, flops)},
+                   {MEANING_MESSAGES, offsetof(struct stage_row, messages)},
+                   {MEANING_MESSAGE_BYTES, offsetof(struct stage_row, bytes)},
+                   {MEANING_REDUCTIONS, offsetof(struct stage_row, reductions)}};
     read_figure(layout, query, rank, query->metric, offsetof(struct stage_row, time));
     for (size_t i = 0; i < COUNT_OF(figures); i++)
-        read_figure(layout, query, rank, profile_find_metric(query->profile, figures[i].metric),
+        read_figure(layout, query, rank, profile_metric_for(query->profile, figures[i].meaning),
                     figures[i].field);
     layout->rows.items[layout->event_count].calls = 1;
 }

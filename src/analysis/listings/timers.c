@@ -8,7 +8,7 @@ bool has_timers(const struct profile *profile) {
     for (size_t i = 0; i < profile->functions.count; i++)
         if (profile->functions.items[i].kind == KIND_TIMER ||
             profile->functions.items[i].kind == KIND_STAGE)
-            return profile_find_metric(profile, METRIC_TIME) != NO_ID;
+            return profile_metric_for(profile, MEANING_TIMER_TIME) != NO_ID;
     return false;
 }
 
@@ -16,7 +16,7 @@ bool timer_table_build(struct timer_table *table, const struct profile *profile,
                        struct selection selection, struct timer_options options,
                        struct error *error) {
     *table = (struct timer_table){.profile = profile};
-    if (profile_find_metric(profile, METRIC_TIME) == NO_ID)
+    if (profile_metric_for(profile, MEANING_TIMER_TIME) == NO_ID)
         return fail(error, "this profile has no timers: a program marks them with nestprof.h, or "
                            "through MPI or PETSc. `nestprof top` shows its functions");
     selection.metric = selection.metric ? selection.metric : METRIC_TIME;

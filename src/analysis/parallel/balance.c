@@ -74,7 +74,8 @@ static void find_causes_in(struct balance *balance, const struct profile *profil
 
 static void find_causes(struct balance *balance, const struct profile *profile,
                         struct selection selection) {
-    const char *time = profile_find_metric(profile, METRIC_TIME) == NO_ID ? NULL : METRIC_TIME;
+    const char *time =
+        profile_metric_for(profile, MEANING_TIMER_TIME) == NO_ID ? NULL : METRIC_TIME;
     const char *metric = selection.metric ?: text_of(profile, profile->metrics.items[0].name);
     bool has_functions = !time || strcmp(metric, time) != 0;
     struct selection functions = selection, timers = selection;
@@ -86,7 +87,7 @@ static void find_causes(struct balance *balance, const struct profile *profile,
     if (has_functions)
         find_causes_in(balance, profile, functions);
     if (time && has_timers(profile) && !(has_functions && selection.grouping == BY_TIMER) &&
-        !strcmp(balance->times.unit, "seconds"))
+        balance->times.unit == UNIT_SECONDS)
         find_causes_in(balance, profile, timers);
     // Phases that run the same function differ only in where it is called.
     functions.grouping = BY_LINE;

@@ -84,7 +84,7 @@ static void split_by_paths(struct rank_times *times, const struct query *query,
     rank_reader_open(&reader, query, &plan, query_column(query, query->metric));
     double *selves = reader_pass_each_rank(&reader);
     bool wall_serves = !any_mpi && !query->filters_paths && !query->selection->metric &&
-                       !strcmp(times->unit, "seconds");
+                       times->unit == UNIT_SECONDS;
     for (size_t i = 0; i < query->ranks.count; i++) {
         const struct query_rank *rank = &query->ranks.items[i];
         struct rank_time time = time_of(query->profile, rank->rank);
@@ -124,8 +124,8 @@ bool rank_times_of(struct rank_times *times, const struct profile *profile,
         query_close(&query);
         return false;
     }
-    *times =
-        (struct rank_times){.unit = text_of(profile, profile->metrics.items[query.metric].unit)};
+    *times = (struct rank_times){.unit = query_metric(&query)->unit,
+                                 .unit_name = text_of(profile, query_metric(&query)->unit_name)};
     VECTOR_RESERVE(times->ranks, query.ranks.count);
     uint8_t *activities = activities_of(&query);
     (by_timers ? split_by_timers : split_by_paths)(times, &query, activities);

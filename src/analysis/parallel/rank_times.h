@@ -15,8 +15,9 @@ struct rank_time {
 
 struct rank_times {
     VECTOR(struct rank_time) ranks; // by rising number
-    const char *unit;               // of wall, useful and mpi
-    bool sampled;                   // they are sums of samples, as no MPI call was timed
+    enum unit unit;                 // of wall, useful and mpi
+    const char *unit_name;
+    bool sampled; // they are sums of samples, as no MPI call was timed
 };
 
 bool rank_times_of(struct rank_times *times, const struct profile *profile,

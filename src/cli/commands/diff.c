@@ -44,7 +44,7 @@ static bool compare(struct diff *diff, const struct sides *sides, const struct s
 static bool compare_timers(struct diff *timers, const struct diff *diff, const struct sides *sides,
                            struct selection selection) {
     bool wanted = !selection.metric && !selection.under.count && !selection.excluded.count &&
-                  strcmp(diff->listing.metric, METRIC_TIME) != 0;
+                  diff->listing.meaning != MEANING_TIMER_TIME;
     for (size_t i = 0; i < sides->runs.list.count; i++)
         wanted &= has_timers(sides->runs.list.items[i].profile);
     struct error error;

@@ -1,6 +1,7 @@
 // A callgrind or cachegrind file: its parts, and the header of each.
 #include "base/text.h"
 #include "formats/callgrind/state.h"
+#include "formats/meanings.h"
 
 static const char *find_landmark(const char *line) {
     return strstr(line, "# callgrind format") ?: strstr(line, "events: ");
@@ -43,13 +44,14 @@ static const char *read_events(struct callgrind *state, char *names) {
             continue;
         if (state->profile->metrics.count > MOST_EVENTS || state->events.count > MOST_EVENTS)
             return "there are over 200 events";
-        uint32_t metric = profile_metric(state->profile, name, "count", 1, 0);
+        uint32_t metric = event_metric(state->profile, name, UNIT_COUNT, 1);
         struct event event = {.self = table_column(state->table, metric, COLUMN_SELF)};
         event.total = table_column(state->table, metric, COLUMN_TOTAL);
         VECTOR_PUSH(state->events, event);
     }
     state->calls_column = table_column(
-        state->table, profile_metric(state->profile, METRIC_CALLS, "count", 1, 0), COLUMN_CALLS);
+        state->table, profile_metric(state->profile, METRIC_CALLS, MEANING_CALLS, UNIT_COUNT, 1, 0),
+        COLUMN_CALLS);
     return NULL;
 }
 

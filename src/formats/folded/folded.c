@@ -132,10 +132,13 @@ static uint32_t series_of_rank(struct folded *folded, int rank) {
 static struct profile *read_folded(struct input *input, struct error *error) {
     struct profile *profile = profile_new("folded");
     struct folded folded = {.profile = profile, .table = profile_add_table(profile, SHAPE_TREE)};
-    table_column(folded.table, profile_metric(profile, "weight", "count", 1, 0), COLUMN_SELF);
+    table_column(folded.table, profile_metric(profile, "weight", MEANING_EFFORT, UNIT_COUNT, 1, 0),
+                 COLUMN_SELF);
     size_t weights = count_weights(input_last_preview(input), profile);
     if (weights == 2)
-        table_column(folded.table, profile_metric(profile, "before", "count", 1, 0), COLUMN_SELF);
+        table_column(folded.table,
+                     profile_metric(profile, "before", MEANING_EFFORT, UNIT_COUNT, 1, 0),
+                     COLUMN_SELF);
     struct folded_stacks stacks = {.profile = profile, .table = folded.table};
     struct strays strays = {0};
     struct line line;

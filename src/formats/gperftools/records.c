@@ -1,5 +1,7 @@
 #include "formats/gperftools/records.h"
 
+#include "formats/meanings.h"
+
 enum {
     HEADER_WORDS = 5
 };
@@ -56,8 +58,8 @@ bool records_read(const struct records *records, struct profile *profile, addres
                   void *context, struct error *error) {
     bool timed = records->period > 0;
     struct table *table = foreign_sample_table(
-        profile, profile_metric(profile, timed ? "cpu" : "samples", timed ? "seconds" : "count",
-                                timed ? records->period : 1, 0));
+        profile, timed ? event_metric(profile, "cpu", UNIT_SECONDS, records->period)
+                       : event_metric(profile, "samples", UNIT_COUNT, 1));
     uint32_t series = foreign_series(profile, table);
     for (size_t offset = records->first; offset < records->end;) {
         struct record record = record_at(records, offset);

@@ -135,13 +135,15 @@ struct columns {
 static struct columns add_table(struct profile *profile, enum table_shape shape, bool has_time) {
     struct table *table = profile_add_table(profile, shape);
     if (!has_time)
-        profile_metric(profile, METRIC_CALLS, "count", 1, 0); // as the default
-    uint32_t cpu = profile_metric(profile, "cpu", "seconds", 1 / MICROSECONDS, 0);
+        profile_metric(profile, METRIC_CALLS, MEANING_CALLS, UNIT_COUNT, 1, 0); // as the default
+    uint32_t cpu =
+        profile_metric(profile, "cpu", MEANING_CPU_TIME, UNIT_SECONDS, 1 / MICROSECONDS, 0);
     struct columns columns = {.table = table, .self = table_column(table, cpu, COLUMN_SELF)};
     if (shape == SHAPE_GRAPH)
         columns.total = table_column(table, cpu, COLUMN_TOTAL);
     columns.calls =
-        table_column(table, profile_metric(profile, METRIC_CALLS, "count", 1, 0), COLUMN_CALLS);
+        table_column(table, profile_metric(profile, METRIC_CALLS, MEANING_CALLS, UNIT_COUNT, 1, 0),
+                     COLUMN_CALLS);
     columns.series = foreign_series(profile, table);
     return columns;
 }

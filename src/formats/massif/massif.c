@@ -184,7 +184,8 @@ static bool open_entry(struct turning *tree, struct entry entry, struct error *e
 }
 
 static uint32_t add_column(struct turning *tree, const char *name) {
-    return table_column(tree->table, profile_metric(tree->profile, name, "bytes", 1, 0),
+    return table_column(tree->table,
+                        profile_metric(tree->profile, name, MEANING_PLAIN, UNIT_BYTES, 1, 0),
                         COLUMN_SELF);
 }
 

@@ -200,12 +200,15 @@ static void end_process(struct report *report, struct process *process) {
 static struct profile *read_memcheck(struct input *input, struct error *error) {
     struct profile *profile = foreign_profile("memcheck");
     struct report report = {.profile = profile, .table = profile_add_table(profile, SHAPE_TREE)};
-    table_column(report.table, profile_metric(profile, "leaked", "bytes", 1, 0), COLUMN_SELF);
+    table_column(report.table, profile_metric(profile, "leaked", MEANING_LEAKED, UNIT_BYTES, 1, 0),
+                 COLUMN_SELF);
     for (enum leak_kind kind = 0; kind < LEAK_KINDS; kind++)
-        table_column(report.table, profile_metric(profile, kinds[kind].metric, "bytes", 1, 0),
+        table_column(report.table,
+                     profile_metric(profile, kinds[kind].metric, MEANING_PLAIN, UNIT_BYTES, 1, 0),
                      COLUMN_SELF);
     report.error_table = profile_add_table(profile, SHAPE_TREE);
-    table_column(report.error_table, profile_metric(profile, "errors", "count", 1, 0), COLUMN_SELF);
+    table_column(report.error_table,
+                 profile_metric(profile, "errors", MEANING_PLAIN, UNIT_COUNT, 1, 0), COLUMN_SELF);
     struct line line = {0};
     const char *excess = NULL;
     while (!excess && input_line(input, &line)) {

@@ -74,7 +74,7 @@ static size_t record_size(const char *fields) {
 void encode_records(struct buffer *out, const char *fields, const void *records, size_t count) {
     size_t size = record_size(fields);
     buffer_add_varint(out, count);
-    for (size_t field = 0; fields[field]; field++) {
+    for (size_t field = 0; field < strcspn(fields, "-"); field++) {
         size_t offset = field_offset(fields, field);
         uint32_t previous = 0;
         for (size_t i = 0; i < count; i++) {
@@ -91,9 +91,9 @@ void encode_records(struct buffer *out, const char *fields, const void *records,
 
 void *decode_records(struct cursor *in, const char *fields, size_t *count) {
     size_t size = record_size(fields);
-    *count = cursor_count(in, strlen(fields));
+    *count = cursor_count(in, strcspn(fields, "-"));
     char *records = allocate(*count, size);
-    for (size_t field = 0; fields[field]; field++) {
+    for (size_t field = 0; field < strcspn(fields, "-"); field++) {
         size_t offset = field_offset(fields, field);
         uint32_t previous = 0;
         for (size_t i = 0; i < *count; i++) {

@@ -9,7 +9,7 @@ void encode_number(struct buffer *out, double value);
 double decode_number(struct cursor *in);
 
 // `fields` spells a struct, a letter for each member in order: 'i' for a uint32_t or an enum, and
-// 'n' for a double.
+// 'n' for a double. A '-' is like 'i', but is not stored, and reads as 0; these come last.
 void encode_records(struct buffer *out, const char *fields, const void *records, size_t count);
 void *decode_records(struct cursor *in, const char *fields, size_t *count); // the caller frees
 

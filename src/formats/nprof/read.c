@@ -7,7 +7,7 @@ struct reader {
     struct profile *profile;
     size_t shared_read;
     struct indexed_file *indexed; // or NULL, to load every cell
-    bool index_read;
+    bool meanings_read, index_read;
 };
 
 bool nprof_recognise(const uint8_t *bytes, size_t size) {
@@ -18,7 +18,8 @@ static bool is_known(const struct section *section) {
     for (size_t i = 0; i < SHARED_SECTION_COUNT; i++)
         if (section_is(section, shared_sections[i].type))
             return true;
-    return section_is(section, TABLE_SECTION) || section_is(section, SERIES_SECTION);
+    return section_is(section, MEANINGS_SECTION) || section_is(section, TABLE_SECTION) ||
+           section_is(section, SERIES_SECTION);
 }
 
 // A reader that loads only some ranks relies on the directory's bounds.
@@ -40,6 +41,9 @@ static void decode(struct reader *reader, const struct section *section, struct 
     struct profile *profile = reader->profile;
     if (reader->shared_read < SHARED_SECTION_COUNT) {
         shared_sections[reader->shared_read++].decode(in, profile);
+    } else if (section_is(section, MEANINGS_SECTION)) {
+        decode_meanings(in, profile);
+        reader->meanings_read = true;
     } else if (section_is(section, TABLE_SECTION)) {
         decode_table(in, profile);
     } else if (section_is(section, SERIES_SECTION)) {
@@ -57,9 +61,10 @@ static bool check_order(const struct reader *reader, const struct section *secti
         return section_is(section, expected) || fail(error, "section %s must come first", expected);
     }
     size_t tables = reader->profile->tables.count;
-    bool in_order = section_is(section, TABLE_SECTION)    ? section->table == tables
-                    : section_is(section, SERIES_SECTION) ? section->table < tables
-                                                          : section_is(section, INDEX_SECTION);
+    bool in_order = section_is(section, TABLE_SECTION)      ? section->table == tables
+                    : section_is(section, SERIES_SECTION)   ? section->table < tables
+                    : section_is(section, MEANINGS_SECTION) ? !reader->meanings_read
+                                                            : section_is(section, INDEX_SECTION);
     return (in_order && !reader->index_read) || fail(error, "it is repeated or out of order");
 }
 
@@ -97,6 +102,8 @@ static struct profile *read_profile(const struct container *container, struct in
         profile_free(reader.profile);
         return NULL;
     }
+    if (!reader.meanings_read)
+        supply_meanings(reader.profile);
     reader.profile->format = profile_text(reader.profile, NPROF_FORMAT);
     return reader.profile;
 }

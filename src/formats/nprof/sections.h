@@ -19,6 +19,11 @@ struct shared_section {
 #define SHARED_SECTION_COUNT 4U
 extern const struct shared_section shared_sections[SHARED_SECTION_COUNT];
 
+#define MEANINGS_SECTION "MEAN" // optional, so that release 1.0.0 passes over it
+void encode_meanings(struct buffer *out, const struct profile *profile);
+void decode_meanings(struct cursor *in, struct profile *profile);
+void supply_meanings(struct profile *profile); // to a file without it, once its tables are read
+
 #define TABLE_SECTION "TABL"
 void encode_table(struct buffer *out, const struct table *table);
 void decode_table(struct cursor *in, struct profile *profile);

@@ -7,7 +7,8 @@
 #define MODULE_FIELDS "iii"
 #define FUNCTION_FIELDS "iiiii"
 #define FRAME_FIELDS "iiii"
-#define METRIC_FIELDS "iini"
+#define METRIC_FIELDS                                                                              \
+    "iini--" // the meaning has its own section, and the unit follows from its name
 #define RANK_FIELDS "iinnnnnn"
 #define THREAD_FIELDS "iiiii"
 #define FACT_FIELDS "ii"
@@ -15,7 +16,7 @@
 #define WARNING_FIELDS "i"
 
 _Static_assert(sizeof(struct module) == 12 && sizeof(struct function) == 20 &&
-                   sizeof(struct frame) == 16 && sizeof(struct metric) == 24 &&
+                   sizeof(struct frame) == 16 && sizeof(struct metric) == 32 &&
                    sizeof(struct rank) == 56 && sizeof(struct thread) == 20 &&
                    sizeof(struct fact) == 8 && sizeof(struct counter) == 16,
                "the fields above spell the model's records; a new member needs a new section");
@@ -84,9 +85,30 @@ static void decode_info(struct cursor *in, struct profile *profile) {
         cursor_fail(in, "the mark of completeness is neither 0 nor 1");
     profile->complete = complete;
     DECODE_VECTOR(in, METRIC_FIELDS, profile->metrics);
+    for (size_t i = 0; i < profile->metrics.count; i++) {
+        struct metric *metric = &profile->metrics.items[i];
+        size_t texts = profile->strings.entries.count;
+        if (metric->name < texts && metric->unit_name < texts)
+            metric->unit = unit_named(text_of(profile, metric->unit_name));
+        else
+            cursor_fail(in, "a metric names a string that does not exist");
+    }
     DECODE_VECTOR(in, FACT_FIELDS, profile->facts);
     DECODE_VECTOR(in, COUNTER_FIELDS, profile->counters);
     DECODE_VECTOR(in, WARNING_FIELDS, profile->warnings);
+}
+
+void encode_meanings(struct buffer *out, const struct profile *profile) {
+    for (size_t i = 0; i < profile->metrics.count; i++)
+        buffer_add_varint(out, profile->metrics.items[i].meaning);
+}
+
+void decode_meanings(struct cursor *in, struct profile *profile) {
+    for (size_t i = 0; i < profile->metrics.count; i++) {
+        uint64_t meaning = cursor_varint(in);
+        profile->metrics.items[i].meaning =
+            meaning < MEANING_COUNT ? (enum meaning)meaning : MEANING_PLAIN;
+    }
 }
 
 const struct shared_section shared_sections[SHARED_SECTION_COUNT] = {

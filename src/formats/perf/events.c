@@ -7,10 +7,6 @@ enum {
     MOST_LISTED = 8
 };
 
-bool event_is_clock(const char *event) {
-    return text_starts_with(event, "cpu-clock") || text_starts_with(event, "task-clock");
-}
-
 // After the colon of any other event come modifiers.
 bool event_is_tracepoint(const char *event) {
     const char *colon = strchr(event, ':');
@@ -64,10 +60,10 @@ static void add_core_types(struct profile *profile, char **plain, uint32_t *whol
     VECTOR(uint32_t) parts = {0};
     for (uint32_t i = first; i < count; i++)
         if (plain[i] && !strcmp(plain[i], plain[first]) &&
-            strcmp(text_of(profile, profile->metrics.items[i].unit), UNIT_PERCENT) != 0)
+            profile->metrics.items[i].unit != UNIT_PERCENT)
             VECTOR_PUSH(parts, i);
     if (parts.count > 1 && profile_find_metric(profile, plain[first]) == NO_ID) {
-        uint32_t metric = profile_metric(profile, plain[first], "count", 1, 0);
+        uint32_t metric = event_metric(profile, plain[first], UNIT_COUNT, 1);
         struct table *sum = profile_add_table(profile, profile->tables.items[first]->shape);
         for (size_t i = 0; i < parts.count; i++) {
             add_table(sum, metric, profile->tables.items[parts.items[i]]);
@@ -129,7 +125,7 @@ void events_finish(struct profile *profile) {
     // Time is the metric that people want first, whichever event came first.
     uint32_t chosen = whole[0];
     for (uint32_t i = (uint32_t)count; i-- > 0;) {
-        if (profile->metrics.items[i].scale != 1)
+        if (profile->metrics.items[i].unit == UNIT_SECONDS)
             chosen = i;
         free(plain[i]);
     }

@@ -2,15 +2,12 @@
 #ifndef NESTPROF_FORMATS_PERF_EVENTS_H
 #define NESTPROF_FORMATS_PERF_EVENTS_H
 
-#include "model/profile.h"
+#include "formats/meanings.h"
 
 enum {
     MOST_EVENTS = 500
 };
 
-#define UNIT_PERCENT "percent" // of an event whose count the file does not give
-
-bool event_is_clock(const char *event); // counts nanoseconds
 bool event_is_tracepoint(const char *event);
 
 // For a profile with one table for each metric, in the same order. Adds the sum over the core types

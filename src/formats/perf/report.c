@@ -86,8 +86,8 @@ static struct table *add_event(struct report *report, const char *event) {
         return NULL;
     }
     bool amounts = has_amounts(section), in_seconds = amounts && event_is_clock(event);
-    const char *unit = in_seconds ? "seconds" : amounts ? "count" : UNIT_PERCENT;
-    uint32_t metric = profile_metric(profile, event, unit, in_seconds ? 1e-9 : 1, 0);
+    enum unit unit = in_seconds ? UNIT_SECONDS : amounts ? UNIT_COUNT : UNIT_PERCENT;
+    uint32_t metric = event_metric(profile, event, unit, in_seconds ? 1e-9 : 1);
     struct table *table = profile_add_table(profile, SHAPE_FLAT);
     table_column(table, metric, COLUMN_SELF);
     table_column(table, metric, COLUMN_TOTAL);

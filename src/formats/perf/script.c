@@ -196,7 +196,7 @@ static struct table *add_event(struct profile *profile, const char *event, bool 
                      "have given them unequal weights. `perf script -F +period` has them.");
     bool in_seconds = event_is_clock(event) && has_period;
     uint32_t metric =
-        profile_metric(profile, event, in_seconds ? "seconds" : "count", in_seconds ? 1e-9 : 1, 0);
+        event_metric(profile, event, in_seconds ? UNIT_SECONDS : UNIT_COUNT, in_seconds ? 1e-9 : 1);
     return metric < profile->tables.count ? profile->tables.items[metric]
                                           : foreign_sample_table(profile, metric);
 }

@@ -7,13 +7,23 @@
 struct petsc_log petsc_log_new(const char *format, enum table_shape shape) {
     struct profile *profile = foreign_profile(format);
     struct table *table = profile_add_table(profile, shape);
-    table_column(table, profile_metric(profile, METRIC_TIME, "seconds", 1, METRIC_CONCURRENT),
+    table_column(table,
+                 profile_metric(profile, METRIC_TIME, MEANING_TIMER_TIME, UNIT_SECONDS, 1,
+                                METRIC_CONCURRENT),
                  COLUMN_TOTAL);
-    table_column(table, profile_metric(profile, METRIC_CALLS, "count", 1, 0), COLUMN_CALLS);
-    table_column(table, profile_metric(profile, METRIC_FLOPS, "count", 1, 0), COLUMN_TOTAL);
-    table_column(table, profile_metric(profile, METRIC_MESSAGES, "count", 1, 0), COLUMN_TOTAL);
-    table_column(table, profile_metric(profile, METRIC_BYTES, "bytes", 1, 0), COLUMN_TOTAL);
-    table_column(table, profile_metric(profile, METRIC_REDUCTIONS, "count", 1, 0), COLUMN_TOTAL);
+    table_column(table, profile_metric(profile, METRIC_CALLS, MEANING_CALLS, UNIT_COUNT, 1, 0),
+                 COLUMN_CALLS);
+    table_column(table, profile_metric(profile, METRIC_FLOPS, MEANING_FLOPS, UNIT_COUNT, 1, 0),
+                 COLUMN_TOTAL);
+    table_column(table,
+                 profile_metric(profile, METRIC_MESSAGES, MEANING_MESSAGES, UNIT_COUNT, 1, 0),
+                 COLUMN_TOTAL);
+    table_column(table,
+                 profile_metric(profile, METRIC_BYTES, MEANING_MESSAGE_BYTES, UNIT_BYTES, 1, 0),
+                 COLUMN_TOTAL);
+    table_column(table,
+                 profile_metric(profile, METRIC_REDUCTIONS, MEANING_REDUCTIONS, UNIT_COUNT, 1, 0),
+                 COLUMN_TOTAL);
     return (struct petsc_log){profile, table};
 }
 
@@ -34,10 +44,10 @@ uint32_t petsc_log_node(struct petsc_log *log, uint32_t parent, enum function_ki
     return table_child(log->table, parent, profile_named_frame(log->profile, kind, trim(name)));
 }
 
-uint32_t petsc_log_column(struct petsc_log *log, const char *metric, const char *unit) {
+uint32_t petsc_log_column(struct petsc_log *log, const char *metric, enum unit unit) {
     size_t count = log->table->columns.count;
-    uint32_t column =
-        table_column(log->table, profile_metric(log->profile, metric, unit, 1, 0), COLUMN_TOTAL);
+    uint32_t column = table_column(
+        log->table, profile_metric(log->profile, metric, MEANING_PLAIN, unit, 1, 0), COLUMN_TOTAL);
     if (column == count)
         table_forget_column(log->table, column);
     return column;

@@ -33,7 +33,7 @@ uint32_t petsc_log_node(struct petsc_log *log, uint32_t parent, enum function_ki
                         char *name);
 
 // The column of a further metric, which is unknown wherever it is not put.
-uint32_t petsc_log_column(struct petsc_log *log, const char *metric, const char *unit);
+uint32_t petsc_log_column(struct petsc_log *log, const char *metric, enum unit unit);
 
 // Adds a figure that is reduced over ranks. With one rank only the mean counts.
 void petsc_log_put(struct petsc_log *log, uint32_t node, uint32_t column, enum series_kind kind,

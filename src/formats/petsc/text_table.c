@@ -59,7 +59,7 @@ uint32_t text_table_stage(struct text_table *table, uint64_t number, char *name)
     return table->stages.items[id_map_find(&table->stage_of_number, (uint32_t)number)].node;
 }
 
-static void put_mean(struct text_table *table, uint32_t node, const char *metric, const char *unit,
+static void put_mean(struct text_table *table, uint32_t node, const char *metric, enum unit unit,
                      double mean) {
     if (!isnan(mean))
         petsc_log_put(&table->log, node, petsc_log_column(&table->log, metric, unit), SERIES_MEAN,
@@ -70,20 +70,20 @@ static void put_memory(struct text_table *table, uint32_t node, const double *me
     static const char *const metrics[MEMORY_COLUMNS] = {"malloc-kept", "malloc-temporary",
                                                         "malloc-peak", "resident"};
     for (size_t i = 0; i < MEMORY_COLUMNS; i++)
-        put_mean(table, node, metrics[i], "bytes", memory[i] * MEGABYTE / rank_count(table));
+        put_mean(table, node, metrics[i], UNIT_BYTES, memory[i] * MEGABYTE / rank_count(table));
 }
 
 static void put_gpu(struct text_table *table, uint32_t node, const struct event_row *row) {
     const double *gpu = row->gpu;
-    put_mean(table, node, "gpu-mflops", "count", gpu[GPU_RATE] / rank_count(table));
-    put_mean(table, node, "to-gpu-copies", "count", gpu[GPU_COPIES_TO]);
-    put_mean(table, node, "to-gpu-bytes", "bytes", gpu[GPU_VOLUME_TO] * MEGABYTE);
-    put_mean(table, node, "from-gpu-copies", "count", gpu[GPU_COPIES_FROM]);
-    put_mean(table, node, "from-gpu-bytes", "bytes", gpu[GPU_VOLUME_FROM] * MEGABYTE);
+    put_mean(table, node, "gpu-mflops", UNIT_COUNT, gpu[GPU_RATE] / rank_count(table));
+    put_mean(table, node, "to-gpu-copies", UNIT_COUNT, gpu[GPU_COPIES_TO]);
+    put_mean(table, node, "to-gpu-bytes", UNIT_BYTES, gpu[GPU_VOLUME_TO] * MEGABYTE);
+    put_mean(table, node, "from-gpu-copies", UNIT_COUNT, gpu[GPU_COPIES_FROM]);
+    put_mean(table, node, "from-gpu-bytes", UNIT_BYTES, gpu[GPU_VOLUME_FROM] * MEGABYTE);
     // The share is that of all ranks together, which is each rank's only if it is none or all.
     double share = gpu[GPU_PERCENT] / 100;
     if (share == 0 || share == 1 || (!isnan(share) && rank_count(table) == 1))
-        text_table_put_extreme(table, node, petsc_log_column(&table->log, "gpu-flops", "count"),
+        text_table_put_extreme(table, node, petsc_log_column(&table->log, "gpu-flops", UNIT_COUNT),
                                (struct extreme){share * row->flops.max, row->flops.ratio});
 }
 

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum quantity {
+enum figure_tag {
     TIME,
     CALLS,
     MFLOPS,
@@ -14,7 +14,7 @@ enum quantity {
     QUANTITIES
 };
 
-static const char *const quantity_tags[] = {"time", "ncalls", "mflops", "mbps", "nreductsps"};
+static const char *const figure_tags[] = {"time", "ncalls", "mflops", "mbps", "nreductsps"};
 
 struct event {
     char *name;
@@ -70,7 +70,7 @@ static bool is_remainder(const char *name) {
 }
 
 // Rates under PETSc's threshold are left out, and count as none.
-static double amount(const struct event *event, enum quantity rate, double per_second) {
+static double amount(const struct event *event, enum figure_tag rate, double per_second) {
     double value = event->values[rate][SERIES_MEAN];
     // Where ranks differ widely, the mean rate times the mean time is not the mean amount.
     if (event->values[TIME][SERIES_MAX] > 1.5 * event->values[TIME][SERIES_MIN] && !isnan(value))
@@ -138,7 +138,7 @@ static const char *read_tree_value(struct reading *reading, const char *tag, cha
     if (event && !strcmp(tag, "name") && !event->name)
         event->name = text;
     for (size_t i = 0; event && i < QUANTITIES; i++)
-        for (size_t kind = 0; !strcmp(reading->group, quantity_tags[i]) && kind < COUNT_OF(kinds);
+        for (size_t kind = 0; !strcmp(reading->group, figure_tags[i]) && kind < COUNT_OF(kinds);
              kind++) {
             if (strcmp(tag, kinds[kind]) != 0)
                 continue;

@@ -1,6 +1,7 @@
 // pprof's profile.proto. Fields come in any order, so each kind has a pass, after those it needs.
 #include "base/text.h"
 #include "formats/foreign.h"
+#include "formats/meanings.h"
 #include "formats/pprof/samples.h"
 #include "formats/pprof/units.h"
 #include "formats/pprof/wire.h"
@@ -198,7 +199,11 @@ static uint32_t add_metric(struct proto *proto, size_t index) {
     struct pprof_unit unit = pprof_unit_named(unit_name);
     bool taken = !*name || profile_find_metric(profile, name) != NO_ID;
     char *unique = taken ? format_text("%s#%zu", name, index) : copy_text(name);
-    uint32_t metric = profile_metric(profile, unique, unit.ours ?: unit_name, unit.scale, 0);
+    uint32_t metric = event_metric(profile, unique, unit.ours, unit.scale);
+    if (unit.ours == UNIT_OTHER) {
+        profile->metrics.items[metric].unit = unit_named(unit_name);
+        profile->metrics.items[metric].unit_name = type.unit;
+    }
     free(unique);
     return table_column(proto->key.table, metric, COLUMN_SELF);
 }

@@ -2,6 +2,7 @@
 // Go's -tree and -peek put a bar before the name, and callers and callees around each row.
 #include "base/text.h"
 #include "formats/foreign.h"
+#include "formats/meanings.h"
 #include "formats/pprof/units.h"
 
 #include <ctype.h>
@@ -26,7 +27,7 @@ static bool take_amount(const char **text, struct amount *amount) {
     for (; isalpha((unsigned char)**text) && size + 1 < sizeof amount->unit; ++*text)
         amount->unit[size++] = **text;
     amount->unit[size] = '\0';
-    return pprof_unit_named(amount->unit).ours && (!**text || is_blank(**text));
+    return pprof_unit_named(amount->unit).ours != UNIT_OTHER && (!**text || is_blank(**text));
 }
 
 static bool take_percent(const char **text) {
@@ -69,7 +70,7 @@ static bool parse_total(const char *text, struct amount *total, bool *is_go) {
     if (size >= sizeof total->unit)
         return false;
     *(char *)mempcpy(total->unit, text, size) = '\0';
-    return pprof_unit_named(total->unit).ours;
+    return pprof_unit_named(total->unit).ours != UNIT_OTHER;
 }
 
 static const char *find_landmark(const char *line) {
@@ -115,11 +116,11 @@ static double share_shown(const char *heading) {
 
 static void start_table(struct text_table *text, struct amount total) {
     text->unit = pprof_unit_named(total.unit);
-    const char *name = text->type                                         ? text->type
-                       : !strcmp(text->unit.ours, "bytes")                ? "space"
-                       : *total.unit && !strcmp(text->unit.ours, "count") ? total.unit
-                                                                          : "weight";
-    uint32_t metric = profile_metric(text->profile, name, text->unit.ours, 1, 0);
+    const char *name = text->type                                     ? text->type
+                       : text->unit.ours == UNIT_BYTES                ? "space"
+                       : *total.unit && text->unit.ours == UNIT_COUNT ? total.unit
+                                                                      : "weight";
+    uint32_t metric = event_metric(text->profile, name, text->unit.ours, 1);
     text->table = profile_add_table(text->profile, SHAPE_FLAT);
     table_column(text->table, metric, COLUMN_SELF);
     table_column(text->table, metric, COLUMN_TOTAL);

@@ -2,8 +2,10 @@
 #ifndef NESTPROF_FORMATS_PPROF_UNITS_H
 #define NESTPROF_FORMATS_PPROF_UNITS_H
 
+#include "base/quantity.h"
+
 struct pprof_unit {
-    const char *ours; // NULL for a unit that is not known
+    enum unit ours;
     double scale;
 };
 

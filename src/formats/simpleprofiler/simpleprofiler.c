@@ -196,7 +196,8 @@ static bool read_parts(struct reading *reading, struct input *const *parts, stru
         return fail(
             error,
             "this is one of SimpleProfiler's three files, and its _names file is not beside it");
-    uint32_t metric = profile_metric(profile, "cpu", "seconds", SECONDS_PER_SAMPLE, 0);
+    uint32_t metric =
+        profile_metric(profile, "cpu", MEANING_CPU_TIME, UNIT_SECONDS, SECONDS_PER_SAMPLE, 0);
     reading->table = foreign_sample_table(profile, metric);
     foreign_series(profile, reading->table);
     for (enum part part = 0; part < PARTS; part++)

@@ -1,6 +1,8 @@
 // speedscope's JSON: shared frames, and for each thread a profile of samples or of events.
 #include "formats/foreign.h"
 
+#include "formats/meanings.h"
+
 #include <jansson.h>
 #include <math.h>
 
@@ -8,16 +10,17 @@ enum {
     LARGEST_FILE = 256 << 20 // the parsed document takes some 20 times as much
 };
 
-static const struct unit {
-    const char *name, *metric, *ours;
+static const struct file_unit {
+    const char *name, *metric;
+    enum unit ours;
     double raw, scale; // raw values in one of the file's; our units in a raw value
 } units[] = {
-    {"none", "weight", "count", 1, 1},
-    {"bytes", "space", "bytes", 1, 1},
-    {"nanoseconds", "duration", "seconds", 1, 1e-9},
-    {"microseconds", "duration", "seconds", 1e3, 1e-9},
-    {"milliseconds", "duration", "seconds", 1e6, 1e-9},
-    {"seconds", "duration", "seconds", 1e9, 1e-9},
+    {"none", "weight", UNIT_COUNT, 1, 1},
+    {"bytes", "space", UNIT_BYTES, 1, 1},
+    {"nanoseconds", "duration", UNIT_SECONDS, 1, 1e-9},
+    {"microseconds", "duration", UNIT_SECONDS, 1e3, 1e-9},
+    {"milliseconds", "duration", UNIT_SECONDS, 1e6, 1e-9},
+    {"seconds", "duration", UNIT_SECONDS, 1e9, 1e-9},
 };
 
 struct document {
@@ -27,7 +30,7 @@ struct document {
     double spanned, covered; // raw time in profiles of events; that in which a frame is open
     // Of the profile that is being read.
     uint32_t series, column;
-    const struct unit *unit;
+    const struct file_unit *unit;
 };
 
 static size_t mark_size(const uint8_t *bytes, size_t size) {
@@ -183,8 +186,8 @@ static bool read_thread(struct document *document, const json_t *thread, struct 
             document->unit = &units[i];
     if (!document->unit)
         return fail(error, "'%.40s' is not one of speedscope's units", unit);
-    uint32_t metric = profile_metric(profile, document->unit->metric, document->unit->ours,
-                                     document->unit->scale, 0);
+    uint32_t metric =
+        event_metric(profile, document->unit->metric, document->unit->ours, document->unit->scale);
     document->column = table_column(document->table, metric, COLUMN_SELF);
     uint32_t id = profile_add_thread(
         profile, (struct thread){.number = (uint32_t)profile->threads.count,

@@ -21,8 +21,9 @@ struct samples samples_begin(struct profile *profile, struct symbolizer *symboli
                               .on_wall_clock = clock == ARENA_CLOCK_WALL};
     if (clock == ARENA_CLOCK_NONE)
         return samples;
-    uint32_t metric = profile_metric(profile, samples.on_wall_clock ? "wall" : "cpu", "seconds",
-                                     1e-9, METRIC_STACKS_CHECKED);
+    uint32_t metric = profile_metric(profile, samples.on_wall_clock ? "wall" : "cpu",
+                                     samples.on_wall_clock ? MEANING_WALL_TIME : MEANING_CPU_TIME,
+                                     UNIT_SECONDS, 1e-9, METRIC_STACKS_CHECKED);
     table_column(samples.table, metric, COLUMN_SELF);
     table_column(samples.table, metric, COLUMN_SAMPLES);
     return samples;

@@ -6,20 +6,26 @@
 #include <math.h>
 #include <string.h>
 
-#define USER_PREFIX "user."
+// Any counter of this name counts flops, as the amounts of PETSc's events do.
+static uint32_t add_counter(struct profile *profile, const char *metric) {
+    enum meaning meaning =
+        strcmp(metric, USER_PREFIX METRIC_FLOPS) ? MEANING_COUNTER : MEANING_FLOPS;
+    return profile_metric(profile, metric, meaning, UNIT_COUNT, 1, 0);
+}
 
 struct timers timers_begin(struct profile *profile, struct symbolizer *symbolizer,
                            const struct buffer *counters) {
     struct table *table = profile_add_table(profile, SHAPE_TREE);
     struct timers timers = {.profile = profile, .symbolizer = symbolizer, .table = table};
-    uint32_t time = profile_metric(profile, METRIC_TIME, "seconds", 1e-9, METRIC_CONCURRENT);
-    uint32_t calls = profile_metric(profile, METRIC_CALLS, "count", 1, 0);
+    uint32_t time = profile_metric(profile, METRIC_TIME, MEANING_TIMER_TIME, UNIT_SECONDS, 1e-9,
+                                   METRIC_CONCURRENT);
+    uint32_t calls = profile_metric(profile, METRIC_CALLS, MEANING_CALLS, UNIT_COUNT, 1, 0);
     timers.time = table_column(table, time, COLUMN_TOTAL);
     timers.longest = table_column(table, time, COLUMN_LONGEST);
     timers.calls = table_column(table, calls, COLUMN_CALLS);
     timers.inferred = table_column(table, calls, COLUMN_INFERRED);
     for (size_t at = 0; at < counters->size; at += strlen(counters->data + at) + 1) {
-        profile_metric(profile, counters->data + at, "count", 1, 0);
+        add_counter(profile, counters->data + at);
         timers.counters++;
     }
     return timers;
@@ -47,7 +53,7 @@ static uint32_t counter_column(struct timers *timers, const char *name) {
     char *metric = format_text(USER_PREFIX "%s", name);
     uint32_t id = profile_find_metric(timers->profile, metric);
     if (id == NO_ID && timers->counters++ < MAX_COUNTERS)
-        id = profile_metric(timers->profile, metric, "count", 1, 0);
+        id = add_counter(timers->profile, metric);
     free(metric);
     timers->totals.counters_cut |= id == NO_ID;
     return id == NO_ID ? NO_ID : table_column(timers->table, id, COLUMN_SELF);
@@ -60,8 +66,9 @@ static void add_amount(struct timers *timers, uint32_t series, uint32_t node, co
         table_cell(timers->table, series, node)[column] += amount;
 }
 
-static uint32_t mpi_column(struct timers *timers, const char *name, const char *unit) {
-    return table_column(timers->table, profile_metric(timers->profile, name, unit, 1, 0),
+static uint32_t mpi_column(struct timers *timers, const char *name, enum meaning meaning,
+                           enum unit unit) {
+    return table_column(timers->table, profile_metric(timers->profile, name, meaning, unit, 1, 0),
                         COLUMN_SELF);
 }
 
@@ -69,9 +76,9 @@ static void add_traffic(struct timers *timers, uint32_t series, uint32_t node,
                         const struct arena_mpi_call *call) {
     if (!timers->totals.has_mpi) {
         timers->totals.has_mpi = true;
-        timers->messages = mpi_column(timers, METRIC_MESSAGES, "count");
-        timers->bytes = mpi_column(timers, METRIC_BYTES, "bytes");
-        timers->reductions = mpi_column(timers, METRIC_REDUCTIONS, "count");
+        timers->messages = mpi_column(timers, METRIC_MESSAGES, MEANING_MESSAGES, UNIT_COUNT);
+        timers->bytes = mpi_column(timers, METRIC_BYTES, MEANING_MESSAGE_BYTES, UNIT_BYTES);
+        timers->reductions = mpi_column(timers, METRIC_REDUCTIONS, MEANING_REDUCTIONS, UNIT_COUNT);
     }
     double *cell = table_cell(timers->table, series, node);
     cell[timers->messages] += (double)call->messages;

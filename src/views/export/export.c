@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 
-#include <string.h>
-
 extern const struct exporter exporter_petsc_xml, exporter_petsc_csv, exporter_pprof,
     exporter_callgrind, exporter_simpleprofiler, exporter_folded, exporter_speedscope;
 
@@ -21,7 +19,7 @@ void export_note(struct export *export, const char *format, ...) {
 bool export_need_seconds(const struct export *export, struct error *error) {
     const struct profile *profile = export->query->profile;
     const struct metric *metric = &profile->metrics.items[export->query->metric];
-    return !strcmp(text_of(profile, metric->unit), "seconds") ||
+    return metric->unit == UNIT_SECONDS ||
            fail(error,
                 "the format holds times, and the metric '%s' is not in seconds. --to pprof takes "
                 "any",

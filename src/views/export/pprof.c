@@ -55,7 +55,7 @@ static void put_text(struct encoder *encoder, struct buffer *message, unsigned f
 static void put_sample_type(struct encoder *encoder, const char *name, const char *unit) {
     struct buffer type = {0};
     put_text(encoder, &type, TYPE_NAME, name);
-    put_text(encoder, &type, TYPE_UNIT, strcmp(unit, "seconds") ? unit : "nanoseconds");
+    put_text(encoder, &type, TYPE_UNIT, unit);
     put_part(&encoder->profile, PROFILE_SAMPLE_TYPE, &type);
 }
 
@@ -172,7 +172,9 @@ static void put_values(struct encoder *encoder, const struct weighed_metrics *me
     for (size_t i = 0; i < metrics->all.count; i++) {
         const struct weighed_metric *weighed = &metrics->all.items[i];
         put_sample_type(encoder, export_metric_name(export, weighed->metric),
-                        export_metric_unit(export, weighed->metric));
+                        export_is_time(export, weighed->metric)
+                            ? "nanoseconds"
+                            : export_metric_unit(export, weighed->metric));
         VECTOR_PUSH(columns, weighed->weights.self);
     }
     put_text(encoder, &encoder->profile, PROFILE_DEFAULT_TYPE,

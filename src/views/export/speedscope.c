@@ -2,8 +2,6 @@
 #include "views/export/stack_export.h"
 #include "views/layout/json.h"
 
-#include <string.h>
-
 static void put_frames(struct json *json, const struct stacks *stacks) {
     json_begin_object(json, "shared");
     json_begin_array(json, "frames");
@@ -42,7 +40,7 @@ static void put_samples(struct json *json, struct stacks *stacks, const int64_t 
 static const char *unit_of(const struct export *export, uint32_t metric) {
     if (export_is_time(export, metric))
         return "nanoseconds";
-    return strcmp(export_metric_unit(export, metric), "bytes") ? "none" : "bytes";
+    return export->query->profile->metrics.items[metric].unit == UNIT_BYTES ? "bytes" : "none";
 }
 
 static void put_document(struct export *export, struct stacks *stacks,

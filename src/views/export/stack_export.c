@@ -36,11 +36,11 @@ const char *export_metric_name(const struct export *export, uint32_t metric) {
 
 const char *export_metric_unit(const struct export *export, uint32_t metric) {
     const struct profile *profile = export->query->profile;
-    return text_of(profile, profile->metrics.items[metric].unit);
+    return text_of(profile, profile->metrics.items[metric].unit_name);
 }
 
 bool export_is_time(const struct export *export, uint32_t metric) {
-    return !strcmp(export_metric_unit(export, metric), "seconds");
+    return export->query->profile->metrics.items[metric].unit == UNIT_SECONDS;
 }
 
 struct weighing export_weighing(const struct export *export, uint32_t metric, double per_second) {

@@ -1,6 +1,5 @@
 #include "views/page/comparison_pages.h"
 
-#include "analysis/diagnose/findings.h"
 #include "views/page/document.h"
 #include "views/pictures/scaling_plot.h"
 #include "views/tables/diff_view.h"
@@ -10,7 +9,7 @@ void write_diff_page(FILE *stream, const char *title, const struct diff *diff,
                      const struct diff *timers, const struct diff *tree) {
     struct document page = document_begin(stream, title);
     json_text(&page.json, "page", "diff");
-    json_text(&page.json, "metric_words", metric_in_words(diff->listing.metric));
+    json_text(&page.json, "metric_words", diff->listing.metric_words);
     json_diff(&page.json, diff, timers);
     json_changes(&page.json, "tree", tree);
     if (timers)

@@ -92,7 +92,7 @@ static void write_functions(struct page *page, const struct query *query) {
         choose_rows(&top, &(struct row_choice){.sort = "self"}, &error);
     }
     json_listing_header(page->json, &top);
-    json_text(page->json, "metric_words", metric_in_words(top.metric));
+    json_text(page->json, "metric_words", top.metric_words);
     json_records(page->json, "functions", RECORDS_OF(top.rows, write_function));
     write_palette(page->json, &by_library, &top);
     write_palette(page->json, &by_kind, &top);
@@ -229,7 +229,7 @@ static void write_heat_map(struct page *page, const struct profile *profile,
         return;
     struct heat_map *map = heat_map_of(&query, &page->notes);
     json_begin_object(json, "heat");
-    json_text(json, "unit", text_of(profile, profile->metrics.items[query.metric].unit));
+    json_text(json, "unit", text_of(profile, profile->metrics.items[query.metric].unit_name));
     json_begin_array(json, "bins");
     for (size_t bin = 0; bin < map->bin_count; bin++) {
         json_begin_object(json, NULL);

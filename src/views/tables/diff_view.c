@@ -51,7 +51,7 @@ void json_changes(struct json *json, const char *key, const struct diff *diff) {
 void json_diff(struct json *json, const struct diff *diff, const struct diff *timers) {
     json_text(json, "selection", diff->listing.selection);
     json_text(json, "metric", diff->listing.metric);
-    json_text(json, "unit", diff->listing.unit);
+    json_text(json, "unit", diff->listing.unit_name);
     json_number(json, "old", diff->whole.old);
     json_number(json, "new", diff->whole.new);
     json_number(json, "delta", diff->whole.delta);
@@ -70,7 +70,7 @@ static struct grid_cell *add_signed(struct grid *grid, const char *title, enum g
     return cell;
 }
 
-static void add_change(struct grid *grid, const struct change *change, const char *unit,
+static void add_change(struct grid *grid, const struct change *change, enum unit unit,
                        bool has_calls, bool nested) {
     add_signed(grid, "change", GRID_NUMBER, change->delta, quantity(change->delta, unit))->tone =
         !change->significant ? TONE_FAINT

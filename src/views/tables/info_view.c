@@ -151,9 +151,9 @@ static char *value_in_words(const struct entry *entry) {
         return copy_text("not available");
     if (!strcmp(entry->unit, "fraction"))
         return copy_text(in_percent(entry->value).text);
-    bool implied = !*entry->unit || !strcmp(entry->unit, "count") ||
-                   !strcmp(entry->unit, "seconds") || !strcmp(entry->unit, "bytes");
-    return format_text("%s%s%s", quantity(entry->value, entry->unit).text, implied ? "" : " ",
+    enum unit unit = unit_named(entry->unit);
+    bool implied = !*entry->unit || unit < UNIT_PERCENT;
+    return format_text("%s%s%s", quantity(entry->value, unit).text, implied ? "" : " ",
                        implied ? "" : entry->unit);
 }
 

@@ -1,6 +1,5 @@
 #include "views/tables/listing_cells.h"
 
-#include "analysis/diagnose/findings.h"
 #include "base/quantity.h"
 #include "base/text.h"
 
@@ -40,7 +39,7 @@ struct listing_table table_begin(const struct output *output, const struct listi
         table.has_self |= !isnan(row->self);
         table.has_calls |= !isnan(row->calls);
         table.has_modules |= row->label.module && listing->grouping != BY_MODULE;
-        table.has_flops |= row->flops > 0 && strcmp(listing->metric, METRIC_FLOPS) != 0;
+        table.has_flops |= row->flops > 0 && listing->meaning != MEANING_FLOPS;
         table.has_stages |= row->label.stage != NULL;
         table.has_spread |= listing->rank_count > 1 && !isnan(row->max);
     }
@@ -124,11 +123,11 @@ struct grid_cell *add_name(struct listing_table *table, const struct row *row) {
 void print_listing_total(const struct output *output, const struct listing *listing) {
     struct buffer title = {0};
     buffer_printf(&title, "%s %s: %s", listing->selection ? "Selected" : "Total",
-                  metric_in_words(listing->metric), quantity(listing->total, listing->unit).text);
+                  listing->metric_words, quantity(listing->total, listing->unit).text);
     if (listing->rank_count > 1)
         buffer_printf(&title, " (%s over %s ranks)", statistic_names[listing->statistic],
                       in_count((double)listing->rank_count).text);
-    if (!isnan(listing->samples) && strcmp(listing->metric, "samples") != 0)
+    if (!isnan(listing->samples) && listing->meaning != MEANING_SAMPLES)
         buffer_printf(&title, ", from %s sample%s", in_count(listing->samples).text,
                       plural(listing->samples));
     print_paragraph(output, "", title.data);

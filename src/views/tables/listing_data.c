@@ -66,7 +66,7 @@ void write_callers_row(struct records *records, const void *item) {
 void json_listing_header(struct json *json, const struct listing *listing) {
     json_text(json, "selection", listing->selection);
     json_text(json, "metric", listing->metric);
-    json_text(json, "unit", listing->unit);
+    json_text(json, "unit", listing->unit_name);
     json_number(json, "total", listing->total);
     json_number(json, "samples", listing->samples);
     json_text(json, "stat", listing->metric ? statistic_names[listing->statistic] : NULL);

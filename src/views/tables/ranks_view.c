@@ -42,7 +42,7 @@ void json_balance(struct json *json, const struct balance *balance) {
     json_number(json, "late_rank", balance->late_rank);
     json_number(json, "recoverable", balance->recoverable);
     json_number(json, "lost_in_turns", balance->lost_in_turns);
-    json_text(json, "unit", balance->times.unit);
+    json_text(json, "unit", balance->times.unit_name);
     json_texts(json, "findings", balance->sentences.items, balance->sentences.count);
     json_records(json, "ranks", RECORDS_OF(balance->times.ranks, write_rank));
     json_records(json, "causes", RECORDS_OF(balance->causes.list, write_cause));
@@ -61,7 +61,7 @@ static void add_bar(struct grid *grid, const char *title, double solid, double w
 
 static void add_rank(struct grid *grid, const struct balance *balance,
                      const struct rank_time *time) {
-    const char *unit = balance->times.unit;
+    enum unit unit = balance->times.unit;
     enum tone tone = time->rank == balance->late_rank ? TONE_HOT : TONE_PLAIN;
     grid_add(grid, "rank", GRID_NUMBER, in_full(time->rank).text)->tone = tone;
     grid_add(grid, "useful", GRID_NUMBER, quantity(time->useful, unit).text)->tone = tone;
@@ -85,7 +85,7 @@ static void print_distribution(const struct output *output, const struct balance
     size_t count = balance->times.ranks.count, fullest = 1;
     size_t extremes = count / 2 < EXTREME_RANKS ? count / 2 : EXTREME_RANKS;
     struct distribution spread = distribution_of(&balance->times);
-    const char *unit = balance->times.unit;
+    enum unit unit = balance->times.unit;
     char *heading = format_text("Useful time of %s ranks: median %s, %zu late outlier%s",
                                 in_count((double)count).text, quantity(spread.median, unit).text,
                                 spread.outliers, plural((double)spread.outliers));
@@ -111,7 +111,7 @@ static void print_distribution(const struct output *output, const struct balance
 }
 
 static void print_causes(const struct output *output, const struct balance *balance) {
-    const char *unit = balance->times.unit;
+    enum unit unit = balance->times.unit;
     struct grid grid = {.margin = 2};
     for (size_t i = 0; i < balance->causes.list.count; i++) {
         const struct cause *cause = &balance->causes.list.items[i];

@@ -112,8 +112,8 @@ static void print_for_people(const struct output *output, const struct findings 
     for (size_t i = 0; i < findings->sentences.count; i++)
         print_paragraph(output, "", findings->sentences.items[i]);
     if (hottest->metric) {
-        char *heading = format_text("Where the %s goes (each with what it calls)",
-                                    metric_in_words(hottest->metric));
+        char *heading =
+            format_text("Where the %s goes (each with what it calls)", hottest->metric_words);
         char *hot_spots = hot_spots_heading(hottest);
         print_rows(output, &findings->outline, heading, false);
         print_rows(output, &findings->timers, "Timers (wall time, each with those inside it)",

@@ -5,7 +5,6 @@
 #include "views/tables/listing_cells.h"
 
 #include <math.h>
-#include <string.h>
 
 #define NOTABLE_SPREAD 1.02
 
@@ -18,7 +17,7 @@ struct timers_grid {
 };
 
 static void pass(struct timers_grid *timers, const struct listing *listing) {
-    timers->in_seconds = !strcmp(listing->unit, "seconds");
+    timers->in_seconds = listing->unit == UNIT_SECONDS;
     timers->decimals = listing->total >= 1000 ? 2 : listing->total >= 10 ? 4 : 6;
     for (size_t i = 0; i < listing->rows.count; i++) {
         const struct row *row = &listing->rows.items[i];

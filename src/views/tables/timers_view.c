@@ -7,7 +7,7 @@
 void write_global_figure(struct records *records, const void *item) {
     const struct global_figure *figure = item;
     record_text(records, "name", figure->name);
-    record_text(records, "unit", figure->unit);
+    record_text(records, "unit", unit_names[figure->unit]);
     record_number(records, "max", figure->max);
     record_number(records, "max_rank", figure->max_rank);
     record_number(records, "min", figure->min);

@@ -108,7 +108,7 @@ static void bad_expressions_name_the_place(void **state) {
         {"name ~ '('", "not a valid regular expression"},
         {"name ~ 'a", "never closed"},
     };
-    struct listing listing = {.unit = "seconds"};
+    struct listing listing = {.unit = UNIT_SECONDS};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct error error;
         assert_false(choose_rows(&listing, &(struct row_choice){.where = cases[i][0]}, &error));

@@ -69,7 +69,7 @@ static void adds_means_and_forgets_extremes(void **state) {
 static void refuses_other_units_and_shapes(void **state) {
     (void)state;
     struct profile *other = small_profile("f", 1, 1);
-    other->metrics.items[0].unit = profile_text(other, "bytes");
+    other->metrics.items[0].unit_name = profile_text(other, "bytes");
     assert_null(merged(small_profile("f", 1, 1), other, false));
     assert_says(&error, "is in bytes here, and in seconds");
     other = small_profile("f", 1, 1);
