@@ -53,7 +53,7 @@ void arrange_rows(struct listing *listing, struct loose_rows *loose, row_order *
     }
     listing->rows.count = 0;
     for (uint32_t row = first; row != NO_ID;) {
-        rows[row].depth = parent[row] == NO_ID ? 0 : rows[parent[row]].depth + 1;
+        row_put_under(&rows[row], parent[row] == NO_ID ? NULL : &rows[parent[row]]);
         VECTOR_PUSH(listing->rows, rows[row]);
         uint32_t next = first_child[row];
         for (; next == NO_ID && row != NO_ID; row = parent[row])

@@ -49,9 +49,9 @@ void listing_free(struct listing *listing) {
     VECTOR_FREE(listing->rows);
     VECTOR_FREE(listing->warnings);
     dictionary_free(&listing->texts);
-    for (size_t i = 0; i < listing->counter_blocks.count; i++)
-        free(listing->counter_blocks.items[i]);
-    VECTOR_FREE(listing->counter_blocks);
+    for (size_t i = 0; i < listing->blocks.count; i++)
+        free(listing->blocks.items[i]);
+    VECTOR_FREE(listing->blocks);
 }
 
 const char *listing_text(struct listing *listing, const char *format, ...) {
@@ -85,7 +85,13 @@ struct row row_unknown(struct label label) {
     struct row row = {.label = label};
     row.self = row.total = row.running = row.self_samples = row.total_samples = row.calls = NAN;
     row.min = row.max = row.min_rank = row.max_rank = row.ranks_present = NAN;
-    row.flops = row.messages = row.bytes = row.reductions = NAN;
+    row.parent_total = row.parent_calls = NAN;
     row.longest = row.thread_sum = row.overlap = row.sampled_self = row.sampled_total = NAN;
     return row;
+}
+
+void row_put_under(struct row *row, const struct row *parent) {
+    row->depth = parent ? parent->depth + 1 : 0;
+    row->parent_total = parent ? parent->total : NAN;
+    row->parent_calls = parent ? parent->calls : NAN;
 }

@@ -28,9 +28,10 @@ enum relation {
     RELATION_CALLEE,
 };
 
-struct row_counter {
-    const char *name;
-    double total;
+// The table's other metrics, such as flops or a user's counters: like total, with children.
+struct amounts {
+    const struct row_column *columns; // the listing's
+    const double *values;             // one for each column; NULL where all are unknown
 };
 
 #define OUTSIDE_TIMERS "[outside timers]"
@@ -56,8 +57,9 @@ struct row {
     double sampled_self, sampled_total;  // only for a function in a tree of timers
     double min, max, min_rank, max_rank; // of total
     double ranks_present;
-    double flops, messages, bytes, reductions; // like total, with children
-    const struct row_counter *counters;        // a user's, ended by a NULL name; or NULL
+    double parent_total, parent_calls; // where its depth is not 0
+    struct amounts amounts;
+    double reductions; // among the amounts too
 };
 
 struct listing {
@@ -74,11 +76,12 @@ struct listing {
     double overlap;             // as in a row, for the outermost rows
     double threshold;           // the share under which a tree's branches were gathered
     const char *sampled_metric; // behind the rows' sampled values, or NULL
+    const struct row_column *amounts; // those of the rows, ended by a NULL name; or NULL
     VECTOR(struct row) rows;
     size_t rows_left_out; // by a limit on their number
     VECTOR(const char *) warnings;
     struct dictionary texts;
-    VECTOR(struct row_counter *) counter_blocks;
+    VECTOR(void *) blocks; // hold the amounts
 };
 
 // Starts an empty listing with the query's metric and warnings. It borrows the profile.
@@ -98,6 +101,7 @@ const char *listing_short_name(struct listing *listing, const char *name); // fo
 bool listing_adds_up(const struct listing *listing);
 
 struct label label_of_remainder(const char *name);
-struct row row_unknown(struct label label); // with every number unknown
+struct row row_unknown(struct label label);                    // with every number unknown
+void row_put_under(struct row *row, const struct row *parent); // NULL for the top
 
 #endif

@@ -1,5 +1,7 @@
 #include "analysis/engine/measure.h"
 
+#include "analysis/engine/columns.h"
+
 #include <math.h>
 
 struct row row_of_spread(const struct column_spread *spread, size_t index,
@@ -25,41 +27,28 @@ struct measuring {
     const struct query *query;
     const struct plan *plan;
     struct row *rows;
-    bool *has_calls;              // by row: some node gives it a count of calls
-    struct row_counter *counters; // `counter_width` for each row
-    size_t counter_width, counters_filled;
+    bool *has_calls;            // by row: some node gives it a count of calls
+    struct row_column *amounts; // those filled so far, and then zeros
+    double *values;             // `width` for each row
+    size_t width;
+    uint32_t filled;
 };
-
-// The field for a metric that has one; else 0.
-static size_t field_of_metric(enum meaning meaning) {
-    static const struct {
-        enum meaning meaning;
-        size_t field;
-    } fields[] = {{MEANING_FLOPS, offsetof(struct row, flops)},
-                  {MEANING_MESSAGES, offsetof(struct row, messages)},
-                  {MEANING_MESSAGE_BYTES, offsetof(struct row, bytes)},
-                  {MEANING_REDUCTIONS, offsetof(struct row, reductions)}};
-    for (size_t i = 0; i < COUNT_OF(fields); i++)
-        if (fields[i].meaning == meaning)
-            return fields[i].field;
-    return 0;
-}
 
 static void take_amounts(struct measuring *measuring, const struct metric *metric,
                          const struct spread *totals) {
-    const char *name = text_of(measuring->query->profile, metric->name);
-    size_t field = field_of_metric(metric->meaning);
+    uint32_t place = measuring->filled++;
+    measuring->amounts[place] =
+        (struct row_column){.name = text_of(measuring->query->profile, metric->name),
+                            .type = TYPE_AMOUNT,
+                            .unit = metric->unit,
+                            .meaning = metric->meaning,
+                            .place = place + 1};
     for (size_t i = 0; i < measuring->plan->row_count; i++) {
-        double total = spread_reduce(&totals[i], measuring->query->statistic);
-        struct row_counter *counters = measuring->counters + i * measuring->counter_width;
-        if (field) {
-            *(double *)((char *)&measuring->rows[i] + field) = total;
-        } else {
-            counters[measuring->counters_filled] = (struct row_counter){name, total};
-            measuring->rows[i].counters = counters;
-        }
+        double *values = measuring->values + i * measuring->width;
+        values[place] = spread_reduce(&totals[i], measuring->query->statistic);
+        measuring->rows[i].amounts = (struct amounts){measuring->amounts, values};
+        measuring->rows[i].reductions = row_amount(&measuring->rows[i], MEANING_REDUCTIONS);
     }
-    measuring->counters_filled += !field;
 }
 
 static void take_figure(struct measuring *measuring, enum column_role role, size_t i,
@@ -142,11 +131,11 @@ struct row *measure_rows(const struct query *query, const struct plan *plan,
                                   .plan = plan,
                                   .rows = measure_values(query, plan, &listing->total),
                                   .has_calls = allocate(plan->row_count, sizeof(bool)),
-                                  .counter_width =
-                                      query->timed ? query->table->columns.count + 1 : 0};
-    measuring.counters =
-        allocate(plan->row_count * measuring.counter_width, sizeof *measuring.counters);
-    VECTOR_PUSH(listing->counter_blocks, measuring.counters);
+                                  .width = query->timed ? query->table->columns.count : 0};
+    listing->amounts = measuring.amounts = allocate(measuring.width + 1, sizeof *measuring.amounts);
+    measuring.values = allocate(plan->row_count * measuring.width, sizeof *measuring.values);
+    VECTOR_PUSH(listing->blocks, measuring.amounts);
+    VECTOR_PUSH(listing->blocks, measuring.values);
     pass_nodes(&measuring);
     for (uint32_t column = 0; column < query->table->columns.count; column++)
         measure_column(&measuring, column, listing);

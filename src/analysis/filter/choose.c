@@ -1,7 +1,7 @@
 #include "analysis/filter/choose.h"
 
 #include "analysis/engine/arrange.h"
-#include "analysis/filter/columns.h"
+#include "analysis/engine/columns.h"
 #include "analysis/filter/where.h"
 
 #include <string.h>
@@ -19,7 +19,7 @@ static int by_choice(const struct row *a, const struct row *b, const void *conte
         return (int)a->relation - (int)b->relation;
     int order = 0;
     if (column && column->type == TYPE_TEXT)
-        order = strcmp(row_text(a, column), row_text(b, column));
+        order = strcmp(row_text(a, column) ?: "", row_text(b, column) ?: "");
     else if (column)
         order = compare_falling(row_number(ordering->listing, a, column),
                                 row_number(ordering->listing, b, column));
@@ -71,7 +71,7 @@ static void limit_rows(struct listing *listing, size_t limit) {
 
 bool choose_rows(struct listing *listing, const struct row_choice *choice, struct error *error) {
     struct ordering ordering = {.listing = listing, .reverse = choice->reverse};
-    ordering.column = choice->sort ? row_column_named(choice->sort, error) : NULL;
+    ordering.column = choice->sort ? listing_column(listing, choice->sort, error) : NULL;
     if (choice->sort && !ordering.column)
         return fail_in(error, "--sort");
     struct pattern *pattern = choice->match ? pattern_new(choice->match, error) : NULL;

@@ -40,9 +40,9 @@ static const struct suffix *suffix_named(const char *text) {
 static bool apply_percent(struct condition *condition, const struct listing *listing,
                           struct error *error) {
     enum column_type type = condition->column->type;
-    if (type == TYPE_COUNT)
-        return fail(error, "%s is a count, not a share of the total", condition->column->name);
-    if (type != TYPE_PERCENT)
+    if (type == TYPE_NUMBER || type == TYPE_AMOUNT)
+        return fail(error, "%s is not a share of the total", condition->column->name);
+    if (type != TYPE_SHARE)
         condition->number *=
             (type == TYPE_SAMPLES && !isnan(listing->samples) ? listing->samples : listing->total) /
             100;
@@ -64,7 +64,7 @@ static bool apply_unit(struct condition *condition, const char *text, const stru
         buffer_free(&valid);
         return false;
     }
-    enum unit measures = condition->column->type == TYPE_VALUE ? listing->unit : UNIT_COUNT;
+    enum unit measures = column_unit(listing, condition->column);
     if (unit->measures != UNIT_OTHER && unit->measures != measures)
         return fail(error, "'%s' measures %s, which %s does not", text, unit_names[unit->measures],
                     condition->column->name);
@@ -76,7 +76,7 @@ static bool parse_number(struct condition *condition, struct tokens *tokens,
                          const struct listing *listing, struct error *error) {
     const char *word = buffer_text(&tokens->text);
     if (tokens->kind == TOKEN_WORD && isalpha((unsigned char)*word)) {
-        condition->other = row_column_named(word, error);
+        condition->other = listing_column(listing, word, error);
         if (condition->other && condition->other->type == TYPE_TEXT)
             return fail(error, "%s is text, not a number", word);
         return condition->other && tokens_advance(tokens, error);
@@ -107,9 +107,9 @@ static bool parse_text(struct condition *condition, bool regex, struct tokens *t
 bool condition_parse(struct condition *condition, struct tokens *tokens,
                      const struct listing *listing, struct error *error) {
     *condition = (struct condition){0};
-    if (tokens->kind != TOKEN_WORD)
+    if (tokens->kind != TOKEN_WORD && tokens->kind != TOKEN_QUOTED)
         return fail(error, "expected a condition such as total > 2%%");
-    condition->column = row_column_named(buffer_text(&tokens->text), error);
+    condition->column = listing_column(listing, buffer_text(&tokens->text), error);
     if (!condition->column || !tokens_advance(tokens, error))
         return false;
     const struct sign *sign = signs;
@@ -132,17 +132,22 @@ bool condition_parse(struct condition *condition, struct tokens *tokens,
                    : parse_number(condition, tokens, listing, error);
 }
 
+// Shares are compared as percentages.
+static double number_in(const struct listing *listing, const struct row *row,
+                        const struct row_column *column) {
+    return row_number(listing, row, column) * (column->type == TYPE_SHARE ? 100 : 1);
+}
+
 bool condition_holds(const struct condition *condition, const struct listing *listing,
                      const struct row *row) {
     if (condition->text) {
-        const char *text = row_text(row, condition->column);
+        const char *text = row_text(row, condition->column) ?: "";
         bool equal = condition->pattern ? pattern_matches(condition->pattern, text)
                                         : !strcmp(condition->text, text);
         return equal == condition->if_equal;
     }
-    double left = row_number(listing, row, condition->column);
-    double right =
-        condition->other ? row_number(listing, row, condition->other) : condition->number;
+    double left = number_in(listing, row, condition->column);
+    double right = condition->other ? number_in(listing, row, condition->other) : condition->number;
     // 300 ms must equal 0.3 s, though scaling rounds each its own way.
     if (fabs(left - right) <= 1e-13 * fabs(left))
         return condition->if_equal;

@@ -2,7 +2,7 @@
 #ifndef NESTPROF_ANALYSIS_FILTER_CONDITION_H
 #define NESTPROF_ANALYSIS_FILTER_CONDITION_H
 
-#include "analysis/filter/columns.h"
+#include "analysis/engine/columns.h"
 #include "analysis/filter/where_tokens.h"
 
 struct condition {

@@ -33,7 +33,7 @@ const struct option_group row_options = {
     (const struct option[]){
         {"match", 0, "REGEX", "only rows with a matching name"},
         {"where", 0, "EXPR", "only rows that pass, such as \"total > 2% and name ~ '::'\""},
-        {"sort", 0, "COLUMN", "self, total, calls, min, max, name, module or stage"},
+        {"sort", 0, "COLUMN", "any column: self, total, calls, name, flops, a counter..."},
         {"reverse", 0, NULL, "smallest first"},
         {"rows", 'n', "N", "at most N rows; 0 is all"},
         {0},

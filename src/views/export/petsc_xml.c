@@ -1,5 +1,6 @@
 // PETSc's nested log, as `-log_view :FILE:ascii_xml` writes it, but always well formed.
 #include "analysis/engine/abilities.h"
+#include "analysis/engine/columns.h"
 #include "analysis/engine/transfers.h"
 #include "analysis/listings/globals.h"
 #include "analysis/listings/top.h"
@@ -155,10 +156,12 @@ static void open_event(struct xml *xml, const struct row *row, const struct row 
     put_time(xml, row->total, row);
     double per_call = row->calls / (parent ? parent->calls : 1);
     put_value(xml, "ncalls", per_call == 1 ? NAN : per_call);
-    put_value(xml, "mflops", row->flops * 1e-6 / row->total);
+    put_value(xml, "mflops", row_amount(row, MEANING_FLOPS) * 1e-6 / row->total);
     xml->unrated |= row->only_starts;
-    put_value(xml, "mbps", transfer_rate(row, 2 * row->bytes * 0x1p-20)); // sent and received
-    put_value(xml, "nreductsps", transfer_rate(row, row->reductions));
+    put_value(xml, "mbps",
+              transfer_rate(row, 2 * row_amount(row, MEANING_MESSAGE_BYTES) *
+                                     0x1p-20)); // sent and received
+    put_value(xml, "nreductsps", transfer_rate(row, row_amount(row, MEANING_REDUCTIONS)));
 }
 
 static void close_parent(struct xml *xml, const struct row *row) {
@@ -207,7 +210,7 @@ static void put_self_times(struct xml *xml, const struct listing *top, double th
         open_element(xml, "event", NULL);
         put_name(xml, &row->label);
         put_time(xml, row->self, is_leaf ? row : NULL);
-        put_value(xml, "mflops", is_leaf ? row->flops * 1e-6 / row->self : NAN);
+        put_value(xml, "mflops", is_leaf ? row_amount(row, MEANING_FLOPS) * 1e-6 / row->self : NAN);
         close_element(xml, "event");
     }
     close_element(xml, "selftimertable");

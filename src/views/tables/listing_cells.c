@@ -37,11 +37,8 @@ struct listing_table table_begin(const struct output *output, const struct listi
     for (size_t i = 0; i < listing->rows.count; i++) {
         const struct row *row = &listing->rows.items[i];
         table.has_self |= !isnan(row->self);
-        table.has_calls |= !isnan(row->calls);
         table.has_modules |= row->label.module && listing->grouping != BY_MODULE;
-        table.has_flops |= row->flops > 0 && listing->meaning != MEANING_FLOPS;
         table.has_stages |= row->label.stage != NULL;
-        table.has_spread |= listing->rank_count > 1 && !isnan(row->max);
     }
     return table;
 }
@@ -57,36 +54,43 @@ void add_value(struct listing_table *table, const char *title, enum grid_style s
              isnan(value) ? "" : quantity(value, table->listing->unit).text);
 }
 
-void add_share(struct listing_table *table, const char *title, enum grid_style style,
-               double value) {
-    double share = value / table->listing->total;
+static void add_fraction(struct listing_table *table, const char *title, enum grid_style style,
+                         double share) {
     struct grid_cell *cell =
         grid_add(&table->grid, title, style, isfinite(share) ? in_percent(share).text : "");
     if (share >= 0.1 && style == GRID_NUMBER)
         cell->tone = TONE_HOT;
 }
 
-void add_calls(struct listing_table *table, const struct row *row) {
-    if (table->has_calls)
-        grid_add(&table->grid, "calls", GRID_MINOR_NUMBER,
-                 isnan(row->calls) ? "" : in_count(row->calls).text);
+void add_share(struct listing_table *table, const char *title, enum grid_style style,
+               double value) {
+    add_fraction(table, title, style, value / table->listing->total);
 }
 
-static void add_extreme(struct listing_table *table, const char *title, double value, double rank) {
-    struct buffer text = {0};
-    if (!isnan(value))
-        buffer_add_text(&text, quantity(value, table->listing->unit).text);
-    if (!isnan(value) && !isnan(rank))
-        buffer_printf(&text, " @%.0f", rank);
-    grid_add(&table->grid, title, GRID_MINOR_NUMBER, text.data);
-    buffer_free(&text);
-}
-
-void add_spread(struct listing_table *table, const struct row *row) {
-    if (!table->has_spread)
+void add_figure_cell(struct listing_table *table, const struct shown_column *shown,
+                     const struct row *row) {
+    const struct row_column *column = shown->column;
+    enum grid_style style = shown->minor ? GRID_MINOR_NUMBER : GRID_NUMBER;
+    double value = row_number(table->listing, row, column);
+    if (column->type == TYPE_SHARE) {
+        add_fraction(table, shown->title, style, value);
         return;
-    add_extreme(table, "max @rank", row ? row->max : NAN, row ? row->max_rank : NAN);
-    add_extreme(table, "min @rank", row ? row->min : NAN, row ? row->min_rank : NAN);
+    }
+    double rank = column->offset == offsetof(struct row, max)   ? row->max_rank
+                  : column->offset == offsetof(struct row, min) ? row->min_rank
+                                                                : NAN;
+    char text[2 * sizeof(struct quantity)] = "";
+    if (isfinite(value) && (value != 0 || !column_is_counter(column))) {
+        char *end = stpcpy(text, quantity(value, column_unit(table->listing, column)).text);
+        if (!isnan(rank))
+            snprintf(end, sizeof(struct quantity), " @%.0f", rank);
+    }
+    grid_add(&table->grid, shown->title, style, text);
+}
+
+void add_figure_cells(struct listing_table *table, shown_columns shown, const struct row *row) {
+    for (size_t i = 0; i < shown.count; i++)
+        add_figure_cell(table, &shown.items[i], row);
 }
 
 void add_module(struct listing_table *table, const struct row *row) {

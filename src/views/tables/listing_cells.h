@@ -2,15 +2,15 @@
 #ifndef NESTPROF_VIEWS_TABLES_LISTING_CELLS_H
 #define NESTPROF_VIEWS_TABLES_LISTING_CELLS_H
 
-#include "analysis/engine/listing.h"
 #include "views/layout/grid.h"
+#include "views/tables/shown_columns.h"
 
 // A grid for one listing. Start it with table_begin.
 struct listing_table {
     struct grid grid;
     const struct listing *listing;
     const struct output *output;
-    bool has_self, has_calls, has_modules, has_stages, has_spread, has_flops;
+    bool has_self, has_modules, has_stages;
     bool *ambiguous; // by row: another function in the listing has the same name
 };
 
@@ -19,10 +19,10 @@ void table_print(struct listing_table *table); // and frees it
 
 void add_value(struct listing_table *table, const char *title, enum grid_style style, double value);
 void add_share(struct listing_table *table, const char *title, enum grid_style style, double value);
-// These add nothing when the listing lacks the data.
-void add_calls(struct listing_table *table, const struct row *row);
-void add_spread(struct listing_table *table, const struct row *row); // blank cells for NULL
-void add_module(struct listing_table *table, const struct row *row);
+void add_figure_cell(struct listing_table *table, const struct shown_column *shown,
+                     const struct row *row);
+void add_figure_cells(struct listing_table *table, shown_columns shown, const struct row *row);
+void add_module(struct listing_table *table, const struct row *row); // if the listing has any
 struct grid_cell *add_name(struct listing_table *table, const struct row *row);
 
 // "CPU time: 9.12 s in 2,281 samples", and what -n left out or that there is nothing.

@@ -1,5 +1,6 @@
 #include "views/tables/listing_data.h"
 
+#include "analysis/engine/columns.h"
 #include "base/buffer.h"
 
 #include <math.h>
@@ -8,59 +9,62 @@
 
 const char *const row_kind_names[] = {"function", "timer", "stage", "mpi", "other"};
 
-static void write_values(struct records *records, const struct row *row) {
-    record_number(records, "self", row->self);
-    record_number(records, "total", row->total);
-    record_number(records, "calls", row->calls);
-    record_number(records, "min", row->min);
-    record_number(records, "max", row->max);
-    record_number(records, "min_rank", row->min_rank);
-    record_number(records, "max_rank", row->max_rank);
+static void write_columns(struct records *records, const struct row *row,
+                          const char *const *names) {
+    for (; *names; names++) {
+        const struct row_column *column = row_column(*names);
+        if (column->type == TYPE_TEXT)
+            record_text(records, *names, row_text(row, column));
+        else
+            record_number(records, *names, row_number(NULL, row, column));
+    }
 }
 
-static void write_source(struct records *records, const struct label *label) {
-    record_text(records, "full_name", label->full_name);
-    record_text(records, "file", label->file);
-    record_number(records, "line", label->line ? (double)label->line : NAN);
-}
+#define WRITE_COLUMNS(records, row, ...)                                                           \
+    write_columns(records, row, (const char *const[]){__VA_ARGS__, NULL})
+#define VALUES "self", "total", "calls", "min", "max", "min_rank", "max_rank"
 
 void write_top_row(struct records *records, const void *item) {
     const struct row *row = item;
-    record_text(records, "name", row->label.name);
-    record_text(records, "module", row->label.module);
-    record_text(records, "stage", row->label.stage);
-    write_values(records, row);
+    WRITE_COLUMNS(records, row, "name", "module", "stage", VALUES);
     record_text(records, "kind", row_kind_names[row->label.kind]);
-    record_number(records, "flops", row->flops);
+    WRITE_COLUMNS(records, row, "flops");
     record_number(records, "position", row->position);
-    record_number(records, "self_samples", row->self_samples);
-    record_number(records, "total_samples", row->total_samples);
-    write_source(records, &row->label);
+    WRITE_COLUMNS(records, row, "self_samples", "total_samples", "full_name", "file");
+    record_number(records, "line", row->label.line ? (double)row->label.line : NAN);
 }
 
 void write_tree_row(struct records *records, const void *item) {
     const struct row *row = item;
-    record_text(records, "name", row->label.name);
+    WRITE_COLUMNS(records, row, "name");
     record_number(records, "depth", row->depth);
     record_text(records, "kind", row_kind_names[row->label.kind]);
-    write_values(records, row);
-    record_number(records, "ranks_present", row->ranks_present);
-    record_number(records, "flops", row->flops);
-    record_number(records, "messages", row->messages);
-    record_number(records, "bytes", row->bytes);
-    record_number(records, "reductions", row->reductions);
-    record_text(records, "module", row->label.module);
+    WRITE_COLUMNS(records, row, VALUES, "ranks_present", "flops", "messages", "bytes", "reductions",
+                  "module");
     record_bool(records, "inlined", row->inlined);
     record_bool(records, "inferred", row->inferred);
+}
+
+void write_timer_row(struct records *records, const void *item) {
+    const struct row *row = item;
+    write_tree_row(records, row);
+    WRITE_COLUMNS(records, row, "longest", "thread_sum", "cpu", "cpu_total");
+    struct json *json = records_json(records);
+    if (!json)
+        return;
+    json_begin_object(json, "counters");
+    for (const struct row_column *own = row->amounts.columns; own && own->name; own++)
+        if (column_is_counter(own))
+            json_number(json, own->name, row_number(NULL, row, own));
+    json_end_object(json);
 }
 
 void write_callers_row(struct records *records, const void *item) {
     static const char *const relations[] = {"match", "caller", "callee"};
     const struct row *row = item;
-    record_text(records, "name", row->label.name);
-    record_text(records, "module", row->label.module);
+    WRITE_COLUMNS(records, row, "name", "module");
     record_text(records, "relation", relations[row->relation]);
-    write_values(records, row);
+    WRITE_COLUMNS(records, row, VALUES);
 }
 
 void json_listing_header(struct json *json, const struct listing *listing) {

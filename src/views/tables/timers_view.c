@@ -15,22 +15,6 @@ void write_global_figure(struct records *records, const void *item) {
     record_number(records, "total", figure->total);
 }
 
-void write_timer_row(struct records *records, const void *item) {
-    const struct row *row = item;
-    write_tree_row(records, row);
-    record_number(records, "longest", row->longest);
-    record_number(records, "thread_sum", row->thread_sum);
-    record_number(records, "cpu", row->sampled_self);
-    record_number(records, "cpu_total", row->sampled_total);
-    struct json *json = records_json(records);
-    if (!json)
-        return;
-    json_begin_object(json, "counters");
-    for (const struct row_counter *counter = row->counters; counter && counter->name; counter++)
-        json_number(json, counter->name, counter->total);
-    json_end_object(json);
-}
-
 void view_timers(const struct output *output, const struct timer_table *table) {
     const struct listing *listing = &table->listing;
     if (is_for_people(output)) {

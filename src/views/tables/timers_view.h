@@ -6,7 +6,7 @@
 #include "views/layout/output.h"
 #include "views/layout/records.h"
 
-record_writer write_timer_row, write_global_figure;
+record_writer write_global_figure;
 
 void view_timers(const struct output *output, const struct timer_table *table);
 
