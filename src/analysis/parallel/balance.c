@@ -104,7 +104,10 @@ bool balance_of(struct balance *balance, const struct profile *profile,
         VECTOR_PUSH(balance->texts.warnings, text_of(profile, profile->warnings.items[i]));
     listing_name_selection(&balance->texts, selection, profile->ranks.count);
     sum_up(balance);
-    if (balance->times.ranks.count > 1)
+    if (balance->times.not_time)
+        balance->load_balance = balance->communication_efficiency = balance->parallel_efficiency =
+            balance->recoverable = balance->late_rank = NAN;
+    else if (balance->times.ranks.count > 1)
         find_causes(balance, profile, *selection);
     word_verdict(balance);
     return true;

@@ -126,6 +126,8 @@ bool rank_times_of(struct rank_times *times, const struct profile *profile,
     }
     *times = (struct rank_times){.unit = query_metric(&query)->unit,
                                  .unit_name = text_of(profile, query_metric(&query)->unit_name)};
+    if (!metric_tracks_time(query_metric(&query)))
+        times->not_time = text_of(profile, query_metric(&query)->name);
     VECTOR_RESERVE(times->ranks, query.ranks.count);
     uint8_t *activities = activities_of(&query);
     (by_timers ? split_by_timers : split_by_paths)(times, &query, activities);

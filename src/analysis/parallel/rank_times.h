@@ -17,7 +17,8 @@ struct rank_times {
     VECTOR(struct rank_time) ranks; // by rising number
     enum unit unit;                 // of wall, useful and mpi
     const char *unit_name;
-    bool sampled; // they are sums of samples, as no MPI call was timed
+    const char *not_time; // the name of the metric, if it does not stand for time; else NULL
+    bool sampled;         // they are sums of samples, as no MPI call was timed
 };
 
 bool rank_times_of(struct rank_times *times, const struct profile *profile,

@@ -91,6 +91,10 @@ static void word_level(struct balance *balance) {
     struct buffer text = {0};
     if (balance->times.ranks.count < 2)
         buffer_add_text(&text, "With one rank to look at, there is nothing to compare.");
+    else if (balance->times.not_time)
+        buffer_printf(&text,
+                      "The metric '%s' is not a time, so it tells neither balance nor efficiency.",
+                      listing_short_name(&balance->texts, balance->times.not_time));
     else
         buffer_printf(&text, "The ranks are balanced%s.",
                       balance->times.sampled ? " in sampled time" : "");
