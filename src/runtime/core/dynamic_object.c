@@ -26,6 +26,8 @@ static void read_entry(struct object *object, const ElfW(Dyn) * entry) {
         object->symbols = table_at(object, entry);
     else if (entry->d_tag == DT_STRTAB)
         object->names = table_at(object, entry);
+    else if (entry->d_tag == DT_STRSZ)
+        object->names_size = entry->d_un.d_val;
     else if (entry->d_tag == DT_GNU_HASH)
         object->gnu_hash = table_at(object, entry);
     else if (entry->d_tag == DT_HASH)
@@ -48,6 +50,12 @@ void object_visit_link(const struct link_map *link, object_visitor *visit, void 
     struct object object = {.image = &image};
     if (read_dynamic_section(&object, link->l_ld))
         visit(&object, data);
+}
+
+bool object_link_mentions(const struct link_map *link, const char *name) {
+    struct object object = {.image = &(struct dl_phdr_info){.dlpi_addr = link->l_addr}};
+    read_dynamic_section(&object, link->l_ld);
+    return object.names && memmem(object.names, object.names_size, name, strlen(name) + 1);
 }
 
 struct walk {

@@ -13,6 +13,7 @@ struct object {
     bool is_executable;
     ElfW(Sym) * symbols;
     const char *names;
+    size_t names_size;
     const uint32_t *gnu_hash, *old_hash;
     struct relocations {
         const ElfW(Rela) * first;
@@ -28,6 +29,9 @@ void objects_visit(size_t first, object_visitor *visit, void *data);
 
 // One object, of any namespace. Its segments are unknown, so it holds nothing and takes no store.
 void object_visit_link(const struct link_map *link, object_visitor *visit, void *data);
+
+// Whether the name of a symbol or version is among its dynamic strings. This one is signal safe.
+bool object_link_mentions(const struct link_map *link, const char *name);
 
 // NULL unless the object itself defines a function of that name.
 ElfW(Sym) * object_function(const struct object *object, const char *name);

@@ -7,6 +7,7 @@
 #include "runtime/core/settings.h"
 
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/utsname.h>
@@ -25,13 +26,6 @@ static uint64_t reported_peak(void) {
     return getrusage(RUSAGE_SELF, &usage) == 0 ? (uint64_t)usage.ru_maxrss * KILOBYTE : 0;
 }
 
-static uint64_t first_number(const char *line) {
-    uint64_t number = 0;
-    for (line += strcspn(line, "0123456789\n"); *line >= '0' && *line <= '9'; line++)
-        number = 10 * number + (uint64_t)(*line - '0');
-    return number;
-}
-
 // Opens the file itself, since there is no arena yet to tell of threads.
 static uint64_t read_start_ticks(void) {
     char line[512] = "";
@@ -40,7 +34,7 @@ static uint64_t read_start_ticks(void) {
         return 0;
     syscall(SYS_read, file, line, sizeof line - 1);
     kernel_close(file);
-    return first_number(process_field(line, PROCESS_START_TICKS));
+    return strtoull(process_field(line, PROCESS_START_TICKS), NULL, 10);
 }
 
 static void describe_namespace(struct arena_header *header) {
@@ -121,10 +115,11 @@ void identity_start(void) {
 }
 
 static uint64_t peak_since_exec(void) {
+    static const char field[] = "\nVmHWM:";
     char status[2048];
     kernel_read_file("/proc/thread-self/status", status, sizeof status);
-    const char *line = strstr(status, "\nVmHWM:");
-    return line ? first_number(line + 1) * KILOBYTE : 0;
+    const char *line = strstr(status, field);
+    return line ? strtoull(line + strlen(field), NULL, 10) * KILOBYTE : 0;
 }
 
 // getrusage is cheaper, but its peak survives exec: until it rises it may be another program's.

@@ -2,6 +2,7 @@
 
 #include "cpu.h"
 #include "runtime/core/descriptors.h"
+#include "runtime/core/string_builder.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -168,6 +169,16 @@ size_t kernel_read_file(const char *path, char *text, size_t capacity) {
     descriptors_use(read_start, &reading);
     text[reading.length] = '\0';
     return reading.length;
+}
+
+size_t kernel_read_of_thread(pid_t tid, const char *name, char *text, size_t capacity) {
+    char buffer[64];
+    struct string_builder path = string_start(buffer, sizeof buffer);
+    string_add(&path, "/proc/self/task/");
+    string_add_number(&path, (uint64_t)tid);
+    string_add(&path, "/");
+    string_add(&path, name);
+    return kernel_read_file(path.text, text, capacity);
 }
 
 bool kernel_allows_file_size(size_t size) {

@@ -60,6 +60,8 @@ void kernel_close(int descriptor);
 bool kernel_write(int descriptor, const void *bytes, size_t size);
 // Reads the start of a file and terminates it. Returns its length, 0 on failure.
 size_t kernel_read_file(const char *path, char *text, size_t capacity);
+// The same for a file in the folder that /proc has for one of our threads.
+size_t kernel_read_of_thread(pid_t tid, const char *name, char *text, size_t capacity);
 // Whether a file may have this size. Passing the limit would kill the program with SIGXFSZ.
 bool kernel_allows_file_size(size_t size);
 

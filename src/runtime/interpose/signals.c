@@ -1,4 +1,5 @@
 // Stands in front of libc's signal calls, so that the program and the sampler can share a signal.
+#include "runtime/core/dynamic_object.h"
 #include "runtime/core/real.h"
 #include "runtime/life/fatal_signals.h"
 #include "runtime/life/signal_relay.h"
@@ -67,9 +68,9 @@ EXPORT int pthread_kill(pthread_t thread, int number) {
         return error;
     // The thread has ended. Only a caller built before glibc 2.34 expects to be told.
     int saved_errno = errno;
-    bool modern = unwind_caller_needs((uintptr_t)__builtin_return_address(0), "GLIBC_2.34");
+    const struct link_map *caller = unwind_caller_link((uintptr_t)__builtin_return_address(0));
     errno = saved_errno;
-    return modern ? 0 : ESRCH;
+    return caller && object_link_mentions(caller, "GLIBC_2.34") ? 0 : ESRCH;
 }
 
 EXPORT int sigaltstack(const stack_t *stack, stack_t *before) {

@@ -1,7 +1,6 @@
 #include "runtime/life/quiet_threads.h"
 
 #include "runtime/core/kernel.h"
-#include "runtime/core/string_builder.h"
 #include "runtime/core/thread.h"
 
 #include <stdlib.h>
@@ -10,12 +9,8 @@
 // The program's own masks leave our signal open, and the runtime's never do.
 static bool blocks_ticks(pid_t tid) {
     static const char field[] = "SigBlk:";
-    char buffer[64], status[2048];
-    struct string_builder path = string_start(buffer, sizeof buffer);
-    string_add(&path, "/proc/self/task/");
-    string_add_number(&path, (uint64_t)tid);
-    string_add(&path, "/status");
-    kernel_read_file(path.text, status, sizeof status);
+    char status[2048];
+    kernel_read_of_thread(tid, "status", status, sizeof status);
     const char *line = strstr(status, field);
     return line && (strtoul(line + strlen(field), NULL, 16) & SIGNAL_BIT(SAMPLE_SIGNAL));
 }

@@ -113,12 +113,12 @@ static void drop_deleted_mark(char *path) {
         path[length - mark_length] = '\0';
 }
 
-static bool find_path(const struct object *object, char path[PATH_MAX]) {
+static bool find_path(const struct mapping *object, char path[PATH_MAX]) {
     if (range_holds(object->extent, vdso_header)) {
         memcpy(path, "[vdso]", sizeof "[vdso]");
         return true;
     }
-    if (!object_name(object, path, PATH_MAX))
+    if (!mapping_name(object, path, PATH_MAX))
         return false;
     if (path[0] == '/')
         return true;
@@ -128,7 +128,7 @@ static bool find_path(const struct object *object, char path[PATH_MAX]) {
         drop_deleted_mark(path);
         return true;
     }
-    return object_name(object, path, PATH_MAX);
+    return mapping_name(object, path, PATH_MAX);
 }
 
 static uint16_t intern(uint64_t hash) {
@@ -141,13 +141,13 @@ static uint16_t intern(uint64_t hash) {
     return 0;
 }
 
-uint16_t files_identify(const struct object *object) {
+uint16_t files_identify(const struct mapping *object) {
     char path[PATH_MAX];
-    uint8_t build_id[OBJECT_LONGEST_BUILD_ID];
+    uint8_t build_id[MAPPING_LONGEST_BUILD_ID];
     // The last check is against an object that was replaced while it was being read.
     if (!find_path(object, path) ||
         !copy_checked(build_id, object->build_id, object->build_id_size) ||
-        !object_has_same_content(object))
+        !mapping_has_same_content(object))
         return 0;
     uint16_t file = intern(mix_bytes(object->content_hash, path, strlen(path)) | 1);
     if (file && !ids[file]) {

@@ -2,13 +2,13 @@
 #ifndef NESTPROF_RUNTIME_UNWIND_FILES_H
 #define NESTPROF_RUNTIME_UNWIND_FILES_H
 
-#include "runtime/unwind/object.h"
+#include "runtime/unwind/mapping.h"
 #include "runtime/unwind/unwind.h"
 
 void files_init(unwind_module_namer *name_module);
 
 // The number of the object's file, which is named if it is new. 0 when that cannot be done.
-uint16_t files_identify(const struct object *object);
+uint16_t files_identify(const struct mapping *object);
 
 // Whether the namer was asked about this file since the last fork, and the id that it gave.
 bool files_module_id(uint16_t file, uint16_t *id);

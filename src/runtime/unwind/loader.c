@@ -89,25 +89,25 @@ uint32_t loader_epoch(void) {
     return unloads_running ? 0 : unloads_done + 1;
 }
 
-bool loader_had_at_start(const struct object *object) {
+bool loader_had_at_start(const struct mapping *object) {
     for (size_t i = 0; i < count_at_start; i++)
         if (biases_at_start[i] == object->bias)
             return true;
     return false;
 }
 
-bool loader_is_program(const struct object *object) {
+bool loader_is_program(const struct mapping *object) {
     return range_holds(object->extent, program_header);
 }
 
-bool loader_is_itself(const struct object *object) {
+bool loader_is_itself(const struct mapping *object) {
     return debug && range_holds(object->code, debug->r_brk);
 }
 
-static bool describe(uintptr_t link, uintptr_t header, uintptr_t address, struct object *object) {
+static bool describe(uintptr_t link, uintptr_t header, uintptr_t address, struct mapping *object) {
     if (debug && link == (uintptr_t)debug->r_map)
         header = program_header;
-    return object_describe(link, header, object) && range_holds(object->extent, address);
+    return mapping_describe(link, header, object) && range_holds(object->extent, address);
 }
 
 // Finds the last object that starts at or below `address`. The list may change meanwhile: links are
@@ -141,7 +141,7 @@ static uint64_t page_in_list_state(uintptr_t address) {
                      sizeof link);
 }
 
-static bool search_other_namespaces(uintptr_t address, struct object *object) {
+static bool search_other_namespaces(uintptr_t address, struct mapping *object) {
     for (size_t id = 0; id < UNWIND_NAMESPACES; id++) {
         uintptr_t link, bias;
         nearest_link(first_links[id], address, &link, &bias);
@@ -151,7 +151,7 @@ static bool search_other_namespaces(uintptr_t address, struct object *object) {
     return false;
 }
 
-static bool search_list(uintptr_t address, struct object *object) {
+static bool search_list(uintptr_t address, struct mapping *object) {
     _Atomic uint64_t *empty = &empty_pages[mix_word(0, address >> PAGE_BITS) % EMPTY_PAGES];
     uint64_t state = page_in_list_state(address);
     if (state && *empty == state)
@@ -179,7 +179,7 @@ static bool is_returned_to(uintptr_t address) {
            arch_is_signal_return(&code, address + 1);
 }
 
-bool loader_find(uintptr_t address, enum likelihood likelihood, struct object *object) {
+bool loader_find(uintptr_t address, enum likelihood likelihood, struct mapping *object) {
     struct found_object found;
     if (find_object && find_object((void *)address, &found) == 0)
         return describe((uintptr_t)found.link, (uintptr_t)found.start, address, object);

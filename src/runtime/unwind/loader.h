@@ -3,7 +3,7 @@
 #ifndef NESTPROF_RUNTIME_UNWIND_LOADER_H
 #define NESTPROF_RUNTIME_UNWIND_LOADER_H
 
-#include "runtime/unwind/object.h"
+#include "runtime/unwind/mapping.h"
 
 void loader_init(void);
 
@@ -14,14 +14,14 @@ enum likelihood {
     PROBABLY_DATA,
 };
 
-bool loader_find(uintptr_t address, enum likelihood likelihood, struct object *object);
+bool loader_find(uintptr_t address, enum likelihood likelihood, struct mapping *object);
 
 // A number that changes with each dlclose, and is 0 while one is under way.
 uint32_t loader_epoch(void);
 
-bool loader_had_at_start(const struct object *object);
-bool loader_is_program(const struct object *object);
-bool loader_is_itself(const struct object *object);
+bool loader_had_at_start(const struct mapping *object);
+bool loader_is_program(const struct mapping *object);
+bool loader_is_itself(const struct mapping *object);
 
 void loader_after_fork(void);
 

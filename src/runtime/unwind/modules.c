@@ -21,7 +21,7 @@ enum {
 };
 
 struct record {
-    struct object object;
+    struct mapping object;
     uint16_t file;
     bool from_start; // so only dlclose can unload it
 };
@@ -44,16 +44,16 @@ static size_t slots_in_use(void) {
 // glibc unloads some objects without dlclose, as do libraries that bind to libc's own dlclose. So
 // an object that came after the start is checked in every walk.
 static bool is_still_loaded(struct slot *slot, const struct record *record) {
-    const struct object *object = &record->object;
+    const struct mapping *object = &record->object;
     uint32_t epoch = loader_epoch();
     bool no_dlclose_since = epoch && epoch == slot->checked_epoch;
     if (loader_is_program(object) || (no_dlclose_since && record->from_start))
         return true;
-    if (!object_has_same_content(object))
+    if (!mapping_has_same_content(object))
         return false;
     if (no_dlclose_since && object->build_id_size)
         return true;
-    if (!object_has_same_name(object))
+    if (!mapping_has_same_name(object))
         return false;
     slot->checked_epoch = epoch;
     return true;

@@ -5,7 +5,7 @@
 #include "runtime/unwind/loader.h"
 
 struct module {
-    struct object object;
+    struct mapping object;
     uint16_t file; // the same for every load of one file; 0 if unknown
     uint16_t id;   // from the namer
 };

@@ -44,13 +44,13 @@ void unwind_walk(const void *ucontext, struct unwind_bounds bounds, struct unwin
 }
 
 bool unwind_is_go(uintptr_t address) {
-    struct object object;
+    struct mapping object;
     return loader_find(address, SURELY_CODE, &object) && object.has_go;
 }
 
-bool unwind_caller_needs(uintptr_t address, const char *version) {
-    struct object object;
-    return loader_find(address, SURELY_CODE, &object) && object_has_string(&object, version);
+const struct link_map *unwind_caller_link(uintptr_t address) {
+    struct mapping object;
+    return loader_find(address, SURELY_CODE, &object) ? (struct link_map *)object.link : NULL;
 }
 
 void unwind_after_fork(void) {

@@ -45,7 +45,7 @@ struct unwind_bounds {
 
 // Call once, before any walk. Cheap: it reads no module. False when memory is short.
 bool unwind_init(unwind_module_namer *name_module);
-// In its place, where there will be no walks: enough for unwind_caller_needs.
+// In its place, where there will be no walks: enough for unwind_caller_link.
 void unwind_init_lookup(void);
 
 // Has the unwinder open files only inside calls of `wrapper`. Optional; call before any walk.
@@ -58,8 +58,8 @@ void unwind_walk(const void *ucontext, struct unwind_bounds bounds, struct unwin
 // Whether the object that holds this code was built by Go. Signal safe.
 bool unwind_is_go(uintptr_t address);
 
-// Whether the object that is calling us from `address` needs this symbol version. Signal safe.
-bool unwind_caller_needs(uintptr_t address, const char *version);
+// The loader's record of the object that is calling us from `address`, or NULL. Signal safe.
+const struct link_map *unwind_caller_link(uintptr_t address);
 
 // Bracket the real dlclose, so that no walk trusts what it knew of an object that may be gone.
 void unwind_before_unload(void);

@@ -66,14 +66,14 @@ static const struct module *walk_module(struct walk *walk, uintptr_t address, bo
 }
 
 // Only the program, and the object that this thread is running, are sure to stay mapped.
-static struct reader *tables_of(struct walk *walk, const struct object *object) {
+static struct reader *tables_of(struct walk *walk, const struct mapping *object) {
     bool stays = range_holds(object->code, walk->interrupted_pc) || loader_is_program(object);
     walk->code.low = stays ? object->tables.start : 0;
     walk->code.high = stays ? object->tables.end : 0;
     return &walk->code;
 }
 
-static bool find_fde(struct walk *walk, const struct object *object, uintptr_t address,
+static bool find_fde(struct walk *walk, const struct mapping *object, uintptr_t address,
                      struct fde *fde) {
     return object->index && eh_frame_find(tables_of(walk, object), object->index, address, fde);
 }
@@ -83,7 +83,7 @@ bool walk_find_fde(struct walk *walk, uintptr_t address, bool running, struct fd
     return module && find_fde(walk, &module->object, address, fde);
 }
 
-static struct rule derive_rule(struct walk *walk, const struct object *object, uintptr_t address) {
+static struct rule derive_rule(struct walk *walk, const struct mapping *object, uintptr_t address) {
     struct fde fde;
     struct cfi_row row;
     if (!find_fde(walk, object, address, &fde) || !cfi_row_at(&fde, address, &row)) {
@@ -124,7 +124,7 @@ __attribute__((always_inline)) static inline void find_rule(struct walk *walk,
     *rule = module ? derive_rule(walk, &module->object, address) : (struct rule){0};
     rule->after_call = !interrupted && follows_call(walk, address + 1);
     // A stale address can lead here while its object is being unloaded, and give a false rule.
-    if (cacheable && (interrupted || object_has_same_content(&module->object)))
+    if (cacheable && (interrupted || mapping_has_same_content(&module->object)))
         cache_put(cache, last, key, rule);
 }
 
@@ -168,7 +168,7 @@ bool walk_apply(struct walk *walk, const struct rule *rule, uintptr_t cfa,
     return apply(walk, rule, cfa, registers);
 }
 
-static bool interpret(struct walk *walk, const struct object *object, const struct rule *rule,
+static bool interpret(struct walk *walk, const struct mapping *object, const struct rule *rule,
                       struct position *position) {
     struct fde fde;
     struct cfi_row row;

@@ -1,7 +1,6 @@
-#include "runtime/unwind/object.h"
+#include "runtime/unwind/mapping.h"
 
 #include <link.h>
-#include <string.h>
 
 #include "runtime/unwind/hash.h"
 #include "runtime/unwind/reader.h"
@@ -35,7 +34,7 @@ static struct address_range range_of(const ElfW(Phdr) * segment, uintptr_t bias)
     return (struct address_range){start, start + segment->p_memsz};
 }
 
-static void read_notes(struct reader *reader, const ElfW(Phdr) * segment, struct object *object) {
+static void read_notes(struct reader *reader, const ElfW(Phdr) * segment, struct mapping *object) {
     uintptr_t alignment = segment->p_align == 8 ? 8 : 4;
     size_t size = segment->p_memsz < MOST_NOTE_BYTES ? segment->p_memsz : MOST_NOTE_BYTES;
     struct cursor notes = cursor_at(reader, object->bias + segment->p_vaddr, size);
@@ -47,8 +46,8 @@ static void read_notes(struct reader *reader, const ElfW(Phdr) * segment, struct
         struct cursor content = cursor_take(&notes, content_size);
         uint64_t owner = cursor_unsigned(&name, 4);
         object->has_go |= owner == GO_NOTE_NAME;
-        if (!content.failed && type == NT_GNU_BUILD_ID && content_size <= OBJECT_LONGEST_BUILD_ID &&
-            owner == GNU_NOTE_NAME) {
+        if (!content.failed && type == NT_GNU_BUILD_ID &&
+            content_size <= MAPPING_LONGEST_BUILD_ID && owner == GNU_NOTE_NAME) {
             object->build_id = content.at;
             object->build_id_size = content_size;
         }
@@ -57,7 +56,8 @@ static void read_notes(struct reader *reader, const ElfW(Phdr) * segment, struct
 }
 
 // True if the segments place the dynamic section where the loader says it is.
-static bool read_segments(uintptr_t table, size_t count, uintptr_t dynamic, struct object *object) {
+static bool read_segments(uintptr_t table, size_t count, uintptr_t dynamic,
+                          struct mapping *object) {
     struct reader reader;
     reader_init(&reader, 0, 0);
     ElfW(Phdr) segment;
@@ -98,11 +98,11 @@ static bool hash_start(struct address_range range, size_t most, uint64_t *hash) 
 
 // Without a build id, the index tells where functions lie, and the head what a small library calls
 // them.
-static bool hash_content(const struct object *object, uint64_t *hash) {
+static bool hash_content(const struct mapping *object, uint64_t *hash) {
     *hash = object->extent.end - object->extent.start;
     if (object->build_id_size) {
         struct address_range id = {object->build_id, object->build_id + object->build_id_size};
-        return hash_start(id, OBJECT_LONGEST_BUILD_ID, hash);
+        return hash_start(id, MAPPING_LONGEST_BUILD_ID, hash);
     }
     struct address_range index = {object->index, object->tables.end};
     return hash_start(object->tables.end ? index : object->code, INDEX_BYTES_HASHED, hash) &&
@@ -110,7 +110,7 @@ static bool hash_content(const struct object *object, uint64_t *hash) {
 }
 
 // Hashes the loader's name for the object, and stores it too unless `name` is NULL.
-static bool read_name(const struct object *object, char *name, size_t capacity, uint64_t *hash) {
+static bool read_name(const struct mapping *object, char *name, size_t capacity, uint64_t *hash) {
     struct link_map link;
     if (!copy_checked(&link, object->link, sizeof link) || link.l_addr != object->bias)
         return false;
@@ -135,44 +135,29 @@ static bool is_native_elf(const ElfW(Ehdr) * elf) {
            elf->e_phentsize == sizeof(ElfW(Phdr)) && elf->e_phnum <= MOST_SEGMENTS;
 }
 
-bool object_describe(uintptr_t link, uintptr_t header, struct object *object) {
+bool mapping_describe(uintptr_t link, uintptr_t header, struct mapping *object) {
     struct link_map map;
     ElfW(Ehdr) elf;
     if (!copy_checked(&elf, header, sizeof elf) || !is_native_elf(&elf) ||
         !copy_checked(&map, link, sizeof map))
         return false;
-    *object = (struct object){.link = link, .bias = map.l_addr, .entry = map.l_addr + elf.e_entry};
+    *object = (struct mapping){.link = link, .bias = map.l_addr, .entry = map.l_addr + elf.e_entry};
     return read_segments(header + elf.e_phoff, elf.e_phnum, (uintptr_t)map.l_ld, object) &&
            hash_content(object, &object->content_hash) &&
            read_name(object, NULL, LONGEST_NAME, &object->name_hash);
 }
 
-bool object_has_same_content(const struct object *object) {
+bool mapping_has_same_content(const struct mapping *object) {
     uint64_t hash;
     return hash_content(object, &hash) && hash == object->content_hash;
 }
 
-bool object_has_same_name(const struct object *object) {
+bool mapping_has_same_name(const struct mapping *object) {
     uint64_t hash;
     return read_name(object, NULL, LONGEST_NAME, &hash) && hash == object->name_hash;
 }
 
-bool object_has_string(const struct object *object, const char *text) {
-    uintptr_t strings = 0;
-    size_t size = 0;
-    for (const ElfW(Dyn) *entry = ((struct link_map *)object->link)->l_ld; entry->d_tag; entry++) {
-        if (entry->d_tag == DT_STRTAB)
-            strings = entry->d_un.d_ptr;
-        if (entry->d_tag == DT_STRSZ)
-            size = entry->d_un.d_val;
-    }
-    // The loader relocates the entry only where it can write to it.
-    if (!range_holds(object->extent, strings))
-        strings += object->bias;
-    return strings && memmem((const void *)strings, size, text, strlen(text) + 1) != NULL;
-}
-
-bool object_name(const struct object *object, char *name, size_t capacity) {
+bool mapping_name(const struct mapping *object, char *name, size_t capacity) {
     uint64_t hash;
     return read_name(object, name, capacity, &hash) && hash == object->name_hash;
 }

@@ -1,14 +1,14 @@
-// Describes a loaded ELF object. Every read goes through the kernel, since another thread may be
+// Where an ELF object is mapped. Every read goes through the kernel, since another thread may be
 // unloading it. Signal safe.
-#ifndef NESTPROF_RUNTIME_UNWIND_OBJECT_H
-#define NESTPROF_RUNTIME_UNWIND_OBJECT_H
+#ifndef NESTPROF_RUNTIME_UNWIND_MAPPING_H
+#define NESTPROF_RUNTIME_UNWIND_MAPPING_H
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 enum {
-    OBJECT_LONGEST_BUILD_ID = 64
+    MAPPING_LONGEST_BUILD_ID = 64
 };
 
 struct address_range {
@@ -19,7 +19,7 @@ static inline bool range_holds(struct address_range range, uintptr_t address) {
     return address - range.start < range.end - range.start;
 }
 
-struct object {
+struct mapping {
     uintptr_t link; // the loader's struct link_map
     uintptr_t bias;
     uintptr_t entry;
@@ -36,16 +36,13 @@ struct object {
 };
 
 // `header` is where the ELF header is expected. False if the object of `link` is not there.
-bool object_describe(uintptr_t link, uintptr_t header, struct object *object);
+bool mapping_describe(uintptr_t link, uintptr_t header, struct mapping *object);
 
 // Whether the same file is still at the same place: by its content, and by the loader's record.
-bool object_has_same_content(const struct object *object);
-bool object_has_same_name(const struct object *object);
-
-// Whether its table of dynamic strings has `text`. Read in place: the object must stay loaded.
-bool object_has_string(const struct object *object, const char *text);
+bool mapping_has_same_content(const struct mapping *object);
+bool mapping_has_same_name(const struct mapping *object);
 
 // The loader's name for the object: empty for the program, and perhaps a relative path.
-bool object_name(const struct object *object, char *name, size_t capacity);
+bool mapping_name(const struct mapping *object, char *name, size_t capacity);
 
 #endif
