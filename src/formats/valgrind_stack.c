@@ -1,42 +1,15 @@
 #include "formats/valgrind_stack.h"
 
 #include "base/text.h"
+#include "names/activity.h"
 #include "names/names.h"
-
-static bool is_c_allocator(const char *name) {
-    static const char *const names[] = {
-        // Those of libc, and common wrappers
-        "malloc", "calloc", "realloc", "reallocarray", "memalign", "posix_memalign",
-        "aligned_alloc", "valloc", "pvalloc", "strdup", "strndup", "wcsdup", "asprintf",
-        "vasprintf", "vasprintf_internal", "xmalloc", "xcalloc", "xrealloc", "xstrdup",
-
-        // Below malloc, as --pages-as-heap shows
-        "mmap", "mmap64", "mremap", "brk", "sbrk", "sysmalloc", "sysmalloc_mmap", "minimal_malloc",
-        "minimal_calloc", "minimal_realloc", "int_malloc", "int_realloc", "int_memalign",
-        "mid_memalign", "mremap_chunk", "tcache_init", "default_morecore", "glibc_morecore",
-
-        // PETSc's
-        "PetscMallocA", "PetscMallocAlign", "PetscReallocAlign", "PetscTrMallocDefault",
-        "PetscTrReallocDefault", "PetscStrallocpy"};
-    // glibc has aliases such as __GI___libc_malloc and posix_memalign@@GLIBC_2.2.5.
-    name += strspn(name, "_");
-    if (take_text(&name, "GI_"))
-        name += strspn(name, "_");
-    take_text(&name, "libc_");
-    size_t size = strcspn(name, "@.");
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (strlen(names[i]) == size && !strncmp(name, names[i], size))
-            return true;
-    return false;
-}
 
 static bool acts_for_caller(const char *name, const char *where) {
     char *plain = name_without_arguments(name);
-    bool acts = strstr(where, "vgpreload") || strstr(where, "vg_replace_") ||
-                text_starts_with(name, "operator new") || text_starts_with(plain, "std::") ||
-                text_starts_with(plain, "__gnu_cxx::") || is_c_allocator(plain);
+    struct role role = role_of_function(plain);
     free(plain);
-    return acts;
+    return strstr(where, "vgpreload") || strstr(where, "vg_replace_") ||
+           role.activity == ACTIVITY_ALLOCATING || role.plumbing;
 }
 
 // Ends the name, and returns what was in the brackets after it.

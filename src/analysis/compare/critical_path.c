@@ -1,40 +1,20 @@
 #include "analysis/compare/critical_path.h"
 
+#include "analysis/engine/activities.h"
 #include "analysis/engine/groups.h"
-#include "analysis/engine/mpi_paths.h"
 #include "analysis/engine/spread.h"
 #include "analysis/listings/top.h"
-#include "base/text.h"
 
 #include <math.h>
-#include <string.h>
 
 #define BUSY_SHARE 0.1 // of the busiest thread's work
-
-static bool is_spinning(const char *module) {
-    return module && (text_starts_with(module, "libgomp") || text_starts_with(module, "libomp") ||
-                      text_starts_with(module, "libiomp"));
-}
-
-// PETSc's own logs do not time MPI, but these events are where its ranks wait for each other.
-static bool is_meeting_point(const char *name) {
-    static const char *const events[] = {
-        "VecNorm",          "VecDot",        "VecTDot",       "VecMDot",       "VecMTDot",
-        "VecMax",           "VecMin",        "VecReduce",     "VecScatterEnd", "VecAssemblyBegin",
-        "MatAssemblyBegin", "BuildTwoSided", "SFBcastEnd",    "SFBcastOpEnd",  "SFReduceEnd",
-        "SFSetUp",          "PetscBarrier",  "KSPGMRESOrthog"};
-    for (size_t i = 0; i < COUNT_OF(events); i++)
-        if (text_starts_with(name, events[i]))
-            return true;
-    return false;
-}
 
 static double time_in_log(const struct row *row) {
     bool has_self = !isnan(row->self);
     if (isnan(row->max) || isnan(row->min) || (has_self && row->self < row->total / 2))
         return has_self ? row->self : row->total;
     // An event that all ranks spend long in, and that communicates, holds waiting too.
-    bool waits = is_meeting_point(row->label.name) ||
+    bool waits = role_of_function(row->label.name).activity == ACTIVITY_MEETING ||
                  (!has_self && row->reductions > 0 && row->min > row->max / 2);
     double extreme = waits ? row->min : row->max;
     return has_self ? fmax(row->self + extreme - row->total, 0) : extreme;
@@ -75,8 +55,7 @@ static double add_from_ranks(struct query *query, struct alignment *alignment, s
     struct groups groups;
     struct plan plan;
     struct rank_reader reader;
-    query_drop_yielding(query);
-    query_drop_mpi(query);
+    query_drop_activities(query, IN_MPI | ACTIVITY_BIT(ACTIVITY_YIELDING));
     groups_assign(&groups, query, false, &texts);
     plan_by_steps(&plan, query, groups.of_node, groups.labels.count);
     rank_reader_open(&reader, query, &plan, query_column(query, query->metric));
@@ -98,7 +77,7 @@ static double add_from_ranks(struct query *query, struct alignment *alignment, s
     for (size_t row = 0; row < plan.row_count; row++) {
         const struct label *label =
             row == plan.outside_row ? &groups.outside : &groups.labels.items[row];
-        if (longest[row] <= 0 || is_spinning(label->module))
+        if (longest[row] <= 0 || role_of_library(label->module).activity == ACTIVITY_THREADS)
             continue;
         uint32_t entry = alignment_entry(alignment, NO_ID, label, query->selection->full_names);
         alignment_values(alignment, entry)[run] += longest[row];
@@ -128,7 +107,8 @@ struct thread_work thread_work_of(const struct profile *profile) {
     struct error error;
     if (!query_open(&query, profile, &everything, &error))
         return work;
-    query_drop_yielding(&query);
+    query_drop_activities(&query, ACTIVITY_BIT(ACTIVITY_YIELDING));
+    uint8_t *activities = activities_of(&query, ACTIVITY_BIT(ACTIVITY_THREADS));
     const struct table *table = query.table;
     uint32_t column = table_find_column(table, query.metric, COLUMN_SELF);
     size_t count = column == NO_ID || query.reduced ? 0 : table->series.count;
@@ -137,13 +117,7 @@ struct thread_work thread_work_of(const struct profile *profile) {
         const struct series *series = table_values(table, (uint32_t)i);
         for (size_t cell = 0; cell < series->nodes.count; cell++) {
             uint32_t node = series->nodes.items[cell];
-            if (query.reach[node] != REACH_CHOSEN)
-                continue;
-            uint32_t module = node == ROOT_NODE
-                                  ? NO_ID
-                                  : function_of(profile, table->nodes.items[node].frame)->module;
-            if (module == NO_ID ||
-                !is_spinning(text_base_name(text_of(profile, profile->modules.items[module].path))))
+            if (query.reach[node] == REACH_CHOSEN && activities[node] == ACTIVITY_WORK)
                 sums[i] += series->values.items[cell * table->columns.count + column] *
                            profile->metrics.items[query.metric].scale;
         }
@@ -153,6 +127,7 @@ struct thread_work thread_work_of(const struct profile *profile) {
     for (size_t i = 0; i < count; i++)
         work.busy += sums[i] > BUSY_SHARE * work.most;
     free(sums);
+    free(activities);
     query_close(&query);
     return work;
 }

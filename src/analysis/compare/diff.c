@@ -3,8 +3,8 @@
 #include "analysis/compare/diff_words.h"
 #include "analysis/compare/noise.h"
 #include "analysis/engine/abilities.h"
+#include "analysis/engine/activities.h"
 #include "analysis/engine/arrange.h"
-#include "analysis/engine/mpi_paths.h"
 #include "analysis/listings/top.h"
 #include "analysis/listings/tree.h"
 
@@ -73,7 +73,7 @@ static bool read_run(struct comparing *comparing, size_t index, const struct run
         query_close(&query);
         return fail_in(error, "%s", run->name);
     }
-    if (query_drop_yielding(&query))
+    if (query_drop_activities(&query, ACTIVITY_BIT(ACTIVITY_YIELDING)))
         VECTOR_PUSH(query.warnings,
                     copy_text("Idle threads spinning in sched_yield are left out."));
     if (tree)

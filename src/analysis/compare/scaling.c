@@ -1,8 +1,8 @@
 #include "analysis/compare/scaling.h"
 
 #include "analysis/compare/critical_path.h"
+#include "analysis/engine/activities.h"
 #include "analysis/engine/arrange.h"
-#include "analysis/engine/mpi_paths.h"
 #include "analysis/listings/overview.h"
 #include "analysis/listings/timers.h"
 #include "analysis/parallel/balance.h"

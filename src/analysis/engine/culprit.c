@@ -1,25 +1,12 @@
 #include "analysis/engine/culprit.h"
 
-#include "base/text.h"
+#include "names/activity.h"
 
 #include <string.h>
 
-bool is_system_library(const char *module) {
-    static const char *const modules[] = {
-        "libc.", "libc-",     "libm.",    "libm-",   "libmvec",   "[vdso]",     "ld-linux",
-        "ld-2.", "libstdc++", "libgomp.", "libomp.", "libiomp5.", "libpthread", "vgpreload_"};
-    for (size_t i = 0; i < COUNT_OF(modules); i++)
-        if (text_starts_with(module, modules[i]))
-            return true;
-    return false;
-}
-
 bool is_plumbing(const struct label *label) {
-    if (label->module && is_system_library(label->module))
-        return true;
-    return label->kind == ROW_FUNCTION &&
-           (!strcmp(label->name, "_start") || text_starts_with(label->name, "std::") ||
-            strstr(label->name, "+0x") || strstr(label->name, "@plt"));
+    return role_of_library(label->module).plumbing ||
+           (label->kind == ROW_FUNCTION && role_of_function(label->name).plumbing);
 }
 
 // The share of its time that is excess.

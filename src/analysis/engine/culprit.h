@@ -15,8 +15,6 @@ struct suspect {
 // `suspects` is by group.
 uint32_t culprit_on_path(const struct paths *paths, uint32_t path, const struct suspect *suspects);
 
-bool is_system_library(const char *module);
-
 // Start-up code, thread pools and system libraries, whose names say nothing about the program.
 bool is_plumbing(const struct label *label);
 

@@ -1,7 +1,7 @@
 #include "analysis/engine/groups.h"
 
-#include "analysis/engine/culprit.h"
 #include "base/text.h"
+#include "names/activity.h"
 #include "names/names.h"
 
 #include <string.h>
@@ -161,7 +161,7 @@ static bool joins_its_caller(const struct query *query, struct node node) {
         return false;
     const char *path =
         text_of(query->profile, query->profile->modules.items[function->module].path);
-    return function->kind == KIND_NAMELESS || is_system_library(text_base_name(path));
+    return function->kind == KIND_NAMELESS || role_of_library(text_base_name(path)).plumbing;
 }
 
 static const char *name_of_outside(const struct grouper *grouper) {

@@ -1,11 +1,13 @@
 #include "analysis/engine/mpi_entries.h"
 
+#include "names/activity.h"
+
 #include <string.h>
 
 static bool is_named_for(const struct profile *profile, const struct function *function,
                          const struct function *call) {
-    const char *name = text_of(profile, function->name);
-    return !strcmp(name + (*name == 'P'), text_of(profile, call->name));
+    const char *routine = mpi_routine(text_of(profile, function->name));
+    return routine && !strcmp(routine, mpi_routine(text_of(profile, call->name)) ?: "");
 }
 
 // A sample's path begins with the counted call that was open, and its stack has a frame of that

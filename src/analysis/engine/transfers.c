@@ -1,6 +1,7 @@
 #include "analysis/engine/transfers.h"
 
 #include "base/text.h"
+#include "names/activity.h"
 
 #include <math.h>
 #include <string.h>
@@ -43,9 +44,9 @@ static uint8_t *parts_below(const struct query *query) {
     uint8_t *parts = allocate(table->nodes.count, 1);
     for (size_t i = table->nodes.count; --i > 0;) {
         const struct function *function = function_of(query->profile, table->nodes.items[i].frame);
-        const char *name = text_of(query->profile, function->name);
-        if (query->reach[i] == REACH_CHOSEN && text_starts_with(name, "MPI_"))
-            parts[i] |= part_of_call(name + strlen("MPI_"));
+        const char *routine = mpi_routine(text_of(query->profile, function->name));
+        if (query->reach[i] == REACH_CHOSEN && routine)
+            parts[i] |= part_of_call(routine);
         parts[table->nodes.items[i].parent] |= parts[i];
     }
     return parts;

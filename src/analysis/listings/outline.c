@@ -4,8 +4,7 @@
 #include "analysis/engine/culprit.h"
 #include "analysis/filter/choose.h"
 #include "analysis/listings/tree.h"
-
-#include <strings.h>
+#include "names/activity.h"
 
 #define SMALLEST_BRANCH 0.02 // of the total
 #define SHORTEST_TRUNK 3     // rows worth folding
@@ -46,7 +45,7 @@ size_t trunk_length(const struct listing *tree, const struct selection *selectio
 
 // Fortran's name for the MPI call that ends its chain.
 static bool is_binding_of(const struct row *row, const struct row *end) {
-    return end->label.kind == ROW_MPI && !strncasecmp(row->label.name, "mpi_", 4);
+    return end->label.kind == ROW_MPI && mpi_routine(row->label.name);
 }
 
 // Of a chain of calls that pass their cost on, one row stands for all: the last in the trunk, where

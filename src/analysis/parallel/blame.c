@@ -1,9 +1,9 @@
 #include "analysis/parallel/blame.h"
 
+#include "analysis/engine/activities.h"
 #include "analysis/engine/arrange.h"
 #include "analysis/engine/culprit.h"
 #include "analysis/engine/measure.h"
-#include "analysis/engine/mpi_paths.h"
 
 #include <math.h>
 
@@ -53,7 +53,7 @@ struct blame *blame_new(const struct profile *profile, struct selection selectio
         free(blame);
         return NULL;
     }
-    query_drop_mpi(query);
+    query_drop_activities(query, IN_MPI);
     groups_assign(&blame->groups, query, false, texts);
     paths_from_callers(&blame->paths, query, &blame->groups, true);
     plan_by_steps(&blame->by_group, query, blame->groups.of_node, blame->groups.labels.count);

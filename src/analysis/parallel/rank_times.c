@@ -1,7 +1,7 @@
 #include "analysis/parallel/rank_times.h"
 
 #include "analysis/engine/abilities.h"
-#include "analysis/engine/mpi_paths.h"
+#include "analysis/engine/activities.h"
 #include "analysis/engine/rank_pass.h"
 #include "analysis/engine/reader_pass.h"
 
@@ -129,7 +129,7 @@ bool rank_times_of(struct rank_times *times, const struct profile *profile,
     if (!metric_tracks_time(query_metric(&query)))
         times->not_time = text_of(profile, query_metric(&query)->name);
     VECTOR_RESERVE(times->ranks, query.ranks.count);
-    uint8_t *activities = activities_of(&query);
+    uint8_t *activities = activities_of(&query, IN_MPI);
     (by_timers ? split_by_timers : split_by_paths)(times, &query, activities);
     free(activities);
     query_close(&query);

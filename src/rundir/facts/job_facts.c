@@ -2,9 +2,11 @@
 
 #include "base/quantity.h"
 #include "base/text.h"
+#include "names/activity.h"
 #include "rundir/facts/rank_list.h"
 #include "rundir/facts/run_facts.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -210,9 +212,9 @@ void describe_job(struct profile *profile, const struct inventory *inventory,
 }
 
 static bool is_mpi_in_executable(const struct profile *profile, const struct function *function) {
-    const char *name = text_of(profile, function->name);
-    if (function->module == NO_ID ||
-        (!text_starts_with(name, "MPI_") && !text_starts_with(name, "PMPI_")))
+    // A user's Fortran routine can be called mpi_setup_, so only C's names are evidence.
+    const char *routine = mpi_routine(text_of(profile, function->name));
+    if (function->module == NO_ID || !routine || !isupper((unsigned char)*routine))
         return false;
     const char *path = text_of(profile, profile->modules.items[function->module].path);
     return !strstr(text_base_name(path), ".so");

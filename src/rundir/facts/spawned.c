@@ -1,6 +1,7 @@
 #include "rundir/facts/spawned.h"
 
 #include "base/text.h"
+#include "names/activity.h"
 #include "rundir/facts/rank_list.h"
 
 #include <string.h>
@@ -125,9 +126,9 @@ void number_spawned_ranks(const struct inventory *inventory, struct member *plac
 static const char *find_spawning_call(const struct profile *profile) {
     for (size_t i = 0; i < profile->functions.count; i++) {
         const char *name = text_of(profile, profile->functions.items[i].name);
-        name += text_starts_with(name, "PMPI_");
-        if (!strcmp(name, "MPI_Comm_spawn") || !strcmp(name, "MPI_Comm_spawn_multiple"))
-            return name;
+        const char *routine = mpi_routine(name) ?: "";
+        if (!strcmp(routine, "Comm_spawn") || !strcmp(routine, "Comm_spawn_multiple"))
+            return routine - strlen("MPI_");
     }
     return NULL;
 }
