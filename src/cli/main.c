@@ -103,6 +103,9 @@ static int run_main(int argc, char **argv) {
     store_on_failure(unreadable);
     progress_listen(progress_show);
     notice_listen(say_list);
+    for (size_t i = 0; commands[i]; i++)
+        if (commands[i]->passes)
+            summarise_register(commands[i]->passes);
     if (argc < 2) {
         print_overview(stderr);
         return EXIT_BAD_INPUT;

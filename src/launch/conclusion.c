@@ -15,7 +15,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static void explain_blank_run(const struct run *run) {
+static void explain_blank_run(const struct launched_run *run) {
     if (WIFSIGNALED(run->outcome.status))
         notice("nothing was recorded: %s was killed before it had finished loading", run->program);
     else if (WEXITSTATUS(run->outcome.status) == EXIT_NOT_FOUND)
@@ -41,7 +41,7 @@ static bool used_mpi(const struct profile *profile) {
     return profile->ranks.count && !isnan(profile->ranks.items[0].startup);
 }
 
-static bool ranks_are_absent(const struct run *run) {
+static bool ranks_are_absent(const struct launched_run *run) {
     return run->in_job &&
            attendance_count(run->destination.directory, &run->place) < (size_t)run->place.size;
 }
@@ -69,7 +69,7 @@ static void mention_unfit_programs(const struct profile *profile) {
     }
 }
 
-static void pack(const struct run *run, bool ranks_ended) {
+static void pack(const struct launched_run *run, bool ranks_ended) {
     const struct destination *destination = &run->destination;
     // Asked first, because a process that comes or ends meanwhile leaves more than was read.
     bool absent = ranks_are_absent(run);
@@ -100,7 +100,7 @@ static void pack(const struct run *run, bool ranks_ended) {
     profile_free(packing.profile);
 }
 
-void run_conclude_sampled(struct run *run) {
+void run_conclude_sampled(struct launched_run *run) {
     struct error error;
     child_outcome_record(&run->outcome, &run->record);
     bool writable = launch_record_write(&run->record, run->destination.directory, &error);

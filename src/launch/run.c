@@ -49,8 +49,8 @@ static struct launch_record describe(const struct run_settings *settings) {
     return record;
 }
 
-struct run run_new(const struct run_settings *settings) {
-    struct run run = {.settings = settings, .inheritance = child_prepare()};
+struct launched_run run_new(const struct run_settings *settings) {
+    struct launched_run run = {.settings = settings, .inheritance = child_prepare()};
     run.record = describe(settings);
     if (settings->outer_directory)
         job_find_place(environ, &run.place);
@@ -59,20 +59,20 @@ struct run run_new(const struct run_settings *settings) {
     return run;
 }
 
-bool run_claim_destination(struct run *run, struct error *error) {
+bool run_claim_destination(struct launched_run *run, struct error *error) {
     const char *output = run->settings->output;
     if (run->in_job)
         return job_join(&run->destination, &run->place, output, run->program, &run->record, error);
     return destination_claim(&run->destination, output, run->program, &run->record, false, error);
 }
 
-bool run_remove_directory(const struct run *run, struct error *error) {
+bool run_remove_directory(const struct launched_run *run, struct error *error) {
     if (run->in_job)
         attendance_remove(run->destination.directory, &run->place);
     return destination_remove_directory(&run->destination, error);
 }
 
-void run_free(struct run *run) {
+void run_free(struct launched_run *run) {
     destination_free(&run->destination);
     launch_record_free(&run->record);
     free(run->program);

@@ -18,7 +18,7 @@ struct run_settings {
     void (*report)(const struct profile *profile, const char *path); // NULL for a quiet run
 };
 
-struct run {
+struct launched_run {
     const struct run_settings *settings;
     struct inheritance inheritance;
     struct launch_record record;
@@ -31,19 +31,19 @@ struct run {
     char *tool_folder;           // where the tool of this rank writes
 };
 
-struct run run_new(const struct run_settings *settings); // borrows them; see child_prepare
-bool run_claim_destination(struct run *run, struct error *error);
-bool run_remove_directory(const struct run *run, struct error *error);
-void run_free(struct run *run);
+struct launched_run run_new(const struct run_settings *settings); // borrows them; see child_prepare
+bool run_claim_destination(struct launched_run *run, struct error *error);
+bool run_remove_directory(const struct launched_run *run, struct error *error);
+void run_free(struct launched_run *run);
 
 // These return 0 once the program has ended, or the exit status with which to give up. The first
 // may instead become the program, as ranks other than 0 do.
-int run_sampled(struct run *run, struct error *error);
-int run_with_tool(struct run *run, struct error *error);
+int run_sampled(struct launched_run *run, struct error *error);
+int run_with_tool(struct launched_run *run, struct error *error);
 
 // What follows either: wait for other ranks, pack, report and tidy up. Failures are only notices,
 // since the exit status is the program's.
-void run_conclude_sampled(struct run *run);
-void run_conclude_with_tool(struct run *run);
+void run_conclude_sampled(struct launched_run *run);
+void run_conclude_with_tool(struct launched_run *run);
 
 #endif

@@ -17,7 +17,7 @@ static void export_setting(const char *variable, const char *value, bool wanted)
         unsetenv(variable);
 }
 
-static void export_settings(const struct run *run) {
+static void export_settings(const struct launched_run *run) {
     const struct run_settings *settings = run->settings;
     char *rate = format_text("%ld", settings->rate);
     char *absolute = realpath(run->destination.directory, NULL);
@@ -41,7 +41,7 @@ static void preload(const struct run_settings *settings, const char *library) {
         preload_add_shim(library, "libnestprof-petsc.so");
 }
 
-static int execute(struct run *run, struct error *error) {
+static int execute(struct launched_run *run, struct error *error) {
     const char *const *words = run->settings->command;
     if (run->in_job && run->place.rank != 0)
         return program_failure(run->program, child_exec(run->program, words, &run->inheritance),
@@ -60,14 +60,14 @@ static int execute(struct run *run, struct error *error) {
 
 // A job may have queued for days, so it does not fail for want of a profile. Returns only on
 // failure.
-static int run_unrecorded(const struct run *run, struct error *error) {
+static int run_unrecorded(const struct launched_run *run, struct error *error) {
     if (run->place.rank == 0)
         notice("the program runs unrecorded: %s", error->message);
     int cause = child_exec(run->program, run->settings->command, &run->inheritance);
     return program_failure(run->program, cause, error);
 }
 
-int run_sampled(struct run *run, struct error *error) {
+int run_sampled(struct launched_run *run, struct error *error) {
     const char *name = run->settings->command[0];
     int cause = program_find(name, &run->program);
     if (cause)

@@ -19,7 +19,7 @@ enum {
 };
 
 // In arguments, because launchers do not all pass the environment to other hosts.
-static void add_rank_launcher(struct words *words, const struct run *run) {
+static void add_rank_launcher(struct words *words, const struct launched_run *run) {
     char *self = realpath("/proc/self/exe", NULL);
     char *directory = realpath(run->destination.directory, NULL);
     words_add(words, self ? self : program_invocation_name);
@@ -34,7 +34,7 @@ static void add_rank_launcher(struct words *words, const struct run *run) {
     free(self);
 }
 
-static struct words command_for_job(const struct run *run) {
+static struct words command_for_job(const struct launched_run *run) {
     struct words words = {0};
     const char *const *program = mpi_command_program(run->launcher);
     words_add(&words, run->settings->command[0]);
@@ -48,7 +48,7 @@ static struct words command_for_job(const struct run *run) {
     return words;
 }
 
-static bool check_job(struct run *run, struct error *error) {
+static bool check_job(struct launched_run *run, struct error *error) {
     const char *const *program = mpi_command_program(run->launcher);
     if (!program)
         return fail(error,
@@ -59,7 +59,7 @@ static bool check_job(struct run *run, struct error *error) {
     return tool_check(run->settings->tool, *program, error);
 }
 
-static bool claim(struct run *run, struct error *error) {
+static bool claim(struct launched_run *run, struct error *error) {
     if (run->settings->outer_directory)
         run->destination.directory = copy_text(run->settings->outer_directory);
     else if (!run_claim_destination(run, error))
@@ -70,7 +70,7 @@ static bool claim(struct run *run, struct error *error) {
     return run->launcher || run->tool_folder;
 }
 
-static int execute(struct run *run, struct error *error) {
+static int execute(struct launched_run *run, struct error *error) {
     struct words words = run->launcher ? command_for_job(run)
                                        : tool_command(run->settings->tool, run->settings->rate,
                                                       &run->settings->tool_options,
@@ -88,7 +88,7 @@ static int execute(struct run *run, struct error *error) {
     return failure;
 }
 
-int run_with_tool(struct run *run, struct error *error) {
+int run_with_tool(struct launched_run *run, struct error *error) {
     if (!run->in_job && !run->settings->outer_directory)
         run->launcher = mpi_command_launcher(run->settings->command);
     const char *name = run->settings->command[0];
@@ -124,7 +124,7 @@ static void name_kept_files(enum tool tool, const struct words *kept) {
     buffer_free(&names);
 }
 
-static void publish(const struct run *run, struct profile *profile) {
+static void publish(const struct launched_run *run, struct profile *profile) {
     struct error error;
     describe_launch(profile, &run->record);
     profile_set_fact(profile, "recorded-with", tool_names[run->settings->tool]);
@@ -137,7 +137,7 @@ static void publish(const struct run *run, struct profile *profile) {
         run->settings->report(profile, run->destination.file);
 }
 
-static void pack(const struct run *run, bool all_came) {
+static void pack(const struct launched_run *run, bool all_came) {
     const char *directory = run->destination.directory;
     struct error error;
     struct tool_harvest harvest =
@@ -158,7 +158,7 @@ static void pack(const struct run *run, bool all_came) {
     words_free(&harvest.kept);
 }
 
-void run_conclude_with_tool(struct run *run) {
+void run_conclude_with_tool(struct launched_run *run) {
     struct error error;
     child_outcome_record(&run->outcome, &run->record);
     run->record.job_size = run->place.size > 0 ? (uint64_t)run->place.size : 0;

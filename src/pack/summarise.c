@@ -1,36 +1,25 @@
 #include "pack/summarise.h"
 
-#include "analysis/diagnose/findings.h"
-#include "analysis/listings/timers.h"
-#include "analysis/listings/top.h"
+#include "analysis/engine/query.h"
 
 enum {
     FEWEST_RANKS = 200 // summaries are as large as the cells of about a hundred
 };
 
-static void ask_usual_questions(const struct profile *profile) {
-    struct selection everything = {0};
-    struct error error;
-    struct findings findings;
-    if (findings_of(profile, &everything, &findings, &error))
-        findings_free(&findings);
-    struct query query;
-    if (query_open(&query, profile, &everything, &error)) {
-        struct listing top;
-        list_top(&query, &top);
-        listing_free(&top);
-        query_close(&query);
-    }
-    struct timer_table timers;
-    struct timer_options options = {.threshold = USUAL_TIMER_THRESHOLD};
-    if (timer_table_build(&timers, profile, everything, options, &error))
-        timer_table_free(&timers);
+static VECTOR(view_passes *) views;
+
+void summarise_register(view_passes *passes) {
+    VECTOR_PUSH(views, passes);
 }
 
 void summarise(const struct profile *profile) {
-    summaries_clear(profile->summaries);
-    profile->summaries->making = true;
-    if (profile->ranks.count >= FEWEST_RANKS)
-        ask_usual_questions(profile);
-    profile->summaries->making = false;
+    struct summaries *summaries = profile->summaries;
+    summaries_clear(summaries);
+    if (profile->ranks.count < FEWEST_RANKS)
+        return;
+    summaries->team_has_samples = team_any(profile->team, !lacks_own_samples(profile));
+    summaries->making = true;
+    for (size_t i = 0; i < views.count; i++)
+        views.items[i](profile);
+    summaries->making = false;
 }

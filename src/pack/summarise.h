@@ -4,8 +4,14 @@
 
 #include "model/profile.h"
 
-// Gives the profile the summaries that `report`, `top`, `timers` and `ranks` need when they are
-// given no options, if it has enough ranks for that to pay. Every member of its team calls this.
+// Works out a view as when it is given no options, and drops the result. Every member of a team
+// runs it in step, and has only its own ranks' cells, so it must read them through rank passes.
+typedef void view_passes(const struct profile *profile);
+
+void summarise_register(view_passes *passes);
+
+// Keeps the results of the registered views' passes with the profile, if it has enough ranks for
+// that to pay. Every member of its team calls this.
 void summarise(const struct profile *profile);
 
 #endif

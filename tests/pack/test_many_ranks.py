@@ -180,6 +180,17 @@ def test_unlike_ranks_give_the_same_file(nestprof, program, tmp_path, mpirun):
         assert sum("never begun" in warning for warning in info["warnings"]) == 20
 
 
+def test_samples_of_the_last_rank_alone_give_the_same_file(nestprof, program, tmp_path, mpirun):
+    script = f"export PMI_SIZE=200; for i in $(seq 0 198); do PMI_RANK=$i {program} $i; done"
+    script += "; PMI_RANK=199 env -u NESTPROF_PAUSED awk 'BEGIN { while (i++ < 3000000); }'"
+    script += "; cp -r job.d kept"
+    nestprof("run", "-q", "--paused", "-o", "job", "sh", "-c", script, check=True)
+    execute([*mpirun, 3, support.BINARY, "pack", "kept", "-o", "p"], cwd=tmp_path, env=WITH_MPI)
+    assert (tmp_path / "p").read_bytes() == pack_alone(nestprof, "kept", tmp_path / "alone")
+    top = nestprof.json("top", "p")
+    assert top["samples"] == nestprof.json("top", "p", "--rank", 199)["samples"] > 0
+
+
 # With 5 each, only the whole run has too many. With 30, so has each process's share.
 @pytest.mark.parametrize("own", [5, 30])
 def test_too_many_counters_give_the_same_file(nestprof, program, tmp_path, mpirun, own):

@@ -42,15 +42,16 @@ static bool has_positive(const struct table *table, uint32_t column) {
     return false;
 }
 
-static bool lacks_samples(const struct profile *profile, uint32_t metric) {
-    const struct table *table = profile_table_of(profile, metric);
-    uint32_t column = table ? table_find_column(table, metric, COLUMN_SAMPLES) : NO_ID;
-    return column != NO_ID && !team_any(profile->team, has_positive(table, column));
+bool lacks_own_samples(const struct profile *profile) {
+    const struct table *table = profile_table_of(profile, 0);
+    uint32_t column = table ? table_find_column(table, 0, COLUMN_SAMPLES) : NO_ID;
+    return column != NO_ID && !has_positive(table, column);
 }
 
 static uint32_t default_metric(const struct profile *profile) {
     uint32_t time = profile_metric_for(profile, MEANING_TIMER_TIME);
-    return time != NO_ID && lacks_samples(profile, 0) ? time : 0;
+    bool has_choice = time != NO_ID && !profile->summaries->team_has_samples;
+    return has_choice && lacks_own_samples(profile) ? time : 0;
 }
 
 static bool choose_metric(struct query *query, struct error *error) {

@@ -35,7 +35,11 @@ struct query {
     VECTOR(char *) warnings;
 };
 
-// On failure there is nothing to close.
+// Whether the first metric is sampled, and no cell that this process holds has a sample. The
+// timers are then the default.
+bool lacks_own_samples(const struct profile *profile);
+
+// Talks to no team mate. On failure there is nothing to close.
 bool query_open(struct query *query, const struct profile *profile,
                 const struct selection *selection, struct error *error);
 void query_close(struct query *query);

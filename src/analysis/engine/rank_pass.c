@@ -22,9 +22,12 @@ static struct summaries *summaries_for(const struct query *query) {
 static uint64_t key_of(const struct rank_pass *pass) {
     const struct query *query = pass->query;
     struct column first = query->table->columns.items[0];
-    const uint64_t facts[] = {hash_bytes(pass->name, strlen(pass->name)),
-                              id_pair(first.metric, first.role), query->filters_paths,
-                              hash_bytes(query->reach, query->table->nodes.count), pass->width};
+    const uint64_t facts[] = {ANALYSIS_VERSION,
+                              hash_bytes(pass->name, strlen(pass->name)),
+                              id_pair(first.metric, first.role),
+                              query->filters_paths,
+                              hash_bytes(query->reach, query->table->nodes.count),
+                              pass->width};
     uint64_t key = hash_bytes(facts, sizeof facts);
     for (size_t i = 0; i < COUNT_OF(pass->parts); i++) {
         struct key_part part = pass->parts[i];

@@ -1,9 +1,14 @@
 // A pass over a query's ranks. A profile's summaries may know the answer already, and a team shares
-// the pass. Whatever a usual view reads of all ranks goes through here.
+// the pass: all its members must make the same ones, in the same order. Whatever a usual view reads
+// of all ranks goes through here.
 #ifndef NESTPROF_ANALYSIS_ENGINE_RANK_PASS_H
 #define NESTPROF_ANALYSIS_ENGINE_RANK_PASS_H
 
 #include "analysis/engine/spread.h"
+
+// Part of every summary's key, so that summaries of another version are passed over for the cells.
+// Raise it whenever a pass's results change. Release 1.0.0 had none.
+#define ANALYSIS_VERSION 2
 
 struct key_part {
     const void *bytes; // may be NULL
@@ -13,7 +18,6 @@ struct key_part {
 struct rank_pass {
     const struct query *query;
     // With the query's table and paths, these must hold everything that the result depends on.
-    // Change the name when `read` changes its results, or stored ones will be taken for them.
     const char *name;
     struct key_part parts[8];
     size_t width; // numbers for each rank

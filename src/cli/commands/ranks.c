@@ -5,6 +5,14 @@ enum {
     USUAL_RANKS = 16
 };
 
+static void make_passes(const struct profile *profile) {
+    struct selection everything = {0};
+    struct error error;
+    struct balance balance;
+    if (balance_of(&balance, profile, &everything, &error))
+        balance_free(&balance);
+}
+
 static int run_ranks(const struct arguments *arguments) {
     struct view_request request =
         view_request_open(arguments, arguments->operands.count, USUAL_RANKS);
@@ -37,6 +45,6 @@ const struct command command_ranks = {
                "nestprof ranks job.nprof",
     .groups = {&rank_options, &data_options, &output_options},
     .least_operands = 1,
-    .skims = true,
+    .passes = make_passes,
     .run = run_ranks,
 };

@@ -33,6 +33,14 @@ void print_report(const struct profile *profile, const char *path) {
     free(request.source);
 }
 
+static void make_passes(const struct profile *profile) {
+    struct selection everything = {0};
+    struct error error;
+    struct findings findings;
+    if (findings_of(profile, &everything, &findings, &error))
+        findings_free(&findings);
+}
+
 static int run_report(const struct arguments *arguments) {
     struct view_request request =
         view_request_open(arguments, arguments->operands.count, HOT_SPOTS);
@@ -52,7 +60,7 @@ const struct command command_report = {
     .example = "nestprof report solver.nprof",
     .groups = {&data_options, &row_options, &output_options},
     .least_operands = 1,
-    .skims = true,
+    .passes = make_passes,
     .shows_counters = true,
     .run = run_report,
 };

@@ -74,7 +74,7 @@ static struct run_settings read_settings(const struct arguments *arguments) {
     return settings;
 }
 
-static struct run run;
+static struct launched_run run;
 
 // Allocates nothing.
 static void leave_unpacked(const char *cause) {

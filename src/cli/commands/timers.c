@@ -1,6 +1,15 @@
 #include "cli/commands/view_request.h"
 #include "views/tables/timers_view.h"
 
+static void make_passes(const struct profile *profile) {
+    struct selection everything = {0};
+    struct error error;
+    struct timer_table table;
+    struct timer_options options = {.threshold = USUAL_TIMER_THRESHOLD};
+    if (timer_table_build(&table, profile, everything, options, &error))
+        timer_table_free(&table);
+}
+
 static int run_timers(const struct arguments *arguments) {
     struct view_request request = view_request_open(arguments, arguments->operands.count, 0);
     bool whole = request.output.format == FORMAT_CSV || request.choice.match;
@@ -37,6 +46,6 @@ const struct command command_timers = {
                "nestprof timers solver.nprof --functions --threshold 1",
     .groups = {&timer_options, &data_options, &row_options, &output_options},
     .least_operands = 1,
-    .skims = true,
+    .passes = make_passes,
     .run = run_timers,
 };

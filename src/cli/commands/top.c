@@ -35,6 +35,18 @@ static void show_top(const struct view_request *request) {
     query_close(&query);
 }
 
+static void make_passes(const struct profile *profile) {
+    struct selection everything = {0};
+    struct error error;
+    struct query query;
+    struct listing listing;
+    if (!query_open(&query, profile, &everything, &error))
+        return;
+    list_top(&query, &listing);
+    listing_free(&listing);
+    query_close(&query);
+}
+
 static int run_top(const struct arguments *arguments) {
     struct view_request request;
     if (option_given(arguments, "watch")) {
@@ -61,6 +73,6 @@ const struct command command_top = {
                "nestprof top solver.nprof --watch",
     .groups = {&data_options, &row_options, &output_options, &watch_options},
     .least_operands = 1,
-    .skims = true,
+    .passes = make_passes,
     .run = run_top,
 };

@@ -4,6 +4,7 @@
 
 #include "cli/console/messages.h"
 #include "cli/options/options.h"
+#include "pack/summarise.h"
 
 struct command {
     const char *name;
@@ -14,8 +15,8 @@ struct command {
     const struct option_group *groups[6];
     size_t least_operands;
     bool options_end_at_operand; // the rest belongs to another program
-    bool skims;                  // can often answer from a file's summaries alone
     bool shows_counters;         // and so has something to say of a file that has nothing else
+    view_passes *passes;         // optional: lets it answer from a large file's summaries alone
     int (*run)(const struct arguments *arguments); // returns the exit status
 };
 
