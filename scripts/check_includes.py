@@ -12,10 +12,11 @@ SOURCES = Path(__file__).resolve().parent.parent / "src"
 # A layer may include itself, these, and whatever these may include.
 BENEATH: dict[str, list[str]] = {
     "layout": [],
+    "planted": [],
     "preflight": ["layout"],
-    "runtime": ["preflight"],
+    "runtime": ["preflight", "planted"],
     "adapters": ["runtime"],
-    "base": [],
+    "base": ["planted"],
     "names": ["base"],
     "model": ["base"],
     "symbols": ["model", "names"],

@@ -1,13 +1,9 @@
-// What another user may have put in the way of our output. The rule is that of the kernel's
-// fs.protected_symlinks, which many machines have off: an entry is planted if it lies in a sticky
-// directory that all may write, and belongs to neither us, that directory's owner nor root.
+// Refuses paths of output in which something is planted: see planted/rule.h.
 #ifndef NESTPROF_BASE_PLANTED_H
 #define NESTPROF_BASE_PLANTED_H
 
 #include "base/error.h"
-
-// Of the entry itself, whatever its type. An absent one is not planted.
-bool is_planted(const char *path);
+#include "planted/rule.h"
 
 // Fails if resolving the whole of `path` would follow a planted link.
 bool planted_check_path(const char *path, struct error *error);

@@ -2,9 +2,9 @@
 
 #include "layout/job_environment.h"
 #include "layout/run.h"
+#include "planted/rule.h"
 #include "runtime/core/environment.h"
 #include "runtime/core/kernel.h"
-#include "runtime/core/planted.h"
 #include "runtime/core/settings.h"
 #include "runtime/core/string_builder.h"
 
@@ -17,6 +17,14 @@
 enum {
     ID_SIZE = 64
 };
+
+// Sets errno.
+static bool planted_is_absent(const char *path) {
+    char reached[PATH_MAX];
+    int cause = planted_follow(path, reached);
+    errno = cause ? cause : EACCES;
+    return !cause && !is_planted(reached);
+}
 
 static bool make_directory(const char *output, char absolute[PATH_MAX]) {
     char buffer[PATH_MAX];
