@@ -23,6 +23,7 @@ struct job_frame {
 
 struct job {
     uint32_t ranks, late_rank;
+    uint32_t first_storing_rank; // from here on, ranks have a second source
     struct job_timer *timers;
     struct job_frame *frames;
     uint32_t timer_count, frame_count;

@@ -1,6 +1,7 @@
-// generate_run DIRECTORY RANKS PATHS: writes the run directory of a ten-minute MPI job in which one
-// rank is late. Prints for each rank its number, its samples, and its nanoseconds of CPU time, in
-// refine_mesh and in MPI.
+// generate_run DIRECTORY RANKS PATHS [FIRST]: writes the run directory of a ten-minute MPI job in
+// which one rank is late. Prints for each rank its number, its samples, and its nanoseconds of CPU
+// time, in refine_mesh and in MPI. Each rank R from FIRST on has a second source, by which
+// refine_mesh stores R + 1 KiB in 3 blocks, and the last plain function 2 KiB in 1.
 #include "rank.h"
 #include "runtime/core/settings.h"
 
@@ -32,10 +33,10 @@ static bool write_in_child(const struct job *job, uint32_t rank) {
 }
 
 int main(int argc, char **argv) {
-    long ranks = argc == 4 ? strtol(argv[2], NULL, 10) : 0;
-    long paths = argc == 4 ? strtol(argv[3], NULL, 10) : 0;
+    long ranks = argc == 4 || argc == 5 ? strtol(argv[2], NULL, 10) : 0;
+    long paths = argc == 4 || argc == 5 ? strtol(argv[3], NULL, 10) : 0;
     if (ranks < 1 || ranks > MOST || paths < FEWEST_PATHS || paths > MOST) {
-        fputs("usage: generate_run DIRECTORY RANKS PATHS (at least 10 paths)\n", stderr);
+        fputs("usage: generate_run DIRECTORY RANKS PATHS [FIRST] (at least 10 paths)\n", stderr);
         return 2;
     }
     if (mkdir(argv[1], 0777) != 0) {
@@ -45,6 +46,7 @@ int main(int argc, char **argv) {
     settings.directory = argv[1];
     static struct job job;
     job = job_invent((uint32_t)ranks, (uint32_t)paths);
+    job.first_storing_rank = argc == 5 ? (uint32_t)strtol(argv[4], NULL, 10) : job.ranks;
     for (uint32_t rank = 0; rank < job.ranks; rank++)
         if (!write_in_child(&job, rank))
             return 1;

@@ -4,7 +4,7 @@
 #include "layout/timers.h"
 #include "runtime/core/arena.h"
 #include "runtime/core/modules.h"
-#include "runtime/core/stack_tree.h"
+#include "runtime/core/source.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -18,6 +18,12 @@
 enum {
     RANKS_PER_HOST = 128
 };
+
+static const struct source sampler = {
+    .metrics = {ARENA_CPU_METRIC}, .in_handler = true, .is_sampler = true};
+
+static const struct source storing = {
+    .metrics = {{"stored", "bytes", "", 1024}, {"blocks", "count", "", 1}}};
 
 struct writing {
     const struct job *job;
@@ -119,19 +125,20 @@ static void add_timers(struct writing *writing) {
 static uint64_t add_samples(struct writing *writing, uint32_t leaf, double count) {
     const struct job_frame *frames = writing->job->frames;
     unwind_frame buffer[ARENA_MAX_DEPTH];
-    struct unwind_stack stack = {.frames = buffer};
+    struct stack_place place = {.stack.frames = buffer,
+                                .thread = writing->thread,
+                                .timer_path = writing->timers[frames[leaf].timer],
+                                .previous = &writing->previous};
     for (uint32_t at = leaf; at != NONE; at = frames[at].parent)
-        buffer[stack.depth++] = frame_of(writing, frames[at].function);
-    arena_ref timer = writing->timers[frames[leaf].timer];
-    struct arena_tally *tally =
-        need(stack_tree_tally(&stack, writing->thread, timer, &writing->previous));
-    tally->samples = (uint64_t)fmax(round(count), 1);
-    tally->weight_ns = (uint64_t)((double)tally->samples * PERIOD_NS +
-                                  JITTER_NS * random_normal(&writing->random));
-    ((struct arena_timer *)arena_at(timer))->time += 2 * tally->weight_ns;
-    writing->totals.samples += tally->samples;
-    writing->totals.cpu_ns += tally->weight_ns;
-    return tally->weight_ns;
+        buffer[place.stack.depth++] = frame_of(writing, frames[at].function);
+    uint64_t samples = (uint64_t)fmax(round(count), 1);
+    uint64_t ns =
+        (uint64_t)((double)samples * PERIOD_NS + JITTER_NS * random_normal(&writing->random));
+    need(source_record(&sampler, &place, samples, &ns));
+    ((struct arena_timer *)arena_at(place.timer_path))->time += 2 * ns;
+    writing->totals.samples += samples;
+    writing->totals.cpu_ns += ns;
+    return ns;
 }
 
 // Every rank ends at about the same moment, having waited for the late one.
@@ -147,6 +154,18 @@ static void add_work(struct writing *writing) {
     writing->totals.late_ns = add_samples(writing, job->late_frame, late + 0.01 * usual);
     add_samples(writing, job->waiting_frame,
                 (1.06 + LATENESS) * usual - (double)writing->totals.samples);
+}
+
+static void add_stored(struct writing *writing, unsigned function, uint64_t kib, uint64_t blocks) {
+    unwind_frame frame = frame_of(writing, function);
+    struct stack_place place = {.stack = {.frames = &frame, .depth = 1},
+                                .thread = writing->thread,
+                                .previous = &writing->previous};
+    struct source_turn turn = {0};
+    if (!source_begin(&storing, &turn))
+        abort();
+    need(source_record(&storing, &place, 1, (uint64_t[]){kib, blocks}));
+    source_end(&storing, &turn, 0);
 }
 
 static void add_up_timers(struct writing *writing) {
@@ -181,6 +200,11 @@ struct rank_totals rank_write(const struct job *job, uint32_t rank) {
     begin(&writing);
     add_timers(&writing);
     add_work(&writing);
+    if (rank >= job->first_storing_rank) {
+        add_stored(&writing, LATE_FUNCTION, rank, 2);
+        add_stored(&writing, FIRST_PLAIN_FUNCTION + PLAIN_FUNCTIONS - 1, 2, 1);
+        add_stored(&writing, LATE_FUNCTION, 1, 1);
+    }
     add_up_timers(&writing);
     end(&writing);
     free(writing.timers);

@@ -20,12 +20,14 @@
 #define ARENA_MAGIC UINT64_C(0x414e45524150504e) // "NPPARENA"
 
 enum {
-    ARENA_VERSION = 1,
+    ARENA_VERSION = 2,          // 1 describes no sources
     ARENA_ALIGNMENT = 8,        // of every record's offset and size
     ARENA_MAX_SIZE = 256 << 20, // bytes
     ARENA_MAX_DEPTH = 2048,     // frames in a stack; the innermost are kept
     ARENA_MAX_THREADS = 1024,   // threads with a record of their own; later ones share one
-    ARENA_UNSET = -1,           // for the signed fields
+    ARENA_MAX_SOURCES = 16,
+    ARENA_MAX_METRICS = 8, // of one source
+    ARENA_UNSET = -1,      // for the signed fields
 };
 
 typedef uint32_t arena_ref; // a record's offset; 0 is none
@@ -68,8 +70,8 @@ struct arena_unplaced {
     uint64_t overflow_samples; // the samples behind overflow_ns
 };
 
-// The process's sampled total is the sum of every tally, every thread's unplaced and own time, and
-// the header's unplaced time.
+// The process's sampled total is the sum of the sampler's tallies, every thread's unplaced and own
+// time, and the header's unplaced time.
 struct arena_header {
     uint64_t magic; // stored last
     uint32_t version;
@@ -141,6 +143,7 @@ enum arena_kind {
     ARENA_MISUSE,
     ARENA_LABEL,
     ARENA_DISMISSAL,
+    ARENA_SOURCE,
 };
 
 // The start of every record.
@@ -218,18 +221,45 @@ enum arena_walk {
     ARENA_WALK_WHOLE,     // the outermost frame is the start of the thread
     ARENA_WALK_BROKEN,    // no caller could be found for the outermost frame
     ARENA_WALK_TRUNCATED, // deeper than ARENA_MAX_DEPTH
+    ARENA_WALK_NO_ROOM,   // all of a source's stacks that could not be stored
 };
 
-// The samples that one thread took with one stack. This is self time: callers hold none of it.
+// The texts are NUL-terminated, the last two as unit_named and meaning_named take them. One name
+// has one description, in every process.
+struct arena_metric {
+    char name[32], unit[16], meaning[16];
+    double scale; // units per stored value
+};
+
+#define ARENA_CPU_METRIC                                                                           \
+    { "cpu", "seconds", "cpu-time", 1e-9 }
+#define ARENA_WALL_METRIC                                                                          \
+    { "wall", "seconds", "wall-time", 1e-9 }
+
+// Says what the values of a tally are. Sources are numbered from 1, in the order of these records.
+struct arena_source {
+    struct arena_record record;
+    uint16_t metric_count;
+    // 1 if its first value is nanoseconds of the header's clock, and its losses are unplaced time.
+    uint16_t is_sampler;
+    struct arena_metric metrics[];
+};
+
+// What one source recorded of one thread at one stack. Callers hold none of it.
 struct arena_tally {
     struct arena_record record;
     arena_ref leaf;       // the innermost frame's node; 0 when the walk found no frame
-    arena_ref thread;     // never 0
+    arena_ref thread;     // 0 only with ARENA_WALK_NO_ROOM
     arena_ref timer_path; // the innermost open timer, of this thread or its anchor; or 0
-    uint32_t walk;        // enum arena_walk
+    uint16_t walk;        // enum arena_walk
+    uint16_t source;      // 0 in version 1: the sampler, with one value
     uint32_t recovered;   // 1 when a frame without unwind data was passed by scanning
     uint64_t samples;     // live
-    uint64_t weight_ns;   // live
+    uint64_t values[];    // live: one for each of the source's metrics
 };
+
+static inline size_t arena_tally_size(size_t metric_count) {
+    return sizeof(struct arena_tally) + metric_count * sizeof(uint64_t);
+}
 
 #endif

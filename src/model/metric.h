@@ -27,6 +27,9 @@ enum meaning {
     MEANING_COUNT
 };
 
+// By the word that a run directory has for it. An unknown word is MEANING_PLAIN.
+enum meaning meaning_named(const char *word);
+
 enum metric_flags {
     // Threads run side by side, so a rank's value is that of its longest thread, not their sum.
     METRIC_CONCURRENT = 1,

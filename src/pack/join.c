@@ -53,6 +53,10 @@ static uint32_t column_for(struct profile *profile, struct table *table, const s
                            struct column column, bool has_mpi) {
     const struct metric *metric = &part->metrics.items[column.metric];
     const char *name = settled_metric_name(text_of(part, metric->name), has_mpi);
+    // A source's metric, whose column comes first, keeps its name from a user's counter.
+    uint32_t namesake = profile_find_metric(profile, name);
+    if (namesake != NO_ID && profile->metrics.items[namesake].meaning != metric->meaning)
+        name = text_of(part, metric->name);
     uint32_t id =
         profile_metric(profile, name, metric->meaning, metric->unit, metric->scale, metric->flags);
     return table_column(table, id, column.role);
@@ -93,9 +97,9 @@ struct buffer choose_counters(const struct part *parts, size_t count) {
 }
 
 // The profile's table for a part's: the samples' comes first and the timers' last, if they exist.
-static struct table *table_for(const struct profile *profile, const struct part *part,
-                               uint32_t id) {
-    size_t sampled = part->profile->tables.items[SAMPLE_TABLE]->columns.count > 0;
+static struct table *table_for(const struct profile *profile, uint32_t id) {
+    size_t sampled = profile->tables.count &&
+                     table_find_column(profile->tables.items[0], 0, COLUMN_SAMPLES) != NO_ID;
     if (id == SAMPLE_TABLE)
         return sampled ? profile->tables.items[0] : NULL;
     return profile->tables.count > sampled ? profile->tables.items[sampled] : NULL;
@@ -115,7 +119,7 @@ void find_part(struct profile *profile, const struct part *part, bool run_has_mp
     uint32_t *frames = translate_frames(profile, part->profile);
     for (uint32_t id = 0; id < PART_TABLES; id++) {
         const struct table *from = part->profile->tables.items[id];
-        struct table *table = table_for(profile, part, id);
+        struct table *table = table_for(profile, id);
         own[id] = (struct table_placement){.table = table};
         if (!table)
             continue;
@@ -133,7 +137,7 @@ static void join_tables(struct profile *profile, const struct part *part, uint32
     uint32_t *frames = translate_frames(profile, part->profile);
     for (uint32_t id = 0; id < PART_TABLES; id++) {
         const struct table *from = part->profile->tables.items[id];
-        struct table *table = table_for(profile, part, id);
+        struct table *table = table_for(profile, id);
         if (!table)
             continue;
         free(translate_nodes(table, from, frames));
@@ -146,8 +150,11 @@ static void join_tables(struct profile *profile, const struct part *part, uint32
 
 struct timer_totals join_parts(struct profile *profile, const struct part *parts, size_t count) {
     struct timer_totals timers = {0};
-    for (size_t i = 0; i < count; i++)
+    bool sampled = false;
+    for (size_t i = 0; i < count; i++) {
         timer_totals_add(&timers, &parts[i].timers);
+        sampled |= parts[i].profile->tables.items[SAMPLE_TABLE]->columns.count > 0;
+    }
     join_facts(profile, parts, count);
     join_warnings(profile, parts, count);
     uint32_t *(*const kinds[])(struct profile *, const struct profile *) = {
@@ -155,7 +162,7 @@ struct timer_totals join_parts(struct profile *profile, const struct part *parts
     for (size_t kind = 0; kind < COUNT_OF(kinds); kind++)
         for (size_t i = 0; i < count; i++)
             free(kinds[kind](profile, parts[i].profile));
-    if (parts->profile->tables.items[SAMPLE_TABLE]->columns.count)
+    if (sampled)
         join_columns(profile, parts, count, SAMPLE_TABLE, false);
     if (timers.any)
         join_columns(profile, parts, count, TIMER_TABLE, timers.has_mpi);

@@ -50,8 +50,8 @@ bool arena_check_header(struct arena_header *header, size_t size, struct error *
         return fail(error, "it is not an arena");
     if (size < ARENA_SHORTEST_HEADER)
         return fail(error, "byte %zu: the file ends within its header", size);
-    if (header->version != ARENA_VERSION)
-        return fail(error, "it has version %u, and this nestprof reads version %d", header->version,
+    if (!header->version || header->version > ARENA_VERSION)
+        return fail(error, "it has version %u, and this nestprof reads up to %d", header->version,
                     ARENA_VERSION);
     if (!header_is_sound(header))
         return fail(error, "its header is damaged");
@@ -121,11 +121,39 @@ static const char *take_node(struct scan *scan, const struct arena_node *node, s
                : "a stack is deeper than any that is recorded";
 }
 
+static bool metric_is_sound(const struct arena_metric *metric) {
+    return *metric->name && memchr(metric->name, 0, sizeof metric->name) &&
+           memchr(metric->unit, 0, sizeof metric->unit) &&
+           memchr(metric->meaning, 0, sizeof metric->meaning) && metric->scale >= 1e-30 &&
+           metric->scale <= 1e30;
+}
+
+static const char *take_source(struct scan *scan, const struct arena_source *source, size_t size) {
+    bool sound = source->metric_count && source->metric_count <= ARENA_MAX_METRICS &&
+                 size >= sizeof *source + source->metric_count * sizeof *source->metrics &&
+                 scan->file->sources.count < ARENA_MAX_SOURCES;
+    for (size_t i = 0; sound && i < source->metric_count; i++)
+        sound = metric_is_sound(&source->metrics[i]);
+    if (!sound)
+        return "a source's metrics are malformed";
+    VECTOR_PUSH(scan->file->sources, source);
+    return NULL;
+}
+
+static bool has_values(const struct arena_file *file, const struct arena_tally *tally,
+                       size_t size) {
+    return size >= sizeof *tally && tally->source <= file->sources.count &&
+           size >= arena_tally_size(
+                       tally->source ? file->sources.items[tally->source - 1]->metric_count : 1);
+}
+
 static const char *take_tally(struct scan *scan, const struct arena_tally *tally, size_t size) {
-    if (size < sizeof *tally || !refers_to(scan, tally->thread, ARENA_THREAD) ||
+    if (!has_values(scan->file, tally, size) || tally->walk > ARENA_WALK_NO_ROOM ||
+        (tally->walk == ARENA_WALK_NO_ROOM ? tally->thread != 0
+                                           : !refers_to(scan, tally->thread, ARENA_THREAD)) ||
         !may_refer_to(scan, tally->leaf, ARENA_NODE) ||
-        !may_refer_to(scan, tally->timer_path, ARENA_TIMER) || tally->walk > ARENA_WALK_TRUNCATED)
-        return "a sample has no valid thread or stack";
+        !may_refer_to(scan, tally->timer_path, ARENA_TIMER))
+        return "a sample has no valid source, thread or stack";
     VECTOR_PUSH(scan->file->tallies, tally);
     return NULL;
 }
@@ -186,6 +214,8 @@ static const char *take_record(struct scan *scan, uint16_t kind, size_t size) {
         return take_thread(scan, record, size);
     case ARENA_NODE:
         return take_node(scan, record, size);
+    case ARENA_SOURCE:
+        return take_source(scan, record, size);
     case ARENA_TALLY:
         return take_tally(scan, record, size);
     case ARENA_NAME:
@@ -278,6 +308,7 @@ void arena_file_free(struct arena_file *file) {
     free(file->bytes);
     VECTOR_FREE(file->modules);
     VECTOR_FREE(file->threads);
+    VECTOR_FREE(file->sources);
     VECTOR_FREE(file->tallies);
     VECTOR_FREE(file->timers);
     VECTOR_FREE(file->misuses);

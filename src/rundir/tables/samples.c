@@ -4,14 +4,27 @@
 
 #include <math.h>
 
-enum {
-    COLUMNS = 2 // the time, and then the samples
-};
-
 // With less than this in a process, the runtime's time without a stack is not worth a row.
 #define NOTABLE_OWN_NS 1e7
 // What libc and the kernel may spend on a thread after we have seen the last of it.
 #define THREAD_ENDING_NS 5e5
+
+// Where a source's tallies go in the table. A metric's samples are in the column after its value.
+struct source_columns {
+    size_t count;
+    uint32_t of_metric[ARENA_MAX_METRICS];
+};
+
+static const struct source_columns sampler_columns = {.count = 1}; // the table's first
+
+static uint32_t add_columns(struct samples *samples, const struct arena_metric *described) {
+    uint32_t metric =
+        profile_metric(samples->profile, described->name, meaning_named(described->meaning),
+                       unit_named(described->unit), described->scale, METRIC_STACKS_CHECKED);
+    uint32_t column = table_column(samples->table, metric, COLUMN_SELF);
+    table_column(samples->table, metric, COLUMN_SAMPLES);
+    return column;
+}
 
 struct samples samples_begin(struct profile *profile, struct symbolizer *symbolizer,
                              enum arena_clock clock) {
@@ -19,13 +32,10 @@ struct samples samples_begin(struct profile *profile, struct symbolizer *symboli
                               .symbolizer = symbolizer,
                               .table = profile_add_table(profile, SHAPE_TREE),
                               .on_wall_clock = clock == ARENA_CLOCK_WALL};
-    if (clock == ARENA_CLOCK_NONE)
-        return samples;
-    uint32_t metric = profile_metric(profile, samples.on_wall_clock ? "wall" : "cpu",
-                                     samples.on_wall_clock ? MEANING_WALL_TIME : MEANING_CPU_TIME,
-                                     UNIT_SECONDS, 1e-9, METRIC_STACKS_CHECKED);
-    table_column(samples.table, metric, COLUMN_SELF);
-    table_column(samples.table, metric, COLUMN_SAMPLES);
+    // An arena has the sampler's time even without a tally, and so without a description.
+    static const struct arena_metric cpu = ARENA_CPU_METRIC, wall = ARENA_WALL_METRIC;
+    if (clock != ARENA_CLOCK_NONE)
+        add_columns(&samples, samples.on_wall_clock ? &wall : &cpu);
     return samples;
 }
 
@@ -47,55 +57,57 @@ void sample_totals_add(struct sample_totals *totals, const struct sample_totals 
     totals->clocks |= more->clocks;
 }
 
-static void add_cell(struct samples *samples, uint32_t thread, uint32_t node, uint64_t weight_ns,
-                     uint64_t count) {
+static void add_cell(struct samples *samples, uint32_t thread, uint32_t node,
+                     const struct source_columns *columns, const uint64_t *values, uint64_t count) {
     struct table *table = samples->table;
-    uint32_t id = table_series(table, SERIES_THREAD, thread);
-    struct series *series = &table->series.items[id];
-    VECTOR_PUSH(series->nodes, node);
-    VECTOR_PUSH(series->values, (double)weight_ns);
-    VECTOR_PUSH(series->values, (double)count);
+    double *cell = table_add_cell(table, table_series(table, SERIES_THREAD, thread), node);
+    for (size_t i = 0; i < columns->count; i++) {
+        cell[columns->of_metric[i]] = (double)values[i];
+        cell[columns->of_metric[i] + 1] = (double)count;
+    }
+}
+
+static void add_time(struct samples *samples, uint32_t thread, enum function_kind kind,
+                     const char *name, uint64_t ns, uint64_t count) {
+    if (!ns && !count)
+        return;
+    uint32_t frame = profile_named_frame(samples->profile, kind, name);
+    add_cell(samples, thread, table_child(samples->table, ROOT_NODE, frame), &sampler_columns, &ns,
+             count);
     samples->totals.samples += (double)count;
 }
 
 // Several tallies may have one path. Joining them afterwards takes less than looking each one up.
-static void join_equal_cells(struct series *series, uint32_t *cell_of_node) {
+static void join_equal_cells(struct series *series, size_t width, uint32_t *cell_of_node) {
     size_t kept = 0;
     for (size_t cell = 0; cell < series->nodes.count; cell++) {
         uint32_t node = series->nodes.items[cell], *known = &cell_of_node[node];
         bool is_new = *known >= kept || series->nodes.items[*known] != node;
         if (is_new)
             series->nodes.items[ *known = (uint32_t)kept++] = node;
-        for (size_t i = 0; i < COLUMNS; i++) {
-            double *sum = &series->values.items[*known * (size_t)COLUMNS + i];
-            *sum = (is_new ? 0 : *sum) + series->values.items[cell * COLUMNS + i];
+        for (size_t i = 0; i < width; i++) {
+            double *sum = &series->values.items[*known * width + i];
+            *sum = (is_new ? 0 : *sum) + series->values.items[cell * width + i];
         }
     }
     series->nodes.count = kept;
-    series->values.count = kept * COLUMNS;
+    series->values.count = kept * width;
 }
 
 void samples_end_batch(struct samples *samples) {
     struct table *table = samples->table;
     uint32_t *cell_of_node = allocate(table->nodes.count, sizeof *cell_of_node);
     for (; samples->finished_series < table->series.count; samples->finished_series++)
-        join_equal_cells(&table->series.items[samples->finished_series], cell_of_node);
+        join_equal_cells(&table->series.items[samples->finished_series], table->columns.count,
+                         cell_of_node);
     free(cell_of_node);
-}
-
-static void add_loss(struct samples *samples, uint32_t thread, const char *name, uint64_t weight_ns,
-                     uint64_t count) {
-    if (!weight_ns && !count)
-        return;
-    uint32_t frame = profile_named_frame(samples->profile, KIND_LOSS, name);
-    add_cell(samples, thread, table_child(samples->table, ROOT_NODE, frame), weight_ns, count);
 }
 
 static void add_unplaced(struct samples *samples, uint32_t thread,
                          const struct arena_unplaced *time) {
-    add_loss(samples, thread, "[unsampled]", time->unsampled_ns, 0);
-    add_loss(samples, thread, "[kernel]", time->system_ns, 0);
-    add_loss(samples, thread, "[overflow]", time->overflow_ns, time->overflow_samples);
+    add_time(samples, thread, KIND_LOSS, "[unsampled]", time->unsampled_ns, 0);
+    add_time(samples, thread, KIND_LOSS, "[kernel]", time->system_ns, 0);
+    add_time(samples, thread, KIND_LOSS, "[overflow]", time->overflow_ns, time->overflow_samples);
     samples->totals.unsampled_ns += (double)time->unsampled_ns;
     samples->totals.system_ns += (double)time->system_ns;
     samples->totals.overflow_ns += (double)time->overflow_ns;
@@ -111,16 +123,16 @@ static void add_own_time(struct samples *samples, const struct arena_file *file,
         uint32_t thread = id_map_find(threads, arena_ref_of(file, file->threads.items[i]));
         if (total < NOTABLE_OWN_NS) {
             add_unplaced(samples, thread, &(struct arena_unplaced){.unsampled_ns = ns});
-        } else if (ns) {
-            uint32_t frame = profile_named_frame(samples->profile, KIND_FUNCTION, OWN_FUNCTION);
-            add_cell(samples, thread, table_child(samples->table, ROOT_NODE, frame), ns, 0);
+        } else {
+            add_time(samples, thread, KIND_FUNCTION, OWN_FUNCTION, ns, 0);
             samples->totals.own_ns += (double)ns;
         }
     }
 }
 
 static void count_tally(struct sample_totals *totals, const struct arena_tally *tally) {
-    double weight = (double)tally->weight_ns;
+    double weight = (double)tally->values[0];
+    totals->samples += (double)tally->samples;
     totals->stack_ns += weight;
     if (tally->walk == ARENA_WALK_TRUNCATED)
         totals->truncated_ns += weight;
@@ -153,9 +165,25 @@ static uint32_t place_timers(struct samples *samples, const struct timer_paths *
     return id_map_intern(placed, key, node);
 }
 
+static bool is_blank(const struct arena_tally *tally, size_t metric_count) {
+    uint64_t any = tally->samples;
+    for (size_t i = 0; i < metric_count; i++)
+        any |= tally->values[i];
+    return !any;
+}
+
 static void add_tallies(struct samples *samples, const struct timer_paths *timers,
-                        const struct id_map *threads) {
+                        const struct id_map *threads, bool with_sampler) {
     const struct arena_file *file = timers->file;
+    struct source_columns columns[1 + ARENA_MAX_SOURCES] = {
+        with_sampler ? sampler_columns : (struct source_columns){0}};
+    for (size_t i = 0; i < file->sources.count; i++) {
+        const struct arena_source *source = file->sources.items[i];
+        struct source_columns *own = &columns[i + 1];
+        for (; own->count < source->metric_count && (with_sampler || !source->is_sampler);
+             own->count++)
+            own->of_metric[own->count] = add_columns(samples, &source->metrics[own->count]);
+    }
     struct id_map placed = {0};
     struct stacks stacks = {.profile = samples->profile,
                             .symbolizer = samples->symbolizer,
@@ -163,12 +191,14 @@ static void add_tallies(struct samples *samples, const struct timer_paths *timer
                             .file = file};
     for (size_t i = 0; i < file->tallies.count; i++) {
         const struct arena_tally *tally = file->tallies.items[i];
-        if (!tally->weight_ns && !tally->samples)
+        const struct source_columns *own = &columns[tally->source];
+        if (!own->count || is_blank(tally, own->count))
             continue;
         add_cell(samples, id_map_find(threads, tally->thread),
-                 stacks_place(&stacks, place_timers(samples, timers, tally, &placed), tally),
-                 tally->weight_ns, tally->samples);
-        count_tally(&samples->totals, tally);
+                 stacks_place(&stacks, place_timers(samples, timers, tally, &placed), tally), own,
+                 tally->values, tally->samples);
+        if (!tally->source || file->sources.items[tally->source - 1]->is_sampler)
+            count_tally(&samples->totals, tally);
     }
     stacks_free(&stacks);
     id_map_free(&placed);
@@ -179,20 +209,21 @@ void samples_add(struct samples *samples, const struct arena_header *header,
     const struct arena_file *file = timers->file;
     struct sample_totals *totals = &samples->totals;
     totals->flags |= header->flags & (ARENA_NO_SPACE | ARENA_WITHDRAWN);
-    if (header->clock == ARENA_CLOCK_NONE)
-        return;
-    if ((header->clock == ARENA_CLOCK_WALL) != samples->on_wall_clock) {
+    bool sampled = header->clock != ARENA_CLOCK_NONE;
+    if (sampled && (header->clock == ARENA_CLOCK_WALL) != samples->on_wall_clock) {
         profile_warn(samples->profile, "Some processes were sampled on another clock than the "
                                        "first, and their samples are left out.");
-        return;
+        sampled = false;
     }
+    add_tallies(samples, timers, threads, sampled);
+    if (!sampled)
+        return;
     totals->clocks |= 1U << header->clock;
     totals->flags |= header->flags;
     totals->cpu_ns += (double)header->cpu_ns;
     totals->unseen_threads_ns += fmax(
         (double)header->unseen_threads_ns - THREAD_ENDING_NS * (double)header->threads_started, 0);
     totals->threads_missed += (double)header->threads_missed;
-    add_tallies(samples, timers, threads);
     add_own_time(samples, file, threads);
     add_unplaced(samples, id_map_find(threads, 0), &header->unplaced);
     for (size_t i = 0; i < file->threads.count; i++) {

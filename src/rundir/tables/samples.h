@@ -1,4 +1,5 @@
-// Gathers the samples of every arena into one table, and accounts for what they miss.
+// Gathers what every source recorded in every arena into one table, and accounts for the time that
+// the sampler missed.
 #ifndef NESTPROF_RUNDIR_TABLES_SAMPLES_H
 #define NESTPROF_RUNDIR_TABLES_SAMPLES_H
 
@@ -34,7 +35,7 @@ struct samples {
     struct sample_totals totals; // without the rate
 };
 
-// Adds the table, which has no columns if the run's clock is ARENA_CLOCK_NONE.
+// Adds the table, with the sampler's columns unless the run's clock is ARENA_CLOCK_NONE.
 struct samples samples_begin(struct profile *profile, struct symbolizer *symbolizer,
                              enum arena_clock clock);
 

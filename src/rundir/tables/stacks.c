@@ -67,7 +67,9 @@ uint32_t stacks_place(struct stacks *stacks, uint32_t top, const struct arena_ta
     if (!stacks->modules.count)
         open_modules(stacks);
     if (tally->walk != ARENA_WALK_WHOLE || !tally->leaf) {
-        const char *loss = tally->walk == ARENA_WALK_TRUNCATED ? "[truncated]" : "[broken stack]";
+        const char *loss = tally->walk == ARENA_WALK_TRUNCATED ? "[truncated]"
+                           : tally->walk == ARENA_WALK_NO_ROOM ? "[overflow]"
+                                                               : "[broken stack]";
         top =
             table_child(stacks->table, top, profile_named_frame(stacks->profile, KIND_LOSS, loss));
     }

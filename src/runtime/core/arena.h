@@ -11,6 +11,8 @@
 // Changes a field that a reader may be looking at. Writers exclude each other by the lock.
 #define LIVE_SET(field, value) __atomic_store_n(&(field), (value), __ATOMIC_RELEASE)
 #define LIVE_ADD(field, amount) LIVE_SET(field, (field) + (amount))
+// Needs no lock once the arena has left the pool, if every writer of the field uses it.
+#define LIVE_ADD_SHARED(field, amount) __atomic_fetch_add(&(field), (amount), __ATOMIC_RELEASE)
 
 extern struct arena_header *arena;
 

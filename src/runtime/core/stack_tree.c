@@ -1,23 +1,32 @@
 #include "runtime/core/stack_tree.h"
 
 #include "runtime/core/arena.h"
-#include "runtime/core/kernel.h"
+#include "runtime/core/lock.h"
 
 #include <string.h>
+#include <sys/mman.h>
 
 enum {
-    FIRST_CAPACITY = 4096
+    FIRST_CAPACITY = 4096,
+    MAX_INDEXES = 15
 };
 
+// A node, or the start of a tally.
 union entry {
     struct arena_record record;
     struct arena_node node;
     struct arena_tally tally;
 };
 
-// A private index of nodes and tallies: open addressing, at most half full.
-static arena_ref *slots;
-static size_t capacity, count;
+// A private index of nodes and tallies: open addressing, at most half full. Each is twice as large
+// as the one before, and the last is in use. They change under the lock, and are read without it.
+static arena_ref *indexes[MAX_INDEXES];
+static _Atomic unsigned index_count;
+static size_t entry_count;
+
+static size_t capacity_of(unsigned index) {
+    return (size_t)FIRST_CAPACITY << index;
+}
 
 // An entry's first bytes, its kind included, identify it.
 static size_t key_size(const union entry *entry) {
@@ -40,42 +49,65 @@ static bool matches(const union entry *known, const union entry *key) {
     return known->record.kind == key->record.kind && memcmp(known, key, key_size(key)) == 0;
 }
 
-// The slot that holds this key, or the empty one where it belongs.
-static arena_ref *slot_of(const union entry *key) {
-    size_t slot = hash(key) & (capacity - 1);
-    while (slots[slot] && !matches(arena_at(slots[slot]), key))
-        slot = (slot + 1) & (capacity - 1);
-    return &slots[slot];
+// The entry with this key, or 0 and the empty slot where it belongs.
+static arena_ref search(unsigned index, const union entry *key, arena_ref **slot) {
+    for (size_t at = hash(key);; at++) {
+        *slot = &indexes[index][at & (capacity_of(index) - 1)];
+        arena_ref known = __atomic_load_n(*slot, __ATOMIC_ACQUIRE);
+        if (!known || matches(arena_at(known), key))
+            return known;
+    }
+}
+
+static arena_ref find(const union entry *key) {
+    unsigned count = index_count;
+    return count ? search(count - 1, key, &(arena_ref *){NULL}) : 0;
+}
+
+static void enter(unsigned index, arena_ref ref) {
+    arena_ref *slot;
+    search(index, arena_at(ref), &slot);
+    LIVE_SET(*slot, ref);
 }
 
 static bool grow_index(void) {
-    arena_ref *old_slots = slots;
-    size_t old_capacity = capacity, new_capacity = capacity ? 2 * capacity : FIRST_CAPACITY;
-    arena_ref *new_slots = arena_allocate_private(new_capacity * sizeof *slots);
-    if (!new_slots)
+    unsigned next = index_count;
+    size_t size = capacity_of(next) * sizeof(arena_ref);
+    if (next == MAX_INDEXES || !(indexes[next] = arena_allocate_private(size)))
         return false;
-    kernel_hide_from_children(new_slots, new_capacity * sizeof *slots);
-    slots = new_slots;
-    capacity = new_capacity;
-    for (size_t i = 0; i < old_capacity; i++)
-        if (old_slots[i])
-            *slot_of(arena_at(old_slots[i])) = old_slots[i];
-    if (old_slots)
-        kernel_unmap(old_slots, old_capacity * sizeof *slots);
+    kernel_hide_from_children(indexes[next], size);
+    for (size_t i = 0; next && i < capacity_of(next - 1); i++)
+        if (indexes[next - 1][i])
+            enter(next, indexes[next - 1][i]);
+    index_count = next + 1;
+    // A thread may still be searching the old one. It finds it empty, and asks again under the
+    // lock.
+    if (next)
+        syscall(SYS_madvise, indexes[next - 1], size / 2, MADV_DONTNEED);
     return true;
+}
+
+static arena_ref add(const union entry *key, size_t size) {
+    bool fits = (index_count && 2 * entry_count < capacity_of(index_count - 1)) || grow_index();
+    struct arena_record *record = fits ? arena_reserve(key->record.kind, size) : NULL;
+    if (!record)
+        return 0;
+    memcpy(record, key, key_size(key));
+    arena_ref ref = arena_publish(record);
+    enter(index_count - 1, ref);
+    entry_count++;
+    return ref;
 }
 
 static arena_ref intern(union entry *key, enum arena_kind kind, size_t size) {
     key->record = (struct arena_record){.kind = kind, .words = (uint16_t)(size / ARENA_ALIGNMENT)};
-    arena_ref known = capacity ? *slot_of(key) : 0;
-    if (known || (2 * count >= capacity && !grow_index()))
-        return known;
-    struct arena_record *record = arena_reserve(kind, size);
-    if (!record)
-        return 0;
-    memcpy(record, key, size);
-    count++;
-    return *slot_of(key) = arena_publish(record);
+    arena_ref ref = find(key);
+    if (ref)
+        return ref;
+    lock_acquire();
+    ref = find(key) ?: add(key, size);
+    lock_release();
+    return ref;
 }
 
 // Makes `path` the path of this stack. False when there is no room.
@@ -97,23 +129,26 @@ static bool follow(const struct unwind_stack *stack, struct stack_path *path) {
     return true;
 }
 
-struct arena_tally *stack_tree_tally(const struct unwind_stack *stack, arena_ref thread,
-                                     arena_ref timer_path, struct stack_path *previous) {
+struct arena_tally *stack_tree_tally(const struct stack_place *place, uint16_t source,
+                                     size_t metric_count) {
     static const enum arena_walk walks[] = {[UNWIND_WHOLE] = ARENA_WALK_WHOLE,
                                             [UNWIND_BROKEN] = ARENA_WALK_BROKEN,
                                             [UNWIND_TRUNCATED] = ARENA_WALK_TRUNCATED};
-    if (!follow(stack, previous))
+    const struct unwind_stack *stack = &place->stack;
+    if (!place->thread || !follow(stack, place->previous))
         return NULL;
-    union entry key = {.tally = {.leaf = stack->depth ? previous->steps[stack->depth - 1].node : 0,
-                                 .thread = thread,
-                                 .timer_path = timer_path,
-                                 .walk = walks[stack->end],
+    arena_ref leaf = stack->depth ? place->previous->steps[stack->depth - 1].node : 0;
+    union entry key = {.tally = {.leaf = leaf,
+                                 .thread = place->thread,
+                                 .timer_path = place->timer_path,
+                                 .walk = (uint16_t)walks[stack->end],
+                                 .source = source,
                                  .recovered = stack->recovered}};
-    arena_ref tally = intern(&key, ARENA_TALLY, sizeof key.tally);
+    arena_ref tally = intern(&key, ARENA_TALLY, arena_tally_size(metric_count));
     return tally ? arena_at(tally) : NULL;
 }
 
 void stack_tree_after_fork(void) {
-    slots = NULL;
-    capacity = count = 0;
+    index_count = 0;
+    entry_count = 0;
 }

@@ -14,9 +14,16 @@ struct stack_path {
     } steps[ARENA_MAX_DEPTH];
 };
 
-// Finds or adds the tally of a stack; NULL when there is no room. Signal safe; needs the lock.
-struct arena_tally *stack_tree_tally(const struct unwind_stack *stack, arena_ref thread,
-                                     arena_ref timer_path, struct stack_path *previous);
+struct stack_place {
+    struct unwind_stack stack;
+    arena_ref thread, timer_path; // as in a tally
+    struct stack_path *previous;  // the calling thread's
+};
+
+// Finds the tally of a place without the lock, or takes the lock to add it. NULL when there is no
+// room. Needs every signal blocked.
+struct arena_tally *stack_tree_tally(const struct stack_place *place, uint16_t source,
+                                     size_t metric_count);
 
 void stack_tree_after_fork(void);
 

@@ -3,7 +3,7 @@
 #define NESTPROF_RUNTIME_CORE_THREAD_H
 
 #include "runtime/core/kernel.h"
-#include "runtime/core/stack_tree.h"
+#include "runtime/core/source.h"
 #include "runtime/core/ticker.h"
 
 // Whether the program wants SAMPLE_SIGNAL blocked.
@@ -62,7 +62,9 @@ struct thread {
 
     struct ticker ticker;
     bool suspended;
-    uint64_t settled_ns; // the thread's clock up to which its time is accounted for
+    _Atomic bool storing; // a sample
+    struct source_turn turn;
+    _Atomic uint64_t settled_ns; // the thread's clock up to which its time is accounted for
     uint32_t samples;
     struct stack_path previous;
     unwind_frame frames[ARENA_MAX_DEPTH];

@@ -11,14 +11,9 @@
 // Long enough for the thread to have left our own code.
 #define EARLY_TICK_NS (MILLISECOND / 20)
 
-// Samples take at most one part in this many of a thread's time.
-#define REST_PER_COST 4
-
-#define LONG_SAMPLE_NS (MILLISECOND / 4)
-
 static char tick_mark; // its address marks our timers' signals
 
-static uint64_t ticker_period_ns(void) {
+uint64_t ticker_period_ns(void) {
     return SECOND / settings.rate;
 }
 
@@ -101,38 +96,6 @@ void ticker_stop(struct ticker *ticker) {
         kernel_unmap(ticker->perf_page, (size_t)getpagesize());
     else if (clock != ARENA_CLOCK_NONE)
         syscall(SYS_timer_delete, ticker->timer);
-}
-
-static uint64_t wall_ns(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time); // through the vDSO
-    return timespec_to_ns(time);
-}
-
-bool ticker_begin_sample(const struct ticker *ticker, uint64_t now_ns, struct sample_start *start) {
-    if (now_ns - ticker->rest_start_ns < ticker->rest_ns)
-        return false;
-    start->now_ns = now_ns;
-    start->cpu_ns = settings.wall_clock ? kernel_clock(CLOCK_THREAD_CPUTIME_ID) : now_ns;
-    start->wall_ns = wall_ns();
-    return true;
-}
-
-void ticker_end_sample(struct ticker *ticker, const struct sample_start *start) {
-    // The wall clock is cheap to read, but only the CPU clock tells a slow sample from a stopped
-    // one.
-    bool quick = REST_PER_COST * (wall_ns() - start->wall_ns) < ticker_period_ns();
-    ticker->rest_start_ns = start->now_ns;
-    ticker->rest_ns =
-        quick ? 0 : REST_PER_COST * (kernel_clock(CLOCK_THREAD_CPUTIME_ID) - start->cpu_ns);
-}
-
-bool ticker_sample_was_long(const struct sample_start *start) {
-    return wall_ns() - start->wall_ns > LONG_SAMPLE_NS;
-}
-
-uint64_t ticker_interval_ns(const struct ticker *ticker) {
-    return ticker->rest_ns + ticker_period_ns();
 }
 
 bool ticker_sent(const struct ticker *ticker, const siginfo_t *signal) {

@@ -16,7 +16,6 @@ struct ticker {
     void *perf_page;        // keeps the event alive without a descriptor
     int perf_descriptor;    // long closed, but the event's signals still carry it
     bool used_perf;
-    uint64_t rest_start_ns, rest_ns; // on the clock that weighs samples
 };
 
 // The best clock for the settings, if the kernel should allow it.
@@ -27,21 +26,7 @@ enum arena_clock ticker_preferred_clock(void);
 void ticker_start(struct ticker *ticker, enum arena_clock clock, bool early);
 void ticker_stop(struct ticker *ticker); // from any thread
 
-// A sample slower than the period would find the next tick waiting, and the program would never
-// run. So ticks are ignored for a multiple of the CPU time that the last sample took.
-struct sample_start {
-    uint64_t now_ns, wall_ns, cpu_ns;
-};
-
-// `now_ns` is from the clock that weighs samples. False when this tick is to be ignored.
-bool ticker_begin_sample(const struct ticker *ticker, uint64_t now_ns, struct sample_start *start);
-void ticker_end_sample(struct ticker *ticker, const struct sample_start *start);
-
-// Whether so long has passed since the sample began that its cost is worth a look.
-bool ticker_sample_was_long(const struct sample_start *start);
-
-// The time from the last sample to the next, if no tick is lost.
-uint64_t ticker_interval_ns(const struct ticker *ticker);
+uint64_t ticker_period_ns(void);
 
 // Tells ticks from the program's own signals. `ticker` is NULL on a thread without one.
 bool ticker_sent(const struct ticker *ticker, const siginfo_t *signal);

@@ -1,30 +1,20 @@
 #include "runtime/life/sources.h"
 
-#include "runtime/sources/cpu/sampler.h"
+// Each is defined in its own folder of sources/.
+#define EACH_SOURCE(X) X(sampler_life)
 
-// A source leaves out the steps that it does not need.
-static const struct source {
-    void (*start)(void);
-    void (*begin_thread)(struct thread *thread, uint64_t entered_ns);
-    void (*end_thread)(struct thread *thread);
-    void (*close)(void);
-    void (*reopen)(void);
-    void (*stop)(void);
-} sources[] = {
-    {.start = sampler_start,
-     .begin_thread = sampler_begin_thread,
-     .end_thread = sampler_end_thread,
-     .close = sampler_close,
-     .reopen = sampler_reopen,
-     .stop = sampler_stop_ticks},
-};
+#define DECLARE(life) extern const struct source_life life;
+#define LIST(life) &(life),
+EACH_SOURCE(DECLARE)
+static const struct source_life *const sources[] = {EACH_SOURCE(LIST)};
 
 #define TELL_EACH(step, ...)                                                                       \
     for (size_t i = 0; i < sizeof sources / sizeof *sources; i++)                                  \
-        if (sources[i].step)                                                                       \
-    sources[i].step(__VA_ARGS__)
+        if (sources[i]->step)                                                                      \
+    sources[i]->step(__VA_ARGS__)
 
 void sources_start(void) {
+    source_forget_all();
     TELL_EACH(start);
 }
 

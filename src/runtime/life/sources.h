@@ -7,7 +7,8 @@
 
 // These need every signal blocked.
 void sources_start(void); // for a new arena, before its first thread begins
-// On the thread itself. `entered_ns` is as for sampler_begin_thread.
+// On the thread itself. `entered_ns` is the sampler_clock at which the runtime began to set it up;
+// any value for the first thread.
 void sources_begin_thread(struct thread *thread, uint64_t entered_ns);
 void sources_end_thread(struct thread *thread);
 void sources_close(void);  // the arena gets all that is owed to it, and then no more

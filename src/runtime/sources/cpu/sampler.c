@@ -9,12 +9,24 @@
 #include "runtime/core/settings.h"
 #include "runtime/timers/calls.h"
 
+#include <stdatomic.h>
+
 enum {
     SAMPLES_PER_NAME_UPDATE = 256
 };
 
+#define LONG_SAMPLE_NS (MILLISECOND / 4)
+
+// A sample slower than the period would find the next tick waiting, and the program would never
+// run. So samples take at most a quarter of a thread's time.
+#define SAMPLER .time_per_cost = 4, .in_handler = true, .is_sampler = true
+
+static const struct source cpu_source = {.metrics = {ARENA_CPU_METRIC}, SAMPLER};
+static const struct source wall_source = {
+    .metrics = {ARENA_WALL_METRIC}, .rests_on_wall_clock = true, SAMPLER};
+
 static _Atomic bool closed;
-static uint64_t accounted_ns;            // all that is in the arena, placed or not
+static _Atomic uint64_t accounted_ns;    // all that is in the arena, placed or not
 static _Atomic uint64_t departed_cpu_ns; // of the known threads that have ended, and of helpers
 
 static bool is_counting(void) {
@@ -29,7 +41,7 @@ static struct arena_unplaced *unplaced_of(const struct thread *thread) {
 static void store_as_own(const struct thread *thread, uint64_t ns) {
     struct arena_thread *record = thread && thread->record ? arena_at(thread->record) : NULL;
     uint64_t *sum = record ? &record->own_ns : &arena->unplaced.unsampled_ns;
-    LIVE_ADD(*sum, ns);
+    LIVE_ADD_SHARED(*sum, ns);
 }
 
 uint64_t sampler_clock(void) {
@@ -42,12 +54,14 @@ static uint64_t read_clock(const struct thread *thread) {
                : kernel_clock(kernel_thread_clock(thread->tid));
 }
 
-// Returns the time that the caller must now store.
+// Returns the time that the caller must now store. A sample may race with another thread's pause.
 static uint64_t advance(struct thread *thread, uint64_t now) {
-    if (now <= thread->settled_ns)
-        return 0;
-    uint64_t elapsed = is_counting() ? now - thread->settled_ns : 0;
-    thread->settled_ns = now;
+    uint64_t before = thread->settled_ns;
+    do {
+        if (now <= before)
+            return 0;
+    } while (!atomic_compare_exchange_weak(&thread->settled_ns, &before, now));
+    uint64_t elapsed = is_counting() ? now - before : 0;
     accounted_ns += elapsed;
     return elapsed;
 }
@@ -55,7 +69,7 @@ static uint64_t advance(struct thread *thread, uint64_t now) {
 static void settle(struct thread *thread) {
     struct arena_unplaced *unplaced = unplaced_of(thread);
     uint64_t elapsed = advance(thread, read_clock(thread));
-    LIVE_ADD(unplaced->unsampled_ns, elapsed);
+    LIVE_ADD_SHARED(unplaced->unsampled_ns, elapsed);
 }
 
 static void settle_all_threads(void) {
@@ -83,10 +97,10 @@ static void settle_helpers(void) {
 static void settle_process(void) {
     if (!is_counting() || settings.wall_clock || (arena->flags & ARENA_PAUSED))
         return;
-    uint64_t total = process_cpu_ns();
-    if (total > accounted_ns) {
-        LIVE_ADD(arena->unplaced.unsampled_ns, total - accounted_ns);
-        accounted_ns = total;
+    uint64_t total = process_cpu_ns(), known = accounted_ns;
+    if (total > known) {
+        LIVE_ADD_SHARED(arena->unplaced.unsampled_ns, total - known);
+        accounted_ns += total - known;
     }
 }
 
@@ -99,7 +113,7 @@ static void note_unseen_threads(void) {
     LIVE_SET(arena->unseen_threads_ns, total > known ? total - known : 0);
 }
 
-void sampler_start(void) {
+static void sampler_start(void) {
     closed = false;
     accounted_ns = 0;
     take_helpers_time(); // a parent's
@@ -111,10 +125,11 @@ void sampler_start(void) {
         LIVE_SET(arena->flags, arena->flags | ARENA_PAUSED);
 }
 
-void sampler_begin_thread(struct thread *thread, uint64_t entered_ns) {
+static void sampler_begin_thread(struct thread *thread, uint64_t entered_ns) {
     bool first = thread->order == 0;
     thread->ticker = (struct ticker){0};
-    thread->suspended = false;
+    thread->turn = (struct source_turn){0};
+    thread->suspended = thread->storing = false;
     thread->samples = 0;
     // An early tick gives a thread shorter than a period its chance of a sample.
     if (!thread->launch.shuns_signals)
@@ -133,7 +148,7 @@ void sampler_begin_thread(struct thread *thread, uint64_t entered_ns) {
     lock_release();
 }
 
-void sampler_end_thread(struct thread *thread) {
+static void sampler_end_thread(struct thread *thread) {
     ticker_stop(&thread->ticker);
     lock_acquire();
     settle(thread);
@@ -142,63 +157,66 @@ void sampler_end_thread(struct thread *thread) {
     lock_release();
 }
 
-// Stores the part of `elapsed` that this sample cannot stand for, and returns the rest.
+// The part of `elapsed` that this sample can stand for.
 static uint64_t weigh(const struct thread *thread, uint64_t elapsed, const ucontext_t *context) {
-    struct arena_unplaced *unplaced = unplaced_of(thread);
-    uint64_t period = ticker_interval_ns(&thread->ticker);
-    // The tick waited for our own work.
-    if (lock_held_signal_back() && thread->ticker.clock != ARENA_CLOCK_PERF)
-        return elapsed;
+    uint64_t period = thread->turn.rest_ns + ticker_period_ns();
     // perf_event drops the ticks that fall in the kernel.
-    if (thread->ticker.clock == ARENA_CLOCK_PERF && elapsed > period + period / 2) {
-        LIVE_ADD(unplaced->system_ns, elapsed - period);
-        return period;
-    }
+    if (thread->ticker.clock == ARENA_CLOCK_PERF)
+        return elapsed > period + period / 2 ? period : elapsed;
     // A late tick is still a fair sample, unless it waited behind a mask while other code ran.
-    if (elapsed > 2 * period && cpu_just_changed_mask(context)) {
-        LIVE_ADD(unplaced->unsampled_ns, elapsed - period);
-        return period;
-    }
-    return elapsed;
+    // Behind our own mask, it waited for our own work.
+    bool held_back = cpu_just_changed_mask(context) && !lock_held_signal_back();
+    return elapsed > 2 * period && held_back ? period : elapsed;
 }
 
-static void store(struct thread *thread, const struct unwind_stack *stack, uint64_t weight) {
-    struct arena_tally *tally =
-        thread->record ? stack_tree_tally(stack, thread->record, timers_path_of_sample(thread),
-                                          &thread->previous)
-                       : NULL;
-    if (tally) {
-        LIVE_ADD(tally->weight_ns, weight);
-        LIVE_ADD(tally->samples, 1);
-    } else {
-        struct arena_unplaced *unplaced = unplaced_of(thread);
+static void store(const struct source *source, struct thread *thread,
+                  const struct stack_place *place, const ucontext_t *context) {
+    uint64_t elapsed = advance(thread, thread->turn.now_ns);
+    if (elapsed == 0)
+        return;
+    uint64_t weight = weigh(thread, elapsed, context);
+    bool placed = source_record(source, place, 1, &weight);
+    // An arena without a tally may still move.
+    if (!placed)
+        lock_acquire();
+    struct arena_unplaced *unplaced = unplaced_of(thread);
+    bool in_kernel = thread->ticker.clock == ARENA_CLOCK_PERF;
+    uint64_t *rest = in_kernel ? &unplaced->system_ns : &unplaced->unsampled_ns;
+    LIVE_ADD_SHARED(*rest, elapsed - weight);
+    if (!placed) {
         LIVE_ADD(unplaced->overflow_ns, weight);
         LIVE_ADD(unplaced->overflow_samples, 1);
+        lock_release();
     }
-    if (thread->samples++ % SAMPLES_PER_NAME_UPDATE == 0)
+    if (thread->samples++ % SAMPLES_PER_NAME_UPDATE == 0) {
+        lock_acquire();
         thread_update_name(thread);
+        lock_release();
+    }
 }
 
 void sampler_take_sample(const ucontext_t *context) {
     struct thread *thread = this_thread;
     if (!thread || thread->ticker.clock == ARENA_CLOCK_NONE || closed)
         return;
-    struct sample_start start;
-    bool taken = is_counting() && ticker_begin_sample(&thread->ticker, read_clock(thread), &start);
+    const struct source *source = settings.wall_clock ? &wall_source : &cpu_source;
+    bool taken = is_counting() && source_begin(source, &thread->turn);
     if (taken) {
-        struct unwind_stack stack = {.frames = thread->frames, .capacity = ARENA_MAX_DEPTH};
-        unwind_walk(context, thread->bounds, &stack);
-        own_calls_trim(&stack);
-        lock_acquire();
-        uint64_t elapsed = advance(thread, start.now_ns);
-        if (elapsed > 0)
-            store(thread, &stack, weigh(thread, elapsed, context));
-        lock_release();
-        ticker_end_sample(&thread->ticker, &start);
+        struct stack_place place = {
+            .stack = {.frames = thread->frames, .capacity = ARENA_MAX_DEPTH},
+            .thread = thread->record,
+            .timer_path = timers_path_of_sample(thread),
+            .previous = &thread->previous};
+        unwind_walk(context, thread->bounds, &place.stack);
+        own_calls_trim(&place.stack);
+        thread->storing = true;
+        store(source, thread, &place, context);
+        thread->storing = false;
+        source_end(source, &thread->turn, ticker_period_ns());
     }
     process_heartbeat();
     // Else a slow walk or a snapshot would weigh on whatever the next sample meets.
-    if (taken && ticker_sample_was_long(&start)) {
+    if (taken && source_turn_ns(&thread->turn) > LONG_SAMPLE_NS) {
         lock_acquire();
         store_as_own(thread, advance(thread, read_clock(thread)));
         settle_helpers();
@@ -206,9 +224,20 @@ void sampler_take_sample(const ucontext_t *context) {
     }
 }
 
-void sampler_close(void) {
+// A sample that has taken its time from a thread's account must reach the arena before the end.
+static void await_samples(void) {
+    for (struct thread *thread = __atomic_load_n(&all_threads, __ATOMIC_ACQUIRE); thread;
+         thread = thread->next)
+        while (thread != this_thread && thread->running && thread->storing)
+            syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = MILLISECOND / 20}, NULL);
+}
+
+static void sampler_close(void) {
     lock_acquire();
     settle_all_threads();
+    lock_release();
+    await_samples();
+    lock_acquire();
     settle_helpers();
     settle_process();
     note_unseen_threads();
@@ -219,11 +248,11 @@ void sampler_close(void) {
     lock_release();
 }
 
-void sampler_reopen(void) {
+static void sampler_reopen(void) {
     closed = false;
 }
 
-void sampler_stop_ticks(void) {
+static void sampler_stop_ticks(void) {
     signal_bits mask = lock_enter();
     for (struct thread *thread = all_threads; thread; thread = thread->next) {
         thread->suspended = false;
@@ -232,6 +261,13 @@ void sampler_stop_ticks(void) {
     }
     lock_leave(mask);
 }
+
+const struct source_life sampler_life = {.start = sampler_start,
+                                         .begin_thread = sampler_begin_thread,
+                                         .end_thread = sampler_end_thread,
+                                         .close = sampler_close,
+                                         .reopen = sampler_reopen,
+                                         .stop = sampler_stop_ticks};
 
 void sampler_set_paused(bool paused) {
     // A change reads the clock of every thread, and every thread may ask for the same one.

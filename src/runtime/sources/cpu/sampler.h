@@ -6,26 +6,11 @@
 
 #include "runtime/core/thread.h"
 
-// These need every signal blocked.
-
-// For a new arena, before its first thread begins.
-void sampler_start(void);
-// `entered_ns` is the sampler_clock at which the runtime began to set the thread up; any value
-// for the first thread.
-void sampler_begin_thread(struct thread *thread, uint64_t entered_ns);
-void sampler_end_thread(struct thread *thread);
+// Needs every signal blocked, unlike the rest.
 void sampler_take_sample(const ucontext_t *context);
-// Accounts for all time so far, and takes no more samples unless reopened.
-void sampler_close(void);
-void sampler_reopen(void);
-
-// These do not.
 
 // The calling thread's clock by which samples are weighed.
 uint64_t sampler_clock(void);
-
-// No thread gets another tick.
-void sampler_stop_ticks(void);
 
 // For the whole process. Time while paused has no weight.
 void sampler_set_paused(bool paused);
