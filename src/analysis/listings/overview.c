@@ -4,7 +4,6 @@
 #include "analysis/engine/reader_pass.h"
 
 #include <math.h>
-#include <string.h>
 
 static bool covers(const struct number_list *list, uint32_t number) {
     return !list->ranges.count || number_list_has(list, number);
@@ -51,8 +50,7 @@ static void count_samples(const struct query *query, struct overview *overview) 
     const struct table *table = query->table;
     const struct metric *metric = &profile->metrics.items[query->metric];
     uint32_t column = table_find_column(table, query->metric, COLUMN_SAMPLES);
-    if (column == NO_ID && !strcmp(text_of(profile, metric->name), "samples") &&
-        table->shape == SHAPE_TREE)
+    if (column == NO_ID && metric->meaning == MEANING_SAMPLES && table->shape == SHAPE_TREE)
         column = table_find_column(table, query->metric, COLUMN_SELF);
     if (column == NO_ID)
         return;

@@ -116,7 +116,7 @@ static int timers_first(const struct row *a, const struct row *b, const void *co
 
 void add_timer_functions(struct listing *timers, const struct profile *profile,
                          struct selection selection) {
-    selection.metric = profile_find_metric(profile, "cpu") != NO_ID ? "cpu" : "wall";
+    selection.metric = profile_metric_for(profile, MEANING_CPU_TIME) != NO_ID ? "cpu" : "wall";
     selection.grouping = BY_FUNCTION;
     selection.fold_mpi = true;
     struct query samples;

@@ -27,11 +27,12 @@ bool export_need_seconds(const struct export *export, struct error *error) {
 }
 
 static bool keeps_metric(const struct query *query, unsigned abilities, uint32_t metric) {
-    static const char *const petsc[] = {METRIC_CALLS, METRIC_FLOPS, METRIC_MESSAGES, METRIC_BYTES,
-                                        METRIC_REDUCTIONS};
-    bool kept = metric == query->metric || (abilities & KEEPS_TABLE_METRICS);
-    for (size_t i = 0; i < COUNT_OF(petsc) && (abilities & KEEPS_PETSC_METRICS); i++)
-        kept |= metric == profile_find_metric(query->profile, petsc[i]);
+    enum meaning meaning = query->profile->metrics.items[metric].meaning;
+    bool of_petsc = meaning == MEANING_CALLS || meaning == MEANING_FLOPS ||
+                    meaning == MEANING_MESSAGES || meaning == MEANING_MESSAGE_BYTES ||
+                    meaning == MEANING_REDUCTIONS;
+    bool kept = metric == query->metric || (abilities & KEEPS_TABLE_METRICS) ||
+                (of_petsc && (abilities & KEEPS_PETSC_METRICS));
     return kept && profile_table_of(query->profile, metric) == query->table;
 }
 
