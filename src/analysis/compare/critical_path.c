@@ -1,6 +1,7 @@
 #include "analysis/compare/critical_path.h"
 
 #include "analysis/engine/activities.h"
+#include "analysis/engine/columns.h"
 #include "analysis/engine/groups.h"
 #include "analysis/engine/spread.h"
 #include "analysis/listings/top.h"
@@ -15,7 +16,7 @@ static double time_in_log(const struct row *row) {
         return has_self ? row->self : row->total;
     // An event that all ranks spend long in, and that communicates, holds waiting too.
     bool waits = role_of_function(row->label.name).activity == ACTIVITY_MEETING ||
-                 (!has_self && row->reductions > 0 && row->min > row->max / 2);
+                 (!has_self && row_amount(row, MEANING_REDUCTIONS) > 0 && row->min > row->max / 2);
     double extreme = waits ? row->min : row->max;
     return has_self ? fmax(row->self + extreme - row->total, 0) : extreme;
 }

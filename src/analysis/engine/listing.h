@@ -59,7 +59,6 @@ struct row {
     double ranks_present;
     double parent_total, parent_calls; // where its depth is not 0
     struct amounts amounts;
-    double reductions; // among the amounts too
 };
 
 struct listing {

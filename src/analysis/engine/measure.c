@@ -47,7 +47,6 @@ static void take_amounts(struct measuring *measuring, const struct metric *metri
         double *values = measuring->values + i * measuring->width;
         values[place] = spread_reduce(&totals[i], measuring->query->statistic);
         measuring->rows[i].amounts = (struct amounts){measuring->amounts, values};
-        measuring->rows[i].reductions = row_amount(&measuring->rows[i], MEANING_REDUCTIONS);
     }
 }
 

@@ -108,7 +108,7 @@ bool condition_parse(struct condition *condition, struct tokens *tokens,
                      const struct listing *listing, struct error *error) {
     *condition = (struct condition){0};
     if (tokens->kind != TOKEN_WORD && tokens->kind != TOKEN_QUOTED)
-        return fail(error, "expected a condition such as total > 2%%");
+        return fail(error, "expected a comparison such as total > 2%%");
     condition->column = listing_column(listing, buffer_text(&tokens->text), error);
     if (!condition->column || !tokens_advance(tokens, error))
         return false;

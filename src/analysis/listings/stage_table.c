@@ -74,7 +74,7 @@ static struct layout lay_out(const struct query *query, struct listing *texts) {
 }
 
 static void read_figure(struct layout *layout, const struct query *query,
-                        const struct query_rank *rank, uint32_t metric, size_t field) {
+                        const struct query_rank *rank, uint32_t metric, size_t place) {
     uint32_t column = query_column(query, metric);
     struct rank_reader reader;
     if (column != NO_ID) {
@@ -83,8 +83,9 @@ static void read_figure(struct layout *layout, const struct query *query,
     }
     for (size_t i = 0; i < layout->rows.count; i++) {
         bool own = i >= layout->event_count && query->table->shape != SHAPE_FLAT;
-        double *figure = (double *)((char *)&layout->rows.items[i] + field);
-        *figure = column == NO_ID ? NAN : own ? reader.self[i] : reader.total[i];
+        layout->rows.items[i].figures[place] = column == NO_ID ? NAN
+                                               : own           ? reader.self[i]
+                                                               : reader.total[i];
     }
     if (column != NO_ID)
         rank_reader_close(&reader);
@@ -92,19 +93,16 @@ static void read_figure(struct layout *layout, const struct query *query,
 
 static void read_rank(struct layout *layout, const struct query *query,
                       const struct query_rank *rank) {
-    static const struct {
-        enum meaning meaning;
-        size_t field;
-    } figures[] = {{MEANING_CALLS, offsetof(struct stage_row, calls)},
-                   {MEANING_FLOPS, offsetof(struct stage_row, flops)},
-                   {MEANING_MESSAGES, offsetof(struct stage_row, messages)},
-                   {MEANING_MESSAGE_BYTES, offsetof(struct stage_row, bytes)},
-                   {MEANING_REDUCTIONS, offsetof(struct stage_row, reductions)}};
-    read_figure(layout, query, rank, query->metric, offsetof(struct stage_row, time));
-    for (size_t i = 0; i < COUNT_OF(figures); i++)
-        read_figure(layout, query, rank, profile_metric_for(query->profile, figures[i].meaning),
-                    figures[i].field);
-    layout->rows.items[layout->event_count].calls = 1;
+    static const enum meaning meanings[STAGE_FIGURES] = {MEANING_CALLS,      MEANING_TIMER_TIME,
+                                                         MEANING_MESSAGES,   MEANING_MESSAGE_BYTES,
+                                                         MEANING_REDUCTIONS, MEANING_FLOPS};
+    for (size_t i = 0; i < STAGE_FIGURES; i++)
+        read_figure(layout, query, rank,
+                    meanings[i] == MEANING_TIMER_TIME
+                        ? query->metric
+                        : profile_metric_for(query->profile, meanings[i]),
+                    i);
+    layout->rows.items[layout->event_count].figures[0] = 1; // the main stage is entered once
 }
 
 // A group that no node counts towards, such as a timer before it was split by stage, is no event.

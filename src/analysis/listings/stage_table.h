@@ -4,12 +4,14 @@
 
 #include "analysis/engine/query.h"
 
+#define STAGE_FIGURES 6
+
 // An event's values are inclusive. NAN is unknown.
 struct stage_row {
     uint32_t rank; // its place among the chosen ranks
     const char *stage;
-    const char *event; // NULL for the stage itself, without the stages inside it
-    double time, calls, flops, messages, bytes, reductions;
+    const char *event;             // NULL for the stage itself, without the stages inside it
+    double figures[STAGE_FIGURES]; // calls, time, messages, bytes, reductions, flops
 };
 
 // Rank by rank and stage by stage, each stage before its events. The query's metric is the time.

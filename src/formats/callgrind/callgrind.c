@@ -1,7 +1,7 @@
 // A callgrind or cachegrind file: its parts, and the header of each.
 #include "base/text.h"
 #include "formats/callgrind/state.h"
-#include "formats/meanings.h"
+#include "model/meanings.h"
 
 static const char *find_landmark(const char *line) {
     return strstr(line, "# callgrind format") ?: strstr(line, "events: ");
@@ -49,9 +49,8 @@ static const char *read_events(struct callgrind *state, char *names) {
         event.total = table_column(state->table, metric, COLUMN_TOTAL);
         VECTOR_PUSH(state->events, event);
     }
-    state->calls_column = table_column(
-        state->table, profile_metric(state->profile, METRIC_CALLS, MEANING_CALLS, UNIT_COUNT, 1, 0),
-        COLUMN_CALLS);
+    state->calls_column =
+        table_column(state->table, standard_metric(state->profile, MEANING_CALLS, 1), COLUMN_CALLS);
     return NULL;
 }
 

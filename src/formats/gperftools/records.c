@@ -1,6 +1,6 @@
 #include "formats/gperftools/records.h"
 
-#include "formats/meanings.h"
+#include "model/meanings.h"
 
 enum {
     HEADER_WORDS = 5

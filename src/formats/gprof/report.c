@@ -1,6 +1,7 @@
 #include "formats/gprof/report.h"
 
 #include "base/text.h"
+#include "model/meanings.h"
 
 #include <math.h>
 
@@ -135,15 +136,13 @@ struct columns {
 static struct columns add_table(struct profile *profile, enum table_shape shape, bool has_time) {
     struct table *table = profile_add_table(profile, shape);
     if (!has_time)
-        profile_metric(profile, METRIC_CALLS, MEANING_CALLS, UNIT_COUNT, 1, 0); // as the default
+        standard_metric(profile, MEANING_CALLS, 1); // as the default
     uint32_t cpu =
         profile_metric(profile, "cpu", MEANING_CPU_TIME, UNIT_SECONDS, 1 / MICROSECONDS, 0);
     struct columns columns = {.table = table, .self = table_column(table, cpu, COLUMN_SELF)};
     if (shape == SHAPE_GRAPH)
         columns.total = table_column(table, cpu, COLUMN_TOTAL);
-    columns.calls =
-        table_column(table, profile_metric(profile, METRIC_CALLS, MEANING_CALLS, UNIT_COUNT, 1, 0),
-                     COLUMN_CALLS);
+    columns.calls = table_column(table, standard_metric(profile, MEANING_CALLS, 1), COLUMN_CALLS);
     columns.series = foreign_series(profile, table);
     return columns;
 }

@@ -1,6 +1,6 @@
 // Release 1.0.0 stored no meanings. They follow from the names and tables that its readers made.
-#include "formats/meanings.h"
 #include "formats/nprof/sections.h"
+#include "model/meanings.h"
 
 #include <string.h>
 
@@ -15,18 +15,10 @@ static bool has_mpi_call(const struct profile *profile) {
 // and those of the user's counters.
 static enum meaning meaning_beside_timers(const struct profile *profile, const char *name,
                                           bool of_run) {
-    static const struct {
-        const char *name;
-        enum meaning meaning;
-    } of_mpi[] = {{METRIC_MESSAGES, MEANING_MESSAGES},
-                  {METRIC_BYTES, MEANING_MESSAGE_BYTES},
-                  {METRIC_REDUCTIONS, MEANING_REDUCTIONS}};
-    for (size_t i = 0; i < COUNT_OF(of_mpi); i++)
-        if (!strcmp(name, of_mpi[i].name) && (!of_run || has_mpi_call(profile)))
-            return of_mpi[i].meaning;
-    if (!strcmp(name, METRIC_FLOPS))
-        return MEANING_FLOPS;
-    return of_run ? MEANING_COUNTER : MEANING_PLAIN;
+    enum meaning meaning = standard_meaning(name);
+    bool is_standard =
+        meaning == MEANING_FLOPS || (meaning != MEANING_PLAIN && has_mpi_call(profile));
+    return !of_run || is_standard ? meaning : MEANING_COUNTER;
 }
 
 void supply_meanings(struct profile *profile) {

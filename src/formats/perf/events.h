@@ -2,7 +2,7 @@
 #ifndef NESTPROF_FORMATS_PERF_EVENTS_H
 #define NESTPROF_FORMATS_PERF_EVENTS_H
 
-#include "formats/meanings.h"
+#include "model/meanings.h"
 
 enum {
     MOST_EVENTS = 500

@@ -1,5 +1,7 @@
 #include "formats/petsc/log.h"
 
+#include "model/meanings.h"
+
 #include <math.h>
 
 #define LARGEST_FIGURE 1e50 // well within what a profile may hold
@@ -7,23 +9,12 @@
 struct petsc_log petsc_log_new(const char *format, enum table_shape shape) {
     struct profile *profile = foreign_profile(format);
     struct table *table = profile_add_table(profile, shape);
-    table_column(table,
-                 profile_metric(profile, METRIC_TIME, MEANING_TIMER_TIME, UNIT_SECONDS, 1,
-                                METRIC_CONCURRENT),
-                 COLUMN_TOTAL);
-    table_column(table, profile_metric(profile, METRIC_CALLS, MEANING_CALLS, UNIT_COUNT, 1, 0),
-                 COLUMN_CALLS);
-    table_column(table, profile_metric(profile, METRIC_FLOPS, MEANING_FLOPS, UNIT_COUNT, 1, 0),
-                 COLUMN_TOTAL);
-    table_column(table,
-                 profile_metric(profile, METRIC_MESSAGES, MEANING_MESSAGES, UNIT_COUNT, 1, 0),
-                 COLUMN_TOTAL);
-    table_column(table,
-                 profile_metric(profile, METRIC_BYTES, MEANING_MESSAGE_BYTES, UNIT_BYTES, 1, 0),
-                 COLUMN_TOTAL);
-    table_column(table,
-                 profile_metric(profile, METRIC_REDUCTIONS, MEANING_REDUCTIONS, UNIT_COUNT, 1, 0),
-                 COLUMN_TOTAL);
+    static const enum meaning meanings[FIGURES] = {MEANING_TIMER_TIME,    MEANING_CALLS,
+                                                   MEANING_FLOPS,         MEANING_MESSAGES,
+                                                   MEANING_MESSAGE_BYTES, MEANING_REDUCTIONS};
+    for (size_t i = 0; i < FIGURES; i++)
+        table_column(table, standard_metric(profile, meanings[i], 1),
+                     i == FIGURE_CALLS ? COLUMN_CALLS : COLUMN_TOTAL);
     return (struct petsc_log){profile, table};
 }
 

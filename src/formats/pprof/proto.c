@@ -1,10 +1,10 @@
 // pprof's profile.proto. Fields come in any order, so each kind has a pass, after those it needs.
 #include "base/text.h"
 #include "formats/foreign.h"
-#include "formats/meanings.h"
 #include "formats/pprof/samples.h"
 #include "formats/pprof/units.h"
 #include "formats/pprof/wire.h"
+#include "model/meanings.h"
 
 enum {
     SMALL_FIELDS = 8,

@@ -2,8 +2,8 @@
 // Go's -tree and -peek put a bar before the name, and callers and callees around each row.
 #include "base/text.h"
 #include "formats/foreign.h"
-#include "formats/meanings.h"
 #include "formats/pprof/units.h"
+#include "model/meanings.h"
 
 #include <ctype.h>
 #include <math.h>

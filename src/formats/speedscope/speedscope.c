@@ -1,7 +1,7 @@
 // speedscope's JSON: shared frames, and for each thread a profile of samples or of events.
 #include "formats/foreign.h"
 
-#include "formats/meanings.h"
+#include "model/meanings.h"
 
 #include <jansson.h>
 #include <math.h>

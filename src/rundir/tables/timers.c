@@ -1,6 +1,7 @@
 #include "rundir/tables/timers.h"
 
 #include "base/text.h"
+#include "model/meanings.h"
 #include "rundir/tables/stacks.h"
 
 #include <math.h>
@@ -17,9 +18,8 @@ struct timers timers_begin(struct profile *profile, struct symbolizer *symbolize
                            const struct buffer *counters) {
     struct table *table = profile_add_table(profile, SHAPE_TREE);
     struct timers timers = {.profile = profile, .symbolizer = symbolizer, .table = table};
-    uint32_t time = profile_metric(profile, METRIC_TIME, MEANING_TIMER_TIME, UNIT_SECONDS, 1e-9,
-                                   METRIC_CONCURRENT);
-    uint32_t calls = profile_metric(profile, METRIC_CALLS, MEANING_CALLS, UNIT_COUNT, 1, 0);
+    uint32_t time = standard_metric(profile, MEANING_TIMER_TIME, 1e-9);
+    uint32_t calls = standard_metric(profile, MEANING_CALLS, 1);
     timers.time = table_column(table, time, COLUMN_TOTAL);
     timers.longest = table_column(table, time, COLUMN_LONGEST);
     timers.calls = table_column(table, calls, COLUMN_CALLS);
@@ -36,16 +36,13 @@ bool is_user_counter(const char *metric) {
 }
 
 const char *settled_metric_name(const char *metric, bool has_mpi) {
-    static const char *const ours[] = {"cpu", "wall", METRIC_TIME, METRIC_CALLS};
-    static const char *const of_mpi[] = {METRIC_MESSAGES, METRIC_BYTES, METRIC_REDUCTIONS};
     if (!is_user_counter(metric))
         return metric;
     const char *name = metric + strlen(USER_PREFIX);
-    bool taken = false;
-    for (size_t i = 0; i < COUNT_OF(ours); i++)
-        taken |= !strcmp(name, ours[i]);
-    for (size_t i = 0; has_mpi && i < COUNT_OF(of_mpi); i++)
-        taken |= !strcmp(name, of_mpi[i]);
+    enum meaning meaning = standard_meaning(name);
+    bool taken = !strcmp(name, "cpu") || !strcmp(name, "wall") || meaning == MEANING_TIMER_TIME ||
+                 meaning == MEANING_CALLS ||
+                 (has_mpi && meaning != MEANING_PLAIN && meaning != MEANING_FLOPS);
     return taken ? metric : name;
 }
 
@@ -66,19 +63,17 @@ static void add_amount(struct timers *timers, uint32_t series, uint32_t node, co
         table_cell(timers->table, series, node)[column] += amount;
 }
 
-static uint32_t mpi_column(struct timers *timers, const char *name, enum meaning meaning,
-                           enum unit unit) {
-    return table_column(timers->table, profile_metric(timers->profile, name, meaning, unit, 1, 0),
-                        COLUMN_SELF);
+static uint32_t mpi_column(struct timers *timers, enum meaning meaning) {
+    return table_column(timers->table, standard_metric(timers->profile, meaning, 1), COLUMN_SELF);
 }
 
 static void add_traffic(struct timers *timers, uint32_t series, uint32_t node,
                         const struct arena_mpi_call *call) {
     if (!timers->totals.has_mpi) {
         timers->totals.has_mpi = true;
-        timers->messages = mpi_column(timers, METRIC_MESSAGES, MEANING_MESSAGES, UNIT_COUNT);
-        timers->bytes = mpi_column(timers, METRIC_BYTES, MEANING_MESSAGE_BYTES, UNIT_BYTES);
-        timers->reductions = mpi_column(timers, METRIC_REDUCTIONS, MEANING_REDUCTIONS, UNIT_COUNT);
+        timers->messages = mpi_column(timers, MEANING_MESSAGES);
+        timers->bytes = mpi_column(timers, MEANING_MESSAGE_BYTES);
+        timers->reductions = mpi_column(timers, MEANING_REDUCTIONS);
     }
     double *cell = table_cell(timers->table, series, node);
     cell[timers->messages] += (double)call->messages;

@@ -21,19 +21,6 @@ static bool put_name(FILE *stream, const char *name) {
     return changed;
 }
 
-static bool put_row(FILE *stream, const struct stage_row *row) {
-    bool changed = put_name(stream, row->stage);
-    bool reserved = row->event && !strcmp(row->event, "summary");
-    changed |= put_name(stream, !row->event ? "summary" : reserved ? "summary_" : row->event);
-    fprintf(stream, "%u", row->rank);
-    const double values[] = {row->calls, row->time,       row->messages,
-                             row->bytes, row->reductions, row->flops};
-    for (size_t i = 0; i < COUNT_OF(values); i++)
-        fprintf(stream, ",%s", in_full(isnan(values[i]) ? 0 : values[i]).text);
-    fputc('\n', stream);
-    return changed || reserved;
-}
-
 struct csv {
     FILE *stream;
     bool renamed, unknown;
@@ -41,9 +28,17 @@ struct csv {
 
 static void take_row(const struct stage_row *row, void *context) {
     struct csv *csv = context;
-    csv->renamed |= put_row(csv->stream, row);
-    csv->unknown |=
-        isnan(row->calls + row->time + row->messages + row->bytes + row->reductions + row->flops);
+    bool reserved = row->event && !strcmp(row->event, "summary");
+    csv->renamed |= put_name(csv->stream, row->stage) || reserved;
+    csv->renamed |= put_name(csv->stream, !row->event ? "summary"
+                                          : reserved  ? "summary_"
+                                                      : row->event);
+    fprintf(csv->stream, "%u", row->rank);
+    for (size_t i = 0; i < STAGE_FIGURES; i++) {
+        csv->unknown |= isnan(row->figures[i]);
+        fprintf(csv->stream, ",%s", in_full(isnan(row->figures[i]) ? 0 : row->figures[i]).text);
+    }
+    fputc('\n', csv->stream);
 }
 
 static bool write_petsc_csv(struct export *export, struct error *error) {

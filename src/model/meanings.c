@@ -1,8 +1,29 @@
-#include "formats/meanings.h"
+#include "model/meanings.h"
 
 #include "base/text.h"
 
 #include <string.h>
+
+static const char *const standard_names[MEANING_COUNT] = {
+    [MEANING_TIMER_TIME] = METRIC_TIME,     [MEANING_CALLS] = METRIC_CALLS,
+    [MEANING_FLOPS] = METRIC_FLOPS,         [MEANING_MESSAGES] = METRIC_MESSAGES,
+    [MEANING_MESSAGE_BYTES] = METRIC_BYTES, [MEANING_REDUCTIONS] = METRIC_REDUCTIONS};
+
+uint32_t standard_metric(struct profile *profile, enum meaning meaning, double scale) {
+    bool is_time = meaning == MEANING_TIMER_TIME;
+    enum unit unit = is_time                            ? UNIT_SECONDS
+                     : meaning == MEANING_MESSAGE_BYTES ? UNIT_BYTES
+                                                        : UNIT_COUNT;
+    return profile_metric(profile, standard_names[meaning], meaning, unit, scale,
+                          is_time ? METRIC_CONCURRENT : 0);
+}
+
+enum meaning standard_meaning(const char *name) {
+    for (enum meaning meaning = MEANING_PLAIN; meaning < MEANING_COUNT; meaning++)
+        if (standard_names[meaning] && !strcmp(name, standard_names[meaning]))
+            return meaning;
+    return MEANING_PLAIN;
+}
 
 bool event_is_clock(const char *event) {
     return text_starts_with(event, "cpu-clock") || text_starts_with(event, "task-clock");
