@@ -128,3 +128,9 @@ def test_traffic_gives_no_verdict(nestprof, view, metric):
     text = nestprof(view, job, "--metric", metric, check=True).stdout
     for words in ("are balanced", "parallel efficiency", "of its time"):
         assert words not in text
+
+
+def test_sorting_samples_by_an_amount_of_timers_says_so(nestprof):
+    job = support.ROOT / "tests/fixtures/v1/flame.nprof"
+    assert "no bytes to sort by" in nestprof("top", job, "--sort", "bytes", check=True).stderr
+    assert not nestprof.json("top", job, "--sort", "bytes", "--metric", "time")["warnings"]

@@ -17,11 +17,11 @@ struct row_column {
     const char *name;  // for --sort and --where, and the key in JSON and CSV
     const char *title; // in a table
     enum column_type type;
-    size_t offset; // in struct row, unless it is an amount or is worked out
-    double (*work_out)(const struct listing *listing, const struct row *row);
     enum unit unit;
     enum meaning meaning; // of an amount
     uint32_t place;       // among a row's amounts, plus 1; 0 to find it by its meaning
+    size_t offset;        // in struct row, unless it is an amount or is worked out
+    double (*work_out)(const struct listing *listing, const struct row *row);
 };
 
 const struct row_column *row_column(const char *name); // one that every listing has, or NULL

@@ -74,6 +74,12 @@ bool choose_rows(struct listing *listing, const struct row_choice *choice, struc
     ordering.column = choice->sort ? listing_column(listing, choice->sort, error) : NULL;
     if (choice->sort && !ordering.column)
         return fail_in(error, "--sort");
+    if (choice->sort && ordering.column->type == TYPE_AMOUNT && !ordering.column->place)
+        VECTOR_PUSH(
+            listing->warnings,
+            listing_text(listing,
+                         "These rows have no %s to sort by. Timers may: try `--metric time`.",
+                         ordering.column->name));
     struct pattern *pattern = choice->match ? pattern_new(choice->match, error) : NULL;
     if (choice->match && !pattern)
         return fail_in(error, "--match");
