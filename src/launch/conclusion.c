@@ -63,7 +63,7 @@ static bool fetch_cells(struct packing *packing, const struct destination *desti
 // Without the report, nothing else would tell that the profile lacks whole programs.
 static void mention_unfit_programs(const struct profile *profile) {
     for (size_t i = 0; i < profile->warnings.count; i++) {
-        const char *warning = text_of(profile, profile->warnings.items[i]);
+        const char *warning = profile->warnings.items[i];
         if (text_starts_with(warning, UNFIT_WARNING_START))
             notice("%s", warning);
     }

@@ -1,5 +1,6 @@
 // `run --with`: records with another profiler. Every rank runs the tool under a launcher of its
 // own. Rank 0's makes the profile, unless `run` is outside mpirun and does so itself.
+#include "analysis/diagnose/diagnoses.h"
 #include "base/notice.h"
 #include "base/text.h"
 #include "formats/nprof/nprof.h"
@@ -129,8 +130,10 @@ static void publish(const struct launched_run *run, struct profile *profile) {
     describe_launch(profile, &run->record);
     profile_set_fact(profile, "recorded-with", tool_names[run->settings->tool]);
     bool valid = profile_validate(profile, &error);
-    if (valid)
+    if (valid) {
         summarise(profile);
+        diagnose_notes(profile);
+    }
     if (!valid || !nprof_write(profile, run->destination.file, &error))
         notice("no profile was written: %s", error.message);
     else if (run->settings->report)

@@ -169,8 +169,7 @@ static void join_description(const struct merge *merge) {
     sum->complete &= part->complete;
     join_facts(merge);
     join_counters(merge);
-    for (size_t i = 0; i < part->warnings.count; i++)
-        profile_warn(sum, "%s", text_of(part, part->warnings.items[i]));
+    copy_notes(sum, part);
 }
 
 bool profile_merge(struct profile *sum, const struct profile *part, bool as_rank,

@@ -33,7 +33,11 @@ void profile_free(struct profile *profile) {
     VECTOR_FREE(profile->threads);
     VECTOR_FREE(profile->facts);
     VECTOR_FREE(profile->counters);
+    VECTOR_FREE(profile->notes);
+    for (size_t i = 0; i < profile->warnings.count; i++)
+        free(profile->warnings.items[i]);
     VECTOR_FREE(profile->warnings);
+    dictionary_free(&profile->note_ids);
     dictionary_free(&profile->strings);
     dictionary_free(&profile->module_ids);
     dictionary_free(&profile->function_ids);
@@ -189,15 +193,16 @@ double profile_counter(const struct profile *profile, const char *name) {
     return found ? found->value : NAN;
 }
 
+void profile_note(struct profile *profile, struct note note) {
+    if (dictionary_intern(&profile->note_ids, &note, sizeof note) == profile->notes.count)
+        VECTOR_PUSH(profile->notes, note);
+}
+
 void profile_warn(struct profile *profile, const char *format, ...) {
     char sentence[2048];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(sentence, sizeof sentence, format, arguments);
     va_end(arguments);
-    text_id id = profile_text(profile, sentence);
-    for (size_t i = 0; i < profile->warnings.count; i++)
-        if (profile->warnings.items[i] == id)
-            return;
-    VECTOR_PUSH(profile->warnings, id);
+    profile_note(profile, (struct note){NOTE_SENTENCE, .subject = profile_text(profile, sentence)});
 }

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/team.h"
 #include "model/metric.h"
+#include "model/notes.h"
 #include "model/summaries.h"
 #include "model/table.h"
 
@@ -121,13 +122,14 @@ struct profile {
     VECTOR(struct table *) tables; // a metric's values are in the first table that has it
     VECTOR(struct fact) facts;
     VECTOR(struct counter) counters;
-    VECTOR(text_id) warnings; // whole sentences
+    VECTOR(struct note) notes;
+    VECTOR(char *) warnings; // what diagnose_notes makes of the notes; never stored
     struct summaries *summaries;
     // Each member has the cells of its own share of the ranks alone. Borrowed, and mostly of one.
     struct team *team;
     void *source; // what the tables' stores read, or NULL
     void (*free_source)(void *source);
-    struct dictionary module_ids, function_ids, frame_ids;
+    struct dictionary module_ids, function_ids, frame_ids, note_ids;
 };
 
 struct profile *profile_new(const char *format); // complete, and empty
@@ -159,7 +161,9 @@ struct table *profile_add_table(struct profile *profile, enum table_shape shape)
 
 void profile_set_fact(struct profile *profile, const char *key, const char *value);
 void profile_set_counter(struct profile *profile, const char *name, const char *unit, double value);
-void profile_warn(struct profile *profile, const char *format, ...) PRINTF_LIKE(2); // once each
+// Each is kept once. A sentence only states what could not be read: it gives no advice.
+void profile_note(struct profile *profile, struct note note);
+void profile_warn(struct profile *profile, const char *format, ...) PRINTF_LIKE(2);
 
 const char *profile_fact(const struct profile *profile, const char *key);      // NULL when absent
 double profile_counter(const struct profile *profile, const char *name);       // NAN when absent

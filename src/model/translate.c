@@ -59,3 +59,12 @@ uint32_t *translate_nodes(struct table *into, const struct table *from, const ui
     }
     return nodes;
 }
+
+void copy_notes(struct profile *into, const struct profile *from) {
+    for (size_t i = 0; i < from->notes.count; i++) {
+        struct note note = from->notes.items[i];
+        note.subject = translate_text(into, from, note.subject);
+        note.other = translate_text(into, from, note.other);
+        profile_note(into, note);
+    }
+}

@@ -12,4 +12,6 @@ uint32_t *translate_functions(struct profile *into, const struct profile *from);
 uint32_t *translate_frames(struct profile *into, const struct profile *from);
 uint32_t *translate_nodes(struct table *into, const struct table *from, const uint32_t *frames);
 
+void copy_notes(struct profile *into, const struct profile *from);
+
 #endif

@@ -114,11 +114,13 @@ static const char *check_counter(const struct profile *profile, size_t id, struc
     return is_first(seen, counter.name) ? NULL : repeated;
 }
 
-static const char *check_warning(const struct profile *profile, size_t id, struct id_map *seen) {
-    text_id warning = profile->warnings.items[id];
-    if (!is_text(profile, warning))
-        return no_string;
-    return is_first(seen, warning) ? NULL : repeated;
+static const char *check_note(const struct profile *profile, size_t id, struct id_map *seen) {
+    (void)seen;
+    const struct note *note = &profile->notes.items[id];
+    for (size_t i = 0; i < NOTE_FIGURES; i++)
+        if (!is_figure(note->figures[i]))
+            return out_of_range;
+    return is_text(profile, note->subject) && is_text(profile, note->other) ? NULL : no_string;
 }
 
 static bool check_records(const struct profile *profile, struct error *error) {
@@ -136,7 +138,7 @@ static bool check_records(const struct profile *profile, struct error *error) {
         {"thread", profile->threads.count, INT32_MAX, check_thread},
         {"fact", profile->facts.count, MOST_NAMED, check_fact},
         {"counter", profile->counters.count, MOST_NAMED, check_counter},
-        {"warning", profile->warnings.count, INT32_MAX, check_warning},
+        {"note", profile->notes.count, INT32_MAX, check_note},
     };
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         if (kinds[i].count > kinds[i].limit)

@@ -24,16 +24,15 @@ static void join_facts(struct profile *profile, const struct part *parts, size_t
     profile_free(labels);
 }
 
-static void join_warnings(struct profile *profile, const struct part *parts, size_t count) {
+static void join_notes(struct profile *profile, const struct part *parts, size_t count) {
     struct buffer misuses = {0};
     for (size_t i = 0; i < count; i++) {
         const struct profile *part = parts[i].profile;
         profile->complete &= part->complete;
-        for (size_t j = 0; j < part->warnings.count; j++)
-            profile_warn(profile, "%s", text_of(part, part->warnings.items[j]));
+        copy_notes(profile, part);
         buffer_add(&misuses, parts[i].misuses.data, parts[i].misuses.size);
     }
-    warn_of_misuses(profile, &misuses);
+    note_misuses(profile, &misuses);
     buffer_free(&misuses);
 }
 
@@ -156,7 +155,7 @@ struct timer_totals join_parts(struct profile *profile, const struct part *parts
         sampled |= parts[i].profile->tables.items[SAMPLE_TABLE]->columns.count > 0;
     }
     join_facts(profile, parts, count);
-    join_warnings(profile, parts, count);
+    join_notes(profile, parts, count);
     uint32_t *(*const kinds[])(struct profile *, const struct profile *) = {
         translate_modules, translate_functions, translate_frames};
     for (size_t kind = 0; kind < COUNT_OF(kinds); kind++)

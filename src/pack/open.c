@@ -1,5 +1,6 @@
 #include "pack/open.h"
 
+#include "analysis/diagnose/diagnoses.h"
 #include "base/inputs.h"
 #include "base/progress.h"
 #include "formats/reader.h"
@@ -129,13 +130,21 @@ static bool add_up(struct profile *sum, const char *const *paths, size_t count,
     return profile_validate(sum, error) || fail_in(error, "the files added up");
 }
 
-struct profile *profiles_open(const char *const *paths, size_t count,
-                              const struct read_options *options, struct error *error) {
-    if (count == 1 && !options->as_ranks)
-        return open_one(paths[0], options, error);
+static struct profile *open_all(const char *const *paths, size_t count,
+                                const struct read_options *options, struct error *error) {
     struct profile *sum = profile_new("");
     if (add_up(sum, paths, count, options, error))
         return sum;
     profile_free(sum);
     return NULL;
+}
+
+struct profile *profiles_open(const char *const *paths, size_t count,
+                              const struct read_options *options, struct error *error) {
+    struct profile *profile = count == 1 && !options->as_ranks
+                                  ? open_one(paths[0], options, error)
+                                  : open_all(paths, count, options, error);
+    if (profile)
+        diagnose_notes(profile);
+    return profile;
 }

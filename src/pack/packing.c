@@ -1,5 +1,6 @@
 #include "pack/packing.h"
 
+#include "analysis/diagnose/diagnoses.h"
 #include "base/notice.h"
 #include "formats/nprof/nprof.h"
 #include "model/batches.h"
@@ -93,6 +94,7 @@ struct packing pack_run(struct team *team, const char *directory, const char *fi
     } else if (team_leads(team)) {
         packing.written = write_keeping_earlier(packing.profile, file, failed, error);
         nprof_dismiss(team);
+        diagnose_notes(packing.profile);
         size_t ranks = packing.profile->ranks.count;
         packing.lacks_cells = own_share(ranks, team).end < ranks;
         packing.profile->team = team_alone();

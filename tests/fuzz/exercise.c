@@ -1,4 +1,5 @@
 // What the commands do with a profile once they have read it.
+#include "analysis/diagnose/diagnoses.h"
 #include "analysis/engine/abilities.h"
 #include "analysis/filter/choose.h"
 #include "analysis/listings/calls.h"
@@ -107,6 +108,7 @@ static void show_ranks(struct scene *scene) {
     struct balance balance;
     if (!balance_of(&balance, scene->profile, &scene->selection, &scene->error))
         return;
+    diagnose_balance(&balance);
     view_ranks(&scene->output, &balance, 16);
     balance_free(&balance);
 }

@@ -1,4 +1,5 @@
 // The targets that read files.
+#include "analysis/diagnose/diagnoses.h"
 #include "base/buffer.h"
 #include "base/cursor.h"
 #include "formats/nprof/index.h"
@@ -26,6 +27,8 @@ static void use(struct profile *profile, struct error *error, struct bytes input
     bool valid = profile && profile_validate(profile, error);
     if (!valid && !error->message[0])
         abort();
+    if (valid)
+        diagnose_notes(profile);
     if (valid && profile->ranks.count <= MOST_RANKS_SHOWN)
         exercise(profile, input);
     profile_free(profile);

@@ -130,8 +130,7 @@ static bool add_times(struct scaling *scaling, size_t index, struct selection se
     }
     query_close(&query);
     for (size_t i = 0; i < profile->warnings.count; i++)
-        ADD(scaling, listing.warnings, "%s: %s", run->run.name,
-            text_of(profile, profile->warnings.items[i]));
+        ADD(scaling, listing.warnings, "%s: %s", run->run.name, profile->warnings.items[i]);
     return in_seconds || fail(error, "scaling is of times, and the metric '%s' is not in seconds",
                               selection.metric);
 }

@@ -1,10 +1,7 @@
-#include "analysis/diagnose/timer_cost.h"
-
+// What the timers themselves cost the program, and which are too short to be worth it.
+#include "analysis/diagnose/diagnosis.h"
 #include "analysis/listings/top.h"
-#include "base/quantity.h"
-#include "base/text.h"
 
-#include <math.h>
 #include <string.h>
 
 enum {
@@ -61,19 +58,20 @@ static void state_cost(struct buffer *text, double calls, double pair, double se
     buffer_add_text(text, ".");
 }
 
-char *describe_timer_cost(const struct query *query, const struct listing *hottest) {
-    double pair = profile_counter(query->profile, COUNTER_TIMER_COST), calls = 0;
-    if (isnan(pair))
-        return NULL;
+void find_timer_cost(struct inquiry *inquiry) {
+    double pair = profile_counter(inquiry->profile, COUNTER_TIMER_COST), calls = 0;
+    if (!inquiry->timers || isnan(pair))
+        return;
     struct listing top;
-    list_top(query, &top);
+    list_top(inquiry->timers, &top);
     for (size_t i = 0; i < top.rows.count; i++)
         calls += top.rows.items[i].calls > 0 ? top.rows.items[i].calls : 0;
     struct buffer text = {0};
-    double setup = profile_counter(query->profile, COUNTER_TIMER_SETUP);
+    double setup = profile_counter(inquiry->profile, COUNTER_TIMER_SETUP);
     state_cost(&text, calls, pair, setup >= NOTABLE_SETUP_SECONDS ? setup : 0,
-               sampled_cost(hottest));
+               sampled_cost(inquiry->hottest));
     name_short_timers(&text, &top, pair);
     listing_free(&top);
-    return buffer_take(&text);
+    add_finding(inquiry, "%s", text.data);
+    buffer_free(&text);
 }

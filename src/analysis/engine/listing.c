@@ -33,7 +33,7 @@ void listing_start(struct listing *listing, const struct query *query) {
     };
     listing_name_selection(listing, query->selection, profile->ranks.count);
     for (size_t i = 0; i < profile->warnings.count; i++)
-        VECTOR_PUSH(listing->warnings, text_of(profile, profile->warnings.items[i]));
+        VECTOR_PUSH(listing->warnings, profile->warnings.items[i]);
     for (size_t i = 0; i < query->warnings.count; i++)
         VECTOR_PUSH(listing->warnings, listing_text(listing, "%s", query->warnings.items[i]));
 }

@@ -25,8 +25,7 @@ static bool has_cost(const struct table *table) {
 static bool explain(const struct profile *profile, const char *finding, struct error *error) {
     struct buffer noticed = {0};
     for (size_t i = 0; i < profile->warnings.count; i++)
-        buffer_printf(&noticed, "%s%s", i ? " " : ". ",
-                      text_of(profile, profile->warnings.items[i]));
+        buffer_printf(&noticed, "%s%s", i ? " " : ". ", profile->warnings.items[i]);
     error_set(error, "no rows: this %s file %s%s", text_of(profile, profile->format), finding,
               buffer_text(&noticed));
     buffer_free(&noticed);

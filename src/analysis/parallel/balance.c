@@ -1,7 +1,6 @@
 #include "analysis/parallel/balance.h"
 
 #include "analysis/listings/timers.h"
-#include "analysis/parallel/verdict.h"
 
 #include <math.h>
 #include <string.h>
@@ -101,7 +100,7 @@ bool balance_of(struct balance *balance, const struct profile *profile,
     if (!rank_times_of(&balance->times, profile, *selection, error))
         return false;
     for (size_t i = 0; i < profile->warnings.count; i++)
-        VECTOR_PUSH(balance->texts.warnings, text_of(profile, profile->warnings.items[i]));
+        VECTOR_PUSH(balance->texts.warnings, profile->warnings.items[i]);
     listing_name_selection(&balance->texts, selection, profile->ranks.count);
     sum_up(balance);
     if (balance->times.not_time)
@@ -109,7 +108,6 @@ bool balance_of(struct balance *balance, const struct profile *profile,
             balance->recoverable = balance->late_rank = NAN;
     else if (balance->times.ranks.count > 1)
         find_causes(balance, profile, *selection);
-    word_verdict(balance);
     return true;
 }
 

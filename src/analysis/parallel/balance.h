@@ -20,7 +20,7 @@ struct balance {
 
     // Functions and timers are two accounts of the same time, and do not add up with each other.
     struct causes causes;
-    VECTOR(const char *) sentences;
+    VECTOR(const char *) sentences; // by diagnose_balance
     struct listing texts; // holds the sentences and labels; its warnings are the verdict's
 };
 

@@ -111,7 +111,7 @@ static int run_convert(const struct arguments *arguments) {
                         option_percent(arguments, "threshold", USUAL_THRESHOLD));
     struct output messages = output_to(stderr);
     for (size_t i = 0; i < request.profile->warnings.count; i++)
-        print_warning(&messages, text_of(request.profile, request.profile->warnings.items[i]));
+        print_warning(&messages, request.profile->warnings.items[i]);
     view_request_close(&request);
     return 0;
 }

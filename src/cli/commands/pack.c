@@ -70,7 +70,7 @@ static bool pack(const struct arguments *arguments, const char *directory, const
     struct packing packing = pack_run(team, directory, output, false, error);
     const struct profile *profile = packing.profile;
     for (size_t i = 0; packing.written && i < profile->warnings.count; i++)
-        say("%s", text_of(profile, profile->warnings.items[i]));
+        say("%s", profile->warnings.items[i]);
     if (packing.written)
         say("wrote %s", output);
     profile_free(packing.profile);

@@ -1,3 +1,4 @@
+#include "analysis/diagnose/diagnoses.h"
 #include "cli/commands/view_request.h"
 #include "views/tables/ranks_view.h"
 
@@ -20,6 +21,7 @@ static int run_ranks(const struct arguments *arguments) {
     struct error error;
     if (!balance_of(&balance, request.profile, &request.selection, &error))
         die("%s: %s", request.source, error.message);
+    diagnose_balance(&balance);
     view_ranks(&request.output, &balance, request.choice.limit);
     view_request_warn(&request, &balance.texts);
     balance_free(&balance);

@@ -1,5 +1,6 @@
 #include "cli/commands/watch.h"
 
+#include "analysis/diagnose/diagnoses.h"
 #include "base/quantity.h"
 #include "base/text.h"
 #include "cli/console/terminal.h"
@@ -73,9 +74,11 @@ static void draw(struct watch *watch, char *title, struct profile *profile) {
 static void drop_warnings_of_running(struct profile *profile) {
     size_t kept = 0;
     for (size_t i = 0; i < profile->warnings.count; i++) {
-        const char *warning = text_of(profile, profile->warnings.items[i]);
-        if (!strstr(warning, "still running") && !text_starts_with(warning, "Read the run dir"))
-            profile->warnings.items[kept++] = profile->warnings.items[i];
+        char *warning = profile->warnings.items[i];
+        if (strstr(warning, "still running") || text_starts_with(warning, "Read the run dir"))
+            free(warning);
+        else
+            profile->warnings.items[kept++] = warning;
     }
     profile->warnings.count = kept;
 }
@@ -101,6 +104,7 @@ static void draw_interval(struct watch *watch, const struct profile *earlier,
     struct profile *interval = profile_interval(earlier, later, &error);
     if (!interval)
         die("%s: %s", watch->request->source, error.message);
+    diagnose_notes(interval);
     if (longest_wall(interval) > 0)
         draw_running(watch,
                      format_text("%s: the last %s, of %s so far.", watch->request->source,

@@ -18,8 +18,8 @@ static bool is_known(const struct section *section) {
     for (size_t i = 0; i < SHARED_SECTION_COUNT; i++)
         if (section_is(section, shared_sections[i].type))
             return true;
-    return section_is(section, MEANINGS_SECTION) || section_is(section, TABLE_SECTION) ||
-           section_is(section, SERIES_SECTION);
+    return section_is(section, MEANINGS_SECTION) || section_is(section, NOTE_SECTION) ||
+           section_is(section, TABLE_SECTION) || section_is(section, SERIES_SECTION);
 }
 
 // A reader that loads only some ranks relies on the directory's bounds.
@@ -44,6 +44,8 @@ static void decode(struct reader *reader, const struct section *section, struct 
     } else if (section_is(section, MEANINGS_SECTION)) {
         decode_meanings(in, profile);
         reader->meanings_read = true;
+    } else if (section_is(section, NOTE_SECTION)) {
+        decode_notes(in, profile);
     } else if (section_is(section, TABLE_SECTION)) {
         decode_table(in, profile);
     } else if (section_is(section, SERIES_SECTION)) {
@@ -63,6 +65,7 @@ static bool check_order(const struct reader *reader, const struct section *secti
     size_t tables = reader->profile->tables.count;
     bool in_order = section_is(section, TABLE_SECTION)      ? section->table == tables
                     : section_is(section, SERIES_SECTION)   ? section->table < tables
+                    : section_is(section, NOTE_SECTION)     ? tables == 0
                     : section_is(section, MEANINGS_SECTION) ? !reader->meanings_read
                                                             : section_is(section, INDEX_SECTION);
     return (in_order && !reader->index_read) || fail(error, "it is repeated or out of order");

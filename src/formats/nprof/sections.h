@@ -24,6 +24,11 @@ void encode_meanings(struct buffer *out, const struct profile *profile);
 void decode_meanings(struct cursor *in, struct profile *profile);
 void supply_meanings(struct profile *profile); // to a file without it, once its tables are read
 
+// Optional, and holds the sentences of INFO again, in their places among the other notes.
+#define NOTE_SECTION "NOTE"
+bool encode_notes(struct buffer *out, const struct profile *profile); // false if INFO has them all
+void decode_notes(struct cursor *in, struct profile *profile);
+
 #define TABLE_SECTION "TABL"
 void encode_table(struct buffer *out, const struct table *table);
 void decode_table(struct cursor *in, struct profile *profile);

@@ -13,12 +13,14 @@
 #define THREAD_FIELDS "iiiii"
 #define FACT_FIELDS "ii"
 #define COUNTER_FIELDS "iin"
-#define WARNING_FIELDS "i"
+#define SENTENCE_FIELDS "i"
+#define NOTE_FIELDS "iiiinnnnnnnnnnnnnnnnnnnn"
 
 _Static_assert(sizeof(struct module) == 12 && sizeof(struct function) == 20 &&
                    sizeof(struct frame) == 16 && sizeof(struct metric) == 32 &&
                    sizeof(struct rank) == 56 && sizeof(struct thread) == 20 &&
-                   sizeof(struct fact) == 8 && sizeof(struct counter) == 16,
+                   sizeof(struct fact) == 8 && sizeof(struct counter) == 16 &&
+                   sizeof(struct note) == 176,
                "the fields above spell the model's records; a new member needs a new section");
 
 static void encode_strings(struct buffer *out, const struct profile *profile) {
@@ -76,7 +78,12 @@ static void encode_info(struct buffer *out, const struct profile *profile) {
     ENCODE_VECTOR(out, METRIC_FIELDS, profile->metrics);
     ENCODE_VECTOR(out, FACT_FIELDS, profile->facts);
     ENCODE_VECTOR(out, COUNTER_FIELDS, profile->counters);
-    ENCODE_VECTOR(out, WARNING_FIELDS, profile->warnings);
+    VECTOR(text_id) sentences = {0};
+    for (size_t i = 0; i < profile->notes.count; i++)
+        if (profile->notes.items[i].topic == NOTE_SENTENCE)
+            VECTOR_PUSH(sentences, profile->notes.items[i].subject);
+    ENCODE_VECTOR(out, SENTENCE_FIELDS, sentences);
+    VECTOR_FREE(sentences);
 }
 
 static void decode_info(struct cursor *in, struct profile *profile) {
@@ -95,7 +102,32 @@ static void decode_info(struct cursor *in, struct profile *profile) {
     }
     DECODE_VECTOR(in, FACT_FIELDS, profile->facts);
     DECODE_VECTOR(in, COUNTER_FIELDS, profile->counters);
-    DECODE_VECTOR(in, WARNING_FIELDS, profile->warnings);
+    size_t count;
+    text_id *sentences = decode_records(in, SENTENCE_FIELDS, &count);
+    if (count > profile->strings.entries.count)
+        cursor_fail(in, "there are more sentences than strings");
+    for (size_t i = 0; i < count && i < profile->strings.entries.count; i++)
+        profile_note(profile, (struct note){NOTE_SENTENCE, .subject = sentences[i]});
+    free(sentences);
+}
+
+bool encode_notes(struct buffer *out, const struct profile *profile) {
+    for (size_t i = 0; i < profile->notes.count; i++)
+        if (profile->notes.items[i].topic != NOTE_SENTENCE) {
+            ENCODE_VECTOR(out, NOTE_FIELDS, profile->notes);
+            return true;
+        }
+    return false;
+}
+
+void decode_notes(struct cursor *in, struct profile *profile) {
+    size_t count;
+    struct note *notes = decode_records(in, NOTE_FIELDS, &count);
+    VECTOR_FREE(profile->notes);
+    dictionary_free(&profile->note_ids);
+    for (size_t i = 0; i < count; i++)
+        profile_note(profile, notes[i]);
+    free(notes);
 }
 
 void encode_meanings(struct buffer *out, const struct profile *profile) {

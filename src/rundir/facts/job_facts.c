@@ -1,6 +1,5 @@
 #include "rundir/facts/job_facts.h"
 
-#include "base/quantity.h"
 #include "base/text.h"
 #include "names/activity.h"
 #include "rundir/facts/rank_list.h"
@@ -9,10 +8,6 @@
 #include <ctype.h>
 #include <math.h>
 #include <string.h>
-
-// mpirun and a short script stay below these.
-#define NOTABLE_OUTSIDE_SHARE 0.05
-#define NOTABLE_OUTSIDE_SECONDS 0.3
 
 static double seconds_between(double from_ns, double to_ns) {
     return fmax(to_ns - from_ns, 0) * 1e-9;
@@ -71,7 +66,7 @@ static size_t describe_rank(struct rank *rank, const struct inventory *inventory
     return jobs;
 }
 
-static void warn_of_missing_ranks(struct profile *profile, const struct membership *membership) {
+static void note_missing_ranks(struct profile *profile, const struct membership *membership) {
     struct rank_list missing = {0};
     uint32_t expected = 0;
     for (size_t i = 0; i <= membership->ranks.count; i++) {
@@ -86,10 +81,10 @@ static void warn_of_missing_ranks(struct profile *profile, const struct membersh
     struct buffer names = {0};
     rank_list_write(&missing, &names);
     profile->complete = false;
-    profile_warn(profile,
-                 "The profile has %zu of the job's %u ranks. Missing: %s. Each rank must run under "
-                 "nestprof, and see the same run directory.",
-                 membership->ranks.count, membership->size, buffer_text(&names));
+    profile_note(profile,
+                 (struct note){NOTE_ABSENT_RANKS, ABSENT_SOME, profile_text(profile, names.data),
+                               .figures = {[RANKS_PRESENT] = (double)membership->ranks.count,
+                                           [RANKS_EXPECTED] = membership->size}});
     buffer_free(&names);
 }
 
@@ -143,34 +138,27 @@ static struct core_group find_crowds(const struct profile *profile,
     return first;
 }
 
-static void warn_of_crowded_hosts(struct profile *profile, const struct membership *membership) {
+static void note_crowded_hosts(struct profile *profile, const struct membership *membership) {
     size_t hosts = 0, bindings = 0;
     struct core_group first = find_crowds(profile, membership, false, &hosts);
     if (!hosts)
         first = find_crowds(profile, membership, true, &bindings);
     if (!first.ranks)
         return;
-    char *others = format_text(" (%zu hosts are overfull)", hosts);
-    bool follows_tick = leading_header(membership->ranks.items)->clock == ARENA_CLOCK_CPU;
-    profile_warn(profile,
-                 "Ranks outnumber cores: %u ranks shared %s%u core%s of %s%s. Their wall "
-                 "and MPI times include waiting for a core.%s",
-                 first.ranks, hosts ? "the " : "", first.cores, plural(first.cores),
-                 text_of(profile, first.host), hosts > 1 ? others : "",
-                 follows_tick ? " Samples can miss short spells of work between MPI calls, unless "
-                                "you record with --rate 2000."
-                              : "");
-    free(others);
+    bool by_tick = leading_header(membership->ranks.items)->clock == ARENA_CLOCK_CPU;
+    profile_note(profile,
+                 (struct note){NOTE_SHARED_CORES, by_tick ? SAMPLED_BY_TICK : 0, first.host,
+                               .figures = {[CORES_RANKS] = first.ranks,
+                                           [CORES_SHARED] = first.cores,
+                                           [CORES_FULL_HOSTS] = (double)hosts}});
 }
 
-static void warn_of_outsiders(struct profile *profile, const struct membership *membership) {
-    double outside = membership->outside_cpu_ns * 1e-9;
-    if (outside > NOTABLE_OUTSIDE_SECONDS &&
-        outside > NOTABLE_OUTSIDE_SHARE * (outside + cpu_of_ranks(profile)))
-        profile_warn(profile,
-                     "Launchers, scripts and other programs outside the MPI ranks used %s of CPU "
-                     "time, which is left out.",
-                     in_seconds(outside).text);
+static void note_outsiders(struct profile *profile, const struct membership *membership) {
+    double outside = membership->outside_cpu_ns * 1e-9, all = outside + cpu_of_ranks(profile);
+    if (outside > 0)
+        profile_note(profile,
+                     (struct note){NOTE_OUTSIDE_CPU,
+                                   .figures = {[CPU_LEFT_OUT] = outside, [CPU_IN_ALL] = all}});
 }
 
 static size_t count_launchers(const struct inventory *inventory) {
@@ -182,18 +170,13 @@ static size_t count_launchers(const struct inventory *inventory) {
 
 void explain_absent_job(struct profile *profile, const struct inventory *inventory) {
     if (!strcmp(profile_fact(profile, FACT_PROGRAM) ?: "", "sbatch"))
-        profile_warn(profile, "This is the profile of sbatch, which only queues a job. Put "
-                              "`nestprof run` inside the job's script.");
+        profile_note(profile, (struct note){NOTE_ABSENT_RANKS, .detail = ABSENT_QUEUED});
     size_t launchers = count_launchers(inventory);
     if (!launchers)
         return;
     if (launchers == inventory->images.count)
         profile->complete = false;
-    profile_warn(profile,
-                 "A launcher ran, but no rank of its job is recorded. Unless it started none, the "
-                 "ranks do not see the run directory or did not get nestprof's environment, which "
-                 "srun drops under --export=NONE, its own or sbatch's. Give srun --export=ALL, or "
-                 "put `nestprof run` after the launcher, just before the program.");
+    profile_note(profile, (struct note){NOTE_ABSENT_RANKS, .detail = ABSENT_ALL});
 }
 
 void describe_job(struct profile *profile, const struct inventory *inventory,
@@ -204,11 +187,11 @@ void describe_job(struct profile *profile, const struct inventory *inventory,
             describe_rank(&profile->ranks.items[i], inventory, &membership->ranks.items[i]);
         most_jobs = jobs > most_jobs ? jobs : most_jobs;
     }
-    warn_of_missing_ranks(profile, membership);
+    note_missing_ranks(profile, membership);
     if (most_jobs > 1)
         profile_warn(profile, "The run holds %zu MPI jobs, which are added up by rank.", most_jobs);
-    warn_of_crowded_hosts(profile, membership);
-    warn_of_outsiders(profile, membership);
+    note_crowded_hosts(profile, membership);
+    note_outsiders(profile, membership);
 }
 
 static bool is_mpi_in_executable(const struct profile *profile, const struct function *function) {
@@ -224,10 +207,6 @@ void explain_missing_counts(struct profile *profile, const struct membership *me
     if (!membership->is_job || membership->has_counts)
         return;
     for (size_t i = 0; i < profile->functions.count; i++)
-        if (is_mpi_in_executable(profile, &profile->functions.items[i])) {
-            profile_warn(profile, "There are samples but no MPI counts: MPI is statically linked "
-                                  "into the program, where its calls cannot be intercepted. Link "
-                                  "with the shared MPI library to count them.");
-            return;
-        }
+        if (is_mpi_in_executable(profile, &profile->functions.items[i]))
+            profile_note(profile, (struct note){.topic = NOTE_STATIC_MPI});
 }

@@ -1,6 +1,5 @@
 #include "rundir/facts/run_facts.h"
 
-#include "base/quantity.h"
 #include "base/text.h"
 #include "rundir/facts/endings.h"
 #include "rundir/facts/job_facts.h"
@@ -11,10 +10,6 @@
 #include <pwd.h>
 #include <string.h>
 #include <time.h>
-
-// Starting and ending a process takes CPU time that no arena sees.
-#define NOTABLE_UNRECORDED_SHARE 0.1
-#define NOTABLE_UNRECORDED_NS 1e8
 
 void describe_command(struct profile *profile, const struct arena_command *command) {
     char *text = copy_bytes(command->text, command->text_size);
@@ -112,12 +107,12 @@ static void describe_only_rank(struct profile *profile, const struct inventory *
     rank->wall = wall_ns > 0 ? wall_ns * 1e-9 : NAN;
     rank->cpu = cpu_ns > 0 ? cpu_ns * 1e-9 : NAN;
     rank->peak_memory = peak > 0 ? peak : NAN;
-    if (!withdrawn && unrecorded_ns > NOTABLE_UNRECORDED_NS &&
-        unrecorded_ns > NOTABLE_UNRECORDED_SHARE * cpu_ns)
-        profile_warn(profile,
-                     "%s of the run's %s of CPU time is in no row: it went to starting and ending "
-                     "processes, or to programs that were not recorded, such as static ones.",
-                     in_seconds(unrecorded_ns * 1e-9).text, in_seconds(rank->cpu).text);
+    if (!withdrawn && unrecorded_ns > 0)
+        profile_note(
+            profile,
+            (struct note){
+                NOTE_UNRECORDED_CPU,
+                .figures = {[CPU_LEFT_OUT] = unrecorded_ns * 1e-9, [CPU_IN_ALL] = rank->cpu}});
 }
 
 static void count_processes(struct profile *profile, const struct membership *membership) {

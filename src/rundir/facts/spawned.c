@@ -133,13 +133,11 @@ static const char *find_spawning_call(const struct profile *profile) {
     return NULL;
 }
 
-static void warn_of_spawned(struct profile *profile, const struct rank_list *spawned) {
+static void note_spawned(struct profile *profile, const struct rank_list *spawned) {
     struct buffer names = {0};
     rank_list_write(spawned, &names);
-    profile_warn(profile,
-                 "MPI_Comm_spawn started %s, numbered here after the job's own. Means and balance "
-                 "are over all ranks, however long each lived; --rank chooses some.",
-                 buffer_text(&names));
+    profile_note(profile,
+                 (struct note){NOTE_SPAWNED_RANKS, .subject = profile_text(profile, names.data)});
     buffer_free(&names);
 }
 
@@ -152,12 +150,10 @@ void describe_spawned_ranks(struct profile *profile, const struct membership *me
     }
     const char *call = spawned.count ? NULL : find_spawning_call(profile);
     if (spawned.count)
-        warn_of_spawned(profile, &spawned);
+        note_spawned(profile, &spawned);
     if (!call)
         return;
     profile->complete = false;
-    profile_warn(profile,
-                 "The program called %s, but the ranks that it spawned are missing from the "
-                 "profile. To record them, put `nestprof run` before mpirun, not after it.",
-                 call);
+    profile_note(profile, (struct note){NOTE_ABSENT_RANKS, ABSENT_SPAWNED,
+                                        .subject = profile_text(profile, call)});
 }

@@ -6,56 +6,29 @@
 #include <string.h>
 
 enum {
-    MAX_NAMES_WARNED = 20,
+    MAX_NAMES_NOTED = 20,
     MAX_FACTS = 1000
 };
 
-static void warn_of_misuse(struct profile *profile, enum arena_misuse_kind kind, const char *name,
-                           const char *other) {
-    static const char *const nameless[ARENA_MISUSE_KINDS] = {
-        [ARENA_MISUSE_BAD_AMOUNT] = "An amount that was not a finite number was ignored.",
-        [ARENA_MISUSE_NO_NAME] = "A timer, stage, counter or label was given a null or empty name.",
-        [ARENA_MISUSE_BAD_HANDLE] = "A timer handle that nestprof_register never gave was ignored.",
-        [ARENA_MISUSE_NO_STAGE] = "nestprof_stage_pop was called with no stage open, and ignored.",
-        [ARENA_MISUSE_NO_ROOM] =
-            "Some timers, counters or labels found no room, and are left out."};
-    if (!*name)
-        profile_warn(profile, "%s", nameless[kind] ?: nameless[ARENA_MISUSE_NO_ROOM]);
-    else if (kind == ARENA_MISUSE_NOT_OPEN)
-        profile_warn(profile, "Timer '%.200s' was ended when it was not open; that end is ignored.",
-                     name);
-    else if (kind == ARENA_MISUSE_CUT_SHORT && !*other)
-        profile_warn(profile,
-                     "Timer '%.200s' began inside an MPI call and was still open when that "
-                     "returned, so nestprof closed it.",
-                     name);
-    else if (kind == ARENA_MISUSE_CUT_SHORT)
-        profile_warn(profile,
-                     "Timer '%.200s' was still open when '%.200s' ended, so nestprof closed it. "
-                     "The two are crossed, or its end was skipped.",
-                     name, other);
-    else if (kind == ARENA_MISUSE_LEFT_OPEN)
-        profile_warn(profile, "Timer '%.200s' was still open when its thread or process ended.",
-                     name);
-    else
-        profile_warn(profile, "An amount for '%.200s' was not a finite number, and was ignored.",
-                     name);
-}
+_Static_assert((int)MISUSE_NO_ROOM == ARENA_MISUSE_KINDS - 1, "notes number misuses as arenas do");
 
-void warn_of_misuses(struct profile *profile, const struct buffer *misuses) {
-    struct dictionary warned = {0};
+void note_misuses(struct profile *profile, const struct buffer *misuses) {
+    struct dictionary noted = {0};
     for (struct cursor in = cursor_over(misuses->data, misuses->size); cursor_left(&in);) {
         enum arena_misuse_kind kind = cursor_u8(&in);
         const char *name = cursor_text(&in), *other = cursor_text(&in);
-        size_t known = warned.entries.count;
-        bool is_new = *name && dictionary_intern(&warned, name, strlen(name)) == known;
-        if (!*name || (is_new && known < MAX_NAMES_WARNED))
-            warn_of_misuse(profile, kind, name, other);
-        else if (is_new)
+        size_t known = noted.entries.count;
+        bool is_new = *name && dictionary_intern(&noted, name, strlen(name)) == known;
+        if (!*name || (is_new && known < MAX_NAMES_NOTED)) {
+            struct note note = {NOTE_TIMER_MISUSE, kind, .subject = profile_text(profile, name)};
+            note.other = profile_text(profile, other);
+            profile_note(profile, note);
+        } else if (is_new) {
             profile_warn(profile, "More timers were misused; only the first %d are named.",
-                         MAX_NAMES_WARNED);
+                         MAX_NAMES_NOTED);
+        }
     }
-    dictionary_free(&warned);
+    dictionary_free(&noted);
 }
 
 static void add_misuse(struct timer_notes *notes, const struct arena_file *file,

@@ -17,7 +17,7 @@ void timer_notes_add(struct timer_notes *notes, struct profile *profile,
 struct buffer timer_notes_finish(struct timer_notes *notes); // the misuses, which the caller frees
 
 void copy_labels(struct profile *profile, const struct profile *part);
-// One warning for each name, however many processes misused it.
-void warn_of_misuses(struct profile *profile, const struct buffer *misuses);
+// One note for each name, however many processes misused it.
+void note_misuses(struct profile *profile, const struct buffer *misuses);
 
 #endif

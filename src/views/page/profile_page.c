@@ -1,5 +1,6 @@
 #include "views/page/profile_page.h"
 
+#include "analysis/diagnose/diagnoses.h"
 #include "analysis/filter/choose.h"
 #include "analysis/listings/calls.h"
 #include "analysis/listings/heat_map.h"
@@ -264,6 +265,7 @@ static void write_ranks(struct page *page, const struct findings *findings,
         json_text(page->json, "ranks", NULL);
         return;
     }
+    diagnose_balance(&balance);
     json_begin_object(page->json, "ranks");
     json_balance(page->json, &balance);
     write_heat_map(page, findings->profile, selection);

@@ -1,0 +1,108 @@
+#include "analysis/diagnose/diagnoses.h"
+
+#include <stdarg.h>
+#include <string.h>
+
+static void repeat_sentence(struct inquiry *inquiry) {
+    add_finding(inquiry, "%s", text_of(inquiry->profile, inquiry->note->subject));
+}
+
+// Findings come in this order, and a diagnosis sees those before it.
+static const struct {
+    const char *kind;
+    diagnosis *examine;
+    enum evidence evidence;
+    enum note_topic topic;
+} diagnoses[] = {
+    {"late-rank", find_late_rank, .evidence = OF_BALANCE},
+    {"moving-imbalance", find_moving_imbalance, .evidence = OF_BALANCE},
+    {"balance", find_balance, .evidence = OF_BALANCE},
+    {"communication", find_communication, .evidence = OF_BALANCE},
+    {"efficiency", find_efficiency, .evidence = OF_BALANCE},
+    {"hot-spot", find_hot_spot, .evidence = OF_RUN},
+    {"sleep", find_sleep, .evidence = OF_RUN},
+    {"summed-wall", find_summed_wall, .evidence = OF_RUN},
+    {"whole-ranks", find_whole_ranks, .evidence = OF_RUN},
+    {"timer-cost", find_timer_cost, .evidence = OF_RUN},
+    {"memory-errors", find_memory_errors, .evidence = OF_QUALITY},
+    {"missing-symbols", find_missing_symbols, .evidence = OF_QUALITY},
+    {"low-totals", find_low_totals, .evidence = OF_QUALITY},
+    {"few-samples", find_few_samples, .evidence = OF_QUALITY},
+    {"loss", repeat_sentence, OF_NOTE, NOTE_SENTENCE},
+    {"low-rate", find_low_rate, OF_NOTE, NOTE_SAMPLING},
+    {"no-samples", find_no_samples, OF_NOTE, NOTE_SAMPLING},
+    {"cut-stacks", find_cut_stacks, OF_NOTE, NOTE_SAMPLING},
+    {"unsampled-time", find_unsampled_time, OF_NOTE, NOTE_SAMPLING},
+    {"cpu-left-out", find_cpu_left_out, OF_NOTE, NOTE_UNRECORDED_CPU},
+    {"cpu-left-out", find_cpu_left_out, OF_NOTE, NOTE_OUTSIDE_CPU},
+    {"shared-core", find_shared_cores, OF_NOTE, NOTE_SHARED_CORES},
+    {"absent-ranks", find_absent_ranks, OF_NOTE, NOTE_ABSENT_RANKS},
+    {"spawned-ranks", find_spawned_ranks, OF_NOTE, NOTE_SPAWNED_RANKS},
+    {"static-mpi", find_static_mpi, OF_NOTE, NOTE_STATIC_MPI},
+    {"timer-misuse", find_timer_misuse, OF_NOTE, NOTE_TIMER_MISUSE},
+};
+
+struct finding *add_finding(struct inquiry *inquiry, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = format_list(format, arguments);
+    va_end(arguments);
+    VECTOR_PUSH(inquiry->found, (struct finding){.kind = inquiry->kind,
+                                                 .rank = NAN,
+                                                 .seconds = NAN,
+                                                 .text = listing_text(inquiry->texts, "%s", text)});
+    free(text);
+    return &inquiry->found.items[inquiry->found.count - 1];
+}
+
+const struct finding *finding_of_kind(const struct inquiry *inquiry, const char *kind) {
+    for (size_t i = 0; i < inquiry->found.count; i++)
+        if (!strcmp(inquiry->found.items[i].kind, kind))
+            return &inquiry->found.items[i];
+    return NULL;
+}
+
+bool found_imbalance(const struct inquiry *inquiry) {
+    return finding_of_kind(inquiry, "late-rank") || finding_of_kind(inquiry, "moving-imbalance");
+}
+
+const char *finding_in_words(struct inquiry *inquiry, const struct finding *finding) {
+    return finding->advice ? listing_text(inquiry->texts, "%s %s", finding->text, finding->advice)
+                           : finding->text;
+}
+
+void diagnose(struct inquiry *inquiry, enum evidence evidence) {
+    for (size_t i = 0; i < COUNT_OF(diagnoses); i++)
+        if (diagnoses[i].evidence == evidence &&
+            (evidence != OF_NOTE || diagnoses[i].topic == inquiry->note->topic)) {
+            inquiry->kind = diagnoses[i].kind;
+            diagnoses[i].examine(inquiry);
+        }
+}
+
+void diagnose_balance(struct balance *balance) {
+    struct inquiry inquiry = {.balance = balance, .texts = &balance->texts};
+    diagnose(&inquiry, OF_BALANCE);
+    for (size_t i = 0; i < inquiry.found.count; i++)
+        VECTOR_PUSH(balance->sentences, finding_in_words(&inquiry, &inquiry.found.items[i]));
+    VECTOR_FREE(inquiry.found);
+}
+
+void diagnose_notes(struct profile *profile) {
+    struct listing texts = {0};
+    struct inquiry inquiry = {.profile = profile, .texts = &texts};
+    for (size_t i = 0; i < profile->notes.count; i++) {
+        inquiry.note = &profile->notes.items[i];
+        diagnose(&inquiry, OF_NOTE);
+    }
+    // Runs that were added up may have the same trouble.
+    struct dictionary given = {0};
+    for (size_t i = 0; i < inquiry.found.count; i++) {
+        const char *warning = finding_in_words(&inquiry, &inquiry.found.items[i]);
+        if (dictionary_intern(&given, warning, strlen(warning)) == profile->warnings.count)
+            VECTOR_PUSH(profile->warnings, copy_text(warning));
+    }
+    dictionary_free(&given);
+    VECTOR_FREE(inquiry.found);
+    listing_free(&texts);
+}

@@ -1,0 +1,56 @@
+// Libraries whose functions have no names.
+#include "analysis/diagnose/diagnosis.h"
+#include "analysis/engine/arrange.h"
+
+#define MODULES_NAMED 4
+#define NOTABLE_SHARE 0.005
+
+struct module_share {
+    uint32_t module;
+    double share;
+};
+
+static int by_falling_share(const void *left, const void *right) {
+    return compare_falling(((const struct module_share *)left)->share,
+                           ((const struct module_share *)right)->share);
+}
+
+void find_missing_symbols(struct inquiry *inquiry) {
+    const struct profile *profile = inquiry->profile;
+    const struct listing *top = inquiry->hottest;
+    size_t count = profile->modules.count;
+    struct module_share *shares = allocate(count, sizeof *shares);
+    for (size_t i = 0; top->total > 0 && i < top->rows.count; i++) {
+        const struct row *row = &top->rows.items[i];
+        if (row->label.function == NO_ID)
+            continue;
+        const struct function *function = &profile->functions.items[row->label.function];
+        if (function->kind == KIND_NAMELESS && function->module != NO_ID) {
+            shares[function->module].module = function->module;
+            shares[function->module].share += row->self / top->total;
+        }
+    }
+    qsort(shares, count, sizeof *shares, by_falling_share);
+    struct buffer list = {0};
+    size_t named = 0, more = 0;
+    double rest = 0;
+    for (size_t i = 0; i < count && shares[i].share > 0; i++) {
+        if (i >= MODULES_NAMED) {
+            more++;
+            rest += shares[i].share;
+            continue;
+        }
+        const char *path = text_of(profile, profile->modules.items[shares[i].module].path);
+        buffer_printf(&list, "%s%s (%s)", named++ ? ", " : "", text_base_name(path),
+                      in_percent(shares[i].share).text);
+    }
+    if (more)
+        buffer_printf(&list, " and %zu more (%s)", more, in_percent(rest).text);
+    if (named && shares[0].share + rest >= NOTABLE_SHARE)
+        add_finding(inquiry,
+                    "Symbols are missing in %s, so those functions are shown as library+0xoffset.",
+                    list.data)
+            ->advice = "Debug symbols would name them.";
+    buffer_free(&list);
+    free(shares);
+}
