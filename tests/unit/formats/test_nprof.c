@@ -120,7 +120,7 @@ static void meets_later_versions(void **state) {
     struct profile *profile = small_profile("f", 1, 1);
     uint8_t *bytes = bytes_of(profile, &size);
     profile_free(profile);
-    const size_t entry = 32, entries = 6;
+    const size_t entry = 32, entries = bytes[size - 16];
     uint8_t *directory = bytes + size - 16 - entries * entry, *last = bytes + size - 16 - entry;
     last[0] = 'X';
     seal(directory, entries * entry + 4);
