@@ -5,6 +5,7 @@
 #include "base/progress.h"
 #include "formats/reader.h"
 #include "model/merge.h"
+#include "pack/read.h"
 #include "rundir/rundir.h"
 
 #include <errno.h>

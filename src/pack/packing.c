@@ -4,6 +4,7 @@
 #include "base/notice.h"
 #include "formats/nprof/nprof.h"
 #include "model/batches.h"
+#include "pack/read.h"
 #include "pack/summarise.h"
 #include "pack/team_fork.h"
 #include "rundir/rundir.h"

@@ -1,5 +1,7 @@
 // Reads a run directory. The leader of a team lists it, every member reads a share of the ranks,
 // and the leader joins the parts and hands the result back.
+#include "pack/read.h"
+
 #include "base/inputs.h"
 #include "base/text.h"
 #include "formats/nprof/nprof.h"

@@ -1,4 +1,4 @@
-// A run directory as a profile. The run may have ended, been killed, or still be writing.
+// Questions about a run directory. The run may have ended, been killed, or still be writing.
 // Errors give the cause alone: the caller names the directory.
 #ifndef NESTPROF_RUNDIR_RUNDIR_H
 #define NESTPROF_RUNDIR_RUNDIR_H
@@ -14,10 +14,6 @@ size_t rundir_count_files(const char *path); // of a run; about one for each pro
 
 // False when it is not known when the run began.
 bool rundir_started_after(const char *path, struct timespec moment);
-
-// Merges and symbolises every process. One that is damaged becomes a warning. The caller frees the
-// profile; NULL on failure. Every member of the team calls this, and all succeed or all fail.
-struct profile *rundir_read(const char *path, struct team *team, struct error *error);
 
 // Whether no process has recorded anything in the directory.
 bool rundir_is_blank(const char *path);

@@ -7,6 +7,7 @@
 #include "formats/reader.h"
 #include "fuzz.h"
 #include "layout/run.h"
+#include "pack/read.h"
 #include "rundir/files/launch_record.h"
 #include "rundir/rundir.h"
 
