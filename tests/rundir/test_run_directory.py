@@ -184,6 +184,30 @@ def test_damage_costs_only_what_follows_it(nestprof, run, kept, total):
     assert not nestprof.json("info", run)["complete"]
 
 
+def add_source(arena, name, scale=1.0, values=(5,), number=1):
+    arena.add(11, "<HH32s16s16sd", 1, 0, name, b"bytes", b"from the future", scale)
+    arena.add(5, f"<3IHHIQ{len(values)}Q", 0, arena.main, 0, WHOLE, number, 0, 1, *values)
+    return arena
+
+
+def test_a_source_needs_no_sampler_and_keeps_its_overflow(nestprof, run):
+    Arena(clock=0).save(run)
+    arena = add_source(Arena(pid=101, start=1, clock=0), b"held", scale=2.0)
+    arena.add(5, "<3IHHI2Q", 0, 0, 0, 3, 1, 0, 1, 20)
+    arena.save(run)
+    rows = nestprof.json("top", run, "--metric", "held")["rows"]
+    assert {row["name"]: row["self"] for row in rows} == {"[overflow]": 40, "[broken stack]": 10}
+
+
+@pytest.mark.parametrize(
+    "fault", [{"name": b"x" * 32}, {"scale": 0.0}, {"values": ()}, {"number": 2}]
+)
+def test_a_damaged_source_costs_only_what_follows_it(nestprof, run, fault):
+    add_source(Arena().sample([(1, 16)], 400), **{"name": b"held", **fault}).save(run)
+    assert nestprof.json("top", run)["total"] == pytest.approx(0.4)
+    assert "source" in warnings(nestprof, run)
+
+
 def test_random_damage_never_loses_the_rest(nestprof, run):
     Arena().sample([(1, 16)], 400).save(run)
     damaged = Arena(pid=101, start=1).sample([(1, 16), (2, 8), (1, 32)], 100).save(run)

@@ -1,7 +1,8 @@
 """Files of every format version still open whole.
 
 flame.nprof is examples/flame.c on two ranks, serial.nprof the same without MPI, and script.nprof.d
-a shell with six short commands, which share a pool.
+a shell with six short commands, which share a pool. sources.nprof.d is from
+`generate_run DIRECTORY 2 10 1`.
 """
 
 import tarfile
@@ -13,8 +14,8 @@ import support
 VERSION_1 = support.ROOT / "tests" / "fixtures" / "v1"
 
 
-def unpack(name, folder):
-    with tarfile.open(VERSION_1 / f"{name}.tar.gz") as archive:
+def unpack(name, folder, version=VERSION_1):
+    with tarfile.open(version / f"{name}.tar.gz") as archive:
         archive.extractall(folder)
     return folder / name
 
@@ -67,3 +68,11 @@ def test_a_version_1_pool_keeps_its_processes(nestprof, tmp_path):
         counters = {counter["name"]: counter["value"] for counter in info["counters"]}
         assert (counters["processes"], counters["page-faults"], info["complete"]) == (7, 448, True)
         assert (info["wall"], info["cpu"]) == pytest.approx((0.008175711, 0.005228163))
+
+
+def test_a_version_2_run_directory_keeps_both_its_sources(nestprof, tmp_path):
+    directory = unpack("sources.nprof.d", tmp_path, VERSION_1.with_name("v2"))
+    for metric, total in (("cpu", 786.000107642), ("stored", 4096), ("blocks", 4)):
+        top = nestprof.json("top", directory, "--rank", 1, "--metric", metric)
+        assert top["total"] == pytest.approx(total)
+    assert nestprof.json("info", directory)["samples"] == 2 * 196500
