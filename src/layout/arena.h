@@ -225,7 +225,7 @@ enum arena_walk {
 };
 
 // The texts are NUL-terminated, the last two as unit_named and meaning_named take them. One name
-// has one description, in every process.
+// has one description, in every process, and is none that the timers use, such as "time".
 struct arena_metric {
     char name[32], unit[16], meaning[16];
     double scale; // units per stored value

@@ -129,7 +129,8 @@ static void sampler_begin_thread(struct thread *thread, uint64_t entered_ns) {
     bool first = thread->order == 0;
     thread->ticker = (struct ticker){0};
     thread->turn = (struct source_turn){0};
-    thread->suspended = thread->storing = false;
+    thread->suspended = false;
+    thread->storing = false;
     thread->samples = 0;
     // An early tick gives a thread shorter than a period its chance of a sample.
     if (!thread->launch.shuns_signals)
