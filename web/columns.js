@@ -1,5 +1,8 @@
 // The kinds of column that tables share, and sorting by them.
 
+// The address's `sort` has its own names for these.
+const KEYS_IN_LINKS = new Map(Object.entries({ psmp: "self_share", psub: "total_share" }));
+
 /**
  * @template T
  * @typedef {object} Column
@@ -20,23 +23,6 @@
  */
 function figureColumn(key, title, value, format) {
     return { key, title, kind: "figure", value, cell: (row) => [format(value(row))] };
-}
-
-/**
- * A share as a bar and a percentage.
- * @template T
- * @param {string} key
- * @param {string} title
- * @param {(row: T) => Figure} value
- * @returns {Column<T>}
- */
-function shareColumn(key, title, value) {
-    /** @param {T} row */
-    const cell = (row) => [
-        value(row) !== null && bar([value(row), "cost"]),
-        element("span", {}, inPercent(value(row))),
-    ];
-    return { key, title, kind: "share", value, cell };
 }
 
 /**
@@ -73,21 +59,43 @@ function nameColumn(title, lead) {
 }
 
 /**
- * The least and the largest total over ranks, each with the rank that has it.
- * @param {(value: Figure) => string} format
+ * The columns that the program describes. Major shares get a bar, and extremes their rank.
+ * @param {Described[]} described
  * @returns {Column<Row>[]}
  */
-function spreadColumns(format) {
-    return /** @type {const} */ (["min", "max"]).map((key) => ({
-        key,
-        title: `${key === "min" ? "Min" : "Max"} @rank`,
-        kind: "figure extreme",
-        value: (row) => row[key],
-        cell: (row) => {
-            const rank = row[key === "min" ? "min_rank" : "max_rank"];
-            return [format(row[key]), element("small", {}, rank === null ? "" : `@${rank}`)];
-        },
-    }));
+function listedColumns(described) {
+    return described.map(({ key: name, title, unit, minor }, place) => {
+        const key = KEYS_IN_LINKS.get(name) ?? name;
+        const format = formatterOf(unit);
+        const heading = key.startsWith("counter:") ? title : capitalised(title);
+        /** @type {Column<Row>} */
+        const column = figureColumn(key, heading, (row) => row.figures[place], format);
+        const { value, cell } = column;
+        if (key === "min" || key === "max") {
+            /** @param {Figure} rank */
+            const at = (rank) => element("small", {}, rank === null ? "" : `@${rank}`);
+            column.kind = "figure extreme";
+            column.cell = (row) => [...cell(row), at(row[`${key}_rank`])];
+        } else if (unit === "share" && !minor) {
+            column.kind = "share";
+            column.cell = (row) => [
+                value(row) !== null && bar([row.figures[place], "cost"]),
+                element("span", {}, ...cell(row)),
+            ];
+        }
+        return column;
+    });
+}
+
+/**
+ * The name, and some of those columns.
+ * @param {string} title
+ * @param {Described[]} described
+ * @param {string[]} keys
+ * @returns {Column<Row>[]}
+ */
+function briefColumns(title, described, keys) {
+    return [nameColumn(title), ...listedColumns(described).filter(({ key }) => keys.includes(key))];
 }
 
 /**

@@ -41,6 +41,11 @@ function inCount(value) {
     return value.toFixed(0).replace(/\B(?=(\d{3})+$)/g, ",");
 }
 
+/** @param {Figure} value */
+function inRatio(value) {
+    return value?.toFixed(2) ?? UNKNOWN;
+}
+
 /** @param {Figure} fraction */
 function inPercent(fraction) {
     if (fraction === null) return UNKNOWN;
@@ -54,6 +59,7 @@ function inPercent(fraction) {
  */
 function formatterOf(unit) {
     if (unit === "seconds") return inSeconds;
+    if (unit === "share") return inPercent;
     return unit === "bytes" ? inBytes : inCount;
 }
 
@@ -69,6 +75,11 @@ function ratio(part, whole) {
 /** @param {Figure[]} values */
 function largest(values) {
     return values.reduce((/** @type {number} */ most, value) => Math.max(most, value ?? 0), 0);
+}
+
+/** @param {string} text */
+function capitalised(text) {
+    return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
 /**

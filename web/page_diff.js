@@ -9,6 +9,9 @@ function withSign(value, format) {
     return (value > 0 ? "+" : "−") + format(Math.abs(value));
 }
 
+/** @param {Figure} fraction */
+const inSignedPercent = (fraction) => withSign(fraction, inPercent);
+
 /**
  * A bar from the middle: right for a rise, left for a fall.
  * @param {Change} change
@@ -30,6 +33,9 @@ function changeColumns(rows, format) {
     const most = largest(rows.map(({ delta }) => Math.abs(delta ?? 0)));
     /** @param {Figure} value */
     const signed = (value) => withSign(value, format);
+    /** @param {Figure} value */
+    const either = (value) => (value === null ? UNKNOWN : `±${format(value)}`);
+    const nested = rows.some((row) => row.depth > 0);
     /** @type {Column<Change>[]} */
     const columns = [
         nameColumn("Name", ({ status }) => status && element("mark", {}, status)),
@@ -41,18 +47,9 @@ function changeColumns(rows, format) {
             cell: (row) => [changeBar(row, most)],
         },
         figureColumn("delta", "Change", (row) => row.delta, signed),
-        figureColumn(
-            "relative",
-            "Change %",
-            (row) => ratio(row.delta, row.old),
-            (value) => withSign(value, inPercent),
-        ),
-        figureColumn(
-            "noise",
-            "Noise",
-            (row) => row.noise || null,
-            (value) => (value === null ? UNKNOWN : `±${format(value)}`),
-        ),
+        figureColumn("relative", "Change %", (row) => row.relative, inSignedPercent),
+        figureColumn("noise", "Noise", (row) => row.noise || null, either),
+        figureColumn("self_delta", "In self", (row) => (nested ? row.self_delta : null), signed),
         figureColumn("old", "Old", (row) => row.old, format),
         figureColumn("new", "New", (row) => row.new, format),
         figureColumn("from_calls", "More calls", (row) => row.from_calls, signed),
@@ -89,7 +86,7 @@ function diffOverview(data) {
         ["Old", format(data.old)],
         ["New", format(data.new)],
         ["Change", withSign(data.delta, format)],
-        ["Change %", withSign(ratio(data.delta, data.old), inPercent)],
+        ["Change %", inSignedPercent(data.relative)],
         ["Beyond noise", data.significant ? "Yes" : "No"],
     ]);
     return { ...changes, parts: [headline, ...findingsOf(data), ...changes.parts] };

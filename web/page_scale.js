@@ -2,8 +2,6 @@
 
 /** @param {ScaledRun[]} runs */
 function runsCard(runs) {
-    /** @param {Figure} value */
-    const inRatio = (value) => value?.toFixed(2) ?? UNKNOWN;
     const threaded = runs.some((run) => run.workers !== run.ranks);
     /** @type {[Exclude<keyof ScaledRun, "name">, string, (value: Figure) => string][]} */
     const figures = [

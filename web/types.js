@@ -3,38 +3,26 @@
 /** @typedef {number | null} Figure */
 
 /**
- * A row of `top` or `timers` in JSON. `id` joins all parts, and is -1 for a remainder.
+ * A row of a listing. `id` joins all parts, and is -1 for a remainder.
  * @typedef {object} Row
  * @property {number} id
  * @property {string} name
  * @property {string} kind
- * @property {string | null} module
+ * @property {number} depth
  * @property {Figure} self
  * @property {Figure} total
- * @property {Figure} calls
- * @property {Figure} min
- * @property {Figure} max
  * @property {Figure} min_rank
  * @property {Figure} max_rank
- * @property {string | null} [stage]
- * @property {string | null} [full_name]
- * @property {string | null} [file]
- * @property {Figure} [line]
- * @property {string | null} [note] how a hot spot's self differs from that among the functions
+ * @property {Figure[]} figures one for each column of the listing
+ * @property {string} [module]
+ * @property {string} [stage]
+ * @property {string} [full_name]
+ * @property {string} [file]
+ * @property {number} line or 0
+ * @property {string} [note] how a hot spot's self differs from that among the functions
  */
 
-/**
- * @typedef {object} TimerFigures
- * @property {number} depth
- * @property {Figure} flops
- * @property {Figure} bytes
- * @property {Figure} cpu_total
- * @property {boolean} inferred
- * @property {boolean} only_starts it starts transfers and does not wait for them
- * @property {Record<string, Figure> | null} counters
- */
-
-/** @typedef {Row & TimerFigures} TimerRow */
+/** @typedef {{key: string, title: string, unit: string | null, minor: boolean}} Described */
 
 /**
  * @typedef {object} GlobalFigure
@@ -43,6 +31,7 @@
  * @property {Figure} max
  * @property {Figure} max_rank
  * @property {Figure} min
+ * @property {Figure} max_over_min
  * @property {Figure} mean
  * @property {Figure} total
  */
@@ -50,9 +39,9 @@
 /**
  * @typedef {object} Timers
  * @property {Figure} total
- * @property {string | null} sampled_metric
  * @property {GlobalFigure[]} globals
- * @property {TimerRow[]} rows
+ * @property {Row[]} rows
+ * @property {Described[]} rows_columns
  */
 
 /**
@@ -83,7 +72,8 @@
  * @property {Figure} useful
  */
 
-/** @typedef {{name: string, kind: string, rank: number, excess: Figure, mean: Figure}} Cause */
+/** @typedef {Record<"rank" | "excess" | "total" | "mean", Figure>} CauseFigures */
+/** @typedef {{name: string, kind: string} & CauseFigures} Cause */
 
 /**
  * @typedef {object} Heat
@@ -132,9 +122,12 @@
  * @property {Figure} total
  * @property {Figure} samples
  * @property {string | null} stat
- * @property {TimerRow[]} outline
- * @property {Row[]} [hottest] the report's ranking, where an MPI call includes its insides
+ * @property {Row[]} outline
+ * @property {Described[]} outline_columns
+ * @property {Row[]} hottest the report's ranking, where an MPI call includes its insides
+ * @property {Described[]} hottest_columns
  * @property {Row[]} functions
+ * @property {Described[]} functions_columns
  * @property {boolean} [all_functions] none was left out to keep the page small
  * @property {Palette} by_library present if there is a tree
  * @property {Palette} by_kind
@@ -166,6 +159,7 @@
  * @property {Figure} old
  * @property {Figure} new
  * @property {Figure} delta
+ * @property {Figure} relative
  * @property {Figure} self_delta
  * @property {Figure} noise
  * @property {boolean} significant
@@ -184,6 +178,7 @@
  * @property {Figure} old
  * @property {Figure} new
  * @property {Figure} delta
+ * @property {Figure} relative
  * @property {boolean} significant
  * @property {string[]} findings
  * @property {string[]} warnings

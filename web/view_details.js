@@ -1,7 +1,7 @@
 // What is known of the run, what to distrust, and the page's keys.
 
 const KEYS = [
-    { name: "1 to 7", value: "Open a view" },
+    { name: "1 to 8", value: "Open a view" },
     { name: "/", value: "Search" },
     { name: "Arrows", value: "Move between rows and boxes, open and close timers, pan the graph" },
     { name: "Enter", value: "Select, and in the flame graph zoom in" },

@@ -14,7 +14,7 @@ class DiffFlameView {
         this.data = data;
         this.tree = tree;
         this.format = formatterOf(data.unit);
-        /** @type {Pick<Change, "name" | "old" | "new" | "delta" | "significant">[]} */
+        /** @type {Pick<Change, "name" | "old" | "new" | "delta" | "relative" | "significant">[]} */
         this.nodes = [...tree, { ...data, name: "All" }];
         this.most = largest(this.nodes.map(({ delta }) => Math.abs(delta ?? 0)));
         this.layouts = { old: this.layoutOf("old"), new: this.layoutOf("new") };
@@ -50,8 +50,8 @@ class DiffFlameView {
      * @param {number} node
      */
     changeInWords(node) {
-        const { old, new: now, delta } = this.nodes[node];
-        const share = old ? ` (${withSign(ratio(delta, old), inPercent)})` : "";
+        const { old, new: now, delta, relative } = this.nodes[node];
+        const share = old ? ` (${inSignedPercent(relative)})` : "";
         return `${this.format(old)} → ${this.format(now)}: ${withSign(delta, this.format)}${share}`;
     }
 

@@ -60,22 +60,6 @@ function functionDetails(profile, row) {
     ];
 }
 
-/** @param {Profile} profile */
-function functionColumns(profile) {
-    const { functions, run, calls } = profile.data;
-    /** @type {Column<Row>[]} */
-    const columns = [
-        nameColumn("Name"),
-        ...costColumns(profile, "self", "Self", (row) => row.self),
-        ...costColumns(profile, "total", "Total", (row) => row.total),
-        figureColumn("calls", "Calls", (row) => row.calls, inCount),
-        ...((run.ranks ?? 1) > 1 ? spreadColumns(profile.format).slice(calls ? 1 : 0) : []),
-        textColumn("stage", "Stage", (row) => row.stage),
-        textColumn("module", "Library", (row) => row.module),
-    ];
-    return knownColumns(functions, columns);
-}
-
 /**
  * @param {Profile} profile
  * @returns {View}
@@ -83,7 +67,14 @@ function functionColumns(profile) {
 function functionsView(profile) {
     const { functions, calls } = profile.data;
     const sortedBy = functions.some((row) => row.self !== null) ? "self" : "total";
-    const table = new Table(functionColumns(profile), { idOf: (row) => row.id, sortedBy });
+    /** @type {Column<Row>[]} */
+    const columns = knownColumns(functions, [
+        nameColumn("Name"),
+        ...listedColumns(profile.data.functions_columns),
+        textColumn("stage", "Stage", (row) => row.stage),
+        textColumn("module", "Library", (row) => row.module),
+    ]);
+    const table = new Table(columns, { idOf: (row) => row.id, sortedBy });
     const count = element("span", { class: "hint", role: "status" });
     const aside = element("aside", { class: "card" });
     const list = element("div", { class: "card fill" }, table.element);

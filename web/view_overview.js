@@ -4,45 +4,21 @@ const HOT_SPOTS = 12;
 
 /**
  * @param {Profile} profile
- * @param {string} key
- * @param {string} title
- * @param {(row: Row) => Figure} value
- * @returns {Column<Row>[]}
- */
-function costColumns(profile, key, title, value) {
-    return [
-        figureColumn(key, title, value, profile.format),
-        shareColumn(`${key}_share`, `${title} %`, (row) => profile.shareOf(value(row))),
-    ];
-}
-
-/**
- * @param {Profile} profile
- * @param {Row[]} rows
- * @param {"self" | "total"} key
- */
-function overviewTable(profile, rows, key) {
-    /** @type {Column<Row>[]} */
-    const columns = [
-        nameColumn("Name"),
-        ...costColumns(profile, key, key === "self" ? "Self" : "Total", (row) => row[key]),
-    ];
-    /** @param {number} id */
-    const choose = (id) => (profile.rowOf(id) ? openView("functions", id) : selectFunction(id));
-    return new Table(knownColumns(rows, columns), { idOf: (row) => row.id, choose });
-}
-
-/**
- * @param {Profile} profile
  * @returns {View}
  */
 function overviewView(profile) {
     const { run, samples, findings, warnings, pruned, functions, outline } = profile.data;
     const key = functions.some((row) => row.self !== null) ? "self" : "total";
-    const ranking = profile.data.hottest ?? functions;
-    const hottest = ranking.filter((row) => row[key]).slice(0, HOT_SPOTS);
-    const hotTable = overviewTable(profile, hottest, key);
-    const outlineTable = overviewTable(profile, outline, "total");
+    const hottest = profile.data.hottest.filter((row) => row[key]).slice(0, HOT_SPOTS);
+    /** @param {number} id */
+    const choose = (id) => (profile.rowOf(id) ? openView("functions", id) : selectFunction(id));
+    /** @type {(described: Described[], key: string) => Table<Row>} */
+    const tableOf = (described, key) => {
+        const columns = briefColumns("Name", described, [key, `${key}_share`]);
+        return new Table(columns, { idOf: (row) => row.id, choose });
+    };
+    const hotTable = tableOf(profile.data.hottest_columns, key);
+    const outlineTable = tableOf(profile.data.outline_columns, "total");
     const ofRun = run.ranks === run.run_ranks ? "" : ` of ${inCount(run.run_ranks)}`;
     const headline = tiles([
         ["Wall time", inSeconds(run.wall)],

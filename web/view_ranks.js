@@ -72,6 +72,7 @@ function causesCard({ causes, unit }) {
         nameColumn("Name"),
         textColumn("kind", "Kind", (row) => row.kind),
         figureColumn("rank", "On rank", (row) => row.rank, inCount),
+        figureColumn("total", "Without MPI", (row) => row.total, format),
         figureColumn("mean", "Mean", (row) => row.mean, format),
         figureColumn("excess", "Excess", (row) => row.excess, format),
     ];

@@ -76,12 +76,7 @@ function sourceTables(profile, id) {
  */
 function sourceView(profile, source) {
     const rows = source.functions.flatMap(({ id }) => profile.rowOf(id) ?? []);
-    /** @type {Column<Row>[]} */
-    const columns = [
-        nameColumn("Function"),
-        figureColumn("self", "Self", (row) => row.self, profile.format),
-        figureColumn("total", "Total", (row) => row.total, profile.format),
-    ];
+    const columns = briefColumns("Function", profile.data.functions_columns, ["self", "total"]);
     const table = new Table(columns, { idOf: (row) => row.id, sortedBy: "self" });
     const text = element("div", { class: "table source", tabindex: 0, "aria-label": "Source" });
     const split = element(

@@ -10,7 +10,7 @@ const OPEN_TIMER_SHARE = 0.05;
  * @property {boolean} open
  */
 
-/** @typedef {TimerRow & TimerLinks} TimerNode */
+/** @typedef {Row & TimerLinks} TimerNode */
 
 /**
  * Links the rows. In a long table the small timers start closed.
@@ -32,37 +32,20 @@ function timerNodes({ rows, total }) {
 }
 
 /**
+ * The text's columns. It shows self as a row, and times without their unit.
  * @param {Profile} profile
  * @param {Timers} timers
  * @returns {Column<TimerNode>[]}
  */
-function timerColumns(profile, { rows, total, sampled_metric: sampled }) {
-    /** @type {(amount: Figure, unit: number, row: TimerNode) => Figure} */
-    const rate = (amount, unit, row) => (amount ? ratio(amount / unit, row.total) : null);
-    /** @param {TimerNode} row */
-    const byteRate = (row) => (row.only_starts ? null : rate(row.bytes, 2 ** 20, row));
-    /** @param {TimerNode} row */
-    const ofParent = (row) => ratio(row.total, row.parent ? row.parent.total : total);
-    /** @type {(name: string) => Column<TimerNode>} */
-    const counter = (name) =>
-        figureColumn(`counter:${name}`, name, (row) => row.counters?.[name] || null, inCount);
-    const counters = new Set(rows.flatMap((row) => Object.keys(row.counters ?? {})));
-    const many = (profile.data.run.ranks ?? 1) > 1;
-    const stat = profile.data.stat ?? "mean";
-    const time = many ? stat[0].toUpperCase() + stat.slice(1) : "Time";
-    const share = profile.data.selection ? "% selected" : "% of run";
-    return [
-        shareColumn("total_share", share, (row) => ratio(row.total, total)),
-        figureColumn("total", time, (row) => row.total, inSeconds),
-        ...(many ? spreadColumns(inSeconds) : []),
-        figureColumn("parent_share", "% parent", ofParent, inPercent),
-        figureColumn("self", "Self", (row) => row.self, inSeconds),
-        figureColumn("cpu_total", `Sampled ${sampled}`, (row) => row.cpu_total, inSeconds),
-        figureColumn("calls", "Calls", (row) => row.calls, inCount),
-        figureColumn("flop_rate", "MFlop/s", (row) => rate(row.flops, 1e6, row), inCount),
-        figureColumn("byte_rate", "MiB/s", byteRate, inCount),
-        ...[...counters].map(counter),
-    ];
+function timerColumns({ data }, timers) {
+    const time = capitalised(((data.run.ranks ?? 1) > 1 && data.stat) || "time");
+    /** @type {Column<Row>} */
+    const self = figureColumn("self", "Self", (row) => row.self, inSeconds);
+    return listedColumns(timers.rows_columns).flatMap((column) => {
+        if (column.key === "total") column.title = time;
+        if (column.key === "cpu_total") column.title = `Sampled ${column.title.toLowerCase()}`;
+        return column.key === "parent_share" ? [column, self] : [column];
+    });
 }
 
 /** @param {GlobalFigure[]} globals */
@@ -82,6 +65,7 @@ function globalsCard(globals) {
         column("mean", "Mean"),
         column("max", "Max"),
         figureColumn("max_rank", "On rank", (row) => row.max_rank, inCount),
+        figureColumn("max_over_min", "Max/min", (row) => row.max_over_min, inRatio),
         column("total", "Total"),
     ];
     const table = new Table(knownColumns(globals, columns)).show(globals);
@@ -126,7 +110,8 @@ class TimersView {
                 if (key === "ArrowLeft") this.setOpen([node], false);
             },
         });
-        const hint = timers.sampled_metric ? " · sampled functions in italics" : "";
+        const sampled = figures.some(({ key }) => key === "cpu_total");
+        const hint = sampled ? " · sampled functions in italics" : "";
         const toolbar = element(
             "div",
             { class: "toolbar" },

@@ -1,7 +1,7 @@
 // The page of a real two-rank MPI job with timers.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertSame, json, picture, recordJob, visit } from "./support.js";
+import { assertSame, json, picture, recordJob, text, visit } from "./support.js";
 import { overflow, row, rows, show, tabs, view } from "./views.js";
 
 const job = recordJob();
@@ -29,6 +29,21 @@ test("the timers equal those of `timers`", () =>
       assertFigures(shown.find(named), expected.find(named), ["total", "calls", "min", "max"]);
     }
   }));
+
+for (const [name, command] of Object.entries({ timers: "timers", functions: "top" })) {
+  test(`the ${name} have every column of the text`, () =>
+    visit(url, async (page) => {
+      const markdown = text(command, job, "--format", "markdown").replaceAll("\\", "");
+      const heads = markdown.match(/^\|.*(?=\n\| *:?--)/gm).join("");
+      assert.match(heads, /max @rank/);
+      const renamed = { seconds: "mean", cpu: "sampled cpu", module: "library", name: "" };
+      const titles = await (await show(page, name)).locator("th").allTextContents();
+      for (const title of heads.split("|").map((cell) => cell.trim())) {
+        const wanted = (renamed[title] ?? title).toLowerCase();
+        assert.ok(!wanted || titles.some((each) => each.toLowerCase() === wanted), title);
+      }
+    }));
+}
 
 test("a timer folds and unfolds by the keyboard", () =>
   visit(url, async (page) => {

@@ -24,8 +24,10 @@ function run(program, ...words) {
   return execFileSync(program, words, { cwd: folder, env, encoding: "utf8", stdio: "pipe" });
 }
 
+export const text = (...words) => run(NESTPROF, ...words);
+
 export function json(view, profile, ...options) {
-  return JSON.parse(run(NESTPROF, view, profile, "--format", "json", ...options));
+  return JSON.parse(text(view, profile, "--format", "json", ...options));
 }
 
 /** Writes a profile, and returns its name. */

@@ -16,6 +16,11 @@ struct change {
     double from_calls, from_speed; // the parts of delta due to more calls, and to slower ones
 };
 
+// As a fraction of the old value; not finite without one.
+static inline double change_relative(const struct change *change) {
+    return change->delta / change->old;
+}
+
 struct diff_options {
     bool tree;
     double threshold; // in a tree, as a fraction of the larger total

@@ -10,6 +10,11 @@ struct global_figure {
     double max, max_rank, min, mean, total; // over ranks; NAN where unknown
 };
 
+// Not finite if a rank has none.
+static inline double global_max_over_min(const struct global_figure *figure) {
+    return figure->max / figure->min;
+}
+
 struct global_figures {
     VECTOR(struct global_figure) list; // those that the profile has; the caller frees it
 };

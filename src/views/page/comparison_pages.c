@@ -5,13 +5,19 @@
 #include "views/tables/diff_view.h"
 #include "views/tables/scale_view.h"
 
+static void write_page_change(struct records *records, const void *change) {
+    write_change(records, change);
+    record_number(records, "relative", change_relative(change));
+}
+
 void write_diff_page(FILE *stream, const char *title, const struct diff *diff,
                      const struct diff *timers, const struct diff *tree) {
     struct document page = document_begin(stream, title);
     json_text(&page.json, "page", "diff");
     json_text(&page.json, "metric_words", diff->listing.metric_words);
-    json_diff(&page.json, diff, timers);
-    json_changes(&page.json, "tree", tree);
+    json_number(&page.json, "relative", change_relative(&diff->whole));
+    json_diff(&page.json, diff, timers, write_page_change);
+    json_changes(&page.json, "tree", tree, write_page_change);
     if (timers)
         document_add_names(&page, &timers->listing);
     if (tree)

@@ -8,7 +8,7 @@
 #include "analysis/listings/top.h"
 #include "analysis/listings/tree.h"
 #include "base/quantity.h"
-#include "views/page/document.h"
+#include "views/page/page_rows.h"
 #include "views/pictures/call_graph.h"
 #include "views/pictures/palette.h"
 #include "views/tables/info_view.h"
@@ -42,26 +42,6 @@ struct page {
 #define NOTE_PRUNED(page, ...)                                                                     \
     VECTOR_PUSH((page)->notes.warnings, listing_text(&(page)->notes, __VA_ARGS__))
 
-static double id_of(const struct label *label) {
-    return label->function == NO_ID ? -1.0 : label->function;
-}
-
-static void write_function(struct records *records, const void *row) {
-    record_number(records, "id", id_of(&((const struct row *)row)->label));
-    write_top_row(records, row);
-}
-
-static void write_hot_spot(struct records *records, const void *row) {
-    write_function(records, row);
-    record_text(records, "note", ((const struct row *)row)->self_note);
-}
-
-static void write_timer(struct records *records, const void *row) {
-    record_number(records, "id", id_of(&((const struct row *)row)->label));
-    record_bool(records, "only_starts", ((const struct row *)row)->only_starts);
-    write_timer_row(records, row);
-}
-
 static void write_swatch(struct records *records, const void *item) {
     record_text(records, "family", ((const struct swatch *)item)->family);
     record_text(records, "colour", ((const struct swatch *)item)->colour);
@@ -94,10 +74,9 @@ static void write_functions(struct page *page, const struct query *query) {
     }
     json_listing_header(page->json, &top);
     json_text(page->json, "metric_words", top.metric_words);
-    json_records(page->json, "functions", RECORDS_OF(top.rows, write_function));
+    write_page_rows(page->document, "functions", &top, TABLE_TOP);
     write_palette(page->json, &by_library, &top);
     write_palette(page->json, &by_kind, &top);
-    document_add_names(page->document, &top);
     listing_free(&top);
 }
 
@@ -122,9 +101,9 @@ static void write_calls(struct page *page, const struct query *query) {
         json_begin_array(page->json, columns[column]);
         for (size_t i = 0; i < graph.calls.count; i++) {
             const struct call *call = &graph.calls.items[i];
-            const double values[] = {id_of(&graph.functions[call->caller].label),
-                                     id_of(&graph.functions[call->callee].label), call->flow.total,
-                                     call->flow.calls};
+            const double values[] = {page_id_of(&graph.functions[call->caller].label),
+                                     page_id_of(&graph.functions[call->callee].label),
+                                     call->flow.total, call->flow.calls};
             json_number(page->json, NULL, values[column]);
         }
         json_end_array(page->json);
@@ -135,7 +114,8 @@ static void write_calls(struct page *page, const struct query *query) {
 
 // A tree has two kinds of remainder: gathered branches, and the cost outside all that has a name.
 static double id_in_tree(const struct row *row) {
-    return row->label.function == NO_ID && !row_is_gathered(row) ? OUTSIDE_ID : id_of(&row->label);
+    return row->label.function == NO_ID && !row_is_gathered(row) ? OUTSIDE_ID
+                                                                 : page_id_of(&row->label);
 }
 
 // Beyond the tree's own trunk, calls are folded as long as what branches off them stays small.
@@ -187,6 +167,11 @@ static void write_tree(struct page *page, const struct query *query, bool invert
     listing_free(&tree);
 }
 
+static void write_global(struct records *records, const void *figure) {
+    write_global_figure(records, figure);
+    record_number(records, "max_over_min", global_max_over_min(figure));
+}
+
 static void write_timers(struct page *page, const struct profile *profile,
                          struct selection selection) {
     struct timer_options options = {.threshold = isnan(page->options->threshold)
@@ -213,11 +198,9 @@ static void write_timers(struct page *page, const struct profile *profile,
         }
     json_begin_object(page->json, "timers");
     json_number(page->json, "total", table.listing.total);
-    json_text(page->json, "sampled_metric", table.listing.sampled_metric);
-    json_records(page->json, "globals", RECORDS_OF(table.globals.list, write_global_figure));
-    json_records(page->json, "rows", RECORDS_OF(table.listing.rows, write_timer));
+    json_records(page->json, "globals", RECORDS_OF(table.globals.list, write_global));
+    write_page_rows(page->document, "rows", &table.listing, TABLE_TIMERS);
     json_end_object(page->json);
-    document_add_names(page->document, &table.listing);
     timer_table_free(&table);
 }
 
@@ -242,7 +225,7 @@ static void write_heat_map(struct page *page, const struct profile *profile,
     json_begin_array(json, "rows");
     for (size_t row = 0; row < map->row_count; row++) {
         json_begin_object(json, NULL);
-        json_number(json, "id", id_of(&map->rows[row].label));
+        json_number(json, "id", page_id_of(&map->rows[row].label));
         json_text(json, "name", map->rows[row].label.name);
         json_begin_array(json, "values");
         for (size_t bin = 0; bin < map->bin_count; bin++)
@@ -295,7 +278,7 @@ static void write_views(struct page *page, const struct query *query) {
 static void write_no_views(struct page *page, const struct findings *findings) {
     static const char *const absent[] = {"metric_words", "calls", "tree", "inverted", "graph"};
     json_listing_header(page->json, &findings->hottest);
-    json_records(page->json, "functions", RECORDS_OF(findings->hottest.rows, write_function));
+    write_page_rows(page->document, "functions", &findings->hottest, TABLE_TOP);
     for (size_t i = 0; i < COUNT_OF(absent); i++)
         json_text(page->json, absent[i], NULL);
 }
@@ -315,8 +298,8 @@ bool write_profile_page(FILE *stream, const struct profile *profile,
     json_details(page.json, "details", &findings);
     json_texts(page.json, "findings", findings.sentences.items, findings.sentences.count);
     choose_rows(&findings.hottest, &(struct row_choice){.limit = HOT_SPOTS}, error);
-    json_records(page.json, "hottest", RECORDS_OF(findings.hottest.rows, write_hot_spot));
-    json_records(page.json, "outline", RECORDS_OF(findings.outline.rows, write_timer));
+    write_page_rows(&document, "hottest", &findings.hottest, TABLE_TOP);
+    write_page_rows(&document, "outline", &findings.outline, TABLE_TREE);
     struct query query;
     if (query_open(&query, profile, selection, error)) {
         write_views(&page, &query);
@@ -329,7 +312,6 @@ bool write_profile_page(FILE *stream, const struct profile *profile,
     if (options->source)
         json_annotation(page.json, "source", options->source);
     json_texts(page.json, "pruned", page.notes.warnings.items, page.notes.warnings.count);
-    document_add_names(&document, &findings.outline);
     document_end(&document, &findings.hottest);
     listing_free(&page.notes);
     findings_free(&findings);

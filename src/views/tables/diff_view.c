@@ -16,7 +16,7 @@ static const char *status_of(const struct change *change) {
     return change->new == 0 && !(change->new_calls > 0) ? "vanished" : NULL;
 }
 
-static void write_change(struct records *records, const void *item) {
+void write_change(struct records *records, const void *item) {
     const struct change *change = item;
     record_text(records, "name", change->label.name);
     record_number(records, "old", change->old);
@@ -42,13 +42,16 @@ static struct record_list shown_changes(const struct diff *diff) {
     return (struct record_list){changes, count, sizeof *changes, write_change};
 }
 
-void json_changes(struct json *json, const char *key, const struct diff *diff) {
+void json_changes(struct json *json, const char *key, const struct diff *diff,
+                  record_writer *write) {
     struct record_list list = shown_changes(diff);
+    list.write = write;
     json_records(json, key, list);
     free((void *)list.items);
 }
 
-void json_diff(struct json *json, const struct diff *diff, const struct diff *timers) {
+void json_diff(struct json *json, const struct diff *diff, const struct diff *timers,
+               record_writer *write) {
     json_text(json, "selection", diff->listing.selection);
     json_text(json, "metric", diff->listing.metric);
     json_text(json, "unit", diff->listing.unit_name);
@@ -58,8 +61,8 @@ void json_diff(struct json *json, const struct diff *diff, const struct diff *ti
     json_bool(json, "significant", diff->whole.significant);
     json_number(json, "noise", diff->whole.noise);
     json_texts(json, "findings", diff->sentences.items, diff->sentences.count);
-    json_changes(json, "rows", diff);
-    json_changes(json, "timers", timers);
+    json_changes(json, "rows", diff, write);
+    json_changes(json, "timers", timers, write);
 }
 
 static struct grid_cell *add_signed(struct grid *grid, const char *title, enum grid_style style,
@@ -76,8 +79,8 @@ static void add_change(struct grid *grid, const struct change *change, enum unit
         !change->significant ? TONE_FAINT
         : change->delta > 0  ? TONE_HOT
                              : TONE_PLAIN;
-    add_signed(grid, "%", GRID_MINOR_NUMBER, change->delta / change->old,
-               in_percent(change->delta / change->old));
+    add_signed(grid, "%", GRID_MINOR_NUMBER, change_relative(change),
+               in_percent(change_relative(change)));
     grid_add(grid, "real", GRID_TEXT, change->significant ? "yes" : "");
     if (nested)
         add_signed(grid, "in self", GRID_MINOR_NUMBER, change->self_delta,
@@ -119,7 +122,7 @@ void view_diff(const struct output *output, const struct diff *diff, const struc
         free((void *)list.items);
     } else if (output->format == FORMAT_JSON) {
         struct json json = json_begin_document(output->stream);
-        json_diff(&json, diff, timers);
+        json_diff(&json, diff, timers, write_change);
         json_end_document(&json, diff->listing.warnings.items, diff->listing.warnings.count);
     } else {
         print_selection(output, diff->listing.selection);

@@ -31,7 +31,7 @@ static void add_figure(struct grid *grid, const struct global_figure *figure, bo
     grid_add(grid, "", GRID_TEXT, figure->name);
     grid_add(grid, over_ranks ? "max" : "", GRID_NUMBER, quantity(figure->max, figure->unit).text);
     if (over_ranks) {
-        double ratio = figure->max / figure->min;
+        double ratio = global_max_over_min(figure);
         grid_add(grid, "on rank", GRID_NUMBER, in_count(figure->max_rank).text);
         grid_add(grid, "max/min", GRID_NUMBER, in_fixed(isfinite(ratio) ? ratio : NAN, 2).text);
         grid_add(grid, "mean", GRID_NUMBER, quantity(figure->mean, figure->unit).text);
