@@ -1,5 +1,6 @@
 #include "views/pictures/palette.h"
 
+#include "names/activity.h"
 #include "views/pictures/lettering.h"
 #include "views/pictures/svg.h"
 
@@ -26,6 +27,8 @@ static const char *family_of(const struct label *label, bool by_kind) {
                                         [ROW_STAGE] = "stages",
                                         [ROW_MPI] = MPI_FAMILY,
                                         [ROW_OTHER] = NULL};
+    if (label->kind == ROW_FUNCTION && mpi_routine(label->name))
+        return MPI_FAMILY;
     bool in_library = !by_kind && label->kind == ROW_FUNCTION && label->module;
     return in_library ? label->module : kinds[label->kind];
 }
@@ -53,10 +56,11 @@ struct palette palette_for(const struct listing *ranking, bool by_kind) {
     }
     qsort(families, count, sizeof *families, by_falling_weight);
     struct palette palette = {.by_kind = by_kind};
-    for (size_t i = 0, used = 0; i < count && i < PALETTE_SIZE; i++) {
-        const char *colour = strcmp(families[i].name, MPI_FAMILY) ? colours[used++] : MPI_COLOUR;
-        palette.swatches[palette.count++] = (struct swatch){families[i].name, colour};
-    }
+    for (size_t i = 0, used = 0; i < count; i++)
+        if (!strcmp(families[i].name, MPI_FAMILY))
+            palette.swatches[palette.count++] = (struct swatch){MPI_FAMILY, MPI_COLOUR};
+        else if (used < PALETTE_SIZE)
+            palette.swatches[palette.count++] = (struct swatch){families[i].name, colours[used++]};
     palette.swatches[palette.count++] = (struct swatch){"other", NEUTRAL_COLOUR};
     free(families);
     return palette;

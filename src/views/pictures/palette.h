@@ -13,7 +13,7 @@ struct palette {
     struct swatch {
         const char *family; // a library or a kind of row; borrowed from the listing
         const char *colour;
-    } swatches[PALETTE_SIZE + 1]; // the last in use is for all the rest
+    } swatches[PALETTE_SIZE + 2]; // with MPI's; the last in use is for all the rest
     size_t count;
     bool by_kind;
 };
