@@ -70,7 +70,7 @@ def test_the_pages_hot_spots_are_among_its_functions(nestprof, waiting):
     for row in data["hottest"]:
         function = functions[row["id"]]
         assert (row["name"], row["total"]) == (function["name"], function["total"])
-        assert row["note"] or row["self"] == function["self"]
+        assert "note" in row or row["self"] == function["self"]
     assert all(row["id"] in functions for row in data["ranks"]["heat"]["rows"])
 
 
@@ -95,8 +95,9 @@ def test_text_gives_no_rate_to_what_only_starts_a_transfer(nestprof, sending):
 
 
 def test_the_page_knows_what_only_starts_a_transfer(nestprof, sending):
-    rows = page_data(nestprof, sending, "--threshold", 0)["timers"]["rows"]
-    rated = {row["name"] for row in rows if row["bytes"] and not row["only_starts"]}
+    timers = page_data(nestprof, sending, "--threshold", 0)["timers"]
+    rate = [column["key"] for column in timers["rows_columns"]].index("byte_rate")
+    rated = {row["name"] for row in timers["rows"] if row["figures"][rate]}
     assert rated == RATED
 
 
