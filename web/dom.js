@@ -70,7 +70,7 @@ function findingsCard(findings) {
 /** @param {string} text */
 function svgElement(text) {
     const parsed = new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
-    return document.importNode(parsed, true);
+    return document.importNode(/** @type {SVGSVGElement} */ (/** @type {Node} */ (parsed)), true);
 }
 
 /**

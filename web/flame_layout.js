@@ -18,7 +18,6 @@ class FlameLayout {
         this.parent = links();
         this.firstChild = links();
         this.next = links();
-        this.previous = links();
         this.childrenTotal = new Float64Array(this.root + 1);
         const lastChild = links();
         const path = [this.root];
@@ -28,7 +27,6 @@ class FlameLayout {
             if (node > 0 && node < this.trunk) continue;
             const parent = path[depth];
             this.parent[node] = parent;
-            this.previous[node] = lastChild[parent];
             if (lastChild[parent] === NO_NODE) this.firstChild[parent] = node;
             else this.next[lastChild[parent]] = node;
             lastChild[parent] = node;
@@ -89,15 +87,9 @@ class FlameLayout {
         for (let child = this.firstChild[node]; child !== NO_NODE; child = this.next[child]) {
             const size = this.weight(child) * scale;
             const last = boxes[boxes.length - 1];
-            const seen = size >= NARROWEST_BOX;
-            if (!seen && last?.node === NO_NODE) last.width += size;
-            else
-                boxes.push({
-                    node: seen ? child : NO_NODE,
-                    level: level + 1,
-                    x: left,
-                    width: size,
-                });
+            const shown = size >= NARROWEST_BOX ? child : NO_NODE;
+            if (shown === NO_NODE && last?.node === NO_NODE) last.width += size;
+            else boxes.push({ node: shown, level: level + 1, x: left, width: size });
             left += size;
         }
         return boxes;

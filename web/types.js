@@ -98,7 +98,6 @@
 
 /**
  * @typedef {object} Run
- * @property {string} format
  * @property {Figure} ranks those selected
  * @property {Figure} run_ranks
  * @property {Figure} threads
@@ -117,7 +116,7 @@
  * @property {string[]} warnings
  * @property {string[]} pruned
  * @property {Source} [source]
- * @property {string | null} metric_words
+ * @property {string} [metric_words]
  * @property {string | null} unit
  * @property {Figure} total
  * @property {Figure} samples
@@ -131,12 +130,12 @@
  * @property {boolean} [all_functions] none was left out to keep the page small
  * @property {Palette} by_library present if there is a tree
  * @property {Palette} by_kind
- * @property {Calls | null} calls
- * @property {Tree | null} tree
- * @property {Tree | null} inverted
- * @property {string | null} graph
- * @property {Timers | null} timers
- * @property {Ranks | null} ranks
+ * @property {Calls} [calls]
+ * @property {Tree} [tree]
+ * @property {Tree} [inverted]
+ * @property {string | null} [graph]
+ * @property {Timers} [timers]
+ * @property {Ranks} [ranks]
  */
 
 /**

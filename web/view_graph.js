@@ -6,10 +6,6 @@
  */
 function graphView(text) {
     const svg = svgElement(text);
-    if (!(svg instanceof SVGSVGElement)) {
-        return { parts: [sentences("warnings", ["The call graph cannot be read."])], update() {} };
-    }
-    setAttributes(svg, { width: null, height: null });
     const frame = element("div", { class: "graph", tabindex: 0, "aria-label": "Call graph" }, svg);
     const camera = new PanZoom(frame, svg);
     frame.addEventListener("keydown", (event) => camera.onKey(event));

@@ -182,10 +182,8 @@ static void write_timers(struct page *page, const struct profile *profile,
     struct error error;
     selection.metric = NULL;
     for (;; options.threshold = raised_threshold(options.threshold)) {
-        if (!timer_table_build(&table, profile, selection, options, &error)) {
-            json_text(page->json, "timers", NULL);
+        if (!timer_table_build(&table, profile, selection, options, &error))
             return;
-        }
         if (table.listing.rows.count <= MOST_TIMER_ROWS || options.threshold > 1)
             break;
         timer_table_free(&table);
@@ -243,11 +241,8 @@ static void write_ranks(struct page *page, const struct findings *findings,
                         const struct selection *selection) {
     struct balance balance;
     struct error error;
-    if (findings->overview.ranks < 2 ||
-        !balance_of(&balance, findings->profile, selection, &error)) {
-        json_text(page->json, "ranks", NULL);
+    if (findings->overview.ranks < 2 || !balance_of(&balance, findings->profile, selection, &error))
         return;
-    }
     diagnose_balance(&balance);
     json_begin_object(page->json, "ranks");
     json_balance(page->json, &balance);
@@ -257,30 +252,18 @@ static void write_ranks(struct page *page, const struct findings *findings,
 }
 
 static void write_views(struct page *page, const struct query *query) {
-    enum table_shape shape = query->table->shape;
     write_functions(page, query);
-    if (shape == SHAPE_FLAT)
-        json_text(page->json, "calls", NULL);
-    else
-        write_calls(page, query);
-    for (int inverted = 0; inverted < 2; inverted++)
-        if (shape == SHAPE_TREE)
-            write_tree(page, query, inverted);
-        else
-            json_text(page->json, inverted ? "inverted" : "tree", NULL);
+    if (query->table->shape == SHAPE_FLAT)
+        return;
+    write_calls(page, query);
+    if (query->table->shape == SHAPE_TREE) {
+        write_tree(page, query, false);
+        write_tree(page, query, true);
+    }
     struct error error;
-    char *graph = shape == SHAPE_FLAT ? NULL : call_graph_svg(query, &error);
+    char *graph = call_graph_svg(query, &error);
     json_text(page->json, "graph", graph);
     free(graph);
-}
-
-// For a file of counters alone.
-static void write_no_views(struct page *page, const struct findings *findings) {
-    static const char *const absent[] = {"metric_words", "calls", "tree", "inverted", "graph"};
-    json_listing_header(page->json, &findings->hottest);
-    write_page_rows(page->document, "functions", &findings->hottest, TABLE_TOP);
-    for (size_t i = 0; i < COUNT_OF(absent); i++)
-        json_text(page->json, absent[i], NULL);
 }
 
 bool write_profile_page(FILE *stream, const struct profile *profile,
@@ -304,8 +287,9 @@ bool write_profile_page(FILE *stream, const struct profile *profile,
     if (query_open(&query, profile, selection, error)) {
         write_views(&page, &query);
         query_close(&query);
-    } else {
-        write_no_views(&page, &findings);
+    } else { // a file of counters alone
+        json_listing_header(page.json, &findings.hottest);
+        write_page_rows(&document, "functions", &findings.hottest, TABLE_TOP);
     }
     write_timers(&page, profile, *selection);
     write_ranks(&page, &findings, selection);
