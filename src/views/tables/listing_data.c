@@ -9,19 +9,29 @@
 
 const char *const row_kind_names[] = {"function", "timer", "stage", "mpi", "other"};
 
-static void write_columns(struct records *records, const struct row *row,
-                          const char *const *names) {
-    for (; *names; names++) {
-        const struct row_column *column = row_column(*names);
-        if (column->type == TYPE_TEXT)
-            record_text(records, *names, row_text(row, column));
-        else
-            record_number(records, *names, row_number(NULL, row, column));
+static void write_column(struct records *records, const struct row *row,
+                         const struct row_column *column) {
+    if (column->type == TYPE_TEXT)
+        record_text(records, column->name, row_text(row, column));
+    else
+        record_number(records, column->name, row_number(NULL, row, column));
+}
+
+// `found` keeps the columns, since looking them up for each row would cost a tenth of the time.
+static void write_columns(struct records *records, const struct row *row, const char *const *names,
+                          const struct row_column **found) {
+    for (size_t i = 0; names[i]; i++) {
+        found[i] = found[i] ?: row_column(names[i]);
+        write_column(records, row, found[i]);
     }
 }
 
 #define WRITE_COLUMNS(records, row, ...)                                                           \
-    write_columns(records, row, (const char *const[]){__VA_ARGS__, NULL})
+    {                                                                                              \
+        static const char *const names[] = {__VA_ARGS__, NULL};                                    \
+        static const struct row_column *found[COUNT_OF(names)];                                    \
+        write_columns(records, row, names, found);                                                 \
+    }
 #define VALUES "self", "total", "calls", "min", "max", "min_rank", "max_rank"
 
 void write_top_row(struct records *records, const void *item) {
