@@ -62,7 +62,8 @@ static __attribute__((noinline)) void end_slowly(timer_key key) {
 
 static inline void end(timer_key key) {
     struct timer_tree *tree = this_tree;
-    if (!timer_try_end(tree, tree->open && tree->open->key == key))
+    struct timer *open = tree->open;
+    if (!LIKELY(open && open->key == key) || !timer_try_end(tree, open))
         end_slowly(key);
 }
 
@@ -86,8 +87,12 @@ static void begin_by_name(const char *name, uintptr_t opener) {
 }
 
 static void end_by_name(const char *name) {
-    const struct timer *open = this_tree->open;
-    uint32_t id = is_called(open, name) ? timer_name_id(open) : id_of(name);
+    struct timer_tree *tree = this_tree;
+    struct timer *open = tree->open;
+    bool is_open = is_called(open, name);
+    if (is_open && timer_try_end(tree, open))
+        return;
+    uint32_t id = is_open ? timer_name_id(open) : id_of(name);
     if (id)
         end(plain_key(id));
 }

@@ -34,11 +34,11 @@ static inline bool timer_try_begin(struct timer_tree *tree, struct timer *timer,
     return true;
 }
 
-// Ends the open timer, if `is_open` says that it is the right one and nothing needs a closer look.
-static inline bool timer_try_end(struct timer_tree *tree, bool is_open) {
-    if (!LIKELY(is_open && tree->clock_is_counter))
+// Ends the open timer, unless the clock is one that only the runtime can read.
+static inline bool timer_try_end(struct timer_tree *tree, struct timer *open) {
+    if (!LIKELY(tree->clock_is_counter))
         return false;
-    timer_close(tree, tree->open, cpu_counter());
+    timer_close(tree, open, cpu_counter());
     return true;
 }
 
@@ -73,7 +73,7 @@ static inline struct library_call *library_call_begin(timer_key key, uintptr_t o
 
 static inline void library_call_end(struct library_call *call) {
     struct timer_tree *tree = this_tree;
-    if (!timer_try_end(tree, tree->open == &call->timer))
+    if (!LIKELY(tree->open == &call->timer) || !timer_try_end(tree, &call->timer))
         nestprof_private_call_end(call);
 }
 
