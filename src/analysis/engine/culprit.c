@@ -15,9 +15,9 @@ static double particularity(const struct suspect *suspect) {
 }
 
 static bool explains_better(const struct suspect *caller, const struct suspect *callee) {
-    if (is_plumbing(caller->label) || caller->label->kind == ROW_OTHER)
+    if (caller->plumbing || caller->label->kind == ROW_OTHER)
         return false;
-    if (is_plumbing(callee->label))
+    if (callee->plumbing)
         return true;
     if (!strcmp(caller->label->name, "main"))
         return false;

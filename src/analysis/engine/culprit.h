@@ -6,8 +6,8 @@
 
 struct suspect {
     const struct label *label;
-    bool inlined;
-    double total, excess; // over all its paths, with what it calls
+    bool inlined, plumbing; // by is_plumbing, which is too slow to ask at every step
+    double total, excess;   // over all its paths, with what it calls
 };
 
 // Returns a group: the innermost that is no system routine, unless a caller is clearly more
