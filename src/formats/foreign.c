@@ -20,10 +20,10 @@ const char *foreign_excess(const struct table *table, size_t depth) {
                : NULL;
 }
 
-struct profile *foreign_profile(const char *format) {
-    struct profile *profile = profile_new(format);
-    profile_add_rank(profile, 0);
-    return profile;
+bool foreign_fits(const struct table *table, size_t depth, const struct line *line,
+                  struct error *error) {
+    const char *excess = foreign_excess(table, depth);
+    return !excess || (line ? fail_at_line(error, line, "%s", excess) : fail(error, "%s", excess));
 }
 
 uint32_t foreign_series(struct profile *profile, struct table *table) {
@@ -68,9 +68,8 @@ void foreign_cut_short(struct profile *profile, const char *unit, size_t place) 
 }
 
 uint32_t foreign_frame(struct profile *profile, const char *name, uint32_t module, uint32_t flags) {
-    return profile_frame(
-        profile,
-        (struct frame){.function = foreign_function(profile, name, module), .flags = flags});
+    struct frame frame = {.function = foreign_function(profile, name, module), .flags = flags};
+    return profile_frame(profile, frame);
 }
 
 struct table *foreign_sample_table(struct profile *profile, uint32_t metric) {
@@ -105,11 +104,4 @@ void strays_warn(const struct strays *strays, struct profile *profile) {
         profile_warn(profile,
                      "Left out %zu line%s among the data that could not be read, from line %zu on.",
                      strays->within, plural((double)strays->within), strays->first_within);
-}
-
-struct profile *foreign_result(struct profile *profile, bool succeeded) {
-    if (succeeded)
-        return profile;
-    profile_free(profile);
-    return NULL;
 }

@@ -15,9 +15,9 @@ enum {
 
 // Why a table that is being filled, or a path this deep in it, is past the limits; or NULL.
 const char *foreign_excess(const struct table *table, size_t depth);
-
-// A profile with rank 0 and no thread yet.
-struct profile *foreign_profile(const char *format);
+// The same as an error, at the line if one is given.
+bool foreign_fits(const struct table *table, size_t depth, const struct line *line,
+                  struct error *error);
 
 // The series of a file that does not tell threads apart: that of the profile's first thread.
 uint32_t foreign_series(struct profile *profile, struct table *table);
@@ -53,9 +53,6 @@ void strays_add(struct strays *strays, const struct line *line);
 // Call for each line of data. Fails if it is another rank's, as the two cannot be untangled.
 bool strays_note_data(struct strays *strays, const struct line *line, struct error *error);
 void strays_warn(const struct strays *strays, struct profile *profile); // of those within the data
-
-// Frees the profile unless `succeeded`, and returns what is left.
-struct profile *foreign_result(struct profile *profile, bool succeeded);
 
 // Sets "line N: ..." and is false.
 #define fail_at_line(error, line, ...)                                                             \

@@ -1,22 +1,19 @@
 #include "formats/helper_program.h"
 
 #include "base/text.h"
-#include "formats/foreign.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
 #include <stdio.h>
-#include <sys/stat.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 // A plain file that the program can open, as descriptor 0.
 static int open_plain(struct input *input, struct error *error) {
-    struct stat status;
-    const char *path = input_path(input);
-    if (path && !input_is_compressed(input) && !stat(path, &status) && S_ISREG(status.st_mode))
-        return open(path, O_RDONLY | O_CLOEXEC);
+    if (input_plain_file(input) >= 0)
+        return fcntl(input_plain_file(input), F_DUPFD_CLOEXEC, 3);
     const uint8_t *bytes;
     size_t size;
     FILE *copy = input_bytes(input, &bytes, &size, error) ? tmpfile() : NULL;
@@ -47,16 +44,6 @@ static int start(char *const *words, int data, int output, int messages, pid_t *
     return cause;
 }
 
-static struct profile *read_output(const struct reader *reader, int descriptor,
-                                   struct error *error) {
-    struct read_options options = {0};
-    struct input *text = input_from(descriptor, &options);
-    struct profile *profile = reader->read(text, error);
-    profile = foreign_result(profile, profile && input_check(text, error));
-    input_close(text);
-    return profile;
-}
-
 static bool check_ending(const char *name, pid_t child, FILE *messages, struct error *error) {
     int status = 0;
     char said[400] = "";
@@ -69,44 +56,37 @@ static bool check_ending(const char *name, pid_t child, FILE *messages, struct e
     return status == 0 || was_cut_off || fail(error, "`%s` could not read it: %s", name, said);
 }
 
-static struct profile *read_through(const struct helper_program *helper, int data, FILE *messages,
-                                    struct error *error) {
+static bool read_through(const struct helper_program *helper, int data, FILE *messages,
+                         struct profile *profile, struct error *error) {
     int ends[2];
     pid_t child;
-    if (pipe2(ends, O_CLOEXEC) != 0) {
-        error_set(error, "%s", strerror(errno));
-        return NULL;
-    }
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return fail(error, "%s", strerror(errno));
     int cause = start(helper->words, data, ends[1], fileno(messages), &child);
     close(ends[1]);
-    struct profile *profile = cause ? NULL : read_output(helper->reader, ends[0], error);
+    struct read_options options = {0};
+    struct input *text = input_from(ends[0], &options);
+    bool valid = !cause && helper->reader->read(text, profile, error) && input_check(text, error);
+    input_close(text);
     close(ends[0]);
     if (cause)
-        error_set(error,
-                  "reading this file needs %s, which cannot be run (%s). Install it (%s "
-                  "on Debian), or bring the output of `%s` instead",
-                  helper->words[0], strerror(cause), helper->package, helper->name);
-    struct error ending;
-    bool ended_well = !cause && check_ending(helper->name, child, messages, &ending);
-    if (!cause && !ended_well)
-        *error = ending;
-    return foreign_result(profile, profile && ended_well);
+        return fail(error,
+                    "reading this file needs %s, which cannot be run (%s). Install it (%s "
+                    "on Debian), or bring the output of `%s` instead",
+                    helper->words[0], strerror(cause), helper->package, helper->name);
+    return check_ending(helper->name, child, messages, error) && valid;
 }
 
-struct profile *read_through_helper(struct input *input, const struct helper_program *helper,
-                                    struct error *error) {
+bool read_through_helper(const struct helper_program *helper, struct input *input,
+                         struct profile *profile, struct error *error) {
     FILE *messages = tmpfile();
     int data = open_plain(input, error);
-    struct profile *profile = NULL;
-    if (messages && data >= 0)
-        profile = read_through(helper, data, messages, error);
-    else
-        error_set(error, "cannot hand it to %s: %s", helper->words[0], strerror(errno));
-    if (profile)
-        profile->format = profile_text(profile, helper->format);
+    bool valid = messages && data >= 0
+                     ? read_through(helper, data, messages, profile, error)
+                     : fail(error, "cannot hand it to %s: %s", helper->words[0], strerror(errno));
     if (data >= 0)
         close(data);
     if (messages)
         fclose(messages);
-    return profile;
+    return valid;
 }

@@ -10,12 +10,11 @@ struct helper_program {
     char *const *words;          // the command, which ends in NULL
     const char *name;            // of the command, in messages: "perf script"
     const char *package;         // on Debian
-    const char *format;          // of the resulting profile
     const struct reader *reader; // of the program's output
 };
 
 // As a reader's `read`.
-struct profile *read_through_helper(struct input *input, const struct helper_program *helper,
-                                    struct error *error);
+bool read_through_helper(const struct helper_program *helper, struct input *input,
+                         struct profile *profile, struct error *error);
 
 #endif

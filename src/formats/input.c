@@ -136,13 +136,9 @@ const struct read_options *input_options(const struct input *input) {
 
 int input_plain_file(const struct input *input) {
     struct stat status;
-    bool plain = input->descriptor >= 0 && !input_is_compressed(input) &&
+    bool plain = input->descriptor >= 0 && !byte_stream_is_compressed(input->stream) &&
                  fstat(input->descriptor, &status) == 0 && S_ISREG(status.st_mode);
     return plain ? input->descriptor : -1;
-}
-
-bool input_is_compressed(const struct input *input) {
-    return byte_stream_is_compressed(input->stream);
 }
 
 static size_t number_of_last_line(const struct input *input) {
@@ -227,10 +223,9 @@ static void show_lines(struct input *input, const struct margin *margin) {
     }
 }
 
-void input_follow_landmark(struct input *input, landmark_finder *find) {
+void input_follow_landmark(struct input *input, const struct landmark *landmark) {
     struct margin margin = input->common_margin;
-    if (find)
-        margin_at_landmark(&margin, input->whole_lines.items, input->whole_lines.count, find);
+    margin_at_landmark(&margin, input->whole_lines.items, input->whole_lines.count, landmark);
     if (strcmp(margin.sample, input->margin.sample) != 0)
         show_lines(input, &margin);
 }

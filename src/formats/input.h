@@ -47,9 +47,7 @@ void input_close(struct input *input);
 
 const char *input_path(const struct input *input); // NULL for standard input or a descriptor
 const struct read_options *input_options(const struct input *input);
-int input_plain_file(
-    const struct input *input); // its descriptor if named, regular and not compressed; else -1
-bool input_is_compressed(const struct input *input);
+int input_plain_file(const struct input *input); // its descriptor if named and plain; else -1
 
 // The first call shows the start. Each later one gives up the lines shown, and shows the next.
 const struct preview *input_preview(struct input *input);
@@ -57,12 +55,15 @@ const struct preview *input_last_preview(const struct input *input); // the same
 // If most of the stretch is the start of a line, goes on to show that line too, but no bytes.
 bool input_lengthen_preview(struct input *input);
 
-// Where a format's own text starts, if the line is one by which the format is known; else NULL.
-typedef const char *landmark_finder(const char *line);
+// Where a format's own text starts, in a line by which the format is known. Zero is none.
+struct landmark {
+    const char *texts[4];                  // at the first of these that the line holds,
+    const char *(*find)(const char *line); // or else here, unless that is NULL
+};
 
-// From the stretch on, takes off the margin that its first landmark shows. Without one, or with
-// NULL, and in each new stretch, that is the margin which most lines have.
-void input_follow_landmark(struct input *input, landmark_finder *find);
+// From the stretch on, takes off the margin that its first landmark shows. Without one, and in
+// each new stretch, that is the margin which most lines have.
+void input_follow_landmark(struct input *input, const struct landmark *landmark);
 
 // Use one of these two. Lines start at the latest preview. The bytes last until the input closes.
 bool input_line(struct input *input, struct line *line); // false at the end, or on a failure

@@ -79,9 +79,11 @@ static size_t count_with(const struct margin *margin, const struct line *lines, 
 }
 
 void margin_at_landmark(struct margin *margin, const struct line *lines, size_t count,
-                        landmark_finder *find) {
+                        const struct landmark *landmark) {
     for (size_t i = 0; i < count; i++) {
-        const char *start = find(lines[i].text);
+        const char *start = landmark->find ? landmark->find(lines[i].text) : NULL;
+        for (size_t j = 0; !start && j < COUNT_OF(landmark->texts) && landmark->texts[j]; j++)
+            start = strstr(lines[i].text, landmark->texts[j]);
         if (!start)
             continue;
         *margin = margin_before(lines[i].text, start);

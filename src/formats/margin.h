@@ -13,7 +13,7 @@ struct margin {
 
 // Sets it to what stands before the first landmark, if the lines have one.
 void margin_at_landmark(struct margin *margin, const struct line *lines, size_t count,
-                        landmark_finder *find);
+                        const struct landmark *landmark);
 
 // For want of a landmark: a margin of a well-known form. That could be a line's own text, so most
 // lines must have it.

@@ -2,6 +2,8 @@
 #include "formats/nprof/nprof.h"
 #include "formats/reader.h"
 
+#include <string.h>
+
 static bool recognise_nprof(const struct preview *preview) {
     return nprof_recognise(preview->bytes, preview->size);
 }
@@ -15,8 +17,8 @@ static struct profile *read_nprof(struct input *input, struct error *error) {
     return input_bytes(input, &bytes, &size, error) ? nprof_read(bytes, size, error) : NULL;
 }
 
-static const struct reader reader_nprof = {
-    .name = "nprof", .recognise = recognise_nprof, .read = read_nprof};
+// Our own files come with their profile.
+static const struct reader reader_nprof = {.name = "nprof", .recognise = recognise_nprof};
 
 extern const struct reader reader_gperftools, reader_gperftools_raw, reader_perf_data,
     reader_pprof_proto, reader_petsc_xml, reader_petsc_csv, reader_petsc_text, reader_petsc_detail,
@@ -41,12 +43,33 @@ static void refuse(const char *reason, struct error *error) {
     buffer_free(&known);
 }
 
+bool reader_recognises(const struct reader *reader, const struct preview *preview) {
+    if (reader->signature)
+        return preview->size >= strlen(reader->signature) &&
+               !memcmp(preview->bytes, reader->signature, strlen(reader->signature));
+    for (size_t i = 0; reader->recognise_line && i < preview->lines.count; i++)
+        if (reader->recognise_line(preview->lines.items[i].text))
+            return true;
+    return reader->recognise && reader->recognise(preview);
+}
+
+struct profile *reader_read(const struct reader *reader, struct input *input, struct error *error) {
+    if (reader == &reader_nprof)
+        return read_nprof(input, error);
+    struct profile *profile = profile_new(reader->name);
+    profile_add_rank(profile, 0);
+    if (reader->read(input, profile, error))
+        return profile;
+    profile_free(profile);
+    return NULL;
+}
+
 static bool find_reader(struct input *input, bool is_start, size_t *index) {
     for (*index = 0; *index < COUNT_OF(readers); ++*index) {
         if (!is_start && !readers[*index]->anywhere)
             continue;
-        input_follow_landmark(input, readers[*index]->landmark);
-        if (readers[*index]->recognise(input_last_preview(input)))
+        input_follow_landmark(input, &readers[*index]->landmark);
+        if (reader_recognises(readers[*index], input_last_preview(input)))
             return true;
     }
     return false;
@@ -70,7 +93,7 @@ static const struct reader *recognise(struct input *input, struct error *error) 
 
 struct profile *read_any_format(struct input *input, struct error *error) {
     const struct reader *reader = recognise(input, error);
-    struct profile *profile = reader ? reader->read(input, error) : NULL;
+    struct profile *profile = reader ? reader_read(reader, input, error) : NULL;
     if (!input_check(input, error)) {
         profile_free(profile);
         return NULL;

@@ -43,8 +43,8 @@ static void read_path(const struct reader *reader, const char *path, struct byte
         abort();
     if (!reader)
         use(read_any_format(input, &error), &error, seed);
-    else if (reader->recognise(input_preview(input))) {
-        struct profile *profile = reader->read(input, &error);
+    else if (reader_recognises(reader, input_preview(input))) {
+        struct profile *profile = reader_read(reader, input, &error);
         input_check(input, &error);
         use(profile, &error, seed);
     }

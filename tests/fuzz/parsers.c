@@ -8,7 +8,8 @@
 
 static struct profile *small_profile(void) {
     static const char *const names[] = {"main", "Solver::step(int)", "operator[]", "MPI_Wait"};
-    struct profile *profile = foreign_profile("folded");
+    struct profile *profile = profile_new("folded");
+    profile_add_rank(profile, 0);
     struct table *table = foreign_sample_table(
         profile, profile_metric(profile, "cpu", MEANING_CPU_TIME, UNIT_SECONDS, 0.01, 0));
     uint32_t series = foreign_series(profile, table), node = ROOT_NODE;

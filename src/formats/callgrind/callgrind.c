@@ -3,10 +3,6 @@
 #include "formats/callgrind/state.h"
 #include "model/meanings.h"
 
-static const char *find_landmark(const char *line) {
-    return strstr(line, "# callgrind format") ?: strstr(line, "events: ");
-}
-
 static bool recognise(const struct preview *preview) {
     bool has_events = false;
     for (size_t i = 0; i < preview->lines.count; i++) {
@@ -186,8 +182,7 @@ static bool read_lines(struct callgrind *state, struct input *input, struct erro
     return state->events.count || fail(error, "the file ends before its `events:` line");
 }
 
-static struct profile *read_callgrind(struct input *input, struct error *error) {
-    struct profile *profile = foreign_profile("callgrind");
+static bool read_callgrind(struct input *input, struct profile *profile, struct error *error) {
     struct callgrind state = {.profile = profile,
                               .table = profile_add_table(profile, SHAPE_GRAPH),
                               .names = {.profile = profile},
@@ -203,8 +198,10 @@ static struct profile *read_callgrind(struct input *input, struct error *error) 
     id_map_free(&state.thread_of);
     id_map_free(&state.functions);
     callgrind_names_finish(&state.names);
-    return foreign_result(profile, valid);
+    return valid;
 }
 
-const struct reader reader_callgrind = {
-    .name = "callgrind", .recognise = recognise, .landmark = find_landmark, .read = read_callgrind};
+const struct reader reader_callgrind = {.name = "callgrind",
+                                        .recognise = recognise,
+                                        .landmark.texts = {"# callgrind format", "events: "},
+                                        .read = read_callgrind};

@@ -129,8 +129,8 @@ static uint32_t series_of_rank(struct folded *folded, int rank) {
     return thread;
 }
 
-static struct profile *read_folded(struct input *input, struct error *error) {
-    struct profile *profile = profile_new("folded");
+static bool read_folded(struct input *input, struct profile *profile, struct error *error) {
+    profile->ranks.count = 0; // the lines say which there are
     struct folded folded = {.profile = profile, .table = profile_add_table(profile, SHAPE_TREE)};
     table_column(folded.table, profile_metric(profile, "weight", MEANING_EFFORT, UNIT_COUNT, 1, 0),
                  COLUMN_SELF);
@@ -165,8 +165,7 @@ static struct profile *read_folded(struct input *input, struct error *error) {
     strays_warn(&strays, profile);
     folded_stacks_free(&stacks);
     id_map_free(&folded.thread_of_rank);
-    return foreign_result(profile,
-                          !stacks.excess || fail_at_line(error, &line, "%s", stacks.excess));
+    return !stacks.excess || fail_at_line(error, &line, "%s", stacks.excess);
 }
 
 const struct reader reader_folded = {.name = "folded", .recognise = recognise, .read = read_folded};

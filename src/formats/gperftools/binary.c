@@ -57,18 +57,15 @@ static bool read_samples(struct naming *naming, const struct records *records,
     return valid;
 }
 
-static struct profile *read_binary(struct input *input, struct error *error) {
+static bool read_binary(struct input *input, struct profile *profile, struct error *error) {
     const uint8_t *bytes;
     size_t size;
     struct records records;
     const char *program = input_options(input)->binary;
-    if (program && !is_regular_file(program)) {
-        error_set(error, "--binary: %s is not a file", program);
-        return NULL;
-    }
+    if (program && !is_regular_file(program))
+        return fail(error, "--binary: %s is not a file", program);
     if (!input_bytes(input, &bytes, &size, error) || !records_open(&records, bytes, size))
-        return NULL;
-    struct profile *profile = foreign_profile("gperftools");
+        return false;
     struct naming naming = {.profile = profile, .map = {.input = input}};
     char *text =
         copy_bytes((const char *)bytes + records.text, records.text ? size - records.text : 0);
@@ -78,7 +75,7 @@ static struct profile *read_binary(struct input *input, struct error *error) {
                             records.text, MOST_MAPPINGS);
     memory_map_free(&naming.map);
     free(text);
-    return foreign_result(profile, valid);
+    return valid;
 }
 
 const struct reader reader_gperftools = {

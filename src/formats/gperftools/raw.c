@@ -3,7 +3,6 @@
 #include "formats/gperftools/records.h"
 #include "names/names.h"
 
-#define SYMBOLS_MARK "--- symbol\n"
 #define PROFILE_MARK "\n--- profile\n"
 
 struct symbols {
@@ -11,11 +10,6 @@ struct symbols {
     struct id_map first_frame; // by address
     VECTOR(uint32_t) frames;   // outermost first, each list ended by NO_ID
 };
-
-static bool recognise(const struct preview *preview) {
-    return preview->size > strlen(SYMBOLS_MARK) &&
-           !memcmp(preview->bytes, SYMBOLS_MARK, strlen(SYMBOLS_MARK));
-}
 
 // "--" joins inlined functions, and is also an operator's name.
 static char *find_joint(char *names) {
@@ -87,23 +81,21 @@ static uint32_t place(void *context, struct table *table, uint32_t node, uint64_
     return node;
 }
 
-static struct profile *read_raw(struct input *input, struct error *error) {
+static bool read_raw(struct input *input, struct profile *profile, struct error *error) {
     const uint8_t *bytes;
     size_t size;
     if (!input_bytes(input, &bytes, &size, error))
-        return NULL;
+        return false;
     const uint8_t *mark = memmem(bytes, size, PROFILE_MARK, strlen(PROFILE_MARK));
     size_t start = mark ? (size_t)(mark - bytes) + strlen(PROFILE_MARK) : size;
     struct records records;
-    if (!records_open(&records, bytes + start, size - start)) {
-        error_set(error, "byte %zu: no CPU profile follows the symbols", start);
-        return NULL;
-    }
+    if (!records_open(&records, bytes + start, size - start))
+        return fail(error, "byte %zu: no CPU profile follows the symbols", start);
     // pprof writes a period of one microsecond, whatever the real one was.
     records.period = records.period > 1.5e-6 ? records.period : 0;
     if (records.end == records.size) // this form has no end mark
         records.text = records.end;
-    struct symbols symbols = {.profile = foreign_profile("gperftools-raw")};
+    struct symbols symbols = {.profile = profile};
     char *text = copy_bytes((const char *)bytes, start);
     bool valid = true;
     for (char *rest = text, *line; valid && (line = strsep(&rest, "\n"));)
@@ -114,8 +106,8 @@ static struct profile *read_raw(struct input *input, struct error *error) {
     free(text);
     id_map_free(&symbols.first_frame);
     VECTOR_FREE(symbols.frames);
-    return foreign_result(symbols.profile, valid);
+    return valid;
 }
 
 const struct reader reader_gperftools_raw = {
-    .name = "gperftools-raw", .recognise = recognise, .read = read_raw};
+    .name = "gperftools-raw", .signature = "--- symbol\n", .read = read_raw};

@@ -52,25 +52,18 @@ static bool check_executable(const struct preview *preview, const char *path, st
                 path);
 }
 
-static struct profile *read_gmon(struct input *input, struct error *error) {
+static bool read_gmon(struct input *input, struct profile *profile, struct error *error) {
     const char *binary = input_options(input)->binary;
-    if (!binary) {
-        error_set(error,
-                  "gprof's data does not name its program. Give the executable with --binary FILE");
-        return NULL;
-    }
-    if (!check_executable(input_last_preview(input), binary, error))
-        return NULL;
+    if (!binary)
+        return fail(
+            error,
+            "gprof's data does not name its program. Give the executable with --binary FILE");
+    profile_set_fact(profile, FACT_PROGRAM, text_base_name(binary));
     char *words[] = {"gprof", "--brief", "--no-demangle", "--", (char *)binary, HELPER_INPUT, NULL};
-    struct helper_program gprof = {.words = words,
-                                   .name = "gprof",
-                                   .package = "binutils",
-                                   .format = "gmon",
-                                   .reader = &reader_gprof};
-    struct profile *profile = read_through_helper(input, &gprof, error);
-    if (profile)
-        profile_set_fact(profile, FACT_PROGRAM, text_base_name(binary));
-    return profile;
+    struct helper_program gprof = {
+        .words = words, .name = "gprof", .package = "binutils", .reader = &reader_gprof};
+    return check_executable(input_last_preview(input), binary, error) &&
+           read_through_helper(&gprof, input, profile, error);
 }
 
 const struct reader reader_gmon = {.name = "gmon", .recognise = recognise, .read = read_gmon};

@@ -25,11 +25,6 @@ struct reading {
     uint32_t primary; // NO_ID for a cycle as a whole, which repeats its members
 };
 
-static const char *find_landmark(const char *line) {
-    return strstr(line, "Flat profile:") ?: strstr(line, "Each sample counts as")
-        ?: strstr(line, "granularity: each sample") ?: strstr(line, "index % time");
-}
-
 static enum section section_headed(const char *line) {
     const char *text = line;
     if (take_text(&text, "time") && take_text(&text, "seconds") && take_text(&text, "seconds") &&
@@ -42,11 +37,8 @@ static enum section section_headed(const char *line) {
                : NO_SECTION;
 }
 
-static bool recognise(const struct preview *preview) {
-    for (size_t i = 0; i < preview->lines.count; i++)
-        if (section_headed(preview->lines.items[i].text))
-            return true;
-    return false;
+static bool is_heading(const char *line) {
+    return section_headed(line) != NO_SECTION;
 }
 
 static void add_graph_row(struct reading *reading, const struct gprof_row *row) {
@@ -135,18 +127,19 @@ static bool read_lines(struct reading *reading, struct input *input, struct erro
                        "as well as linking with it");
 }
 
-static struct profile *read_text(struct input *input, struct error *error) {
-    struct reading reading = {.report.profile = foreign_profile("gprof")};
+static bool read_text(struct input *input, struct profile *profile, struct error *error) {
+    struct reading reading = {.report.profile = profile};
     bool valid = read_lines(&reading, input, error);
     if (valid)
         gprof_make_table(&reading.report);
     VECTOR_FREE(reading.callers);
     gprof_report_free(&reading.report);
-    return foreign_result(reading.report.profile, valid);
+    return valid;
 }
 
 const struct reader reader_gprof = {.name = "gprof",
-                                    .recognise = recognise,
-                                    .landmark = find_landmark,
+                                    .recognise_line = is_heading,
+                                    .landmark.texts = {"Flat profile:", "Each sample counts as",
+                                                       "granularity: each sample", "index % time"},
                                     .read = read_text,
                                     .anywhere = true};

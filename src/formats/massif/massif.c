@@ -37,10 +37,6 @@ struct massif {
     bool in_snapshot;         // its last line is still to come
 };
 
-static const char *find_landmark(const char *line) {
-    return strstr(line, "desc: ") ?: strstr(line, "time_unit: ");
-}
-
 static bool recognise(const struct preview *preview) {
     bool has_unit = false;
     for (size_t i = 0; i < preview->lines.count; i++) {
@@ -179,8 +175,7 @@ static bool open_entry(struct turning *tree, struct entry entry, struct error *e
         valgrind_stack_add(&tree->stack, tree->profile, has_address ? text : entry.text);
     }
     VECTOR_PUSH(tree->open, entry);
-    const char *excess = foreign_excess(tree->table, 0);
-    return !excess || fail(error, "%s", excess);
+    return foreign_fits(tree->table, 0, NULL, error);
 }
 
 static uint32_t add_column(struct turning *tree, const char *name) {
@@ -228,8 +223,8 @@ static bool finish(struct massif *massif, struct error *error) {
     return add_snapshot(massif->profile, chosen, error);
 }
 
-static struct profile *read_massif(struct input *input, struct error *error) {
-    struct massif massif = {.profile = foreign_profile("massif")};
+static bool read_massif(struct input *input, struct profile *profile, struct error *error) {
+    struct massif massif = {.profile = profile};
     struct line line = {0};
     const char *problem = NULL;
     while (!problem && input_line(input, &line)) {
@@ -244,8 +239,10 @@ static struct profile *read_massif(struct input *input, struct error *error) {
     bool valid = problem ? fail_at_line(error, &line, "%s", problem) : finish(&massif, error);
     clear_snapshot(&massif.chosen);
     VECTOR_FREE(massif.awaited);
-    return foreign_result(massif.profile, valid);
+    return valid;
 }
 
-const struct reader reader_massif = {
-    .name = "massif", .recognise = recognise, .landmark = find_landmark, .read = read_massif};
+const struct reader reader_massif = {.name = "massif",
+                                     .recognise = recognise,
+                                     .landmark.texts = {"desc: ", "time_unit: "},
+                                     .read = read_massif};

@@ -64,11 +64,8 @@ static const char *find_landmark(const char *line) {
     return is_ours ? start : NULL;
 }
 
-static bool recognise(const struct preview *preview) {
-    for (size_t i = 0; i < preview->lines.count; i++)
-        if (find_landmark(preview->lines.items[i].text) == preview->lines.items[i].text)
-            return true;
-    return false;
+static bool is_landmark(const char *line) {
+    return find_landmark(line) == line;
 }
 
 static bool take_bytes(const char **text, double *bytes) {
@@ -197,8 +194,7 @@ static void end_process(struct report *report, struct process *process) {
     VECTOR_FREE(process->held);
 }
 
-static struct profile *read_memcheck(struct input *input, struct error *error) {
-    struct profile *profile = foreign_profile("memcheck");
+static bool read_memcheck(struct input *input, struct profile *profile, struct error *error) {
     struct report report = {.profile = profile, .table = profile_add_table(profile, SHAPE_TREE)};
     table_column(report.table, profile_metric(profile, "leaked", MEANING_LEAKED, UNIT_BYTES, 1, 0),
                  COLUMN_SELF);
@@ -236,11 +232,11 @@ static struct profile *read_memcheck(struct input *input, struct error *error) {
     profile_set_counter(profile, COUNTER_MEMORY_ERRORS, "count", (double)errors);
     VECTOR_FREE(report.processes);
     id_map_free(&report.process_of);
-    return foreign_result(profile, !excess || fail_at_line(error, &line, "%s", excess));
+    return !excess || fail_at_line(error, &line, "%s", excess);
 }
 
 const struct reader reader_memcheck = {.name = "memcheck",
-                                       .recognise = recognise,
-                                       .landmark = find_landmark,
+                                       .recognise_line = is_landmark,
+                                       .landmark.find = find_landmark,
                                        .read = read_memcheck,
                                        .anywhere = true};

@@ -53,16 +53,11 @@ static const char *find_landmark(const char *line) {
     return title && title_events(title) ? title : strstr(line, "# Overhead  ");
 }
 
-static bool recognise(const struct preview *preview) {
+static bool is_heading(const char *text) {
     struct report_heading heading;
-    for (size_t i = 0; i < preview->lines.count; i++) {
-        const char *text = preview->lines.items[i].text;
-        if ((title_events(text) && strchr(text, '\'')) ||
-            (parse_report_heading(text, &heading) && heading.has[REPORT_SELF] &&
-             (heading.has[REPORT_SYMBOL] || heading.has[REPORT_OBJECT])))
-            return true;
-    }
-    return false;
+    return (title_events(text) && strchr(text, '\'')) ||
+           (parse_report_heading(text, &heading) && heading.has[REPORT_SELF] &&
+            (heading.has[REPORT_SYMBOL] || heading.has[REPORT_OBJECT]));
 }
 
 // A group has only the sum of its events' counts.
@@ -146,13 +141,9 @@ static void end_section(struct report *report) {
     struct section *section = &report->section;
     if (section->rows && section->tables[0] &&
         section->share + SHARE_STEP * (double)section->rows < 100)
-        profile_warn(
-            report->profile,
-            "The rows of %s add up to %.1f%%; the rest was filtered out or cut off.",
-            text_of(
-                report->profile,
-                report->profile->metrics.items[section->tables[0]->columns.items[0].metric].name),
-            section->share);
+        profile_warn(report->profile,
+                     "The rows of %s add up to %.1f%%; the rest was filtered out or cut off.",
+                     section->first_event, section->share);
     free(section->events);
     dictionary_free(&section->keys);
     *section = (struct section){0};
@@ -244,9 +235,8 @@ static bool read_row(struct report *report, struct line *line, struct error *err
     }
     if (parse_report_row(line->text, &section->heading, section->width, &report->row)) {
         add_row(report);
-        const char *excess = section->tables[0] ? foreign_excess(section->tables[0], 0) : NULL;
-        if (excess)
-            return fail_at_line(error, line, "%s", excess);
+        if (section->tables[0] && !foreign_fits(section->tables[0], 0, line, error))
+            return false;
     } else if (is_marked) {
         report->strays.after_data = true;
         strays_add(&report->strays, line);
@@ -256,9 +246,8 @@ static bool read_row(struct report *report, struct line *line, struct error *err
     return strays_note_data(&report->strays, line, error);
 }
 
-static struct profile *read_report(struct input *input, struct error *error) {
-    struct report report = {
-        .profile = foreign_profile("perf-report"), .module = NO_ID, .strays.rank = -1};
+static bool read_report(struct input *input, struct profile *profile, struct error *error) {
+    struct report report = {.profile = profile, .module = NO_ID, .strays.rank = -1};
     bool valid = true;
     for (struct line line; valid && input_line(input, &line);) {
         if (*skip_blanks(line.text) == '#')
@@ -273,8 +262,10 @@ static struct profile *read_report(struct input *input, struct error *error) {
         events_finish(report.profile);
     strays_warn(&report.strays, report.profile);
     buffer_free(&report.row.keys);
-    return foreign_result(report.profile, valid);
+    return valid;
 }
 
-const struct reader reader_perf_report = {
-    .name = "perf-report", .recognise = recognise, .landmark = find_landmark, .read = read_report};
+const struct reader reader_perf_report = {.name = "perf-report",
+                                          .recognise_line = is_heading,
+                                          .landmark.find = find_landmark,
+                                          .read = read_report};

@@ -323,8 +323,8 @@ static bool read_line(struct script *script, struct line *line, struct error *er
     return frame == NO_ID || strays_note_data(&script->strays, line, error);
 }
 
-static struct profile *read_script(struct input *input, struct error *error) {
-    struct script script = {.profile = foreign_profile("perf-script")};
+static bool read_script(struct input *input, struct profile *profile, struct error *error) {
+    struct script script = {.profile = profile};
     const struct preview *preview = input_last_preview(input);
     script.is_terse = !has_sample(preview, true) && has_sample(preview, false);
     bool valid = true, cut = false;
@@ -348,7 +348,7 @@ static struct profile *read_script(struct input *input, struct error *error) {
     VECTOR_FREE(script.stack);
     VECTOR_FREE(script.last_path);
     id_map_free(&script.thread_of);
-    return foreign_result(script.profile, valid);
+    return valid;
 }
 
 const struct reader reader_perf_script = {

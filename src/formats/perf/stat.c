@@ -24,11 +24,6 @@ struct stat_file {
     bool has_repeat;
 };
 
-static const char *find_landmark(const char *line) {
-    const char *banner = strstr(line, " " BANNER);
-    return banner ? banner : strstr(line, "#           time ");
-}
-
 static bool is_interval_heading(const char *text) {
     return take_text(&text, "#") && take_text(&text, "time ") && strstr(text, " counts ") &&
            strstr(text, " events");
@@ -186,8 +181,7 @@ static bool read_figures(struct stat_file *file, const struct line *line, struct
            fail_at_line(error, line, "there are over %d counters", MOST_COUNTERS);
 }
 
-static struct profile *read_stat(struct input *input, struct error *error) {
-    struct profile *profile = foreign_profile("perf-stat");
+static bool read_stat(struct input *input, struct profile *profile, struct error *error) {
     struct stat_file file = {.profile = profile, .time = NAN, .least_running = 100};
     struct buffer copy = {0};
     bool valid = true;
@@ -221,11 +215,11 @@ static struct profile *read_stat(struct input *input, struct error *error) {
     strays_warn(&file.strays, profile);
     dictionary_free(&file.counted);
     buffer_free(&copy);
-    return foreign_result(profile, valid);
+    return valid;
 }
 
 const struct reader reader_perf_stat = {.name = "perf-stat",
                                         .recognise = recognise,
-                                        .landmark = find_landmark,
+                                        .landmark.texts = {" " BANNER, "#           time "},
                                         .read = read_stat,
                                         .anywhere = true};

@@ -35,11 +35,8 @@ static char separator_of_header(const char *text) {
     return *text == '\t' ? *text : *skip_blanks(text);
 }
 
-static bool recognise(const struct preview *preview) {
-    for (size_t i = 0; i < preview->lines.count; i++)
-        if (separator_of_header(preview->lines.items[i].text))
-            return true;
-    return false;
+static bool is_start(const char *line) {
+    return separator_of_header(line) != 0;
 }
 
 static const char *find_header(const char *line) {
@@ -171,11 +168,10 @@ static bool read_lines(struct reading *reading, struct input *input, struct erro
             return fail_at_line(error, &line, "a second log starts here. Keep one in each file");
         else if (!read_row(reading, &line, error))
             return false;
-        const char *excess = reading->log.profile->facts.count > MOST_NAMED
-                                 ? "there are over 10,000 labels"
-                                 : foreign_excess(reading->log.table, 0);
-        if (excess)
-            return fail_at_line(error, &line, "%s", excess);
+        if (reading->log.profile->facts.count > MOST_NAMED)
+            return fail_at_line(error, &line, "there are over 10,000 labels");
+        if (!foreign_fits(reading->log.table, 0, &line, error))
+            return false;
     }
     struct profile *profile = reading->log.profile;
     bool lacks_rows =
@@ -189,16 +185,16 @@ static bool read_lines(struct reading *reading, struct input *input, struct erro
     return true;
 }
 
-static struct profile *read_csv(struct input *input, struct error *error) {
-    struct reading reading = {.log = petsc_log_new("petsc-csv", SHAPE_FLAT)};
+static bool read_csv(struct input *input, struct profile *profile, struct error *error) {
+    struct reading reading = {.log = petsc_log_new(profile, SHAPE_FLAT)};
     bool valid = read_lines(&reading, input, error);
     VECTOR_FREE(reading.fields.list);
     buffer_free(&reading.name);
-    return foreign_result(reading.log.profile, valid);
+    return valid;
 }
 
 const struct reader reader_petsc_csv = {.name = "petsc-csv",
-                                        .recognise = recognise,
-                                        .landmark = find_header,
+                                        .recognise_line = is_start,
+                                        .landmark.find = find_header,
                                         .read = read_csv,
                                         .anywhere = true};

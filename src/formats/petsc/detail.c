@@ -29,15 +29,8 @@ struct key {
     enum figure figure;
 };
 
-static bool recognise(const struct preview *preview) {
-    for (size_t i = 0; i < preview->lines.count; i++)
-        if (text_starts_with(preview->lines.items[i].text, LANDMARK))
-            return true;
-    return false;
-}
-
-static const char *find_landmark(const char *line) {
-    return strstr(line, LANDMARK);
+static bool is_start(const char *line) {
+    return text_starts_with(line, LANDMARK);
 }
 
 // "LocalTimes[3] = 0.25", with the ranks in order.
@@ -148,8 +141,7 @@ static bool add_row(struct reading *reading, struct row *row, struct error *erro
     double *cell = table_cell(log->table, (uint32_t)row->rank, node);
     for (size_t i = 0; i < FIGURES; i++)
         cell[i] += row->figures[i];
-    const char *excess = foreign_excess(log->table, 0);
-    return !excess || fail(error, "%s", excess);
+    return foreign_fits(log->table, 0, NULL, error);
 }
 
 static bool read_line(struct reading *reading, struct line *line, struct error *error) {
@@ -174,14 +166,15 @@ static bool read_lines(struct reading *reading, struct input *input, struct erro
     struct line line = {0};
     bool started = false;
     for (int rank = -1; input_line(input, &line);) {
-        bool is_start = text_starts_with(line.text, LANDMARK);
-        if (is_start && started) {
+        if (started && is_start(line.text)) {
             profile_warn(profile, "Another log starts at line %zu; only the first is read.",
                          line.number);
             break;
         }
-        rank = is_start ? line.rank : rank;
-        started |= is_start;
+        if (is_start(line.text)) {
+            rank = line.rank;
+            started = true;
+        }
         if (started && line.rank == rank && !read_line(reading, &line, error))
             return false;
     }
@@ -199,15 +192,15 @@ static bool read_lines(struct reading *reading, struct input *input, struct erro
     return true;
 }
 
-static struct profile *read_detail(struct input *input, struct error *error) {
-    struct reading reading = {.log = petsc_log_new("petsc-detail", SHAPE_FLAT)};
+static bool read_detail(struct input *input, struct profile *profile, struct error *error) {
+    struct reading reading = {.log = petsc_log_new(profile, SHAPE_FLAT)};
     bool valid = read_lines(&reading, input, error);
     VECTOR_FREE(reading.wholes);
-    return foreign_result(reading.log.profile, valid);
+    return valid;
 }
 
 const struct reader reader_petsc_detail = {.name = "petsc-detail",
-                                           .recognise = recognise,
-                                           .landmark = find_landmark,
+                                           .recognise_line = is_start,
+                                           .landmark.texts = {LANDMARK},
                                            .read = read_detail,
                                            .anywhere = true};

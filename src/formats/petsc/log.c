@@ -6,8 +6,7 @@
 
 #define LARGEST_FIGURE 1e50 // well within what a profile may hold
 
-struct petsc_log petsc_log_new(const char *format, enum table_shape shape) {
-    struct profile *profile = foreign_profile(format);
+struct petsc_log petsc_log_new(struct profile *profile, enum table_shape shape) {
     struct table *table = profile_add_table(profile, shape);
     static const enum meaning meanings[FIGURES] = {MEANING_TIMER_TIME,    MEANING_CALLS,
                                                    MEANING_FLOPS,         MEANING_MESSAGES,
@@ -73,10 +72,7 @@ uint32_t petsc_log_rank_series(struct petsc_log *log, uint32_t rank) {
 }
 
 void petsc_log_drop_last_rank(struct petsc_log *log) {
-    struct series *series = &log->table->series.items[--log->table->series.count];
-    VECTOR_FREE(series->nodes);
-    VECTOR_FREE(series->values);
-    id_map_free(&series->cell_of);
+    series_clear(&log->table->series.items[--log->table->series.count]);
     log->profile->ranks.count = --log->profile->threads.count;
     profile_warn(log->profile, "Rank %zu is left out, since some of its rows are missing.",
                  log->profile->ranks.count);

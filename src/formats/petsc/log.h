@@ -24,7 +24,7 @@ struct petsc_log {
     struct table *table;
 };
 
-struct petsc_log petsc_log_new(const char *format, enum table_shape shape); // with one rank
+struct petsc_log petsc_log_new(struct profile *profile, enum table_shape shape);
 bool petsc_log_set_ranks(struct petsc_log *log, double ranks, const char *host,
                          struct error *error);
 

@@ -31,12 +31,8 @@ struct reading {
 };
 
 // An excerpt too, in order to say what it lacks.
-static bool recognise(const struct preview *preview) {
-    for (size_t i = 0; i < preview->lines.count; i++)
-        if (strstr(preview->lines.items[i].text, BANNER) ||
-            strstr(preview->lines.items[i].text, STAGE_HEADING "0: "))
-            return true;
-    return false;
+static bool is_start(const char *line) {
+    return strstr(line, BANNER) || strstr(line, STAGE_HEADING "0: ");
 }
 
 static const char *find_banner(const char *line) {
@@ -197,9 +193,8 @@ static void read_options(struct reading *reading, char *text) {
 }
 
 static bool read_line(struct reading *reading, struct line *line, struct error *error) {
-    const char *excess = foreign_excess(reading->table.log.table, 0);
-    if (excess)
-        return fail_at_line(error, line, "%s", excess);
+    if (!foreign_fits(reading->table.log.table, 0, line, error))
+        return false;
     const char *next = line->text;
     if (reading->section == EVENTS && ends_events(line->text))
         reading->section = AFTER;
@@ -234,10 +229,9 @@ static void restore_blanks(struct line *line) {
     line->size = (size_t)(to - line->text);
 }
 
-static struct profile *read_text(struct input *input, struct error *error) {
+static bool read_text(struct input *input, struct profile *profile, struct error *error) {
     struct reading reading = {
-        .table = {.log = petsc_log_new("petsc-text", SHAPE_FLAT), .messages = NAN, .bytes = NAN}};
-    struct profile *profile = reading.table.log.profile;
+        .table = {.log = petsc_log_new(profile, SHAPE_FLAT), .messages = NAN, .bytes = NAN}};
     struct line line = {0};
     bool valid = true;
     while (valid && input_line(input, &line)) {
@@ -271,11 +265,11 @@ static struct profile *read_text(struct input *input, struct error *error) {
     strays_warn(&reading.strays, profile);
     buffer_free(&reading.options);
     buffer_free(&reading.stage_name);
-    return foreign_result(profile, valid);
+    return valid;
 }
 
 const struct reader reader_petsc_text = {.name = "petsc-text",
-                                         .recognise = recognise,
-                                         .landmark = find_banner,
+                                         .recognise_line = is_start,
+                                         .landmark.find = find_banner,
                                          .read = read_text,
                                          .anywhere = true};

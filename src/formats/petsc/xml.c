@@ -36,11 +36,8 @@ struct reading {
     size_t first_line;
 };
 
-static bool recognise(const struct preview *preview) {
-    for (size_t i = 0; i < preview->lines.count; i++)
-        if (strstr(preview->lines.items[i].text, "<petscroot"))
-            return true;
-    return false;
+static bool is_start(const char *line) {
+    return strstr(line, "<petscroot");
 }
 
 // Not the log's own tag, which is indented.
@@ -249,13 +246,13 @@ static bool gather_log(struct reading *reading, struct input *input, struct erro
     struct line line;
     bool found = false, ended = false;
     while (!found && input_line(input, &line))
-        found = strstr(line.text, "<petscroot");
+        found = is_start(line.text);
     if (!found)
         return fail(error, "the log is missing");
     reading->first_line = line.number;
     input_hold_lines(input, true);
     for (int rank = line.rank; found; found = input_line(input, &line)) {
-        if (line.number > reading->first_line && strstr(line.text, "<petscroot")) {
+        if (line.number > reading->first_line && is_start(line.text)) {
             profile_warn(reading->log.profile,
                          "Another log starts at line %zu; only the first is read.", line.number);
             break;
@@ -298,8 +295,8 @@ static bool read_log(struct reading *reading, struct error *error) {
     return true;
 }
 
-static struct profile *read_xml(struct input *input, struct error *error) {
-    struct reading reading = {.log = petsc_log_new("petsc-xml", SHAPE_TREE),
+static bool read_xml(struct input *input, struct profile *profile, struct error *error) {
+    struct reading reading = {.log = petsc_log_new(profile, SHAPE_TREE),
                               .group = "",
                               .run_time = NAN,
                               .mean_time = NAN,
@@ -307,11 +304,11 @@ static struct profile *read_xml(struct input *input, struct error *error) {
     bool valid = gather_log(&reading, input, error) && read_log(&reading, error);
     VECTOR_FREE(reading.open);
     buffer_free(&reading.text);
-    return foreign_result(reading.log.profile, valid);
+    return valid;
 }
 
 const struct reader reader_petsc_xml = {.name = "petsc-xml",
-                                        .recognise = recognise,
-                                        .landmark = find_start,
+                                        .recognise_line = is_start,
+                                        .landmark.find = find_start,
                                         .read = read_xml,
                                         .anywhere = true};

@@ -232,12 +232,12 @@ static bool add_metrics(struct proto *proto, struct error *error) {
     return true;
 }
 
-static struct profile *read_proto(struct input *input, struct error *error) {
+static bool read_proto(struct input *input, struct profile *profile, struct error *error) {
     const uint8_t *bytes;
     size_t size;
     if (!input_bytes(input, &bytes, &size, error))
-        return NULL;
-    struct proto proto = {.bytes = bytes, .profile = foreign_profile("pprof-proto")};
+        return false;
+    struct proto proto = {.bytes = bytes, .profile = profile};
     bool valid = find_spans(&proto, cursor_over(bytes, size), error) &&
                  read_all(&proto, STRING, read_string, error) &&
                  read_all(&proto, DEFAULT_TYPE, read_default_type, error) &&
@@ -254,7 +254,7 @@ static struct profile *read_proto(struct input *input, struct error *error) {
     id_map_free(&proto.function_of);
     sample_key_free(&proto.key);
     id_map_free(&proto.known_functions);
-    return foreign_result(proto.profile, valid);
+    return valid;
 }
 
 const struct reader reader_pprof_proto = {

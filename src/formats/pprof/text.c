@@ -205,8 +205,8 @@ static void read_heading(struct text_table *text, char *line) {
         profile_set_fact(text->profile, FACT_DATE, trim(line + (rest - line)));
 }
 
-static struct profile *read_text(struct input *input, struct error *error) {
-    struct text_table text = {.profile = foreign_profile("pprof-text")};
+static bool read_text(struct input *input, struct profile *profile, struct error *error) {
+    struct text_table text = {.profile = profile};
     struct strays strays = {0};
     bool valid = true, is_go;
     size_t last_line = 0;
@@ -226,9 +226,8 @@ static struct profile *read_text(struct input *input, struct error *error) {
             read_heading(&text, line.text);
         } else if (read_table_line(&text, &line)) {
             last_line = line.number;
-            const char *excess = foreign_excess(text.table, 0);
-            valid = excess ? fail_at_line(error, &line, "%s", excess)
-                           : strays_note_data(&strays, &line, error);
+            valid = foreign_fits(text.table, 0, &line, error) &&
+                    strays_note_data(&strays, &line, error);
         } else if (line.unfinished && is_digit(*skip_blanks(line.text))) {
             foreign_cut_short(text.profile, "line", line.number);
         } else {
@@ -239,8 +238,10 @@ static struct profile *read_text(struct input *input, struct error *error) {
         warn_of_missing_rows(&text, last_line);
     strays_warn(&strays, text.profile);
     free(text.type);
-    return foreign_result(text.profile, valid);
+    return valid;
 }
 
-const struct reader reader_pprof_text = {
-    .name = "pprof-text", .recognise = recognise, .landmark = find_landmark, .read = read_text};
+const struct reader reader_pprof_text = {.name = "pprof-text",
+                                         .recognise = recognise,
+                                         .landmark.find = find_landmark,
+                                         .read = read_text};

@@ -123,9 +123,8 @@ static bool add_path(struct reading *reading, const struct line *line, struct er
             return fail_at_line(error, line, "function %ju is not in the _names file",
                                 (uintmax_t)id);
         node = table_child(reading->table, node, reading->listed.items[listed].frame);
-        const char *excess = foreign_excess(reading->table, depth);
-        if (excess)
-            return fail_at_line(error, line, "%s", excess);
+        if (!foreign_fits(reading->table, depth, line, error))
+            return false;
     }
     double *cell = table_cell(reading->table, 0, node);
     cell[1] = cell[0] += (double)count;
@@ -222,19 +221,19 @@ static enum part part_of_input(const struct preview *preview) {
     return part == PARTS ? PATHS : part;
 }
 
-static struct profile *read_simpleprofiler(struct input *input, struct error *error) {
+static bool read_simpleprofiler(struct input *input, struct profile *profile, struct error *error) {
     enum part given = part_of_input(input_last_preview(input));
     struct input *parts[PARTS];
     for (enum part part = 0; part < PARTS; part++)
         parts[part] = part == given ? input : open_sibling(input, part);
-    struct reading reading = {.profile = foreign_profile("simpleprofiler")};
+    struct reading reading = {.profile = profile};
     bool valid = read_parts(&reading, parts, error);
     for (enum part part = 0; part < PARTS; part++)
         if (part != given && parts[part])
             input_close(parts[part]);
     id_map_free(&reading.listed_of);
     VECTOR_FREE(reading.listed);
-    return foreign_result(reading.profile, valid);
+    return valid;
 }
 
 const struct reader reader_simpleprofiler = {

@@ -88,8 +88,7 @@ static bool find_frame(const struct document *document, const json_t *index, uin
 static bool descend(struct document *document, uint32_t *node, uint32_t frame, size_t depth,
                     struct error *error) {
     *node = table_child(document->table, *node, frame);
-    const char *excess = foreign_excess(document->table, depth);
-    return !excess || fail(error, "%s", excess);
+    return foreign_fits(document->table, depth, NULL, error);
 }
 
 static void add_weight(struct document *document, uint32_t node, double weight) {
@@ -220,38 +219,29 @@ static bool read_document(struct document *document, const json_t *root, struct 
     return document->table->nodes.count > 1 || fail(error, "it has no samples and no events");
 }
 
-static json_t *parse(struct input *input, struct error *error) {
+static bool read_speedscope(struct input *input, struct profile *profile, struct error *error) {
     const uint8_t *bytes;
     size_t size;
     if (!input_bytes(input, &bytes, &size, error))
-        return NULL;
-    if (size > LARGEST_FILE) {
-        error_set(error, "a speedscope file may have at most 256 MiB");
-        return NULL;
-    }
+        return false;
+    if (size > LARGEST_FILE)
+        return fail(error, "a speedscope file may have at most 256 MiB");
     json_error_t problem;
     size_t start = mark_size(bytes, size);
     json_t *root =
         json_loadb((const char *)bytes + start, size - start, JSON_DECODE_INT_AS_REAL, &problem);
     if (!root)
-        error_set(error, "line %d, column %d: %s: %s", problem.line, problem.column,
-                  json_error_code(&problem) == json_error_premature_end_of_input
-                      ? "the file is cut short"
-                      : "this is not valid JSON",
-                  problem.text);
-    return root;
-}
-
-static struct profile *read_speedscope(struct input *input, struct error *error) {
-    json_t *root = parse(input, error);
-    if (!root)
-        return NULL;
-    struct document document = {.profile = foreign_profile("speedscope")};
-    document.table = profile_add_table(document.profile, SHAPE_TREE);
+        return fail(error, "line %d, column %d: %s: %s", problem.line, problem.column,
+                    json_error_code(&problem) == json_error_premature_end_of_input
+                        ? "the file is cut short"
+                        : "this is not valid JSON",
+                    problem.text);
+    struct document document = {.profile = profile,
+                                .table = profile_add_table(profile, SHAPE_TREE)};
     bool valid = read_document(&document, root, error);
     VECTOR_FREE(document.frames);
     json_decref(root);
-    return foreign_result(document.profile, valid);
+    return valid;
 }
 
 const struct reader reader_speedscope = {
