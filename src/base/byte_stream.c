@@ -16,19 +16,13 @@ enum {
     ANY_GZIP_WINDOW = 15 + 16
 };
 
-enum compression {
-    PLAIN,
-    GZIP,
-    ZSTD,
-};
-
 struct byte_stream {
     int descriptor;
     uint64_t done, size, expanded;
     struct expansion limit;
-    enum compression compression;
+    bool is_gzip;
     z_stream gzip;
-    ZSTD_DStream *zstd;
+    ZSTD_DStream *zstd; // NULL unless it is that
     bool within_frame, ended, failed;
     struct error failure;
     size_t raw_start, raw_end;
@@ -65,17 +59,15 @@ struct byte_stream *byte_stream_new(int descriptor) {
     if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode))
         stream->size = (uint64_t)status.st_size;
     refill(stream);
-    if (!memcmp(stream->raw, "\x1f\x8b", 2) && inflateInit2(&stream->gzip, ANY_GZIP_WINDOW) == Z_OK)
-        stream->compression = GZIP;
+    stream->is_gzip =
+        !memcmp(stream->raw, "\x1f\x8b", 2) && inflateInit2(&stream->gzip, ANY_GZIP_WINDOW) == Z_OK;
     if (!memcmp(stream->raw, "\x28\xb5\x2f\xfd", 4))
         stream->zstd = ZSTD_createDStream();
-    if (stream->zstd)
-        stream->compression = ZSTD;
     return stream;
 }
 
 void byte_stream_free(struct byte_stream *stream) {
-    if (stream->compression == GZIP)
+    if (stream->is_gzip)
         inflateEnd(&stream->gzip);
     ZSTD_freeDStream(stream->zstd);
     free(stream);
@@ -151,14 +143,14 @@ static size_t read_plain(struct byte_stream *stream, uint8_t *bytes, size_t size
 }
 
 size_t byte_stream_read(struct byte_stream *stream, void *bytes, size_t size) {
-    if (stream->compression == PLAIN)
+    if (!byte_stream_is_compressed(stream))
         return read_plain(stream, bytes, size);
     size_t filled = 0;
     while (filled < size && !stream->failed) {
         if (stream->raw_start == stream->raw_end)
             refill(stream);
         bool starved = stream->raw_start == stream->raw_end;
-        size_t got = (stream->compression == GZIP ? inflate_some : unzstd_some)(
+        size_t got = (stream->is_gzip ? inflate_some : unzstd_some)(
             stream, (uint8_t *)bytes + filled, size - filled);
         if (starved && !got)
             break;
@@ -180,5 +172,5 @@ bool byte_stream_was_cut(const struct byte_stream *stream) {
 }
 
 bool byte_stream_is_compressed(const struct byte_stream *stream) {
-    return stream->compression != PLAIN;
+    return stream->is_gzip || stream->zstd;
 }

@@ -10,16 +10,22 @@
 
 static const struct quantity unknown = {"-"};
 
+static PRINTF_LIKE(1) struct quantity spelt(const char *format, ...) {
+    struct quantity result;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(result.text, sizeof result.text, format, arguments);
+    va_end(arguments);
+    return result;
+}
+
 // At least three significant digits.
 static struct quantity with_unit(double value, const char *unit) {
-    struct quantity result;
     double size = fabs(value);
     int decimals = (size < 99.95) + (size < 9.995);
     if (size >= 1e15 || (size < 0.1 && size > 0))
-        snprintf(result.text, sizeof result.text, "%.3g%s", value, unit);
-    else
-        snprintf(result.text, sizeof result.text, "%.*f%s", size == 0 ? 0 : decimals, value, unit);
-    return result;
+        return spelt("%.3g%s", value, unit);
+    return spelt("%.*f%s", size == 0 ? 0 : decimals, value, unit);
 }
 
 struct quantity in_seconds(double value) {
@@ -39,11 +45,8 @@ struct quantity in_bytes(double value) {
     static const char *const units[] = {" KiB", " MiB", " GiB", " TiB", " PiB"};
     if (isnan(value))
         return unknown;
-    if (fabs(value) < 1024) {
-        struct quantity result;
-        snprintf(result.text, sizeof result.text, "%.4g B", value);
-        return result;
-    }
+    if (fabs(value) < 1024)
+        return spelt("%.4g B", value);
     size_t unit = 0;
     for (value /= 1024; fabs(value) >= 1024 && unit + 1 < COUNT_OF(units); unit++)
         value /= 1024;
@@ -72,32 +75,20 @@ struct quantity in_count(double value) {
 struct quantity in_percent(double fraction) {
     if (!isfinite(fraction))
         return unknown;
-    struct quantity result;
     double percent = fabs(fraction) < 5e-5 ? 0 : fmin(fmax(100 * fraction, -1e12), 1e12);
-    snprintf(result.text, sizeof result.text, "%.*f%%",
-             fabs(percent) < 0.095 && fabs(percent) >= 0.005 ? 2 : 1, percent);
-    return result;
+    return spelt("%.*f%%", fabs(percent) < 0.095 && fabs(percent) >= 0.005 ? 2 : 1, percent);
 }
 
 struct quantity in_fixed(double value, int decimals) {
-    if (!(fabs(value) < 1e15))
-        return in_count(value);
-    struct quantity result;
-    snprintf(result.text, sizeof result.text, "%.*f", decimals, value);
-    return result;
+    return fabs(value) < 1e15 ? spelt("%.*f", decimals, value) : in_count(value);
 }
 
 struct quantity in_full(double value) {
     if (!isfinite(value))
         return unknown;
-    struct quantity result;
     // Fifteen digits drop the noise that scaling leaves; only whole counts need more.
     bool whole = value == round(value) && fabs(value) < 1e19;
-    if (whole)
-        snprintf(result.text, sizeof result.text, "%.0f", value + 0.0);
-    else
-        snprintf(result.text, sizeof result.text, "%.15g", value);
-    return result;
+    return whole ? spelt("%.0f", value + 0.0) : spelt("%.15g", value);
 }
 
 const char *const unit_names[] = {"count", "seconds", "bytes", "percent", ""};

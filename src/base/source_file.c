@@ -5,9 +5,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum {
     TAB_WIDTH = 8,
@@ -15,7 +15,7 @@ enum {
     LARGEST_FILE = 256 << 20,
 };
 
-static bool is_regular(const char *path) {
+bool is_regular_file(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
@@ -27,34 +27,12 @@ static char *locate(const char *name, const struct source_folders *folders) {
             continue;
         for (size_t i = 0; i < folders->paths.count; i++) {
             char *path = format_text("%s/%s", folders->paths.items[i], ending);
-            if (is_regular(path))
+            if (is_regular_file(path))
                 return path;
             free(path);
         }
     }
     return copy_text(name);
-}
-
-static void find_lines(struct source_file *file, size_t size) {
-    VECTOR_PUSH(file->starts, 0);
-    for (size_t i = 0; i < size; i++)
-        if (file->bytes[i] == '\n' || i + 1 == size)
-            VECTOR_PUSH(file->starts, i + 1);
-}
-
-static bool read_lines(struct source_file *file, int descriptor, size_t size, struct error *error) {
-    file->bytes = allocate(size + 1, 1);
-    size_t filled = 0;
-    while (filled < size) {
-        ssize_t count = read(descriptor, file->bytes + filled, size - filled);
-        if (count < 0)
-            return fail(error, "%s", strerror(errno));
-        if (count == 0)
-            break;
-        filled += (size_t)count;
-    }
-    find_lines(file, filled);
-    return true;
 }
 
 static bool load(struct source_file *file, struct error *error) {
@@ -66,12 +44,19 @@ static bool load(struct source_file *file, struct error *error) {
     if (status.st_size > LARGEST_FILE)
         return fail(error, "larger than %d MiB", LARGEST_FILE >> 20);
     int descriptor = open(file->path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-    if (descriptor < 0)
+    FILE *stream = descriptor < 0 ? NULL : fdopen(descriptor, "r");
+    if (!stream)
         return fail(error, "%s", strerror(errno));
     inputs_add(&status);
     file->modified = status.st_mtim;
-    bool loaded = read_lines(file, descriptor, (size_t)status.st_size, error);
-    close(descriptor);
+    file->bytes = allocate((size_t)status.st_size + 1, 1);
+    size_t size = fread(file->bytes, 1, (size_t)status.st_size, stream);
+    bool loaded = !ferror(stream) || fail(error, "%s", strerror(errno));
+    fclose(stream);
+    VECTOR_PUSH(file->starts, 0);
+    for (size_t i = 0; i < size; i++)
+        if (file->bytes[i] == '\n' || i + 1 == size)
+            VECTOR_PUSH(file->starts, i + 1);
     return loaded;
 }
 

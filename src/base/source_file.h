@@ -30,4 +30,6 @@ size_t source_file_length(const struct source_file *file); // in lines
 // frees it.
 char *source_file_line(const struct source_file *file, size_t line);
 
+bool is_regular_file(const char *path);
+
 #endif

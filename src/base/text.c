@@ -51,11 +51,7 @@ char *text_printable(const char *text) {
 static bool starts_formula(const char *text) {
     // The last four are full-width, which spreadsheets in some locales take for the first four.
     static const char *const signs[] = {"=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20"};
-    text += strspn(text, " \"");
-    for (size_t i = 0; i < COUNT_OF(signs); i++)
-        if (text_starts_with(text, signs[i]))
-            return true;
-    return false;
+    return text_starts_with_any(text + strspn(text, " \""), signs, COUNT_OF(signs));
 }
 
 char *text_inert_cell(const char *text) {
@@ -144,4 +140,11 @@ int text_folder_size(const char *path) {
 
 bool text_starts_with(const char *text, const char *prefix) {
     return !strncmp(text, prefix, strlen(prefix));
+}
+
+bool text_starts_with_any(const char *text, const char *const *prefixes, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (text_starts_with(text, prefixes[i]))
+            return true;
+    return false;
 }

@@ -33,6 +33,7 @@ void text_add_item(struct buffer *list, const char *item); // to a list separate
 const char *text_base_name(const char *path);
 int text_folder_size(const char *path); // with the last slash; 0 without one
 bool text_starts_with(const char *text, const char *prefix);
+bool text_starts_with_any(const char *text, const char *const *prefixes, size_t count);
 
 static inline const char *plural(double count) {
     return count == 1 ? "" : "s";

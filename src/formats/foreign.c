@@ -41,11 +41,9 @@ uint32_t foreign_module(struct profile *profile, const char *path) {
 uint32_t foreign_function(struct profile *profile, const char *name, uint32_t module) {
     struct function function = {.module = module};
     if (text_starts_with(name, "_Z") || (text_starts_with(name, "__") && strstr(name, "_MOD_"))) {
-        char *full = name_demangle(name), *plain = name_without_arguments(full);
-        function.name = profile_text(profile, plain);
-        function.full_name = profile_text(profile, full);
-        free(plain);
-        free(full);
+        char *full = name_demangle(name);
+        function.name = profile_take_text(profile, name_without_arguments(full));
+        function.full_name = profile_take_text(profile, full);
     } else {
         function.name = profile_text(profile, name);
     }
@@ -70,6 +68,11 @@ void foreign_cut_short(struct profile *profile, const char *unit, size_t place) 
 uint32_t foreign_frame(struct profile *profile, const char *name, uint32_t module, uint32_t flags) {
     struct frame frame = {.function = foreign_function(profile, name, module), .flags = flags};
     return profile_frame(profile, frame);
+}
+
+uint32_t foreign_nameless_frame(struct profile *profile, text_id name, uint32_t module) {
+    return profile_bare_frame(
+        profile, (struct function){.name = name, .module = module, .kind = KIND_NAMELESS});
 }
 
 struct table *foreign_sample_table(struct profile *profile, uint32_t metric) {

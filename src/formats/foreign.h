@@ -36,6 +36,7 @@ uint32_t foreign_known_function(struct profile *profile, struct id_map *known, t
 void foreign_cut_short(struct profile *profile, const char *unit, size_t place);
 
 uint32_t foreign_frame(struct profile *profile, const char *name, uint32_t module, uint32_t flags);
+uint32_t foreign_nameless_frame(struct profile *profile, text_id name, uint32_t module);
 
 // A tree of samples, whose cells are the metric and then the count of samples.
 struct table *foreign_sample_table(struct profile *profile, uint32_t metric);

@@ -53,6 +53,12 @@ text_id profile_bytes(struct profile *profile, const char *bytes, size_t size) {
     return size ? dictionary_intern(&profile->strings, bytes, strnlen(bytes, size)) : NO_TEXT;
 }
 
+text_id profile_take_text(struct profile *profile, char *text) {
+    text_id id = profile_text(profile, text);
+    free(text);
+    return id;
+}
+
 // Records are compared as bytes, which is sound while all their fields are four bytes wide.
 _Static_assert(sizeof(struct module) == 12 && sizeof(struct function) == 20 &&
                    sizeof(struct frame) == 16,
@@ -83,9 +89,13 @@ uint32_t profile_frame(struct profile *profile, struct frame frame) {
     return id;
 }
 
+uint32_t profile_bare_frame(struct profile *profile, struct function function) {
+    return profile_frame(profile, (struct frame){.function = profile_function(profile, function)});
+}
+
 uint32_t profile_named_frame(struct profile *profile, enum function_kind kind, const char *name) {
     struct function function = {.name = profile_text(profile, name), .module = NO_ID, .kind = kind};
-    return profile_frame(profile, (struct frame){.function = profile_function(profile, function)});
+    return profile_bare_frame(profile, function);
 }
 
 uint32_t profile_find_metric(const struct profile *profile, const char *name) {

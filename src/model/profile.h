@@ -145,10 +145,12 @@ const char *series_problem(const struct table *table, const struct series *serie
 // These return the id of an equal record, adding one if there is none.
 text_id profile_text(struct profile *profile, const char *text);                // NULL is ""
 text_id profile_bytes(struct profile *profile, const char *bytes, size_t size); // up to any NUL
+text_id profile_take_text(struct profile *profile, char *text); // and frees the text
 uint32_t profile_module(struct profile *profile, struct module module);
 uint32_t profile_function(struct profile *profile, struct function function);
 // A reader that knows its frames to be distinct may push them itself.
 uint32_t profile_frame(struct profile *profile, struct frame frame);
+uint32_t profile_bare_frame(struct profile *profile, struct function function); // of no line
 // The frame of a timer, stage, loss or function of which only the name is known.
 uint32_t profile_named_frame(struct profile *profile, enum function_kind kind, const char *name);
 // Metrics are equal when their names are.

@@ -99,10 +99,7 @@ static bool is_read(const char *name) {
                                         ".debug_line",     ".debug_line_str",    ".debug_str",
                                         ".debug_rnglists", ".debug_str_offsets", ".debug_ranges",
                                         ".debug_addr",     ".debug_aranges"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (text_starts_with(name, names[i]))
-            return true;
-    return false;
+    return text_starts_with_any(name, names, COUNT_OF(names));
 }
 
 void debug_sections_prepare(struct elf_file *file) {

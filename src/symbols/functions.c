@@ -12,19 +12,15 @@ text_id source_file_text(struct binary *binary, struct source_place place) {
     text_id id = id_map_find(&binary->text_of_path, (uintptr_t)place.file);
     if (id != NO_ID)
         return id;
-    char *path = source_path(place);
-    id = profile_text(binary->profile, path);
-    free(path);
+    id = profile_take_text(binary->profile, source_path(place));
     return id_map_intern(&binary->text_of_path, (uintptr_t)place.file, id);
 }
 
 static uint32_t add_function(struct binary *binary, const char *symbol, text_id file) {
-    char *full_name = name_demangle(symbol), *name = name_without_arguments(full_name);
+    char *full_name = name_demangle(symbol);
     struct function function = {.file = file, .module = binary->module, .kind = KIND_FUNCTION};
-    function.name = profile_text(binary->profile, name);
-    function.full_name = profile_text(binary->profile, full_name);
-    free(name);
-    free(full_name);
+    function.name = profile_take_text(binary->profile, name_without_arguments(full_name));
+    function.full_name = profile_take_text(binary->profile, full_name);
     return profile_function(binary->profile, function);
 }
 
@@ -92,8 +88,7 @@ static uint32_t nameless_function(struct binary *binary, uint64_t address) {
     char *name = format_text("%s+0x%" PRIx64, text_base_name(binary->identity.path),
                              binary_code_start(binary, address));
     struct function function = {.module = binary->module, .kind = KIND_NAMELESS};
-    function.name = profile_text(binary->profile, name);
-    free(name);
+    function.name = profile_take_text(binary->profile, name);
     return profile_function(binary->profile, function);
 }
 

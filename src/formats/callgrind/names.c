@@ -11,10 +11,7 @@ struct id_name {
 
 static text_id stand_in(struct profile *profile, enum name_space space, uint64_t id) {
     static const char *const kinds[NAME_SPACES] = {"function", "file", "object"};
-    char *name = format_text("[%s %" PRIu64 "]", kinds[space], id);
-    text_id text = profile_text(profile, name);
-    free(name);
-    return text;
+    return profile_take_text(profile, format_text("[%s %" PRIu64 "]", kinds[space], id));
 }
 
 text_id callgrind_name(struct callgrind_names *names, enum name_space space, const char *value) {

@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 
-#include <sys/stat.h>
-
 static bool parse_mapping(char *line, struct mapping *mapping, struct mapped_file *file,
                           bool *executable) {
     const char *next = line;
@@ -74,11 +72,6 @@ void memory_map_free(struct memory_map *map) {
         free(map->files.items[i].path);
     VECTOR_FREE(map->files);
     VECTOR_FREE(map->mappings);
-}
-
-bool is_regular_file(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
 // The user's word comes before the recorded path. The caller frees the result.

@@ -2,6 +2,7 @@
 #ifndef NESTPROF_FORMATS_GPERFTOOLS_MEMORY_MAP_H
 #define NESTPROF_FORMATS_GPERFTOOLS_MEMORY_MAP_H
 
+#include "base/source_file.h"
 #include "formats/foreign.h"
 
 enum {
@@ -34,6 +35,5 @@ void memory_map_free(struct memory_map *map);
 
 const struct mapping *mapping_at(const struct memory_map *map, uint64_t address); // or NULL
 const char *mapped_file_path(struct memory_map *map, uint32_t file);
-bool is_regular_file(const char *path);
 
 #endif

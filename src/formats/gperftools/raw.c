@@ -30,13 +30,11 @@ static void drop_address(char *name) {
 // As in pprof, a function's inlined copies are a row of their own.
 static uint32_t frame_named(struct profile *profile, const char *signature, uint32_t flags) {
     char *plain = name_without_arguments(signature);
-    char *name = format_text("%s%s", plain, flags ? " (inline)" : "");
-    char *full = format_text("%s%s", signature, flags ? " (inline)" : "");
-    struct function function = {.name = profile_text(profile, name), .module = NO_ID};
-    function.full_name = profile_text(profile, full);
+    const char *mark = flags ? " (inline)" : "";
+    struct function function = {.module = NO_ID};
+    function.name = profile_take_text(profile, format_text("%s%s", plain, mark));
+    function.full_name = profile_take_text(profile, format_text("%s%s", signature, mark));
     free(plain);
-    free(name);
-    free(full);
     return profile_frame(
         profile, (struct frame){.function = profile_function(profile, function), .flags = flags});
 }

@@ -61,10 +61,6 @@ bool gprof_lacks_entries(const struct gprof_report *report) {
     return false;
 }
 
-void gprof_drop_graph(struct gprof_report *report) {
-    report->graph.count = report->calls.count = 0;
-}
-
 // For a function without an entry, the lines of its callers are all that the graph has.
 static void sum_calls(struct gprof_report *report) {
     for (size_t i = 0; i < report->calls.count; i++) {
@@ -103,14 +99,10 @@ static void make_frames(struct gprof_report *report) {
     for (uint32_t id = 0; id < report->graph.count; id++) {
         struct gprof_function *row = &report->graph.items[id];
         uint32_t function = foreign_function(profile, text_of(profile, row->name), NO_ID);
-        if (id_map_intern(&first_of, function, id) != id) {
-            struct function twin = profile->functions.items[function];
-            char *place = format_text("entry %u", id + 1);
-            twin.file = profile_text(profile, place);
-            free(place);
-            function = profile_function(profile, twin);
-        }
-        row->frame = profile_frame(profile, (struct frame){.function = function});
+        struct function own = profile->functions.items[function];
+        if (id_map_intern(&first_of, function, id) != id)
+            own.file = profile_take_text(profile, format_text("entry %u", id + 1));
+        row->frame = profile_bare_frame(profile, own);
     }
     id_map_free(&first_of);
 }
@@ -157,12 +149,12 @@ static void add_calls(const struct gprof_report *report, const struct columns *c
     for (size_t i = 0; i < report->calls.count; i++) {
         struct gprof_call call = report->calls.items[i];
         const struct gprof_function *caller = &report->graph.items[call.caller];
+        const struct gprof_function *callee = &report->graph.items[call.callee];
         double seconds = call.self + call.children;
         if (caller->has_entry && caller->printed_calls > 0)
             seconds *= caller->children / caller->printed_calls;
-        double *cell = cell_of(columns, caller->frame, report->graph.items[call.callee].frame);
+        double *cell = cell_of(columns, caller->frame, callee->frame);
         cell[columns->total] = seconds * MICROSECONDS;
-        const struct gprof_function *callee = &report->graph.items[call.callee];
         cell[columns->calls] = callee->has_entry ? call.count : NAN; // else callers are missing
     }
 }

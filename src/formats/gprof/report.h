@@ -22,7 +22,6 @@ void gprof_add_call(struct gprof_report *report, uint32_t caller, uint32_t calle
                     const struct gprof_row *row);
 
 bool gprof_lacks_entries(const struct gprof_report *report); // that the graph refers to
-void gprof_drop_graph(struct gprof_report *report);
 void gprof_make_table(struct gprof_report *report);
 void gprof_report_free(struct gprof_report *report); // but not its profile
 

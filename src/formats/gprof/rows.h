@@ -9,9 +9,8 @@ struct gprof_row {
     double percent, self, children, calls;
     const char *name; // points into the line
     uint32_t index;   // in the call graph
-    bool
-        is_primary; // the function that an entry of the graph is about, between callers and callees
-    bool has_entry; // gprof prints one for this function
+    bool is_primary;  // what an entry of the graph is about, between its callers and callees
+    bool has_entry;   // gprof prints one for this function
     bool in_cycle;
 };
 

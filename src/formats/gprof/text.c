@@ -120,7 +120,7 @@ static bool read_lines(struct reading *reading, struct input *input, struct erro
     if (is_cut || is_graph_cut)
         foreign_cut_short(reading->report.profile, "line", line.number);
     if (is_graph_cut && reading->report.flat.count) // which is whole
-        gprof_drop_graph(&reading->report);
+        reading->report.graph.count = reading->report.calls.count = 0;
     strays_warn(&reading->strays, reading->report.profile);
     return reading->report.flat.count || reading->report.graph.count ||
            fail(error, "gprof lists no function, so it saw no time and no call. Compile with -pg, "

@@ -22,10 +22,8 @@ bool memcheck_is_error(const char *text) {
                                            "Illegal memory pool",
                                            "realloc() with size 0",
                                            "Unsafe allocation"};
-    for (size_t i = 0; i < COUNT_OF(headings); i++)
-        if (text_starts_with(text, headings[i]))
-            return true;
-    return ends_with(text, " contains unaddressable byte(s)");
+    return text_starts_with_any(text, headings, COUNT_OF(headings)) ||
+           ends_with(text, " contains unaddressable byte(s)");
 }
 
 void memcheck_start_error(struct memcheck_errors *errors, struct profile *profile,

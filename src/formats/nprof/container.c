@@ -1,6 +1,7 @@
 #include "formats/nprof/container.h"
 
 #include "base/id_map.h"
+#include "formats/nprof/nprof.h"
 
 #include <endian.h>
 #include <string.h>
@@ -133,7 +134,7 @@ static bool has_end_magic(const uint8_t *bytes, size_t size) {
 }
 
 // Either end will do, so that a damaged file is reported as that and not as an unknown format.
-bool container_recognise(const uint8_t *bytes, size_t size) {
+bool nprof_recognise(const uint8_t *bytes, size_t size) {
     return (size && !memcmp(bytes, magic, size < MAGIC_SIZE ? size : MAGIC_SIZE)) ||
            has_end_magic(bytes, size);
 }

@@ -47,7 +47,6 @@ struct container {
     VECTOR(struct section) sections;
 };
 
-bool container_recognise(const uint8_t *bytes, size_t size);
 // Checks the directory and every limit. Close the container whatever the result.
 bool container_open(struct container *container, const uint8_t *bytes, size_t size,
                     struct error *error);

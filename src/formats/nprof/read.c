@@ -10,10 +10,6 @@ struct reader {
     bool meanings_read, index_read;
 };
 
-bool nprof_recognise(const uint8_t *bytes, size_t size) {
-    return container_recognise(bytes, size);
-}
-
 static bool is_known(const struct section *section) {
     for (size_t i = 0; i < SHARED_SECTION_COUNT; i++)
         if (section_is(section, shared_sections[i].type))

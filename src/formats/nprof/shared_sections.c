@@ -7,8 +7,8 @@
 #define MODULE_FIELDS "iii"
 #define FUNCTION_FIELDS "iiiii"
 #define FRAME_FIELDS "iiii"
-#define METRIC_FIELDS                                                                              \
-    "iini--" // the meaning has its own section, and the unit follows from its name
+// The meaning has its own section, and the unit follows from its name.
+#define METRIC_FIELDS "iini--"
 #define RANK_FIELDS "iinnnnnn"
 #define THREAD_FIELDS "iiiii"
 #define FACT_FIELDS "ii"

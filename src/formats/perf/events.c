@@ -23,23 +23,17 @@ static char *without_core_type(const char *event) {
     static const char *const types[] = {"cpu_core/", "cpu_atom/", "cpu_lowpower/", "armv7_",
                                         "armv8_",    "armv9_",    "apple_"};
     const char *open = strchr(event, '/'), *close = strrchr(event, '/');
-    if (open == close || strstr(event, "event=") || strstr(event, "config="))
+    if (open == close || strstr(event, "event=") || strstr(event, "config=") ||
+        !text_starts_with_any(event, types, COUNT_OF(types)))
         return NULL;
-    for (size_t i = 0; i < COUNT_OF(types); i++)
-        if (text_starts_with(event, types[i]))
-            return format_text("%.*s%s%s", (int)(close - open - 1), open + 1, close[1] ? ":" : "",
-                               close + 1);
-    return NULL;
+    return format_text("%.*s%s%s", (int)(close - open - 1), open + 1, close[1] ? ":" : "",
+                       close + 1);
 }
 
 static void add_table(struct table *sum, uint32_t metric, const struct table *part) {
-    VECTOR(uint32_t) nodes = {0};
-    VECTOR_PUSH(nodes, ROOT_NODE);
-    for (size_t i = 1; i < part->nodes.count; i++) {
-        struct node node = part->nodes.items[i];
-        uint32_t same = table_child(sum, nodes.items[node.parent], node.frame);
-        VECTOR_PUSH(nodes, same);
-    }
+    uint32_t *nodes = allocate(part->nodes.count, sizeof *nodes);
+    for (size_t i = 1; i < part->nodes.count; i++)
+        nodes[i] = table_child(sum, nodes[part->nodes.items[i].parent], part->nodes.items[i].frame);
     size_t width = part->columns.count;
     for (size_t column = 0; column < width; column++) {
         uint32_t to = table_column(sum, metric, part->columns.items[column].role);
@@ -47,11 +41,11 @@ static void add_table(struct table *sum, uint32_t metric, const struct table *pa
             const struct series *from = table_values(part, i);
             uint32_t series = table_series(sum, SERIES_THREAD, from->thread);
             for (size_t cell = 0; cell < from->nodes.count; cell++)
-                table_cell(sum, series, nodes.items[from->nodes.items[cell]])[to] +=
+                table_cell(sum, series, nodes[from->nodes.items[cell]])[to] +=
                     from->values.items[cell * width + column];
         }
     }
-    VECTOR_FREE(nodes);
+    free(nodes);
 }
 
 // Sets `whole` of each event that is a part of the new metric. Shares cannot be added.

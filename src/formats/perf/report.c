@@ -156,9 +156,7 @@ static uint32_t frame_of_row(struct report *report) {
     uint32_t module = row->object ? foreign_module(profile, row->object) : report->module;
     if (!row->symbol || !text_starts_with(row->symbol, "0x"))
         return foreign_frame(profile, row->symbol ? row->symbol : row->keys.data, module, 0);
-    struct function nameless = {
-        .name = profile_text(profile, row->symbol), .module = module, .kind = KIND_NAMELESS};
-    return profile_frame(profile, (struct frame){.function = profile_function(profile, nameless)});
+    return foreign_nameless_frame(profile, profile_text(profile, row->symbol), module);
 }
 
 static void add_row(struct report *report) {

@@ -84,11 +84,9 @@ static uint32_t generated_frame(struct profile *profile, const char *symbol, uin
          *next; next++)
         if (*next != '"' && *next != '\'')
             buffer_add_char(&name, *next);
-    struct function function = {.name = profile_text(profile, buffer_text(&name)),
-                                .module = module};
-    function.full_name = profile_text(profile, symbol);
-    buffer_free(&name);
-    return profile_frame(profile, (struct frame){.function = profile_function(profile, function)});
+    text_id plain = profile_take_text(profile, buffer_take(&name));
+    return profile_bare_frame(
+        profile, (struct function){plain, profile_text(profile, symbol), .module = module});
 }
 
 static struct known_frame learn_frame(struct profile *profile, char *text, frame_parser *parse) {
@@ -99,10 +97,7 @@ static struct known_frame learn_frame(struct profile *profile, char *text, frame
     struct known_frame known = {
         .address = line.address, .inlined_frame = NO_ID, .next_line = NO_ID};
     if (!*line.symbol || !strcmp(line.symbol, "[unknown]")) {
-        struct function nameless = {
-            .name = profile_text(profile, "[unknown]"), .module = module, .kind = KIND_NAMELESS};
-        known.frame =
-            profile_frame(profile, (struct frame){.function = profile_function(profile, nameless)});
+        known.frame = foreign_nameless_frame(profile, profile_text(profile, "[unknown]"), module);
     } else if (text_starts_with(text_base_name(line.object), "perf-") &&
                ends_with(line.object, ".map")) {
         known.frame = generated_frame(profile, line.symbol, module);

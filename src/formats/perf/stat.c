@@ -100,16 +100,11 @@ static bool is_repeat(struct stat_file *file, const char *name, struct reading r
     return repeat;
 }
 
-static void forget_counted(struct stat_file *file) {
-    dictionary_free(&file->counted);
-    file->counted = (struct dictionary){0};
-}
-
 static void start_report(struct stat_file *file) {
     if (file->has_readings)
         profile_warn(file->profile,
                      "The file has several reports of perf stat, which are added up.");
-    forget_counted(file);
+    dictionary_free(&file->counted);
     file->time = NAN;
     file->has_readings = file->has_elapsed = file->has_banner = false;
 }
@@ -119,7 +114,7 @@ static void add_reading(struct stat_file *file, struct reading reading) {
     if (reading.time < file->time || (!isnan(reading.time) && isnan(file->time)))
         start_report(file);
     if (reading.time > file->time)
-        forget_counted(file);
+        dictionary_free(&file->counted);
     if (!isnan(reading.time))
         file->time = reading.time;
     else if (!isnan(file->time) && !in_seconds)

@@ -148,10 +148,7 @@ static bool is_remark(const char *text) {
     static const char *const remarks[] = {"Warning -- total time of even",
                                           "WARNING!!! Minimum time", "on some machines whose",
                                           "artificially changing"};
-    for (size_t i = 0; i < COUNT_OF(remarks); i++)
-        if (take_text(&text, remarks[i]))
-            return true;
-    return false;
+    return text_starts_with_any(skip_blanks(text), remarks, COUNT_OF(remarks));
 }
 
 // A rule ends them too, but may as well be the program's own output.

@@ -119,14 +119,10 @@ static void read_function(struct proto *proto, struct field *field) {
 }
 
 static uint32_t nameless_frame(struct profile *profile, uint32_t module) {
-    char *name = format_text(
-        "[%s]", module == NO_ID
-                    ? "unknown"
-                    : text_base_name(text_of(profile, profile->modules.items[module].path)));
-    struct function function = {
-        .name = profile_text(profile, name), .module = module, .kind = KIND_NAMELESS};
-    free(name);
-    return profile_frame(profile, (struct frame){.function = profile_function(profile, function)});
+    const char *path =
+        module == NO_ID ? "unknown" : text_of(profile, profile->modules.items[module].path);
+    text_id name = profile_take_text(profile, format_text("[%s]", text_base_name(path)));
+    return foreign_nameless_frame(profile, name, module);
 }
 
 static void add_line(struct proto *proto, struct cursor *line, uint32_t module, bool inlined) {

@@ -143,12 +143,8 @@ static void add_row(struct text_table *text, const struct table_row *row, size_t
     // The table kept two functions of one name apart, and their totals may overlap.
     if (node < known) {
         struct function twin = *function_of(profile, frame);
-        char *place = format_text("line %zu", line);
-        twin.file = profile_text(profile, place);
-        free(place);
-        node = table_child(
-            text->table, ROOT_NODE,
-            profile_frame(profile, (struct frame){.function = profile_function(profile, twin)}));
+        twin.file = profile_take_text(profile, format_text("line %zu", line));
+        node = table_child(text->table, ROOT_NODE, profile_bare_frame(profile, twin));
     }
     double *cell = table_cell(text->table, 0, node);
     cell[0] = value_of(text, row->self);

@@ -28,7 +28,7 @@ struct writer {
     struct weights calls; // without arrays when the profile counts none
     VECTOR(struct entry) entries;
     struct dictionary names, files, objects;
-    bool renamed, recursive, uncounted;
+    bool recursive, uncounted;
 };
 
 static int by_place(const void *left, const void *right) {
@@ -93,7 +93,7 @@ static void put_reference(struct writer *writer, const char *key, struct diction
     uint32_t id = dictionary_intern(known, text, strlen(text));
     fprintf(writer->export->stream, "%s=(%u)", key, id + 1);
     if (id == count) {
-        char *safe = export_safe_name(text, "", ' ', &writer->renamed);
+        char *safe = export_safe_name(writer->export, text, "", ' ');
         fprintf(writer->export->stream, " %s", safe);
         free(safe);
     }
@@ -208,7 +208,7 @@ static void add_notes(const struct writer *writer) {
                                        : "counts, which this profile does not have, are");
     if (writer->recursive)
         export_note(export, "Deeper levels of recursion are named NAME'2, NAME'3 and so on.");
-    export_note_renaming(export, writer->renamed);
+    export_note_renaming(export);
     export_note_losses(export, KEEPS_LINES | KEEPS_MODULES | KEEPS_TABLE_METRICS);
 }
 

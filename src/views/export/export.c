@@ -16,6 +16,11 @@ void export_note(struct export *export, const char *format, ...) {
     va_end(arguments);
 }
 
+void export_note_renaming(struct export *export) {
+    if (export->renamed)
+        export_note(export, "Some names were changed, since the format has no quoting.");
+}
+
 bool export_need_seconds(const struct export *export, struct error *error) {
     const struct profile *profile = export->query->profile;
     const struct metric *metric = &profile->metrics.items[export->query->metric];

@@ -11,6 +11,7 @@ struct export {
     const char *path;     // as the user gave it
     FILE *stream;         // NULL for a writer that opens its own files
     double threshold;     // for a format that gathers small branches, as a fraction
+    bool renamed;         // a name had to change
     VECTOR(char *) notes; // what the format loses, and any other file written
 };
 
@@ -25,6 +26,7 @@ struct exporter {
 extern const struct exporter *const exporters[]; // ends with NULL
 
 void export_note(struct export *export, const char *format, ...) PRINTF_LIKE(2);
+void export_note_renaming(struct export *export); // if there was any
 
 bool export_need_seconds(const struct export *export, struct error *error);
 

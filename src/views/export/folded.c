@@ -8,17 +8,17 @@
 // Below this total, microseconds would blur the small paths.
 #define SHORT_RUN_MICROSECONDS 10000
 
-static char *folded_name(const char *name, bool *changed) {
-    char *safe = export_safe_name(name, ";", ':', changed);
+static char *folded_name(struct export *export, const char *name) {
+    char *safe = export_safe_name(export, name, ";", ':');
     // flamegraph.pl would take a number that ends a name for a weight.
     char *blank = strrchr(safe, ' ');
     if (blank && !blank[1 + strspn(blank + 1, "0123456789.")]) {
         *blank = '_';
-        *changed = true;
+        export->renamed = true;
     }
     if (*safe == '#' || text_starts_with(safe, "//")) { // starts a comment
         *safe = '_';
-        *changed = true;
+        export->renamed = true;
     }
     return safe;
 }
@@ -36,7 +36,6 @@ static bool could_be_prose(const char *name) {
 
 static void put_stacks(struct export *export, struct stacks *stacks, const int64_t *weights) {
     char **names = allocate(stacks->functions.count, sizeof *names);
-    bool renamed = false;
     for (uint32_t step = 0; step < stacks->steps.count; step++) {
         if (!weights[step])
             continue;
@@ -45,7 +44,7 @@ static void put_stacks(struct export *export, struct stacks *stacks, const int64
         for (size_t i = 0; i < depth; i++) {
             uint32_t function = stacks->steps.items[path[i]].function;
             if (!names[function])
-                names[function] = folded_name(stacks->functions.items[function].name, &renamed);
+                names[function] = folded_name(export, stacks->functions.items[function].name);
             fputs(names[function], export->stream);
             if (i + 1 < depth || (depth == 1 && could_be_prose(names[function])))
                 fputc(';', export->stream);
@@ -55,7 +54,7 @@ static void put_stacks(struct export *export, struct stacks *stacks, const int64
     for (size_t i = 0; i < stacks->functions.count; i++)
         free(names[i]);
     free(names);
-    export_note_renaming(export, renamed);
+    export_note_renaming(export);
 }
 
 static double choose_time_unit(struct export *export, const struct stacks *stacks) {
@@ -76,15 +75,12 @@ static bool write_folded(struct export *export, struct error *error) {
     struct weights weights;
     stacks_open(&stacks, export->query, false);
     double per_second = export_is_time(export, metric) ? choose_time_unit(export, &stacks) : 1;
-    bool weighed =
-        export_weigh(export, &stacks, export_weighing(export, metric, per_second), &weights, error);
-    bool fits = weighed && export_need_room(&stacks, &weights, error);
+    bool fits = export_weigh(export, &stacks, per_second, &weights, error);
     if (fits) {
         put_stacks(export, &stacks, weights.self);
         export_note_losses(export, KEEPS_PATHS);
     }
-    if (weighed)
-        weights_free(&weights);
+    weights_free(&weights);
     stacks_close(&stacks);
     return fits;
 }

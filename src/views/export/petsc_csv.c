@@ -55,8 +55,8 @@ static bool write_petsc_csv(struct export *export, struct error *error) {
     if (csv.unknown)
         export_note(export,
                     "The format cannot say `unknown`, so figures that the profile lacks are 0.");
-    if (csv.renamed)
-        export_note(export, "Some names were changed, since the format has no quoting.");
+    export->renamed = csv.renamed;
+    export_note_renaming(export);
     return true;
 }
 

@@ -171,10 +171,10 @@ static void put_values(struct encoder *encoder, const struct weighed_metrics *me
     }
     for (size_t i = 0; i < metrics->all.count; i++) {
         const struct weighed_metric *weighed = &metrics->all.items[i];
-        put_sample_type(encoder, export_metric_name(export, weighed->metric),
-                        export_is_time(export, weighed->metric)
-                            ? "nanoseconds"
-                            : export_metric_unit(export, weighed->metric));
+        struct metric metric = query->profile->metrics.items[weighed->metric];
+        put_sample_type(encoder, text_of(query->profile, metric.name),
+                        metric.unit == UNIT_SECONDS ? "nanoseconds"
+                                                    : text_of(query->profile, metric.unit_name));
         VECTOR_PUSH(columns, weighed->weights.self);
     }
     put_text(encoder, &encoder->profile, PROFILE_DEFAULT_TYPE,

@@ -77,11 +77,9 @@ static struct tallies count_up(const struct stacks *stacks, const struct weights
 static void put_files(struct export *export, struct stacks *stacks, const struct weights *weights,
                       const struct output_file *files) {
     struct tallies tallies = count_up(stacks, weights);
-    bool renamed = false;
     for (size_t i = 0; i < tallies.functions.count; i++) {
         struct tally row = tallies.functions.items[i];
-        char *name =
-            export_safe_name(stacks->functions.items[row.source].name, "\"", '\'', &renamed);
+        char *name = export_safe_name(export, stacks->functions.items[row.source].name, "\"", '\'');
         fprintf(files[NAMES].stream,
                 "%u\t0\t%" PRId64 "\t%" PRIu64 "\t%" PRId64 "\t%g\t%g\t\"%s\"\n", row.id, row.leaf,
                 row.seen, row.in_path, (double)row.leaf / (double)weights->sum,
@@ -101,7 +99,7 @@ static void put_files(struct export *export, struct stacks *stacks, const struct
     fprintf(files[TOTALS].stream,
             "total_samples %" PRId64 "\ntotal_functions %zu\ntotal_paths %zu\ntotal_edges %zu\n",
             weights->sum, tallies.functions.count, tallies.paths.count, tallies.edges);
-    export_note_renaming(export, renamed);
+    export_note_renaming(export);
     VECTOR_FREE(tallies.functions);
     VECTOR_FREE(tallies.paths);
     free(tallies.id_of);
@@ -171,14 +169,10 @@ static bool write_simpleprofiler(struct export *export, struct error *error) {
                 export_is_time(export, metric) ? in_seconds(1.0 / TICKS_PER_SECOND).text
                                                : "one unit",
                 export_metric_name(export, metric));
-    bool good = export_weigh(export, &stacks, export_weighing(export, metric, TICKS_PER_SECOND),
-                             &weights, error);
-    if (good) {
-        good = export_need_room(&stacks, &weights, error) &&
-               write_files(export, &stacks, &weights, error);
-        export_note_losses(export, KEEPS_PATHS);
-        weights_free(&weights);
-    }
+    bool good = export_weigh(export, &stacks, TICKS_PER_SECOND, &weights, error) &&
+                write_files(export, &stacks, &weights, error);
+    export_note_losses(export, KEEPS_PATHS);
+    weights_free(&weights);
     stacks_close(&stacks);
     return good;
 }

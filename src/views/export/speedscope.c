@@ -73,16 +73,13 @@ static bool write_speedscope(struct export *export, struct error *error) {
     struct stacks stacks;
     struct weights weights;
     stacks_open(&stacks, export->query, false);
-    struct weighing weighing = export_weighing(export, export->query->metric, NANOSECONDS);
-    bool weighed = export_weigh(export, &stacks, weighing, &weights, error);
-    bool fits = weighed && export_need_room(&stacks, &weights, error);
+    bool fits = export_weigh(export, &stacks, NANOSECONDS, &weights, error);
     if (fits) {
         put_document(export, &stacks, &weights);
         export_note(export, "The paths are not in order of time: use Left Heavy or Sandwich.");
         export_note_losses(export, KEEPS_PATHS);
     }
-    if (weighed)
-        weights_free(&weights);
+    weights_free(&weights);
     stacks_close(&stacks);
     return fits;
 }

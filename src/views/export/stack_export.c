@@ -34,11 +34,6 @@ const char *export_metric_name(const struct export *export, uint32_t metric) {
     return text_of(profile, profile->metrics.items[metric].name);
 }
 
-const char *export_metric_unit(const struct export *export, uint32_t metric) {
-    const struct profile *profile = export->query->profile;
-    return text_of(profile, profile->metrics.items[metric].unit_name);
-}
-
 bool export_is_time(const struct export *export, uint32_t metric) {
     return export->query->profile->metrics.items[metric].unit == UNIT_SECONDS;
 }
@@ -72,22 +67,27 @@ static void note_other_sum(struct export *export, struct weighing weighing,
                 extremes ? "each has its own extreme over ranks" : "some of them overlap");
 }
 
-bool export_weigh(struct export *export, const struct stacks *stacks, struct weighing weighing,
-                  struct weights *weights, struct error *error) {
+static bool weigh_own(struct export *export, const struct stacks *stacks, struct weighing weighing,
+                      struct weights *weights, struct error *error) {
     const struct query *query = export->query;
     *weights = stacks_weigh(stacks, weighing);
     bool of_extremes = weighing.statistic == STAT_MAX || weighing.statistic == STAT_MIN;
-    if (weights->unknown && (!weights->known || (query->reduced && of_extremes))) {
-        weights_free(weights);
+    if (weights->unknown && (!weights->known || (query->reduced && of_extremes)))
         return fail(error, "this file does not give the %s of each path's own '%s'. %s works",
                     statistic_names[weighing.statistic], export_metric_name(export, query->metric),
                     of_extremes ? "--stat mean" : "--to nprof");
-    }
     note_omissions(export, query->metric, weights);
     note_other_sum(export, weighing, weights);
     if (weights->rounded && weighing.per_unit < MICROSECONDS)
         export_note(export, "Values were rounded to whole numbers, keeping their sum.");
     return true;
+}
+
+bool export_weigh(struct export *export, const struct stacks *stacks, double per_second,
+                  struct weights *weights, struct error *error) {
+    struct weighing weighing = export_weighing(export, export->query->metric, per_second);
+    return weigh_own(export, stacks, weighing, weights, error) &&
+           export_need_room(stacks, weights, error);
 }
 
 bool export_weigh_all(struct export *export, const struct stacks *stacks, bool allow_negative,
@@ -97,9 +97,9 @@ bool export_weigh_all(struct export *export, const struct stacks *stacks, bool a
     struct weighing weighing = export_weighing(export, own.metric, NANOSECONDS);
     weighing.allow_negative = allow_negative;
     *metrics = (struct weighed_metrics){0};
-    if (!export_weigh(export, stacks, weighing, &own.weights, error))
-        return false;
     VECTOR_PUSH(metrics->all, own);
+    if (!weigh_own(export, stacks, weighing, &metrics->all.items[0].weights, error))
+        return false;
     for (uint32_t i = 0; i < query->profile->metrics.count; i++) {
         weighing = export_weighing(export, i, NANOSECONDS);
         weighing.allow_negative = allow_negative;
@@ -126,15 +126,11 @@ void weighed_metrics_free(struct weighed_metrics *metrics) {
     VECTOR_FREE(metrics->all);
 }
 
-char *export_safe_name(const char *name, const char *reserved, char substitute, bool *changed) {
+char *export_safe_name(struct export *export, const char *name, const char *reserved,
+                       char substitute) {
     char *safe = text_printable(name[strspn(name, " ")] ? name : "[no name]");
     for (char *next = safe; (next = strpbrk(next, reserved));)
         *next = substitute;
-    *changed |= strcmp(safe, name) != 0;
+    export->renamed |= strcmp(safe, name) != 0;
     return safe;
-}
-
-void export_note_renaming(struct export *export, bool changed) {
-    if (changed)
-        export_note(export, "Some names were changed, since the format has no quoting.");
 }

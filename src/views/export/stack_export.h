@@ -16,15 +16,14 @@ bool export_need_room(const struct stacks *stacks, const struct weights *weights
                       struct error *error);
 
 const char *export_metric_name(const struct export *export, uint32_t metric);
-const char *export_metric_unit(const struct export *export, uint32_t metric);
 bool export_is_time(const struct export *export, uint32_t metric);
 
 // A metric by the query's statistic: time in `per_second`, and anything else in its own unit.
 struct weighing export_weighing(const struct export *export, uint32_t metric, double per_second);
 
-// Weighs the query's own metric, and notes whatever the weights do not convey. It fails if no
-// value is known, and then there is nothing to free.
-bool export_weigh(struct export *export, const struct stacks *stacks, struct weighing weighing,
+// Weighs the query's own metric for a format that spells out each path, and notes whatever the
+// weights do not convey. The caller frees them, even after a failure.
+bool export_weigh(struct export *export, const struct stacks *stacks, double per_second,
                   struct weights *weights, struct error *error);
 
 struct weighed_metric {
@@ -36,15 +35,15 @@ struct weighed_metrics {
     VECTOR(struct weighed_metric) all; // the query's own comes first
 };
 
-// The same for each metric of the table, with time in nanoseconds. Counts of calls are taken only
+// Weighs each metric of the table, with time in nanoseconds. Counts of calls are taken only
 // `with_calls`, or as the query's own metric.
 bool export_weigh_all(struct export *export, const struct stacks *stacks, bool allow_negative,
                       bool with_calls, struct weighed_metrics *metrics, struct error *error);
 void weighed_metrics_free(struct weighed_metrics *metrics);
 
-// Printable text in which each character of `reserved` has become `substitute`. Sets `changed` if
+// Printable text in which each character of `reserved` has become `substitute`. Sets `renamed` if
 // it differs from the name. The caller frees it.
-char *export_safe_name(const char *name, const char *reserved, char substitute, bool *changed);
-void export_note_renaming(struct export *export, bool changed);
+char *export_safe_name(struct export *export, const char *name, const char *reserved,
+                       char substitute);
 
 #endif
