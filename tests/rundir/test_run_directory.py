@@ -199,6 +199,14 @@ def test_a_source_needs_no_sampler_and_keeps_its_overflow(nestprof, run):
     assert {row["name"]: row["self"] for row in rows} == {"[overflow]": 40, "[broken stack]": 10}
 
 
+@pytest.mark.parametrize("name", ["time", "calls", "bytes", "user.cells", "cpu"])
+def test_a_source_stays_apart_from_the_metric_whose_name_it_takes(nestprof, run, name):
+    add_source(Arena().sample([(1, 16)], 400), name.encode()).save(run)
+    assert nestprof.json("top", run)["total"] == pytest.approx(0.4)
+    top = nestprof.json("top", run, "--metric", f"source.{name}")
+    assert (top["total"], top["unit"]) == (5, "bytes")
+
+
 @pytest.mark.parametrize(
     "fault", [{"name": b"x" * 32}, {"scale": 0.0}, {"values": ()}, {"number": 2}]
 )

@@ -1,8 +1,11 @@
 #include "rundir/tables/samples.h"
 
+#include "base/text.h"
+#include "model/meanings.h"
 #include "rundir/tables/stacks.h"
 
 #include <math.h>
+#include <string.h>
 
 // With less than this in a process, the runtime's time without a stack is not worth a row.
 #define NOTABLE_OWN_NS 1e7
@@ -17,10 +20,17 @@ struct source_columns {
 
 static const struct source_columns sampler_columns = {.count = 1}; // the table's first
 
-static uint32_t add_columns(struct samples *samples, const struct arena_metric *described) {
+// A name that belongs to the timers or the sampler gets a prefix, so that their values stay apart.
+static uint32_t add_columns(struct samples *samples, const struct arena_metric *described,
+                            bool of_sampler) {
+    const char *own = described->name;
+    bool taken = standard_meaning(own) != MEANING_PLAIN || text_starts_with(own, USER_PREFIX) ||
+                 (!of_sampler && (!strcmp(own, "cpu") || !strcmp(own, "wall")));
+    char *name = format_text("%s%s", taken ? "source." : "", own);
     uint32_t metric =
-        profile_metric(samples->profile, described->name, meaning_named(described->meaning),
+        profile_metric(samples->profile, name, meaning_named(described->meaning),
                        unit_named(described->unit), described->scale, METRIC_STACKS_CHECKED);
+    free(name);
     uint32_t column = table_column(samples->table, metric, COLUMN_SELF);
     table_column(samples->table, metric, COLUMN_SAMPLES);
     return column;
@@ -35,7 +45,7 @@ struct samples samples_begin(struct profile *profile, struct symbolizer *symboli
     // An arena has the sampler's time even without a tally, and so without a description.
     static const struct arena_metric cpu = ARENA_CPU_METRIC, wall = ARENA_WALL_METRIC;
     if (clock != ARENA_CLOCK_NONE)
-        add_columns(&samples, samples.on_wall_clock ? &wall : &cpu);
+        add_columns(&samples, samples.on_wall_clock ? &wall : &cpu, true);
     return samples;
 }
 
@@ -182,7 +192,8 @@ static void add_tallies(struct samples *samples, const struct timer_paths *timer
         struct source_columns *own = &columns[i + 1];
         for (; own->count < source->metric_count && (with_sampler || !source->is_sampler);
              own->count++)
-            own->of_metric[own->count] = add_columns(samples, &source->metrics[own->count]);
+            own->of_metric[own->count] =
+                add_columns(samples, &source->metrics[own->count], source->is_sampler);
     }
     struct id_map placed = {0};
     struct stacks stacks = {.profile = samples->profile,
