@@ -126,7 +126,7 @@ def test_events_that_stand_for_time_do(nestprof, tmp_path, event):
 def test_traffic_gives_no_verdict(nestprof, view, metric):
     job = support.ROOT / "tests/fixtures/v1/flame.nprof"
     text = nestprof(view, job, "--metric", metric, check=True).stdout
-    for words in ("are balanced", "parallel efficiency", "of its time"):
+    for words in ("are balanced", "parallel efficiency", "of its time", "useful"):
         assert words not in text
 
 

@@ -62,13 +62,16 @@ static void add_bar(struct grid *grid, const char *title, double solid, double w
 static void add_rank(struct grid *grid, const struct balance *balance,
                      const struct rank_time *time) {
     enum unit unit = balance->times.unit;
+    bool timed = !balance->times.not_time;
     enum tone tone = time->rank == balance->late_rank ? TONE_HOT : TONE_PLAIN;
     grid_add(grid, "rank", GRID_NUMBER, in_full(time->rank).text)->tone = tone;
-    grid_add(grid, "useful", GRID_NUMBER, quantity(time->useful, unit).text)->tone = tone;
-    grid_add(grid, "MPI", GRID_NUMBER, quantity(time->mpi, unit).text);
-    grid_add(grid, "wall", GRID_MINOR_NUMBER, quantity(time->wall, unit).text);
+    grid_add(grid, timed ? "useful" : "outside MPI", GRID_NUMBER, quantity(time->useful, unit).text)
+        ->tone = tone;
+    grid_add(grid, timed ? "MPI" : "in MPI", GRID_NUMBER, quantity(time->mpi, unit).text);
+    grid_add(grid, timed ? "wall" : "total", GRID_MINOR_NUMBER, quantity(time->wall, unit).text);
     grid_add(grid, "CPU", GRID_MINOR_NUMBER, in_seconds(time->cpu).text);
-    add_bar(grid, "useful #, MPI .", time->useful / balance->wall, time->wall / balance->wall);
+    add_bar(grid, timed ? "useful #, MPI ." : "outside #, MPI .", time->useful / balance->wall,
+            time->wall / balance->wall);
     grid_add(grid, "host", GRID_MINOR_TEXT, time->host);
     grid_end_row(grid);
 }
@@ -86,9 +89,11 @@ static void print_distribution(const struct output *output, const struct balance
     size_t extremes = count / 2 < EXTREME_RANKS ? count / 2 : EXTREME_RANKS;
     struct distribution spread = distribution_of(&balance->times);
     enum unit unit = balance->times.unit;
-    char *heading = format_text("Useful time of %s ranks: median %s, %zu late outlier%s",
-                                in_count((double)count).text, quantity(spread.median, unit).text,
-                                spread.outliers, plural((double)spread.outliers));
+    bool timed = !balance->times.not_time;
+    char *heading = format_text(
+        "%s of %s ranks: median %s, %zu %soutlier%s", timed ? "Useful time" : "Amount outside MPI",
+        in_count((double)count).text, quantity(spread.median, unit).text, spread.outliers,
+        timed ? "late " : "", plural((double)spread.outliers));
     print_heading(output, heading);
     free(heading);
     for (size_t i = 0; i < DISTRIBUTION_BINS; i++)
