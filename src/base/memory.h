@@ -4,9 +4,19 @@
 
 #include <stdarg.h>
 #include <stddef.h>
+#include <stdlib.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+
+// Before a local variable: calls release(&variable), or free(variable), on every way out of its
+// block, so it must have a value by the first of them. A returned value is worked out first.
+#define AUTO(release) __attribute__((cleanup(release)))
+#define AUTO_FREE AUTO(free_variable)
+
+static inline void free_variable(void *variable) {
+    free(*(void **)variable);
+}
 
 // Sets what happens when memory runs out. The handler must not return; the default aborts.
 void memory_on_exhaustion(void (*handler)(void));

@@ -22,7 +22,7 @@ static double time_in_log(const struct row *row) {
 }
 
 static bool add_from_log(const struct query *query, struct alignment *alignment, size_t run) {
-    struct listing top;
+    AUTO(listing_free) struct listing top;
     bool add_up = true;
     list_top_over_stages(query, &top);
     for (size_t i = 0; i < top.rows.count; i++) {
@@ -33,7 +33,6 @@ static bool add_from_log(const struct query *query, struct alignment *alignment,
         alignment_values(alignment, entry)[run] += isnan(time) ? 0 : time;
         add_up &= !isnan(row->self);
     }
-    listing_free(&top);
     return add_up;
 }
 
@@ -52,15 +51,15 @@ static double keep_longest(struct rank_reader *reader, const uint32_t *series, s
 // Returns how much more the rows hold than the busiest worker works.
 static double add_from_ranks(struct query *query, struct alignment *alignment, size_t run,
                              double useful) {
-    struct listing texts = {0};
-    struct groups groups;
-    struct plan plan;
-    struct rank_reader reader;
+    AUTO(listing_free) struct listing texts = {0};
+    AUTO(groups_free) struct groups groups;
+    AUTO(plan_free) struct plan plan;
+    AUTO(rank_reader_close) struct rank_reader reader;
     query_drop_activities(query, IN_MPI | ACTIVITY_BIT(ACTIVITY_YIELDING));
     groups_assign(&groups, query, false, &texts);
     plan_by_steps(&plan, query, groups.of_node, groups.labels.count);
     rank_reader_open(&reader, query, &plan, query_column(query, query->metric));
-    double *longest = allocate(plan.row_count, sizeof *longest);
+    AUTO_FREE double *longest = allocate(plan.row_count, sizeof *longest);
     double busiest = 0, in_rows = 0;
     for (size_t r = 0; r < query->ranks.count; r++) {
         const struct query_rank *rank = &query->ranks.items[r];
@@ -84,11 +83,6 @@ static double add_from_ranks(struct query *query, struct alignment *alignment, s
         alignment_values(alignment, entry)[run] += longest[row];
         in_rows += longest[row];
     }
-    free(longest);
-    rank_reader_close(&reader);
-    plan_free(&plan);
-    groups_free(&groups);
-    listing_free(&texts);
     return fmax(in_rows - busiest, 0);
 }
 
@@ -104,16 +98,16 @@ struct critical_times add_critical_times(struct query *query, struct alignment *
 struct thread_work thread_work_of(const struct profile *profile) {
     struct thread_work work = {0};
     struct selection everything = {0};
-    struct query query;
+    AUTO(query_close) struct query query;
     struct error error;
     if (!query_open(&query, profile, &everything, &error))
         return work;
     query_drop_activities(&query, ACTIVITY_BIT(ACTIVITY_YIELDING));
-    uint8_t *activities = activities_of(&query, ACTIVITY_BIT(ACTIVITY_THREADS));
+    AUTO_FREE uint8_t *activities = activities_of(&query, ACTIVITY_BIT(ACTIVITY_THREADS));
     const struct table *table = query.table;
     uint32_t column = table_find_column(table, query.metric, COLUMN_SELF);
     size_t count = column == NO_ID || query.reduced ? 0 : table->series.count;
-    double *sums = allocate(count, sizeof *sums);
+    AUTO_FREE double *sums = allocate(count, sizeof *sums);
     for (size_t i = 0; i < count; i++) {
         const struct series *series = table_values(table, (uint32_t)i);
         for (size_t cell = 0; cell < series->nodes.count; cell++) {
@@ -127,8 +121,5 @@ struct thread_work thread_work_of(const struct profile *profile) {
     }
     for (size_t i = 0; i < count; i++)
         work.busy += sums[i] > BUSY_SHARE * work.most;
-    free(sums);
-    free(activities);
-    query_close(&query);
     return work;
 }

@@ -37,8 +37,8 @@ static double *values_of(const struct comparing *comparing, uint32_t entry, enum
 static void align_listing(struct comparing *comparing, size_t run, const struct listing *listing,
                           bool full_names) {
     struct alignment *alignment = &comparing->diff->alignment;
-    uint32_t *parent = parents_of_rows(listing),
-             *entry = allocate(listing->rows.count, sizeof *entry);
+    AUTO_FREE uint32_t *parent = parents_of_rows(listing),
+                       *entry = allocate(listing->rows.count, sizeof *entry);
     double listed = 0;
     for (size_t i = 0; i < listing->rows.count; i++) {
         const struct row *row = &listing->rows.items[i];
@@ -58,21 +58,17 @@ static void align_listing(struct comparing *comparing, size_t run, const struct 
         values_of(comparing, rest, SELF)[run] = values_of(comparing, rest, TOTAL)[run] =
             listing->total - listed;
     }
-    free(parent);
-    free(entry);
 }
 
 static bool read_run(struct comparing *comparing, size_t index, const struct run *run,
                      struct selection selection, bool tree, struct error *error) {
-    struct query query;
+    AUTO(query_close) struct query query;
     struct listing listing;
     struct diff *diff = comparing->diff;
     if (!query_open(&query, run->profile, &selection, error))
         return fail_in(error, "%s", run->name);
-    if (tree && !need_paths(&query, error)) {
-        query_close(&query);
+    if (tree && !need_paths(&query, error))
         return fail_in(error, "%s", run->name);
-    }
     if (query_drop_activities(&query, ACTIVITY_BIT(ACTIVITY_YIELDING)))
         VECTOR_PUSH(query.warnings,
                     copy_text("Idle threads spinning in sched_yield are left out."));
@@ -104,7 +100,6 @@ static bool read_run(struct comparing *comparing, size_t index, const struct run
         VECTOR_PUSH(diff->listing.warnings,
                     listing_text(&diff->listing, "%s: %s", run->name, listing.warnings.items[i]));
     listing_free(&listing);
-    query_close(&query);
     return true;
 }
 
@@ -162,7 +157,7 @@ static void list_changes(struct diff *diff, struct diff_options options) {
     const struct aligned *entries = diff->alignment.entries.items;
     size_t count = diff->changes.count;
     double smallest = options.threshold * fmax(diff->whole.old, diff->whole.new);
-    bool *kept = allocate(count, sizeof *kept);
+    AUTO_FREE bool *kept = allocate(count, sizeof *kept);
     for (size_t i = count; i--;) {
         const struct change *change = &diff->changes.items[i];
         double size = options.by_size ? fmax(change->old, change->new) : fabs(change->delta);
@@ -171,7 +166,7 @@ static void list_changes(struct diff *diff, struct diff_options options) {
             kept[entries[i].parent] = true;
     }
     struct loose_rows loose = {0};
-    uint32_t *place = allocate(count, sizeof *place);
+    AUTO_FREE uint32_t *place = allocate(count, sizeof *place);
     for (uint32_t i = 0; i < count; i++) {
         struct change *change = &diff->changes.items[i];
         uint32_t parent = entries[i].parent;
@@ -185,8 +180,6 @@ static void list_changes(struct diff *diff, struct diff_options options) {
             place[i] = loose_rows_add(&loose, parent == NO_ID ? NO_ID : place[parent], row);
     }
     arrange_rows(&diff->listing, &loose, by_falling_change, NULL);
-    free(place);
-    free(kept);
 }
 
 static bool check_common_rows(const struct comparing *comparing, struct error *error) {
@@ -207,13 +200,11 @@ static bool check_common_rows(const struct comparing *comparing, struct error *e
 
 static bool gives_only_maxima(const struct profile *profile, const char *metric) {
     struct selection selection = {.metric = metric};
-    struct query query;
+    AUTO(query_close) struct query query;
     struct error error;
     if (!query_open(&query, profile, &selection, &error))
         return false;
-    bool only_maxima = query.statistic == STAT_MAX;
-    query_close(&query);
-    return only_maxima;
+    return query.statistic == STAT_MAX;
 }
 
 bool diff_runs(struct diff *diff, const struct run *runs, size_t old_count, size_t count,
@@ -224,7 +215,7 @@ bool diff_runs(struct diff *diff, const struct run *runs, size_t old_count, size
                                   .old_count = old_count,
                                   .count = count,
                                   .wholes = allocate(count, sizeof(double))};
-    const char **metrics = allocate(count, sizeof *metrics);
+    AUTO_FREE const char **metrics = allocate(count, sizeof *metrics);
     struct selection chosen = *selection;
     chosen.fold_nameless = true;
     chosen.fold_mpi = !options.tree;
@@ -248,7 +239,6 @@ bool diff_runs(struct diff *diff, const struct run *runs, size_t old_count, size
     } else {
         diff_free(diff);
     }
-    free(metrics);
     free(comparing.wholes);
     return valid;
 }

@@ -18,14 +18,12 @@ static size_t first_without(const struct run *runs, size_t count, const char *me
 }
 
 static const char *default_of(const struct profile *profile) {
-    struct query query;
+    AUTO(query_close) struct query query;
     struct error error;
     struct selection everything = {0};
     if (!query_open(&query, profile, &everything, &error))
         return NULL;
-    const char *name = text_of(profile, profile->metrics.items[query.metric].name);
-    query_close(&query);
-    return name;
+    return text_of(profile, profile->metrics.items[query.metric].name);
 }
 
 // Counts of calls alone are no reason to compare two profiles.

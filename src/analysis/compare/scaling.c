@@ -137,8 +137,8 @@ static bool add_times(struct scaling *scaling, size_t index, struct selection se
 
 static bool measure_runs(struct scaling *scaling, struct selection selection, struct error *error) {
     size_t count = scaling->runs.count;
-    struct run *runs = allocate(count, sizeof *runs);
-    const char **metrics = allocate(count, sizeof *metrics);
+    AUTO_FREE struct run *runs = allocate(count, sizeof *runs);
+    AUTO_FREE const char **metrics = allocate(count, sizeof *metrics);
     bool all_timed = true;
     for (size_t i = 0; i < count; i++) {
         runs[i] = scaling->runs.items[i].run;
@@ -155,8 +155,6 @@ static bool measure_runs(struct scaling *scaling, struct selection selection, st
         selection.metric = metrics[i];
         valid = add_times(scaling, i, selection, error);
     }
-    free(metrics);
-    free(runs);
     return valid;
 }
 

@@ -45,13 +45,12 @@ static const struct {
 struct finding *add_finding(struct inquiry *inquiry, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *text = format_list(format, arguments);
+    AUTO_FREE char *text = format_list(format, arguments);
     va_end(arguments);
     VECTOR_PUSH(inquiry->found, (struct finding){.kind = inquiry->kind,
                                                  .rank = NAN,
                                                  .seconds = NAN,
                                                  .text = listing_text(inquiry->texts, "%s", text)});
-    free(text);
     return &inquiry->found.items[inquiry->found.count - 1];
 }
 
@@ -89,20 +88,18 @@ void diagnose_balance(struct balance *balance) {
 }
 
 void diagnose_notes(struct profile *profile) {
-    struct listing texts = {0};
+    AUTO(listing_free) struct listing texts = {0};
     struct inquiry inquiry = {.profile = profile, .texts = &texts};
     for (size_t i = 0; i < profile->notes.count; i++) {
         inquiry.note = &profile->notes.items[i];
         diagnose(&inquiry, OF_NOTE);
     }
     // Runs that were added up may have the same trouble.
-    struct dictionary given = {0};
+    AUTO(dictionary_free) struct dictionary given = {0};
     for (size_t i = 0; i < inquiry.found.count; i++) {
         const char *warning = finding_in_words(&inquiry, &inquiry.found.items[i]);
         if (dictionary_intern(&given, warning, strlen(warning)) == profile->warnings.count)
             VECTOR_PUSH(profile->warnings, copy_text(warning));
     }
-    dictionary_free(&given);
     VECTOR_FREE(inquiry.found);
-    listing_free(&texts);
 }

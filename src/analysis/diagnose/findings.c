@@ -33,7 +33,7 @@ static void suggest_next(struct findings *findings, const struct inquiry *inquir
 
 static void examine(struct findings *findings, const struct query *query,
                     const struct query *timers) {
-    struct balance balance = {0};
+    AUTO(balance_free) struct balance balance = {0};
     struct error error;
     struct inquiry inquiry = {.profile = findings->profile,
                               .balance = &balance,
@@ -58,7 +58,6 @@ static void examine(struct findings *findings, const struct query *query,
     findings->caveat = caveat ? caveat->text : NULL;
     suggest_next(findings, &inquiry, query);
     VECTOR_FREE(inquiry.found);
-    balance_free(&balance);
 }
 
 bool findings_of(const struct profile *profile, const struct selection *selection,
@@ -73,7 +72,7 @@ bool findings_of(const struct profile *profile, const struct selection *selectio
             VECTOR_PUSH(findings->hottest.warnings, profile->warnings.items[i]);
         return true;
     }
-    struct query query;
+    AUTO(query_close) struct query query;
     if (!query_open(&query, profile, selection, error))
         return false;
     list_hot_spots(&query, &findings->hottest);
@@ -92,7 +91,6 @@ bool findings_of(const struct profile *profile, const struct selection *selectio
     examine(findings, &query, timed ? &timers : NULL);
     if (timed)
         query_close(&timers);
-    query_close(&query);
     return true;
 }
 

@@ -47,7 +47,7 @@ void find_late_rank(struct inquiry *inquiry) {
     const struct balance *balance = inquiry->balance;
     if (isnan(balance->late_rank))
         return;
-    struct buffer causes = {0};
+    AUTO(buffer_free) struct buffer causes = {0};
     struct label place = name_causes(inquiry, &causes);
     struct finding *finding = add_finding(
         inquiry,
@@ -60,5 +60,4 @@ void find_late_rank(struct inquiry *inquiry) {
     finding->place = place;
     finding->rank = balance->late_rank;
     finding->seconds = balance_seconds(balance, balance->recoverable);
-    buffer_free(&causes);
 }

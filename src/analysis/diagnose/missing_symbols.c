@@ -19,7 +19,7 @@ void find_missing_symbols(struct inquiry *inquiry) {
     const struct profile *profile = inquiry->profile;
     const struct listing *top = inquiry->hottest;
     size_t count = profile->modules.count;
-    struct module_share *shares = allocate(count, sizeof *shares);
+    AUTO_FREE struct module_share *shares = allocate(count, sizeof *shares);
     for (size_t i = 0; top->total > 0 && i < top->rows.count; i++) {
         const struct row *row = &top->rows.items[i];
         if (row->label.function == NO_ID)
@@ -31,7 +31,7 @@ void find_missing_symbols(struct inquiry *inquiry) {
         }
     }
     qsort(shares, count, sizeof *shares, by_falling_share);
-    struct buffer list = {0};
+    AUTO(buffer_free) struct buffer list = {0};
     size_t named = 0, more = 0;
     double rest = 0;
     for (size_t i = 0; i < count && shares[i].share > 0; i++) {
@@ -51,6 +51,4 @@ void find_missing_symbols(struct inquiry *inquiry) {
                     "Symbols are missing in %s, so those functions are shown as library+0xoffset.",
                     list.data)
             ->advice = "Debug symbols would name them.";
-    buffer_free(&list);
-    free(shares);
 }

@@ -5,8 +5,8 @@ void find_moving_imbalance(struct inquiry *inquiry) {
     const struct balance *balance = inquiry->balance;
     if (!(balance->lost_in_turns > 0))
         return;
-    struct buffer turns = {0};
-    struct id_map named = {0};
+    AUTO(buffer_free) struct buffer turns = {0};
+    AUTO(id_map_free) struct id_map named = {0};
     for (size_t i = 0; i < balance->causes.list.count; i++) {
         const struct cause *cause = &balance->causes.list.items[i];
         uint32_t count = (uint32_t)named.count;
@@ -22,6 +22,4 @@ void find_moving_imbalance(struct inquiry *inquiry) {
         buffer_text(&turns));
     finding->place = balance->causes.list.items[0].label;
     finding->seconds = balance_seconds(balance, balance->lost_in_turns);
-    id_map_free(&named);
-    buffer_free(&turns);
 }

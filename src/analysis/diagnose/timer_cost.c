@@ -15,7 +15,7 @@ enum {
 #define NOTABLE_EXCESS 1.3         // of the samples over the estimate
 
 static void name_short_timers(struct buffer *text, const struct listing *top, double pair) {
-    struct buffer names = {0};
+    AUTO(buffer_free) struct buffer names = {0};
     size_t count = 0;
     for (size_t i = 0; i < top->rows.count; i++) {
         const struct row *row = &top->rows.items[i];
@@ -29,7 +29,6 @@ static void name_short_timers(struct buffer *text, const struct listing *top, do
         buffer_printf(&names, " and %zu more", count - TIMERS_NAMED);
     if (count)
         buffer_printf(text, " Too short to be worth timing: %s.", names.data);
-    buffer_free(&names);
 }
 
 // The seconds that samples found in the runtime, or 0 if they are too few to tell.
@@ -62,16 +61,14 @@ void find_timer_cost(struct inquiry *inquiry) {
     double pair = profile_counter(inquiry->profile, COUNTER_TIMER_COST), calls = 0;
     if (!inquiry->timers || isnan(pair))
         return;
-    struct listing top;
+    AUTO(listing_free) struct listing top;
     list_top(inquiry->timers, &top);
     for (size_t i = 0; i < top.rows.count; i++)
         calls += top.rows.items[i].calls > 0 ? top.rows.items[i].calls : 0;
-    struct buffer text = {0};
+    AUTO(buffer_free) struct buffer text = {0};
     double setup = profile_counter(inquiry->profile, COUNTER_TIMER_SETUP);
     state_cost(&text, calls, pair, setup >= NOTABLE_SETUP_SECONDS ? setup : 0,
                sampled_cost(inquiry->hottest));
     name_short_timers(&text, &top, pair);
-    listing_free(&top);
     add_finding(inquiry, "%s", text.data);
-    buffer_free(&text);
 }

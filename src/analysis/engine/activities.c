@@ -17,8 +17,9 @@ static struct role role_in(const struct query *query, const struct function *fun
 uint8_t *activities_of(const struct query *query, unsigned wanted) {
     const struct profile *profile = query->profile;
     size_t count = query->table->nodes.count;
-    struct role *roles = allocate(profile->functions.count, sizeof *roles);
-    uint32_t *deciding = allocate(count, sizeof *deciding); // the function that gives its role
+    AUTO_FREE struct role *roles = allocate(profile->functions.count, sizeof *roles);
+    // The function that gives its role.
+    AUTO_FREE uint32_t *deciding = allocate(count, sizeof *deciding);
     uint8_t *of_node = allocate(count, 1);
     for (size_t i = 0; i < profile->functions.count; i++)
         roles[i] = role_in(query, &profile->functions.items[i]);
@@ -29,15 +30,13 @@ uint8_t *activities_of(const struct query *query, unsigned wanted) {
         if (wanted & ACTIVITY_BIT(roles[deciding[i]].activity))
             of_node[i] = (uint8_t)roles[deciding[i]].activity;
     }
-    free(roles);
-    free(deciding);
     return of_node;
 }
 
 bool query_drop_activities(struct query *query, unsigned unwanted) {
     if (query->table->shape != SHAPE_TREE)
         return false;
-    uint8_t *activities = activities_of(query, unwanted);
+    AUTO_FREE uint8_t *activities = activities_of(query, unwanted);
     bool any = false;
     for (size_t i = 0; i < query->table->nodes.count; i++)
         if (activities[i] != ACTIVITY_WORK) {
@@ -46,7 +45,6 @@ bool query_drop_activities(struct query *query, unsigned unwanted) {
         }
     // The time outside all paths may hold MPI too.
     query->filters_paths |= (unwanted & IN_MPI) != 0;
-    free(activities);
     return any;
 }
 

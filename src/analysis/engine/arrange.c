@@ -36,8 +36,8 @@ void arrange_rows(struct listing *listing, struct loose_rows *loose, row_order *
     struct row *rows = loose->rows.items;
     const uint32_t *parent = loose->parent.items;
     size_t count = loose->rows.count;
-    uint32_t *sorted = allocate(count, sizeof *sorted);
-    uint32_t *first_child = allocate(count, sizeof *first_child);
+    AUTO_FREE uint32_t *sorted = allocate(count, sizeof *sorted);
+    AUTO_FREE uint32_t *first_child = allocate(count, sizeof *first_child);
     uint32_t *next_sibling = allocate(count, sizeof *next_sibling), first = NO_ID;
     for (uint32_t i = 0; i < count; i++) {
         sorted[i] = i;
@@ -60,8 +60,6 @@ void arrange_rows(struct listing *listing, struct loose_rows *loose, row_order *
             next = next_sibling[row];
         row = next;
     }
-    free(sorted);
-    free(first_child);
     free(next_sibling);
     VECTOR_FREE(loose->rows);
     VECTOR_FREE(loose->parent);

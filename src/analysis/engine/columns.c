@@ -117,14 +117,13 @@ const struct row_column *listing_column(const struct listing *listing, const cha
             common = &columns[i];
     if (common)
         return common;
-    struct buffer valid = {0};
+    AUTO(buffer_free) struct buffer valid = {0};
     for (size_t i = 0; i < COUNT_OF(columns); i++)
         text_add_item(&valid, columns[i].name);
     for (own = listing->amounts; own && own->name; own++)
         if (!row_column(own->name))
             text_add_item(&valid, own->name);
     error_set(error, "there is no column '%s'. The columns are %s", name, valid.data);
-    buffer_free(&valid);
     return NULL;
 }
 

@@ -34,7 +34,7 @@ static void find_uncalled_entries(struct graph *graph, const struct query *query
     uint32_t total = table_find_column(table, query->metric, COLUMN_TOTAL);
     if (self == NO_ID || total == NO_ID)
         return;
-    struct cycle_costs *costs = allocate(count, sizeof *costs);
+    AUTO_FREE struct cycle_costs *costs = allocate(count, sizeof *costs);
     for (size_t i = 0; i < table->series.count; i++) {
         const struct series *series = table_values(table, (uint32_t)i);
         for (size_t cell = 0; cell < series->nodes.count; cell++) {
@@ -47,7 +47,6 @@ static void find_uncalled_entries(struct graph *graph, const struct query *query
     for (size_t i = 0; i < count; i++)
         if (costs[i].spent > costs[i].entering * (1 + ROUNDING))
             graph->entry[i] = SEVERAL;
-    free(costs);
 }
 
 static struct graph find_graph(const struct query *query, const uint32_t *rows, size_t row_count) {

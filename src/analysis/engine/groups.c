@@ -68,9 +68,8 @@ static uint32_t line_group(struct grouper *grouper, struct frame frame, struct l
 }
 
 static uint32_t class_group(struct grouper *grouper, struct label label) {
-    char *scope = name_scope(label.name);
+    AUTO_FREE char *scope = name_scope(label.name);
     const char *name = listing_text(grouper->listing, "%s", *scope ? scope : "[no class]");
-    free(scope);
     return named_group(grouper, name, NULL);
 }
 
@@ -182,9 +181,9 @@ void groups_assign(struct groups *groups, const struct query *query, bool split_
     *groups = (struct groups){.of_node = allocate(table->nodes.count, sizeof(uint32_t)),
                               .outside = label_of_remainder(name_of_outside(&grouper))};
     // One more than each frame's group, so that zero is NO_ID.
-    uint32_t *known = allocate(profile->frames.count, sizeof *known);
-    uint32_t *stage = allocate(table->nodes.count, sizeof *stage);
-    bool *in_mpi = allocate(table->nodes.count, sizeof *in_mpi);
+    AUTO_FREE uint32_t *known = allocate(profile->frames.count, sizeof *known);
+    AUTO_FREE uint32_t *stage = allocate(table->nodes.count, sizeof *stage);
+    AUTO_FREE bool *in_mpi = allocate(table->nodes.count, sizeof *in_mpi);
     groups->of_node[ROOT_NODE] = stage[ROOT_NODE] = NO_ID;
     for (size_t i = 1; i < table->nodes.count; i++) {
         struct node node = table->nodes.items[i];
@@ -206,9 +205,6 @@ void groups_assign(struct groups *groups, const struct query *query, bool split_
     }
     if (split_stages && !grouper.sampled && query->selection->grouping == BY_CALLER)
         name_calls_by_caller(&grouper);
-    free(known);
-    free(stage);
-    free(in_mpi);
     free(grouper.of_function);
     dictionary_free(&grouper.keys);
 }

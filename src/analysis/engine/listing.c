@@ -40,9 +40,8 @@ void listing_start(struct listing *listing, const struct query *query) {
 
 void listing_name_selection(struct listing *listing, const struct selection *selection,
                             size_t run_ranks) {
-    char *words = selection_in_words(selection, run_ranks);
+    AUTO_FREE char *words = selection_in_words(selection, run_ranks);
     listing->selection = words ? listing_text(listing, "%s", words) : NULL;
-    free(words);
 }
 
 void listing_free(struct listing *listing) {
@@ -57,19 +56,16 @@ void listing_free(struct listing *listing) {
 const char *listing_text(struct listing *listing, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *text = format_list(format, arguments);
+    AUTO_FREE char *text = format_list(format, arguments);
     va_end(arguments);
     uint32_t id = dictionary_intern(&listing->texts, text, strlen(text));
-    free(text);
     return dictionary_text(&listing->texts, id);
 }
 
 const char *listing_short_name(struct listing *listing, const char *name) {
-    char *printable = text_printable(name), *shortened = name_shorten(printable, NAME_IN_SENTENCE);
-    const char *text = listing_text(listing, "%s", shortened);
-    free(shortened);
-    free(printable);
-    return text;
+    AUTO_FREE char *printable = text_printable(name);
+    AUTO_FREE char *shortened = name_shorten(printable, NAME_IN_SENTENCE);
+    return listing_text(listing, "%s", shortened);
 }
 
 bool listing_adds_up(const struct listing *listing) {

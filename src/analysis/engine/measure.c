@@ -14,11 +14,11 @@ struct row row_of_spread(const struct column_spread *spread, size_t index,
 
 struct row *measure_values(const struct query *query, const struct plan *plan, double *whole) {
     struct row *rows = allocate(plan->row_count, sizeof *rows);
+    AUTO(column_spread_free)
     struct column_spread spread = spread_of_column(query, plan, query_column(query, query->metric));
     for (size_t i = 0; i < plan->row_count; i++)
         rows[i] = row_of_spread(&spread, i, query->statistic);
     *whole = spread_reduce(&spread.whole, query->statistic);
-    column_spread_free(&spread);
     return rows;
 }
 
@@ -79,6 +79,7 @@ static void measure_column(struct measuring *measuring, uint32_t id, struct list
     struct column column = query->table->columns.items[id];
     if (!is_wanted(query, column))
         return;
+    AUTO(column_spread_free)
     struct column_spread spread = spread_of_column(query, measuring->plan, id);
     if (column.role == COLUMN_SELF || column.role == COLUMN_TOTAL)
         take_amounts(measuring, &query->profile->metrics.items[column.metric], spread.total);
@@ -86,7 +87,6 @@ static void measure_column(struct measuring *measuring, uint32_t id, struct list
         take_figure(measuring, column.role, i, &spread);
     if (column.role == COLUMN_SAMPLES)
         listing->samples = spread.whole.sum;
-    column_spread_free(&spread);
 }
 
 static void measure_thread_sums(const struct query *query, const struct plan *plan,
@@ -94,11 +94,10 @@ static void measure_thread_sums(const struct query *query, const struct plan *pl
     struct rank_reader reader;
     rank_reader_open(&reader, query, plan, query_column(query, query->metric));
     reader.longest_thread = false;
-    struct column_spread spread = spread_of_reader(&reader);
+    AUTO(column_spread_free) struct column_spread spread = spread_of_reader(&reader);
     for (size_t i = 0; i < plan->row_count; i++)
         rows[i].thread_sum =
             i == plan->outside_row ? NAN : spread_reduce(&spread.total[i], query->statistic);
-    column_spread_free(&spread);
 }
 
 static void take_values_as_samples(struct measuring *measuring, struct listing *listing) {

@@ -20,8 +20,8 @@ static uint32_t *entries_above(struct groups *groups, const struct query *query)
     if (query->timed || table->shape != SHAPE_TREE ||
         (grouping != BY_FUNCTION && grouping != BY_CALLER))
         return entry;
-    const struct function **call = allocate(table->nodes.count, sizeof *call);
-    bool *is_entry = allocate(table->nodes.count, sizeof *is_entry);
+    AUTO_FREE const struct function **call = allocate(table->nodes.count, sizeof *call);
+    AUTO_FREE bool *is_entry = allocate(table->nodes.count, sizeof *is_entry);
     for (size_t i = 1; i < table->nodes.count; i++) {
         struct node node = table->nodes.items[i];
         const struct function *function = function_of(query->profile, node.frame);
@@ -32,8 +32,6 @@ static uint32_t *entries_above(struct groups *groups, const struct query *query)
         if (is_entry[i])
             groups->labels.items[groups->of_node[i]].kind = ROW_MPI;
     }
-    free(call);
-    free(is_entry);
     return entry;
 }
 
@@ -42,15 +40,14 @@ void groups_mark_mpi(struct groups *groups, const struct query *query) {
 }
 
 void groups_end_at_mpi(struct groups *groups, const struct query *query) {
-    uint32_t *entry = entries_above(groups, query);
+    AUTO_FREE uint32_t *entry = entries_above(groups, query);
     for (size_t i = 1; i < query->table->nodes.count; i++)
         if (entry[i] != ROOT_NODE)
             groups->of_node[i] = NO_ID;
-    free(entry);
 }
 
 const char **plan_fold_mpi(struct plan *plan, struct groups *groups, const struct query *query) {
-    uint32_t *entry = entries_above(groups, query);
+    AUTO_FREE uint32_t *entry = entries_above(groups, query);
     const char **notes = allocate(plan->row_count, sizeof *notes);
     for (size_t i = 1; i < query->table->nodes.count; i++) {
         if (entry[i] == ROOT_NODE)
@@ -60,6 +57,5 @@ const char **plan_fold_mpi(struct plan *plan, struct groups *groups, const struc
         notes[call] = "(with what it calls)";
         plan->self_row[i] = call;
     }
-    free(entry);
     return notes;
 }

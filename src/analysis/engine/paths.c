@@ -27,7 +27,8 @@ void paths_from_callers(struct paths *paths, const struct query *query, const st
     // A call within one file, class or module is no step between them.
     bool merge_repeats = grouping == BY_FILE || grouping == BY_CLASS || grouping == BY_MODULE;
     size_t count = query->table->nodes.count;
-    uint32_t *own = allocate(count, sizeof *own), *nearest = allocate(count, sizeof *nearest);
+    AUTO_FREE uint32_t *own = allocate(count, sizeof *own);
+    AUTO_FREE uint32_t *nearest = allocate(count, sizeof *nearest);
     *paths = (struct paths){0};
     own[ROOT_NODE] = nearest[ROOT_NODE] = NO_ID;
     for (size_t i = 1; i < count; i++) {
@@ -40,8 +41,6 @@ void paths_from_callers(struct paths *paths, const struct query *query, const st
     }
     plan_by_steps(&paths->plan, query, own, paths->group.count);
     path_below(paths, NO_ID, NO_ID);
-    free(own);
-    free(nearest);
 }
 
 // A path of callers, followed back from where its cost is.
@@ -53,6 +52,7 @@ struct walker {
 // The weights bound each rank's value from above, so nothing that matters on any rank is missed.
 static struct walker *start_walkers(const struct paths *forward, const struct query *query,
                                     size_t *count, double *whole) {
+    AUTO(column_spread_free)
     struct column_spread spread =
         spread_of_column(query, &forward->plan, query_column(query, query->metric));
     struct walker *walkers = allocate(forward->plan.row_count, sizeof *walkers);
@@ -65,7 +65,6 @@ static struct walker *start_walkers(const struct paths *forward, const struct qu
             walkers[(*count)++] = (struct walker){row, row, weight};
     }
     *whole = fabs(spread_reduce(&spread.whole, query->statistic));
-    column_spread_free(&spread);
     return walkers;
 }
 
@@ -74,7 +73,7 @@ static void walk_back(struct paths *paths, const struct paths *forward, const st
                       double threshold, uint32_t *inverse) {
     size_t count;
     double whole;
-    struct walker *walkers = start_walkers(forward, query, &count, &whole);
+    AUTO_FREE struct walker *walkers = start_walkers(forward, query, &count, &whole);
     VECTOR(double) weights = {0};
     size_t rows = forward->plan.row_count, steps = 0;
     while (count && steps <= SPARE_STEPS + STEPS_PER_ROW * rows &&
@@ -97,14 +96,13 @@ static void walk_back(struct paths *paths, const struct paths *forward, const st
     }
     paths->cut_short = count > 0;
     VECTOR_FREE(weights);
-    free(walkers);
 }
 
 void paths_from_leaves(struct paths *paths, const struct query *query, const struct groups *groups,
                        bool fold_recursion, double threshold) {
-    struct paths forward;
+    AUTO(paths_free) struct paths forward;
     paths_from_callers(&forward, query, groups, fold_recursion);
-    uint32_t *inverse = allocate(forward.plan.row_count, sizeof *inverse);
+    AUTO_FREE uint32_t *inverse = allocate(forward.plan.row_count, sizeof *inverse);
     for (size_t row = 0; row < forward.plan.row_count; row++)
         inverse[row] = NO_ID;
     *paths = (struct paths){0};
@@ -114,8 +112,6 @@ void paths_from_leaves(struct paths *paths, const struct query *query, const str
     paths->plan.row_parent = paths->parent.items;
     for (size_t i = 0; i < query->table->nodes.count; i++)
         paths->plan.self_row[i] = inverse[forward.plan.self_row[i]];
-    free(inverse);
-    paths_free(&forward);
 }
 
 void paths_free(struct paths *paths) {

@@ -26,14 +26,13 @@ void plan_free(struct plan *plan) {
 
 // Rows of a flat table may overlap, unless they are in different stages.
 static void doubt_joined_rows(struct plan *plan, const struct query *query) {
-    struct id_map seen = {0};
+    AUTO(id_map_free) struct id_map seen = {0};
     plan->total_unknown = allocate(plan->row_count, sizeof(bool));
     for (uint32_t i = 1; i < query->table->nodes.count; i++) {
         uint32_t row = plan->total_row[i], stage = query->table->nodes.items[i].parent;
         if (row != NO_ID && id_map_intern(&seen, id_pair(stage, row), i) != i)
             plan->total_unknown[row] = true;
     }
-    id_map_free(&seen);
 }
 
 void plan_by_steps(struct plan *plan, const struct query *query, const uint32_t *rows,
@@ -73,8 +72,8 @@ void plan_count_once(struct plan *plan, const struct query *query) {
     if (query->table->shape != SHAPE_TREE)
         return;
     size_t count = query->table->nodes.count;
-    uint32_t *order = allocate(count, sizeof *order), *end = allocate(count, sizeof *end);
-    uint32_t *open_until = allocate(plan->row_count, sizeof *open_until);
+    AUTO_FREE uint32_t *order = allocate(count, sizeof *order), *end = allocate(count, sizeof *end);
+    AUTO_FREE uint32_t *open_until = allocate(plan->row_count, sizeof *open_until);
     order_depth_first(query->table, order, end);
     for (uint32_t place = 1; place < count; place++) {
         uint32_t *row = &plan->total_row[order[place]];
@@ -83,7 +82,4 @@ void plan_count_once(struct plan *plan, const struct query *query) {
         else if (*row != NO_ID)
             open_until[*row] = end[order[place]];
     }
-    free(open_until);
-    free(order);
-    free(end);
 }

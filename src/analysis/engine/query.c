@@ -20,7 +20,7 @@ uint32_t query_column(const struct query *query, uint32_t metric) {
 }
 
 static bool reject_metric(const struct profile *profile, const char *name, struct error *error) {
-    struct buffer valid = {0};
+    AUTO(buffer_free) struct buffer valid = {0};
     for (size_t i = 0; i < profile->metrics.count; i++)
         text_add_item(&valid, text_of(profile, profile->metrics.items[i].name));
     if (valid.size)
@@ -28,7 +28,6 @@ static bool reject_metric(const struct profile *profile, const char *name, struc
     else
         error_set(error, "this profile holds figures of the whole run only, with no functions or "
                          "timers. `nestprof info` shows them");
-    buffer_free(&valid);
     return false;
 }
 
@@ -79,10 +78,9 @@ static bool check_numbers(const struct number_list *asked, struct number_list *p
             hit = present->ranges.items[j].first >= range.first &&
                   present->ranges.items[j].first <= range.last;
         if (!hit) {
-            char *valid = number_list_text(present);
+            AUTO_FREE char *valid = number_list_text(present);
             error_set(error, "this profile has no %s %u. Its %ss are: %s", noun, range.first, noun,
                       *valid ? valid : "not recorded");
-            free(valid);
             return false;
         }
     }
@@ -146,7 +144,7 @@ static void hand_out_series(struct query *query, const uint32_t *place) {
 
 static void choose_series(struct query *query) {
     const struct profile *profile = query->profile;
-    uint32_t *place = allocate(profile->ranks.count, sizeof *place);
+    AUTO_FREE uint32_t *place = allocate(profile->ranks.count, sizeof *place);
     bool sorted = true;
     VECTOR_RESERVE(query->ranks, profile->ranks.count);
     for (size_t i = 0; i < profile->ranks.count; i++) {
@@ -158,7 +156,6 @@ static void choose_series(struct query *query) {
         sorted &= !i || rank[-1].number < rank->number;
     }
     hand_out_series(query, place);
-    free(place);
     if (!sorted)
         qsort(query->ranks.items, query->ranks.count, sizeof *query->ranks.items, by_rank_number);
 }
@@ -190,4 +187,6 @@ void query_close(struct query *query) {
     VECTOR_FREE(query->warnings);
     free(query->series);
     free(query->reach);
+    query->series = NULL;
+    query->reach = NULL;
 }

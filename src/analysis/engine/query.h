@@ -39,7 +39,7 @@ struct query {
 // timers are then the default.
 bool lacks_own_samples(const struct profile *profile);
 
-// Talks to no team mate. On failure there is nothing to close.
+// Talks to no team mate. After a failure, closing is needless but harmless.
 bool query_open(struct query *query, const struct profile *profile,
                 const struct selection *selection, struct error *error);
 void query_close(struct query *query);

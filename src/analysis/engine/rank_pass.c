@@ -74,7 +74,7 @@ static void *work_out_each_rank(const struct rank_pass *pass) {
     for (uint32_t i = share.first; i < share.end; i++)
         read_rank(pass, share, i, numbers + i * pass->width);
     progress_end();
-    struct buffer message = {0};
+    AUTO(buffer_free) struct buffer message = {0};
     if (!team_leads(team)) {
         buffer_add(&message, numbers + share.first * pass->width, (share.end - share.first) * size);
         team_send(team, 0, &message);
@@ -83,7 +83,6 @@ static void *work_out_each_rank(const struct rank_pass *pass) {
         if (team_receive(team, from, &message))
             memcpy(numbers + share_of(ranks, from, team->size).first * pass->width, message.data,
                    message.size);
-    buffer_free(&message);
     return numbers;
 }
 
@@ -131,7 +130,7 @@ static void push_sum(struct sums *sums, struct sum sum) {
 static void add_own_share(struct sums *sums, const struct rank_pass *pass) {
     const struct query *query = pass->query;
     struct share share = own_share(query->ranks.count, query->profile->team);
-    double *numbers = allocate(pass->width, sizeof *numbers);
+    AUTO_FREE double *numbers = allocate(pass->width, sizeof *numbers);
     for (uint32_t first = share.first; first < share.end; first += RANKS_PER_BATCH) {
         struct spread *spreads = allocate(pass->width, sizeof *spreads);
         for (uint32_t rank = first; rank < share.end && rank < first + RANKS_PER_BATCH; rank++) {
@@ -141,22 +140,20 @@ static void add_own_share(struct sums *sums, const struct rank_pass *pass) {
         push_sum(sums, (struct sum){{first / RANKS_PER_BATCH, 1}, spreads});
     }
     progress_end();
-    free(numbers);
 }
 
 static void send_sums(struct team *team, const struct sums *sums) {
-    struct buffer message = {0};
+    AUTO(buffer_free) struct buffer message = {0};
     for (size_t i = 0; i < sums->stack.count; i++) {
         const struct sum *sum = &sums->stack.items[i];
         buffer_add(&message, &sum->batches, sizeof sum->batches);
         buffer_add(&message, sum->spreads, sums->width * sizeof *sum->spreads);
     }
     team_send(team, 0, &message);
-    buffer_free(&message);
 }
 
 static void receive_sums(struct team *team, uint32_t from, struct sums *sums) {
-    struct buffer message = {0};
+    AUTO(buffer_free) struct buffer message = {0};
     size_t size = sums->width * sizeof(struct spread);
     team_receive(team, from, &message);
     for (size_t at = 0; at < message.size; at += sizeof(struct batch_range) + size) {
@@ -165,7 +162,6 @@ static void receive_sums(struct team *team, uint32_t from, struct sums *sums) {
         memcpy(sum.spreads, message.data + at + sizeof sum.batches, size);
         push_sum(sums, sum);
     }
-    buffer_free(&message);
 }
 
 static void *work_out_spreads(const struct rank_pass *pass) {

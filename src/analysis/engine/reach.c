@@ -6,7 +6,7 @@
 static bool *paths_through(struct query *query, const struct pattern *pattern, const char *option) {
     const struct profile *profile = query->profile;
     const struct table *table = query->table;
-    bool *matches = allocate(profile->functions.count, sizeof *matches);
+    AUTO_FREE bool *matches = allocate(profile->functions.count, sizeof *matches);
     for (size_t i = 0; i < profile->functions.count; i++)
         matches[i] = pattern_matches(pattern, query_name(query, &profile->functions.items[i]));
 
@@ -20,16 +20,14 @@ static bool *paths_through(struct query *query, const struct pattern *pattern, c
         VECTOR_PUSH(query->warnings,
                     format_text("%s '%s' matches nothing that this metric has measured.", option,
                                 pattern_text(pattern)));
-    free(matches);
     return through;
 }
 
 static void drop_paths(struct query *query, const struct pattern *pattern, bool drop_matches) {
-    bool *through = paths_through(query, pattern, drop_matches ? "--exclude" : "--under");
+    AUTO_FREE bool *through = paths_through(query, pattern, drop_matches ? "--exclude" : "--under");
     for (size_t i = 0; i < query->table->nodes.count; i++)
         if (through[i] == drop_matches)
             query->reach[i] = REACH_DROPPED;
-    free(through);
 }
 
 void mark_reach(struct query *query) {

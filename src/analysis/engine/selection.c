@@ -15,28 +15,24 @@ bool selection_splits_ranks(const struct selection *selection) {
 
 // The caller frees it.
 static char *numbers_of(const struct number_list *list) {
-    struct number_list sorted = {0};
+    AUTO(number_list_free) struct number_list sorted = {0};
     for (size_t i = 0; i < list->ranges.count; i++)
         VECTOR_PUSH(sorted.ranges, list->ranges.items[i]);
-    char *numbers = number_list_text(&sorted);
-    number_list_free(&sorted);
-    return numbers;
+    return number_list_text(&sorted);
 }
 
 static void add_numbers(struct buffer *words, const char *noun, const struct number_list *list) {
     if (!list->ranges.count)
         return;
-    char *numbers = numbers_of(list);
+    AUTO_FREE char *numbers = numbers_of(list);
     text_add_item(words, noun);
     buffer_printf(words, "%s %s", strpbrk(numbers, ",-") ? "s" : "", numbers);
-    free(numbers);
 }
 
 static void add_pattern(struct buffer *words, const char *lead, const struct pattern *pattern) {
-    char *text = text_printable(pattern_text(pattern));
+    AUTO_FREE char *text = text_printable(pattern_text(pattern));
     text_add_item(words, lead);
     buffer_printf(words, " '%s'", text);
-    free(text);
 }
 
 char *selection_in_words(const struct selection *selection, size_t run_ranks) {
@@ -55,22 +51,20 @@ char *selection_in_words(const struct selection *selection, size_t run_ranks) {
 static void add_option(struct buffer *options, const char *name, const char *value) {
     if (!value || !*value)
         return;
-    char *word = text_shell_word(value);
+    AUTO_FREE char *word = text_shell_word(value);
     buffer_printf(options, " --%s %s", name, word);
-    free(word);
 }
 
 char *selection_as_options(const struct selection *selection) {
     struct buffer options = {0};
-    char *ranks = numbers_of(&selection->ranks), *threads = numbers_of(&selection->threads);
+    AUTO_FREE char *ranks = numbers_of(&selection->ranks);
+    AUTO_FREE char *threads = numbers_of(&selection->threads);
     add_option(&options, "rank", ranks);
     add_option(&options, "thread", threads);
     for (size_t i = 0; i < selection->under.count; i++)
         add_option(&options, "under", pattern_text(selection->under.items[i]));
     for (size_t i = 0; i < selection->excluded.count; i++)
         add_option(&options, "exclude", pattern_text(selection->excluded.items[i]));
-    free(ranks);
-    free(threads);
     return buffer_take(&options);
 }
 

@@ -66,7 +66,7 @@ static uint32_t *sole_nodes(const struct rank_reader *reader) {
     const struct query *query = reader->query;
     bool counts_calls = query->table->columns.items[reader->column].role == COLUMN_CALLS;
     uint32_t *sole = allocate(reader->plan->row_count, sizeof *sole);
-    bool *pruned = allocate(query->table->nodes.count, sizeof *pruned);
+    AUTO_FREE bool *pruned = allocate(query->table->nodes.count, sizeof *pruned);
     for (size_t row = 0; row < reader->plan->row_count; row++)
         sole[row] = NO_ID;
     for (uint32_t i = (uint32_t)query->table->nodes.count; --i > 0;) {
@@ -76,7 +76,6 @@ static uint32_t *sole_nodes(const struct rank_reader *reader) {
         if (row != NO_ID)
             sole[row] = sole[row] == NO_ID && !pruned[i] ? i : SEVERAL;
     }
-    free(pruned);
     return sole;
 }
 

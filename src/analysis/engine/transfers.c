@@ -54,7 +54,7 @@ static uint8_t *parts_below(const struct query *query) {
 
 void mark_unfinished_transfers(const struct query *query, const struct plan *plan,
                                struct row *rows) {
-    uint8_t *of_node = parts_below(query), *of_row = allocate(plan->row_count, 1);
+    AUTO_FREE uint8_t *of_node = parts_below(query), *of_row = allocate(plan->row_count, 1);
     for (size_t i = 1; i < query->table->nodes.count; i++)
         if (plan->total_row[i] != NO_ID)
             of_row[plan->total_row[i]] |= of_node[i];
@@ -62,8 +62,6 @@ void mark_unfinished_transfers(const struct query *query, const struct plan *pla
     for (size_t i = 0; i < plan->row_count; i++)
         rows[i].only_starts =
             rows[i].label.kind == ROW_OTHER ? of_row[i] & STARTS : of_row[i] == STARTS;
-    free(of_node);
-    free(of_row);
 }
 
 double transfer_rate(const struct row *row, double amount) {

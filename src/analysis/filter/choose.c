@@ -28,19 +28,17 @@ static int by_choice(const struct row *a, const struct row *b, const void *conte
 }
 
 static void keep_rows(struct listing *listing, bool *kept, const struct ordering *ordering) {
-    uint32_t *parent = parents_of_rows(listing);
+    AUTO_FREE uint32_t *parent = parents_of_rows(listing);
     for (size_t i = listing->rows.count; i--;)
         if (kept[i] && parent[i] != NO_ID)
             kept[parent[i]] = true;
     struct loose_rows loose = {0};
-    uint32_t *place = allocate(listing->rows.count, sizeof *place);
+    AUTO_FREE uint32_t *place = allocate(listing->rows.count, sizeof *place);
     for (size_t i = 0; i < listing->rows.count; i++)
         if (kept[i])
             place[i] = loose_rows_add(&loose, parent[i] == NO_ID ? NO_ID : place[parent[i]],
                                       listing->rows.items[i]);
     arrange_rows(listing, &loose, by_choice, ordering);
-    free(place);
-    free(parent);
 }
 
 static int by_falling_total(const void *left, const void *right, void *rows) {
@@ -54,7 +52,7 @@ static void limit_rows(struct listing *listing, size_t limit) {
     if (!limit || count <= limit)
         return;
     bool nested = false, *kept = allocate(count, sizeof *kept);
-    uint32_t *order = allocate(count, sizeof *order);
+    AUTO_FREE uint32_t *order = allocate(count, sizeof *order);
     for (uint32_t i = 0; i < count; i++) {
         order[i] = i;
         nested |= listing->rows.items[i].depth > 0;
@@ -65,7 +63,6 @@ static void limit_rows(struct listing *listing, size_t limit) {
         kept[order[i]] = true;
     keep_rows(listing, kept, &(struct ordering){.listing = listing});
     listing->rows_left_out = count - listing->rows.count;
-    free(order);
     free(kept);
 }
 
@@ -89,7 +86,7 @@ bool choose_rows(struct listing *listing, const struct row_choice *choice, struc
         return false;
     }
 
-    bool *kept = allocate(listing->rows.count, sizeof *kept);
+    AUTO_FREE bool *kept = allocate(listing->rows.count, sizeof *kept);
     uint32_t match_depth = UINT32_MAX; // of the match that holds this row
     for (size_t i = 0; i < listing->rows.count; i++) {
         const struct row *row = &listing->rows.items[i];
@@ -100,7 +97,6 @@ bool choose_rows(struct listing *listing, const struct row_choice *choice, struc
     }
     keep_rows(listing, kept, &ordering);
     limit_rows(listing, choice->limit);
-    free(kept);
     where_free(where);
     pattern_free(pattern);
     return true;

@@ -57,11 +57,10 @@ static bool apply_unit(struct condition *condition, const char *text, const stru
         return apply_percent(condition, listing, error);
     const struct suffix *unit = suffix_named(text);
     if (!unit) {
-        struct buffer valid = {0};
+        AUTO(buffer_free) struct buffer valid = {0};
         for (size_t i = 0; i < COUNT_OF(units); i++)
             text_add_item(&valid, units[i].text);
         error_set(error, "there is no unit '%s'. The units are %%, %s", text, valid.data);
-        buffer_free(&valid);
         return false;
     }
     enum unit measures = column_unit(listing, condition->column);

@@ -9,8 +9,8 @@
 
 static void measure_calls(struct call_graph *graph, const struct query *query,
                           const struct plan *by_group, struct listing *listing) {
-    struct plan plan;
-    struct id_map call_of = {0};
+    AUTO(plan_free) struct plan plan;
+    AUTO(id_map_free) struct id_map call_of = {0};
     plan_start(&plan, query);
     for (size_t i = 1; i < query->table->nodes.count; i++) {
         struct call call = {.caller = by_group->self_row[query->table->nodes.items[i].parent],
@@ -26,7 +26,7 @@ static void measure_calls(struct call_graph *graph, const struct query *query,
     }
     plan.row_count = graph->calls.count;
     plan_count_once(&plan, query);
-    struct row *flows = measure_rows(query, &plan, listing);
+    AUTO_FREE struct row *flows = measure_rows(query, &plan, listing);
     size_t kept = 0;
     for (size_t i = 0; i < plan.row_count; i++) {
         if (row_is_empty(&flows[i]))
@@ -38,14 +38,11 @@ static void measure_calls(struct call_graph *graph, const struct query *query,
         graph->calls.items[kept++] = graph->calls.items[i];
     }
     graph->calls.count = kept;
-    free(flows);
-    id_map_free(&call_of);
-    plan_free(&plan);
 }
 
 void call_graph_build(struct call_graph *graph, const struct query *query,
                       struct listing *listing) {
-    struct plan plan;
+    AUTO(plan_free) struct plan plan;
     *graph = (struct call_graph){0};
     groups_assign(&graph->groups, query, false, listing);
     plan_by_steps(&plan, query, graph->groups.of_node, graph->groups.labels.count);
@@ -54,7 +51,6 @@ void call_graph_build(struct call_graph *graph, const struct query *query,
     for (size_t i = 0; i < graph->groups.labels.count; i++)
         graph->functions[i].label = graph->groups.labels.items[i];
     measure_calls(graph, query, &plan, listing);
-    plan_free(&plan);
 }
 
 void call_graph_free(struct call_graph *graph) {
@@ -81,7 +77,7 @@ static struct row neighbour(const struct call_graph *graph, const struct call *c
 static void list_matches(const struct call_graph *graph, const struct pattern *pattern,
                          struct listing *listing) {
     struct loose_rows loose = {0};
-    uint32_t *row_of = allocate(graph->groups.labels.count, sizeof *row_of);
+    AUTO_FREE uint32_t *row_of = allocate(graph->groups.labels.count, sizeof *row_of);
     for (size_t i = 0; i < graph->groups.labels.count; i++) {
         const struct row *row = &graph->functions[i];
         bool matches = !row_is_empty(row) && pattern_matches(pattern, row->label.name);
@@ -95,7 +91,6 @@ static void list_matches(const struct call_graph *graph, const struct pattern *p
             loose_rows_add(&loose, row_of[call->caller], neighbour(graph, call, RELATION_CALLEE));
     }
     arrange_rows(listing, &loose, callers_first, NULL);
-    free(row_of);
 }
 
 bool list_callers(const struct query *query, const struct pattern *pattern, struct listing *listing,

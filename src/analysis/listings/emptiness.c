@@ -23,12 +23,11 @@ static bool has_cost(const struct table *table) {
 
 // What the reader noticed, such as a cut or lines that it left out, is the likely cause.
 static bool explain(const struct profile *profile, const char *finding, struct error *error) {
-    struct buffer noticed = {0};
+    AUTO(buffer_free) struct buffer noticed = {0};
     for (size_t i = 0; i < profile->warnings.count; i++)
         buffer_printf(&noticed, "%s%s", i ? " " : ". ", profile->warnings.items[i]);
     error_set(error, "no rows: this %s file %s%s", text_of(profile, profile->format), finding,
               buffer_text(&noticed));
-    buffer_free(&noticed);
     return false;
 }
 

@@ -19,11 +19,9 @@ static struct spread whole_of(const struct query *query, const struct plan *plan
 
 // The caller frees them.
 static double *wholes_of(const struct query *query, const struct plan *plan, uint32_t column) {
-    struct rank_reader reader;
+    AUTO(rank_reader_close) struct rank_reader reader;
     rank_reader_open(&reader, query, plan, column);
-    double *wholes = reader_pass_each_rank(&reader);
-    rank_reader_close(&reader);
-    return wholes;
+    return reader_pass_each_rank(&reader);
 }
 
 static struct spread flop_rate(const struct query *query, const struct plan *plan, uint32_t time) {
@@ -36,11 +34,9 @@ static struct spread flop_rate(const struct query *query, const struct plan *pla
         double seconds = whole_of(query, plan, time).sum / work.ranks;
         return (struct spread){work.sum / seconds * 1e-6, NAN, NAN, NAN, NAN, work.ranks, NAN};
     }
-    double *work = wholes_of(query, plan, flops), *seconds = wholes_of(query, plan, time);
+    AUTO_FREE double *work = wholes_of(query, plan, flops), *seconds = wholes_of(query, plan, time);
     for (size_t i = 0; i < query->ranks.count; i++)
         spread_add(&rate, work[i] / seconds[i] * 1e-6, query->ranks.items[i].rank->number);
-    free(work);
-    free(seconds);
     return rate;
 }
 
@@ -62,7 +58,7 @@ static void add(struct global_figures *figures, const char *name, enum unit unit
 
 struct global_figures global_figures_of(const struct query *query) {
     struct global_figures figures = {0};
-    struct plan plan;
+    AUTO(plan_free) struct plan plan;
     plan_start(&plan, query);
     uint32_t time =
         query->timed ? column_for(query, MEANING_TIMER_TIME) : query_column(query, query->metric);
@@ -76,7 +72,6 @@ struct global_figures global_figures_of(const struct query *query) {
         whole_of(query, &plan, column_for(query, MEANING_MESSAGE_BYTES)));
     add(&figures, "reductions", UNIT_COUNT,
         whole_of(query, &plan, column_for(query, MEANING_REDUCTIONS)));
-    plan_free(&plan);
     return figures;
 }
 

@@ -7,6 +7,7 @@
 // By the largest self on any rank, so that what is hot on one rank of many is not lost.
 static size_t choose_rows(const struct query *query, const struct plan *plan, size_t group_count,
                           uint32_t chosen[HEAT_ROWS]) {
+    AUTO(column_spread_free)
     struct column_spread spread = spread_of_column(query, plan, query_column(query, query->metric));
     size_t count = 0;
     for (; count < HEAT_ROWS; count++) {
@@ -19,15 +20,14 @@ static size_t choose_rows(const struct query *query, const struct plan *plan, si
         chosen[count] = best;
         spread.self[best].max = 0;
     }
-    column_spread_free(&spread);
     return count;
 }
 
 struct heat_map *heat_map_of(const struct query *query, struct listing *texts) {
     struct heat_map *map = allocate(1, sizeof *map);
-    struct groups groups;
-    struct plan plan;
-    struct rank_reader reader;
+    AUTO(groups_free) struct groups groups;
+    AUTO(plan_free) struct plan plan;
+    AUTO(rank_reader_close) struct rank_reader reader;
     uint32_t chosen[HEAT_ROWS];
     groups_assign(&groups, query, false, texts);
     groups_end_at_mpi(&groups, query);
@@ -50,8 +50,5 @@ struct heat_map *heat_map_of(const struct query *query, struct listing *texts) {
                     reader.self[chosen[row]] / (double)(end - first);
         }
     }
-    rank_reader_close(&reader);
-    plan_free(&plan);
-    groups_free(&groups);
     return map;
 }

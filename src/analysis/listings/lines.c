@@ -40,10 +40,10 @@ static int by_falling_total(const void *left, const void *right) {
 
 static void add_lines(struct annotation *annotation, const struct query *query) {
     // By function: one more than its place in the annotation.
-    size_t *place = allocate(query->profile->functions.count, sizeof *place);
+    AUTO_FREE size_t *place = allocate(query->profile->functions.count, sizeof *place);
     for (size_t i = 0; i < annotation->functions.count; i++)
         place[annotation->functions.items[i].row.label.function] = i + 1;
-    struct listing lines;
+    AUTO(listing_free) struct listing lines;
     list_by(query, BY_LINE, &lines);
     for (size_t i = 0; i < lines.rows.count; i++) {
         const struct row *row = &lines.rows.items[i];
@@ -59,8 +59,6 @@ static void add_lines(struct annotation *annotation, const struct query *query) 
                                    .total = row->total};
         VECTOR_PUSH(function->lines, line);
     }
-    listing_free(&lines);
-    free(place);
 }
 
 // Returns how many went.

@@ -90,9 +90,9 @@ void list_outline(const struct query *query, size_t limit, struct listing *listi
               (struct tree_options){
                   .end_at_mpi = true, .fold_recursion = true, .threshold = SMALLEST_BRANCH},
               listing);
-    bool *kept = mark_spokesmen(listing);
-    uint32_t *parent = parents_of_rows(listing);
-    uint32_t *nearest = allocate(listing->rows.count, sizeof *nearest);
+    AUTO_FREE bool *kept = mark_spokesmen(listing);
+    AUTO_FREE uint32_t *parent = parents_of_rows(listing);
+    AUTO_FREE uint32_t *nearest = allocate(listing->rows.count, sizeof *nearest);
     struct loose_rows loose = {0};
     for (size_t i = 0; i < listing->rows.count; i++) {
         nearest[i] = parent[i] == NO_ID ? NO_ID : nearest[parent[i]];
@@ -102,7 +102,4 @@ void list_outline(const struct query *query, size_t limit, struct listing *listi
     arrange_rows(listing, &loose, by_falling_total, NULL);
     struct error cannot_happen;
     choose_rows(listing, &(struct row_choice){.limit = limit}, &cannot_happen);
-    free(kept);
-    free(parent);
-    free(nearest);
 }

@@ -11,11 +11,10 @@ static bool covers(const struct number_list *list, uint32_t number) {
 
 // Over the query's ranks, threads and paths.
 static double sum_of_column(const struct query *query, uint32_t column) {
-    struct plan plan;
+    AUTO(plan_free) struct plan plan;
     plan_start(&plan, query);
     struct column_spread spread = spread_of_column(query, &plan, column);
     column_spread_free(&spread);
-    plan_free(&plan);
     return spread.whole.sum;
 }
 
@@ -54,11 +53,11 @@ static void count_samples(const struct query *query, struct overview *overview) 
         column = table_find_column(table, query->metric, COLUMN_SELF);
     if (column == NO_ID)
         return;
-    bool *cut = allocate(table->nodes.count, sizeof *cut);
+    AUTO_FREE bool *cut = allocate(table->nodes.count, sizeof *cut);
     for (size_t i = 1; i < table->nodes.count; i++)
         cut[i] = cut[table->nodes.items[i].parent] ||
                  function_of(profile, table->nodes.items[i].frame)->kind == KIND_LOSS;
-    struct spread *counts =
+    AUTO_FREE struct spread *counts =
         rank_pass_spreads(&(struct rank_pass){.query = query,
                                               .name = "samples",
                                               .parts = {{&column, sizeof column}},
@@ -71,8 +70,6 @@ static void count_samples(const struct query *query, struct overview *overview) 
     // A cut stack may belong to the chosen paths without showing it, so the fraction is of all.
     if (query->filters_paths)
         overview->samples = sum_of_column(query, column);
-    free(counts);
-    free(cut);
 }
 
 static bool open_metric(struct query *query, const struct profile *profile,

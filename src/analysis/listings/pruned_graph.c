@@ -131,9 +131,10 @@ static void add_direct_edges(struct pruner *pruner) {
 static void bridge_paths(struct pruner *pruner) {
     const struct table *table = pruner->query->table;
     struct pruned_graph *result = pruner->result;
-    struct graph_edge *open = allocate(table->nodes.count, sizeof *open); // leaving each node
-    struct id_map bridge_of = {0};
-    struct plan plan;
+    // Leaving each node.
+    AUTO_FREE struct graph_edge *open = allocate(table->nodes.count, sizeof *open);
+    AUTO(id_map_free) struct id_map bridge_of = {0};
+    AUTO(plan_free) struct plan plan;
     size_t first = result->edges.count;
     plan_start(&plan, pruner->query);
     open[ROOT_NODE].caller = NO_ID;
@@ -157,21 +158,17 @@ static void bridge_paths(struct pruner *pruner) {
     }
     plan.row_count = bridge_of.count;
     plan_count_once(&plan, pruner->query);
-    struct row *flows = measure_rows(pruner->query, &plan, &result->listing);
+    AUTO_FREE struct row *flows = measure_rows(pruner->query, &plan, &result->listing);
     for (size_t i = 0; i < plan.row_count; i++) {
         result->edges.items[first + i].flow = flows[i].total;
         result->edges.items[first + i].weight = fmax(flows[i].total, 0);
     }
-    free(flows);
-    free(open);
-    id_map_free(&bridge_of);
-    plan_free(&plan);
 }
 
 // A graph without paths tells only that a way exists. Its narrowest call bounds the flow.
 static void bridge_calls_from(struct pruner *pruner, uint32_t source) {
     const struct candidate *functions = pruner->functions;
-    double *widest = allocate(pruner->count, sizeof *widest);
+    AUTO_FREE double *widest = allocate(pruner->count, sizeof *widest);
     for (bool widened = true; widened;) {
         widened = false;
         for (size_t i = 0; i < pruner->calls.calls.count; i++) {
@@ -191,7 +188,6 @@ static void bridge_calls_from(struct pruner *pruner, uint32_t source) {
             VECTOR_PUSH(
                 pruner->result->edges,
                 (struct graph_edge){functions[source].row, functions[i].row, true, NAN, widest[i]});
-    free(widest);
 }
 
 static int by_falling_weight(const void *left, const void *right) {
@@ -207,7 +203,7 @@ static void choose_edges(struct pruned_graph *graph, double smallest) {
     if (!graph->edges.count)
         return;
     qsort(graph->edges.items, graph->edges.count, sizeof *graph->edges.items, by_falling_weight);
-    bool *reached = allocate(graph->listing.rows.count, sizeof *reached);
+    AUTO_FREE bool *reached = allocate(graph->listing.rows.count, sizeof *reached);
     size_t kept = 0, spare = graph->listing.rows.count;
     for (size_t i = 0; i < graph->edges.count; i++) {
         struct graph_edge edge = graph->edges.items[i];
@@ -222,7 +218,6 @@ static void choose_edges(struct pruned_graph *graph, double smallest) {
         graph->edges.items[kept++] = edge;
     }
     graph->edges.count = kept;
-    free(reached);
 }
 
 void pruned_graph_build(struct pruned_graph *graph, const struct query *query,

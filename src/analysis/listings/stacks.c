@@ -51,12 +51,12 @@ static uint32_t step_below(struct builder *builder, uint32_t parent, uint32_t fr
 static void follow_tree(struct builder *builder) {
     struct stacks *stacks = builder->stacks;
     const struct table *table = stacks->query->table;
-    struct listing listing;
-    struct groups groups;
+    AUTO(listing_free) struct listing listing;
+    AUTO(groups_free) struct groups groups;
     listing_start(&listing, stacks->query);
     groups_assign(&groups, stacks->query, false, &listing);
-    uint32_t *own = allocate(table->nodes.count, sizeof *own);
-    uint32_t *nearest = allocate(table->nodes.count, sizeof *nearest);
+    AUTO_FREE uint32_t *own = allocate(table->nodes.count, sizeof *own);
+    AUTO_FREE uint32_t *nearest = allocate(table->nodes.count, sizeof *nearest);
     own[ROOT_NODE] = nearest[ROOT_NODE] = NO_ID;
     for (size_t i = 1; i < table->nodes.count; i++) {
         struct node node = table->nodes.items[i];
@@ -69,10 +69,6 @@ static void follow_tree(struct builder *builder) {
                                                    .function = (uint32_t)stacks->functions.count});
     VECTOR_PUSH(stacks->functions,
                 (struct stack_function){groups.outside.name, groups.outside.name, NO_TEXT, NO_ID});
-    free(own);
-    free(nearest);
-    groups_free(&groups);
-    listing_free(&listing);
 }
 
 static void follow_graph(struct builder *builder) {
@@ -90,9 +86,9 @@ static void follow_graph(struct builder *builder) {
 
 // Other tools know a function by its name alone.
 static void tell_overloads_apart(struct stacks *stacks) {
-    struct dictionary names = {0};
-    uint32_t *name_of = allocate(stacks->functions.count, sizeof *name_of);
-    uint32_t *uses = allocate(stacks->functions.count, sizeof *uses);
+    AUTO(dictionary_free) struct dictionary names = {0};
+    AUTO_FREE uint32_t *name_of = allocate(stacks->functions.count, sizeof *name_of);
+    AUTO_FREE uint32_t *uses = allocate(stacks->functions.count, sizeof *uses);
     for (size_t i = 0; i < stacks->functions.count; i++) {
         const char *name = stacks->functions.items[i].name;
         name_of[i] = dictionary_intern(&names, name, strlen(name));
@@ -101,9 +97,6 @@ static void tell_overloads_apart(struct stacks *stacks) {
     for (size_t i = 0; i < stacks->functions.count; i++)
         if (uses[name_of[i]] > 1)
             stacks->functions.items[i].name = stacks->functions.items[i].full_name;
-    free(name_of);
-    free(uses);
-    dictionary_free(&names);
 }
 
 void stacks_open(struct stacks *stacks, const struct query *query, bool by_line) {
@@ -155,6 +148,7 @@ static int64_t whole_weight(struct weights *weights, struct weighing weighing, d
 struct weights stacks_weigh(const struct stacks *stacks, struct weighing weighing) {
     size_t count = stacks->steps.count;
     bool is_graph = stacks->query->table->shape == SHAPE_GRAPH;
+    AUTO(column_spread_free)
     struct column_spread spread = spread_of_column(stacks->query, &stacks->plan, weighing.column);
     struct weights weights = {.self = allocate(count, sizeof(int64_t)),
                               .total = allocate(count, sizeof(int64_t)),
@@ -181,7 +175,6 @@ struct weights stacks_weigh(const struct stacks *stacks, struct weighing weighin
         if (parent != NO_ID)
             weights.total[parent] += weights.total[i];
     }
-    column_spread_free(&spread);
     return weights;
 }
 
@@ -191,14 +184,13 @@ void weights_free(struct weights *weights) {
 }
 
 double stacks_frames(const struct stacks *stacks, const int64_t *weights) {
-    uint32_t *depths = allocate(stacks->steps.count, sizeof *depths);
+    AUTO_FREE uint32_t *depths = allocate(stacks->steps.count, sizeof *depths);
     double frames = 0;
     for (size_t i = 0; i < stacks->steps.count; i++) {
         uint32_t parent = stacks->steps.items[i].parent;
         depths[i] = parent == NO_ID ? 1 : depths[parent] + 1;
         frames += weights[i] ? depths[i] : 0;
     }
-    free(depths);
     return frames;
 }
 
@@ -206,14 +198,14 @@ uint32_t *stacks_recursion_levels(const struct stacks *stacks) {
     const struct stack_step *steps = stacks->steps.items;
     uint32_t count = (uint32_t)stacks->steps.count;
     // Links hold ids plus one, so that zero is none, and NO_ID's children are the outermost steps.
-    uint32_t *first_child = allocate(count + 1, sizeof *first_child);
-    uint32_t *next_sibling = allocate(count, sizeof *next_sibling);
+    AUTO_FREE uint32_t *first_child = allocate(count + 1, sizeof *first_child);
+    AUTO_FREE uint32_t *next_sibling = allocate(count, sizeof *next_sibling);
     for (uint32_t i = 0; i < count; i++) {
         next_sibling[i] = first_child[steps[i].parent + 1];
         first_child[steps[i].parent + 1] = i + 1;
     }
     uint32_t *levels = allocate(count, sizeof *levels);
-    uint32_t *open = allocate(stacks->functions.count, sizeof *open);
+    AUTO_FREE uint32_t *open = allocate(stacks->functions.count, sizeof *open);
     for (uint32_t link = first_child[0]; link;) {
         uint32_t step = link - 1;
         levels[step] = ++open[steps[step].function];
@@ -222,8 +214,5 @@ uint32_t *stacks_recursion_levels(const struct stacks *stacks) {
             link = next_sibling[step];
         }
     }
-    free(first_child);
-    free(next_sibling);
-    free(open);
     return levels;
 }

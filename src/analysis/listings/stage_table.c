@@ -17,7 +17,7 @@ struct layout {
 
 static void lay_out_stages(struct layout *layout, const struct query *query) {
     const struct table *table = query->table;
-    struct dictionary names = {0};
+    AUTO(dictionary_free) struct dictionary names = {0};
     dictionary_intern(&names, MAIN_STAGE, strlen(MAIN_STAGE));
     VECTOR_PUSH(layout->rows, (struct stage_row){.stage = MAIN_STAGE});
     layout->plan.self_row[ROOT_NODE] = (uint32_t)layout->event_count;
@@ -34,7 +34,6 @@ static void lay_out_stages(struct layout *layout, const struct query *query) {
         layout->plan.self_row[i] = layout->plan.calls_row[i] = row;
         layout->plan.total_row[i] = table->shape == SHAPE_FLAT ? row : NO_ID;
     }
-    dictionary_free(&names);
 }
 
 static int by_stage(const void *left, const void *right, void *rows) {
@@ -118,9 +117,9 @@ static bool *rows_in_use(const struct layout *layout, const struct query *query)
 
 void for_each_stage_row(const struct query *query,
                         void (*visit)(const struct stage_row *row, void *context), void *context) {
-    struct listing texts = {0};
+    AUTO(listing_free) struct listing texts = {0};
     struct layout layout = lay_out(query, &texts);
-    bool *used = rows_in_use(&layout, query);
+    AUTO_FREE bool *used = rows_in_use(&layout, query);
     for (uint32_t rank = 0; rank < query->ranks.count; rank++) {
         read_rank(&layout, query, &query->ranks.items[rank]);
         for (size_t i = 0; i < layout.rows.count; i++) {
@@ -130,9 +129,7 @@ void for_each_stage_row(const struct query *query,
                 visit(row, context);
         }
     }
-    free(used);
     free(layout.order);
     VECTOR_FREE(layout.rows);
     plan_free(&layout.plan);
-    listing_free(&texts);
 }

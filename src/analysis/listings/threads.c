@@ -51,15 +51,15 @@ static struct row thread_row(const struct query *query, const struct thread_cost
 }
 
 void list_threads(const struct query *query, struct listing *listing) {
-    struct plan plan;
-    struct rank_reader reader;
+    AUTO(plan_free) struct plan plan;
+    AUTO(rank_reader_close) struct rank_reader reader;
     plan_start(&plan, query);
     free(measure_rows(query, &plan, listing));
     rank_reader_open(&reader, query, &plan, query_column(query, query->metric));
     uint32_t samples = table_find_column(query->table, query->metric, COLUMN_SAMPLES);
 
-    struct thread_cost *costs = allocate(query->profile->threads.count, sizeof *costs);
-    struct id_map place = {0};
+    AUTO_FREE struct thread_cost *costs = allocate(query->profile->threads.count, sizeof *costs);
+    AUTO(id_map_free) struct id_map place = {0};
     for (size_t r = 0; r < query->ranks.count; r++)
         for (size_t i = 0; i < query->ranks.items[r].series.count; i++) {
             const struct thread *thread = thread_of(query, query->ranks.items[r].series.items[i]);
@@ -83,8 +83,4 @@ void list_threads(const struct query *query, struct listing *listing) {
     }
     for (size_t i = 0; i < place.count; i++)
         VECTOR_PUSH(listing->rows, thread_row(query, &costs[i], listing));
-    id_map_free(&place);
-    free(costs);
-    rank_reader_close(&reader);
-    plan_free(&plan);
 }

@@ -16,7 +16,7 @@ enum {
 // For each node of the samples, the row of its innermost timer; NO_ID if that row is not shown.
 static uint32_t *timer_rows_of(const struct query *samples, const struct listing *timers,
                                const uint32_t *parent) {
-    struct id_map row_of = {0};
+    AUTO(id_map_free) struct id_map row_of = {0};
     uint32_t outside = NO_ID;
     for (uint32_t i = 0; i < timers->rows.count; i++) {
         const struct label *label = &timers->rows.items[i].label;
@@ -38,19 +38,18 @@ static uint32_t *timer_rows_of(const struct query *samples, const struct listing
             rows[i] =
                 id_map_find(&row_of, id_pair(node.parent == ROOT_NODE ? NO_ID : rows[i], function));
     }
-    id_map_free(&row_of);
     return rows;
 }
 
 // Returns a row for each function under each timer, with the timer's row as its parent.
 static struct loose_rows measure_functions(const struct query *samples, struct listing *timers,
                                            const uint32_t *parent) {
-    struct groups groups;
+    AUTO(groups_free) struct groups groups;
     groups_assign(&groups, samples, false, timers);
-    uint32_t *timer_row = timer_rows_of(samples, timers, parent);
-    uint32_t *row_of = allocate(samples->table->nodes.count, sizeof *row_of);
+    AUTO_FREE uint32_t *timer_row = timer_rows_of(samples, timers, parent);
+    AUTO_FREE uint32_t *row_of = allocate(samples->table->nodes.count, sizeof *row_of);
     struct loose_rows functions = {0};
-    struct id_map known = {0};
+    AUTO(id_map_free) struct id_map known = {0};
     for (size_t i = 0; i < samples->table->nodes.count; i++) {
         uint32_t group = groups.of_node[i];
         row_of[i] = NO_ID;
@@ -62,21 +61,15 @@ static struct loose_rows measure_functions(const struct query *samples, struct l
         if (row_of[i] == functions.rows.count)
             loose_rows_add(&functions, timer_row[i], row_unknown(groups.labels.items[group]));
     }
-    struct plan plan;
+    AUTO(plan_free) struct plan plan;
     plan_by_steps(&plan, samples, row_of, functions.rows.count);
     plan_count_once(&plan, samples);
     double whole;
-    struct row *measured = measure_values(samples, &plan, &whole);
+    AUTO_FREE struct row *measured = measure_values(samples, &plan, &whole);
     for (size_t i = 0; i < functions.rows.count; i++) {
         functions.rows.items[i].sampled_self = measured[i].self;
         functions.rows.items[i].sampled_total = measured[i].total;
     }
-    free(measured);
-    plan_free(&plan);
-    id_map_free(&known);
-    free(row_of);
-    free(timer_row);
-    groups_free(&groups);
     return functions;
 }
 
@@ -87,9 +80,9 @@ static int by_falling_self(const void *left, const void *right, void *rows) {
 
 static void add_main_functions(struct loose_rows *tree, const struct loose_rows *functions) {
     size_t timer_count = tree->rows.count, count = functions->rows.count;
-    double *own = allocate(timer_count, sizeof *own);
-    size_t *listed = allocate(timer_count, sizeof *listed);
-    uint32_t *order = allocate(count, sizeof *order);
+    AUTO_FREE double *own = allocate(timer_count, sizeof *own);
+    AUTO_FREE size_t *listed = allocate(timer_count, sizeof *listed);
+    AUTO_FREE uint32_t *order = allocate(count, sizeof *order);
     for (uint32_t i = 0; i < count; i++) {
         own[functions->parent.items[i]] += functions->rows.items[i].sampled_self;
         order[i] = i;
@@ -101,9 +94,6 @@ static void add_main_functions(struct loose_rows *tree, const struct loose_rows 
         if (row.sampled_self > SMALLEST_SHARE * own[timer] && listed[timer]++ < FUNCTIONS_PER_TIMER)
             loose_rows_add(tree, timer, row);
     }
-    free(own);
-    free(listed);
-    free(order);
 }
 
 // Timers have no sampled time, and keep their order.
@@ -126,7 +116,7 @@ void add_timer_functions(struct listing *timers, const struct profile *profile,
         return;
     }
     timers->sampled_metric = selection.metric;
-    uint32_t *parent = parents_of_rows(timers);
+    AUTO_FREE uint32_t *parent = parents_of_rows(timers);
     struct loose_rows tree = {0}, functions = measure_functions(&samples, timers, parent);
     for (size_t i = 0; i < timers->rows.count; i++)
         loose_rows_add(&tree, parent[i], timers->rows.items[i]);
@@ -134,6 +124,5 @@ void add_timer_functions(struct listing *timers, const struct profile *profile,
     arrange_rows(timers, &tree, timers_first, NULL);
     VECTOR_FREE(functions.rows);
     VECTOR_FREE(functions.parent);
-    free(parent);
     query_close(&samples);
 }

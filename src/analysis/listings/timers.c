@@ -22,16 +22,13 @@ bool timer_table_build(struct timer_table *table, const struct profile *profile,
     selection.metric = selection.metric ? selection.metric : METRIC_TIME;
     if (selection.grouping == BY_FUNCTION)
         selection.grouping = BY_TIMER;
-    struct query query;
+    AUTO(query_close) struct query query;
     if (!query_open(&query, profile, &selection, error))
         return false;
-    if (!need_paths(&query, error)) {
-        query_close(&query);
+    if (!need_paths(&query, error))
         return false;
-    }
     list_tree(&query, (struct tree_options){.threshold = options.threshold}, &table->listing);
     table->globals = global_figures_of(&query);
-    query_close(&query);
     if (options.functions)
         add_timer_functions(&table->listing, profile, selection);
     return true;

@@ -56,18 +56,18 @@ static void explain_odd_shares(const struct query *query, struct listing *listin
 
 static void list_groups(const struct query *query, struct top_options options,
                         struct listing *listing) {
-    struct groups groups;
-    struct plan plan;
+    AUTO(groups_free) struct groups groups;
+    AUTO(plan_free) struct plan plan;
     groups_assign(&groups, query, options.split_stages, listing);
     plan_by_steps(&plan, query, groups.of_node, groups.labels.count);
     plan_count_once(&plan, query);
-    const char **notes = options.fold_mpi ? plan_fold_mpi(&plan, &groups, query) : NULL;
+    AUTO_FREE const char **notes = options.fold_mpi ? plan_fold_mpi(&plan, &groups, query) : NULL;
     bool doubtful = false;
     // PETSc's flat log counts an event inside itself once, and this table should agree with it.
     if (query->timed && query->table->shape == SHAPE_TREE &&
         profile_fact(query->profile, LABEL_PREFIX "events"))
         memcpy(plan.calls_row, plan.total_row, query->table->nodes.count * sizeof *plan.calls_row);
-    struct row *rows = measure_rows(query, &plan, listing);
+    AUTO_FREE struct row *rows = measure_rows(query, &plan, listing);
     for (size_t i = 0; i < plan.row_count; i++) {
         rows[i].label = i == plan.outside_row ? groups.outside : groups.labels.items[i];
         rows[i].self_note = notes ? notes[i] : NULL;
@@ -81,10 +81,6 @@ static void list_groups(const struct query *query, struct top_options options,
         VECTOR_PUSH(listing->warnings, "Some functions call each other in a cycle. A call graph "
                                        "cannot give their totals, which are left blank.");
     explain_odd_shares(query, listing);
-    free(rows);
-    free(notes);
-    plan_free(&plan);
-    groups_free(&groups);
 }
 
 static void list_ranking(const struct query *query, struct top_options options,

@@ -17,6 +17,7 @@ static uint32_t add_row(struct loose_rows *tree, uint32_t parent, struct label l
 // For each path, the largest value on any rank, at or below it; negative if there is nothing there
 // at all. A count of calls can be larger below than above.
 static double *sizes_of(const struct paths *paths, const struct query *query, double *whole) {
+    AUTO(column_spread_free)
     struct column_spread spread =
         spread_of_column(query, &paths->plan, query_column(query, query->metric));
     double *sizes = allocate(paths->group.count, sizeof *sizes);
@@ -30,7 +31,6 @@ static double *sizes_of(const struct paths *paths, const struct query *query, do
             sizes[path] = -1;
     }
     *whole = spread_reduce(&spread.whole, query->statistic);
-    column_spread_free(&spread);
     return sizes;
 }
 
@@ -50,7 +50,7 @@ static double threshold_for(const double *sizes, size_t count, double whole, dou
 static uint32_t *prune(const struct paths *paths, const struct groups *groups, const double *sizes,
                        double smallest, struct loose_rows *tree, bool *shown) {
     uint32_t *row_of = allocate(paths->group.count, sizeof *row_of);
-    struct id_map other_under = {0};
+    AUTO(id_map_free) struct id_map other_under = {0};
     for (size_t path = 0; path < paths->group.count; path++) {
         uint32_t above = paths->parent.items[path], group = paths->group.items[path];
         uint32_t parent = above == NO_ID ? NO_ID : row_of[above];
@@ -68,7 +68,6 @@ static uint32_t *prune(const struct paths *paths, const struct groups *groups, c
                                    group == NO_ID ? groups->outside : groups->labels.items[group]);
         }
     }
-    id_map_free(&other_under);
     return row_of;
 }
 
@@ -94,7 +93,7 @@ static void replan(struct paths *paths, const struct query *query, const uint32_
 }
 
 static void mark_rows(const struct query *query, const struct plan *plan, struct row *rows) {
-    bool *called = allocate(plan->row_count, sizeof *called);
+    AUTO_FREE bool *called = allocate(plan->row_count, sizeof *called);
     for (size_t i = 1; i < query->table->nodes.count; i++) {
         uint32_t row = plan->total_row[i], frame = query->table->nodes.items[i].frame;
         uint32_t holder = plan->self_row[i];
@@ -107,17 +106,15 @@ static void mark_rows(const struct query *query, const struct plan *plan, struct
         called[row] |= !(query->profile->frames.items[frame].flags & FRAME_INLINED);
         rows[row].inlined = !called[row];
     }
-    free(called);
 }
 
 static void measure_tree(const struct query *query, const struct plan *plan,
                          struct loose_rows *tree, struct listing *listing) {
-    struct row *rows = measure_rows(query, plan, listing);
+    AUTO_FREE struct row *rows = measure_rows(query, plan, listing);
     for (size_t i = 0; i < tree->rows.count; i++) {
         rows[i].label = tree->rows.items[i].label;
         tree->rows.items[i] = rows[i];
     }
-    free(rows);
     mark_rows(query, plan, tree->rows.items);
     if (query->timed)
         mark_unfinished_transfers(query, plan, tree->rows.items);
@@ -125,7 +122,8 @@ static void measure_tree(const struct query *query, const struct plan *plan,
 
 static void find_overlap(struct loose_rows *tree, struct listing *listing) {
     struct row *rows = tree->rows.items;
-    double *inside = allocate(tree->rows.count + 1, sizeof *inside); // the outermost come first
+    // The outermost come first.
+    AUTO_FREE double *inside = allocate(tree->rows.count + 1, sizeof *inside);
     for (size_t i = 0; i < tree->rows.count; i++)
         inside[tree->parent.items[i] + 1] += rows[i].total;
     double noise = 1e-9 * listing->total;
@@ -134,7 +132,6 @@ static void find_overlap(struct loose_rows *tree, struct listing *listing) {
         rows[i].overlap = excess > noise ? excess : 0;
     }
     listing->overlap = inside[0] - listing->total > noise ? inside[0] - listing->total : 0;
-    free(inside);
 }
 
 static int by_falling_total(const struct row *a, const struct row *b, const void *context) {
@@ -152,8 +149,8 @@ void list_tree(const struct query *query, struct tree_options options, struct li
         list_top(query, listing);
         return;
     }
-    struct groups groups;
-    struct paths paths;
+    AUTO(groups_free) struct groups groups;
+    AUTO(paths_free) struct paths paths;
     listing_start(listing, query);
     groups_assign(&groups, query, false, listing);
     if (options.end_at_mpi)
@@ -171,8 +168,8 @@ void list_tree(const struct query *query, struct tree_options options, struct li
     double *sizes = sizes_of(&paths, query, &listing->total);
     listing->threshold = threshold_for(sizes, paths.group.count, fabs(listing->total),
                                        options.threshold, options.most_rows);
-    bool *shown = allocate(paths.group.count, sizeof *shown);
-    uint32_t *row_of =
+    AUTO_FREE bool *shown = allocate(paths.group.count, sizeof *shown);
+    AUTO_FREE uint32_t *row_of =
         prune(&paths, &groups, sizes, listing->threshold * fabs(listing->total), &tree, shown);
     free(sizes);
     replan(&paths, query, row_of, shown, &tree);
@@ -181,9 +178,4 @@ void list_tree(const struct query *query, struct tree_options options, struct li
         (query->profile->metrics.items[query->metric].flags & METRIC_CONCURRENT))
         find_overlap(&tree, listing);
     arrange_rows(listing, &tree, by_falling_total, NULL);
-
-    free(shown);
-    free(row_of);
-    paths_free(&paths);
-    groups_free(&groups);
 }

@@ -58,12 +58,11 @@ struct blame *blame_new(const struct profile *profile, struct selection selectio
     paths_from_callers(&blame->paths, query, &blame->groups, true);
     plan_by_steps(&blame->by_group, query, blame->groups.of_node, blame->groups.labels.count);
     plan_count_once(&blame->by_group, query);
-    struct listing totals = {.samples = NAN};
+    AUTO(listing_free) struct listing totals = {.samples = NAN};
     blame->path_means = measure_values(query, &blame->paths.plan, &totals.total);
     blame->group_means = measure_rows(query, &blame->by_group, &totals);
     if (totals.samples > 0)
         blame->per_sample = totals.total * (double)query->ranks.count / totals.samples;
-    listing_free(&totals);
     blame->inlined = find_inlined(blame);
     return blame;
 }
@@ -95,11 +94,11 @@ static int by_falling_excess(const void *left, const void *right) {
 // One for each group, by falling excess. The caller frees them.
 static struct cause *causes_on(const struct blame *blame, const struct query_rank *rank) {
     size_t count = blame->groups.labels.count;
-    struct rank_reader on_paths, on_groups;
+    AUTO(rank_reader_close) struct rank_reader on_paths, on_groups;
     read_rank(&on_paths, blame, &blame->paths.plan, rank);
     read_rank(&on_groups, blame, &blame->by_group, rank);
     struct cause *causes = allocate(count, sizeof *causes);
-    struct suspect *suspects = allocate(count, sizeof *suspects);
+    AUTO_FREE struct suspect *suspects = allocate(count, sizeof *suspects);
     for (size_t i = 0; i < count; i++) {
         causes[i] = (struct cause){.label = blame->groups.labels.items[i],
                                    .rank = rank->rank->number,
@@ -115,9 +114,6 @@ static struct cause *causes_on(const struct blame *blame, const struct query_ran
             causes[culprit_on_path(&blame->paths, path, suspects)].excess += excess;
     }
     qsort(causes, count, sizeof *causes, by_falling_excess);
-    free(suspects);
-    rank_reader_close(&on_paths);
-    rank_reader_close(&on_groups);
     return causes;
 }
 
@@ -129,7 +125,7 @@ void blame_rank(struct blame *blame, uint32_t rank, double least, struct causes 
     // One rank's cells are quick to load, so they need no summary; and a team mate may hold them.
     if (!chosen || blame->query.profile->summaries->making)
         return;
-    struct cause *found = causes_on(blame, chosen);
+    AUTO_FREE struct cause *found = causes_on(blame, chosen);
     for (size_t i = 0, kept = 0; i < blame->groups.labels.count && kept < CAUSES_PER_RANK; i++) {
         double error = sqrt(fmax(found[i].mean, found[i].excess) * blame->per_sample);
         if (found[i].excess > fmax(least, STANDARD_ERRORS * error) &&
@@ -138,11 +134,10 @@ void blame_rank(struct blame *blame, uint32_t rank, double least, struct causes 
             kept++;
         }
     }
-    free(found);
 }
 
 void blame_leaders(struct blame *blame, double least, struct causes *causes) {
-    struct id_map seen = {0};
+    AUTO(id_map_free) struct id_map seen = {0};
     while (seen.count < LEADERS) {
         const struct row *best = NULL;
         for (size_t path = 0; path < blame->paths.group.count; path++) {
@@ -156,7 +151,6 @@ void blame_leaders(struct blame *blame, double least, struct causes *causes) {
         id_map_intern(&seen, (uint64_t)best->max_rank, 0);
         blame_rank(blame, (uint32_t)best->max_rank, least, causes);
     }
-    id_map_free(&seen);
     if (causes->list.count)
         qsort(causes->list.items, causes->list.count, sizeof(struct cause), by_falling_excess);
 }

@@ -54,7 +54,7 @@ static void read_timed_mpi(void *context, const struct query_rank *rank, double 
 
 static void split_by_timers(struct rank_times *times, const struct query *query,
                             const uint8_t *activities) {
-    double *mpi = rank_pass_each_rank(
+    AUTO_FREE double *mpi = rank_pass_each_rank(
         &(struct rank_pass){.query = query,
                             .name = "timed MPI",
                             .parts = {{activities, query->table->nodes.count}},
@@ -67,13 +67,12 @@ static void split_by_timers(struct rank_times *times, const struct query *query,
         time.useful = time.wall - time.mpi;
         VECTOR_PUSH(times->ranks, time);
     }
-    free(mpi);
 }
 
 static void split_by_paths(struct rank_times *times, const struct query *query,
                            const uint8_t *activities) {
-    struct plan plan;
-    struct rank_reader reader;
+    AUTO(plan_free) struct plan plan;
+    AUTO(rank_reader_close) struct rank_reader reader;
     bool any_mpi = false;
     plan_start(&plan, query);
     plan.row_count = ACTIVITY_SETUP + 1;
@@ -82,7 +81,7 @@ static void split_by_paths(struct rank_times *times, const struct query *query,
         any_mpi |= activities[i] == ACTIVITY_MPI;
     }
     rank_reader_open(&reader, query, &plan, query_column(query, query->metric));
-    double *selves = reader_pass_each_rank(&reader);
+    AUTO_FREE double *selves = reader_pass_each_rank(&reader);
     bool wall_serves = !any_mpi && !query->filters_paths && !query->selection->metric &&
                        times->unit == UNIT_SECONDS;
     for (size_t i = 0; i < query->ranks.count; i++) {
@@ -100,9 +99,6 @@ static void split_by_paths(struct rank_times *times, const struct query *query,
         }
         VECTOR_PUSH(times->ranks, time);
     }
-    free(selves);
-    rank_reader_close(&reader);
-    plan_free(&plan);
 }
 
 bool rank_times_of(struct rank_times *times, const struct profile *profile,
@@ -113,7 +109,7 @@ bool rank_times_of(struct rank_times *times, const struct profile *profile,
                      (!selection.metric || !strcmp(selection.metric, METRIC_TIME));
     if (by_timers)
         selection.metric = METRIC_TIME;
-    struct query query;
+    AUTO(query_close) struct query query;
     if (!query_open(&query, profile, &selection, error))
         return false;
     bool has_self = table_find_column(query.table, query.metric, COLUMN_SELF) != NO_ID;
@@ -121,7 +117,6 @@ bool rank_times_of(struct rank_times *times, const struct profile *profile,
         (query.table->shape == SHAPE_FLAT && !has_self &&
          !fail(error, "this file's events overlap, and it does not tell work from waiting. "
                       "`nestprof top` shows their spread over ranks"))) {
-        query_close(&query);
         return false;
     }
     *times = (struct rank_times){.unit = query_metric(&query)->unit,
@@ -129,10 +124,8 @@ bool rank_times_of(struct rank_times *times, const struct profile *profile,
     if (!metric_tracks_time(query_metric(&query)))
         times->not_time = text_of(profile, query_metric(&query)->name);
     VECTOR_RESERVE(times->ranks, query.ranks.count);
-    uint8_t *activities = activities_of(&query, IN_MPI);
+    AUTO_FREE uint8_t *activities = activities_of(&query, IN_MPI);
     (by_timers ? split_by_timers : split_by_paths)(times, &query, activities);
-    free(activities);
-    query_close(&query);
     return true;
 }
 

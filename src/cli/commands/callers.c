@@ -12,20 +12,18 @@ static int run_callers(const struct arguments *arguments) {
     struct pattern *pattern = pattern_new(arguments->operands.items[profile_count], &error);
     if (!pattern)
         die("%s", error.message);
+    AUTO(view_request_close)
     struct view_request request = view_request_open(arguments, profile_count, USUAL_ROWS);
     if (!option_given(arguments, "by"))
         request.selection.grouping = BY_CALLER;
-    struct query query;
-    struct listing listing;
+    AUTO(query_close) struct query query;
+    AUTO(listing_free) struct listing listing;
     view_request_query(&request, &query);
     if (!list_callers(&query, pattern, &listing, &error))
         die("%s: %s", request.source, error.message);
     view_request_choose(&request, &listing);
     view_callers(&request.output, &listing);
     view_request_warn(&request, &listing);
-    listing_free(&listing);
-    query_close(&query);
-    view_request_close(&request);
     pattern_free(pattern);
     return 0;
 }

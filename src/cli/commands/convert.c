@@ -79,7 +79,7 @@ static void write_selection(const struct exporter *exporter, struct view_request
     if (!request->selection.metric && preferred &&
         profile_find_metric(request->profile, preferred) != NO_ID)
         request->selection.metric = preferred;
-    struct query query;
+    AUTO(query_close) struct query query;
     view_request_query(request, &query);
     struct export export = {.query = &query, .path = path, .threshold = threshold};
     struct error error;
@@ -93,7 +93,6 @@ static void write_selection(const struct exporter *exporter, struct view_request
         free(export.notes.items[i]);
     }
     VECTOR_FREE(export.notes);
-    query_close(&query);
 }
 
 static int run_convert(const struct arguments *arguments) {
@@ -103,6 +102,7 @@ static int run_convert(const struct arguments *arguments) {
         (exporter->opens_own_files || (exporter->binary && isatty(STDOUT_FILENO))))
         die("--to %s needs an output: -o FILE", exporter->name);
     check_name(exporter, path);
+    AUTO(view_request_close)
     struct view_request request = view_request_open(arguments, arguments->operands.count, 0);
     if (exporter == &whole_profile)
         write_whole(arguments, &request, path);
@@ -112,7 +112,6 @@ static int run_convert(const struct arguments *arguments) {
     struct output messages = output_to(stderr);
     for (size_t i = 0; i < request.profile->warnings.count; i++)
         print_warning(&messages, request.profile->warnings.items[i]);
-    view_request_close(&request);
     return 0;
 }
 

@@ -77,11 +77,11 @@ static void show(struct view_request *request, const struct arguments *arguments
     if (output_is(arguments, "html")) {
         struct diff_options options = {.tree = true, .threshold = FLAME_THRESHOLD, .by_size = true};
         bool has_tree = compare(&tree, sides, &request->selection, options, &error);
-        char *title = format_text("%s against %s", sides->runs.list.items[sides->old_count].name,
-                                  sides->runs.list.items[0].name);
+        AUTO_FREE char *title =
+            format_text("%s against %s", sides->runs.list.items[sides->old_count].name,
+                        sides->runs.list.items[0].name);
         write_diff_page(file.stream, title, diff, by_timers ? &timers : NULL,
                         has_tree ? &tree : NULL);
-        free(title);
         if (has_tree)
             diff_free(&tree);
     } else {
@@ -104,12 +104,13 @@ static int run_diff(const struct arguments *arguments) {
                                    .threshold =
                                        option_percent(arguments, "threshold", TREE_THRESHOLD)};
     double limit = option_percent(arguments, "fail-over", NAN);
+    AUTO(view_request_close)
     struct view_request request =
         view_request_options(arguments, options.tree || as_page ? 0 : USUAL_ROWS);
     if (!as_page)
         follow_output_name(&request, arguments);
     struct sides sides = open_sides(arguments);
-    struct diff diff;
+    AUTO(diff_free) struct diff diff;
     struct error error;
     if (!compare(&diff, &sides, &request.selection, options, &error))
         die("%s", error.message);
@@ -123,9 +124,7 @@ static int run_diff(const struct arguments *arguments) {
     if (regression)
         say("%s rose significantly, by more than %s", regression->label.name ?: "the total",
             in_percent(limit).text);
-    diff_free(&diff);
     runs_close(&sides.runs);
-    view_request_close(&request);
     return status;
 }
 

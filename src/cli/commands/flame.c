@@ -16,14 +16,12 @@
 
 // Found in a coarser tree, so that neither a twig nor a second root keeps the trunk from folding.
 static size_t trunk_of(const struct query *query, struct tree_options options) {
-    struct listing coarse;
+    AUTO(listing_free) struct listing coarse;
     options.threshold = fmax(options.threshold, TWIG);
     list_tree(query, options, &coarse);
     if (coarse.rows.count)
         coarse.total = coarse.rows.items[0].total;
-    size_t length = trunk_length(&coarse, query->selection);
-    listing_free(&coarse);
-    return length;
+    return trunk_length(&coarse, query->selection);
 }
 
 static int run_flame(const struct arguments *arguments) {
@@ -40,14 +38,15 @@ static int run_flame(const struct arguments *arguments) {
                  .threshold = option_percent(arguments, "threshold", USUAL_THRESHOLD)},
         .width = (double)option_integer(arguments, "width", 500, 10000, USUAL_WIDTH)};
     bool folds = options.tree.fold_recursion = options.tree.threshold > 0;
+    AUTO(view_request_close)
     struct view_request request = view_request_open(arguments, arguments->operands.count, 0);
-    struct query query;
+    AUTO(query_close) struct query query;
     struct error error;
     view_request_query(&request, &query);
     if (!need_paths(&query, &error))
         die("%s: %s", request.source, error.message);
 
-    struct listing tree, functions;
+    AUTO(listing_free) struct listing tree, functions;
     struct output_file file;
     list_tree(&query, options.tree, &tree);
     list_top_over_stages(&query, &functions);
@@ -62,10 +61,6 @@ static int run_flame(const struct arguments *arguments) {
     if (!output_file_commit(&file, &error))
         die("%s", error.message);
     view_request_warn(&request, &tree);
-    listing_free(&functions);
-    listing_free(&tree);
-    query_close(&query);
-    view_request_close(&request);
     return 0;
 }
 

@@ -32,18 +32,17 @@ static void save(const char *path, const char *bytes, size_t size) {
 
 static void save_instead(const char *path, const char *format, const char *dot) {
     bool is_stream = !strcmp(path, "-") || text_starts_with(path, "/dev/");
-    char *other = format_text("%s%s", path, is_stream ? "" : ".dot");
+    AUTO_FREE char *other = format_text("%s%s", path, is_stream ? "" : ".dot");
     save(other, dot, strlen(dot));
     say("Graphviz is not installed, so the graph is in %s, as DOT. Install the package `graphviz` "
         "(apt, dnf, conda or spack), or draw that file elsewhere with `dot -T%s`",
         other, format);
-    free(other);
 }
 
 static void save_graph(struct graph_drawing *drawing, const char *path, const char *format,
                        const char *title) {
-    char *dot = graph_drawing_dot(drawing, title);
-    struct buffer picture = {0};
+    AUTO_FREE char *dot = graph_drawing_dot(drawing, title);
+    AUTO(buffer_free) struct buffer picture = {0};
     struct error error;
     enum graphviz_result result = GRAPHVIZ_DONE;
     if (!strcmp(format, "dot") || !strcmp(format, "gv")) {
@@ -51,9 +50,8 @@ static void save_graph(struct graph_drawing *drawing, const char *path, const ch
     } else if (strcmp(format, "svg") != 0) {
         result = graphviz_run(dot, format, &picture, &error);
     } else if ((result = graph_drawing_place(drawing, &error)) == GRAPHVIZ_DONE) {
-        char *document = call_graph_document(drawing, title);
+        AUTO_FREE char *document = call_graph_document(drawing, title);
         buffer_add_text(&picture, document);
-        free(document);
     }
     if (result == GRAPHVIZ_FAILED)
         die("%s: %s", path, error.message);
@@ -61,8 +59,6 @@ static void save_graph(struct graph_drawing *drawing, const char *path, const ch
         save_instead(path, format, dot);
     else
         save(path, buffer_text(&picture), picture.size);
-    buffer_free(&picture);
-    free(dot);
 }
 
 static int run_graph(const struct arguments *arguments) {
@@ -74,24 +70,21 @@ static int run_graph(const struct arguments *arguments) {
     pruning.threshold = option_percent(arguments, "threshold", pruning.threshold);
     pruning.most_nodes =
         (size_t)option_integer(arguments, "nodes", 1, MOST_NODES, (long)pruning.most_nodes);
+    AUTO(view_request_close)
     struct view_request request = view_request_open(arguments, arguments->operands.count, 0);
-    struct query query;
+    AUTO(query_close) struct query query;
     struct error error;
     view_request_query(&request, &query);
     if (!need_calls(&query, &error))
         die("%s: %s", request.source, error.message);
 
-    struct pruned_graph graph;
-    struct graph_drawing drawing;
+    AUTO(pruned_graph_free) struct pruned_graph graph;
+    AUTO(graph_drawing_free) struct graph_drawing drawing;
     pruned_graph_build(&graph, &query, pruning);
     graph_drawing_start(&drawing, &graph);
     save_graph(&drawing, path, format,
                title ? title : text_base_name(arguments->operands.items[0]));
     view_request_warn(&request, &graph.listing);
-    graph_drawing_free(&drawing);
-    pruned_graph_free(&graph);
-    query_close(&query);
-    view_request_close(&request);
     return 0;
 }
 

@@ -44,9 +44,8 @@ static bool read_source(const struct arguments *arguments, const struct view_req
         return true;
     }
     struct output output = output_to(stderr);
-    char *warning = format_text("The page has no source: %s.", error.message);
+    AUTO_FREE char *warning = format_text("The page has no source: %s.", error.message);
     print_warning(&output, warning);
-    free(warning);
     return false;
 }
 
@@ -62,6 +61,7 @@ static int run_html(const struct arguments *arguments) {
         die("--source-path and --context need --source");
     struct page_options options = {.title = arguments->operands.items[0],
                                    .threshold = option_percent(arguments, "threshold", NAN)};
+    AUTO(view_request_close)
     struct view_request request = view_request_open(arguments, arguments->operands.count, 0);
     struct annotation source;
     if (wants_source && read_source(arguments, &request, &source))
@@ -78,7 +78,6 @@ static int run_html(const struct arguments *arguments) {
         die("%s", error.message);
     if (options.source)
         annotation_free(&source);
-    view_request_close(&request);
     return 0;
 }
 

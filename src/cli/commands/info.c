@@ -2,14 +2,13 @@
 #include "views/tables/info_view.h"
 
 static int run_info(const struct arguments *arguments) {
+    AUTO(view_request_close)
     struct view_request request = view_request_open(arguments, arguments->operands.count, 0);
-    struct findings findings;
+    AUTO(findings_free) struct findings findings;
     struct error error;
     if (!findings_of(request.profile, &request.selection, &findings, &error))
         die("%s: %s", request.source, error.message);
     view_info(&request.output, &findings);
-    findings_free(&findings);
-    view_request_close(&request);
     return 0;
 }
 

@@ -13,18 +13,16 @@ static int run_lines(const struct arguments *arguments) {
     if (!pattern)
         die("%s", error.message);
     struct source_options options = read_source_options(arguments);
+    AUTO(view_request_close)
     struct view_request request = view_request_open(arguments, profile_count, USUAL_FUNCTIONS);
-    struct query query;
-    struct annotation annotation;
+    AUTO(query_close) struct query query;
+    AUTO(annotation_free) struct annotation annotation;
     view_request_query(&request, &query);
     if (!annotate_matches(&annotation, &query, pattern, request.choice.limit, &error))
         die("%s: %s", request.source, error.message);
     annotation_add_text(&annotation, request.profile, &options);
     view_lines(&request.output, &annotation);
     view_request_warn(&request, &annotation.listing);
-    annotation_free(&annotation);
-    query_close(&query);
-    view_request_close(&request);
     VECTOR_FREE(options.folders.paths);
     pattern_free(pattern);
     return 0;

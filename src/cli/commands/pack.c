@@ -36,12 +36,10 @@ static char *default_output(const char *directory) {
 }
 
 static bool differs_from_leader(struct team *team, const char *text) {
-    struct buffer leaders = {0};
+    AUTO(buffer_free) struct buffer leaders = {0};
     buffer_add_text(&leaders, text);
     team_broadcast(team, &leaders);
-    bool differs = strcmp(buffer_text(&leaders), text) != 0;
-    buffer_free(&leaders);
-    return differs;
+    return strcmp(buffer_text(&leaders), text) != 0;
 }
 
 // A launcher may also give each process a run of its own to pack. One that started in another
@@ -82,15 +80,13 @@ static int pack_command(const struct arguments *arguments) {
     if (arguments->operands.count > 1)
         die("pack takes one run directory; name its output with -o");
     const char *given = option_value(arguments, "output");
-    char *directory = find_directory(arguments->operands.items[0]);
-    char *output = given ? copy_text(given) : default_output(directory);
+    AUTO_FREE char *directory = find_directory(arguments->operands.items[0]);
+    AUTO_FREE char *output = given ? copy_text(given) : default_output(directory);
     struct error error;
     bool packed = output ? pack(arguments, directory, output, &error)
                          : fail(&error, "name the output for %s with -o", directory);
     if (!packed)
         say("%s", error.message);
-    free(output);
-    free(directory);
     return packed ? 0 : EXIT_BAD_INPUT;
 }
 

@@ -15,17 +15,16 @@ static void make_passes(const struct profile *profile) {
 }
 
 static int run_ranks(const struct arguments *arguments) {
+    AUTO(view_request_close)
     struct view_request request =
         view_request_open(arguments, arguments->operands.count, USUAL_RANKS);
-    struct balance balance;
+    AUTO(balance_free) struct balance balance;
     struct error error;
     if (!balance_of(&balance, request.profile, &request.selection, &error))
         die("%s: %s", request.source, error.message);
     diagnose_balance(&balance);
     view_ranks(&request.output, &balance, request.choice.limit);
     view_request_warn(&request, &balance.texts);
-    balance_free(&balance);
-    view_request_close(&request);
     return 0;
 }
 

@@ -12,11 +12,12 @@ static int run_scale(const struct arguments *arguments) {
         die("each profile is one run here. Join a run's files first: nestprof convert --as-ranks "
             "--to nprof");
     bool as_page = output_is(arguments, "html"), as_plot = output_is(arguments, "svg");
+    AUTO(view_request_close)
     struct view_request request = view_request_options(arguments, as_page ? 0 : USUAL_ROWS);
     if (!as_page && !as_plot)
         follow_output_name(&request, arguments);
-    struct runs runs = {0};
-    struct scaling scaling;
+    AUTO(runs_close) struct runs runs = {0};
+    AUTO(scaling_free) struct scaling scaling;
     struct error error;
     runs_open(&runs, arguments, arguments->operands.items, arguments->operands.count);
     if (!scaling_of(&scaling, runs.list.items, runs.list.count, &request.selection,
@@ -34,9 +35,6 @@ static int run_scale(const struct arguments *arguments) {
         view_scaling(&request.output, &scaling);
     finish_output(path, &file);
     view_request_warn(&request, &scaling.listing);
-    scaling_free(&scaling);
-    runs_close(&runs);
-    view_request_close(&request);
     return 0;
 }
 

@@ -11,21 +11,20 @@ static void make_passes(const struct profile *profile) {
 }
 
 static int run_timers(const struct arguments *arguments) {
+    AUTO(view_request_close)
     struct view_request request = view_request_open(arguments, arguments->operands.count, 0);
     bool whole = request.output.format == FORMAT_CSV || request.choice.match;
     struct timer_options options = {
         .threshold = option_percent(arguments, "threshold", whole ? 0 : USUAL_TIMER_THRESHOLD),
         .functions = option_given(arguments, "functions")};
     request.choice.whole_branches = true;
-    struct timer_table table;
+    AUTO(timer_table_free) struct timer_table table;
     struct error error;
     if (!timer_table_build(&table, request.profile, request.selection, options, &error))
         die("%s: %s", request.source, error.message);
     view_request_choose(&request, &table.listing);
     view_timers(&request.output, &table);
     view_request_warn(&request, &table.listing);
-    timer_table_free(&table);
-    view_request_close(&request);
     return 0;
 }
 

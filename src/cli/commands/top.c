@@ -18,8 +18,8 @@ static const struct option_group watch_options = {
     }};
 
 static void show_top(const struct view_request *request) {
-    struct query query;
-    struct listing listing;
+    AUTO(query_close) struct query query;
+    AUTO(listing_free) struct listing listing;
     view_request_query(request, &query);
     list_top(&query, &listing);
     add_stage_means(&query, &listing);
@@ -31,24 +31,21 @@ static void show_top(const struct view_request *request) {
         use_stated_total(&query, &listing);
     view_top(&request->output, &listing);
     view_request_warn(request, &listing);
-    listing_free(&listing);
-    query_close(&query);
 }
 
 static void make_passes(const struct profile *profile) {
     struct selection everything = {0};
     struct error error;
-    struct query query;
+    AUTO(query_close) struct query query;
     struct listing listing;
     if (!query_open(&query, profile, &everything, &error))
         return;
     list_top(&query, &listing);
     listing_free(&listing);
-    query_close(&query);
 }
 
 static int run_top(const struct arguments *arguments) {
-    struct view_request request;
+    AUTO(view_request_close) struct view_request request;
     if (option_given(arguments, "watch")) {
         request = view_request_options(arguments, USUAL_ROWS);
         watch_run(arguments, &request, show_top);
@@ -58,7 +55,6 @@ static int run_top(const struct arguments *arguments) {
         request = view_request_open(arguments, arguments->operands.count, USUAL_ROWS);
         show_top(&request);
     }
-    view_request_close(&request);
     return 0;
 }
 

@@ -19,6 +19,7 @@ static void warn_of_hidden_matches(struct listing *tree) {
 }
 
 static int run_tree(const struct arguments *arguments) {
+    AUTO(view_request_close)
     struct view_request request = view_request_open(arguments, arguments->operands.count, 0);
     bool whole = request.output.format == FORMAT_CSV;
     struct tree_options options = {
@@ -26,8 +27,8 @@ static int run_tree(const struct arguments *arguments) {
         .threshold = option_percent(arguments, "threshold", whole ? 0 : USUAL_THRESHOLD)};
     bool folds = options.threshold > 0 && request.output.format == FORMAT_TEXT;
     options.fold_recursion = folds;
-    struct query query;
-    struct listing listing;
+    AUTO(query_close) struct query query;
+    AUTO(listing_free) struct listing listing;
     view_request_query(&request, &query);
     struct error error;
     if (!need_paths(&query, &error))
@@ -42,9 +43,6 @@ static int run_tree(const struct arguments *arguments) {
     view_tree(&request.output, &listing,
               has_trunk ? trunk_length(&listing, &request.selection) : 0);
     view_request_warn(&request, &listing);
-    listing_free(&listing);
-    query_close(&query);
-    view_request_close(&request);
     return 0;
 }
 

@@ -83,9 +83,8 @@ static void read_selection(const struct arguments *arguments, struct selection *
 static char *as_shell_words(const char *const *paths, size_t count) {
     struct buffer words = {0};
     for (size_t i = 0; i < count; i++) {
-        char *word = text_shell_path(paths[i]);
+        AUTO_FREE char *word = text_shell_path(paths[i]);
         buffer_printf(&words, "%s%s", i ? " " : "", word);
-        free(word);
     }
     return buffer_take(&words);
 }

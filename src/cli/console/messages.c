@@ -9,9 +9,8 @@
 void say_list(const char *format, va_list arguments) {
     char message[8192];
     vsnprintf(message, sizeof message, format, arguments);
-    char *printable = text_printable(message);
+    AUTO_FREE char *printable = text_printable(message);
     fprintf(stderr, "nestprof: %s\n", printable);
-    free(printable);
 }
 
 void say(const char *format, ...) {

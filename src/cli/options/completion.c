@@ -28,16 +28,14 @@ static void add_listed_words(struct buffer *words, const char *help) {
 // The values that help offers, separated by spaces; empty where any will do. The caller frees it.
 static char *choices_of(const struct option *option) {
     static const char *const listed[] = {"COLUMN", "FORMAT", "GROUP", "STAT", "TOOL"};
-    struct buffer words = {0};
+    AUTO(buffer_free) struct buffer words = {0};
     for (size_t i = 0; i < COUNT_OF(listed); i++)
         if (value_is(option, listed[i]))
             add_listed_words(&words, option->help);
     if (strchr(option->value, '|'))
         for (const char *at = option->value; *at; at++)
             buffer_add(&words, *at == '|' ? " " : at, 1);
-    char *choices = copy_text(buffer_text(&words));
-    buffer_free(&words);
-    return choices;
+    return copy_text(buffer_text(&words));
 }
 
 static void each_option(const struct command *command, void (*print)(const struct option *)) {
@@ -53,13 +51,12 @@ static void print_bash_flag(const struct option *option) {
 static void print_bash_value(const struct option *option) {
     if (!option->value)
         return;
-    char *choices = choices_of(option);
+    AUTO_FREE char *choices = choices_of(option);
     const char *value =
         value_is(option, "FILE") || value_is(option, "DIR") ? option->value : choices;
     printf(" [--%s]='%s'", option->name, value);
     if (option->letter)
         printf(" [-%c]='%s'", option->letter, value);
-    free(choices);
 }
 
 // It needs no bash-completion package, but uses that for the command that `run` is given.
@@ -142,7 +139,7 @@ static void print_zsh_option(const struct option *option) {
     print_zsh_text(option->help);
     putchar(']');
     if (option->value) {
-        char *choices = choices_of(option);
+        AUTO_FREE char *choices = choices_of(option);
         printf(":%s:", option->value);
         if (*choices)
             printf("(%s)", choices);
@@ -151,7 +148,6 @@ static void print_zsh_option(const struct option *option) {
                   : value_is(option, "DIR") ? "_files -/"
                                             : " ",
                   stdout);
-        free(choices);
     }
     puts("' \\");
 }

@@ -9,7 +9,7 @@ enum {
 };
 
 static void print_option(const struct output *output, const struct option *option) {
-    struct buffer lead = {0};
+    AUTO(buffer_free) struct buffer lead = {0};
     buffer_add_text(&lead, "  ");
     if (option->letter)
         buffer_printf(&lead, "-%c, ", option->letter);
@@ -18,7 +18,6 @@ static void print_option(const struct output *output, const struct option *optio
         buffer_add_char(&lead, ' ');
     while (lead.size < OPTION_WIDTH);
     print_paragraph(output, lead.data, option->help);
-    buffer_free(&lead);
 }
 
 void print_command_help(const struct command *command) {

@@ -90,9 +90,8 @@ static void print_command(const struct command *const *commands, const struct co
     puts(".PP\n.RS 2");
     for (const char *line = command->example; *line;) {
         size_t size = strcspn(line, "\n");
-        char *example = copy_bytes(line, size);
+        AUTO_FREE char *example = copy_bytes(line, size);
         print_between("$ ", example, "\n.br\n");
-        free(example);
         line += size + (line[size] == '\n');
     }
     puts(".RE");

@@ -26,9 +26,8 @@ void grid_end_row(struct grid *grid) {
 }
 
 void grid_note(struct grid_cell *cell, const char *note) {
-    char *printable = text_printable(note);
+    AUTO_FREE char *printable = text_printable(note);
     char *joined = format_text("%s %s", cell->note ? cell->note : "", printable);
-    free(printable);
     free(cell->note);
     cell->note = joined;
 }
@@ -101,20 +100,17 @@ static char *shortened(const char *name, size_t width) {
 static size_t print_name(const struct output *output, const struct grid_cell *cell, size_t width) {
     const char *note = cell->note ? cell->note : "";
     size_t needed = text_width(cell->text) + text_width(note);
-    char *indent = cell->depth <= DEEPEST_INDENT && 2 * cell->depth + needed <= width
-                       ? format_text("%*s", (int)(2 * cell->depth), "")
-                       : indentation(cell->depth, width);
+    AUTO_FREE char *indent = cell->depth <= DEEPEST_INDENT && 2 * cell->depth + needed <= width
+                                 ? format_text("%*s", (int)(2 * cell->depth), "")
+                                 : indentation(cell->depth, width);
     size_t room = width > strlen(indent) ? width - strlen(indent) : 1;
     if (needed > room && room < text_width(note) + SHORTEST_NAME / 2)
         note = "";
-    char *name = shortened(cell->text, room - text_width(note));
+    AUTO_FREE char *name = shortened(cell->text, room - text_width(note));
     print_toned(output, TONE_FAINT, indent);
     print_toned(output, cell->tone, name);
     print_toned(output, TONE_FAINT, note);
-    size_t printed = strlen(indent) + text_width(name) + text_width(note);
-    free(indent);
-    free(name);
-    return printed;
+    return strlen(indent) + text_width(name) + text_width(note);
 }
 
 static void print_text_row(const struct grid *grid, const struct output *output,

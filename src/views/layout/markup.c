@@ -7,11 +7,10 @@
 void print_markup_text(FILE *stream, const char *text) {
     static const char *const entities[128] = {
         ['<'] = "&lt;", ['>'] = "&gt;", ['&'] = "&amp;", ['"'] = "&quot;", ['\''] = "&apos;"};
-    char *printable = text_printable(text);
+    AUTO_FREE char *printable = text_printable(text);
     for (const unsigned char *next = (unsigned char *)printable; *next; next++)
         if (*next < COUNT_OF(entities) && entities[*next])
             fputs(entities[*next], stream);
         else
             fputc(*next, stream);
-    free(printable);
 }

@@ -19,7 +19,7 @@ void print_toned(const struct output *output, enum tone tone, const char *text) 
 }
 
 void print_markdown_text(FILE *stream, const char *text) {
-    char *printable = text_printable(text);
+    AUTO_FREE char *printable = text_printable(text);
     for (const char *next = printable; *next; next++) {
         if (*next == '<')
             fputs("&lt;", stream);
@@ -28,7 +28,6 @@ void print_markdown_text(FILE *stream, const char *text) {
         else
             fputc(*next, stream);
     }
-    free(printable);
 }
 
 void print_gap(const struct output *output) {
@@ -44,10 +43,9 @@ void print_heading(const struct output *output, const char *text) {
         fputs("\n\n", output->stream);
         return;
     }
-    char *printable = text_printable(text);
+    AUTO_FREE char *printable = text_printable(text);
     print_toned(output, TONE_STRONG, printable);
     fputc('\n', output->stream);
-    free(printable);
 }
 
 // How many bytes of `text` go on a line: up to a blank if there is one, else as many as fit.
@@ -78,7 +76,7 @@ static void print_wrapped(const struct output *output, enum tone tone, const cha
     }
     size_t width = output->width < READABLE_WIDTH ? output->width : READABLE_WIDTH;
     size_t indent = text_width(lead), room = width > indent + 10 ? width - indent : 10;
-    char *printable = text_printable(text);
+    AUTO_FREE char *printable = text_printable(text);
     print_toned(output, tone, lead);
     for (const char *next = printable;;) {
         size_t size = line_size(next, room);
@@ -88,7 +86,6 @@ static void print_wrapped(const struct output *output, enum tone tone, const cha
             break;
         fprintf(output->stream, "%*s", (int)indent, "");
     }
-    free(printable);
 }
 
 void print_paragraph(const struct output *output, const char *lead, const char *text) {
@@ -105,12 +102,11 @@ void print_warning(const struct output *output, const char *text) {
 }
 
 void print_command(const struct output *output, const char *lead, const char *command) {
-    char *printable = text_printable(command);
+    AUTO_FREE char *printable = text_printable(command);
     if (output->format == FORMAT_MARKDOWN) {
         fprintf(output->stream, "%s\n\n    %s\n\n", lead + strspn(lead, " "), printable);
     } else {
         print_toned(output, TONE_STRONG, lead);
         fprintf(output->stream, "%s\n", printable);
     }
-    free(printable);
 }

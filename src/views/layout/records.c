@@ -36,9 +36,8 @@ void record_text(struct records *records, const char *key, const char *text) {
         json_text(records->json, key, text);
         return;
     }
-    char *inert = text_inert_cell(text ? text : "");
+    AUTO_FREE char *inert = text_inert_cell(text ? text : "");
     write_csv_field(records, key, inert);
-    free(inert);
 }
 
 void record_number(struct records *records, const char *key, double number) {
@@ -70,7 +69,7 @@ void json_records(struct json *json, const char *key, struct record_list list) {
 }
 
 void csv_records_and(FILE *stream, struct record_list list, const struct running_column *last) {
-    void *blank = allocate(1, list.item_size);
+    AUTO_FREE void *blank = allocate(1, list.item_size);
     for (size_t line = 0; line <= list.count; line++) {
         struct records records = {.stream = stream, .header = line == 0};
         const void *item = line ? (const char *)list.items + (line - 1) * list.item_size : blank;
@@ -79,7 +78,6 @@ void csv_records_and(FILE *stream, struct record_list list, const struct running
             record_text(&records, last->key, line ? last->text(last->state, item) : NULL);
         fputc('\n', stream);
     }
-    free(blank);
 }
 
 void csv_records(FILE *stream, struct record_list list) {

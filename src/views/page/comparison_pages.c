@@ -29,8 +29,7 @@ void write_scaling_page(FILE *stream, const char *title, const struct scaling *s
     struct document page = document_begin(stream, title);
     json_text(&page.json, "page", "scale");
     json_scaling(&page.json, scaling);
-    char *plots = scaling_plots_for_page(scaling);
+    AUTO_FREE char *plots = scaling_plots_for_page(scaling);
     json_text(&page.json, "plots", plots);
-    free(plots);
     document_end(&page, &scaling->listing);
 }

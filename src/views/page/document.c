@@ -40,11 +40,9 @@ void document_end(struct document *document, const struct listing *listing) {
     json_begin_array(json, "name_forms");
     for (uint32_t i = 0; i < document->names.entries.count; i++) {
         const char *name = dictionary_text(&document->names, i);
-        char *printable = text_printable(name), *forms = name_forms(printable);
+        AUTO_FREE char *printable = text_printable(name), *forms = name_forms(printable);
         if (forms)
             json_texts(json, NULL, (const char *[]){name, forms}, 2);
-        free(printable);
-        free(forms);
     }
     json_end_array(json);
     dictionary_free(&document->names);

@@ -15,14 +15,14 @@ static void write_columns(struct json *json, const char *key, const struct listi
         const struct row_column *column = shown.items[i].column;
         const char *unit = unit_names[column_unit(listing, column)];
         // A user's counter may have the name of another column.
-        char *name = format_text("%s%s", column_is_counter(column) ? "counter:" : "", column->name);
+        AUTO_FREE char *name =
+            format_text("%s%s", column_is_counter(column) ? "counter:" : "", column->name);
         json_begin_object(json, NULL);
         json_text(json, "key", name);
         json_text(json, "title", shown.items[i].title);
         json_text(json, "unit", column->type == TYPE_SHARE ? "share" : unit);
         json_bool(json, "minor", shown.items[i].minor);
         json_end_object(json);
-        free(name);
     }
     json_end_array(json);
 }
@@ -63,13 +63,12 @@ void write_page_rows(struct document *document, const char *key, const struct li
                      enum table_kind kind) {
     struct json *json = &document->json;
     shown_columns shown = columns_shown(listing, kind);
-    char *columns_key = format_text("%s_columns", key);
+    AUTO_FREE char *columns_key = format_text("%s_columns", key);
     write_columns(json, columns_key, listing, shown);
     json_begin_array(json, key);
     for (size_t i = 0; i < listing->rows.count; i++)
         write_row(json, listing, &listing->rows.items[i], shown);
     json_end_array(json);
     document_add_names(document, listing);
-    free(columns_key);
     VECTOR_FREE(shown);
 }

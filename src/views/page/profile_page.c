@@ -61,7 +61,7 @@ static void write_palette(struct json *json, const struct palette *palette,
 }
 
 static void write_functions(struct page *page, const struct query *query) {
-    struct listing top;
+    AUTO(listing_free) struct listing top;
     struct error error;
     list_top(query, &top);
     struct palette by_library = palette_for(&top, false), by_kind = palette_for(&top, true);
@@ -77,7 +77,6 @@ static void write_functions(struct page *page, const struct query *query) {
     write_page_rows(page->document, "functions", &top, TABLE_TOP);
     write_palette(page->json, &by_library, &top);
     write_palette(page->json, &by_kind, &top);
-    listing_free(&top);
 }
 
 static int by_falling_flow(const void *left, const void *right) {
@@ -88,7 +87,7 @@ static int by_falling_flow(const void *left, const void *right) {
 
 static void write_calls(struct page *page, const struct query *query) {
     static const char *const columns[] = {"caller", "callee", "total", "calls"};
-    struct call_graph graph;
+    AUTO(call_graph_free) struct call_graph graph;
     call_graph_build(&graph, query, &page->notes);
     if (graph.calls.count > MOST_CALLS) {
         NOTE_PRUNED(page, "Callers and callees are those of the %s costliest calls.",
@@ -109,7 +108,6 @@ static void write_calls(struct page *page, const struct query *query) {
         json_end_array(page->json);
     }
     json_end_object(page->json);
-    call_graph_free(&graph);
 }
 
 // A tree has two kinds of remainder: gathered branches, and the cost outside all that has a name.
@@ -137,7 +135,7 @@ static void write_tree(struct page *page, const struct query *query, bool invert
         .inverted = inverted, .threshold = page->options->threshold, .most_rows = MOST_TREE_ROWS};
     if (isnan(options.threshold))
         options.threshold = inverted ? INVERTED_THRESHOLD : 0;
-    struct listing tree;
+    AUTO(listing_free) struct listing tree;
     for (list_tree(query, options, &tree); tree.rows.count > MOST_TREE_ROWS;
          list_tree(query, options, &tree)) {
         options.threshold = raised_threshold(tree.threshold);
@@ -164,7 +162,6 @@ static void write_tree(struct page *page, const struct query *query, bool invert
     if (pruned)
         NOTE_PRUNED(page, "In the %sflame graph, branches under %.2g%% are gathered as `other`.",
                     inverted ? "inverted " : "", 100 * tree.threshold);
-    listing_free(&tree);
 }
 
 static void write_global(struct records *records, const void *figure) {
@@ -205,11 +202,11 @@ static void write_timers(struct page *page, const struct profile *profile,
 static void write_heat_map(struct page *page, const struct profile *profile,
                            const struct selection *selection) {
     struct json *json = page->json;
-    struct query query;
+    AUTO(query_close) struct query query;
     struct error error;
     if (!query_open(&query, profile, selection, &error))
         return;
-    struct heat_map *map = heat_map_of(&query, &page->notes);
+    AUTO_FREE struct heat_map *map = heat_map_of(&query, &page->notes);
     json_begin_object(json, "heat");
     json_text(json, "unit", text_of(profile, profile->metrics.items[query.metric].unit_name));
     json_begin_array(json, "bins");
@@ -233,8 +230,6 @@ static void write_heat_map(struct page *page, const struct profile *profile,
     }
     json_end_array(json);
     json_end_object(json);
-    free(map);
-    query_close(&query);
 }
 
 static void write_ranks(struct page *page, const struct findings *findings,
@@ -261,9 +256,8 @@ static void write_views(struct page *page, const struct query *query) {
         write_tree(page, query, true);
     }
     struct error error;
-    char *graph = call_graph_svg(query, &error);
+    AUTO_FREE char *graph = call_graph_svg(query, &error);
     json_text(page->json, "graph", graph);
-    free(graph);
 }
 
 bool write_profile_page(FILE *stream, const struct profile *profile,

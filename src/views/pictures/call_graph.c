@@ -31,11 +31,10 @@ static void print_node(FILE *stream, const struct drawn_node *node, const struct
     double top = node->centre.y - node->text_height / 2;
     for (size_t i = 0; i < node->lines.count; i++) {
         const struct node_line *line = &node->lines.items[i];
-        char *attributes = format_text("font-size=\"%.1f\"%s", line->size,
-                                       line->is_name ? " font-weight=\"bold\"" : "");
+        AUTO_FREE char *attributes = format_text("font-size=\"%.1f\"%s", line->size,
+                                                 line->is_name ? " font-weight=\"bold\"" : "");
         svg_text(stream, node->centre.x, top + 0.95 * line->size, attributes, line->text);
         top += LINE_SPACING * line->size;
-        free(attributes);
     }
     fputs("</g>\n", stream);
 }
@@ -56,16 +55,12 @@ static void print_arrow(FILE *stream, const struct drawn_edge *edge) {
 
 static void print_edge_tooltip(FILE *stream, const struct listing *listing,
                                const struct graph_edge *edge) {
-    char *caller = text_printable(listing->rows.items[edge->caller].label.name);
-    char *callee = text_printable(listing->rows.items[edge->callee].label.name);
-    char *cost = describe_cost(listing, edge->flow);
-    char *lines = format_text("%s\n→ %s\n%s%s", caller, callee, cost,
-                              edge->bridges ? ", through nodes left out" : "");
+    AUTO_FREE char *caller = text_printable(listing->rows.items[edge->caller].label.name);
+    AUTO_FREE char *callee = text_printable(listing->rows.items[edge->callee].label.name);
+    AUTO_FREE char *cost = describe_cost(listing, edge->flow);
+    AUTO_FREE char *lines = format_text("%s\n→ %s\n%s%s", caller, callee, cost,
+                                        edge->bridges ? ", through nodes left out" : "");
     svg_tooltip(stream, lines);
-    free(caller);
-    free(callee);
-    free(cost);
-    free(lines);
 }
 
 static void print_edge(FILE *stream, const struct graph_drawing *drawing, size_t index) {
@@ -127,15 +122,12 @@ static char *bare_element(const struct graph_drawing *drawing) {
 char *call_graph_svg(const struct query *query, struct error *error) {
     if (!need_calls(query, error))
         return NULL;
-    struct pruned_graph graph;
-    struct graph_drawing drawing;
+    AUTO(pruned_graph_free) struct pruned_graph graph;
+    AUTO(graph_drawing_free) struct graph_drawing drawing;
     pruned_graph_build(&graph, query, USUAL_PRUNING);
     graph_drawing_start(&drawing, &graph);
     bool placed = graph_drawing_place(&drawing, error) == GRAPHVIZ_DONE;
-    char *svg = placed ? bare_element(&drawing) : NULL;
-    graph_drawing_free(&drawing);
-    pruned_graph_free(&graph);
-    return svg;
+    return placed ? bare_element(&drawing) : NULL;
 }
 
 char *call_graph_document(const struct graph_drawing *drawing, const char *title) {
@@ -151,12 +143,10 @@ char *call_graph_document(const struct graph_drawing *drawing, const char *title
     double bottom = svg_notes(draft.stream, drawing->explanation, listing,
                               SVG_HEADING_HEIGHT + room.y, room.x - 2 * SVG_MARGIN);
     svg_script(draft.stream, (const char *[]){pan_zoom_script, graph_script, NULL});
-    char *body = svg_draft_close(&draft);
-    char *document = format_text(
+    AUTO_FREE char *body = svg_draft_close(&draft);
+    return format_text(
         SVG_PROLOG "<svg xmlns=\"" SVG_NAMESPACE "\" viewBox=\"0 0 %.0f %.0f\" color=\"" INK "\" "
                    "preserveAspectRatio=\"xMidYMin\" "
                    "font-family=\"" PICTURE_FONTS "\" style=\"background:#fff\">\n%s</svg>\n",
         room.x, bottom + SVG_MARGIN, body);
-    free(body);
-    return document;
 }

@@ -23,13 +23,11 @@ enum {
 static char *describe_trunk(const struct listing *tree, size_t trunk) {
     struct buffer text = {0};
     for (size_t i = 0; i < trunk; i++) {
-        char *name = text_printable(tree->rows.items[i].label.name);
+        AUTO_FREE char *name = text_printable(tree->rows.items[i].label.name);
         buffer_printf(&text, "%s%s", i ? " › " : "", name);
-        free(name);
     }
-    char *total = describe_cost(tree, tree->rows.items[0].total);
+    AUTO_FREE char *total = describe_cost(tree, tree->rows.items[0].total);
     buffer_printf(&text, "\ntotal %s", total);
-    free(total);
     return buffer_take(&text);
 }
 
@@ -47,12 +45,10 @@ static void print_box(FILE *stream, const struct flame_box *box, const char *too
             "<rect x=\"%.2f\" y=\"%.0f\" width=\"%.2f\" height=\"%d\" rx=\"2\" fill=\"%s\"/>",
             box->left, top, box->width - fmin(1, box->width / 4), LEVEL_HEIGHT - 1, colour);
     svg_text(stream, box->left + BOX_PADDING, top + 13, "", box->label);
-    char *name = text_printable(box->row->label.name), *forms = name_forms(name);
+    AUTO_FREE char *name = text_printable(box->row->label.name), *forms = name_forms(name);
     if (forms && !box->is_trunk)
         svg_lines(stream, "metadata", forms);
     fputs("</g>\n", stream);
-    free(name);
-    free(forms);
 }
 
 static void print_functions(FILE *stream, const struct listing *functions) {
@@ -104,17 +100,15 @@ static double print_body(FILE *stream, const struct listing *tree,
             SVG_MARGIN, top, BOX_LABEL_SIZE, room, adds_up ? "true" : "false");
     for (size_t i = 0; i < flame.boxes.count; i++) {
         const struct flame_box *box = &flame.boxes.items[i];
-        char *tooltip =
+        AUTO_FREE char *tooltip =
             box->is_trunk ? describe_trunk(tree, options->trunk) : describe_row(tree, box->row);
         const char *colour = palette->swatches[palette_swatch(palette, &box->row->label)].colour;
         print_box(stream, box, tooltip, box->is_trunk ? NEUTRAL_COLOUR : colour);
-        free(tooltip);
     }
     fputs("</g>\n", stream);
-    char *explanation = explain(tree, &flame, options);
+    AUTO_FREE char *explanation = explain(tree, &flame, options);
     double bottom =
         svg_notes(stream, explanation, tree, top + flame.levels * LEVEL_HEIGHT + 4, room);
-    free(explanation);
     flame_boxes_free(&flame);
     return bottom + SVG_MARGIN;
 }
@@ -123,7 +117,7 @@ void write_flame(FILE *stream, const struct listing *tree, const struct flame_op
     struct svg_draft draft;
     svg_draft_open(&draft);
     double height = print_body(draft.stream, tree, options);
-    char *body = svg_draft_close(&draft);
+    AUTO_FREE char *body = svg_draft_close(&draft);
     fprintf(stream,
             SVG_PROLOG "<svg xmlns=\"" SVG_NAMESPACE "\" width=\"%.0f\" height=\"%.0f\" "
                        "viewBox=\"0 0 %.0f %.0f\" font-family=\"" PICTURE_FONTS "\">\n",
@@ -134,5 +128,4 @@ void write_flame(FILE *stream, const struct listing *tree, const struct flame_op
         print_functions(stream, options->functions);
     svg_script(stream, (const char *[]){labels_script, matcher_script, flame_script, NULL});
     fputs("</svg>\n", stream);
-    free(body);
 }

@@ -25,11 +25,10 @@ static char *label_trunk(const struct row *rows, size_t trunk, double room) {
     for (size_t skipped = trunk > 12 ? trunk - 12 : 0;; skipped++) {
         struct buffer text = {0};
         for (size_t i = 0; i < trunk; i += i ? 1 : skipped + 1) {
-            char *name = lettering_fit(rows[i].label.name, BOX_LABEL_SIZE, room / 3);
+            AUTO_FREE char *name = lettering_fit(rows[i].label.name, BOX_LABEL_SIZE, room / 3);
             buffer_printf(&text, "%s%s", i ? " › " : "", name);
             if (!i && skipped)
                 buffer_printf(&text, " › %zu more", skipped);
-            free(name);
         }
         if (skipped + 2 >= trunk || lettering_width(text.data, BOX_LABEL_SIZE) <= room)
             return buffer_take(&text);
@@ -85,8 +84,8 @@ static void open_holder(struct flame_boxes *flame, struct holder *holder, double
 struct flame_boxes flame_boxes_of(const struct listing *tree, size_t trunk, double room) {
     struct flame_boxes flame = {0};
     const struct row *rows = tree->rows.items;
-    uint32_t *parents = parents_of_rows(tree);
-    struct holder *holders = allocate(tree->rows.count + 1, sizeof *holders);
+    AUTO_FREE uint32_t *parents = parents_of_rows(tree);
+    AUTO_FREE struct holder *holders = allocate(tree->rows.count + 1, sizeof *holders);
     for (size_t i = tree->rows.count; i--;) {
         struct holder *own = &holders[i + 1];
         own->size = is_folded(i, trunk) ? 0 : rows[i].total > 0 ? rows[i].total : own->inside;
@@ -113,8 +112,6 @@ struct flame_boxes flame_boxes_of(const struct listing *tree, size_t trunk, doub
             flame.levels = own->level;
     }
     tell_neighbours_apart(&flame);
-    free(holders);
-    free(parents);
     return flame;
 }
 

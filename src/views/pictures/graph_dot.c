@@ -25,15 +25,14 @@ static void add_text(struct buffer *dot, const char *printable, double size, boo
 }
 
 static void add_caption_line(struct buffer *dot, const char *text, double size, bool bold) {
-    char *fitted = lettering_fit(text, size, CAPTION_ROOM);
+    AUTO_FREE char *fitted = lettering_fit(text, size, CAPTION_ROOM);
     add_text(dot, fitted, size, bold);
-    free(fitted);
 }
 
 static void add_caption(struct buffer *dot, const struct graph_drawing *drawing,
                         const char *title) {
     const struct listing *listing = &drawing->graph->listing;
-    char *facts = describe_listing(listing);
+    AUTO_FREE char *facts = describe_listing(listing);
     buffer_add_text(dot, "  labelloc=t\n  label=<");
     add_caption_line(dot, title, 20, true);
     add_caption_line(dot, facts, 14, false);
@@ -42,7 +41,6 @@ static void add_caption(struct buffer *dot, const struct graph_drawing *drawing,
         add_caption_line(dot, listing->warnings.items[i], 12, false);
     add_caption_line(dot, "", 12, false);
     buffer_add_text(dot, ">\n");
-    free(facts);
 }
 
 static void add_node(struct buffer *dot, const struct drawn_node *node, size_t id, bool worded) {

@@ -35,7 +35,7 @@ static void add_line(struct drawn_node *node, struct node_line line) {
 
 // Class and method get a line each, so that both survive and the node stays narrow.
 static void add_name(struct drawn_node *node, const struct label *label, double size) {
-    char *name = text_printable(label->name), *scope = name_scope(name);
+    AUTO_FREE char *name = text_printable(label->name), *scope = name_scope(name);
     const char *own = label->kind == ROW_FUNCTION ? name_own_part(name) : name;
     if (own != name) {
         double small = 0.9 * size;
@@ -43,8 +43,6 @@ static void add_name(struct drawn_node *node, const struct label *label, double 
                  (struct node_line){lettering_fit(scope, small, NAME_ROOM * size), small, false});
     }
     add_line(node, (struct node_line){lettering_fit(own, size, NAME_ROOM * size), size, true});
-    free(name);
-    free(scope);
 }
 
 static char *figures_of(const struct listing *listing, const struct row *row) {
@@ -68,9 +66,8 @@ static void add_trunk(struct drawn_node *node, const struct pruned_graph *graph)
     struct buffer tooltip = {0};
     buffer_printf(&tooltip, "%s\nTrunk:", node->tooltip);
     for (size_t i = 0; i < graph->trunk.count; i++) {
-        char *name = text_printable(graph->trunk.items[i]);
+        AUTO_FREE char *name = text_printable(graph->trunk.items[i]);
         buffer_printf(&tooltip, " %s ›", name);
-        free(name);
     }
     free(node->tooltip);
     node->tooltip = buffer_take(&tooltip);

@@ -107,15 +107,13 @@ static enum graphviz_result place(struct graph_drawing *drawing, bool sideways,
     drawing->sideways = sideways;
     for (size_t i = 0; i < drawing->graph->edges.count; i++)
         drawing->edges[i].curve.count = 0;
-    struct buffer places = {0};
-    char *shapes = graph_drawing_dot(drawing, NULL);
+    AUTO(buffer_free) struct buffer places = {0};
+    AUTO_FREE char *shapes = graph_drawing_dot(drawing, NULL);
     enum graphviz_result result = graphviz_run(shapes, "plain", &places, error);
     if (result == GRAPHVIZ_DONE && !read_places(drawing, places.data)) {
         error_set(error, "Graphviz's `dot` gave a layout that does not match the graph");
         result = GRAPHVIZ_FAILED;
     }
-    free(shapes);
-    buffer_free(&places);
     return result;
 }
 

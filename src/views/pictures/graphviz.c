@@ -49,11 +49,10 @@ static enum graphviz_result run_on_files(const char *format, FILE *const *stream
         read_back(streams[STDOUT_FILENO], output);
         return GRAPHVIZ_DONE;
     }
-    struct buffer said = {0};
+    AUTO(buffer_free) struct buffer said = {0};
     read_back(streams[STDERR_FILENO], &said);
     const char *reason = said.size ? said.data : "it gave no reason";
     error_set(error, "Graphviz's `dot` failed: %.*s", (int)strcspn(reason, "\n"), reason);
-    buffer_free(&said);
     return GRAPHVIZ_FAILED;
 }
 

@@ -80,11 +80,9 @@ char *lettering_fit_difference(const char *name, const char *other, double size,
         same++;
     while (same && (!name[same] || (name[same] & 0xc0) == 0x80))
         same--;
-    char *rest = text_printable(name + same), *marked = format_text("%s%s", same ? "…" : "", rest);
-    char *fitted = start_of(marked, size, room);
-    free(rest);
-    free(marked);
-    return fitted;
+    AUTO_FREE char *rest = text_printable(name + same);
+    AUTO_FREE char *marked = format_text("%s%s", same ? "…" : "", rest);
+    return start_of(marked, size, room);
 }
 
 char *describe_listing(const struct listing *listing) {
@@ -110,20 +108,17 @@ char *describe_cost(const struct listing *listing, double value) {
 
 char *describe_row(const struct listing *listing, const struct row *row) {
     struct buffer text = {0};
-    char *name = text_printable(row->label.name);
-    char *total = describe_cost(listing, row->total), *self = describe_cost(listing, row->self);
+    AUTO_FREE char *name = text_printable(row->label.name);
+    AUTO_FREE char *total = describe_cost(listing, row->total);
+    AUTO_FREE char *self = describe_cost(listing, row->self);
     buffer_printf(&text, "%s\ntotal %s, self %s", name, total, self);
     if (row->calls > 0)
         buffer_printf(&text, ", %s call%s", in_count(row->calls).text, plural(row->calls));
     buffer_printf(&text, "%s%s%s", row->inlined ? ", inlined" : "",
                   row->recursive ? ", recursive" : "", row->inferred ? ", inferred" : "");
     if (row->label.module) {
-        char *module = text_printable(row->label.module);
+        AUTO_FREE char *module = text_printable(row->label.module);
         buffer_printf(&text, "\n%s", module);
-        free(module);
     }
-    free(name);
-    free(total);
-    free(self);
     return buffer_take(&text);
 }

@@ -40,7 +40,7 @@ static int by_falling_weight(const void *left, const void *right) {
 }
 
 struct palette palette_for(const struct listing *ranking, bool by_kind) {
-    struct family *families = allocate(ranking->rows.count, sizeof *families);
+    AUTO_FREE struct family *families = allocate(ranking->rows.count, sizeof *families);
     size_t count = 0;
     for (size_t i = 0; i < ranking->rows.count; i++) {
         const struct row *row = &ranking->rows.items[i];
@@ -62,7 +62,6 @@ struct palette palette_for(const struct listing *ranking, bool by_kind) {
         else if (used < PALETTE_SIZE)
             palette.swatches[palette.count++] = (struct swatch){families[i].name, colours[used++]};
     palette.swatches[palette.count++] = (struct swatch){"other", NEUTRAL_COLOUR};
-    free(families);
     return palette;
 }
 
@@ -81,7 +80,7 @@ double palette_legend(FILE *stream, const struct palette *palette, double top, d
         return top;
     fprintf(stream, "<g class=\"legend\" font-size=\"%.0f\" fill=\"" INK "\">", size);
     for (size_t i = 0; i < palette->count; i++) {
-        char *name = lettering_fit(palette->swatches[i].family, size, room / 5);
+        AUTO_FREE char *name = lettering_fit(palette->swatches[i].family, size, room / 5);
         double width = size + 4 + lettering_width(name, size);
         if (x + width > room) {
             x = 0;
@@ -92,7 +91,6 @@ double palette_legend(FILE *stream, const struct palette *palette, double top, d
                 SVG_MARGIN + x, top, size, size, palette->swatches[i].colour);
         svg_text(stream, SVG_MARGIN + x + size + 4, top + size - 2, "", name);
         x += width + gap;
-        free(name);
     }
     fputs("</g>\n", stream);
     return top + line_height;

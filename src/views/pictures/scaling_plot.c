@@ -98,8 +98,8 @@ static struct quantity workers_label(const struct study *study, const struct sca
 // Mark runs from the largest down, so that its label is the one that stays in a crowd.
 static void mark_run(struct plot *plot, const struct study *study, const struct scaled_run *run,
                      struct place place, const char *label) {
-    char *name = text_printable(run->run.name);
-    struct buffer tooltip = {0};
+    AUTO_FREE char *name = text_printable(run->run.name);
+    AUTO(buffer_free) struct buffer tooltip = {0};
     buffer_printf(&tooltip, "%s\n%s on %s", name, in_seconds(run->time).text,
                   workers_label(study, run).text);
     if (study->comparable)
@@ -110,8 +110,6 @@ static void mark_run(struct plot *plot, const struct study *study, const struct 
                       in_count(run->throughput).text);
     if (is_known(place))
         plot_point(plot, place, label, buffer_text(&tooltip));
-    buffer_free(&tooltip);
-    free(name);
 }
 
 // Where several sizes ran on the same workers, each number of workers has a line of its own.
@@ -129,7 +127,7 @@ static void draw_speedup(struct plot plot, const struct study *study) {
     struct place ideal = {study->last->workers, study->last->workers / study->runs->workers};
     struct range range = range_of(study, speedup_place, false);
     double most = fmax(range.most, ideal.y);
-    char *against = format_text("Relative to %s", workers_label(study, study->runs).text);
+    AUTO_FREE char *against = format_text("Relative to %s", workers_label(study, study->runs).text);
     set_worker_axis(&plot, study);
     plot.name = "speedup";
     plot.title = study->weak ? "Scaled speed-up" : "Speed-up";
@@ -144,7 +142,6 @@ static void draw_speedup(struct plot plot, const struct study *study) {
                  in_fixed(run->speedup, run->speedup < 10 ? 2 : run->speedup < 100).text);
     }
     plot_end(&plot);
-    free(against);
 }
 
 static void draw_efficiency(struct plot plot, const struct study *study) {
@@ -160,9 +157,8 @@ static void draw_efficiency(struct plot plot, const struct study *study) {
     join_runs(&plot, study, efficiency_place);
     for (size_t i = study->count; i--;) {
         const struct scaled_run *run = &study->runs[i];
-        char *label = format_text("%.0f%%", 100 * run->efficiency);
+        AUTO_FREE char *label = format_text("%.0f%%", 100 * run->efficiency);
         mark_run(&plot, study, run, efficiency_place(run), label);
-        free(label);
     }
     plot_end(&plot);
 }
@@ -210,14 +206,14 @@ static void open_svg(FILE *stream, double width, double height) {
 void write_scaling_svg(FILE *stream, const char *title, const struct scaling *scaling) {
     struct study study = study_of(scaling);
     double width = PLOT_WIDTH * fmax(2, count_plots(&study));
-    struct buffer findings = {0};
+    AUTO(buffer_free) struct buffer findings = {0};
     for (size_t i = 0; study.comparable && i < scaling->sentences.count; i++)
         buffer_printf(&findings, "%s%s", i ? " " : "", scaling->sentences.items[i]);
     struct svg_draft draft;
     svg_draft_open(&draft);
     double bottom = svg_notes(draft.stream, buffer_text(&findings), &scaling->listing,
                               TITLE_HEIGHT + PLOT_HEIGHT + 4, width - 2 * SVG_MARGIN);
-    char *notes = svg_draft_close(&draft);
+    AUTO_FREE char *notes = svg_draft_close(&draft);
     fputs(SVG_PROLOG, stream);
     open_svg(stream, width, bottom + SVG_MARGIN);
     svg_tooltip(stream, title);
@@ -227,8 +223,6 @@ void write_scaling_svg(FILE *stream, const char *title, const struct scaling *sc
     fprintf(stream, "<g transform=\"translate(0 %d)\">\n", TITLE_HEIGHT);
     draw_plots(stream, &study, width);
     fprintf(stream, "</g>\n%s</svg>\n", notes);
-    free(notes);
-    buffer_free(&findings);
 }
 
 char *scaling_plots_for_page(const struct scaling *scaling) {

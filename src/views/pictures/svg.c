@@ -31,14 +31,13 @@ void svg_text(FILE *stream, double x, double y, const char *attributes, const ch
 }
 
 void svg_lines(FILE *stream, const char *tag, const char *lines) {
-    char *copy = copy_text(lines);
+    AUTO_FREE char *copy = copy_text(lines);
     fprintf(stream, "<%s>", tag);
     for (char *rest = copy; rest;) {
         print_markup_text(stream, strsep(&rest, "\n"));
         fputs(rest ? "\n" : "", stream);
     }
     fprintf(stream, "</%s>", tag);
-    free(copy);
 }
 
 void svg_tooltip(FILE *stream, const char *lines) {
@@ -46,19 +45,18 @@ void svg_tooltip(FILE *stream, const char *lines) {
 }
 
 void svg_heading(FILE *stream, const char *title, const struct listing *listing, double room) {
-    char *fitted = lettering_fit(title, BOLD_TITLE_SIZE, room), *facts = describe_listing(listing);
+    AUTO_FREE char *fitted = lettering_fit(title, BOLD_TITLE_SIZE, room);
+    AUTO_FREE char *facts = describe_listing(listing);
     svg_text(stream, SVG_MARGIN, 30, "font-size=\"18\" font-weight=\"bold\" fill=\"" INK "\"",
              fitted);
     svg_text(stream, SVG_MARGIN, 49, "font-size=\"13\" fill=\"" FAINT_INK "\"", facts);
     fputc('\n', stream);
-    free(fitted);
-    free(facts);
 }
 
 static double print_note(FILE *stream, const char *note, const char *attributes, double top,
                          double room) {
-    char *words = text_printable(note);
-    struct buffer line = {0};
+    AUTO_FREE char *words = text_printable(note);
+    AUTO(buffer_free) struct buffer line = {0};
     for (char *rest = words; rest;) {
         const char *word = strsep(&rest, " ");
         double width = lettering_width(buffer_text(&line), NOTE_SIZE);
@@ -70,8 +68,6 @@ static double print_note(FILE *stream, const char *note, const char *attributes,
         buffer_printf(&line, "%s%s", word, rest ? " " : "");
     }
     svg_text(stream, SVG_MARGIN, top + NOTE_HEIGHT, attributes, buffer_text(&line));
-    buffer_free(&line);
-    free(words);
     return top + NOTE_HEIGHT;
 }
 
@@ -80,9 +76,8 @@ double svg_notes(FILE *stream, const char *explanation, const struct listing *li
     fprintf(stream, "<g class=\"notes\" font-size=\"%d\" fill=\"" FAINT_INK "\">", NOTE_SIZE);
     top = print_note(stream, explanation, "", top, room);
     for (size_t i = 0; i < listing->warnings.count; i++) {
-        char *warning = format_text("Warning: %s", listing->warnings.items[i]);
+        AUTO_FREE char *warning = format_text("Warning: %s", listing->warnings.items[i]);
         top = print_note(stream, warning, "fill=\"#9a4a00\"", top, room);
-        free(warning);
     }
     fputs("</g>\n", stream);
     return top;

@@ -67,10 +67,9 @@ void json_diff(struct json *json, const struct diff *diff, const struct diff *ti
 
 static struct grid_cell *add_signed(struct grid *grid, const char *title, enum grid_style style,
                                     double value, struct quantity size) {
-    char *text = format_text("%s%s", value > 0 ? "+" : "", isfinite(value) ? size.text : "");
-    struct grid_cell *cell = grid_add(grid, title, style, isfinite(value) ? text : "");
-    free(text);
-    return cell;
+    AUTO_FREE char *text =
+        format_text("%s%s", value > 0 ? "+" : "", isfinite(value) ? size.text : "");
+    return grid_add(grid, title, style, isfinite(value) ? text : "");
 }
 
 static void add_change(struct grid *grid, const struct change *change, enum unit unit,

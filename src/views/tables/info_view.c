@@ -158,10 +158,9 @@ static char *value_in_words(const struct entry *entry) {
 }
 
 static void write_entry_in_words(struct records *records, const void *item) {
-    char *value = value_in_words(item);
+    AUTO_FREE char *value = value_in_words(item);
     record_text(records, "name", ((const struct entry *)item)->name);
     record_text(records, "value", value);
-    free(value);
 }
 
 void json_details(struct json *json, const char *key, const struct findings *findings) {
@@ -173,13 +172,10 @@ void json_details(struct json *json, const char *key, const struct findings *fin
 }
 
 static void print_entry(const struct output *output, const struct entry *entry) {
-    char *name = text_printable(entry->name), *value = value_in_words(entry);
-    char *lead = output->format == FORMAT_TEXT ? format_text("%-*s ", KEY_WIDTH, name)
-                                               : format_text("%s: ", name);
+    AUTO_FREE char *name = text_printable(entry->name), *value = value_in_words(entry);
+    AUTO_FREE char *lead = output->format == FORMAT_TEXT ? format_text("%-*s ", KEY_WIDTH, name)
+                                                         : format_text("%s: ", name);
     print_paragraph(output, lead, value);
-    free(lead);
-    free(value);
-    free(name);
 }
 
 void view_info(const struct output *output, const struct findings *findings) {

@@ -115,11 +115,10 @@ void view_lines(const struct output *output, const struct annotation *annotation
     if (!listing->rows_left_out)
         return;
     double count = (double)listing->rows_left_out;
-    char *note =
+    AUTO_FREE char *note =
         format_text("%s more function%s; -n 0 shows all.", in_count(count).text, plural(count));
     fputc('\n', output->stream);
     print_paragraph(output, "", note);
-    free(note);
 }
 
 static void json_function(struct json *json, const struct annotated_function *function) {

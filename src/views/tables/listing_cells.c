@@ -8,10 +8,10 @@
 
 static bool *find_ambiguous(const struct listing *listing) {
     const struct row *rows = listing->rows.items;
-    struct dictionary names = {0};
-    uint32_t *name_of = allocate(listing->rows.count, sizeof *name_of);
-    uint32_t *first_with = allocate(listing->rows.count, sizeof *first_with);
-    bool *shared = allocate(listing->rows.count, sizeof *shared);
+    AUTO(dictionary_free) struct dictionary names = {0};
+    AUTO_FREE uint32_t *name_of = allocate(listing->rows.count, sizeof *name_of);
+    AUTO_FREE uint32_t *first_with = allocate(listing->rows.count, sizeof *first_with);
+    AUTO_FREE bool *shared = allocate(listing->rows.count, sizeof *shared);
     for (uint32_t i = 0; i < listing->rows.count; i++) {
         size_t known = names.entries.count;
         name_of[i] = dictionary_intern(&names, rows[i].label.name, strlen(rows[i].label.name));
@@ -24,10 +24,6 @@ static bool *find_ambiguous(const struct listing *listing) {
     bool *ambiguous = allocate(listing->rows.count, sizeof *ambiguous);
     for (size_t i = 0; i < listing->rows.count; i++)
         ambiguous[i] = shared[name_of[i]];
-    dictionary_free(&names);
-    free(name_of);
-    free(first_with);
-    free(shared);
     return ambiguous;
 }
 
@@ -111,21 +107,19 @@ struct grid_cell *add_name(struct listing_table *table, const struct row *row) {
         cell->tone = TONE_FAINT;
     if (table->listing->rank_count > 1 && row->ranks_present > 0 && row->calls > 0 &&
         row->ranks_present < (double)table->listing->rank_count) {
-        char *note =
+        AUTO_FREE char *note =
             format_text("(on %.0f of %zu ranks)", row->ranks_present, table->listing->rank_count);
         grid_note(cell, note);
-        free(note);
     }
     if (ambiguous && !by_arguments && label->file) {
-        char *note = format_text("(%s)", text_base_name(label->file));
+        AUTO_FREE char *note = format_text("(%s)", text_base_name(label->file));
         grid_note(cell, note);
-        free(note);
     }
     return cell;
 }
 
 void print_listing_total(const struct output *output, const struct listing *listing) {
-    struct buffer title = {0};
+    AUTO(buffer_free) struct buffer title = {0};
     buffer_printf(&title, "%s %s: %s", listing->selection ? "Selected" : "Total",
                   listing->metric_words, quantity(listing->total, listing->unit).text);
     if (listing->rank_count > 1)
@@ -136,7 +130,6 @@ void print_listing_total(const struct output *output, const struct listing *list
                       plural(listing->samples));
     print_paragraph(output, "", title.data);
     print_selection(output, listing->selection);
-    buffer_free(&title);
 }
 
 void print_listing_title(const struct output *output, const struct listing *listing) {
@@ -150,7 +143,7 @@ void print_listing_footer(const struct output *output, const struct listing *lis
     if (!listing->rows_left_out)
         return;
     double count = (double)listing->rows_left_out;
-    char *note = format_text("%s more row%s; -n 0 shows all.", in_count(count).text, plural(count));
+    AUTO_FREE char *note =
+        format_text("%s more row%s; -n 0 shows all.", in_count(count).text, plural(count));
     print_paragraph(output, "", note);
-    free(note);
 }

@@ -12,7 +12,7 @@
 static void print_command_line(const struct output *output, const struct findings *findings,
                                const char *source) {
     const char *command = profile_fact(findings->profile, FACT_COMMAND);
-    char *title = text_printable(command ? command : source);
+    AUTO_FREE char *title = text_printable(command ? command : source);
     if (output->format == FORMAT_MARKDOWN) {
         print_heading(output, title);
     } else {
@@ -25,7 +25,6 @@ static void print_command_line(const struct output *output, const struct finding
         print_toned(output, TONE_STRONG, title);
         fputc('\n', output->stream);
     }
-    free(title);
 }
 
 static void add_figure(struct buffer *line, double value, struct quantity text, const char *noun,
@@ -35,7 +34,7 @@ static void add_figure(struct buffer *line, double value, struct quantity text, 
 }
 
 static void print_figures(const struct output *output, const struct overview *overview) {
-    struct buffer line = {0};
+    AUTO(buffer_free) struct buffer line = {0};
     double ranks = (double)overview->ranks, threads = (double)overview->threads;
     add_figure(&line, overview->wall, in_seconds(overview->wall), "wall time", "");
     add_figure(&line, overview->cpu, in_seconds(overview->cpu), "CPU time", "");
@@ -46,7 +45,6 @@ static void print_figures(const struct output *output, const struct overview *ov
                plural(overview->samples));
     if (line.size)
         print_paragraph(output, "", line.data);
-    buffer_free(&line);
 }
 
 static void print_rows(const struct output *output, const struct listing *listing,
@@ -85,11 +83,9 @@ static char *next_command(const struct findings *findings, const char *source) {
     buffer_printf(&command, "nestprof %s %s%s", findings->next_command, source, options);
     free(options);
     if (findings->next_operand) {
-        char *pattern = text_literal_pattern(findings->next_operand);
-        char *word = text_shell_word(pattern);
+        AUTO_FREE char *pattern = text_literal_pattern(findings->next_operand);
+        AUTO_FREE char *word = text_shell_word(pattern);
         buffer_printf(&command, " %s%s", *pattern == '-' ? "-- " : "", word);
-        free(word);
-        free(pattern);
     }
     return buffer_take(&command);
 }
@@ -112,15 +108,13 @@ static void print_for_people(const struct output *output, const struct findings 
     for (size_t i = 0; i < findings->sentences.count; i++)
         print_paragraph(output, "", findings->sentences.items[i]);
     if (hottest->metric) {
-        char *heading =
+        AUTO_FREE char *heading =
             format_text("Where the %s goes (each with what it calls)", hottest->metric_words);
-        char *hot_spots = hot_spots_heading(hottest);
+        AUTO_FREE char *hot_spots = hot_spots_heading(hottest);
         print_rows(output, &findings->outline, heading, false);
         print_rows(output, &findings->timers, "Timers (wall time, each with those inside it)",
                    false);
         print_rows(output, hottest, hot_spots, true);
-        free(heading);
-        free(hot_spots);
     }
     fputc('\n', output->stream);
     for (size_t i = 0; i < hottest->warnings.count; i++)
@@ -142,12 +136,11 @@ static void print_json(FILE *stream, const struct findings *findings, const char
 }
 
 void view_report(const struct output *output, const struct findings *findings, const char *source) {
-    char *next = next_command(findings, source);
+    AUTO_FREE char *next = next_command(findings, source);
     if (is_for_people(output))
         print_for_people(output, findings, source, next);
     else if (output->format == FORMAT_JSON)
         print_json(output->stream, findings, next);
     else
         print_listing_data(output, &findings->hottest, write_top_row);
-    free(next);
 }

@@ -83,11 +83,10 @@ static void print_losses(const struct output *output, const struct scaling *scal
         const struct row *row = &scaling->listing.rows.items[i];
         grid_add(&grid, "lost", GRID_NUMBER, in_seconds(row->self).text);
         for (size_t run = 0; run < scaling->runs.count; run++) {
-            char *title = format_text("on %.0f", scaling->runs.items[run].workers);
+            AUTO_FREE char *title = format_text("on %.0f", scaling->runs.items[run].workers);
             grid_add(&grid, title,
                      run == 0 || run + 1 == scaling->runs.count ? GRID_NUMBER : GRID_MINOR_NUMBER,
                      in_seconds(alignment_values(&scaling->times, row->position)[run]).text);
-            free(title);
         }
         grid_add(&grid, "name", GRID_NAME, row->label.name);
         grid_end_row(&grid);

@@ -15,7 +15,7 @@ static void print_run(const struct output *output, const struct profile *profile
     double processes = (double)profile->ranks.count;
     if (processes == 1)
         processes = fmax(1, profile_counter(profile, COUNTER_PROCESSES));
-    struct buffer line = {0};
+    AUTO(buffer_free) struct buffer line = {0};
     add_part(&line, "Program", profile_fact(profile, FACT_PROGRAM));
     add_part(&line, "architecture", profile_fact(profile, FACT_ARCHITECTURE));
     add_part(&line, "host", text_of(profile, profile->ranks.items[0].host));
@@ -24,7 +24,6 @@ static void print_run(const struct output *output, const struct profile *profile
     add_part(&line, "date", profile_fact(profile, FACT_DATE));
     add_part(&line, "version", profile_fact(profile, FACT_VERSION));
     print_paragraph(output, "", line.data);
-    buffer_free(&line);
 }
 
 static void add_figure(struct grid *grid, const struct global_figure *figure, bool over_ranks) {

@@ -75,7 +75,7 @@ static void settle(struct timers_grid *timers, struct level *level) {
 }
 
 static void add_rows(struct timers_grid *timers, const struct listing *listing) {
-    struct level *levels = allocate(listing->rows.count, sizeof *levels);
+    AUTO_FREE struct level *levels = allocate(listing->rows.count, sizeof *levels);
     size_t open = 0;
     for (size_t i = 0; i < listing->rows.count; i++) {
         const struct row *row = &listing->rows.items[i];
@@ -92,7 +92,6 @@ static void add_rows(struct timers_grid *timers, const struct listing *listing) 
         settle(timers, &levels[--open]);
     if (listing->overlap > 0)
         add_remainder(timers, "(overlap)", -listing->overlap, NULL);
-    free(levels);
 }
 
 void print_timers_table(const struct output *output, const struct listing *listing) {

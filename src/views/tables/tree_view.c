@@ -3,12 +3,11 @@
 #include "views/tables/listing_views.h"
 
 static void print_trunk(const struct output *output, const struct listing *listing, size_t trunk) {
-    struct buffer chain = {0};
+    AUTO(buffer_free) struct buffer chain = {0};
     for (size_t i = 0; i < trunk; i++)
         buffer_printf(&chain, "%s%s", i ? " > " : "", listing->rows.items[i].label.name);
     print_paragraph(output, "Trunk: ", chain.data);
     fputc('\n', output->stream);
-    buffer_free(&chain);
 }
 
 void view_tree(const struct output *output, const struct listing *listing, size_t trunk) {
