@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "cli/console/progress.h"
+#include "cli/console/terminal.h"
 #include "cli/options/command.h"
 #include "cli/options/manual.h"
 #include "cli/roomy_stack.h"

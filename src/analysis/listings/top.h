@@ -13,4 +13,12 @@ void list_hot_spots(const struct query *query, struct listing *listing);
 // As list_top, but a timer is one row whatever stages it runs in.
 void list_top_over_stages(const struct query *query, struct listing *listing);
 
+// PETSc's text log gives extremes for events, and only means for stages. Where both are asked for,
+// ranks those means among the rows of list_top, under names that say what they are.
+void add_stage_means(const struct query *query, struct listing *listing);
+
+// For scripts, the total of a nested PETSc log is the file's own: the time of the longest rank.
+// Puts that in the place of the mean, with a warning that gives both.
+void use_stated_total(const struct query *query, struct listing *listing);
+
 #endif

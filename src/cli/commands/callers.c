@@ -8,23 +8,17 @@ enum {
 
 static int run_callers(const struct arguments *arguments) {
     struct error error;
-    size_t profile_count = arguments->operands.count - 1;
-    struct pattern *pattern = pattern_new(arguments->operands.items[profile_count], &error);
-    if (!pattern)
-        die("%s", error.message);
     AUTO(view_request_close)
-    struct view_request request = view_request_open(arguments, profile_count, USUAL_ROWS);
+    struct view_request request = view_request_open(arguments, USUAL_ROWS);
     if (!option_given(arguments, "by"))
         request.selection.grouping = BY_CALLER;
-    AUTO(query_close) struct query query;
+    AUTO(query_close) struct query query = view_request_query(&request);
     AUTO(listing_free) struct listing listing;
-    view_request_query(&request, &query);
-    if (!list_callers(&query, pattern, &listing, &error))
+    if (!list_callers(&query, request.pattern, &listing, &error))
         die("%s: %s", request.source, error.message);
     view_request_choose(&request, &listing);
     view_callers(&request.output, &listing);
     view_request_warn(&request, &listing);
-    pattern_free(pattern);
     return 0;
 }
 
@@ -37,5 +31,6 @@ const struct command command_callers = {
     .example = "nestprof callers solver.nprof '^malloc$'",
     .groups = {&data_options, &row_options, &output_options},
     .least_operands = 2,
+    .ends_with_pattern = true,
     .run = run_callers,
 };

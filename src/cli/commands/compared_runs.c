@@ -35,21 +35,13 @@ void follow_output_name(struct view_request *request, const struct arguments *ar
         request->choice.limit = 0;
 }
 
-const char *redirect_output(struct view_request *request, const struct arguments *arguments,
-                            struct output_file *file) {
+struct output_file redirect_output(struct view_request *request,
+                                   const struct arguments *arguments) {
     const char *path = option_value(arguments, "output");
-    struct error error;
     if (!path)
-        return NULL;
-    if (!output_file_open(file, path, &error))
-        die("%s", error.message);
-    request->output.stream = file->stream;
+        return (struct output_file){0};
+    struct output_file file = open_output(path);
+    request->output.stream = file.stream;
     request->output.colour = false;
-    return path;
-}
-
-void finish_output(const char *path, struct output_file *file) {
-    struct error error;
-    if (path && !output_file_commit(file, &error))
-        die("%s", error.message);
+    return file;
 }

@@ -3,7 +3,6 @@
 #define NESTPROF_CLI_COMMANDS_COMPARED_RUNS_H
 
 #include "analysis/compare/runs.h"
-#include "base/output_file.h"
 #include "cli/commands/view_request.h"
 
 struct runs {
@@ -20,9 +19,7 @@ bool output_is(const struct arguments *arguments, const char *format); // by the
 // For a table: without --format, the name after -o chooses it. A name of another format is refused.
 void follow_output_name(struct view_request *request, const struct arguments *arguments);
 
-// Points the request's output at the file of -o, if there is one. Returns its path, or NULL.
-const char *redirect_output(struct view_request *request, const struct arguments *arguments,
-                            struct output_file *file);
-void finish_output(const char *path, struct output_file *file);
+// Points the request's output at the file of -o, if there is one. Commit the result either way.
+struct output_file redirect_output(struct view_request *request, const struct arguments *arguments);
 
 #endif

@@ -79,8 +79,7 @@ static void write_selection(const struct exporter *exporter, struct view_request
     if (!request->selection.metric && preferred &&
         profile_find_metric(request->profile, preferred) != NO_ID)
         request->selection.metric = preferred;
-    AUTO(query_close) struct query query;
-    view_request_query(request, &query);
+    AUTO(query_close) struct query query = view_request_query(request);
     struct export export = {.query = &query, .path = path, .threshold = threshold};
     struct error error;
     if (!write_export(exporter, &export, &error))
@@ -103,7 +102,7 @@ static int run_convert(const struct arguments *arguments) {
         die("--to %s needs an output: -o FILE", exporter->name);
     check_name(exporter, path);
     AUTO(view_request_close)
-    struct view_request request = view_request_open(arguments, arguments->operands.count, 0);
+    struct view_request request = view_request_open(arguments, 0);
     if (exporter == &whole_profile)
         write_whole(arguments, &request, path);
     else

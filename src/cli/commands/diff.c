@@ -70,10 +70,9 @@ static const struct change *find_regression(const struct diff *diff,
 static void show(struct view_request *request, const struct arguments *arguments,
                  const struct sides *sides, const struct diff *diff, bool nested) {
     struct diff timers, tree;
-    struct output_file file;
     struct error error;
     bool by_timers = !nested && compare_timers(&timers, diff, sides, request->selection);
-    const char *path = redirect_output(request, arguments, &file);
+    struct output_file file = redirect_output(request, arguments);
     if (output_is(arguments, "html")) {
         struct diff_options options = {.tree = true, .threshold = FLAME_THRESHOLD, .by_size = true};
         bool has_tree = compare(&tree, sides, &request->selection, options, &error);
@@ -91,7 +90,7 @@ static void show(struct view_request *request, const struct arguments *arguments
     for (size_t i = 0;
          request->output.format == FORMAT_MARKDOWN && i < diff->listing.warnings.count; i++)
         print_warning(&request->output, diff->listing.warnings.items[i]);
-    finish_output(path, &file);
+    commit_output(&file);
     if (request->output.format != FORMAT_MARKDOWN)
         view_request_warn(request, &diff->listing);
     if (by_timers)

@@ -2,7 +2,6 @@
 #include "analysis/engine/abilities.h"
 #include "analysis/listings/outline.h"
 #include "analysis/listings/top.h"
-#include "base/output_file.h"
 #include "base/text.h"
 #include "cli/commands/view_request.h"
 #include "cli/options/output_name.h"
@@ -25,9 +24,7 @@ static size_t trunk_of(const struct query *query, struct tree_options options) {
 }
 
 static int run_flame(const struct arguments *arguments) {
-    const char *path = option_value(arguments, "output"), *title = option_value(arguments, "title");
-    if (!path)
-        die("flame needs an output: -o FILE.svg");
+    const char *path = needed_output(arguments, "svg"), *title = option_value(arguments, "title");
     if (!name_suits(path, "svg",
                     "flame writes SVG: give -o FILE.svg. `rsvg-convert -f png FILE.svg` makes a "
                     "PNG of that, and `-f pdf` a PDF"))
@@ -39,15 +36,13 @@ static int run_flame(const struct arguments *arguments) {
         .width = (double)option_integer(arguments, "width", 500, 10000, USUAL_WIDTH)};
     bool folds = options.tree.fold_recursion = options.tree.threshold > 0;
     AUTO(view_request_close)
-    struct view_request request = view_request_open(arguments, arguments->operands.count, 0);
-    AUTO(query_close) struct query query;
+    struct view_request request = view_request_open(arguments, 0);
+    AUTO(query_close) struct query query = view_request_query(&request);
     struct error error;
-    view_request_query(&request, &query);
     if (!need_paths(&query, &error))
         die("%s: %s", request.source, error.message);
 
     AUTO(listing_free) struct listing tree, functions;
-    struct output_file file;
     list_tree(&query, options.tree, &tree);
     list_top_over_stages(&query, &functions);
     options.palette = palette_for(&functions, false);
@@ -55,11 +50,9 @@ static int run_flame(const struct arguments *arguments) {
     options.functions = &functions;
     if (folds && !options.tree.inverted)
         options.trunk = trunk_of(&query, options.tree);
-    if (!output_file_open(&file, path, &error))
-        die("%s", error.message);
+    struct output_file file = open_output(path);
     write_flame(file.stream, &tree, &options);
-    if (!output_file_commit(&file, &error))
-        die("%s", error.message);
+    commit_output(&file);
     view_request_warn(&request, &tree);
     return 0;
 }

@@ -1,5 +1,4 @@
 #include "analysis/engine/abilities.h"
-#include "base/output_file.h"
 #include "base/text.h"
 #include "cli/commands/view_request.h"
 #include "views/pictures/call_graph.h"
@@ -21,13 +20,9 @@ static const char *format_of(const char *path) {
 }
 
 static void save(const char *path, const char *bytes, size_t size) {
-    struct output_file file;
-    struct error error;
-    if (!output_file_open(&file, path, &error))
-        die("%s", error.message);
+    struct output_file file = open_output(path);
     fwrite(bytes, 1, size, file.stream);
-    if (!output_file_commit(&file, &error))
-        die("%s", error.message);
+    commit_output(&file);
 }
 
 static void save_instead(const char *path, const char *format, const char *dot) {
@@ -62,19 +57,16 @@ static void save_graph(struct graph_drawing *drawing, const char *path, const ch
 }
 
 static int run_graph(const struct arguments *arguments) {
-    const char *path = option_value(arguments, "output"), *title = option_value(arguments, "title");
-    if (!path)
-        die("graph needs an output: -o FILE.svg");
+    const char *path = needed_output(arguments, "svg"), *title = option_value(arguments, "title");
     const char *format = format_of(path);
     struct pruning pruning = USUAL_PRUNING;
     pruning.threshold = option_percent(arguments, "threshold", pruning.threshold);
     pruning.most_nodes =
         (size_t)option_integer(arguments, "nodes", 1, MOST_NODES, (long)pruning.most_nodes);
     AUTO(view_request_close)
-    struct view_request request = view_request_open(arguments, arguments->operands.count, 0);
-    AUTO(query_close) struct query query;
+    struct view_request request = view_request_open(arguments, 0);
+    AUTO(query_close) struct query query = view_request_query(&request);
     struct error error;
-    view_request_query(&request, &query);
     if (!need_calls(&query, &error))
         die("%s: %s", request.source, error.message);
 

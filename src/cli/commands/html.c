@@ -1,4 +1,3 @@
-#include "base/output_file.h"
 #include "cli/commands/source_request.h"
 #include "cli/commands/view_request.h"
 #include "cli/console/terminal.h"
@@ -50,9 +49,7 @@ static bool read_source(const struct arguments *arguments, const struct view_req
 }
 
 static int run_html(const struct arguments *arguments) {
-    const char *path = option_value(arguments, "output");
-    if (!path)
-        die("html needs an output: -o FILE.html");
+    const char *path = needed_output(arguments, "html");
     name_suits(path, "html",
                "html writes a page: give -o FILE.html. `flame` and `graph` draw pictures");
     bool wants_source = option_given(arguments, "source");
@@ -62,20 +59,17 @@ static int run_html(const struct arguments *arguments) {
     struct page_options options = {.title = arguments->operands.items[0],
                                    .threshold = option_percent(arguments, "threshold", NAN)};
     AUTO(view_request_close)
-    struct view_request request = view_request_open(arguments, arguments->operands.count, 0);
+    struct view_request request = view_request_open(arguments, 0);
     struct annotation source;
     if (wants_source && read_source(arguments, &request, &source))
         options.source = &source;
-    struct output_file file;
     struct error error;
-    if (!output_file_open(&file, path, &error))
-        die("%s", error.message);
+    struct output_file file = open_output(path);
     if (!write_profile_page(file.stream, request.profile, &request.selection, &options, &error)) {
         output_file_discard(&file);
         die("%s: %s", request.source, error.message);
     }
-    if (!output_file_commit(&file, &error))
-        die("%s", error.message);
+    commit_output(&file);
     if (options.source)
         annotation_free(&source);
     return 0;

@@ -3,7 +3,7 @@
 
 static int run_info(const struct arguments *arguments) {
     AUTO(view_request_close)
-    struct view_request request = view_request_open(arguments, arguments->operands.count, 0);
+    struct view_request request = view_request_open(arguments, 0);
     AUTO(findings_free) struct findings findings;
     struct error error;
     if (!findings_of(request.profile, &request.selection, &findings, &error))

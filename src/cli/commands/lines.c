@@ -8,23 +8,17 @@ enum {
 
 static int run_lines(const struct arguments *arguments) {
     struct error error;
-    size_t profile_count = arguments->operands.count - 1;
-    struct pattern *pattern = pattern_new(arguments->operands.items[profile_count], &error);
-    if (!pattern)
-        die("%s", error.message);
     struct source_options options = read_source_options(arguments);
     AUTO(view_request_close)
-    struct view_request request = view_request_open(arguments, profile_count, USUAL_FUNCTIONS);
-    AUTO(query_close) struct query query;
+    struct view_request request = view_request_open(arguments, USUAL_FUNCTIONS);
+    AUTO(query_close) struct query query = view_request_query(&request);
     AUTO(annotation_free) struct annotation annotation;
-    view_request_query(&request, &query);
-    if (!annotate_matches(&annotation, &query, pattern, request.choice.limit, &error))
+    if (!annotate_matches(&annotation, &query, request.pattern, request.choice.limit, &error))
         die("%s: %s", request.source, error.message);
     annotation_add_text(&annotation, request.profile, &options);
     view_lines(&request.output, &annotation);
     view_request_warn(&request, &annotation.listing);
     VECTOR_FREE(options.folders.paths);
-    pattern_free(pattern);
     return 0;
 }
 
@@ -44,5 +38,6 @@ const struct command command_lines = {
     .example = "nestprof lines solver.nprof '^assemble$'",
     .groups = {&source_text_options, &data_options, &print_options},
     .least_operands = 2,
+    .ends_with_pattern = true,
     .run = run_lines,
 };

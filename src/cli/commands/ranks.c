@@ -16,8 +16,7 @@ static void make_passes(const struct profile *profile) {
 
 static int run_ranks(const struct arguments *arguments) {
     AUTO(view_request_close)
-    struct view_request request =
-        view_request_open(arguments, arguments->operands.count, USUAL_RANKS);
+    struct view_request request = view_request_open(arguments, USUAL_RANKS);
     AUTO(balance_free) struct balance balance;
     struct error error;
     if (!balance_of(&balance, request.profile, &request.selection, &error))

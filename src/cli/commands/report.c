@@ -43,8 +43,7 @@ static void make_passes(const struct profile *profile) {
 
 static int run_report(const struct arguments *arguments) {
     AUTO(view_request_close)
-    struct view_request request =
-        view_request_open(arguments, arguments->operands.count, HOT_SPOTS);
+    struct view_request request = view_request_open(arguments, HOT_SPOTS);
     struct error error;
     if (!show(&request, &error))
         die("%s: %s", request.source, error.message);

@@ -24,8 +24,7 @@ static int run_scale(const struct arguments *arguments) {
                     option_given(arguments, "weak"), &error))
         die("%s", error.message);
     view_request_choose(&request, &scaling.listing);
-    struct output_file file;
-    const char *path = redirect_output(&request, arguments, &file);
+    struct output_file file = redirect_output(&request, arguments);
     const char *title = scaling.weak ? "Weak scaling" : "Strong scaling";
     if (as_page)
         write_scaling_page(file.stream, title, &scaling);
@@ -33,7 +32,7 @@ static int run_scale(const struct arguments *arguments) {
         write_scaling_svg(file.stream, title, &scaling);
     else
         view_scaling(&request.output, &scaling);
-    finish_output(path, &file);
+    commit_output(&file);
     view_request_warn(&request, &scaling.listing);
     return 0;
 }

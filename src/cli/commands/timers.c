@@ -12,7 +12,7 @@ static void make_passes(const struct profile *profile) {
 
 static int run_timers(const struct arguments *arguments) {
     AUTO(view_request_close)
-    struct view_request request = view_request_open(arguments, arguments->operands.count, 0);
+    struct view_request request = view_request_open(arguments, 0);
     bool whole = request.output.format == FORMAT_CSV || request.choice.match;
     struct timer_options options = {
         .threshold = option_percent(arguments, "threshold", whole ? 0 : USUAL_TIMER_THRESHOLD),

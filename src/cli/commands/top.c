@@ -1,6 +1,5 @@
 #include "analysis/listings/top.h"
 #include "analysis/listings/emptiness.h"
-#include "analysis/listings/reduced_top.h"
 #include "cli/commands/view_request.h"
 #include "cli/commands/watch.h"
 #include "views/tables/listing_views.h"
@@ -18,9 +17,8 @@ static const struct option_group watch_options = {
     }};
 
 static void show_top(const struct view_request *request) {
-    AUTO(query_close) struct query query;
+    AUTO(query_close) struct query query = view_request_query(request);
     AUTO(listing_free) struct listing listing;
-    view_request_query(request, &query);
     list_top(&query, &listing);
     add_stage_means(&query, &listing);
     struct error error;
@@ -52,7 +50,7 @@ static int run_top(const struct arguments *arguments) {
     } else if (option_given(arguments, "interval")) {
         die("--interval needs --watch");
     } else {
-        request = view_request_open(arguments, arguments->operands.count, USUAL_ROWS);
+        request = view_request_open(arguments, USUAL_ROWS);
         show_top(&request);
     }
     return 0;

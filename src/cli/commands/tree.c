@@ -20,16 +20,15 @@ static void warn_of_hidden_matches(struct listing *tree) {
 
 static int run_tree(const struct arguments *arguments) {
     AUTO(view_request_close)
-    struct view_request request = view_request_open(arguments, arguments->operands.count, 0);
+    struct view_request request = view_request_open(arguments, 0);
     bool whole = request.output.format == FORMAT_CSV;
     struct tree_options options = {
         .inverted = option_given(arguments, "inverted"),
         .threshold = option_percent(arguments, "threshold", whole ? 0 : USUAL_THRESHOLD)};
     bool folds = options.threshold > 0 && request.output.format == FORMAT_TEXT;
     options.fold_recursion = folds;
-    AUTO(query_close) struct query query;
+    AUTO(query_close) struct query query = view_request_query(&request);
     AUTO(listing_free) struct listing listing;
-    view_request_query(&request, &query);
     struct error error;
     if (!need_paths(&query, &error))
         die("%s: %s", request.source, error.message);

@@ -132,18 +132,26 @@ struct view_request view_request_options(const struct arguments *arguments, size
     return request;
 }
 
-struct view_request view_request_open(const struct arguments *arguments, size_t profile_count,
-                                      size_t usual_rows) {
+struct view_request view_request_open(const struct arguments *arguments, size_t usual_rows) {
+    size_t profile_count = arguments->operands.count;
+    struct pattern *pattern = NULL;
+    struct error error;
+    if (arguments->command->ends_with_pattern &&
+        !(pattern = pattern_new(arguments->operands.items[--profile_count], &error)))
+        die("%s", error.message);
     struct view_request request = view_request_options(arguments, usual_rows);
+    request.pattern = pattern;
     request.profile = open_profiles(arguments, arguments->operands.items, profile_count);
     request.source = as_shell_words(arguments->operands.items, profile_count);
     return request;
 }
 
-void view_request_query(const struct view_request *request, struct query *query) {
+struct query view_request_query(const struct view_request *request) {
+    struct query query;
     struct error error;
-    if (!query_open(query, request->profile, &request->selection, &error))
+    if (!query_open(&query, request->profile, &request->selection, &error))
         die("%s: %s", request->source, error.message);
+    return query;
 }
 
 void view_request_choose(const struct view_request *request, struct listing *listing) {
@@ -164,5 +172,27 @@ void view_request_warn(const struct view_request *request, const struct listing 
 void view_request_close(struct view_request *request) {
     profile_free(request->profile);
     selection_free(&request->selection);
+    pattern_free(request->pattern);
     free(request->source);
+}
+
+const char *needed_output(const struct arguments *arguments, const char *extension) {
+    const char *path = option_value(arguments, "output");
+    if (!path)
+        die("%s needs an output: -o FILE.%s", arguments->command->name, extension);
+    return path;
+}
+
+struct output_file open_output(const char *path) {
+    struct output_file file;
+    struct error error;
+    if (!output_file_open(&file, path, &error))
+        die("%s", error.message);
+    return file;
+}
+
+void commit_output(struct output_file *file) {
+    struct error error;
+    if (file->stream && !output_file_commit(file, &error))
+        die("%s", error.message);
 }

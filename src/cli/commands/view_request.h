@@ -3,6 +3,7 @@
 #define NESTPROF_CLI_COMMANDS_VIEW_REQUEST_H
 
 #include "analysis/filter/choose.h"
+#include "base/output_file.h"
 #include "cli/options/command.h"
 #include "views/layout/output.h"
 
@@ -13,7 +14,8 @@ struct view_request {
     struct selection selection;
     struct row_choice choice;
     struct output output;
-    char *source; // the profiles' names, as shell words
+    struct pattern *pattern; // for a command that ends with one
+    char *source;            // the profiles' names, as shell words
 };
 
 // These exit with a message on bad usage or input.
@@ -22,17 +24,20 @@ struct view_request {
 struct profile *open_profiles(const struct arguments *arguments, const char *const *paths,
                               size_t count);
 
-// Reads the options, then the first `profile_count` operands. Without -n, text and Markdown are
+// Reads the options, then the operands. Without -n, text and Markdown are
 // limited to `usual_rows` (0 for all).
-struct view_request view_request_open(const struct arguments *arguments, size_t profile_count,
-                                      size_t usual_rows);
+struct view_request view_request_open(const struct arguments *arguments, size_t usual_rows);
 // The same without any profile, for a command that opens its own.
 struct view_request view_request_options(const struct arguments *arguments, size_t usual_rows);
-void view_request_query(const struct view_request *request, struct query *query);
+struct query view_request_query(const struct view_request *request);
 void view_request_choose(const struct view_request *request, struct listing *listing);
 
 // On standard error, unless the output is JSON, which carries them.
 void view_request_warn(const struct view_request *request, const struct listing *listing);
 void view_request_close(struct view_request *request);
+
+const char *needed_output(const struct arguments *arguments, const char *extension); // after -o
+struct output_file open_output(const char *path);
+void commit_output(struct output_file *file); // does nothing for one of zeros
 
 #endif

@@ -15,6 +15,7 @@ struct command {
     const struct option_group *groups[6];
     size_t least_operands;
     bool options_end_at_operand; // the rest belongs to another program
+    bool ends_with_pattern;      // its last operand is a regular expression
     bool shows_counters;         // and so has something to say of a file that has nothing else
     view_passes *passes;         // optional: lets it answer from a large file's summaries alone
     int (*run)(const struct arguments *arguments); // returns the exit status
