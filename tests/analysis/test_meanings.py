@@ -53,7 +53,8 @@ def test_a_counter_has_a_column_whatever_its_name(nestprof, counted):
     assert quick["counters"] == dict.fromkeys([*METRICS, "total", "two words"], 5)
     assert (quick["flops"], quick["messages"], quick["bytes"]) == (5, None, None)
     figures = {figure["name"] for figure in nestprof.json("timers", counted)["globals"]}
-    assert not figures & {"messages", "volume", "reductions", "objects"}
+    assert not figures & {"messages", "volume", "reductions"}
+    assert "objects" in figures  # as PETSc's summary has it
 
 
 @pytest.mark.parametrize("metric", METRICS)

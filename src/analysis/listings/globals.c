@@ -66,6 +66,9 @@ struct global_figures global_figures_of(const struct query *query) {
     add(&figures, "flops", UNIT_COUNT, whole_of(query, &plan, column_for(query, MEANING_FLOPS)));
     add(&figures, "MFlop/s", UNIT_COUNT, flop_rate(query, &plan, time));
     add(&figures, "memory", UNIT_BYTES, memory_of(query));
+    // PETSc's summary has this counter, which means nothing more than its name says.
+    uint32_t objects = query_column(query, profile_find_metric(query->profile, "objects"));
+    add(&figures, "objects", UNIT_COUNT, whole_of(query, &plan, objects));
     add(&figures, "messages", UNIT_COUNT,
         whole_of(query, &plan, column_for(query, MEANING_MESSAGES)));
     add(&figures, "volume", UNIT_BYTES,
