@@ -7,10 +7,7 @@
 
 char *trim(char *text) {
     text = skip_blanks(text);
-    size_t size = strlen(text);
-    while (size && is_blank(text[size - 1]))
-        size--;
-    text[size] = '\0';
+    *before_blanks(text, text + strlen(text)) = '\0';
     return text;
 }
 

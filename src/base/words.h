@@ -6,6 +6,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#define DIGITS "0123456789"
+
 static inline bool is_blank(char character) {
     return character == ' ' || character == '\t';
 }
@@ -18,6 +20,19 @@ static inline char *skip_blanks(const char *text) {
     while (is_blank(*text))
         text++;
     return (char *)text;
+}
+
+// These go back from `end`, but not past the start of the text.
+static inline char *before_blanks(const char *text, const char *end) {
+    while (end > text && is_blank(end[-1]))
+        end--;
+    return (char *)end;
+}
+
+static inline char *before_word(const char *text, const char *end) {
+    while (end > text && !is_blank(end[-1]))
+        end--;
+    return (char *)end;
 }
 
 char *trim(char *text); // both ends, in place

@@ -244,6 +244,7 @@ static void split_preview(struct input *input) {
         start = end ? end + 1 : limit;
     }
     input->shown_end = input->next + (size_t)(start - input->shown.data);
+    input->preview.is_last = input->ended;
     input->common_margin = margin_in_common(input->whole_lines.items, input->whole_lines.count);
     show_lines(input, &input->common_margin);
 }
@@ -262,7 +263,6 @@ const struct preview *input_preview(struct input *input) {
     preview->bytes = (const uint8_t *)(has_bytes ? input->raw.items : "");
     preview->size = has_bytes ? input->raw.count : 0;
     split_preview(input);
-    preview->is_last = input->ended;
     return preview;
 }
 
@@ -272,7 +272,6 @@ bool input_lengthen_preview(struct input *input) {
     reach_line_end(input, input->shown_end);
     input->preview.size = 0;
     split_preview(input);
-    input->preview.is_last = input->ended;
     return true;
 }
 

@@ -5,7 +5,6 @@
 
 #include <ctype.h>
 
-#define DIGITS "0123456789"
 #define CHANNEL "]<std" // in Open MPI's "[1,0]<stdout>:", or from version 5 "[job@1,0]<stdout>: "
 
 enum {

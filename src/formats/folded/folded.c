@@ -37,21 +37,14 @@ static bool is_prose(const char *text, size_t size) {
 
 // Takes the last word of the text before `*end`, if it is a number, and the blanks before it.
 static bool take_last_number(const char *text, size_t *end, double *value) {
-    size_t stop = *end;
-    while (stop && is_blank(text[stop - 1]))
-        stop--;
-    size_t start = stop;
-    while (start && !is_blank(text[start - 1]))
-        start--;
-    const char *next = text + start;
+    const char *stop = before_blanks(text, text + *end), *start = before_word(text, stop);
+    const char *next = start;
     uint64_t whole;
-    if (take_integer(&next, &whole) && next == text + stop)
+    if (take_integer(&next, &whole) && next == stop)
         *value = (double)whole;
-    else if (next = text + start, !take_number(&next, value) || next != text + stop)
+    else if (next = start, !take_number(&next, value) || next != stop)
         return false;
-    while (start && is_blank(text[start - 1]))
-        start--;
-    *end = start;
+    *end = (size_t)(before_blanks(text, start) - text);
     return true;
 }
 

@@ -6,8 +6,6 @@
 
 #include <math.h>
 
-#define DIGITS "0123456789"
-
 static const struct reading no_reading = {
     .event = "", .unit = "", .detail = "", .place = "", .time = NAN, .value = NAN, .running = 100};
 

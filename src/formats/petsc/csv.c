@@ -150,6 +150,7 @@ static void read_footer(struct reading *reading, struct input *input) {
 }
 
 static bool read_lines(struct reading *reading, struct input *input, struct error *error) {
+    struct profile *profile = reading->log.profile;
     struct line line = {0};
     while (!reading->separator && input_line(input, &line))
         reading->separator = separator_of_header(line.text);
@@ -168,12 +169,11 @@ static bool read_lines(struct reading *reading, struct input *input, struct erro
             return fail_at_line(error, &line, "a second log starts here. Keep one in each file");
         else if (!read_row(reading, &line, error))
             return false;
-        if (reading->log.profile->facts.count > MOST_NAMED)
+        if (profile->facts.count > MOST_NAMED)
             return fail_at_line(error, &line, "there are over 10,000 labels");
         if (!foreign_fits(reading->log.table, 0, &line, error))
             return false;
     }
-    struct profile *profile = reading->log.profile;
     bool lacks_rows =
         (reading->lists_unused || reading->unfinished) && reading->last_rows < reading->first_rows;
     bool lacks_ranks = states_ranks && (double)profile->threads.count < reading->stated_ranks;
@@ -181,7 +181,7 @@ static bool read_lines(struct reading *reading, struct input *input, struct erro
         foreign_cut_short(profile, "line", line.number);
     if (lacks_rows)
         petsc_log_drop_last_rank(&reading->log);
-    strays_warn(&reading->strays, reading->log.profile);
+    strays_warn(&reading->strays, profile);
     return true;
 }
 

@@ -5,8 +5,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define DIGITS "0123456789"
-
 // A row starts with the name, a blank and the count. Either may outgrow its width.
 enum {
     NAME_WIDTH = 16,
@@ -47,18 +45,6 @@ static bool take_plain(const char **text, double *value) {
 
 static bool take_extreme(const char **text, struct row_style style, struct extreme *extreme) {
     return take_exponential(text, style, &extreme->max) && take_plain(text, &extreme->ratio);
-}
-
-static char *before_blanks(const char *text, char *end) {
-    while (end > text && is_blank(end[-1]))
-        end--;
-    return end;
-}
-
-static char *before_word(const char *text, char *end) {
-    while (end > text && !is_blank(end[-1]))
-        end--;
-    return end;
 }
 
 static struct extreme calls_split_at(const char *count, const char *ratio) {

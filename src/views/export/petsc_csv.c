@@ -8,37 +8,36 @@
 #include <math.h>
 #include <string.h>
 
-// The format has no quoting. Returns whether the name had to change.
-static bool put_name(FILE *stream, const char *name) {
+// The format has no quoting.
+static void put_name(struct export *export, const char *name) {
     char *field = copy_text(name);
     for (char *next = field; (next = strpbrk(next, ",\""));)
         *next = *next == ',' ? ';' : '\'';
     char *inert = text_inert_cell(field);
-    bool changed = strcmp(inert, name) != 0;
-    fprintf(stream, "%s,", inert);
+    export->renamed |= strcmp(inert, name) != 0;
+    fprintf(export->stream, "%s,", inert);
     free(inert);
     free(field);
-    return changed;
 }
 
 struct csv {
-    FILE *stream;
-    bool renamed, unknown;
+    struct export *export;
+    bool unknown;
 };
 
 static void take_row(const struct stage_row *row, void *context) {
     struct csv *csv = context;
     bool reserved = row->event && !strcmp(row->event, "summary");
-    csv->renamed |= put_name(csv->stream, row->stage) || reserved;
-    csv->renamed |= put_name(csv->stream, !row->event ? "summary"
-                                          : reserved  ? "summary_"
-                                                      : row->event);
-    fprintf(csv->stream, "%u", row->rank);
+    csv->export->renamed |= reserved;
+    put_name(csv->export, row->stage);
+    put_name(csv->export, reserved ? "summary_" : row->event ?: "summary");
+    fprintf(csv->export->stream, "%u", row->rank);
     for (size_t i = 0; i < STAGE_FIGURES; i++) {
         csv->unknown |= isnan(row->figures[i]);
-        fprintf(csv->stream, ",%s", in_full(isnan(row->figures[i]) ? 0 : row->figures[i]).text);
+        fprintf(csv->export->stream, ",%s",
+                in_full(isnan(row->figures[i]) ? 0 : row->figures[i]).text);
     }
-    fputc('\n', csv->stream);
+    fputc('\n', csv->export->stream);
 }
 
 static bool write_petsc_csv(struct export *export, struct error *error) {
@@ -49,13 +48,12 @@ static bool write_petsc_csv(struct export *export, struct error *error) {
             "Stage Name,Event Name,Rank,Count,Time,Num Messages,Message Length,Num Reductions,FLOP,"
             "dof0,dof1,dof2,dof3,dof4,dof5,dof6,dof7,e0,e1,e2,e3,e4,e5,e6,e7,%zu\n",
             query->ranks.count);
-    struct csv csv = {.stream = export->stream};
+    struct csv csv = {.export = export};
     for_each_stage_row(query, take_row, &csv);
     export_note_losses(export, KEEPS_RANKS | KEEPS_PETSC_METRICS);
     if (csv.unknown)
         export_note(export,
                     "The format cannot say `unknown`, so figures that the profile lacks are 0.");
-    export->renamed = csv.renamed;
     export_note_renaming(export);
     return true;
 }
