@@ -37,8 +37,8 @@ static double *values_of(const struct comparing *comparing, uint32_t entry, enum
 static void align_listing(struct comparing *comparing, size_t run, const struct listing *listing,
                           bool full_names) {
     struct alignment *alignment = &comparing->diff->alignment;
-    AUTO_FREE uint32_t *parent = parents_of_rows(listing),
-                       *entry = allocate(listing->rows.count, sizeof *entry);
+    AUTO_FREE uint32_t *parent = parents_of_rows(listing);
+    AUTO_FREE uint32_t *entry = allocate(listing->rows.count, sizeof *entry);
     double listed = 0;
     for (size_t i = 0; i < listing->rows.count; i++) {
         const struct row *row = &listing->rows.items[i];
@@ -63,11 +63,10 @@ static void align_listing(struct comparing *comparing, size_t run, const struct 
 static bool read_run(struct comparing *comparing, size_t index, const struct run *run,
                      struct selection selection, bool tree, struct error *error) {
     AUTO(query_close) struct query query;
-    struct listing listing;
+    AUTO(listing_free) struct listing listing = {0};
     struct diff *diff = comparing->diff;
-    if (!query_open(&query, run->profile, &selection, error))
-        return fail_in(error, "%s", run->name);
-    if (tree && !need_paths(&query, error))
+    if (!query_open(&query, run->profile, &selection, error) ||
+        (tree && !need_paths(&query, error)))
         return fail_in(error, "%s", run->name);
     if (query_drop_activities(&query, ACTIVITY_BIT(ACTIVITY_YIELDING)))
         VECTOR_PUSH(query.warnings,
@@ -99,7 +98,6 @@ static bool read_run(struct comparing *comparing, size_t index, const struct run
     for (size_t i = 0; i < listing.warnings.count; i++)
         VECTOR_PUSH(diff->listing.warnings,
                     listing_text(&diff->listing, "%s: %s", run->name, listing.warnings.items[i]));
-    listing_free(&listing);
     return true;
 }
 
@@ -202,9 +200,7 @@ static bool gives_only_maxima(const struct profile *profile, const char *metric)
     struct selection selection = {.metric = metric};
     AUTO(query_close) struct query query;
     struct error error;
-    if (!query_open(&query, profile, &selection, &error))
-        return false;
-    return query.statistic == STAT_MAX;
+    return query_open(&query, profile, &selection, &error) && query.statistic == STAT_MAX;
 }
 
 bool diff_runs(struct diff *diff, const struct run *runs, size_t old_count, size_t count,

@@ -83,13 +83,11 @@ static bool open_metric(struct query *query, const struct profile *profile,
 
 // The kernel's figure is of a whole rank, so that of a part comes from its samples.
 static double sampled_cpu(const struct profile *profile, struct selection selection) {
-    struct query query;
-    if (!open_metric(&query, profile, &selection, "cpu"))
+    AUTO(query_close) struct query query = {0};
+    if (!open_metric(&query, profile, &selection, "cpu") ||
+        query_metric(&query)->unit != UNIT_SECONDS)
         return NAN;
-    bool in_seconds = query_metric(&query)->unit == UNIT_SECONDS;
-    double cpu = in_seconds ? sum_of_column(&query, query_column(&query, query.metric)) : NAN;
-    query_close(&query);
-    return cpu;
+    return sum_of_column(&query, query_column(&query, query.metric));
 }
 
 struct overview overview_of(const struct profile *profile, const struct selection *selection) {

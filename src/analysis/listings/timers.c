@@ -23,9 +23,7 @@ bool timer_table_build(struct timer_table *table, const struct profile *profile,
     if (selection.grouping == BY_FUNCTION)
         selection.grouping = BY_TIMER;
     AUTO(query_close) struct query query;
-    if (!query_open(&query, profile, &selection, error))
-        return false;
-    if (!need_paths(&query, error))
+    if (!query_open(&query, profile, &selection, error) || !need_paths(&query, error))
         return false;
     list_tree(&query, (struct tree_options){.threshold = options.threshold}, &table->listing);
     table->globals = global_figures_of(&query);

@@ -144,6 +144,13 @@ bool row_is_gathered(const struct row *row) {
     return row->label.kind == ROW_OTHER && !strcmp(row->label.name, "other");
 }
 
+bool tree_has_gathered(const struct listing *tree) {
+    for (size_t i = 0; i < tree->rows.count; i++)
+        if (row_is_gathered(&tree->rows.items[i]))
+            return true;
+    return false;
+}
+
 void list_tree(const struct query *query, struct tree_options options, struct listing *listing) {
     if (query->selection->grouping == BY_THREAD) {
         list_top(query, listing);

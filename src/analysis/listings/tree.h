@@ -18,6 +18,7 @@ struct tree_options {
 };
 
 bool row_is_gathered(const struct row *row); // is such an "other" row
+bool tree_has_gathered(const struct listing *tree);
 
 // Starts the listing and fills it.
 void list_tree(const struct query *query, struct tree_options options, struct listing *listing);

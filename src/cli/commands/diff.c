@@ -87,11 +87,11 @@ static void show(struct view_request *request, const struct arguments *arguments
         view_diff(&request->output, diff, by_timers ? &timers : NULL);
     }
     // In a pull request the warnings belong with the table.
-    for (size_t i = 0;
-         request->output.format == FORMAT_MARKDOWN && i < diff->listing.warnings.count; i++)
+    bool in_table = request->output.format == FORMAT_MARKDOWN;
+    for (size_t i = 0; in_table && i < diff->listing.warnings.count; i++)
         print_warning(&request->output, diff->listing.warnings.items[i]);
     commit_output(&file);
-    if (request->output.format != FORMAT_MARKDOWN)
+    if (!in_table)
         view_request_warn(request, &diff->listing);
     if (by_timers)
         diff_free(&timers);

@@ -13,12 +13,9 @@ enum {
 
 static bool find_source(const struct view_request *request, const struct source_options *options,
                         struct annotation *source, struct error *error) {
-    struct query query;
-    if (!query_open(&query, request->profile, &request->selection, error))
-        return false;
-    bool has_lines = annotate_hottest(source, &query, error);
-    query_close(&query);
-    if (!has_lines)
+    AUTO(query_close) struct query query;
+    if (!query_open(&query, request->profile, &request->selection, error) ||
+        !annotate_hottest(source, &query, error))
         return false;
     // The page gives the warnings of the run elsewhere.
     source->listing.warnings.count = 0;

@@ -6,18 +6,6 @@
 
 #define USUAL_THRESHOLD 0.005
 
-static void warn_of_hidden_matches(struct listing *tree) {
-    for (size_t i = 0; i < tree->rows.count; i++)
-        if (row_is_gathered(&tree->rows.items[i])) {
-            VECTOR_PUSH(
-                tree->warnings,
-                listing_text(tree,
-                             "--match does not look into branches under %g%%; --threshold 0 does.",
-                             100 * tree->threshold));
-            return;
-        }
-}
-
 static int run_tree(const struct arguments *arguments) {
     AUTO(view_request_close)
     struct view_request request = view_request_open(arguments, 0);
@@ -33,8 +21,12 @@ static int run_tree(const struct arguments *arguments) {
     if (!need_paths(&query, &error))
         die("%s: %s", request.source, error.message);
     list_tree(&query, options, &listing);
-    if (request.choice.match)
-        warn_of_hidden_matches(&listing);
+    if (request.choice.match && tree_has_gathered(&listing))
+        VECTOR_PUSH(
+            listing.warnings,
+            listing_text(&listing,
+                         "--match does not look into branches under %g%%; --threshold 0 does.",
+                         100 * listing.threshold));
     bool has_trunk = folds && !options.inverted && !request.choice.match && !request.choice.where;
     if (has_trunk && request.choice.limit)
         request.choice.limit += trunk_length(&listing, &request.selection);

@@ -141,7 +141,6 @@ static void write_tree(struct page *page, const struct query *query, bool invert
         options.threshold = raised_threshold(tree.threshold);
         listing_free(&tree);
     }
-    bool pruned = false;
     const char *outside = NULL;
     json_begin_object(page->json, inverted ? "inverted" : "tree");
     for (size_t column = 0; column < COUNT_OF(columns); column++) {
@@ -150,7 +149,6 @@ static void write_tree(struct page *page, const struct query *query, bool invert
             const struct row *row = &tree.rows.items[i];
             const double values[] = {id_in_tree(row), row->depth, row->total, row->self};
             json_number(page->json, NULL, values[column]);
-            pruned |= row_is_gathered(row);
             if (id_in_tree(row) == OUTSIDE_ID)
                 outside = row->label.name;
         }
@@ -159,7 +157,7 @@ static void write_tree(struct page *page, const struct query *query, bool invert
     json_text(page->json, "outside", outside);
     json_number(page->json, "trunk", inverted ? 0 : (double)folded_rows(&tree, query->selection));
     json_end_object(page->json);
-    if (pruned)
+    if (tree_has_gathered(&tree))
         NOTE_PRUNED(page, "In the %sflame graph, branches under %.2g%% are gathered as `other`.",
                     inverted ? "inverted " : "", 100 * tree.threshold);
 }
@@ -185,12 +183,8 @@ static void write_timers(struct page *page, const struct profile *profile,
             break;
         timer_table_free(&table);
     }
-    for (size_t i = 0; i < table.listing.rows.count; i++)
-        if (row_is_gathered(&table.listing.rows.items[i])) {
-            NOTE_PRUNED(page, "Timers under %.2g%% are gathered as `other`.",
-                        100 * options.threshold);
-            break;
-        }
+    if (tree_has_gathered(&table.listing))
+        NOTE_PRUNED(page, "Timers under %.2g%% are gathered as `other`.", 100 * options.threshold);
     json_begin_object(page->json, "timers");
     json_number(page->json, "total", table.listing.total);
     json_records(page->json, "globals", RECORDS_OF(table.globals.list, write_global));
@@ -277,10 +271,9 @@ bool write_profile_page(FILE *stream, const struct profile *profile,
     choose_rows(&findings.hottest, &(struct row_choice){.limit = HOT_SPOTS}, error);
     write_page_rows(&document, "hottest", &findings.hottest, TABLE_TOP);
     write_page_rows(&document, "outline", &findings.outline, TABLE_TREE);
-    struct query query;
+    AUTO(query_close) struct query query;
     if (query_open(&query, profile, selection, error)) {
         write_views(&page, &query);
-        query_close(&query);
     } else { // a file of counters alone
         json_listing_header(page.json, &findings.hottest);
         write_page_rows(&document, "functions", &findings.hottest, TABLE_TOP);

@@ -72,12 +72,9 @@ static char *explain(const struct listing *tree, const struct flame_boxes *flame
     buffer_add_text(&text, options->tree.inverted
                                ? "The top row is self cost; below each box are its callers."
                                : "Width is total cost; below each box are its callees.");
-    for (size_t i = 0; i < tree->rows.count; i++)
-        if (row_is_gathered(&tree->rows.items[i])) {
-            buffer_printf(&text, " Branches under %g%% are gathered as “other”.",
-                          100 * options->tree.threshold);
-            break;
-        }
+    if (tree_has_gathered(tree))
+        buffer_printf(&text, " Branches under %g%% are gathered as “other”.",
+                      100 * options->tree.threshold);
     if (flame->narrowed)
         buffer_add_text(&text,
                         " Boxes that add up to more than the one above are narrowed to fit.");

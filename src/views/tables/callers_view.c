@@ -15,12 +15,12 @@ void view_callers(const struct output *output, const struct listing *listing) {
     }
     print_listing_title(output, listing);
     struct listing_table table = table_begin(output, listing);
-    shown_columns shown = columns_shown(listing, TABLE_TREE);
+    table.shown = columns_shown(listing, TABLE_TREE);
     for (size_t i = 0; i < listing->rows.count; i++) {
         const struct row *row = &listing->rows.items[i];
         if (i && row->relation == RELATION_NONE)
             add_blank_row(&table.grid);
-        add_figure_cells(&table, shown, row);
+        add_figure_cells(&table, row);
         grid_add(&table.grid, "", GRID_TEXT, relations[row->relation])->tone = TONE_FAINT;
         struct grid_cell *name = add_name(&table, row);
         name->depth = row->depth;
@@ -29,7 +29,6 @@ void view_callers(const struct output *output, const struct listing *listing) {
         add_module(&table, row);
         grid_end_row(&table.grid);
     }
-    VECTOR_FREE(shown);
     table_print(&table);
     print_listing_footer(output, listing);
 }

@@ -25,6 +25,11 @@ struct entries {
     struct buffer metrics;
 };
 
+static void entries_free(struct entries *entries) {
+    VECTOR_FREE(entries->list);
+    buffer_free(&entries->metrics);
+}
+
 static double count_or_unknown(size_t count) {
     return count ? (double)count : NAN;
 }
@@ -164,11 +169,9 @@ static void write_entry_in_words(struct records *records, const void *item) {
 }
 
 void json_details(struct json *json, const char *key, const struct findings *findings) {
-    struct entries entries = {0};
+    AUTO(entries_free) struct entries entries = {0};
     gather(&entries, findings);
     json_records(json, key, RECORDS_OF(entries.list, write_entry_in_words));
-    VECTOR_FREE(entries.list);
-    buffer_free(&entries.metrics);
 }
 
 static void print_entry(const struct output *output, const struct entry *entry) {
@@ -183,7 +186,7 @@ void view_info(const struct output *output, const struct findings *findings) {
         print_json(output->stream, findings);
         return;
     }
-    struct entries entries = {0};
+    AUTO(entries_free) struct entries entries = {0};
     gather(&entries, findings);
     for (size_t i = 0; output->format == FORMAT_CSV && i < findings->hottest.warnings.count; i++)
         add_text(&entries, "warning", findings->hottest.warnings.items[i]);
@@ -195,6 +198,4 @@ void view_info(const struct output *output, const struct findings *findings) {
         for (size_t i = 0; i < findings->hottest.warnings.count; i++)
             print_warning(output, findings->hottest.warnings.items[i]);
     }
-    VECTOR_FREE(entries.list);
-    buffer_free(&entries.metrics);
 }

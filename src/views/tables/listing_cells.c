@@ -42,6 +42,7 @@ struct listing_table table_begin(const struct output *output, const struct listi
 void table_print(struct listing_table *table) {
     grid_print(&table->grid, table->output);
     free(table->ambiguous);
+    VECTOR_FREE(table->shown);
 }
 
 void add_value(struct listing_table *table, const char *title, enum grid_style style,
@@ -85,9 +86,9 @@ void add_figure_cell(struct listing_table *table, const struct shown_column *sho
     grid_add(&table->grid, shown->title, style, text);
 }
 
-void add_figure_cells(struct listing_table *table, shown_columns shown, const struct row *row) {
-    for (size_t i = 0; i < shown.count; i++)
-        add_figure_cell(table, &shown.items[i], row);
+void add_figure_cells(struct listing_table *table, const struct row *row) {
+    for (size_t i = 0; i < table->shown.count; i++)
+        add_figure_cell(table, &table->shown.items[i], row);
 }
 
 void add_module(struct listing_table *table, const struct row *row) {

@@ -10,6 +10,7 @@ struct listing_table {
     struct grid grid;
     const struct listing *listing;
     const struct output *output;
+    shown_columns shown; // none after table_begin
     bool has_self, has_modules, has_stages;
     bool *ambiguous; // by row: another function in the listing has the same name
 };
@@ -21,7 +22,7 @@ void add_value(struct listing_table *table, const char *title, enum grid_style s
 void add_share(struct listing_table *table, const char *title, enum grid_style style, double value);
 void add_figure_cell(struct listing_table *table, const struct shown_column *shown,
                      const struct row *row);
-void add_figure_cells(struct listing_table *table, shown_columns shown, const struct row *row);
+void add_figure_cells(struct listing_table *table, const struct row *row);
 void add_module(struct listing_table *table, const struct row *row); // if the listing has any
 struct grid_cell *add_name(struct listing_table *table, const struct row *row);
 

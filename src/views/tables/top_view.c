@@ -18,14 +18,14 @@ void view_top(const struct output *output, const struct listing *listing) {
     }
     print_listing_title(output, listing);
     struct listing_table table = table_begin(output, listing);
-    shown_columns shown = columns_shown(listing, TABLE_TOP);
+    table.shown = columns_shown(listing, TABLE_TOP);
     bool numbered = !is_whole_ranking(listing);
     for (size_t i = 0; i < listing->rows.count; i++) {
         const struct row *row = &listing->rows.items[i];
         if (numbered)
             grid_add(&table.grid, "#", GRID_MINOR_NUMBER, in_count(row->position).text)->tone =
                 TONE_FAINT;
-        add_figure_cells(&table, shown, row);
+        add_figure_cells(&table, row);
         struct grid_cell *name = add_name(&table, row);
         if (row->inferred)
             grid_note(name, "(partly inferred)");
@@ -34,7 +34,6 @@ void view_top(const struct output *output, const struct listing *listing) {
         add_module(&table, row);
         grid_end_row(&table.grid);
     }
-    VECTOR_FREE(shown);
     table_print(&table);
     print_listing_footer(output, listing);
 }

@@ -23,10 +23,10 @@ void view_tree(const struct output *output, const struct listing *listing, size_
     if (trunk)
         print_trunk(output, listing, trunk);
     struct listing_table table = table_begin(output, listing);
-    shown_columns shown = columns_shown(listing, TABLE_TREE);
+    table.shown = columns_shown(listing, TABLE_TREE);
     for (size_t i = trunk; i < listing->rows.count; i++) {
         const struct row *row = &listing->rows.items[i];
-        add_figure_cells(&table, shown, row);
+        add_figure_cells(&table, row);
         struct grid_cell *name = add_name(&table, row);
         name->depth = row->depth > trunk ? row->depth - trunk : 0;
         if (row->inlined)
@@ -37,7 +37,6 @@ void view_tree(const struct output *output, const struct listing *listing, size_
             grid_note(name, "(recursive)");
         grid_end_row(&table.grid);
     }
-    VECTOR_FREE(shown);
     table_print(&table);
     print_listing_footer(output, listing);
 }
