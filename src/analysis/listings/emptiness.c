@@ -46,13 +46,13 @@ bool need_costs(struct profile *profile, struct error *error) {
     if (!is_foreign(profile) || (!profile->tables.count && profile->counters.count))
         return true;
     if (is_whole_and_sampled(profile)) {
-        profile_warn(profile, "The file is whole, but holds no sample: the program ended before "
-                              "the first was due.");
+        VECTOR_PUSH(profile->warnings, copy_text("The file is whole, but holds no sample: the "
+                                                 "program ended before the first was due."));
         return true;
     }
     if (is_whole_leak_report(profile)) {
         if (!has_cost(profile->tables.items[0]))
-            profile_warn(profile, "Memcheck's report lists no leak.");
+            VECTOR_PUSH(profile->warnings, copy_text("Memcheck's report lists no leak."));
         return true;
     }
     bool has_names = false;
