@@ -37,8 +37,7 @@ bool inputs_include(const char *path) {
     if (find(&status) != NO_ID)
         return true;
     const char *name = text_base_name(path);
-    char *parent = format_text("%.*s.", (int)(name - path), path);
+    AUTO_FREE char *parent = format_text("%.*s.", (int)(name - path), path);
     uint32_t folder = stat(parent, &status) ? NO_ID : find(&status);
-    free(parent);
     return folder != NO_ID && tests.items[folder] && tests.items[folder](name);
 }

@@ -6,9 +6,8 @@
 #include <stdlib.h>
 
 char *library_place(const char *name) {
-    char *executable = realpath("/proc/self/exe", NULL);
+    AUTO_FREE char *executable = realpath("/proc/self/exe", NULL);
     char *library = executable ? format_text("%s/../lib/%s", dirname(executable), name) : NULL;
-    free(executable);
     return library;
 }
 

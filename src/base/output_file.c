@@ -95,13 +95,12 @@ bool output_file_sync(struct output_file *file, struct error *error) {
 // Makes the rename last, since the caller may next delete what the file was made from. Not every
 // directory allows it, and the file is in place regardless.
 static void sync_directory(const char *path) {
-    char *name = format_text("%.*s.", text_folder_size(path), path);
+    AUTO_FREE char *name = format_text("%.*s.", text_folder_size(path), path);
     int descriptor = open(name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (descriptor >= 0) {
         fsync(descriptor);
         close(descriptor);
     }
-    free(name);
 }
 
 static bool close_and_rename(struct output_file *file) {

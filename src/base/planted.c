@@ -14,9 +14,8 @@ bool planted_check_path(const char *path, struct error *error) {
 }
 
 bool planted_check_folder(const char *file, struct error *error) {
-    char *folder = copy_bytes(file, (size_t)text_folder_size(file));
+    AUTO_FREE char *folder = copy_bytes(file, (size_t)text_folder_size(file));
     bool safe = planted_check_path(folder, error) || fail_in(error, "cannot write %s", file);
-    free(folder);
     return safe;
 }
 

@@ -46,26 +46,24 @@ bool team_broadcast(struct team *team, struct buffer *message) {
 
 // Leaves every member with the first of their messages that is not empty.
 static void choose_first(struct team *team, struct buffer *message) {
-    struct buffer later = {0};
+    AUTO(buffer_free) struct buffer later = {0};
     if (!team_leads(team))
         team_send(team, 0, message);
     for (uint32_t from = 1; team_leads(team) && from < team->size; from++)
         team_receive(team, from, message->size ? &later : message);
     team_broadcast(team, message);
-    buffer_free(&later);
 }
 
 bool team_any(struct team *team, bool vote) {
-    struct buffer message = {0};
+    AUTO(buffer_free) struct buffer message = {0};
     buffer_add(&message, "+", vote);
     choose_first(team, &message);
     bool any = message.size > 0;
-    buffer_free(&message);
     return any;
 }
 
 bool team_succeeded(struct team *team, bool succeeded, struct error *error) {
-    struct buffer message = {0};
+    AUTO(buffer_free) struct buffer message = {0};
     if (!succeeded)
         buffer_add_text(&message, error->message);
     choose_first(team, &message);
@@ -73,6 +71,5 @@ bool team_succeeded(struct team *team, bool succeeded, struct error *error) {
         succeeded = fail(error, "one of the processes that share the work has died");
     else if (message.size)
         succeeded = fail(error, "%s", message.data);
-    buffer_free(&message);
     return succeeded;
 }

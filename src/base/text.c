@@ -55,7 +55,7 @@ static bool starts_formula(const char *text) {
 }
 
 char *text_inert_cell(const char *text) {
-    char *printable = text_printable(text);
+    AUTO_FREE char *printable = text_printable(text);
     struct buffer cell = {0};
     for (const char *next = printable; *next; next++) {
         // Where the comma is the decimal sign, a spreadsheet starts a cell after each semicolon.
@@ -63,7 +63,6 @@ char *text_inert_cell(const char *text) {
             buffer_add_char(&cell, '\'');
         buffer_add_char(&cell, *next);
     }
-    free(printable);
     return buffer_take(&cell);
 }
 
@@ -108,9 +107,8 @@ char *text_shell_word(const char *text) {
 }
 
 char *text_shell_path(const char *path) {
-    char *plain = format_text("%s%s", path[0] == '-' && path[1] ? "./" : "", path);
+    AUTO_FREE char *plain = format_text("%s%s", path[0] == '-' && path[1] ? "./" : "", path);
     char *word = text_shell_word(plain);
-    free(plain);
     return word;
 }
 

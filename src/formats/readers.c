@@ -36,11 +36,10 @@ static const struct reader *const readers[] = {
     &reader_folded};
 
 static void refuse(const char *reason, struct error *error) {
-    struct buffer known = {0};
+    AUTO(buffer_free) struct buffer known = {0};
     for (size_t i = 0; i < COUNT_OF(readers); i++)
         text_add_item(&known, readers[i]->name);
     error_set(error, "%s (known formats: %s, run directory)", reason, buffer_text(&known));
-    buffer_free(&known);
 }
 
 bool reader_recognises(const struct reader *reader, const struct preview *preview) {

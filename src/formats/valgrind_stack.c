@@ -5,9 +5,8 @@
 #include "names/names.h"
 
 static bool acts_for_caller(const char *name, const char *where) {
-    char *plain = name_without_arguments(name);
+    AUTO_FREE char *plain = name_without_arguments(name);
     struct role role = role_of_function(plain);
-    free(plain);
     return strstr(where, "vgpreload") || strstr(where, "vg_replace_") ||
            role.activity == ACTIVITY_ALLOCATING || role.plumbing;
 }

@@ -38,13 +38,12 @@ static uint64_t thread_key(const struct profile *profile, uint32_t id) {
 
 // The interval's id for each of the earlier profile's threads, or NO_ID. The caller frees them.
 static uint32_t *match_threads(const struct profile *interval, const struct profile *earlier) {
-    struct id_map known = {0};
+    AUTO(id_map_free) struct id_map known = {0};
     for (uint32_t i = 0; i < interval->threads.count; i++)
         id_map_intern(&known, thread_key(interval, i), i);
     uint32_t *threads = allocate(earlier->threads.count, sizeof *threads);
     for (uint32_t i = 0; i < earlier->threads.count; i++)
         threads[i] = id_map_find(&known, thread_key(earlier, i));
-    id_map_free(&known);
     return threads;
 }
 

@@ -61,7 +61,7 @@ static void add_rank(struct rank *sum, struct rank part) {
 static uint32_t *join_ranks(const struct merge *merge) {
     struct profile *sum = merge->sum;
     uint32_t *ids = allocate(merge->part->ranks.count, sizeof *ids);
-    struct id_map by_number = {0};
+    AUTO(id_map_free) struct id_map by_number = {0};
     for (uint32_t i = 0; !merge->as_rank && i < sum->ranks.count; i++)
         id_map_intern(&by_number, sum->ranks.items[i].number, i);
     for (size_t i = 0; i < merge->part->ranks.count; i++) {
@@ -75,7 +75,6 @@ static uint32_t *join_ranks(const struct merge *merge) {
         else
             add_rank(&sum->ranks.items[ids[i]], rank);
     }
-    id_map_free(&by_number);
     return ids;
 }
 
@@ -94,8 +93,8 @@ static uint32_t join_thread(struct profile *sum, struct id_map *known, struct th
 
 static void join_threads(struct merge *merge) {
     struct profile *sum = merge->sum;
-    uint32_t *ranks = join_ranks(merge);
-    struct id_map known = {0};
+    AUTO_FREE uint32_t *ranks = join_ranks(merge);
+    AUTO(id_map_free) struct id_map known = {0};
     for (uint32_t i = 0; !merge->as_rank && i < sum->threads.count; i++)
         id_map_intern(&known, id_pair(sum->threads.items[i].rank, sum->threads.items[i].number), i);
     for (size_t i = 0; i < merge->part->threads.count; i++) {
@@ -108,8 +107,6 @@ static void join_threads(struct merge *merge) {
         merge->main_thread = merge->part->threads.count
                                  ? merge->threads[0]
                                  : profile_add_thread(sum, (struct thread){.rank = ranks[0]});
-    id_map_free(&known);
-    free(ranks);
 }
 
 static void join_facts(const struct merge *merge) {

@@ -77,9 +77,9 @@ static void join_columns(struct table_merge *tables) {
     const struct merge *merge = tables->merge;
     struct table *sum = tables->sum;
     size_t earlier = sum->columns.count, count = tables->part->columns.count;
-    bool *in_sum = allocate(merge->sum->metrics.count, sizeof *in_sum);
-    bool *in_part = allocate(merge->sum->metrics.count, sizeof *in_part);
-    bool *stated = allocate(earlier + count, sizeof *stated);
+    AUTO_FREE bool *in_sum = allocate(merge->sum->metrics.count, sizeof *in_sum);
+    AUTO_FREE bool *in_part = allocate(merge->sum->metrics.count, sizeof *in_part);
+    AUTO_FREE bool *stated = allocate(earlier + count, sizeof *stated);
     for (size_t i = 0; i < earlier; i++)
         in_sum[sum->columns.items[i].metric] = true;
     for (size_t i = 0; i < count; i++) {
@@ -97,9 +97,6 @@ static void join_columns(struct table_merge *tables) {
     for (uint32_t i = 0; i < earlier; i++)
         if (!stated[i] && in_part[sum->columns.items[i].metric])
             VECTOR_PUSH(tables->unstated, i);
-    free(in_sum);
-    free(in_part);
-    free(stated);
 }
 
 static void add_series(struct table_merge *tables, const struct series *series, uint32_t target) {

@@ -16,7 +16,7 @@ uint32_t *translate_modules(struct profile *into, const struct profile *from) {
 }
 
 uint32_t *translate_functions(struct profile *into, const struct profile *from) {
-    uint32_t *modules = translate_modules(into, from);
+    AUTO_FREE uint32_t *modules = translate_modules(into, from);
     uint32_t *functions = allocate(from->functions.count, sizeof *functions);
     for (size_t i = 0; i < from->functions.count; i++) {
         struct function function = from->functions.items[i];
@@ -27,12 +27,11 @@ uint32_t *translate_functions(struct profile *into, const struct profile *from) 
             function.module = modules[function.module];
         functions[i] = profile_function(into, function);
     }
-    free(modules);
     return functions;
 }
 
 uint32_t *translate_frames(struct profile *into, const struct profile *from) {
-    uint32_t *functions = translate_functions(into, from);
+    AUTO_FREE uint32_t *functions = translate_functions(into, from);
     uint32_t *frames = allocate(from->frames.count, sizeof *frames);
     for (size_t i = 0; i < from->frames.count; i++) {
         struct frame frame = from->frames.items[i];
@@ -40,7 +39,6 @@ uint32_t *translate_frames(struct profile *into, const struct profile *from) {
         frame.file = translate_text(into, from, frame.file);
         frames[i] = profile_frame(into, frame);
     }
-    free(functions);
     return frames;
 }
 

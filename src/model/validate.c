@@ -143,12 +143,11 @@ static bool check_records(const struct profile *profile, struct error *error) {
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         if (kinds[i].count > kinds[i].limit)
             return fail(error, "there are over %zu %ss", kinds[i].limit, kinds[i].name);
-        struct id_map seen = {0};
+        AUTO(id_map_free) struct id_map seen = {0};
         const char *problem = NULL;
         size_t id = 0;
         while (id < kinds[i].count && !(problem = kinds[i].check(profile, id, &seen)))
             id++;
-        id_map_free(&seen);
         if (problem)
             return fail(error, "%s %zu: %s", kinds[i].name, id, problem);
     }

@@ -71,13 +71,12 @@ struct elf_file *debug_file_by_link(const struct elf_file *binary) {
     const char *name = dwelf_elf_gnu_debuglink(binary->elf, &proof.checksum);
     if (!name)
         return NULL;
-    char *directory = directory_of(binary);
+    AUTO_FREE char *directory = directory_of(binary);
     struct elf_file *file = try_path(format_text("%s%s", directory, name), proof);
     if (!file)
         file = try_path(format_text("%s.debug/%s", directory, name), proof);
     if (!file)
         file = try_debug_directories(format_text("%s%s", directory, name), proof);
-    free(directory);
     return file;
 }
 

@@ -36,11 +36,10 @@ struct binary *symbolizer_open(struct symbolizer *symbolizer, struct binary_iden
         identity.size = identity.modified_ns = 0;
     else
         identity.build_id = "";
-    struct buffer key = {0};
+    AUTO(buffer_free) struct buffer key = {0};
     buffer_printf(&key, "%d %" PRIu64 " %" PRIu64 " %s %s", identity.is_rebuilt, identity.size,
                   identity.modified_ns, identity.build_id, identity.path);
     uint32_t id = dictionary_intern(&symbolizer->identities, key.data, key.size);
-    buffer_free(&key);
     if (id == symbolizer->binaries.count)
         VECTOR_PUSH(symbolizer->binaries, binary_new(symbolizer->profile, identity));
     return symbolizer->binaries.items[id];

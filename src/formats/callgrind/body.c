@@ -114,9 +114,8 @@ static text_id without_place_number(struct profile *profile, text_id name) {
     if (!mark || !take_text(&next, "[") || !take_integer(&next, &number) ||
         !take_text(&next, "/") || !take_integer(&next, &number) || strcmp(next, "]") != 0)
         return name;
-    char *plain = copy_bytes(text, (size_t)(mark - text));
+    AUTO_FREE char *plain = copy_bytes(text, (size_t)(mark - text));
     name = profile_text(profile, trim(plain));
-    free(plain);
     return name;
 }
 

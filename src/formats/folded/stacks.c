@@ -24,12 +24,11 @@ static uint32_t frame_named(struct folded_stacks *stacks, const char *name, size
     // stackcollapse-perf marks kernel, generated and inlined code.
     bool marked = size > 4 && !memcmp(name + size - 4, "_[", 2) && name[size - 1] == ']' &&
                   strchr("kjiw", name[size - 2]);
-    char *plain = copy_bytes(name, marked ? size - 4 : size);
+    AUTO_FREE char *plain = copy_bytes(name, marked ? size - 4 : size);
     const char *trimmed = trim(plain);
     VECTOR_PUSH(stacks->name_frames,
                 foreign_frame(stacks->profile, *trimmed ? trimmed : "[unknown]", NO_ID,
                               marked && name[size - 2] == 'i' ? FRAME_INLINED : 0));
-    free(plain);
     return stacks->name_frames.items[id];
 }
 

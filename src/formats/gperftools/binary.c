@@ -67,14 +67,13 @@ static bool read_binary(struct input *input, struct profile *profile, struct err
     if (!input_bytes(input, &bytes, &size, error) || !records_open(&records, bytes, size))
         return false;
     struct naming naming = {.profile = profile, .map = {.input = input}};
-    char *text =
+    AUTO_FREE char *text =
         copy_bytes((const char *)bytes + records.text, records.text ? size - records.text : 0);
     bool valid = memory_map_read(&naming.map, text, profile)
                      ? read_samples(&naming, &records, error)
                      : fail(error, "byte %zu: the memory map has over %d stretches of code",
                             records.text, MOST_MAPPINGS);
     memory_map_free(&naming.map);
-    free(text);
     return valid;
 }
 

@@ -29,12 +29,11 @@ static void drop_address(char *name) {
 
 // As in pprof, a function's inlined copies are a row of their own.
 static uint32_t frame_named(struct profile *profile, const char *signature, uint32_t flags) {
-    char *plain = name_without_arguments(signature);
+    AUTO_FREE char *plain = name_without_arguments(signature);
     const char *mark = flags ? " (inline)" : "";
     struct function function = {.module = NO_ID};
     function.name = profile_take_text(profile, format_text("%s%s", plain, mark));
     function.full_name = profile_take_text(profile, format_text("%s%s", signature, mark));
-    free(plain);
     return profile_frame(
         profile, (struct frame){.function = profile_function(profile, function), .flags = flags});
 }
@@ -94,14 +93,13 @@ static bool read_raw(struct input *input, struct profile *profile, struct error 
     if (records.end == records.size) // this form has no end mark
         records.text = records.end;
     struct symbols symbols = {.profile = profile};
-    char *text = copy_bytes((const char *)bytes, start);
+    AUTO_FREE char *text = copy_bytes((const char *)bytes, start);
     bool valid = true;
     for (char *rest = text, *line; valid && (line = strsep(&rest, "\n"));)
         valid =
             read_symbol(&symbols, line) || fail(error, "byte %td: " TOO_MUCH_INLINED, line - text);
     records.origin = start;
     valid = valid && records_read(&records, symbols.profile, place, &symbols, error);
-    free(text);
     id_map_free(&symbols.first_frame);
     VECTOR_FREE(symbols.frames);
     return valid;

@@ -78,7 +78,7 @@ static void sum_calls(struct gprof_report *report) {
 
 // Afterwards the graph has every function. Only names link the two tables.
 static void join_flat(struct gprof_report *report) {
-    struct id_map by_name = {0};
+    AUTO(id_map_free) struct id_map by_name = {0};
     for (uint32_t id = 0; id < report->graph.count; id++)
         id_map_intern(&by_name, report->graph.items[id].name, id);
     for (size_t i = 0; i < report->flat.count; i++) {
@@ -89,13 +89,12 @@ static void join_flat(struct gprof_report *report) {
         else if (!report->graph.items[id].has_entry)
             report->graph.items[id].self = row.self;
     }
-    id_map_free(&by_name);
 }
 
 // gprof keeps apart the static functions of one name.
 static void make_frames(struct gprof_report *report) {
     struct profile *profile = report->profile;
-    struct id_map first_of = {0};
+    AUTO(id_map_free) struct id_map first_of = {0};
     for (uint32_t id = 0; id < report->graph.count; id++) {
         struct gprof_function *row = &report->graph.items[id];
         uint32_t function = foreign_function(profile, text_of(profile, row->name), NO_ID);
@@ -104,7 +103,6 @@ static void make_frames(struct gprof_report *report) {
             own.file = profile_take_text(profile, format_text("entry %u", id + 1));
         row->frame = profile_bare_frame(profile, own);
     }
-    id_map_free(&first_of);
 }
 
 // What the rows lack of the whole run, beyond what their rounding explains.

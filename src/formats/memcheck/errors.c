@@ -57,15 +57,14 @@ void memcheck_finish_errors(struct memcheck_errors *errors, struct profile *prof
     double distinct = (double)errors->distinct;
     if (errors->distinct > PLACES_NAMED)
         buffer_printf(&errors->places, "; and %zu more", errors->distinct - PLACES_NAMED);
-    char *repeats = errors->repeats > 0
-                        ? format_text(" (%.0f with repeats)", distinct + errors->repeats)
-                        : copy_text("");
+    AUTO_FREE char *repeats = errors->repeats > 0
+                                  ? format_text(" (%.0f with repeats)", distinct + errors->repeats)
+                                  : copy_text("");
     if (errors->distinct)
         profile_warn(profile,
                      "Memcheck found %zu memory error%s%s in process %" PRIu64
                      ": %s. See `nestprof top --metric errors --by line`.",
                      errors->distinct, plural(distinct), repeats, errors->pid,
                      buffer_text(&errors->places));
-    free(repeats);
     buffer_free(&errors->places);
 }

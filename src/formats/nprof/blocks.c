@@ -135,7 +135,7 @@ static bool send_blocks(struct team *team, const struct spool *spool, struct err
 // Blocks are put aside first, so that members work while the leader hears one of them.
 void nprof_assist(const struct profile *profile) {
     struct team *team = profile->team;
-    struct buffer request = {0};
+    AUTO(buffer_free) struct buffer request = {0};
     uint32_t table;
     while (team_broadcast(team, &request) && request.size == sizeof table) {
         memcpy(&table, request.data, sizeof table);
@@ -147,7 +147,6 @@ void nprof_assist(const struct profile *profile) {
         team_succeeded(team, ok, &error);
         spool_free(&spool);
     }
-    buffer_free(&request);
 }
 
 void nprof_dismiss(struct team *team) {

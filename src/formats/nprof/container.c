@@ -51,12 +51,11 @@ bool section_is(const struct section *section, const char *type) {
 
 void container_begin(struct container_writer *writer, FILE *stream) {
     *writer = (struct container_writer){.stream = stream};
-    struct buffer header = {0};
+    AUTO(buffer_free) struct buffer header = {0};
     buffer_add(&header, magic, MAGIC_SIZE);
     add_u32(&header, VERSION);
     add_u32(&header, checksum(header.data, header.size));
     fwrite(header.data, 1, header.size, stream);
-    buffer_free(&header);
 }
 
 bool container_compress(struct section *section, const struct buffer *contents,

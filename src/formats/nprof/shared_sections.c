@@ -56,11 +56,10 @@ static void decode_code(struct cursor *in, struct profile *profile) {
         if (profile_function(profile, functions[i]) != i)
             cursor_fail(in, "a function is repeated");
     free(functions);
-    struct frame *frames = decode_records(in, FRAME_FIELDS, &count);
+    AUTO_FREE struct frame *frames = decode_records(in, FRAME_FIELDS, &count);
     for (size_t i = 0; i < count; i++)
         if (profile_frame(profile, frames[i]) != i)
             cursor_fail(in, "a frame is repeated");
-    free(frames);
 }
 
 static void encode_ranks(struct buffer *out, const struct profile *profile) {
@@ -122,12 +121,11 @@ bool encode_notes(struct buffer *out, const struct profile *profile) {
 
 void decode_notes(struct cursor *in, struct profile *profile) {
     size_t count;
-    struct note *notes = decode_records(in, NOTE_FIELDS, &count);
+    AUTO_FREE struct note *notes = decode_records(in, NOTE_FIELDS, &count);
     VECTOR_FREE(profile->notes);
     dictionary_free(&profile->note_ids);
     for (size_t i = 0; i < count; i++)
         profile_note(profile, notes[i]);
-    free(notes);
 }
 
 void encode_meanings(struct buffer *out, const struct profile *profile) {

@@ -128,7 +128,7 @@ static void decode_nodes(struct cursor *in, struct series *series, size_t cells,
 
 static void decode_headings_and_nodes(struct cursor *in, struct table *table) {
     size_t count, width = table->columns.count;
-    struct series_heading *headings = decode_records(in, HEADING_FIELDS, &count);
+    AUTO_FREE struct series_heading *headings = decode_records(in, HEADING_FIELDS, &count);
     size_t room = cursor_left(in) / (1 + width); // in cells, at a byte for each number
     for (size_t i = 0; i < count && !in->problem; i++) {
         size_t id = table->series.count;
@@ -141,7 +141,6 @@ static void decode_headings_and_nodes(struct cursor *in, struct table *table) {
             decode_nodes(in, &table->series.items[id], headings[i].cells, width);
         }
     }
-    free(headings);
 }
 
 void decode_series(struct cursor *in, struct table *table) {

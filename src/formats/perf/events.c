@@ -31,7 +31,7 @@ static char *without_core_type(const char *event) {
 }
 
 static void add_table(struct table *sum, uint32_t metric, const struct table *part) {
-    uint32_t *nodes = allocate(part->nodes.count, sizeof *nodes);
+    AUTO_FREE uint32_t *nodes = allocate(part->nodes.count, sizeof *nodes);
     for (size_t i = 1; i < part->nodes.count; i++)
         nodes[i] = table_child(sum, nodes[part->nodes.items[i].parent], part->nodes.items[i].frame);
     size_t width = part->columns.count;
@@ -45,7 +45,6 @@ static void add_table(struct table *sum, uint32_t metric, const struct table *pa
                     from->values.items[cell * width + column];
         }
     }
-    free(nodes);
 }
 
 // Sets `whole` of each event that is a part of the new metric. Shares cannot be added.

@@ -40,7 +40,7 @@ bool parse_report_heading(const char *text, struct report_heading *heading) {
     *heading = (struct report_heading){.separator = separator ? *separator : '\0'};
     // The last columns can be these remarks on a symbol, which are no keys.
     const char *remarks = strstr(text, "IPC   [IPC Coverage]");
-    char *copy = copy_bytes(text, remarks ? (size_t)(remarks - text) : strlen(text));
+    AUTO_FREE char *copy = copy_bytes(text, remarks ? (size_t)(remarks - text) : strlen(text));
     char *rest = trim(copy);
     bool has_key = false;
     while (*rest && heading->count < MOST_REPORT_COLUMNS) {
@@ -49,7 +49,6 @@ bool parse_report_heading(const char *text, struct report_heading *heading) {
         heading->has[column] = true;
         has_key |= column >= REPORT_SYMBOL;
     }
-    free(copy);
     return has_key && (heading->has[REPORT_SELF] || heading->has[REPORT_PERIOD]);
 }
 

@@ -41,9 +41,8 @@ typedef bool frame_parser(char *text, struct frame_line *frame);
 
 static bool holds_frame(const char *text, frame_parser *parse, bool object_needed) {
     struct frame_line frame;
-    char *copy = copy_text(text);
+    AUTO_FREE char *copy = copy_text(text);
     bool holds = parse(copy, &frame) && (!object_needed || *frame.object);
-    free(copy);
     return holds;
 }
 

@@ -45,7 +45,7 @@ static enum stat_line parse_line(const char *text, bool is_text, struct buffer *
 static bool recognise(const struct preview *preview) {
     size_t rows = 0;
     bool found = false;
-    struct buffer copy = {0};
+    AUTO(buffer_free) struct buffer copy = {0};
     for (size_t i = 0; i < preview->lines.count && !found; i++) {
         struct reading reading;
         const struct line *line = &preview->lines.items[i];
@@ -54,7 +54,6 @@ static bool recognise(const struct preview *preview) {
         found = strstr(line->text, BANNER) || is_interval_heading(line->text) ||
                 (rows && (rows >= 3 || preview->lines.count < 20 || line->text[0] == '{'));
     }
-    buffer_free(&copy);
     return found;
 }
 
@@ -121,13 +120,13 @@ static void add_reading(struct stat_file *file, struct reading reading) {
         return; // --summary repeats the sum of the intervals
     file->has_readings = true;
     file->has_elapsed |= in_seconds;
-    char *name = format_text("%s%s%s", reading.event, *reading.detail ? " " : "", reading.detail);
+    AUTO_FREE char *name =
+        format_text("%s%s%s", reading.event, *reading.detail ? " " : "", reading.detail);
     if (!is_repeat(file, name, reading)) {
         add_to_counter(file->profile, name, reading);
         if (!isnan(reading.value))
             file->least_running = fmin(file->least_running, reading.running);
     }
-    free(name);
 }
 
 static void read_banner(struct stat_file *file, char *banner) {
@@ -178,7 +177,7 @@ static bool read_figures(struct stat_file *file, const struct line *line, struct
 
 static bool read_stat(struct input *input, struct profile *profile, struct error *error) {
     struct stat_file file = {.profile = profile, .time = NAN, .least_running = 100};
-    struct buffer copy = {0};
+    AUTO(buffer_free) struct buffer copy = {0};
     bool valid = true;
     struct line line = {0};
     while (valid && input_line(input, &line)) {
@@ -209,7 +208,6 @@ static bool read_stat(struct input *input, struct profile *profile, struct error
                             "with --metric-only");
     strays_warn(&file.strays, profile);
     dictionary_free(&file.counted);
-    buffer_free(&copy);
     return valid;
 }
 

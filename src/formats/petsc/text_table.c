@@ -33,9 +33,8 @@ static uint32_t own_node(struct text_table *table, uint32_t parent, enum functio
             VECTOR_PUSH(table->uses, 0);
         if (!table->uses.items[node])
             break;
-        char *numbered = format_text("%s #%u", base, ++table->uses.items[first]);
+        AUTO_FREE char *numbered = format_text("%s #%u", base, ++table->uses.items[first]);
         node = petsc_log_node(&table->log, parent, kind, numbered);
-        free(numbered);
     }
     table->uses.items[node] = 1;
     free(base);

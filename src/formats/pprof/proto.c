@@ -194,13 +194,12 @@ static uint32_t add_metric(struct proto *proto, size_t index) {
     const char *name = text_of(profile, type.name), *unit_name = text_of(profile, type.unit);
     struct pprof_unit unit = pprof_unit_named(unit_name);
     bool taken = !*name || profile_find_metric(profile, name) != NO_ID;
-    char *unique = taken ? format_text("%s#%zu", name, index) : copy_text(name);
+    AUTO_FREE char *unique = taken ? format_text("%s#%zu", name, index) : copy_text(name);
     uint32_t metric = event_metric(profile, unique, unit.ours, unit.scale);
     if (unit.ours == UNIT_OTHER) {
         profile->metrics.items[metric].unit = unit_named(unit_name);
         profile->metrics.items[metric].unit_name = type.unit;
     }
-    free(unique);
     return table_column(proto->key.table, metric, COLUMN_SELF);
 }
 

@@ -93,9 +93,8 @@ static void put_reference(struct writer *writer, const char *key, struct diction
     uint32_t id = dictionary_intern(known, text, strlen(text));
     fprintf(writer->export->stream, "%s=(%u)", key, id + 1);
     if (id == count) {
-        char *safe = export_safe_name(writer->export, text, "", ' ');
+        AUTO_FREE char *safe = export_safe_name(writer->export, text, "", ' ');
         fprintf(writer->export->stream, " %s", safe);
-        free(safe);
     }
     fputc('\n', writer->export->stream);
 }
@@ -113,11 +112,10 @@ static void put_routine(struct writer *writer, struct routine routine, bool call
                       ? "???"
                       : text_of(profile, profile->modules.items[function->module].path));
     put_file(writer, called ? "cfi" : "fl", function->file);
-    char *name = routine.level > 1 ? format_text("%s'%u", function->name, routine.level)
-                                   : copy_text(function->name);
+    AUTO_FREE char *name = routine.level > 1 ? format_text("%s'%u", function->name, routine.level)
+                                             : copy_text(function->name);
     put_reference(writer, called ? "cfn" : "fn", &writer->names, name);
     writer->recursive |= routine.level > 1;
-    free(name);
 }
 
 static void put_costs(struct writer *writer, const struct entry *first, const struct entry *end) {
@@ -189,9 +187,8 @@ static void put_header(struct writer *writer) {
     fputs("# callgrind format\nversion: 1\ncreator: nestprof\n", export->stream);
     const char *command = profile_fact(export->query->profile, FACT_COMMAND);
     if (command) {
-        char *printable = text_printable(command);
+        AUTO_FREE char *printable = text_printable(command);
         fprintf(export->stream, "cmd: %s\n", printable);
-        free(printable);
     }
     fputs("positions: line\nevents:", export->stream);
     for (size_t i = 0; i < writer->metrics->all.count; i++)

@@ -63,7 +63,7 @@ void export_note_losses(struct export *export, unsigned abilities) {
     const struct query *query = export->query;
     const struct profile *profile = query->profile;
     unsigned lost = contents_of(query) & ~abilities;
-    struct buffer list = {0};
+    AUTO(buffer_free) struct buffer list = {0};
     if (lost & KEEPS_RANKS)
         buffer_printf(&list, "each rank's own values (it has the %s)",
                       statistic_names[query->statistic]);
@@ -85,5 +85,4 @@ void export_note_losses(struct export *export, unsigned abilities) {
                           text_of(profile, profile->metrics.items[i].name));
     if (list.size)
         export_note(export, "This conversion loses %s.", list.data);
-    buffer_free(&list);
 }

@@ -10,14 +10,12 @@
 
 // The format has no quoting.
 static void put_name(struct export *export, const char *name) {
-    char *field = copy_text(name);
+    AUTO_FREE char *field = copy_text(name);
     for (char *next = field; (next = strpbrk(next, ",\""));)
         *next = *next == ',' ? ';' : '\'';
-    char *inert = text_inert_cell(field);
+    AUTO_FREE char *inert = text_inert_cell(field);
     export->renamed |= strcmp(inert, name) != 0;
     fprintf(export->stream, "%s,", inert);
-    free(inert);
-    free(field);
 }
 
 struct csv {

@@ -93,10 +93,9 @@ static void put_name(struct xml *xml, const struct label *label) {
     bool reserved = label->kind != ROW_OTHER &&
                     (!strcmp(label->name, "self") || !strcmp(label->name, "other") ||
                      strstr(label->name, "other-timed"));
-    char *name = format_text("%s%s", label->name, reserved ? "_" : "");
+    AUTO_FREE char *name = format_text("%s%s", label->name, reserved ? "_" : "");
     xml->renamed |= reserved;
     put_text(xml, "name", NULL, name);
-    free(name);
 }
 
 static void put_run(struct xml *xml, const struct query *query) {
@@ -147,9 +146,8 @@ static void put_globals(struct xml *xml, const struct global_figures *globals) {
 static void open_event(struct xml *xml, const struct row *row, const struct row *parent) {
     open_element(xml, "event", NULL);
     if (parent && row_is_gathered(row)) {
-        char *name = format_text("%s: other-timed", parent->label.name);
+        AUTO_FREE char *name = format_text("%s: other-timed", parent->label.name);
         put_text(xml, "name", NULL, name);
-        free(name);
     } else {
         put_name(xml, &row->label);
     }

@@ -79,12 +79,12 @@ static void put_files(struct export *export, struct stacks *stacks, const struct
     struct tallies tallies = count_up(stacks, weights);
     for (size_t i = 0; i < tallies.functions.count; i++) {
         struct tally row = tallies.functions.items[i];
-        char *name = export_safe_name(export, stacks->functions.items[row.source].name, "\"", '\'');
+        AUTO_FREE char *name =
+            export_safe_name(export, stacks->functions.items[row.source].name, "\"", '\'');
         fprintf(files[NAMES].stream,
                 "%u\t0\t%" PRId64 "\t%" PRIu64 "\t%" PRId64 "\t%g\t%g\t\"%s\"\n", row.id, row.leaf,
                 row.seen, row.in_path, (double)row.leaf / (double)weights->sum,
                 (double)row.in_path / (double)weights->sum, name);
-        free(name);
     }
     for (size_t i = 0; i < tallies.paths.count; i++) {
         struct tally row = tallies.paths.items[i];
@@ -135,10 +135,9 @@ static bool write_files(struct export *export, struct stacks *stacks, const stru
     size_t opened = 0;
     bool good = prefix != NULL;
     while (good && opened < FILE_COUNT) {
-        char *path = format_text("%s%s", prefix, suffixes[opened]);
+        AUTO_FREE char *path = format_text("%s%s", prefix, suffixes[opened]);
         good = output_file_open(&files[opened], path, error);
         opened += good;
-        free(path);
     }
     if (good)
         put_files(export, stacks, weights, files);
