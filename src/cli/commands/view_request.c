@@ -1,6 +1,5 @@
 #include "cli/commands/view_request.h"
 
-#include "analysis/diagnose/diagnoses.h"
 #include "analysis/listings/emptiness.h"
 #include "base/text.h"
 #include "cli/console/terminal.h"
@@ -107,7 +106,6 @@ struct profile *open_profiles(const struct arguments *arguments, const char *con
         arguments->command->shows_counters && profile->counters.count && profile->complete;
     if (!need_costs(profile, &error) && !shows_counters)
         die("%s: %s", as_shell_words(paths, count), error.message);
-    diagnose_notes(profile); // that check may have added one
     return profile;
 }
 
