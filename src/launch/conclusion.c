@@ -31,10 +31,9 @@ static void explain_blank_run(const struct launched_run *run) {
 }
 
 static void suggest_packing(const struct destination *destination, const char *reason) {
-    char *word = text_shell_path(destination->directory);
+    AUTO_FREE char *word = text_shell_path(destination->directory);
     notice("%s. The data stays in %s; pack it later with: nestprof pack %s", reason,
            destination->directory, word);
-    free(word);
 }
 
 static bool used_mpi(const struct profile *profile) {

@@ -12,22 +12,19 @@
 #include <unistd.h>
 
 static void add_command(struct launch_record *record, const char *const *words) {
-    struct buffer line = {0};
+    AUTO(buffer_free) struct buffer line = {0};
     for (size_t i = 0; words[i]; i++) {
-        char *word = text_shell_word(words[i]);
+        AUTO_FREE char *word = text_shell_word(words[i]);
         buffer_printf(&line, "%s%s", i ? " " : "", word);
-        free(word);
     }
     launch_record_add_fact(record, FACT_COMMAND, buffer_text(&line));
     launch_record_add_fact(record, FACT_PROGRAM, text_base_name(words[0]));
-    buffer_free(&line);
 }
 
 static void add_label(struct launch_record *record, const char *label) {
     int size = (int)strcspn(label, "=");
-    char *key = format_text(LABEL_PREFIX "%.*s", size, label);
+    AUTO_FREE char *key = format_text(LABEL_PREFIX "%.*s", size, label);
     launch_record_add_fact(record, key, label + size + 1);
-    free(key);
 }
 
 static struct launch_record describe(const struct run_settings *settings) {

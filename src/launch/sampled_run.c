@@ -19,8 +19,8 @@ static void export_setting(const char *variable, const char *value, bool wanted)
 
 static void export_settings(const struct launched_run *run) {
     const struct run_settings *settings = run->settings;
-    char *rate = format_text("%ld", settings->rate);
-    char *absolute = realpath(run->destination.directory, NULL);
+    AUTO_FREE char *rate = format_text("%ld", settings->rate);
+    AUTO_FREE char *absolute = realpath(run->destination.directory, NULL);
     export_setting(RUN_ENV_CLOCK, "wall", settings->wall_clock);
     export_setting(RUN_ENV_RATE, rate, settings->rate != RUN_DEFAULT_RATE);
     export_setting(RUN_ENV_PAUSED, "1", settings->paused);
@@ -28,8 +28,6 @@ static void export_settings(const struct launched_run *run) {
     unsetenv(RUN_ENV_CPU_SPENT);
     setenv(RUN_ENV_DIRECTORY, absolute ? absolute : run->destination.directory, 1);
     setenv(RUN_ENV_ID, run->record.run_id, 1);
-    free(absolute);
-    free(rate);
 }
 
 static void preload(const struct run_settings *settings, const char *library) {

@@ -21,8 +21,8 @@ enum {
 
 // In arguments, because launchers do not all pass the environment to other hosts.
 static void add_rank_launcher(struct words *words, const struct launched_run *run) {
-    char *self = realpath("/proc/self/exe", NULL);
-    char *directory = realpath(run->destination.directory, NULL);
+    AUTO_FREE char *self = realpath("/proc/self/exe", NULL);
+    AUTO_FREE char *directory = realpath(run->destination.directory, NULL);
     words_add(words, self ? self : program_invocation_name);
     words_add(words, "run");
     words_take(words, format_text("--rank-of=%s", directory ?: run->destination.directory));
@@ -31,8 +31,6 @@ static void add_rank_launcher(struct words *words, const struct launched_run *ru
     const struct words *options = &run->settings->tool_options;
     for (size_t i = 0; i < options->list.count; i++)
         words_take(words, format_text("--tool-option=%s", options->list.items[i]));
-    free(directory);
-    free(self);
 }
 
 static struct words command_for_job(const struct launched_run *run) {
@@ -115,14 +113,13 @@ int run_with_tool(struct launched_run *run, struct error *error) {
 }
 
 static void name_kept_files(enum tool tool, const struct words *kept) {
-    struct buffer names = {0};
+    AUTO(buffer_free) struct buffer names = {0};
     for (size_t i = 0; i < kept->list.count && i < MOST_FILES_NAMED; i++)
         text_add_item(&names, kept->list.items[i]);
     if (kept->list.count > MOST_FILES_NAMED)
         buffer_printf(&names, " and %zu more", kept->list.count - MOST_FILES_NAMED);
     if (kept->list.count)
         notice("%s's own output is in %s", tool_names[tool], buffer_text(&names));
-    buffer_free(&names);
 }
 
 static void publish(const struct launched_run *run, struct profile *profile) {

@@ -33,6 +33,7 @@ static bool is_wrapper(const char *program) {
 // A launcher's daemon may be a rank too, but of another job: the Slurm step that started it.
 static bool parent_is_the_rank(const struct job_place *own) {
     uint64_t parent = (uint64_t)getppid();
+    AUTO(buffer_free)
     struct buffer program = process_file(parent, "comm"),
                   environment = process_file(parent, "environ");
     VECTOR(char *) variables = {0};
@@ -43,18 +44,14 @@ static bool parent_is_the_rank(const struct job_place *own) {
     bool is_rank = !is_wrapper(buffer_text(&program)) && job_find_place(variables.items, &place) &&
                    place.rank == own->rank && place.key == own->key;
     VECTOR_FREE(variables);
-    buffer_free(&environment);
-    buffer_free(&program);
     return is_rank;
 }
 
 // As opposed to the step from which srun was called.
 static bool names_this_step(const char *variable, const char *prefix) {
-    char *name =
+    AUTO_FREE char *name =
         format_text("%s%s.%s", prefix, getenv("SLURM_JOB_ID") ?: "", getenv("SLURM_STEP_ID") ?: "");
-    bool same = !strcmp(getenv(variable) ?: "", name);
-    free(name);
-    return same;
+    return !strcmp(getenv(variable) ?: "", name);
 }
 
 // MPI_Init ends a process that finds no server to connect it with the others. Open MPI speaks only

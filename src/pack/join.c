@@ -25,7 +25,7 @@ static void join_facts(struct profile *profile, const struct part *parts, size_t
 }
 
 static void join_notes(struct profile *profile, const struct part *parts, size_t count) {
-    struct buffer misuses = {0};
+    AUTO(buffer_free) struct buffer misuses = {0};
     for (size_t i = 0; i < count; i++) {
         const struct profile *part = parts[i].profile;
         profile->complete &= part->complete;
@@ -33,7 +33,6 @@ static void join_notes(struct profile *profile, const struct part *parts, size_t
         buffer_add(&misuses, parts[i].misuses.data, parts[i].misuses.size);
     }
     note_misuses(profile, &misuses);
-    buffer_free(&misuses);
 }
 
 static void join_threads(struct profile *profile, const struct profile *part) {
@@ -72,7 +71,7 @@ static void join_columns(struct profile *profile, const struct part *parts, size
 }
 
 struct buffer choose_counters(const struct part *parts, size_t count) {
-    struct dictionary seen = {0};
+    AUTO(dictionary_free) struct dictionary seen = {0};
     struct buffer names = {0};
     bool too_many = false;
     for (size_t i = 0; i < count; i++) {
@@ -89,7 +88,6 @@ struct buffer choose_counters(const struct part *parts, size_t count) {
                 too_many = true;
         }
     }
-    dictionary_free(&seen);
     if (!too_many)
         buffer_truncate(&names, 0);
     return names;
@@ -115,7 +113,7 @@ static uint32_t first_series_of(const struct profile *profile, const struct tabl
 
 void find_part(struct profile *profile, const struct part *part, bool run_has_mpi,
                struct table_placement own[PART_TABLES]) {
-    uint32_t *frames = translate_frames(profile, part->profile);
+    AUTO_FREE uint32_t *frames = translate_frames(profile, part->profile);
     for (uint32_t id = 0; id < PART_TABLES; id++) {
         const struct table *from = part->profile->tables.items[id];
         struct table *table = table_for(profile, id);
@@ -129,11 +127,10 @@ void find_part(struct profile *profile, const struct part *part, bool run_has_mp
             own[id].columns[i] =
                 column_for(profile, table, part->profile, from->columns.items[i], run_has_mpi);
     }
-    free(frames);
 }
 
 static void join_tables(struct profile *profile, const struct part *part, uint32_t first_thread) {
-    uint32_t *frames = translate_frames(profile, part->profile);
+    AUTO_FREE uint32_t *frames = translate_frames(profile, part->profile);
     for (uint32_t id = 0; id < PART_TABLES; id++) {
         const struct table *from = part->profile->tables.items[id];
         struct table *table = table_for(profile, id);
@@ -144,7 +141,6 @@ static void join_tables(struct profile *profile, const struct part *part, uint32
             VECTOR_PUSH(table->series,
                         (struct series){.thread = first_thread + from->series.items[i].thread});
     }
-    free(frames);
 }
 
 struct timer_totals join_parts(struct profile *profile, const struct part *parts, size_t count) {

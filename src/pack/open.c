@@ -62,7 +62,7 @@ static const char *reason_for_directory(const char *path, const char *directory)
 
 static struct profile *open_file_or_directory(const char *path, const struct read_options *options,
                                               struct error *error) {
-    char *directory = format_text("%s.d", path);
+    AUTO_FREE char *directory = format_text("%s.d", path);
     const char *reason = reason_for_directory(path, directory);
     struct stat earlier;
     if (reason && !stat(path, &earlier))
@@ -75,7 +75,6 @@ static struct profile *open_file_or_directory(const char *path, const struct rea
     } else if (profile) {
         profile_warn(profile, "Read the run directory %s, because %s %s.", directory, path, reason);
     }
-    free(directory);
     return profile;
 }
 
@@ -94,7 +93,7 @@ static struct timespec time_written(const char *path) {
 
 static struct profile *open_one(const char *path, const struct read_options *options,
                                 struct error *error) {
-    char *file = file_of_directory(path);
+    AUTO_FREE char *file = file_of_directory(path);
     struct timespec before = time_written(file);
     struct profile *profile = open_file_or_directory(path, options, error);
     struct timespec after = time_written(file);
@@ -105,16 +104,13 @@ static struct profile *open_one(const char *path, const struct read_options *opt
         if (profile)
             profile_warn(profile, "Read %s, into which the run directory has been packed.", file);
     }
-    free(file);
     return profile;
 }
 
 bool run_is_going(const char *path) {
-    char *beside = format_text("%s.d", path);
+    AUTO_FREE char *beside = format_text("%s.d", path);
     const char *directory = rundir_exists(path) ? path : beside;
-    bool going = rundir_is_live(directory) || rundir_count_ranks(directory).running;
-    free(beside);
-    return going;
+    return rundir_is_live(directory) || rundir_count_ranks(directory).running;
 }
 
 static bool add_up(struct profile *sum, const char *const *paths, size_t count,

@@ -55,7 +55,7 @@ static void encode_rank(struct buffer *out, const struct profile *profile,
 struct orders orders_give(struct team *team, const struct profile *profile,
                           const struct inventory *inventory, const struct membership *membership) {
     struct run_sampling sampling = sampling_of(membership);
-    struct buffer message = {0};
+    AUTO(buffer_free) struct buffer message = {0};
     for (uint32_t member = team->size; member--;) {
         struct share share = share_of(membership->ranks.count, member, team->size);
         buffer_truncate(&message, 0);
@@ -65,17 +65,13 @@ struct orders orders_give(struct team *team, const struct profile *profile,
         if (member)
             team_send(team, member, &message);
     }
-    struct orders own = decode_orders(&message);
-    buffer_free(&message);
-    return own;
+    return decode_orders(&message);
 }
 
 struct orders orders_await(struct team *team) {
-    struct buffer message = {0};
+    AUTO(buffer_free) struct buffer message = {0};
     team_receive(team, 0, &message);
-    struct orders orders = decode_orders(&message);
-    buffer_free(&message);
-    return orders;
+    return decode_orders(&message);
 }
 
 void orders_free(struct orders *orders) {

@@ -34,11 +34,9 @@ struct team *team_of_cores(const char *directory) {
 char *name_aside(const char *file, const char *suffix) {
     for (unsigned number = 1;; number++) {
         struct stat status;
-        char *profile = format_text("%s.old%u", file, number),
-             *directory = format_text("%s.d", profile);
+        AUTO_FREE char *profile = format_text("%s.old%u", file, number),
+                       *directory = format_text("%s.d", profile);
         bool taken = !lstat(profile, &status) || !lstat(directory, &status);
-        free(directory);
-        free(profile);
         if (!taken)
             return format_text("%s.old%u%s", file, number, suffix);
     }
@@ -70,7 +68,7 @@ static bool write_keeping_earlier(const struct profile *profile, const char *pat
                                   struct error *error) {
     if ((profile->complete && !failed) || !holds_another_run(path, profile))
         return nprof_write(profile, path, error);
-    char *aside = name_aside(path, "");
+    AUTO_FREE char *aside = name_aside(path, "");
     // A link leaves no moment without the file, but not every filesystem has them.
     bool linked = link(path, aside) == 0, kept = linked || rename(path, aside) == 0;
     bool written = kept ? nprof_write(profile, path, error)
@@ -81,7 +79,6 @@ static bool write_keeping_earlier(const struct profile *profile, const char *pat
         unlink(aside);
     else if (kept)
         rename(aside, path);
-    free(aside);
     return written;
 }
 

@@ -64,14 +64,13 @@ static void read_image(struct reading *reading, const struct order *order) {
     }
     if (file.command && order->may_name_program && !profile_fact(profile, FACT_PROGRAM))
         describe_command(profile, file.command);
-    struct id_map threads = add_threads(reading, order, &file);
+    AUTO(id_map_free) struct id_map threads = add_threads(reading, order, &file);
     struct timer_paths paths;
     timer_paths_build(&paths, profile, &image->header, &file, order->unseen_ns);
     samples_add(&reading->samples, &image->header, &paths, &threads);
     timers_add(&reading->timers, &paths, &threads);
     timer_notes_add(&reading->notes, profile, &image->header, &file);
     timer_paths_free(&paths);
-    id_map_free(&threads);
     arena_file_free(&file);
 }
 

@@ -81,7 +81,7 @@ static bool read_own_part(struct reading *reading, struct error *error) {
 
 static bool gather_parts(struct reading *reading, struct error *error) {
     struct team *team = reading->team;
-    struct buffer message = {0};
+    AUTO(buffer_free) struct buffer message = {0};
     bool ok = true;
     if (!team_leads(team)) {
         ok = part_encode(reading->parts, &message, error);
@@ -90,7 +90,6 @@ static bool gather_parts(struct reading *reading, struct error *error) {
     for (uint32_t from = 1; team_leads(team) && from < team->size; from++)
         ok = team_receive(team, from, &message) && ok &&
              part_decode(&reading->parts[from], &message, error);
-    buffer_free(&message);
     return ok;
 }
 
@@ -135,12 +134,11 @@ static void join(struct reading *reading) {
 
 static bool hand_back(struct reading *reading, struct error *error) {
     struct team *team = reading->team;
-    struct buffer message = {0};
+    AUTO(buffer_free) struct buffer message = {0};
     bool ok = !team_leads(team) || nprof_encode(reading->profile, &message, error);
     if (team_broadcast(team, &message) && !team_leads(team))
         ok = (reading->profile = nprof_read((const uint8_t *)message.data, message.size, error));
     reading->has_mpi = team_any(team, reading->has_mpi);
-    buffer_free(&message);
     return ok;
 }
 

@@ -31,14 +31,13 @@ struct spooled *spooled_new(void) {
 }
 
 void spooled_free(void *source) {
-    struct spooled *spooled = source;
+    AUTO_FREE struct spooled *spooled = source;
     for (size_t i = 0; i < PART_TABLES; i++) {
         VECTOR_FREE(spooled->tables[i].blocks);
         free(spooled->tables[i].placement.nodes);
         free(spooled->tables[i].placement.columns);
     }
     spool_free(&spooled->spool);
-    free(spooled);
 }
 
 static bool take_series(struct spool *spool, const struct table *table, struct series *series,

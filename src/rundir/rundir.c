@@ -98,9 +98,8 @@ bool rundir_remove(const char *path, struct error *error) {
     for (size_t i = 0; i < inventory.leftovers.count; i++)
         unlink(inventory.leftovers.items[i]);
     if (inventory.launch.run_id) {
-        char *record = format_text("%s/" LAUNCH_RECORD_NAME, path);
+        AUTO_FREE char *record = format_text("%s/" LAUNCH_RECORD_NAME, path);
         unlink(record);
-        free(record);
     }
     inventory_free(&inventory);
     return listed && (rmdir(path) == 0 || fail(error, "%s", strerror(errno)));

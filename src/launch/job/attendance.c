@@ -11,16 +11,13 @@ static char *attendance_path(const char *directory, const struct job_place *plac
 }
 
 static char *signature_path(const char *directory, const struct job_place *place) {
-    char *attendance = attendance_path(directory, place);
-    char *signature = format_text("%s/%d", attendance, place->rank);
-    free(attendance);
-    return signature;
+    AUTO_FREE char *attendance = attendance_path(directory, place);
+    return format_text("%s/%d", attendance, place->rank);
 }
 
 void attendance_open(const char *directory, const struct job_place *place) {
-    char *attendance = attendance_path(directory, place);
+    AUTO_FREE char *attendance = attendance_path(directory, place);
     mkdir(attendance, ACCESSPERMS);
-    free(attendance);
 }
 
 // Opens the directory first, which makes NFS forget that a name in it was absent.
@@ -28,26 +25,22 @@ static bool has_attendance(const char *directory, const struct job_place *place)
     DIR *listing = is_plain_directory(directory) ? opendir(directory) : NULL;
     if (!listing)
         return false;
-    char *attendance = attendance_path(directory, place);
+    AUTO_FREE char *attendance = attendance_path(directory, place);
     bool found = is_plain_directory(attendance);
-    free(attendance);
     closedir(listing);
     return found;
 }
 
 bool attendance_awaits(const char *directory, const struct job_place *place) {
-    char *signature = signature_path(directory, place);
-    bool awaits = has_attendance(directory, place) && access(signature, F_OK) != 0;
-    free(signature);
-    return awaits;
+    AUTO_FREE char *signature = signature_path(directory, place);
+    return has_attendance(directory, place) && access(signature, F_OK) != 0;
 }
 
 bool attendance_sign(const char *directory, const struct job_place *place) {
     if (!has_attendance(directory, place))
         return false;
-    char *signature = signature_path(directory, place);
+    AUTO_FREE char *signature = signature_path(directory, place);
     int file = open(signature, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
-    free(signature);
     if (file >= 0)
         close(file);
     return file >= 0;
@@ -68,8 +61,8 @@ size_t attendance_count(const char *directory, const struct job_place *place) {
 
 void attendance_remove(const char *directory, const struct job_place *place) {
     // Renamed first, or a rank that is starting its next run would find its place free again.
-    char *attendance = attendance_path(directory, place),
-         *closed = format_text("%s.closed", attendance);
+    AUTO_FREE char *attendance = attendance_path(directory, place),
+                   *closed = format_text("%s.closed", attendance);
     int folder = rename(attendance, closed) == 0
                      ? open(closed, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
                      : -1;
@@ -82,6 +75,4 @@ void attendance_remove(const char *directory, const struct job_place *place) {
     } else if (folder >= 0) {
         close(folder);
     }
-    free(closed);
-    free(attendance);
 }

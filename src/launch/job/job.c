@@ -106,7 +106,7 @@ static char *find_run(const struct meeting *meeting, struct launch_record *earli
 
 static bool join_existing(const struct meeting *meeting) {
     struct launch_record first = {0};
-    char *directory = find_run(meeting, &first);
+    AUTO_FREE char *directory = find_run(meeting, &first);
     bool joined = directory && attendance_sign(directory, meeting->place);
     if (joined) {
         meeting->destination->directory = copy_text(directory);
@@ -115,7 +115,6 @@ static bool join_existing(const struct meeting *meeting) {
         meeting->record->run_id = copy_text(first.run_id);
         meeting->record->start_unix_ns = first.start_unix_ns;
     }
-    free(directory);
     launch_record_free(&first);
     return joined;
 }
@@ -127,18 +126,15 @@ static char *turn_path(const struct meeting *meeting, int number) {
 // A lock that needs no flock, for all jobs in the folder. Where nothing can be made, the claim
 // fails.
 static bool take_turn(const struct meeting *meeting, int number) {
-    char *path = turn_path(meeting, number);
-    bool taken = mkdir(path, ACCESSPERMS) == 0 || errno != EEXIST;
-    free(path);
-    return taken;
+    AUTO_FREE char *path = turn_path(meeting, number);
+    return mkdir(path, ACCESSPERMS) == 0 || errno != EEXIST;
 }
 
 // Also clears the earlier turns, which killed processes left.
 static void end_turn(const struct meeting *meeting, int number) {
     for (; number >= 0; number--) {
-        char *path = turn_path(meeting, number);
+        AUTO_FREE char *path = turn_path(meeting, number);
         rmdir(path);
-        free(path);
     }
 }
 
@@ -217,8 +213,9 @@ bool job_await_tools(const struct job_place *place, const char *directory,
 
 void job_say_once(const struct job_place *place, const char *message) {
     const char *parent = getenv("TMPDIR");
-    char *mark = format_text("%s/nestprof-said-%016" PRIx64, parent && *parent ? parent : "/tmp",
-                             job_hash(place->key, message));
+    AUTO_FREE char *mark =
+        format_text("%s/nestprof-said-%016" PRIx64, parent && *parent ? parent : "/tmp",
+                    job_hash(place->key, message));
     bool first = mkdir(mark, S_IRWXU) == 0;
     if (first || errno != EEXIST)
         notice("%s", message);
@@ -226,5 +223,4 @@ void job_say_once(const struct job_place *place, const char *message) {
     usleep((first ? CHORUS_MS : 2 * CHORUS_MS) * 1000);
     if (first)
         rmdir(mark);
-    free(mark);
 }

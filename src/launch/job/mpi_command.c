@@ -9,10 +9,8 @@ enum {
 };
 
 static bool is_program(const char *word) {
-    char *path = NULL;
-    bool found = remote_find_program(word, &path) == 0;
-    free(path);
-    return found;
+    AUTO_FREE char *path = NULL;
+    return remote_find_program(word, &path) == 0;
 }
 
 const char *const *mpi_command_launcher(const char *const *words) {
@@ -23,10 +21,8 @@ const char *const *mpi_command_launcher(const char *const *words) {
 }
 
 static bool is_among(const char *name, const char *list) {
-    char *spaced = format_text(" %s ", name);
-    bool found = strstr(list, spaced);
-    free(spaced);
-    return found;
+    AUTO_FREE char *spaced = format_text(" %s ", name);
+    return strstr(list, spaced);
 }
 
 // Only for the options whose values could be taken for a program, as in `-launcher ssh`.
@@ -60,11 +56,9 @@ bool mpi_command_in_script(const char *path) {
     FILE *file = fopen(path, "re");
     if (!file)
         return false;
-    char *text = allocate(SCRIPT_PREVIEW + 1, 1);
+    AUTO_FREE char *text = allocate(SCRIPT_PREVIEW + 1, 1);
     text[fread(text, 1, SCRIPT_PREVIEW, file)] = '\0';
     fclose(file);
-    bool calls = text_starts_with(text, "#!") &&
-                 (strstr(text, "mpirun") || strstr(text, "mpiexec") || strstr(text, "srun "));
-    free(text);
-    return calls;
+    return text_starts_with(text, "#!") &&
+           (strstr(text, "mpirun") || strstr(text, "mpiexec") || strstr(text, "srun "));
 }

@@ -28,9 +28,8 @@ static void copy_variables(const char *from, const char *to, bool exactly) {
     for (size_t i = 0; i < names.count; i++) {
         const char *value = text_starts_with(names.items[i], from) ? getenv(names.items[i]) : NULL;
         if (value) {
-            char *copy = format_text("%s%s", to, names.items[i] + strlen(from));
+            AUTO_FREE char *copy = format_text("%s%s", to, names.items[i] + strlen(from));
             setenv(copy, value, 1);
-            free(copy);
         }
         free(names.items[i]);
     }
@@ -40,10 +39,10 @@ static void copy_variables(const char *from, const char *to, bool exactly) {
 // The user's own agent starts ours.
 static void add_agent(const char *variable, const char *executable) {
     const char *theirs = getenv(variable) ?: "";
-    char *agents = format_text("%s%s%s" AGENT_ARGUMENTS, theirs, *theirs ? " " : "", executable);
+    AUTO_FREE char *agents =
+        format_text("%s%s%s" AGENT_ARGUMENTS, theirs, *theirs ? " " : "", executable);
     if (!strstr(theirs, executable))
         setenv(variable, agents, 1);
-    free(agents);
 }
 
 void remote_export(void) {
@@ -52,12 +51,11 @@ void remote_export(void) {
     setenv(LIBRARIES_COPY, libraries, 1);
     free(libraries);
     // The agent is split at spaces, and passes through a remote shell in double quotes.
-    char *executable = realpath("/proc/self/exe", NULL);
+    AUTO_FREE char *executable = realpath("/proc/self/exe", NULL);
     if (executable && !strpbrk(executable, " \t\n\"$`\\!")) {
         add_agent("OMPI_MCA_orte_fork_agent", executable);      // Open MPI 4
         add_agent("PRTE_MCA_odls_base_exec_agent", executable); // Open MPI 5
     }
-    free(executable);
 }
 
 bool remote_run_exists(void) {
@@ -73,23 +71,21 @@ static void import_run(void) {
 
 int remote_find_program(const char *name, char **path) {
     const char *first = getenv("OMPI_exec_path"), *usual = getenv("PATH"); // the first from --path
-    char *folders =
+    AUTO_FREE char *folders =
         format_text("%s%s%s:.", first ? first : "", first ? ":" : "", usual ? usual : "");
     int cause = program_find_in(folders, name, path);
-    free(folders);
     return cause;
 }
 
 static void spare_if_unfit(const char *program) {
     struct error ignored;
-    char *library = installed_library(RUN_LIBRARY);
+    AUTO_FREE char *library = installed_library(RUN_LIBRARY);
     if (library && program_is_unfit(program, library, &ignored))
         preload_remove();
-    free(library);
 }
 
 int remote_become_rank(const char *const *words, struct error *error) {
-    char *program = NULL;
+    AUTO_FREE char *program = NULL;
     int cause = remote_find_program(words[0], &program);
     if (!cause) {
         import_run();
@@ -98,6 +94,5 @@ int remote_become_rank(const char *const *words, struct error *error) {
         cause = errno;
     }
     int failure = program_failure(program ? program : words[0], cause, error);
-    free(program);
     return failure;
 }

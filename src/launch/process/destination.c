@@ -65,12 +65,11 @@ static bool claim_numbered(struct destination *destination, const char *name, un
 }
 
 static bool move_aside(struct destination *destination, struct error *error) {
-    char *aside = name_aside(destination->file, ".d");
+    AUTO_FREE char *aside = name_aside(destination->file, ".d");
     bool moved = rename(destination->directory, aside) == 0;
     bool gone = moved || errno == ENOENT || cannot_write(destination, errno, error);
     if (moved)
         notice("%s held an earlier run's data, which is now in %s", destination->directory, aside);
-    free(aside);
     return gone;
 }
 
@@ -128,16 +127,14 @@ static bool is_in_use(const char *directory) {
 // Any run may be a task that has queued for days, of a launcher that we do not know. So none fails
 // for a name.
 static bool claim_beside(struct destination *destination, struct error *error) {
-    char *output = copy_text(destination->file);
+    AUTO_FREE char *output = copy_text(destination->file);
     const char *suffix = strrchr(output, '.');
     bool usual = suffix && !strcmp(suffix, ".nprof");
-    char *stem = copy_bytes(output, usual ? (size_t)(suffix - output) : strlen(output));
+    AUTO_FREE char *stem = copy_bytes(output, usual ? (size_t)(suffix - output) : strlen(output));
     bool claimed = claim_numbered(destination, stem, 1, error);
     if (claimed)
         notice("another run is still recording to %s, so this one goes to %s", output,
                destination->file);
-    free(stem);
-    free(output);
     return claimed;
 }
 
@@ -240,14 +237,13 @@ bool destination_claim(struct destination *destination, const char *output, cons
 
 bool destination_remove_directory(const struct destination *destination, struct error *error) {
     const char *directory = destination->directory;
-    char *hidden =
+    AUTO_FREE char *hidden =
         format_text("%.*s.nestprof-%d.removed", (int)(text_base_name(directory) - directory),
                     directory, (int)getpid());
     bool renamed = !exists(hidden) && rename(directory, hidden) == 0;
     bool removed = rundir_remove(renamed ? hidden : directory, error);
     if (renamed && !removed)
         rename(hidden, directory);
-    free(hidden);
     return removed;
 }
 

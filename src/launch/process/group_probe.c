@@ -24,10 +24,9 @@ enum {
 static void change_name(void) {
     static const char name[] = "signal-witness";
     prctl(PR_SET_NAME, name);
-    struct buffer line = process_file(PROCESS_SELF, "cmdline");
+    AUTO(buffer_free) struct buffer line = process_file(PROCESS_SELF, "cmdline");
     memset(program_invocation_name, 0, line.size);
     snprintf(program_invocation_name, line.size, "%s", name);
-    buffer_free(&line);
 }
 
 static pid_t sender_of(int number) {

@@ -26,20 +26,17 @@ static bool make_private_directory(const char *path) {
 static bool make_link(const char *target, const char *link) {
     if (symlink(target, link) != 0 && errno != EEXIST)
         return false;
-    char *resolved = realpath(link, NULL);
-    bool same = resolved && !strcmp(resolved, target);
-    free(resolved);
-    return same;
+    AUTO_FREE char *resolved = realpath(link, NULL);
+    return resolved && !strcmp(resolved, target);
 }
 
 // A link to `directory` under `parent`, or NULL. It stays, for children that outlive the launcher.
 static char *alias_under(const char *parent, const char *directory) {
     if (!parent || parent[0] != '/' || !loader_accepts(parent))
         return NULL;
-    char *home = format_text("%s/nestprof-%u", parent, geteuid());
+    AUTO_FREE char *home = format_text("%s/nestprof-%u", parent, geteuid());
     char *link = format_text("%s/%016" PRIx64, home, hash_bytes(directory, strlen(directory)));
     bool made = make_private_directory(home) && make_link(directory, link);
-    free(home);
     if (made)
         return link;
     free(link);
@@ -74,31 +71,26 @@ static char *library_directory(const char *name, struct error *error) {
 }
 
 char *preload_find(const char *name, struct error *error) {
-    char *directory = library_directory(name, error);
-    char *loadable = directory ? loadable_name(directory, error) : NULL;
-    char *library = loadable ? format_text("%s/%s", loadable, name) : NULL;
-    free(loadable);
-    free(directory);
-    return library;
+    AUTO_FREE char *directory = library_directory(name, error);
+    AUTO_FREE char *loadable = directory ? loadable_name(directory, error) : NULL;
+    return loadable ? format_text("%s/%s", loadable, name) : NULL;
 }
 
 static void append_to_variable(const char *name, const char *item) {
     const char *old = getenv(name);
-    char *value = old && *old ? format_text("%s:%s", old, item) : copy_text(item);
+    AUTO_FREE char *value = old && *old ? format_text("%s:%s", old, item) : copy_text(item);
     setenv(name, value, 1);
-    free(value);
 }
 
 // The items of LD_PRELOAD that are, or are not, libraries of nestprof.
 static char *select_preloads(bool ours) {
     const char *variable = getenv("LD_PRELOAD");
     char *items = copy_text(variable ? variable : ""), *rest = items;
-    struct buffer list = {0};
+    AUTO(buffer_free) struct buffer list = {0};
     for (const char *item; (item = strsep(&rest, ": "));)
         if (*item && text_starts_with(text_base_name(item), "libnestprof") == ours)
             buffer_printf(&list, "%s%s", list.size ? ":" : "", item);
     char *selected = copy_text(buffer_text(&list));
-    buffer_free(&list);
     free(items);
     return selected;
 }
@@ -108,12 +100,11 @@ char *preload_ours(void) {
 }
 
 void preload_remove(void) {
-    char *theirs = select_preloads(false);
+    AUTO_FREE char *theirs = select_preloads(false);
     if (*theirs)
         setenv("LD_PRELOAD", theirs, 1);
     else
         unsetenv("LD_PRELOAD");
-    free(theirs);
 }
 
 void preload_add(const char *libraries) {
@@ -124,8 +115,8 @@ void preload_add(const char *libraries) {
 }
 
 void preload_add_shim(const char *runtime, const char *name) {
-    char *shim = format_text("%.*s%s", (int)(text_base_name(runtime) - runtime), runtime, name);
+    AUTO_FREE char *shim =
+        format_text("%.*s%s", (int)(text_base_name(runtime) - runtime), runtime, name);
     if (access(shim, R_OK) == 0)
         append_to_variable("LD_PRELOAD", shim);
-    free(shim);
 }

@@ -9,11 +9,10 @@
 #include <stdio.h>
 
 static struct process_status status_in(pid_t pid, const char *name) {
-    struct buffer line = process_file((uint64_t)pid, name);
+    AUTO(buffer_free) struct buffer line = process_file((uint64_t)pid, name);
     struct process_status status = {
         *process_field(line.data, PROCESS_STATE),
         (pid_t)strtol(process_field(line.data, PROCESS_PARENT), NULL, 10)};
-    buffer_free(&line);
     return status;
 }
 
@@ -37,11 +36,10 @@ bool process_tree_is_busy(pid_t pid) {
             char state = status_in(member, name).state;
             busy = state == 'R' || state == 'D';
             snprintf(name, sizeof name, "task/%s/children", thread);
-            struct buffer children = process_file((uint64_t)member, name);
+            AUTO(buffer_free) struct buffer children = process_file((uint64_t)member, name);
             char *rest = children.data;
             for (pid_t child; (child = (pid_t)strtol(rest, &rest, 10)) > 0;)
                 VECTOR_PUSH(family, child);
-            buffer_free(&children);
         }
         globfree(&threads);
     }

@@ -138,7 +138,7 @@ int program_failure(const char *name, int cause, struct error *error) {
         return EXIT_NOT_EXECUTABLE;
     }
     bool searched = !strchr(name, '/');
-    char *interpreter = searched ? NULL : interpreter_of(name);
+    AUTO_FREE char *interpreter = searched ? NULL : interpreter_of(name);
     if (interpreter)
         error_set(error, "%s: its interpreter %s was not found", name, interpreter);
     else if (executable_error(name) != 0)
@@ -147,6 +147,5 @@ int program_failure(const char *name, int cause, struct error *error) {
         error_set(error, "%s: command not found. Did you mean ./%s?", name, name);
     else
         error_set(error, "%s: the dynamic loader that it names was not found", name);
-    free(interpreter);
     return EXIT_NOT_FOUND;
 }

@@ -36,9 +36,8 @@ const char *tool_suffix(enum tool tool) {
 }
 
 static bool check_installed(const char *name, const char *packages, struct error *error) {
-    char *path = NULL;
+    AUTO_FREE char *path = NULL;
     int cause = program_find(name, &path);
-    free(path);
     return !cause || fail(error, "%s is not in PATH. Install the package %s, or load its module",
                           name, packages);
 }
@@ -106,11 +105,10 @@ bool tool_check(enum tool tool, const char *program, struct error *error) {
 // One file for each process. Valgrind expands percent signs.
 static void add_valgrind_file(struct words *words, const char *option, const char *folder,
                               const char *name) {
-    struct buffer escaped = {0};
+    AUTO(buffer_free) struct buffer escaped = {0};
     for (const char *next = folder; *next; next++)
         buffer_printf(&escaped, "%c%s", *next, *next == '%' ? "%" : "");
     words_take(words, format_text("%s=%s/%s.%%p", option, buffer_text(&escaped), name));
-    buffer_free(&escaped);
 }
 
 static void add_valgrind(struct words *words, enum tool tool, const char *folder) {
@@ -155,20 +153,17 @@ static void add_perf(struct words *words, long rate, const struct words *options
 }
 
 static void export_gperftools(long rate, const char *folder) {
-    char *file = format_text("%s/" TOOL_DATA ".%d", folder, getpid());
-    char *digits = format_text("%ld", rate);
+    AUTO_FREE char *file = format_text("%s/" TOOL_DATA ".%d", folder, getpid());
+    AUTO_FREE char *digits = format_text("%ld", rate);
     setenv("CPUPROFILE", file, 1);
     setenv("CPUPROFILE_FREQUENCY", digits, 1);
     preload_add(GPERFTOOLS_LIBRARY);
-    free(file);
-    free(digits);
 }
 
 static void export_setting(const char *setting) {
     size_t size = strcspn(setting, "=");
-    char *name = copy_bytes(setting, size);
+    AUTO_FREE char *name = copy_bytes(setting, size);
     setenv(name, setting + size + 1, 1);
-    free(name);
 }
 
 struct words tool_command(enum tool tool, long rate, const struct words *options,

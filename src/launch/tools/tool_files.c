@@ -16,7 +16,7 @@
 #define RANK_FOLDER "rank-"
 
 char *tool_files_make_folder(const char *directory, int rank, struct error *error) {
-    char *folder = format_text("%s/" RANK_FOLDER "%d", directory, rank);
+    AUTO_FREE char *folder = format_text("%s/" RANK_FOLDER "%d", directory, rank);
     // The tools follow links, so nobody else may write where they do.
     bool made = mkdir(folder, ACCESSPERMS & ~(S_IWGRP | S_IWOTH)) == 0;
     if (!made && errno == EEXIST) {
@@ -26,7 +26,6 @@ char *tool_files_make_folder(const char *directory, int rank, struct error *erro
     char *absolute = made ? realpath(folder, NULL) : NULL;
     if (!absolute)
         error_set(error, "cannot make %s: %s", folder, strerror(errno));
-    free(folder);
     return absolute;
 }
 
@@ -34,18 +33,16 @@ char *tool_files_make_folder(const char *directory, int rank, struct error *erro
 // rise.
 static struct words list_folder(const char *folder, const char *prefix, mode_t type) {
     struct words paths = {0};
-    struct dirent **entries = NULL;
+    AUTO_FREE struct dirent **entries = NULL;
     int count = scandir(folder, &entries, NULL, versionsort);
     for (int i = 0; i < count; i++) {
-        char *path = format_text("%s/%s", folder, entries[i]->d_name);
+        AUTO_FREE char *path = format_text("%s/%s", folder, entries[i]->d_name);
         struct stat status;
         if (text_starts_with(entries[i]->d_name, prefix) && lstat(path, &status) == 0 &&
             (status.st_mode & S_IFMT) == type)
             words_add(&paths, path);
-        free(path);
         free(entries[i]);
     }
-    free(entries);
     return paths;
 }
 
@@ -105,13 +102,11 @@ static void keep_files(struct harvesting *harvesting, const char *folder, const 
                        const char *stem, const char *suffix) {
     struct words files = files_with_content(folder, prefix);
     for (size_t i = 0; i < files.list.count; i++) {
-        char *part =
+        AUTO_FREE char *part =
             files.list.count == 1 ? copy_text(stem) : format_text("%s.part%zu", stem, i + 1);
-        char *name = free_name(harvesting, part, suffix);
-        free(part);
+        AUTO_FREE char *name = free_name(harvesting, part, suffix);
         bool moved = rename(files.list.items[i], name) == 0;
         words_add(&harvesting->result.kept, moved ? name : files.list.items[i]);
-        free(name);
     }
     words_free(&files);
 }

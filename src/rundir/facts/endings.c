@@ -121,7 +121,7 @@ static bool was_left_over(const struct launch_record *launch, const struct image
 // Returns whether any rank was cut short.
 static bool warn_of_ranks(struct profile *profile, const struct launch_record *launch,
                           const struct membership *membership) {
-    struct dictionary fates = {0};
+    AUTO(dictionary_free) struct dictionary fates = {0};
     struct rank_list ranks[MAX_FATES + 1] = {0};
     for (size_t i = 0; i < membership->members.count; i++) {
         const struct member *member = &membership->members.items[i];
@@ -133,7 +133,7 @@ static bool warn_of_ranks(struct profile *profile, const struct launch_record *l
         rank_list_add(&ranks[id < MAX_FATES ? id : MAX_FATES], member->rank, member->rank);
         free(fate);
     }
-    struct buffer list = {0};
+    AUTO(buffer_free) struct buffer list = {0};
     for (uint32_t i = 0; i <= MAX_FATES && ranks[i].count; i++) {
         buffer_add_text(&list, i ? "; " : "");
         rank_list_write(&ranks[i], &list);
@@ -145,8 +145,6 @@ static bool warn_of_ranks(struct profile *profile, const struct launch_record *l
                      "The job did not finish (%s), so the profile covers it up to that point.",
                      buffer_text(&list));
     profile->complete &= !any;
-    buffer_free(&list);
-    dictionary_free(&fates);
     return any;
 }
 
@@ -191,11 +189,9 @@ static void add_child(struct children *children, const struct image *image, cons
 
 static void add_dismissed_child(struct children *children, const struct image *image,
                                 const struct dismissal *dismissal) {
-    char *cause = killed_by(dismissal->sent.signal);
-    char *words = format_text("%s from process %d", cause, dismissal->sender);
+    AUTO_FREE char *cause = killed_by(dismissal->sent.signal);
+    AUTO_FREE char *words = format_text("%s from process %d", cause, dismissal->sender);
     add_child(children, image, words);
-    free(words);
-    free(cause);
 }
 
 static void note_child(struct child_fates *fates, const struct dismissals *dismissals,

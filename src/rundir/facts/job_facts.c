@@ -78,14 +78,13 @@ static void note_missing_ranks(struct profile *profile, const struct membership 
     }
     if (!missing.count)
         return;
-    struct buffer names = {0};
+    AUTO(buffer_free) struct buffer names = {0};
     rank_list_write(&missing, &names);
     profile->complete = false;
     profile_note(profile,
                  (struct note){NOTE_ABSENT_RANKS, ABSENT_SOME, profile_text(profile, names.data),
                                .figures = {[RANKS_PRESENT] = (double)membership->ranks.count,
                                            [RANKS_EXPECTED] = membership->size}});
-    buffer_free(&names);
 }
 
 struct core_group {
@@ -117,7 +116,7 @@ static uint64_t first_departure_unix_ns(const struct membership *membership) {
 static struct core_group find_crowds(const struct profile *profile,
                                      const struct membership *membership, bool by_binding,
                                      size_t *count) {
-    struct id_map first_in_group = {0};
+    AUTO(id_map_free) struct id_map first_in_group = {0};
     struct core_group *groups = allocate(membership->ranks.count, sizeof *groups), first = {0};
     uint64_t departure = first_departure_unix_ns(membership);
     for (uint32_t i = 0; i < membership->ranks.count; i++) {
@@ -134,7 +133,6 @@ static struct core_group find_crowds(const struct profile *profile,
         if (groups[i].cores && groups[i].ranks > groups[i].cores && !(*count)++)
             first = groups[i];
     free(groups);
-    id_map_free(&first_in_group);
     return first;
 }
 

@@ -43,7 +43,7 @@ static void drop_daemon_starters(const struct inventory *inventory, struct membe
 // Beside a job that used MPI, one that did not is a helper: `mpirun hostname`, or the step that
 // runs the script. Returns whether any used it.
 static bool drop_jobs_without_mpi(struct member *placed, size_t count) {
-    struct id_map used = {0};
+    AUTO(id_map_free) struct id_map used = {0};
     for (size_t i = 0; i < count; i++)
         if (placed[i].rank != NO_RANK && placed[i].image->header.mpi_began_ns)
             id_map_intern(&used, placed[i].job, 0);
@@ -53,7 +53,6 @@ static bool drop_jobs_without_mpi(struct member *placed, size_t count) {
         if (key && key == placed[i].job && id_map_find(&used, key) == NO_ID)
             placed[i].rank = NO_RANK;
     }
-    id_map_free(&used);
     return any;
 }
 
@@ -61,8 +60,9 @@ static bool drop_jobs_without_mpi(struct member *placed, size_t count) {
 static void drop_starting_jobs(const struct inventory *inventory, struct member *placed) {
     const struct image *images = inventory->images.items;
     size_t count = inventory->images.count;
-    uint32_t *enclosing = allocate(count, sizeof *enclosing); // the nearest image in a rank
-    struct id_map starters = {0};
+    AUTO_FREE uint32_t *enclosing =
+        allocate(count, sizeof *enclosing); // the nearest image in a rank
+    AUTO(id_map_free) struct id_map starters = {0};
     for (uint32_t i = 0; i < count; i++) {
         uint32_t origin = image_origin(&images[i]);
         uint32_t outer = origin == NO_ID ? NO_ID : enclosing[origin];
@@ -74,8 +74,6 @@ static void drop_starting_jobs(const struct inventory *inventory, struct member 
     for (size_t i = 0; i < count; i++)
         if (id_map_find(&starters, placed[i].job) != NO_ID)
             placed[i].rank = NO_RANK;
-    id_map_free(&starters);
-    free(enclosing);
 }
 
 static bool has_rank(const struct member *placed, size_t count) {
@@ -144,7 +142,7 @@ static void choose_leaders(const struct membership *membership, const struct mem
 }
 
 static void mark_leaders(struct membership *membership, size_t image_count) {
-    bool *process_leads = allocate(image_count, sizeof *process_leads);
+    AUTO_FREE bool *process_leads = allocate(image_count, sizeof *process_leads);
     for (size_t i = 0; i < membership->ranks.count; i++) {
         const struct rank_members *rank = &membership->ranks.items[i];
         for (size_t first = 0, length; first < rank->count; first += length) {
@@ -155,7 +153,6 @@ static void mark_leaders(struct membership *membership, size_t image_count) {
     for (size_t i = 0; i < membership->members.count; i++)
         membership->members.items[i].leads =
             process_leads[membership->members.items[i].image->process];
-    free(process_leads);
 }
 
 void membership_make(struct membership *membership, const struct inventory *inventory) {
@@ -163,7 +160,7 @@ void membership_make(struct membership *membership, const struct inventory *inve
     size_t count = inventory->images.count;
     if (count == 0)
         return;
-    struct member *placed = allocate(count, sizeof *placed);
+    AUTO_FREE struct member *placed = allocate(count, sizeof *placed);
     for (uint32_t i = 0; i < count; i++)
         placed[i] = place_image(inventory->images.items, placed, i);
     drop_daemon_starters(inventory, placed);
@@ -180,7 +177,6 @@ void membership_make(struct membership *membership, const struct inventory *inve
             membership->outside_cpu_ns += (double)placed[i].image->header.cpu_ns;
         else
             VECTOR_PUSH(membership->members, placed[i]);
-    free(placed);
     group_by_rank(membership);
     mark_leaders(membership, count);
 }

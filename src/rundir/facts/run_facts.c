@@ -12,18 +12,15 @@
 #include <time.h>
 
 void describe_command(struct profile *profile, const struct arena_command *command) {
-    char *text = copy_bytes(command->text, command->text_size);
-    struct buffer line = {0};
+    AUTO_FREE char *text = copy_bytes(command->text, command->text_size);
+    AUTO(buffer_free) struct buffer line = {0};
     for (size_t at = strlen(text) + 1; at < command->text_size; at += strlen(text + at) + 1) {
-        char *word = text_shell_word(text + at);
+        AUTO_FREE char *word = text_shell_word(text + at);
         buffer_printf(&line, "%s%s", line.size ? " " : "", word);
-        free(word);
     }
     profile_set_fact(profile, FACT_PROGRAM, text_base_name(text));
     if (!profile_fact(profile, FACT_COMMAND))
         profile_set_fact(profile, FACT_COMMAND, buffer_text(&line));
-    buffer_free(&line);
-    free(text);
 }
 
 static void describe_date(struct profile *profile, uint64_t unix_ns) {
@@ -36,11 +33,10 @@ static void describe_date(struct profile *profile, uint64_t unix_ns) {
 
 static void describe_setting(struct profile *profile, const struct arena_header *header) {
     const struct passwd *user = is_this_host(header->host) ? getpwuid(header->user_id) : NULL;
-    char *number = format_text("%u", header->user_id);
+    AUTO_FREE char *number = format_text("%u", header->user_id);
     profile_set_fact(profile, FACT_USER, user ? user->pw_name : number);
     profile_set_fact(profile, FACT_ARCHITECTURE, header->machine);
     profile_set_fact(profile, FACT_VERSION, header->tool_version);
-    free(number);
 }
 
 // A process that is writing to this very file is alive now, even if it sleeps.

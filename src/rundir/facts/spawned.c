@@ -106,7 +106,7 @@ void number_spawned_ranks(const struct inventory *inventory, struct member *plac
     size_t count = inventory->images.count;
     struct worlds worlds = {0};
     uint32_t launched = note_launched_jobs(&worlds, placed, count);
-    uint32_t *world_of = allocate(count, sizeof *world_of);
+    AUTO_FREE uint32_t *world_of = allocate(count, sizeof *world_of);
     find_worlds(&worlds, placed, count, world_of);
     // Only a damaged file tells of more ranks than MPI can number.
     bool fit = place_worlds(&worlds, launched) <= INT32_MAX;
@@ -115,7 +115,6 @@ void number_spawned_ranks(const struct inventory *inventory, struct member *plac
             placed[i].first_rank = worlds.list.items[world_of[i]].first_rank;
             placed[i].rank += placed[i].first_rank;
         }
-    free(world_of);
     VECTOR_FREE(worlds.list);
     id_map_free(&worlds.launched_keys);
     id_map_free(&worlds.named);
@@ -134,11 +133,10 @@ static const char *find_spawning_call(const struct profile *profile) {
 }
 
 static void note_spawned(struct profile *profile, const struct rank_list *spawned) {
-    struct buffer names = {0};
+    AUTO(buffer_free) struct buffer names = {0};
     rank_list_write(spawned, &names);
     profile_note(profile,
                  (struct note){NOTE_SPAWNED_RANKS, .subject = profile_text(profile, names.data)});
-    buffer_free(&names);
 }
 
 void describe_spawned_ranks(struct profile *profile, const struct membership *membership) {

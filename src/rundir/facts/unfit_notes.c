@@ -29,7 +29,7 @@ void describe_unfit_programs(struct profile *profile, const struct inventory *in
     if (!notes.count)
         return;
     qsort((void *)notes.items, notes.count, sizeof *notes.items, by_name);
-    struct buffer list = {0};
+    AUTO(buffer_free) struct buffer list = {0};
     for (size_t i = 0; i < notes.count && i < MOST_NAMED; i++) {
         const char *program = notes.items[i] + 2;
         buffer_printf(&list, "%s%.*s %s", i ? "; " : "",
@@ -40,6 +40,5 @@ void describe_unfit_programs(struct profile *profile, const struct inventory *in
         buffer_printf(&list, "; and %zu more", notes.count - MOST_NAMED);
     profile_warn(profile, UNFIT_WARNING_START ", as did what they started: %s.",
                  buffer_text(&list));
-    buffer_free(&list);
     VECTOR_FREE(notes);
 }

@@ -85,7 +85,7 @@ static bool take_slots(struct inventory *inventory, const char *path, int pool,
 }
 
 static void take_pool(struct inventory *inventory, const char *directory, const char *name) {
-    char *path = format_text("%s/%s", directory, name);
+    AUTO_FREE char *path = format_text("%s/%s", directory, name);
     size_t count_before = inventory->images.count;
     struct error error;
     int pool = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -97,7 +97,6 @@ static void take_pool(struct inventory *inventory, const char *directory, const 
         note_unreadable(inventory, name, &error);
     else if (inventory->images.count == count_before && inventory->slots != SLOTS_OF_THE_LIVING)
         VECTOR_PUSH(inventory->leftovers, copy_text(path));
-    free(path);
 }
 
 static void take_file(struct inventory *inventory, const char *directory, const char *name) {
@@ -245,7 +244,7 @@ static bool descends_from_us(const struct image *images, const struct id_map *fi
 static void find_survivors(struct inventory *inventory) {
     struct image *images = inventory->images.items;
     struct containers containers = {0};
-    struct id_map first_of_rank = {0};
+    AUTO(id_map_free) struct id_map first_of_rank = {0};
     for (uint32_t i = 0; i < inventory->images.count; i++) {
         struct image *image = &images[i];
         const struct arena_header *header = &image->header;
@@ -261,7 +260,6 @@ static void find_survivors(struct inventory *inventory) {
         image->out_of_sight = !is_here || !(can_see_into(&containers, header->pid_namespace) ||
                                             descends_from_us(images, &first_of_rank, header));
     }
-    id_map_free(&first_of_rank);
     containers_free(&containers);
 }
 

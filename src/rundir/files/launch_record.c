@@ -116,9 +116,8 @@ static bool read_record(struct launch_record *record, const char *path, struct e
 
 bool launch_record_read(struct launch_record *record, const char *directory, struct error *error) {
     *record = (struct launch_record){0};
-    char *path = format_text("%s/" LAUNCH_RECORD_NAME, directory);
+    AUTO_FREE char *path = format_text("%s/" LAUNCH_RECORD_NAME, directory);
     bool done = read_record(record, path, error);
-    free(path);
     if (!done)
         launch_record_free(record);
     return done;

@@ -40,13 +40,11 @@ bool is_own_pid_namespace(uint32_t pid_namespace) {
 
 // The last on the line of its ids, which has one for each namespace down to its own. 0 if unknown.
 static uint32_t innermost_pid(uint32_t local_pid) {
-    struct buffer status = process_file(local_pid, "status");
+    AUTO(buffer_free) struct buffer status = process_file(local_pid, "status");
     char *line = strstr(status.data, "\nNSpid:\t");
     if (line)
         *strchrnul(line + 1, '\n') = '\0';
-    uint32_t pid = line ? (uint32_t)strtoul(strrchr(line, '\t'), NULL, 10) : 0;
-    buffer_free(&status);
-    return pid;
+    return line ? (uint32_t)strtoul(strrchr(line, '\t'), NULL, 10) : 0;
 }
 
 static void note_process(struct containers *containers, uint32_t local_pid) {
@@ -94,14 +92,13 @@ static uint32_t local_pid_of(struct containers *containers, uint32_t pid_namespa
 }
 
 static bool has_lived_since(uint32_t local_pid, uint64_t seen_unix_ns) {
-    struct buffer line = process_file(local_pid, "stat");
+    AUTO(buffer_free) struct buffer line = process_file(local_pid, "stat");
     // A process whose main thread has ended also shows as a zombie.
     bool ended = *process_field(line.data, PROCESS_STATE) == 'Z' &&
                  strtol(process_field(line.data, PROCESS_THREADS), NULL, 10) <= 1;
     double ticks = strtod(process_field(line.data, PROCESS_START_TICKS), NULL);
     double boot = 1e-9 * ((double)clock_ns(CLOCK_REALTIME) - (double)clock_ns(CLOCK_BOOTTIME));
     bool unknown = !line.size;
-    buffer_free(&line);
     return unknown || (!ended && boot + ticks / (double)sysconf(_SC_CLK_TCK) <=
                                      (double)seen_unix_ns * 1e-9 + CLOCK_SLACK_SECONDS);
 }
@@ -118,10 +115,8 @@ uint64_t moment_of_mapping(uint64_t pid, const char *path) {
     char whole_path[PATH_MAX];
     if (!realpath(path, whole_path))
         return 0;
-    struct buffer maps = process_file(pid, "maps");
-    char *ending = format_text(" %s\n", whole_path);
+    AUTO(buffer_free) struct buffer maps = process_file(pid, "maps");
+    AUTO_FREE char *ending = format_text(" %s\n", whole_path);
     bool mapped = strstr(maps.data, ending);
-    free(ending);
-    buffer_free(&maps);
     return mapped ? now : 0;
 }

@@ -26,11 +26,10 @@ static uint32_t add_columns(struct samples *samples, const struct arena_metric *
     const char *own = described->name;
     bool taken = standard_meaning(own) != MEANING_PLAIN || text_starts_with(own, USER_PREFIX) ||
                  (!of_sampler && (!strcmp(own, "cpu") || !strcmp(own, "wall")));
-    char *name = format_text("%s%s", taken ? "source." : "", own);
+    AUTO_FREE char *name = format_text("%s%s", taken ? "source." : "", own);
     uint32_t metric =
         profile_metric(samples->profile, name, meaning_named(described->meaning),
                        unit_named(described->unit), described->scale, METRIC_STACKS_CHECKED);
-    free(name);
     uint32_t column = table_column(samples->table, metric, COLUMN_SELF);
     table_column(samples->table, metric, COLUMN_SAMPLES);
     return column;
@@ -106,11 +105,10 @@ static void join_equal_cells(struct series *series, size_t width, uint32_t *cell
 
 void samples_end_batch(struct samples *samples) {
     struct table *table = samples->table;
-    uint32_t *cell_of_node = allocate(table->nodes.count, sizeof *cell_of_node);
+    AUTO_FREE uint32_t *cell_of_node = allocate(table->nodes.count, sizeof *cell_of_node);
     for (; samples->finished_series < table->series.count; samples->finished_series++)
         join_equal_cells(&table->series.items[samples->finished_series], table->columns.count,
                          cell_of_node);
-    free(cell_of_node);
 }
 
 static void add_unplaced(struct samples *samples, uint32_t thread,
@@ -195,7 +193,7 @@ static void add_tallies(struct samples *samples, const struct timer_paths *timer
             own->of_metric[own->count] =
                 add_columns(samples, &source->metrics[own->count], source->is_sampler);
     }
-    struct id_map placed = {0};
+    AUTO(id_map_free) struct id_map placed = {0};
     struct stacks stacks = {.profile = samples->profile,
                             .symbolizer = samples->symbolizer,
                             .table = samples->table,
@@ -212,7 +210,6 @@ static void add_tallies(struct samples *samples, const struct timer_paths *timer
             count_tally(&samples->totals, tally);
     }
     stacks_free(&stacks);
-    id_map_free(&placed);
 }
 
 void samples_add(struct samples *samples, const struct arena_header *header,

@@ -13,7 +13,7 @@ enum {
 _Static_assert((int)MISUSE_NO_ROOM == ARENA_MISUSE_KINDS - 1, "notes number misuses as arenas do");
 
 void note_misuses(struct profile *profile, const struct buffer *misuses) {
-    struct dictionary noted = {0};
+    AUTO(dictionary_free) struct dictionary noted = {0};
     for (struct cursor in = cursor_over(misuses->data, misuses->size); cursor_left(&in);) {
         enum arena_misuse_kind kind = cursor_u8(&in);
         const char *name = cursor_text(&in), *other = cursor_text(&in);
@@ -28,19 +28,17 @@ void note_misuses(struct profile *profile, const struct buffer *misuses) {
                          MAX_NAMES_NOTED);
         }
     }
-    dictionary_free(&noted);
 }
 
 static void add_misuse(struct timer_notes *notes, const struct arena_file *file,
                        const struct arena_misuse *misuse) {
-    char *name = arena_name_text(file, misuse->name), *other = arena_name_text(file, misuse->other);
+    AUTO_FREE char *name = arena_name_text(file, misuse->name),
+                   *other = arena_name_text(file, misuse->other);
     size_t start = notes->misuses.size, known = notes->seen.entries.count;
     buffer_printf(&notes->misuses, "%c%s%c%s%c", (char)misuse->kind, name, 0, other, 0);
     if (dictionary_intern(&notes->seen, notes->misuses.data + start, notes->misuses.size - start) <
         known)
         buffer_truncate(&notes->misuses, start);
-    free(name);
-    free(other);
 }
 
 struct buffer timer_notes_finish(struct timer_notes *notes) {
@@ -67,12 +65,10 @@ void copy_labels(struct profile *profile, const struct profile *part) {
 // A part keeps more than the whole can, so that the whole knows when some are left out.
 static void add_label(struct profile *profile, const struct arena_file *file,
                       const struct arena_label *label) {
-    char *name = arena_name_text(file, label->key), *value = arena_name_text(file, label->value);
-    char *key = format_text(LABEL_PREFIX "%s", name);
+    AUTO_FREE char *name = arena_name_text(file, label->key),
+                   *value = arena_name_text(file, label->value);
+    AUTO_FREE char *key = format_text(LABEL_PREFIX "%s", name);
     set_label(profile, key, value, 2 * (size_t)MAX_FACTS);
-    free(key);
-    free(value);
-    free(name);
 }
 
 void timer_notes_add(struct timer_notes *notes, struct profile *profile,

@@ -15,13 +15,11 @@ static uint32_t frame_of(struct profile *profile, const struct arena_file *file,
         return profile_named_frame(profile, KIND_TIMER, "[overflow]");
     if (timer->kind == ARENA_TIMER_BASE || timer->kind == ARENA_TIMER_COUNTER)
         return NO_ID;
-    char *name = arena_name_text(file, timer->name);
+    AUTO_FREE char *name = arena_name_text(file, timer->name);
     enum function_kind kind = timer->kind == ARENA_TIMER_STAGE ? KIND_STAGE
                               : timer->kind == ARENA_TIMER_MPI ? KIND_MPI
                                                                : KIND_TIMER;
-    uint32_t frame = profile_named_frame(profile, kind, name);
-    free(name);
-    return frame;
+    return profile_named_frame(profile, kind, name);
 }
 
 // Without samples there is no heartbeat, but every begin is a sign of life too.
@@ -98,7 +96,7 @@ static void lift_bases(struct timer_paths *paths, const double *work) {
 
 static void settle_workers(struct timer_paths *paths) {
     size_t count = paths->file->timers.count;
-    double *work = allocate(count, sizeof *work);
+    AUTO_FREE double *work = allocate(count, sizeof *work);
     for (uint32_t i = 0; i < count; i++)
         if (paths->steps[i].parent != NO_ID && paths->steps[i].frame != NO_ID)
             work[paths->steps[i].parent] += paths->steps[i].ns;
@@ -109,7 +107,6 @@ static void settle_workers(struct timer_paths *paths) {
                                    timer_at(paths, parent)->kind == ARENA_TIMER_BASE &&
                                    paths->steps[parent].parent != NO_ID;
     }
-    free(work);
 }
 
 void timer_paths_build(struct timer_paths *paths, struct profile *profile,

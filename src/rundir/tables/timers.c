@@ -47,11 +47,10 @@ const char *settled_metric_name(const char *metric, bool has_mpi) {
 }
 
 static uint32_t counter_column(struct timers *timers, const char *name) {
-    char *metric = format_text(USER_PREFIX "%s", name);
+    AUTO_FREE char *metric = format_text(USER_PREFIX "%s", name);
     uint32_t id = profile_find_metric(timers->profile, metric);
     if (id == NO_ID && timers->counters++ < MAX_COUNTERS)
         id = add_counter(timers->profile, metric);
-    free(metric);
     timers->totals.counters_cut |= id == NO_ID;
     return id == NO_ID ? NO_ID : table_column(timers->table, id, COLUMN_SELF);
 }
@@ -86,9 +85,8 @@ static void add_timer(struct timers *timers, const struct timer_paths *paths, ui
     const struct arena_timer *timer = paths->file->timers.items[index];
     const struct timer_step *step = &paths->steps[index];
     if (timer->kind == ARENA_TIMER_COUNTER) {
-        char *name = arena_name_text(paths->file, timer->name);
+        AUTO_FREE char *name = arena_name_text(paths->file, timer->name);
         add_amount(timers, series, node, name, timer->amount);
-        free(name);
         return;
     }
     if (timer->amount != 0)
@@ -120,7 +118,7 @@ void timers_add(struct timers *timers, const struct timer_paths *paths,
     }
     struct stacks stacks = {
         .profile = timers->profile, .symbolizer = timers->symbolizer, .file = file};
-    uint32_t *nodes = allocate(file->timers.count, sizeof *nodes);
+    AUTO_FREE uint32_t *nodes = allocate(file->timers.count, sizeof *nodes);
     for (uint32_t i = 0; i < file->timers.count; i++) {
         const struct timer_step *step = &paths->steps[i];
         nodes[i] = step->parent == NO_ID ? ROOT_NODE : nodes[step->parent];
@@ -133,7 +131,6 @@ void timers_add(struct timers *timers, const struct timer_paths *paths,
         uint32_t thread = id_map_find(threads, timer->thread);
         add_timer(timers, paths, i, table_series(timers->table, SERIES_THREAD, thread), nodes[i]);
     }
-    free(nodes);
     stacks_free(&stacks);
 }
 
