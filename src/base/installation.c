@@ -7,8 +7,7 @@
 
 char *library_place(const char *name) {
     AUTO_FREE char *executable = realpath("/proc/self/exe", NULL);
-    char *library = executable ? format_text("%s/../lib/%s", dirname(executable), name) : NULL;
-    return library;
+    return executable ? format_text("%s/../lib/%s", dirname(executable), name) : NULL;
 }
 
 char *installed_library(const char *name) {

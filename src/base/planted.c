@@ -15,8 +15,7 @@ bool planted_check_path(const char *path, struct error *error) {
 
 bool planted_check_folder(const char *file, struct error *error) {
     AUTO_FREE char *folder = copy_bytes(file, (size_t)text_folder_size(file));
-    bool safe = planted_check_path(folder, error) || fail_in(error, "cannot write %s", file);
-    return safe;
+    return planted_check_path(folder, error) || fail_in(error, "cannot write %s", file);
 }
 
 bool is_plain_directory(const char *path) {

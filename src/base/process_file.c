@@ -7,10 +7,9 @@
 struct buffer process_file(uint64_t pid, const char *name) {
     struct buffer contents = {0};
     buffer_extend(&contents, 0);
-    char *path = pid == PROCESS_SELF ? format_text("/proc/self/%s", name)
-                                     : format_text("/proc/%ju/%s", (uintmax_t)pid, name);
+    AUTO_FREE char *path = pid == PROCESS_SELF ? format_text("/proc/self/%s", name)
+                                               : format_text("/proc/%ju/%s", (uintmax_t)pid, name);
     int file = open(path, O_RDONLY | O_CLOEXEC);
-    free(path);
     if (file < 0)
         return contents;
     char block[4096];

@@ -88,7 +88,7 @@ char *source_file_line(const struct source_file *file, size_t line) {
     const char *end = file->bytes + file->starts.items[line];
     while (end > at && end[-1] && strchr(" \t\r\n", end[-1]))
         end--;
-    struct buffer text = {0};
+    AUTO(buffer_free) struct buffer text = {0};
     for (size_t column = 0; at < end; at++) {
         bool starts_character = (*at & 0xc0) != 0x80;
         if (text.size >= LONGEST_LINE && starts_character) {
@@ -104,7 +104,5 @@ char *source_file_line(const struct source_file *file, size_t line) {
             buffer_add_text(&text, "\\x00");
         column += width;
     }
-    char *printable = text_printable(buffer_text(&text));
-    buffer_free(&text);
-    return printable;
+    return text_printable(buffer_text(&text));
 }

@@ -58,8 +58,7 @@ bool team_any(struct team *team, bool vote) {
     AUTO(buffer_free) struct buffer message = {0};
     buffer_add(&message, "+", vote);
     choose_first(team, &message);
-    bool any = message.size > 0;
-    return any;
+    return message.size > 0;
 }
 
 bool team_succeeded(struct team *team, bool succeeded, struct error *error) {

@@ -108,8 +108,7 @@ char *text_shell_word(const char *text) {
 
 char *text_shell_path(const char *path) {
     AUTO_FREE char *plain = format_text("%s%s", path[0] == '-' && path[1] ? "./" : "", path);
-    char *word = text_shell_word(plain);
-    return word;
+    return text_shell_word(plain);
 }
 
 char *text_literal_pattern(const char *text) {

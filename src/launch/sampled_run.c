@@ -70,13 +70,12 @@ int run_sampled(struct launched_run *run, struct error *error) {
     int cause = program_find(name, &run->program);
     if (cause)
         return program_failure(name, cause, error);
-    char *library = preload_find(RUN_LIBRARY, error);
+    AUTO_FREE char *library = preload_find(RUN_LIBRARY, error);
     bool unfit = library && program_is_unfit(run->program, library, error);
     bool ready = library && !unfit && program_check(run->program, library, error) &&
                  run_claim_destination(run, error);
     if (ready)
         preload(run->settings, library);
-    free(library);
     if (!ready)
         return unfit || run->destination.unwritable ? run_unrecorded(run, error) : EXIT_REFUSED;
     export_settings(run);

@@ -10,7 +10,7 @@ static double gain(double later, double earlier) {
 }
 
 static void subtract_ranks(struct profile *interval, const struct profile *earlier) {
-    struct id_map by_number = {0};
+    AUTO(id_map_free) struct id_map by_number = {0};
     for (uint32_t i = 0; i < interval->ranks.count; i++)
         id_map_intern(&by_number, interval->ranks.items[i].number, i);
     for (size_t i = 0; i < earlier->ranks.count; i++) {
@@ -25,7 +25,6 @@ static void subtract_ranks(struct profile *interval, const struct profile *earli
         rank->shutdown = gain(rank->shutdown, old->shutdown);
         rank->paused = gain(rank->paused, old->paused);
     }
-    id_map_free(&by_number);
 }
 
 // A thread's number changes when an earlier process starts another, so the system's ids are used.
@@ -71,8 +70,8 @@ static void subtract_series(struct table *table, uint32_t target, const struct s
 
 static void subtract_table(const struct subtraction *work, struct table *table,
                            const struct table *old) {
-    uint32_t *nodes = translate_nodes(table, old, work->frames);
-    uint32_t *columns = allocate(old->columns.count, sizeof *columns);
+    AUTO_FREE uint32_t *nodes = translate_nodes(table, old, work->frames);
+    AUTO_FREE uint32_t *columns = allocate(old->columns.count, sizeof *columns);
     for (size_t i = 0; i < old->columns.count; i++)
         columns[i] = table_find_column(table, same_metric(work, old->columns.items[i].metric),
                                        old->columns.items[i].role);
@@ -83,8 +82,6 @@ static void subtract_table(const struct subtraction *work, struct table *table,
             subtract_series(table, table_series(table, SERIES_THREAD, thread), series, nodes,
                             columns, old->columns.count);
     }
-    free(columns);
-    free(nodes);
 }
 
 static void forget_longest_calls(struct table *table) {

@@ -121,7 +121,7 @@ static void add_series(struct table_merge *tables, const struct series *series, 
 // nodes, and is NULL if the series is the sum's own.
 static void forget_absent(struct table *sum, uint32_t target, const struct series *series,
                           size_t node_count, const uint32_t *ids) {
-    bool *present = allocate(node_count, sizeof *present);
+    AUTO_FREE bool *present = allocate(node_count, sizeof *present);
     for (size_t cell = 0; cell < series->nodes.count; cell++)
         present[series->nodes.items[cell]] = true;
     for (uint32_t node = 0; node < node_count; node++) {
@@ -131,7 +131,6 @@ static void forget_absent(struct table *sum, uint32_t target, const struct serie
         for (size_t i = 0; i < sum->columns.count; i++)
             values[i] = NAN;
     }
-    free(present);
 }
 
 static void add_reduced(struct table_merge *tables, const struct series *series, uint32_t target) {
@@ -224,7 +223,8 @@ static bool check_home(const struct merge *merge, const struct table *sum, const
 }
 
 bool merge_tables(const struct merge *merge, struct error *error) {
-    bool *taken = allocate(merge->sum->tables.count + merge->part->tables.count, sizeof *taken);
+    AUTO_FREE bool *taken =
+        allocate(merge->sum->tables.count + merge->part->tables.count, sizeof *taken);
     bool ok = true;
     for (size_t i = 0; ok && i < merge->part->tables.count; i++) {
         const struct table *part = merge->part->tables.items[i];
@@ -235,6 +235,5 @@ bool merge_tables(const struct merge *merge, struct error *error) {
              fail_in(error, "cannot add up metric '%s'",
                      metric_name(merge->part, part->columns.items[0].metric));
     }
-    free(taken);
     return ok;
 }

@@ -156,7 +156,7 @@ static bool check_records(const struct profile *profile, struct error *error) {
 
 static bool check_columns(const struct profile *profile, const struct table *table,
                           struct error *error) {
-    struct id_map seen = {0};
+    AUTO(id_map_free) struct id_map seen = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < table->columns.count; i++) {
         struct column column = table->columns.items[i];
@@ -165,7 +165,6 @@ static bool check_columns(const struct profile *profile, const struct table *tab
         else if (!is_first(&seen, id_pair(column.metric, column.role)))
             ok = fail(error, "column %zu: %s", i, repeated);
     }
-    id_map_free(&seen);
     return ok;
 }
 
@@ -194,12 +193,11 @@ static bool check_nodes(const struct profile *profile, const struct table *table
         return fail(error, "it has no root");
     if (count > INT32_MAX)
         return fail(error, "it has over %d nodes", INT32_MAX);
-    uint32_t *depths = allocate(count, sizeof *depths);
+    AUTO_FREE uint32_t *depths = allocate(count, sizeof *depths);
     const char *problem = NULL;
     size_t id = 1;
     while (id < count && !(problem = check_node(profile, table, id, depths)))
         id++;
-    free(depths);
     return !problem || fail(error, "node %zu: %s", id, problem);
 }
 
@@ -207,9 +205,9 @@ static bool check_nodes(const struct profile *profile, const struct table *table
 static bool check_siblings(const struct profile *profile, const struct table *table,
                            struct error *error) {
     size_t count = table->nodes.count;
-    uint32_t *first_child = allocate(count, sizeof *first_child);
-    uint32_t *next_sibling = allocate(count, sizeof *next_sibling);
-    uint32_t *last_under = allocate(profile->frames.count, sizeof *last_under);
+    AUTO_FREE uint32_t *first_child = allocate(count, sizeof *first_child);
+    AUTO_FREE uint32_t *next_sibling = allocate(count, sizeof *next_sibling);
+    AUTO_FREE uint32_t *last_under = allocate(profile->frames.count, sizeof *last_under);
     for (uint32_t id = (uint32_t)count - 1; id; id--) {
         next_sibling[id] = first_child[table->nodes.items[id].parent];
         first_child[table->nodes.items[id].parent] = id;
@@ -222,9 +220,6 @@ static bool check_siblings(const struct profile *profile, const struct table *ta
                 ok = fail(error, "node %u: %s", id, repeated);
             *mark = parent + 1;
         }
-    free(first_child);
-    free(next_sibling);
-    free(last_under);
     return ok;
 }
 
@@ -267,8 +262,8 @@ static const char *check_series(const struct profile *profile, const struct tabl
 
 static bool check_all_series(const struct profile *profile, const struct table *table,
                              struct error *error) {
-    uint32_t *last_in = allocate(table->nodes.count, sizeof *last_in);
-    struct id_map seen = {0};
+    AUTO_FREE uint32_t *last_in = allocate(table->nodes.count, sizeof *last_in);
+    AUTO(id_map_free) struct id_map seen = {0};
     bool ok = true;
     for (uint32_t id = 0; ok && id < table->series.count; id++) {
         const struct series *series = &table->series.items[id];
@@ -277,8 +272,6 @@ static bool check_all_series(const struct profile *profile, const struct table *
                                   : repeated;
         ok = !problem || fail(error, "series %u: %s", id, problem);
     }
-    id_map_free(&seen);
-    free(last_in);
     return ok;
 }
 

@@ -101,14 +101,10 @@ static char *from_flang(const char *symbol) {
 char *name_demangle(const char *symbol) {
     static char *(*const schemes[])(const char *) = {name_from_itanium, from_gfortran, from_flang,
                                                      from_intel_fortran, copy_text};
-    char *whole = without_compiler_suffixes(symbol);
+    AUTO_FREE char *whole = without_compiler_suffixes(symbol);
     size_t role = role_start(whole);
-    char *function = copy_bytes(whole, role), *plain = NULL;
+    AUTO_FREE char *function = copy_bytes(whole, role), *plain = NULL;
     for (size_t i = 0; !plain; i++)
         plain = schemes[i](function);
-    char *name = format_text("%s%s", plain, whole + role);
-    free(plain);
-    free(function);
-    free(whole);
-    return name;
+    return format_text("%s%s", plain, whole + role);
 }

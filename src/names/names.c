@@ -120,7 +120,7 @@ char *name_without_arguments(const char *name) {
 }
 
 char *name_scope(const char *name) {
-    char *bare = name_without_arguments(name);
+    AUTO_FREE char *bare = name_without_arguments(name);
     const char *start = bare + name_preamble(bare), *end = start;
     for (struct name_token token = name_token(start); token.kind != NAME_END;
          token = name_token(token.end)) {
@@ -131,15 +131,12 @@ char *name_scope(const char *name) {
             break;
         }
     }
-    char *scope = copy_bytes(start, (size_t)(end - start));
-    free(bare);
-    return scope;
+    return copy_bytes(start, (size_t)(end - start));
 }
 
 const char *name_own_part(const char *name) {
-    char *scope = name_scope(name);
+    AUTO_FREE char *scope = name_scope(name);
     size_t size = strlen(scope);
     bool scoped = size && text_starts_with(name, scope) && text_starts_with(name + size, "::");
-    free(scope);
     return scoped ? name + size + 2 : name;
 }

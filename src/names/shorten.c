@@ -102,10 +102,8 @@ static char *without_outer_scopes(const char *name, size_t width) {
     const char *method, *kept = inner_scopes(name, width, &method);
     if (text_width(kept) <= width)
         return copy_text(kept);
-    char *plain = replace_template_arguments(name, "");
-    char *result = copy_text(inner_scopes(plain, width, &method));
-    free(plain);
-    return result;
+    AUTO_FREE char *plain = replace_template_arguments(name, "");
+    return copy_text(inner_scopes(plain, width, &method));
 }
 
 // Cuts no word, so the result may still be too wide: it is then a bare class and method.
@@ -144,7 +142,7 @@ char *name_shorten(const char *name, size_t width) {
 }
 
 char *name_forms(const char *name) {
-    struct buffer forms = {0};
+    AUTO(buffer_free) struct buffer forms = {0};
     char *form = NULL, *result = NULL;
     for (size_t width = text_width(name); width; width = text_width(form)) {
         free(form);
@@ -157,7 +155,6 @@ char *name_forms(const char *name) {
     if (method || forms.size)
         result = format_text("%s\n%s\n%s%s", name_own_part(name), method ? form : "",
                              method ?: form, buffer_text(&forms));
-    buffer_free(&forms);
     free(form);
     return result;
 }

@@ -35,7 +35,7 @@ static __int128_t in_ns(struct timespec time) {
 
 // Opening every arena is the last resort, since there may be many thousands.
 bool rundir_started_after(const char *path, struct timespec moment) {
-    struct inventory inventory = {0};
+    AUTO(inventory_free) struct inventory inventory = {0};
     struct error ignored;
     struct stat status;
     launch_record_read(&inventory.launch, path, &ignored);
@@ -45,19 +45,17 @@ bool rundir_started_after(const char *path, struct timespec moment) {
         inventory_take(&inventory, path, &ignored);
     }
     uint64_t started = inventory_start_unix_ns(&inventory);
-    inventory_free(&inventory);
     return started && started > in_ns(moment);
 }
 
 bool rundir_is_live(const char *path) {
-    struct inventory inventory;
+    AUTO(inventory_free) struct inventory inventory;
     struct error ignored;
     inventory_take_only(&inventory, path, SLOTS_OF_THE_LIVING, &ignored);
     bool live = inventory_has_other_launcher(&inventory);
     for (size_t i = 0; i < inventory.images.count; i++)
         live |= inventory.images.items[i].alive &&
                 !(inventory.images.items[i].header.flags & ARENA_LAUNCHER);
-    inventory_free(&inventory);
     return live;
 }
 
@@ -71,8 +69,8 @@ static bool may_be_running(const struct rank_members *rank) {
 }
 
 struct rundir_ranks rundir_count_ranks(const char *path) {
-    struct inventory inventory;
-    struct membership membership;
+    AUTO(inventory_free) struct inventory inventory;
+    AUTO(membership_free) struct membership membership;
     struct error ignored;
     inventory_take(&inventory, path, &ignored);
     membership_make(&membership, &inventory);
@@ -82,15 +80,13 @@ struct rundir_ranks rundir_count_ranks(const char *path) {
         ranks.running += may_be_running(&membership.ranks.items[i]);
         ranks.any_spawned |= membership.ranks.items[i].members->first_rank > 0;
     }
-    membership_free(&membership);
-    inventory_free(&inventory);
     return ranks;
 }
 
 bool rundir_remove(const char *path, struct error *error) {
     if (!is_plain_directory(path))
         return fail(error, "it is no longer the directory that the run made");
-    struct inventory inventory;
+    AUTO(inventory_free) struct inventory inventory;
     bool listed = inventory_take_only(&inventory, path, ONE_SLOT_A_POOL, error);
     for (size_t i = 0; i < inventory.images.count; i++)
         if (!i || strcmp(inventory.images.items[i].path, inventory.images.items[i - 1].path) != 0)
@@ -101,15 +97,12 @@ bool rundir_remove(const char *path, struct error *error) {
         AUTO_FREE char *record = format_text("%s/" LAUNCH_RECORD_NAME, path);
         unlink(record);
     }
-    inventory_free(&inventory);
     return listed && (rmdir(path) == 0 || fail(error, "%s", strerror(errno)));
 }
 
 bool rundir_is_blank(const char *path) {
-    struct inventory inventory;
+    AUTO(inventory_free) struct inventory inventory;
     struct error ignored;
-    bool blank = inventory_take_only(&inventory, path, ONE_SLOT_A_POOL, &ignored) &&
-                 !inventory.images.count && !inventory.unreadable.count && !inventory.strangers;
-    inventory_free(&inventory);
-    return blank;
+    return inventory_take_only(&inventory, path, ONE_SLOT_A_POOL, &ignored) &&
+           !inventory.images.count && !inventory.unreadable.count && !inventory.strangers;
 }

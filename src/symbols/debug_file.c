@@ -82,9 +82,8 @@ struct elf_file *debug_file_by_link(const struct elf_file *binary) {
 
 struct elf_file *debug_file_shared(const struct elf_file *user, const char *name,
                                    const char *build_id) {
-    char *directory = directory_of(user);
+    AUTO_FREE char *directory = directory_of(user);
     struct elf_file *file = try_path(format_text("%s%s", *name == '/' ? "" : directory, name),
                                      (struct proof){.build_id = build_id});
-    free(directory);
     return file ? file : debug_file_by_build_id(build_id);
 }

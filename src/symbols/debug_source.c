@@ -71,12 +71,12 @@ char *source_path(struct source_place place) {
     bool whole = *place.file == '/' || !place.directory || !*place.directory ||
                  (text_starts_with(place.file, place.directory) &&
                   place.file[strlen(place.directory)] == '/');
-    char *path = whole ? copy_text(place.file) : format_text("%s/%s", place.directory, place.file);
+    AUTO_FREE char *path =
+        whole ? copy_text(place.file) : format_text("%s/%s", place.directory, place.file);
     // Only the filesystem knows where ".." leads after a link.
     char *result = *path == '/' && strstr(path, "/../") ? realpath(path, NULL) : NULL;
     if (!result)
         result = tidy_path(path);
-    free(path);
     return result;
 }
 

@@ -76,7 +76,7 @@ void function_bounds_read(const struct elf_file *file, struct ranges *bounds) {
     if (!data || !data->d_buf || !identity)
         return;
     size_t address_size = identity[EI_CLASS] == ELFCLASS32 ? 4 : 8;
-    struct id_map encodings = {0};
+    AUTO(id_map_free) struct id_map encodings = {0};
     Dwarf_CFI_Entry entry;
     for (Dwarf_Off at = 0, next; !dwarf_next_cfi(identity, data, true, at, &next, &entry);
          at = next) {
@@ -89,6 +89,5 @@ void function_bounds_read(const struct elf_file *file, struct ranges *bounds) {
         if (encoding != NO_ID)
             add_function(bounds, &entry.fde, header.sh_addr + offset, encoding, address_size);
     }
-    id_map_free(&encodings);
     ranges_sort(bounds);
 }

@@ -77,11 +77,8 @@ static uint32_t stub_function(struct binary *binary, uint64_t address) {
     const char *target = binary->file ? plt_target(binary->file, &binary->symbols, address) : NULL;
     if (!target)
         return NO_ID;
-    char *name = name_demangle(target), *stub = format_text("%s@plt", name);
-    uint32_t id = add_function(binary, stub, NO_TEXT);
-    free(stub);
-    free(name);
-    return id;
+    AUTO_FREE char *name = name_demangle(target), *stub = format_text("%s@plt", name);
+    return add_function(binary, stub, NO_TEXT);
 }
 
 static uint32_t nameless_function(struct binary *binary, uint64_t address) {

@@ -74,10 +74,9 @@ uint32_t alignment_entry(struct alignment *alignment, uint32_t parent, const str
                          bool full_names) {
     bool may_have_arguments = !full_names && label->kind == ROW_FUNCTION &&
                               label->function != NO_ID && strchr(label->name, '(');
-    char *plain = may_have_arguments ? name_without_arguments(label->name) : NULL;
+    AUTO_FREE char *plain = may_have_arguments ? name_without_arguments(label->name) : NULL;
     const char *text = plain ? plain : label->name;
     uint32_t name = dictionary_intern(&alignment->names, text, strlen(text));
-    free(plain);
     uint32_t known = (uint32_t)alignment->entries.count;
     uint32_t entry = id_map_intern(&alignment->entry_of, id_pair(parent, name), known);
     if (entry != known)

@@ -100,11 +100,10 @@ bool list_callers(const struct query *query, const struct pattern *pattern, stru
                            "choose threads with --thread");
     if (!need_calls(query, error))
         return false;
-    struct call_graph graph;
+    AUTO(call_graph_free) struct call_graph graph;
     listing_start(listing, query);
     call_graph_build(&graph, query, listing);
     list_matches(&graph, pattern, listing);
-    call_graph_free(&graph);
     if (listing->rows.count)
         return true;
     listing_free(listing);

@@ -77,7 +77,7 @@ static void print_command(const struct command *const *commands, const struct co
     print_between(".PP\n", command->summary, strchr(command->summary, '?') ? "\n" : ".\n");
     if (command->description)
         print_between("", command->description, "\n");
-    struct buffer shared = {0};
+    AUTO(buffer_free) struct buffer shared = {0};
     for (size_t i = 0; i < COUNT_OF(command->groups) && command->groups[i]; i++) {
         if (is_shared(commands, command->groups[i]))
             buffer_printf(&shared, "%s%s", shared.size ? "; " : "", command->groups[i]->title);
@@ -86,7 +86,6 @@ static void print_command(const struct command *const *commands, const struct co
     }
     if (shared.size)
         print_between(".PP\nSee also, under COMMON OPTIONS: ", shared.data, ".\n");
-    buffer_free(&shared);
     puts(".PP\n.RS 2");
     for (const char *line = command->example; *line;) {
         size_t size = strcspn(line, "\n");

@@ -63,7 +63,7 @@ static bool split_line(const struct line *line, size_t weights, struct stack_lin
 
 // A name may end in a number too. But difffolded.pl gives every stack two weights, and one line.
 static size_t count_weights(const struct preview *preview, struct profile *profile) {
-    struct dictionary seen = {0};
+    AUTO(dictionary_free) struct dictionary seen = {0};
     size_t pairs = 0;
     bool has_single = false;
     for (size_t i = 0; i < preview->lines.count && !has_single; i++) {
@@ -79,7 +79,6 @@ static size_t count_weights(const struct preview *preview, struct profile *profi
         }
     }
     bool is_differential = pairs == seen.entries.count;
-    dictionary_free(&seen);
     if (has_single || !pairs)
         return 1;
     profile_warn(profile, "Every line ends in two numbers%s",

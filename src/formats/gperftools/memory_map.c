@@ -41,7 +41,7 @@ const struct mapping *mapping_at(const struct memory_map *map, uint64_t address)
 
 bool memory_map_read(struct memory_map *map, char *text, struct profile *profile) {
     const char *program = NULL;
-    struct dictionary paths = {0};
+    AUTO(dictionary_free) struct dictionary paths = {0};
     for (char *line; map->mappings.count <= MOST_MAPPINGS && (line = strsep(&text, "\n"));) {
         struct mapping mapping = {0};
         struct mapped_file file = {0};
@@ -59,7 +59,6 @@ bool memory_map_read(struct memory_map *map, char *text, struct profile *profile
             VECTOR_PUSH(map->files, file);
         VECTOR_PUSH(map->mappings, mapping);
     }
-    dictionary_free(&paths);
     if (map->mappings.count)
         qsort(map->mappings.items, map->mappings.count, sizeof(struct mapping), by_start);
     if (program)

@@ -40,7 +40,7 @@ static struct packed_block fill_block(const struct profile *profile, uint32_t id
 
 static bool compress_block(const struct series_encoder *encoder, struct section *section,
                            struct buffer *stored, struct error *error) {
-    struct buffer piece = {0};
+    AUTO(buffer_free) struct buffer piece = {0};
     bool ok = true;
     buffer_truncate(stored, 0);
     series_encoder_headings(encoder, &piece);
@@ -51,7 +51,6 @@ static bool compress_block(const struct series_encoder *encoder, struct section 
         ok = container_compress(section, &piece, stored, error);
         buffer_truncate(&piece, 0);
     }
-    buffer_free(&piece);
     return ok;
 }
 
@@ -59,7 +58,7 @@ static bool pack_own_blocks(const struct profile *profile, uint32_t id, block_ta
                             void *context, struct error *error) {
     const struct table *table = profile->tables.items[id];
     struct share share = own_share(profile->ranks.count, profile->team);
-    struct buffer stored = {0};
+    AUTO(buffer_free) struct buffer stored = {0};
     bool ok = true;
     for (uint32_t next = 0; ok && next < table->series.count;) {
         uint32_t rank = rank_of(profile, table, next);
@@ -76,7 +75,6 @@ static bool pack_own_blocks(const struct profile *profile, uint32_t id, block_ta
         next += block.series;
     }
     progress_end();
-    buffer_free(&stored);
     return ok;
 }
 
@@ -84,23 +82,21 @@ static bool pack_own_blocks(const struct profile *profile, uint32_t id, block_ta
 // received even after a failure, since the member waits for that.
 static bool receive_blocks(struct team *team, uint32_t from, bool ok, block_taker *take,
                            void *context, struct error *error) {
-    struct buffer message = {0};
+    AUTO(buffer_free) struct buffer message = {0};
     struct packed_block block;
     while (team_receive(team, from, &message) && message.size == sizeof block) {
         memcpy(&block, message.data, sizeof block);
         ok = team_receive(team, from, &message) && ok && take(context, block, &message, error);
     }
-    buffer_free(&message);
     return ok;
 }
 
 bool pack_blocks(const struct profile *profile, uint32_t table, block_taker *take, void *context,
                  struct error *error) {
     struct team *team = profile->team;
-    struct buffer request = {0};
+    AUTO(buffer_free) struct buffer request = {0};
     buffer_add(&request, &table, sizeof table);
     team_broadcast(team, &request);
-    buffer_free(&request);
     bool ok = pack_own_blocks(profile, table, take, context, error);
     for (uint32_t from = 1; from < team->size; from++)
         ok = receive_blocks(team, from, ok, take, context, error);
@@ -116,7 +112,7 @@ static bool put_aside(void *spool, struct packed_block block, const struct buffe
 }
 
 static bool send_blocks(struct team *team, const struct spool *spool, struct error *error) {
-    struct buffer heading = {0}, stored = {0};
+    AUTO(buffer_free) struct buffer heading = {0}, stored = {0};
     struct packed_block *block = (void *)buffer_extend(&heading, sizeof *block);
     bool ok = true;
     for (uint64_t at = 0; ok && at < spool_size(spool) && !team->broken;) {
@@ -127,8 +123,6 @@ static bool send_blocks(struct team *team, const struct spool *spool, struct err
         if (ok && team_send(team, 0, &heading))
             team_send(team, 0, &stored);
     }
-    buffer_free(&heading);
-    buffer_free(&stored);
     return ok;
 }
 

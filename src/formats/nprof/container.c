@@ -82,7 +82,7 @@ static void add_padding(struct buffer *stored, uint32_t size) {
 
 void container_add_stored(struct container_writer *writer, struct section section,
                           const struct buffer *stored) {
-    struct buffer padded = {0};
+    AUTO(buffer_free) struct buffer padded = {0};
     writer->size += section.size;
     uint64_t least = least_stored_size(writer->size), reached = writer->stored_size + stored->size;
     if (reached < least) {
@@ -101,17 +101,15 @@ void container_add_stored(struct container_writer *writer, struct section sectio
     add_u32(&writer->directory, section.size);
     add_u32(&writer->directory, (uint32_t)stored->size);
     add_u32(&writer->directory, checksum(stored->data, stored->size));
-    buffer_free(&padded);
 }
 
 bool container_add(struct container_writer *writer, struct section section,
                    const struct buffer *contents, struct error *error) {
-    struct buffer stored = {0};
+    AUTO(buffer_free) struct buffer stored = {0};
     section.size = 0;
     bool compressed = container_compress(&section, contents, &stored, error);
     if (compressed)
         container_add_stored(writer, section, &stored);
-    buffer_free(&stored);
     return compressed;
 }
 

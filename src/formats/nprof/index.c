@@ -49,22 +49,20 @@ void encode_index(struct buffer *out, const struct profile *profile,
                   const struct block_sizes *blocks) {
     for (size_t id = 0; id < profile->tables.count; id++) {
         const struct table *table = profile->tables.items[id];
-        struct series_name *names = allocate(table->series.count, sizeof *names);
+        AUTO_FREE struct series_name *names = allocate(table->series.count, sizeof *names);
         for (size_t i = 0; i < table->series.count; i++)
             names[i] =
                 (struct series_name){table->series.items[i].kind, table->series.items[i].thread};
         encode_records(out, SERIES_FIELDS, names, table->series.count);
-        free(names);
     }
     ENCODE_VECTOR(out, "i", blocks->series);
     size_t count = profile->summaries->list.count;
-    struct key *keys = allocate(count, sizeof *keys);
+    AUTO_FREE struct key *keys = allocate(count, sizeof *keys);
     for (size_t i = 0; i < count; i++) {
         uint64_t key = profile->summaries->list.items[i].key;
         keys[i] = (struct key){(uint32_t)key, (uint32_t)(key >> 32)};
     }
     encode_records(out, KEY_FIELDS, keys, count);
-    free(keys);
 }
 
 static void take_cells(struct cursor *in, struct table *table, struct series_block block) {
@@ -119,14 +117,13 @@ static void load_summary(void *source, size_t index, struct summary *summary) {
 static void decode_series_names(struct cursor *in, struct table *table,
                                 struct indexed_file *source) {
     size_t count;
-    struct series_name *names = decode_records(in, SERIES_FIELDS, &count);
+    AUTO_FREE struct series_name *names = decode_records(in, SERIES_FIELDS, &count);
     VECTOR_RESERVE(table->series, count);
     for (size_t i = 0; i < count; i++) {
         if (names[i].kind != SERIES_THREAD)
             cursor_fail(in, "a series is not a thread's");
         VECTOR_PUSH(table->series, (struct series){.thread = names[i].thread});
     }
-    free(names);
     table->store = allocate(1, sizeof *table->store);
     *table->store = (struct store){.load = load_block, .source = source, .budget = KEPT_BYTES};
 }
@@ -173,13 +170,12 @@ void decode_index(struct cursor *in, struct profile *profile, struct indexed_fil
         decode_series_names(in, profile->tables.items[i], source);
     decode_blocks(in, profile, source);
     size_t count;
-    struct key *keys = decode_records(in, KEY_FIELDS, &count);
+    AUTO_FREE struct key *keys = decode_records(in, KEY_FIELDS, &count);
     if (count != source->summaries.count)
         cursor_fail(in, "the keys are not those of the summaries");
     for (size_t i = 0; i < count; i++)
         VECTOR_PUSH(profile->summaries->list,
                     (struct summary){.key = id_pair(keys[i].high, keys[i].low)});
-    free(keys);
     profile->summaries->load = load_summary;
     profile->summaries->source = source;
 }

@@ -102,12 +102,11 @@ static void decode_info(struct cursor *in, struct profile *profile) {
     DECODE_VECTOR(in, FACT_FIELDS, profile->facts);
     DECODE_VECTOR(in, COUNTER_FIELDS, profile->counters);
     size_t count;
-    text_id *sentences = decode_records(in, SENTENCE_FIELDS, &count);
+    AUTO_FREE text_id *sentences = decode_records(in, SENTENCE_FIELDS, &count);
     if (count > profile->strings.entries.count)
         cursor_fail(in, "there are more sentences than strings");
     for (size_t i = 0; i < count && i < profile->strings.entries.count; i++)
         profile_note(profile, (struct note){NOTE_SENTENCE, .subject = sentences[i]});
-    free(sentences);
 }
 
 bool encode_notes(struct buffer *out, const struct profile *profile) {

@@ -68,7 +68,7 @@ static void add_core_types(struct profile *profile, char **plain, uint32_t *whol
 
 static void warn_of_others(struct profile *profile, const uint32_t *whole, size_t count,
                            uint32_t chosen) {
-    struct buffer parts = {0}, others = {0};
+    AUTO(buffer_free) struct buffer parts = {0}, others = {0};
     size_t other_count = 0;
     for (uint32_t i = 0; i < profile->metrics.count; i++) {
         uint32_t sum = i < count ? whole[i] : i;
@@ -87,8 +87,6 @@ static void warn_of_others(struct profile *profile, const uint32_t *whole, size_
                      "The file has several events, and a view shows one: %s, unless --metric "
                      "names another (%s).",
                      name_of(profile, chosen), others.data);
-    buffer_free(&parts);
-    buffer_free(&others);
 }
 
 static void put_first(struct profile *profile, uint32_t chosen) {

@@ -42,8 +42,7 @@ typedef bool frame_parser(char *text, struct frame_line *frame);
 static bool holds_frame(const char *text, frame_parser *parse, bool object_needed) {
     struct frame_line frame;
     AUTO_FREE char *copy = copy_text(text);
-    bool holds = parse(copy, &frame) && (!object_needed || *frame.object);
-    return holds;
+    return parse(copy, &frame) && (!object_needed || *frame.object);
 }
 
 // As perf prints one: a tab, and an address in 16 columns.
@@ -114,9 +113,8 @@ static uint32_t frame_line(struct script *script, const char *text, size_t size,
     uint32_t id = dictionary_find(&script->lines, text, size);
     if (id != NO_ID)
         return id;
-    char *copy = copy_bytes(text, size);
+    AUTO_FREE char *copy = copy_bytes(text, size);
     struct known_frame known = learn_frame(script->profile, copy, parse);
-    free(copy);
     if (known.frame == NO_ID)
         return NO_ID;
     VECTOR_PUSH(script->known, known);

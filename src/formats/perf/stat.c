@@ -85,10 +85,9 @@ static bool is_repeat(struct stat_file *file, const char *name, struct reading r
     bool of_whole_run = is_of_whole_run(reading.event);
     if (isnan(reading.value) || (of_whole_run && reading.value == 0))
         return false;
-    char *key = format_text("%s\n%s", name, of_whole_run ? "" : reading.place);
+    AUTO_FREE char *key = format_text("%s\n%s", name, of_whole_run ? "" : reading.place);
     size_t known = file->counted.entries.count;
     bool repeat = dictionary_intern(&file->counted, key, strlen(key)) < known;
-    free(key);
     if (repeat && !of_whole_run && !file->has_repeat) {
         file->has_repeat = true;
         profile_warn(file->profile,

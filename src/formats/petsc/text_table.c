@@ -26,7 +26,7 @@ static void put_sum(struct text_table *table, uint32_t node, uint32_t column, do
 // releases print no name for what rank 0 did not run.
 static uint32_t own_node(struct text_table *table, uint32_t parent, enum function_kind kind,
                          char *name) {
-    char *base = copy_text(*skip_blanks(name) ? trim(name) : "[unnamed]");
+    AUTO_FREE char *base = copy_text(*skip_blanks(name) ? trim(name) : "[unnamed]");
     uint32_t first = petsc_log_node(&table->log, parent, kind, base), node = first;
     for (;;) {
         while (table->uses.count <= node)
@@ -37,7 +37,6 @@ static uint32_t own_node(struct text_table *table, uint32_t parent, enum functio
         node = petsc_log_node(&table->log, parent, kind, numbered);
     }
     table->uses.items[node] = 1;
-    free(base);
     return node;
 }
 

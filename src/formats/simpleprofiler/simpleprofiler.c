@@ -101,14 +101,12 @@ static bool recognise(const struct preview *preview) {
 }
 
 static void add_name(struct reading *reading, const struct name_line *line) {
-    char *name = copy_bytes(line->name, line->name_size),
-         *library = copy_bytes(line->library, line->library_size);
+    AUTO_FREE char *name = copy_bytes(line->name, line->name_size),
+                   *library = copy_bytes(line->library, line->library_size);
     uint32_t frame =
         foreign_frame(reading->profile, name, foreign_module(reading->profile, library), 0);
     id_map_intern(&reading->listed_of, line->id, (uint32_t)reading->listed.count);
     VECTOR_PUSH(reading->listed, (struct listed){frame, line->leaf, line->in_path});
-    free(name);
-    free(library);
 }
 
 static bool add_path(struct reading *reading, const struct line *line, struct error *error) {
@@ -165,9 +163,9 @@ static struct input *open_sibling(const struct input *given, enum part part) {
     struct input *sibling = NULL;
     for (size_t i = 0; mark && !sibling && i < COUNT_OF(endings); i++) {
         struct error ignored;
-        char *name = format_text("%.*s%s%s", (int)(mark - path), path, suffixes[part], endings[i]);
+        AUTO_FREE char *name =
+            format_text("%.*s%s%s", (int)(mark - path), path, suffixes[part], endings[i]);
         sibling = input_open(name, input_options(given), &ignored);
-        free(name);
     }
     if (sibling)
         input_preview(sibling);

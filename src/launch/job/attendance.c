@@ -47,9 +47,8 @@ bool attendance_sign(const char *directory, const struct job_place *place) {
 }
 
 size_t attendance_count(const char *directory, const struct job_place *place) {
-    char *attendance = attendance_path(directory, place);
+    AUTO_FREE char *attendance = attendance_path(directory, place);
     DIR *listing = opendir(attendance);
-    free(attendance);
     if (!listing)
         return 0;
     size_t count = 0;

@@ -105,7 +105,7 @@ static char *find_run(const struct meeting *meeting, struct launch_record *earli
 }
 
 static bool join_existing(const struct meeting *meeting) {
-    struct launch_record first = {0};
+    AUTO(launch_record_free) struct launch_record first = {0};
     AUTO_FREE char *directory = find_run(meeting, &first);
     bool joined = directory && attendance_sign(directory, meeting->place);
     if (joined) {
@@ -115,7 +115,6 @@ static bool join_existing(const struct meeting *meeting) {
         meeting->record->run_id = copy_text(first.run_id);
         meeting->record->start_unix_ns = first.start_unix_ns;
     }
-    launch_record_free(&first);
     return joined;
 }
 

@@ -47,9 +47,8 @@ static void add_agent(const char *variable, const char *executable) {
 
 void remote_export(void) {
     copy_variables(RUN_ENV_PREFIX, COPY_PREFIX RUN_ENV_PREFIX, true);
-    char *libraries = preload_ours();
+    AUTO_FREE char *libraries = preload_ours();
     setenv(LIBRARIES_COPY, libraries, 1);
-    free(libraries);
     // The agent is split at spaces, and passes through a remote shell in double quotes.
     AUTO_FREE char *executable = realpath("/proc/self/exe", NULL);
     if (executable && !strpbrk(executable, " \t\n\"$`\\!")) {
@@ -73,8 +72,7 @@ int remote_find_program(const char *name, char **path) {
     const char *first = getenv("OMPI_exec_path"), *usual = getenv("PATH"); // the first from --path
     AUTO_FREE char *folders =
         format_text("%s%s%s:.", first ? first : "", first ? ":" : "", usual ? usual : "");
-    int cause = program_find_in(folders, name, path);
-    return cause;
+    return program_find_in(folders, name, path);
 }
 
 static void spare_if_unfit(const char *program) {
@@ -93,6 +91,5 @@ int remote_become_rank(const char *const *words, struct error *error) {
         execvp(program, (char *const *)words);
         cause = errno;
     }
-    int failure = program_failure(program ? program : words[0], cause, error);
-    return failure;
+    return program_failure(program ? program : words[0], cause, error);
 }

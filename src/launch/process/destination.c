@@ -98,14 +98,12 @@ static bool is_out_of_sight(const struct launch_record *record) {
 // Nothing tells whether a process on another host, or in the next container, is alive, except that
 // it goes on writing.
 static bool is_written_from_afar(const char *directory) {
-    struct launch_record record;
+    AUTO(launch_record_free) struct launch_record record;
     struct error ignored;
     struct stat status;
-    bool written = launch_record_read(&record, directory, &ignored) && record.run_id &&
-                   !record.program_pid && is_out_of_sight(&record) &&
-                   stat(directory, &status) == 0 && time(NULL) - status.st_mtime < SILENCE_SECONDS;
-    launch_record_free(&record);
-    return written;
+    return launch_record_read(&record, directory, &ignored) && record.run_id &&
+           !record.program_pid && is_out_of_sight(&record) && stat(directory, &status) == 0 &&
+           time(NULL) - status.st_mtime < SILENCE_SECONDS;
 }
 
 // Where locks do not reach across hosts, a new directory may be about to get its launch record.
@@ -207,9 +205,8 @@ static bool claim_for_job(struct destination *destination, const char *output, c
 // Keeps a run from taking another's new directory for an abandoned one. Some shared filesystems
 // have no locks, so a run goes on without. Returns a descriptor to close, or -1.
 static int lock_parent(const char *output) {
-    char *copy = copy_text(output ? output : ".");
+    AUTO_FREE char *copy = copy_text(output ? output : ".");
     int parent = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    free(copy);
     for (int attempt = 0; parent >= 0 && attempt < LOCK_ATTEMPTS; attempt++) {
         if (flock(parent, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
             break;

@@ -30,7 +30,7 @@ static void store_heartbeat(const struct image *image, uint64_t now) {
 
 // `now` was read before, so whatever is found alive was alive then.
 static void note_the_living(struct life_watch *watch, uint64_t now) {
-    struct inventory inventory;
+    AUTO(inventory_free) struct inventory inventory;
     struct error ignored;
     inventory_take_only(&inventory, watch->directory, SLOTS_OF_THE_LIVING, &ignored);
     watch->over_snapshots = inventory.images.count > 0;
@@ -43,7 +43,6 @@ static void note_the_living(struct life_watch *watch, uint64_t now) {
             image->header.heartbeat_ns + SHORTEST_PAUSE / 2 < now)
             store_heartbeat(image, now);
     }
-    inventory_free(&inventory);
 }
 
 // A snapshot's timers may have ended since, so all that can be said is that the run goes on.

@@ -28,7 +28,7 @@ bool process_tree_is_busy(pid_t pid) {
         pid_t member = family.items[next];
         char name[64];
         snprintf(name, sizeof name, "/proc/%d/task/*", member);
-        glob_t threads = {0};
+        AUTO(globfree) glob_t threads = {0};
         glob(name, GLOB_NOSORT, NULL, &threads);
         for (size_t i = 0; i < threads.gl_pathc && !busy; i++) {
             const char *thread = text_base_name(threads.gl_pathv[i]);
@@ -41,7 +41,6 @@ bool process_tree_is_busy(pid_t pid) {
             for (pid_t child; (child = (pid_t)strtol(rest, &rest, 10)) > 0;)
                 VECTOR_PUSH(family, child);
         }
-        globfree(&threads);
     }
     VECTOR_FREE(family);
     return busy;

@@ -29,7 +29,7 @@ struct relay relay_start(const char *directory) {
 // A sender such as /bin/kill is often gone before its signal is read, but has left its record.
 static bool just_ended_in_run(const char *directory, pid_t pid) {
     uint64_t now = clock_ns(CLOCK_MONOTONIC);
-    struct inventory inventory;
+    AUTO(inventory_free) struct inventory inventory;
     struct error ignored;
     inventory_take(&inventory, directory, &ignored);
     bool found = false;
@@ -38,7 +38,6 @@ static bool just_ended_in_run(const char *directory, pid_t pid) {
         found = header->pid == pid && is_this_host(header->host) && header->end_ns &&
                 header->end_ns / NS_PER_SECOND + JUST_ENDED_SECONDS >= now / NS_PER_SECOND;
     }
-    inventory_free(&inventory);
     return found;
 }
 

@@ -56,9 +56,8 @@ size_t tool_files_ended_ranks(const char *directory) {
     struct words folders = list_folder(directory, RANK_FOLDER, S_IFDIR);
     size_t ended = 0;
     for (size_t i = 0; i < folders.list.count; i++) {
-        struct launch_record record;
+        AUTO(launch_record_free) struct launch_record record;
         ended += read_ending(&record, folders.list.items[i]);
-        launch_record_free(&record);
     }
     words_free(&folders);
     return ended;
@@ -163,16 +162,15 @@ static void describe_rank(struct profile *profile, enum tool tool, uint32_t numb
 static bool harvest_rank(struct harvesting *harvesting, const char *folder,
                          const struct launch_record *record, bool alone) {
     uint32_t number = (uint32_t)strtoul(text_base_name(folder) + strlen(RANK_FOLDER), NULL, 10);
-    char *stem = alone && number == 0 ? copy_text(harvesting->stem)
-                                      : format_text("%s.rank%u", harvesting->stem, number);
+    AUTO_FREE char *stem = alone && number == 0
+                               ? copy_text(harvesting->stem)
+                               : format_text("%s.rank%u", harvesting->stem, number);
     size_t first = harvesting->result.kept.list.count;
     keep_files(harvesting, folder, TOOL_DATA, stem, tool_suffix(harvesting->tool));
     struct profile *part = read_processes(harvesting, first);
     keep_files(harvesting, folder, TOOL_LOG, stem, "callgrind.log");
-    free(stem);
-    char *record_path = format_text("%s/" LAUNCH_RECORD_NAME, folder);
+    AUTO_FREE char *record_path = format_text("%s/" LAUNCH_RECORD_NAME, folder);
     unlink(record_path);
-    free(record_path);
     rmdir(folder);
     if (!part)
         return true;
@@ -220,14 +218,13 @@ struct tool_harvest tool_files_harvest(enum tool tool, const struct destination 
     size_t ranks = folders.list.count;
     bool sound = true;
     for (size_t i = 0; sound && i < folders.list.count; i++) {
-        struct launch_record record;
+        AUTO(launch_record_free) struct launch_record record;
         if (read_ending(&record, folders.list.items[i]))
             sound =
                 harvest_rank(&harvesting, folders.list.items[i], &record, folders.list.count == 1);
         else
             harvesting.result.unfinished = true;
         ranks = record.job_size > ranks ? record.job_size : ranks;
-        launch_record_free(&record);
     }
     if (harvesting.result.profile)
         warn_of_gaps(&harvesting, ranks);

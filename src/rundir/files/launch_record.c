@@ -57,10 +57,9 @@ static void print_record(const struct launch_record *record, FILE *stream) {
 
 bool launch_record_write(const struct launch_record *record, const char *directory,
                          struct error *error) {
-    char *path = format_text("%s/" LAUNCH_RECORD_NAME, directory);
+    AUTO_FREE char *path = format_text("%s/" LAUNCH_RECORD_NAME, directory);
     struct output_file file;
     bool opened = output_file_open(&file, path, error);
-    free(path);
     if (!opened)
         return false;
     file.unsynced = true; // like the arenas beside it, and the program is waiting to start

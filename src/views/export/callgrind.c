@@ -70,7 +70,7 @@ static void add_entry(struct writer *writer, struct entry entry) {
 static void gather_entries(struct writer *writer) {
     const struct stacks *stacks = writer->stacks;
     bool is_graph = stacks->query->table->shape == SHAPE_GRAPH;
-    uint32_t *levels = stacks_recursion_levels(stacks);
+    AUTO_FREE uint32_t *levels = stacks_recursion_levels(stacks);
     for (uint32_t i = 0; i < stacks->steps.count; i++) {
         struct stack_step step = stacks->steps.items[i];
         struct routine routine = {step.function, is_graph ? 1 : levels[i]};
@@ -81,7 +81,6 @@ static void gather_entries(struct writer *writer) {
         struct routine caller = {site.function, levels[step.parent]};
         add_entry(writer, (struct entry){caller, site.file, site.line, routine, i});
     }
-    free(levels);
     if (writer->entries.count)
         qsort(writer->entries.items, writer->entries.count, sizeof(struct entry), by_place);
 }
@@ -235,14 +234,13 @@ static bool write_callgrind(struct export *export, struct error *error) {
     if (query->table->shape == SHAPE_GRAPH &&
         query->table->columns.items[query_column(query, query->metric)].role == COLUMN_CALLS)
         return fail(error, "counts of calls are no cost. Without --metric they are written too");
-    struct stacks stacks;
+    AUTO(stacks_close) struct stacks stacks;
     struct weighed_metrics metrics;
     stacks_open(&stacks, query, true);
     bool weighed = export_weigh_all(export, &stacks, false, false, &metrics, error);
     if (weighed)
         put_profile(&(struct writer){.export = export, .stacks = &stacks, .metrics = &metrics});
     weighed_metrics_free(&metrics);
-    stacks_close(&stacks);
     return weighed;
 }
 

@@ -175,7 +175,7 @@ static void put_tree(struct xml *xml, const struct listing *tree, double thresho
     open_element(xml, "timertree", "Timings tree");
     put_number(xml, "totaltime", NULL, xml->run_time);
     put_number(xml, "timethreshold", NULL, 100 * threshold);
-    const struct row **parents = allocate(tree->rows.count, sizeof *parents);
+    AUTO_FREE const struct row **parents = allocate(tree->rows.count, sizeof *parents);
     size_t open = 0;
     for (size_t i = 0; i < tree->rows.count; i++) {
         const struct row *row = &tree->rows.items[i];
@@ -193,7 +193,6 @@ static void put_tree(struct xml *xml, const struct listing *tree, double thresho
     }
     while (open)
         close_parent(xml, parents[--open]);
-    free(parents);
     close_element(xml, "timertree");
 }
 
@@ -216,7 +215,7 @@ static void put_self_times(struct xml *xml, const struct listing *top, double th
 
 static void put_document(struct xml *xml, const struct export *export,
                          const struct global_figures *globals) {
-    struct listing tree, top;
+    AUTO(listing_free) struct listing tree, top;
     list_tree(export->query, (struct tree_options){.threshold = export->threshold}, &tree);
     list_top_over_stages(export->query, &top);
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
@@ -231,8 +230,6 @@ static void put_document(struct xml *xml, const struct export *export,
     put_self_times(xml, &top, export->threshold);
     close_element(xml, "petscroot");
     close_element(xml, "root");
-    listing_free(&tree);
-    listing_free(&top);
 }
 
 static bool write_petsc_xml(struct export *export, struct error *error) {

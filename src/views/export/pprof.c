@@ -47,9 +47,8 @@ static void put_part(struct buffer *message, unsigned field, struct buffer *part
 // Strings of a protocol buffer must be UTF-8.
 static void put_text(struct encoder *encoder, struct buffer *message, unsigned field,
                      const char *text) {
-    char *valid = text_printable(text);
+    AUTO_FREE char *valid = text_printable(text);
     put_number(message, field, dictionary_intern(&encoder->strings, valid, strlen(valid)));
-    free(valid);
 }
 
 static void put_sample_type(struct encoder *encoder, const char *name, const char *unit) {
@@ -134,7 +133,8 @@ static struct location locate(struct encoder *encoder, uint32_t at) {
 }
 
 static void put_samples(struct encoder *encoder, int64_t *const *columns, size_t column_count) {
-    struct location *locations = allocate(encoder->stacks->steps.count, sizeof *locations);
+    AUTO_FREE struct location *locations =
+        allocate(encoder->stacks->steps.count, sizeof *locations);
     for (uint32_t step = 0; step < encoder->stacks->steps.count; step++) {
         bool weighs = false;
         for (size_t i = 0; i < column_count; i++)
@@ -153,14 +153,13 @@ static void put_samples(struct encoder *encoder, int64_t *const *columns, size_t
         put_part(&sample, SAMPLE_VALUES, &list);
         put_part(&encoder->profile, PROFILE_SAMPLE, &sample);
     }
-    free(locations);
 }
 
 static void put_values(struct encoder *encoder, const struct weighed_metrics *metrics) {
     struct export *export = encoder->export;
     const struct query *query = export->query;
     VECTOR(int64_t *) columns = {0};
-    struct weights samples = {0};
+    AUTO(weights_free) struct weights samples = {0};
     uint32_t counted = table_find_column(query->table, query->metric, COLUMN_SAMPLES);
     if (counted != NO_ID && profile_find_metric(query->profile, "samples") == NO_ID) {
         samples = stacks_weigh(encoder->stacks, (struct weighing){counted, STAT_SUM, 1, true});
@@ -181,7 +180,6 @@ static void put_values(struct encoder *encoder, const struct weighed_metrics *me
              export_metric_name(export, query->metric));
     put_samples(encoder, columns.items, columns.count);
     VECTOR_FREE(columns);
-    weights_free(&samples);
 }
 
 static bool put_gzip(FILE *stream, const struct buffer *bytes, struct error *error) {
@@ -229,7 +227,7 @@ static bool encode(struct export *export, const struct stacks *stacks,
 static bool write_pprof(struct export *export, struct error *error) {
     if (!export_need_paths(export, error))
         return false;
-    struct stacks stacks;
+    AUTO(stacks_close) struct stacks stacks;
     struct weighed_metrics metrics;
     stacks_open(&stacks, export->query, true);
     bool written = export_weigh_all(export, &stacks, true, true, &metrics, error);
@@ -238,7 +236,6 @@ static bool write_pprof(struct export *export, struct error *error) {
     written = written && encode(export, &stacks, &metrics, error);
     export_note_losses(export, KEEPS_PATHS | KEEPS_LINES | KEEPS_MODULES | KEEPS_TABLE_METRICS);
     weighed_metrics_free(&metrics);
-    stacks_close(&stacks);
     return written;
 }
 

@@ -43,8 +43,8 @@ static int by_falling_leaf(const void *left, const void *right) {
 
 static struct tallies count_up(const struct stacks *stacks, const struct weights *weights) {
     struct tallies tallies = {.id_of = allocate(stacks->functions.count, sizeof(uint32_t))};
-    struct id_map ids = {0}, edges = {0};
-    uint32_t *levels = stacks_recursion_levels(stacks);
+    AUTO(id_map_free) struct id_map ids = {0}, edges = {0};
+    AUTO_FREE uint32_t *levels = stacks_recursion_levels(stacks);
     for (uint32_t i = 0; i < stacks->steps.count; i++) {
         struct stack_step step = stacks->steps.items[i];
         if (!weights->total[i])
@@ -68,9 +68,6 @@ static struct tallies count_up(const struct stacks *stacks, const struct weights
               by_falling_leaf);
     }
     tallies.edges = edges.count;
-    free(levels);
-    id_map_free(&ids);
-    id_map_free(&edges);
     return tallies;
 }
 
@@ -130,7 +127,7 @@ static char *choose_prefix(const struct export *export, struct error *error) {
 
 static bool write_files(struct export *export, struct stacks *stacks, const struct weights *weights,
                         struct error *error) {
-    char *prefix = choose_prefix(export, error);
+    AUTO_FREE char *prefix = choose_prefix(export, error);
     struct output_file files[FILE_COUNT];
     size_t opened = 0;
     bool good = prefix != NULL;
@@ -152,7 +149,6 @@ static bool write_files(struct export *export, struct stacks *stacks, const stru
     }
     if (good)
         export_note(export, "Wrote %s_names, with _paths and _totals beside it.", prefix);
-    free(prefix);
     return good;
 }
 
@@ -161,8 +157,8 @@ static bool write_simpleprofiler(struct export *export, struct error *error) {
     if (!export_need_paths(export, error))
         return false;
     uint32_t metric = export->query->metric;
-    struct stacks stacks;
-    struct weights weights;
+    AUTO(stacks_close) struct stacks stacks;
+    AUTO(weights_free) struct weights weights;
     stacks_open(&stacks, export->query, false);
     export_note(export, "One count is %s of '%s'.",
                 export_is_time(export, metric) ? in_seconds(1.0 / TICKS_PER_SECOND).text
@@ -171,8 +167,6 @@ static bool write_simpleprofiler(struct export *export, struct error *error) {
     bool good = export_weigh(export, &stacks, TICKS_PER_SECOND, &weights, error) &&
                 write_files(export, &stacks, &weights, error);
     export_note_losses(export, KEEPS_PATHS);
-    weights_free(&weights);
-    stacks_close(&stacks);
     return good;
 }
 

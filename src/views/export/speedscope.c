@@ -70,8 +70,8 @@ static void put_document(struct export *export, struct stacks *stacks,
 static bool write_speedscope(struct export *export, struct error *error) {
     if (!export_need_paths(export, error))
         return false;
-    struct stacks stacks;
-    struct weights weights;
+    AUTO(stacks_close) struct stacks stacks;
+    AUTO(weights_free) struct weights weights;
     stacks_open(&stacks, export->query, false);
     bool fits = export_weigh(export, &stacks, NANOSECONDS, &weights, error);
     if (fits) {
@@ -79,8 +79,6 @@ static bool write_speedscope(struct export *export, struct error *error) {
         export_note(export, "The paths are not in order of time: use Left Heavy or Sandwich.");
         export_note_losses(export, KEEPS_PATHS);
     }
-    weights_free(&weights);
-    stacks_close(&stacks);
     return fits;
 }
 

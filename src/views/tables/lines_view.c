@@ -90,11 +90,10 @@ static void print_file(const struct output *output, const struct listing *listin
 static void print_function(const struct output *output, const struct listing *listing,
                            const struct annotated_function *function) {
     const struct row *row = &function->row;
-    char *heading = format_text("%s: self %s, total %s", row->label.name,
-                                quantity(row->self, listing->unit).text,
-                                quantity(row->total, listing->unit).text);
+    AUTO_FREE char *heading = format_text("%s: self %s, total %s", row->label.name,
+                                          quantity(row->self, listing->unit).text,
+                                          quantity(row->total, listing->unit).text);
     print_heading(output, heading);
-    free(heading);
     for (size_t first = 0, end; first < function->lines.count; first = end) {
         end = end_of_file(function, first);
         if (first)

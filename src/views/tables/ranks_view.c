@@ -90,12 +90,11 @@ static void print_distribution(const struct output *output, const struct balance
     struct distribution spread = distribution_of(&balance->times);
     enum unit unit = balance->times.unit;
     bool timed = !balance->times.not_time;
-    char *heading = format_text(
+    AUTO_FREE char *heading = format_text(
         "%s of %s ranks: median %s, %zu %soutlier%s", timed ? "Useful time" : "Amount outside MPI",
         in_count((double)count).text, quantity(spread.median, unit).text, spread.outliers,
         timed ? "late " : "", plural((double)spread.outliers));
     print_heading(output, heading);
-    free(heading);
     for (size_t i = 0; i < DISTRIBUTION_BINS; i++)
         fullest = spread.bins[i].ranks > fullest ? spread.bins[i].ranks : fullest;
     struct grid grid = {.margin = 2};

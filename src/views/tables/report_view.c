@@ -79,9 +79,8 @@ static void print_rows(const struct output *output, const struct listing *listin
 
 static char *next_command(const struct findings *findings, const char *source) {
     struct buffer command = {0};
-    char *options = selection_as_options(findings->selection);
+    AUTO_FREE char *options = selection_as_options(findings->selection);
     buffer_printf(&command, "nestprof %s %s%s", findings->next_command, source, options);
-    free(options);
     if (findings->next_operand) {
         AUTO_FREE char *pattern = text_literal_pattern(findings->next_operand);
         AUTO_FREE char *word = text_shell_word(pattern);
