@@ -63,8 +63,9 @@ static void show_tree(struct scene *scene) {
     size_t trunk =
         options.fold_recursion && !options.inverted ? trunk_length(&listing, &scene->selection) : 0;
     view_tree(&scene->output, &listing, trunk);
-    write_flame(scene->output.stream, &listing,
-                &(struct flame_options){.title = "", .tree = options, .width = 1200});
+    struct flame_options picture = {
+        .title = "", .palette = palette_for(&listing, false), .tree = options, .width = 1200};
+    write_flame(scene->output.stream, &listing, &picture);
     listing_free(&listing);
 }
 

@@ -94,7 +94,7 @@ static void replan(struct paths *paths, const struct query *query, const uint32_
 
 static void mark_rows(const struct query *query, const struct plan *plan, struct row *rows) {
     AUTO_FREE bool *called = allocate(plan->row_count, sizeof *called);
-    for (size_t i = 1; i < query->table->nodes.count; i++) {
+    for (size_t i = 1; rows && i < query->table->nodes.count; i++) {
         uint32_t row = plan->total_row[i], frame = query->table->nodes.items[i].frame;
         uint32_t holder = plan->self_row[i];
         if (row == NO_ID && holder != NO_ID && !plan->row_parent &&
