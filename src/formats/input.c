@@ -225,7 +225,13 @@ static void show_lines(struct input *input, const struct margin *margin) {
 
 void input_follow_landmark(struct input *input, const struct landmark *landmark) {
     struct margin margin = input->common_margin;
-    margin_at_landmark(&margin, input->whole_lines.items, input->whole_lines.count, landmark);
+    // One search of the whole stretch is much quicker than one of each line.
+    bool may_be_there = landmark->find;
+    for (size_t i = 0; !may_be_there && i < COUNT_OF(landmark->texts) && landmark->texts[i]; i++)
+        may_be_there = memmem(buffer_text(&input->shown), input->shown.size, landmark->texts[i],
+                              strlen(landmark->texts[i]));
+    if (may_be_there)
+        margin_at_landmark(&margin, input->whole_lines.items, input->whole_lines.count, landmark);
     if (strcmp(margin.sample, input->margin.sample) != 0)
         show_lines(input, &margin);
 }

@@ -130,6 +130,11 @@ static const char *past_quote_or_stamp(const char *text) {
 
 // A launcher's label comes last, as it was put there first.
 static const char *past_known_margins(const char *text) {
+    const char *sign = skip_blanks(text);
+    while (is_digit(*sign))
+        sign++;
+    if (*sign != '>' && *sign != '[' && *sign != ':' && *sign != '-')
+        return text; // as for nearly every line
     for (const char *rest; (rest = past_quote_or_stamp(skip_blanks(text)));)
         text = rest;
     const char *label = skip_blanks(text);
