@@ -38,14 +38,15 @@ check_tidy() {
 
 # Debian 12 has no ruff, so it comes from conda-forge when it is not on PATH.
 check_ruff() {
-    local PATH=$PATH:$PWD/.tools/bin
+    local PATH=$PATH:$PWD/.tools/ruff/bin
     if ! command -v ruff >/dev/null; then
         if ! command -v micromamba >/dev/null; then
             echo "ruff is missing: install it (pipx install ruff), or install micromamba" >&2
             return 1
         fi
         echo "Installing ruff from conda-forge into .tools/"
-        micromamba create --yes --quiet --prefix "$PWD/.tools" --channel conda-forge ruff || return
+        micromamba create --yes --quiet --prefix "$PWD/.tools/ruff" --channel conda-forge ruff ||
+            return
     fi
     ruff check --quiet . && on_files '*.py' -- ruff format --quiet --diff
 }

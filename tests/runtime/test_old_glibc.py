@@ -7,11 +7,11 @@ import shutil
 
 import pytest
 
+import conda_forge
 from harm_profile import assert_complete_profile
-from support import BINARY, ROOT, Nestprof, execute, require
+from support import BINARY, ROOT, Nestprof, execute
 
-TOOLS = ROOT / ".tools"
-SYSROOT = TOOLS / f"{platform.machine()}-conda-linux-gnu" / "sysroot"
+SYSROOT = conda_forge.ENVIRONMENTS / "sysroot" / f"{platform.machine()}-conda-linux-gnu" / "sysroot"
 LIBRARIES = SYSROOT / "lib64"
 LOADER = LIBRARIES / "ld-2.28.so"
 # Without -B and -L, the compiler would find this machine's libraries first.
@@ -21,10 +21,7 @@ SLOW = 900  # seconds
 
 
 def fetch_sysroot():
-    if not (LIBRARIES / "libc-2.28.so").exists():
-        action = "install" if (TOOLS / "conda-meta").exists() else "create"
-        source = ["--channel", "conda-forge", "sysroot_linux-64=2.28"]
-        execute([require("micromamba"), action, "--yes", "--prefix", TOOLS, *source], timeout=SLOW)
+    conda_forge.environment("sysroot", "sysroot_linux-64=2.28")
 
 
 @pytest.fixture(scope="module")
