@@ -74,7 +74,7 @@ def test_calls_flops_and_times_are_those_of_petscs_log(nestprof, heat, tmp_path)
 
 
 def test_code_outside_events_is_sampled_and_output_is_unchanged(nestprof, heat):
-    command = [heat, "-modes", 12]  # enough work in source_term that no run misses it
+    command = [heat, "-modes", 120]  # enough work in source_term that no run misses it
     recording, plain = nestprof.record(*command), execute(command)
     assert (recording.stdout, recording.stderr) == (plain.stdout, plain.stderr)
     table = Table(nestprof, recording, "--functions")
