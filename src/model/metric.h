@@ -35,6 +35,8 @@ enum metric_flags {
     METRIC_CONCURRENT = 1,
     // Every stack that did not reach the start of its thread hangs under a KIND_LOSS frame.
     METRIC_STACKS_CHECKED = 2,
+    // It adds up to the lifetimes of the threads, and all but user time is on states (states.h).
+    METRIC_HAS_STATES = 4,
 };
 
 #define METRIC_TIME "time"

@@ -35,6 +35,8 @@ enum function_kind {
     KIND_MPI,
     KIND_LOSS,     // stands for what could not be recorded, such as "[truncated]"
     KIND_NAMELESS, // a function without a symbol, called "library+0xoffset"
+    KIND_STATE,    // what the kernel did at the end of a path; see states.h
+    KIND_FILE,     // below a state: the file that the call was on
 };
 
 // Anything that can be a step of a path. Equal records are one function.

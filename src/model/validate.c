@@ -53,7 +53,7 @@ static const char *check_function(const struct profile *profile, size_t id, stru
         return no_string;
     if (function.module != NO_ID && function.module >= profile->modules.count)
         return "its module does not exist";
-    return (uint32_t)function.kind > KIND_NAMELESS ? "its kind is unknown" : NULL;
+    return (uint32_t)function.kind > KIND_FILE ? "its kind is unknown" : NULL;
 }
 
 static const char *check_frame(const struct profile *profile, size_t id, struct id_map *seen) {

@@ -19,7 +19,8 @@ struct grouper {
 static enum row_kind row_kind_of(enum function_kind kind) {
     static const enum row_kind kinds[] = {
         [KIND_FUNCTION] = ROW_FUNCTION, [KIND_TIMER] = ROW_TIMER, [KIND_STAGE] = ROW_STAGE,
-        [KIND_MPI] = ROW_MPI,           [KIND_LOSS] = ROW_OTHER,  [KIND_NAMELESS] = ROW_FUNCTION};
+        [KIND_MPI] = ROW_MPI,           [KIND_LOSS] = ROW_OTHER,  [KIND_NAMELESS] = ROW_FUNCTION,
+        [KIND_STATE] = ROW_OTHER,       [KIND_FILE] = ROW_OTHER};
     return kinds[kind];
 }
 
