@@ -20,6 +20,12 @@ def reported(recording):
     return figures
 
 
+def time_of_slow_samples(nestprof, recording):
+    """It is on the program's clocks, but we show it as our own, at the top level."""
+    rows = nestprof.json("tree", recording, "--threshold", 0)["rows"]
+    return sum(row["total"] for row in rows if row["depth"] == 0 and row["name"] == "[nestprof]")
+
+
 def assert_right_profile(nestprof, recording, expected=None, *, whole=0.99):
     """The total and each reported function have their time, and that share of stacks is whole."""
     expected = reported(recording) if expected is None else expected
@@ -27,10 +33,13 @@ def assert_right_profile(nestprof, recording, expected=None, *, whole=0.99):
     totals = Counter({row["name"]: row["total"] for row in top["rows"]})
     if usage := expected.pop("usage", None):
         assert top["total"] == pytest.approx(usage, rel=0.05, abs=EDGE)
+    # perf_event gives no stack to the ticks that fall in the kernel.
+    elsewhere = totals["[kernel]"]
+    if totals["[nestprof]"]:
+        elsewhere += time_of_slow_samples(nestprof, recording)
     for name, seconds in expected.items():
         margin = max(0.1 * seconds, EDGE)
-        # perf_event gives no stack to the ticks that fall in the kernel.
-        assert seconds - margin - totals["[kernel]"] <= totals[name] <= seconds + margin, name
+        assert seconds - margin - elsewhere <= totals[name] <= seconds + margin, name
         assert totals[name] > 0.1 * seconds, name
     info = nestprof.json("info", recording)
     assert not info["samples"] or info["whole_stacks"] >= whole
