@@ -12,9 +12,11 @@
 // NAN and NULL are unknown.
 struct finding {
     const char *kind;   // of its diagnosis
-    struct label place; // where to look
+    struct label place; // the user's function to look at, with `file` and `line` if they are known
     double rank;
     double seconds; // of wall time that a cure would recover
+    // The report puts "Could save 1.2 s: " before the text, and shows the place's file and line
+    // unless the text has them. The advice is one line.
     const char *text, *advice;
 };
 
@@ -22,6 +24,7 @@ struct finding {
 // the vector.
 struct inquiry {
     const struct profile *profile;
+    const struct selection *selection; // of the report
     const struct note *note;
     const struct balance *balance;
     const struct overview *overview;

@@ -1,9 +1,12 @@
 #include "analysis/diagnose/findings.h"
 
 #include "analysis/diagnose/diagnoses.h"
+#include "analysis/engine/arrange.h"
 #include "analysis/listings/outline.h"
 #include "analysis/listings/timers.h"
 #include "analysis/listings/top.h"
+
+#include <string.h>
 
 enum {
     OUTLINE_ROWS = 7,
@@ -12,6 +15,47 @@ enum {
 
 static size_t outline_rows(const struct findings *findings) {
     return findings->overview.ranks > 1 ? OUTLINE_ROWS_BESIDE_VERDICT : OUTLINE_ROWS;
+}
+
+// The kinds that scripts know. Findings of other kinds are verdicts and caveats.
+static const char *const diagnosis_kinds[] = {
+    "late-rank",     "moving-imbalance", "serialised-ranks",
+    "communication", "thread-imbalance", "serial-section",
+    "lock",          "shared-core",      "io",
+    "sleep",         "system-time",      "slowdown",
+    "memory-growth", "hot-spot"};
+
+static bool is_diagnosis(const struct finding *finding) {
+    bool says_where_or_how_much =
+        finding->place.name || !isnan(finding->rank) || finding->seconds > 0;
+    for (size_t i = 0; says_where_or_how_much && i < COUNT_OF(diagnosis_kinds); i++)
+        if (!strcmp(finding->kind, diagnosis_kinds[i]))
+            return true;
+    return false;
+}
+
+static bool goes_before(const struct finding *a, const struct finding *b) {
+    int order = compare_falling(a->seconds, b->seconds);
+    return order ? order < 0 : !strcmp(b->kind, "hot-spot");
+}
+
+static const char *kept_text(struct findings *findings, const char *text) {
+    return text ? listing_text(&findings->hottest, "%s", text) : NULL;
+}
+
+static void add_diagnosis(struct findings *findings, struct finding finding) {
+    // The place may belong to evidence that is about to be freed.
+    finding.place = (struct label){.name = kept_text(findings, finding.place.name),
+                                   .file = kept_text(findings, finding.place.file),
+                                   .line = finding.place.line,
+                                   .function = finding.place.function,
+                                   .kind = finding.place.kind};
+    size_t at = findings->diagnoses.count;
+    VECTOR_PUSH(findings->diagnoses, finding);
+    struct finding *sorted = findings->diagnoses.items;
+    for (; at > 0 && goes_before(&finding, &sorted[at - 1]); at--)
+        sorted[at] = sorted[at - 1];
+    sorted[at] = finding;
 }
 
 static void suggest_next(struct findings *findings, const struct inquiry *inquiry,
@@ -36,6 +80,7 @@ static void examine(struct findings *findings, const struct query *query,
     AUTO(balance_free) struct balance balance = {0};
     struct error error;
     struct inquiry inquiry = {.profile = findings->profile,
+                              .selection = findings->selection,
                               .balance = &balance,
                               .overview = &findings->overview,
                               .hottest = &findings->hottest,
@@ -53,6 +98,8 @@ static void examine(struct findings *findings, const struct query *query,
             VECTOR_PUSH(findings->sentences, words);
         else
             VECTOR_PUSH(findings->hottest.warnings, words);
+        if (is_diagnosis(&inquiry.found.items[i]))
+            add_diagnosis(findings, inquiry.found.items[i]);
     }
     const struct finding *caveat = finding_of_kind(&inquiry, "whole-ranks");
     findings->caveat = caveat ? caveat->text : NULL;
@@ -98,5 +145,6 @@ void findings_free(struct findings *findings) {
     listing_free(&findings->hottest);
     listing_free(&findings->outline);
     listing_free(&findings->timers);
+    VECTOR_FREE(findings->diagnoses);
     VECTOR_FREE(findings->sentences);
 }

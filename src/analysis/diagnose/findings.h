@@ -2,8 +2,7 @@
 #ifndef NESTPROF_ANALYSIS_DIAGNOSE_FINDINGS_H
 #define NESTPROF_ANALYSIS_DIAGNOSE_FINDINGS_H
 
-#include "analysis/engine/listing.h"
-#include "analysis/listings/overview.h"
+#include "analysis/diagnose/diagnosis.h"
 
 // Borrows the profile and the selection; sentences belong to `hottest`.
 struct findings {
@@ -12,8 +11,9 @@ struct findings {
     struct overview overview;
     struct listing hottest; // every row, by falling self; its warnings are those of the report
     struct listing outline;
-    struct listing timers; // an outline of them, where the other is of samples
-    VECTOR(const char *) sentences;
+    struct listing timers;            // an outline of them, where the other is of samples
+    VECTOR(struct finding) diagnoses; // what to change, by falling seconds; a hot spot comes last
+    VECTOR(const char *) sentences;   // all that was found, diagnoses included
     const char
         *caveat; // which figures cannot follow the selection, as one of the sentences; or NULL
     const char *next_command; // a nestprof command, such as "callers"

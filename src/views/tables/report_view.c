@@ -121,11 +121,24 @@ static void print_for_people(const struct output *output, const struct findings 
     print_command(output, "Next: ", next);
 }
 
+static void write_diagnosis(struct records *records, const void *item) {
+    const struct finding *finding = item;
+    record_text(records, "kind", finding->kind);
+    record_text(records, "name", finding->place.name);
+    record_text(records, "file", finding->place.file);
+    record_number(records, "line", finding->place.line ? (double)finding->place.line : NAN);
+    record_number(records, "rank", finding->rank);
+    record_number(records, "seconds", finding->seconds);
+    record_text(records, "text", finding->text);
+    record_text(records, "advice", finding->advice);
+}
+
 static void print_json(FILE *stream, const struct findings *findings, const char *next) {
     const struct listing *hottest = &findings->hottest;
     struct json json = json_begin_document(stream);
     json_run(&json, findings);
     json_listing_header(&json, hottest);
+    json_records(&json, "diagnoses", RECORDS_OF(findings->diagnoses, write_diagnosis));
     json_texts(&json, "findings", findings->sentences.items, findings->sentences.count);
     json_records(&json, "outline", RECORDS_OF(findings->outline.rows, write_tree_row));
     json_records(&json, "timers", RECORDS_OF(findings->timers.rows, write_tree_row));
