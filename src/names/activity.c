@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/vector.h"
+#include "base/words.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -15,34 +16,130 @@ const char *mpi_routine(const char *name) {
     return text_starts_with(name, "mpi_") && name[strlen(name) - 1] == '_' ? name + 4 : NULL;
 }
 
-// glibc has aliases such as __GI___libc_malloc.
-static const char *libc_routine(const char *name) {
+const char *libc_routine(const char *name) {
     name += strspn(name, "_");
     if (text_starts_with(name, "GI_"))
         name += 3 + strspn(name + 3, "_");
     return text_starts_with(name, "libc_") ? name + 5 : name;
 }
 
+#define LIBC "libc", "libpthread", "librt", "[vdso]"
+#define OPENMP "libgomp", "libomp", "libiomp5"
+#define OPENBLAS "libopenblas*", "libscipy_openblas*", "libblas", "liblapack"
+
 // The first row that has a name decides. A name may go on with a version, as in libc-2.28.so or
 // memalign@@GLIBC_2.2.5; one that ends in * may go on with anything.
-static const struct {
+static const struct row {
     struct role role;
     const char *const *libraries, *const *functions;
+    const char *const *only_in; // libraries outside which the functions are someone else's
     const char *(*routine)(const char *name); // strips a library's prefixes, or refuses the name
 } rows[] = {
-    {{ACTIVITY_SETUP, .covers_callees = true},
+    {{ACTIVITY_SETUP, OWNER_SERVICE, .covers_callees = true},
      .routine = mpi_routine,
      .functions = ANY("Init*", "INIT*", "init*", "Finalize*", "FINALIZE*", "finalize*")},
-    {{ACTIVITY_MPI, .covers_callees = true}, .routine = mpi_routine, .functions = ANY("*")},
-    {{ACTIVITY_THREADS, .plumbing = true}, .libraries = ANY("libgomp", "libomp", "libiomp5")},
-    {{.activity = ACTIVITY_YIELDING}, .functions = ANY("sched_yield")},
+    {{ACTIVITY_FILES, OWNER_SERVICE, .covers_callees = true},
+     .routine = mpi_routine,
+     .functions = ANY("File_*", "FILE_*", "file_*")},
+    {{ACTIVITY_MPI, OWNER_SERVICE, .covers_callees = true, .polls = true},
+     .routine = mpi_routine,
+     .functions = ANY("Test*", "test*", "Iprobe*", "iprobe*", "Improbe*", "improbe*", "Win_test*",
+                      "win_test*", "Request_get_status*", "request_get_status*", "Parrived")},
+    {{ACTIVITY_MPI, OWNER_SERVICE, .covers_callees = true},
+     .routine = mpi_routine,
+     .functions = ANY("*")},
+    {{ACTIVITY_WORK, .owner = OWNER_SERVICE},
+     .libraries = ANY("libmpi", "libmpi_*", "libmpich*", "libmpifort", "libmpicxx", "libopen-pal",
+                      "libopen-rte", "mca_*", "libmca_*", "libpmix", "libpmi", "libpmi2",
+                      "libevent", "libevent_*", "libucp", "libucs", "libuct*", "libucm",
+                      "libfabric", "libpsm*", "libibverbs", "librdmacm", "libhwloc", "libhdf5*",
+                      "libnetcdf*", "libpnetcdf", "libadios2*", "libcgns"),
+     .functions = ANY("H5*", "nc_*", "NC_*", "nf90_*", "ncmpi_*")},
+
+    {{ACTIVITY_LOCK, OWNER_OPENMP, .plumbing = true},
+     .functions = ANY("GOMP_critical_*", "GOMP_atomic_*", "gomp_mutex_*", "omp_set_lock*",
+                      "omp_set_nest_lock*", "omp_unset_*", "omp_test_lock*", "omp_test_nest_lock*",
+                      "gomp_set_lock*", "gomp_set_nest_lock*", "__kmpc_critical*",
+                      "__kmpc_end_critical", "__kmpc_set_lock", "__kmpc_set_nest_lock",
+                      "__kmpc_unset_*", "__kmpc_atomic_*", "__kmp_api_GOMP_critical_*",
+                      "__kmp_api_omp_set_lock*", "__kmp_acquire_queuing_lock*")},
+    {{ACTIVITY_THREADS, OWNER_OPENMP, .plumbing = true},
+     .libraries = ANY(OPENMP),
+     // For a runtime that is linked into the program.
+     .functions = ANY("GOMP_*", "__kmp_*", "__kmpc_*", "gomp_thread_start", "gomp_team_*",
+                      "gomp_barrier_*", "gomp_simple_barrier_*")},
+    {{ACTIVITY_THREADS, .owner = OWNER_POOL},
+     .functions = ANY("blas_thread_server", "exec_blas_async", "exec_blas_async_wait",
+                      "tbb::detail::r1::task_dispatcher::receive_or_steal_task*",
+                      "tbb::detail::r1::stealing_loop_backoff::*", "tbb::detail::d0::machine_pause",
+                      "tbb::detail::d0::atomic_backoff::*", "tbb::detail::d0::spin_wait_*")},
+    {{ACTIVITY_THREADS, .owner = OWNER_POOL},
+     .functions = ANY("inner_thread", "blas_lock"),
+     .only_in = ANY(OPENBLAS)},
+    // The loop bodies are templates, and so are in the program: what runs here looks for work.
+    {{ACTIVITY_THREADS, .owner = OWNER_POOL}, .libraries = ANY("libtbb")},
+    {{ACTIVITY_WORK, .owner = OWNER_POOL}, .libraries = ANY(OPENBLAS), .functions = ANY("tbb::*")},
+    {{ACTIVITY_GPU, OWNER_SERVICE, .covers_callees = true},
+     .libraries = ANY("libcuda"),
+     .functions = ANY("cudaDeviceSynchronize", "cudaStreamSynchronize*", "cudaEventSynchronize")},
+    {{ACTIVITY_WORK, .owner = OWNER_SERVICE},
+     .libraries = ANY("libcudart"),
+     .functions = ANY("libcudart_static_*", "__cudart*", "cudart::*")},
+
+    {{ACTIVITY_YIELDING, .owner = OWNER_SYSTEM},
+     .routine = libc_routine,
+     .functions = ANY("sched_yield")},
+    {{ACTIVITY_JOINING, .owner = OWNER_SYSTEM},
+     .routine = libc_routine,
+     .functions = ANY("pthread_join", "pthread_timedjoin_*", "pthread_clockjoin_*", "thrd_join",
+                      "std::thread::join")},
+    {{ACTIVITY_THREADS, .owner = OWNER_SYSTEM},
+     .routine = libc_routine,
+     .functions = ANY(
+         "pthread_barrier_wait", "pthread_cond_wait", "pthread_cond_timedwait*",
+         "pthread_cond_clockwait*", "cnd_wait", "cnd_timedwait", "sem_wait", "sem_timedwait*",
+         "sem_clockwait*", "new_sem_wait*", "std::condition_variable::wait*", "std::__atomic_wait*",
+         "std::__atomic_futex_unsigned_base::_M_futex_wait*", "std::__detail::__platform_wait*")},
+    {{ACTIVITY_LOCK, .owner = OWNER_SYSTEM},
+     .routine = libc_routine,
+     .functions = ANY("pthread_mutex_lock", "pthread_mutex_timedlock*", "pthread_mutex_clocklock*",
+                      "pthread_mutex_trylock", "pthread_mutex_unlock", "pthread_spin_lock",
+                      "pthread_spin_trylock", "pthread_rwlock_*", "mtx_lock", "lll_lock_wait*")},
+    // Python's threads take turns under one lock.
+    {{ACTIVITY_LOCK, .owner = OWNER_INTERPRETER},
+     .functions = ANY("take_gil", "drop_gil", "PyEval_RestoreThread", "PyEval_AcquireThread",
+                      "PyGILState_Ensure", "_PyThreadState_Attach")},
+    {{ACTIVITY_SLEEP, OWNER_SYSTEM, .guessed = true},
+     .routine = libc_routine,
+     .functions = ANY("sleep", "usleep", "nanosleep*", "clock_nanosleep*", "thrd_sleep", "pause"),
+     .only_in = ANY(LIBC)},
+    {{ACTIVITY_CHILD, OWNER_SYSTEM, .guessed = true},
+     .routine = libc_routine,
+     .functions = ANY("wait", "waitpid", "wait3", "wait4", "waitid"),
+     .only_in = ANY(LIBC)},
+    {{ACTIVITY_PIPES, OWNER_SYSTEM, .guessed = true},
+     .routine = libc_routine,
+     .functions = ANY("poll", "ppoll", "select", "pselect", "epoll_wait", "epoll_pwait*", "accept",
+                      "accept4", "connect", "recv", "recvfrom", "recvmsg"),
+     .only_in = ANY(LIBC)},
+    {{ACTIVITY_FILES, OWNER_SYSTEM, .guessed = true},
+     .routine = libc_routine,
+     .functions = ANY("read", "write", "pread*", "pwrite*", "readv", "writev", "fsync", "fdatasync",
+                      "msync", "sync"),
+     .only_in = ANY(LIBC)},
+    {{ACTIVITY_WORK, OWNER_SYSTEM, .serves_caller = true},
+     .routine = libc_routine,
+     .functions = ANY("syscall", "clock_gettime", "gettimeofday", "getrusage", "times", "pthread_*",
+                      "sem_post", "new_sem_post", "tls_get_addr", "sched_*"),
+     .only_in = ANY(LIBC, "ld-linux*", "ld-2")},
+
     // PETSc's own logs do not time MPI, so its events have to stand for it.
     {{.activity = ACTIVITY_MEETING},
      .functions = ANY("VecNorm*", "VecDot*", "VecTDot*", "VecMDot*", "VecMTDot*", "VecMax*",
                       "VecMin*", "VecReduce*", "VecScatterEnd*", "VecAssemblyBegin*",
                       "MatAssemblyBegin*", "BuildTwoSided*", "SFBcastEnd*", "SFBcastOpEnd*",
                       "SFReduceEnd*", "SFSetUp*", "PetscBarrier*", "KSPGMRESOrthog*")},
-    {{.activity = ACTIVITY_ALLOCATING},
+    {{ACTIVITY_ALLOCATING, .owner = OWNER_SYSTEM},
      .routine = libc_routine,
      .functions = ANY(
          // Those of libc and C++, and common wrappers
@@ -57,10 +154,21 @@ static const struct {
          // PETSc's
          "PetscMallocA", "PetscMallocAlign", "PetscReallocAlign", "PetscTrMallocDefault",
          "PetscTrReallocDefault", "PetscStrallocpy")},
-    {{ACTIVITY_WORK, .plumbing = true},
+    {{ACTIVITY_WORK, OWNER_SYSTEM, .plumbing = true},
      .libraries = ANY("libc", "libm", "libmvec", "[vdso]", "ld-linux*", "ld-2", "libstdc++",
                       "libpthread", "vgpreload_*"),
      .functions = ANY("_start", "std::*")},
+    {{ACTIVITY_WORK, .owner = OWNER_SYSTEM},
+     .libraries = ANY("librt", "libdl", "libgcc_s", "libc++", "libc++abi", "libgfortran",
+                      "libifcore*", "libflang*", "libFortranRuntime", "libjemalloc", "libtcmalloc*",
+                      "libtbbmalloc*", "libmimalloc"),
+     .functions = ANY("_gfortran_*", "__gthread_*", "__libc_start_*", "start_thread", "__clone*",
+                      "clone", "clone3", "operator delete*")},
+    {{ACTIVITY_WORK, .owner = OWNER_INTERPRETER},
+     .libraries =
+         ANY("python", "python2", "python3", "libpython*", "perl", "libperl", "libruby*", "libR",
+             "libjulia*", "libjvm", "libnode", "bash", "dash", "libffi", "_ctypes",
+             "select.cpython*", "_posixsubprocess", "_multiprocessing", "_socket", "_queue")},
 };
 
 static bool is_among(const char *name, const char *const *patterns) {
@@ -74,11 +182,17 @@ static bool is_among(const char *name, const char *const *patterns) {
     return false;
 }
 
+static const struct row *row_of_function(const char *name, const char *file) {
+    for (const struct row *row = rows; row < rows + COUNT_OF(rows); row++)
+        if (row->functions && (!row->only_in || is_among(file, row->only_in)) &&
+            is_among(row->routine ? row->routine(name) : name, row->functions))
+            return row;
+    return NULL;
+}
+
 struct role role_of_function(const char *name) {
-    struct role role = {0};
-    for (size_t i = 0; i < COUNT_OF(rows) && !role.activity && !role.plumbing; i++)
-        if (is_among(rows[i].routine ? rows[i].routine(name) : name, rows[i].functions))
-            role = rows[i].role;
+    const struct row *row = row_of_function(name, NULL);
+    struct role role = row ? row->role : (struct role){0};
     role.plumbing |= strstr(name, "+0x") || strstr(name, "@plt");
     return role;
 }
@@ -88,4 +202,60 @@ struct role role_of_library(const char *file) {
         if (is_among(file, rows[i].libraries))
             return rows[i].role;
     return (struct role){0};
+}
+
+struct role role_of(const char *name, const char *file) {
+    const struct row *row = row_of_function(name, file);
+    struct role library = role_of_library(file);
+    // What is inlined into a library that only waits, such as std::atomic, waits with it.
+    bool decides = row && (row->role.activity != ACTIVITY_WORK || !library.activity);
+    return decides ? row->role : library;
+}
+
+bool is_launcher_name(const char *name) {
+    return is_among(name, ANY("sh", "bash", "dash", "zsh", "ksh", "csh", "tcsh", "env", "time",
+                              "timeout", "xargs", "make", "mpirun", "mpiexec", "srun")) ||
+           ends_with(name, ".sh");
+}
+
+enum budget_part budget_part(enum activity activity) {
+    static const enum budget_part parts[ACTIVITY_COUNT] = {[ACTIVITY_MPI] = PART_MPI,
+                                                           [ACTIVITY_SETUP] = PART_MPI,
+                                                           [ACTIVITY_POLLING] = PART_MPI,
+                                                           [ACTIVITY_THREADS] = PART_THREADS,
+                                                           [ACTIVITY_YIELDING] = PART_THREADS,
+                                                           [ACTIVITY_JOINING] = PART_THREADS,
+                                                           [ACTIVITY_LOCK] = PART_LOCK,
+                                                           [ACTIVITY_FILES] = PART_IO,
+                                                           [ACTIVITY_PIPES] = PART_IO,
+                                                           [ACTIVITY_SLEEP] = PART_SLEEP,
+                                                           [ACTIVITY_CHILD] = PART_CHILD,
+                                                           [ACTIVITY_GPU] = PART_GPU,
+                                                           [ACTIVITY_CORE] = PART_CORE,
+                                                           [ACTIVITY_SYSTEM] = PART_SYSTEM,
+                                                           [ACTIVITY_PAGE_FAULTS] = PART_SYSTEM,
+                                                           [ACTIVITY_UNKNOWN] = PART_OTHER};
+    return parts[activity];
+}
+
+static const struct {
+    const char *name, *words;
+} part_names[PART_COUNT] = {[PART_COMPUTE] = {"compute", "compute"},
+                            [PART_SYSTEM] = {"system", "system"},
+                            [PART_MPI] = {"mpi", "MPI"},
+                            [PART_THREADS] = {"threads", "waiting for threads"},
+                            [PART_LOCK] = {"lock", "waiting for locks"},
+                            [PART_IO] = {"io", "I/O"},
+                            [PART_SLEEP] = {"sleep", "sleep"},
+                            [PART_CHILD] = {"child", "waiting for children"},
+                            [PART_GPU] = {"gpu", "waiting for the GPU"},
+                            [PART_CORE] = {"core", "waiting for a core"},
+                            [PART_OTHER] = {"other", "other"}};
+
+const char *budget_part_name(enum budget_part part) {
+    return part_names[part].name;
+}
+
+const char *budget_part_words(enum budget_part part) {
+    return part_names[part].words;
 }

@@ -7,10 +7,23 @@
 
 #define ACTIVITY_BIT(activity) (1U << (activity))
 #define IN_MPI (ACTIVITY_BIT(ACTIVITY_MPI) | ACTIVITY_BIT(ACTIVITY_SETUP))
+#define ALL_ACTIVITIES (~0U)
+// Computing, in the program or in the kernel.
+#define AT_WORK                                                                                    \
+    (ACTIVITY_BIT(ACTIVITY_WORK) | ACTIVITY_BIT(ACTIVITY_MEETING) |                                \
+     ACTIVITY_BIT(ACTIVITY_ALLOCATING) | ACTIVITY_BIT(ACTIVITY_SYSTEM) |                           \
+     ACTIVITY_BIT(ACTIVITY_PAGE_FAULTS))
+#define FOR_THREADS                                                                                \
+    (ACTIVITY_BIT(ACTIVITY_THREADS) | ACTIVITY_BIT(ACTIVITY_YIELDING) |                            \
+     ACTIVITY_BIT(ACTIVITY_JOINING))
+
+// The role of each of the profile's functions in the query's table. The caller frees it.
+struct role *roles_of(const struct query *query);
 
 // An enum activity for each node of the query; those that are not among the `wanted` bits count as
-// work. It goes by counted calls, and by sampled functions, which also serves where nothing was
-// counted. The caller frees it.
+// work. It goes by counted calls, by sampled functions, which also serves where nothing was
+// counted, and by states. A wait keeps its activity in all that it calls and in every state, so a
+// spinning barrier that has lost its core is still a barrier. The caller frees it.
 uint8_t *activities_of(const struct query *query, unsigned wanted);
 
 // Drops the nodes of these activities. Returns whether there were any.

@@ -1,8 +1,71 @@
 #include "analysis/engine/culprit.h"
 
-#include "names/activity.h"
+#include "analysis/engine/activities.h"
+#include "base/text.h"
 
 #include <string.h>
+
+static bool has_name(const struct profile *profile, uint32_t frame) {
+    return frame != NO_ID && function_of(profile, frame)->kind != KIND_NAMELESS;
+}
+
+struct culprit *culprits_of(const struct query *query) {
+    const struct profile *profile = query->profile;
+    size_t count = query->table->nodes.count;
+    AUTO_FREE struct role *roles = roles_of(query);
+    AUTO_FREE bool *settled = allocate(count, sizeof *settled);
+    struct culprit *culprits = allocate(count, sizeof *culprits);
+    culprits[ROOT_NODE] = (struct culprit){NO_ID, NO_ID};
+    for (size_t i = 1; i < count; i++) {
+        struct node node = query->table->nodes.items[i];
+        const struct function *function = function_of(profile, node.frame);
+        struct role role = roles[profile->frames.items[node.frame].function];
+        struct culprit *culprit = &culprits[i];
+        *culprit = culprits[node.parent];
+        settled[i] = settled[node.parent];
+        bool is_code = function->kind == KIND_FUNCTION || function->kind == KIND_NAMELESS;
+        // A sample's counted call is above its stack, but a timer's is below its caller.
+        if (settled[i] || !(is_code || (query->timed && function->kind == KIND_MPI)))
+            continue;
+        bool named = has_name(profile, node.frame);
+        if (role.owner == OWNER_USER) {
+            bool is_stub = strstr(text_of(profile, function->name), "@plt");
+            if (!is_stub && (named || !has_name(profile, culprit->frame)))
+                *culprit = (struct culprit){node.frame, NO_ID};
+        } else if (culprit->frame == NO_ID
+                       ? role.activity != ACTIVITY_WORK && culprit->call == NO_ID
+                       : culprit->call == NO_ID) {
+            culprit->call = node.frame;
+        }
+        settled[i] = role.covers_callees;
+    }
+    return culprits;
+}
+
+char *culprit_name(const struct query *query, struct culprit culprit) {
+    if (culprit.frame == NO_ID)
+        return NULL;
+    const char *name = query_name(query, function_of(query->profile, culprit.frame));
+    const char *outlined = strstr(name, "._omp_fn.") ?: strstr(name, ".omp_outlined");
+    return copy_bytes(name, outlined && outlined > name ? (size_t)(outlined - name) : strlen(name));
+}
+
+char *culprit_call(const struct query *query, struct culprit culprit) {
+    const struct profile *profile = query->profile;
+    if (culprit.call == NO_ID)
+        return NULL;
+    const struct function *function = function_of(profile, culprit.call);
+    const char *name = text_of(profile, function->name), *file = NULL;
+    if (function->module != NO_ID)
+        file = text_base_name(text_of(profile, profile->modules.items[function->module].path));
+    if (function->kind == KIND_NAMELESS && file)
+        return copy_text(file);
+    if (mpi_routine(name))
+        name += *name == 'P' || *name == 'p';
+    else if (file && (text_starts_with(file, "libc.") || text_starts_with(file, "libc-")))
+        name = libc_routine(name);
+    return copy_bytes(name, strcspn(name, "@"));
+}
 
 bool is_plumbing(const struct label *label) {
     return role_of_library(label->module).plumbing ||

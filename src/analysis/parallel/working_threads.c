@@ -1,0 +1,87 @@
+#include "analysis/parallel/working_threads.h"
+
+#include <math.h>
+
+// A thread that adds less than this to the lanes gets none of its own: the others make room.
+#define SMALLEST_LANE 0.25
+
+#define HANDING_OVER (ACTIVITY_BIT(ACTIVITY_JOINING) | ACTIVITY_BIT(ACTIVITY_CHILD))
+
+// In the order in which they get room.
+enum claim {
+    CLAIM_FIRM,
+    CLAIM_STANDING_BY,  // an overseer's sleep and the like
+    CLAIM_HANDING_OVER, // waiting for the end of threads whose own time is counted
+    CLAIM_NONE,
+};
+
+static enum claim claim_of(const struct member *member, enum activity activity) {
+    if (member->duty == DUTY_WORKING)
+        return activity == ACTIVITY_JOINING ? CLAIM_HANDING_OVER : CLAIM_FIRM;
+    if (member->duty != DUTY_OVERSEEING)
+        return CLAIM_NONE;
+    if (ACTIVITY_BIT(activity) & (AT_WORK | IN_MPI | ACTIVITY_BIT(ACTIVITY_FILES)))
+        return CLAIM_FIRM;
+    return ACTIVITY_BIT(activity) & HANDING_OVER ? CLAIM_HANDING_OVER : CLAIM_STANDING_BY;
+}
+
+// An OpenMP team is there from its first region to the end, however late that region comes.
+static double team_size(const struct crew *crew) {
+    const struct member *members = crew->members.items, *end = members + crew->members.count;
+    const struct member *eldest = NULL;
+    for (const struct member *member = members; member < end; member++)
+        if (member->duty == DUTY_WORKING && member->in_team && !member->first &&
+            (!eldest || member->life > eldest->life))
+            eldest = member;
+    double size = 1;
+    for (const struct member *member = members; eldest && member < end; member++)
+        size += member->duty == DUTY_WORKING && member->in_team && !member->first &&
+                member->thread->pid == eldest->thread->pid && member->life > 0.9 * eldest->life;
+    return size;
+}
+
+// Takes what it can of `room`, and returns the share of the claim that this is.
+static double grant(double claim, double limit, double *room) {
+    double granted = fmax(fmin(fmin(claim, limit), *room), 0);
+    *room -= granted;
+    return claim > 0 ? granted / claim : 0;
+}
+
+struct working_threads working_threads(const struct crew *crew, const struct rank *rank) {
+    double claims[CLAIM_NONE + 1] = {0}, longest = 0, longest_working = 0, counted = 0;
+    for (size_t i = 0; i < crew->members.count; i++) {
+        const struct member *member = &crew->members.items[i];
+        for (enum activity activity = 0; activity < ACTIVITY_COUNT; activity++)
+            claims[claim_of(member, activity)] += member->seconds[activity];
+        longest = fmax(longest, member->life);
+        if (member->duty == DUTY_WORKING) {
+            longest_working = fmax(longest_working, member->life);
+            counted++;
+        }
+    }
+    struct working_threads working = {.count = 1,
+                                      .wall = fmax(isnan(rank->wall) ? longest : rank->wall, 0)};
+    double seen = fmin(longest, working.wall);
+    working.unseen = working.wall - seen;
+    if (!(seen > 0))
+        return working;
+    working.count = crew->query->selection->threads.ranges.count
+                        ? fmax(counted, 1)
+                        : fmax(ceil(claims[CLAIM_FIRM] / seen - SMALLEST_LANE), team_size(crew));
+    double room = working.count * seen;
+    working.firm = grant(claims[CLAIM_FIRM], INFINITY, &room) / working.count;
+    working.standing_by =
+        grant(claims[CLAIM_STANDING_BY], seen - longest_working, &room) / working.count;
+    working.handing_over = grant(claims[CLAIM_HANDING_OVER], INFINITY, &room) / working.count;
+    *(working.count > 1 ? &working.absent : &working.unseen) += room / working.count;
+    return working;
+}
+
+double working_weight(const struct working_threads *working, const struct member *member,
+                      enum activity activity) {
+    const double weights[] = {[CLAIM_FIRM] = working->firm,
+                              [CLAIM_STANDING_BY] = working->standing_by,
+                              [CLAIM_HANDING_OVER] = working->handing_over,
+                              [CLAIM_NONE] = 0};
+    return weights[claim_of(member, activity)];
+}
