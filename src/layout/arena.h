@@ -14,6 +14,7 @@
 #ifndef NESTPROF_LAYOUT_ARENA_H
 #define NESTPROF_LAYOUT_ARENA_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -47,17 +48,18 @@ enum arena_ending {
 };
 
 enum arena_flag {
-    ARENA_FORKED = 1 << 0,    // began as a fork of its parent, not by exec
-    ARENA_SNAPSHOT = 1 << 1,  // the file is a periodic copy of memory, as old as its heartbeat
-    ARENA_PAUSED = 1 << 2,    // sampling was paused for some of the time, which has no weight
-    ARENA_FULL = 1 << 3,      // reached ARENA_MAX_SIZE
-    ARENA_NO_SPACE = 1 << 4,  // could not grow: a full disk, or a limit on files or memory
-    ARENA_LAUNCHER = 1 << 5,  // an MPI launcher or daemon: never sampled, and never a rank
-    ARENA_ABORTED = 1 << 6,   // called MPI_Abort
-    ARENA_CUT_OFF = 1 << 7,   // called _exit with a timer of its own open
-    ARENA_DISMISSES = 1 << 8, // holds an ARENA_DISMISSAL
-    ARENA_STALE = 1 << 9,     // a later snapshot failed: only the ending is as new as that
-    ARENA_SPAWNED = 1 << 10,  // its rank is in a world that MPI_Comm_spawn made
+    ARENA_FORKED = 1 << 0,      // began as a fork of its parent, not by exec
+    ARENA_SNAPSHOT = 1 << 1,    // the file is a periodic copy of memory, as old as its heartbeat
+    ARENA_PAUSED = 1 << 2,      // sampling was paused for some of the time, which has no weight
+    ARENA_FULL = 1 << 3,        // reached ARENA_MAX_SIZE
+    ARENA_NO_SPACE = 1 << 4,    // could not grow: a full disk, or a limit on files or memory
+    ARENA_LAUNCHER = 1 << 5,    // an MPI launcher or daemon: never sampled, and never a rank
+    ARENA_ABORTED = 1 << 6,     // called MPI_Abort
+    ARENA_CUT_OFF = 1 << 7,     // called _exit with a timer of its own open
+    ARENA_DISMISSES = 1 << 8,   // holds an ARENA_DISMISSAL
+    ARENA_STALE = 1 << 9,       // a later snapshot failed: only the ending is as new as that
+    ARENA_SPAWNED = 1 << 10,    // its rank is in a world that MPI_Comm_spawn made
+    ARENA_PAUSED_NOW = 1 << 11, // sampling is paused at this moment
     // The program forbade what the runtime needs. The record ends there, as an exit with no status.
     ARENA_WITHDRAWN = 1 << 15,
 };
@@ -68,6 +70,11 @@ struct arena_unplaced {
     uint64_t system_ns;        // in the kernel, where ARENA_CLOCK_PERF takes no sample
     uint64_t overflow_ns;      // sampled, but there was no room for the stack
     uint64_t overflow_samples; // the samples behind overflow_ns
+};
+
+// Calls of read and write and their kin, on any kind of descriptor.
+struct arena_io {
+    uint64_t read_calls, read_bytes, write_calls, write_bytes;
 };
 
 // The process's sampled total is the sum of the sampler's tallies, every thread's unplaced and own
@@ -127,6 +134,10 @@ struct arena_header {
 
     // Live, and 0 until the image ends. Part of cpu_ns, and of the unsampled time on a CPU clock.
     uint64_t unseen_threads_ns; // used outside the threads that have a record, and our own
+
+    // Live, and 0 until the image ends. The first is the kernel's count for the process, with its
+    // earlier images and the children that it waited for; it stays 0 in a short command.
+    struct arena_io io, own_io; // the second is the runtime's, in this image alone
 };
 
 #define ARENA_SHORTEST_HEADER offsetof(struct arena_header, allowed_cores)
@@ -144,6 +155,8 @@ enum arena_kind {
     ARENA_LABEL,
     ARENA_DISMISSAL,
     ARENA_SOURCE,
+    ARENA_SHARE,
+    ARENA_FILE,
 };
 
 // The start of every record.
@@ -173,6 +186,27 @@ struct arena_module {
     char path[]; // NUL-terminated; "[vdso]" for the vDSO
 };
 
+enum arena_figure {
+    ARENA_WALL_NS,
+    ARENA_CPU_NS,
+    ARENA_QUEUE_NS, // runnable, without a processor
+    // The kernel's ticks, by where they met the thread. It divides the CPU time in their ratio.
+    ARENA_USER_TICKS_NS,
+    ARENA_SYSTEM_TICKS_NS,
+    ARENA_FAULTS,
+    ARENA_FIGURES
+};
+
+// What the kernel's clocks say of a thread. All live, and all 0 where nothing is sampled.
+struct arena_clocks {
+    uint64_t start_ns, end_ns;       // CLOCK_MONOTONIC; the end is 0 until it comes
+    uint64_t counted[ARENA_FIGURES]; // since the start, without pauses
+    uint64_t latest[ARENA_FIGURES];  // the readings up to which they are counted
+    uint64_t cores_seen;             // bit N: it was seen on a processor that is N modulo 64
+    uint16_t allowed_cores, first_core, last_core; // its affinity: how many, and the ends
+    uint16_t reserved;
+};
+
 struct arena_thread {
     struct arena_record record;
     int32_t tid;    // 0 in the record that threads past ARENA_MAX_THREADS share
@@ -183,13 +217,22 @@ struct arena_thread {
 
     // The record may end here.
     uint64_t own_ns; // live: the runtime's work that no tick can meet, such as saving a snapshot
+    struct arena_clocks clocks;
 };
 
 #define ARENA_SHORTEST_THREAD offsetof(struct arena_thread, own_ns)
 
 static inline uint64_t arena_thread_own_ns(const struct arena_thread *thread) {
-    return (size_t)thread->record.words * ARENA_ALIGNMENT < sizeof *thread ? 0 : thread->own_ns;
+    return (size_t)thread->record.words * ARENA_ALIGNMENT > ARENA_SHORTEST_THREAD ? thread->own_ns
+                                                                                  : 0;
 }
+
+// NULL when the record has none.
+static inline const struct arena_clocks *arena_thread_clocks(const struct arena_thread *thread) {
+    bool whole = (size_t)thread->record.words * ARENA_ALIGNMENT >= sizeof *thread;
+    return whole && thread->clocks.start_ns ? &thread->clocks : NULL;
+}
+
 // A signal by which this process asked another, or a group, to end.
 struct arena_dismissal {
     struct arena_record record;
@@ -261,5 +304,40 @@ struct arena_tally {
 static inline size_t arena_tally_size(size_t metric_count) {
     return sizeof(struct arena_tally) + metric_count * sizeof(uint64_t);
 }
+
+// What a thread did other than run its own code. The first three are on the CPU.
+enum arena_state {
+    ARENA_IN_SYSTEM,
+    ARENA_IN_FAULTS,
+    ARENA_IN_FILE_SYSTEM,
+    ARENA_FOR_CORE,
+    ARENA_FOR_LOCK, // this and the rest only on ARENA_CLOCK_WALL
+    ARENA_FOR_FILE,
+    ARENA_FOR_PIPE,
+    ARENA_FOR_SLEEP,
+    ARENA_FOR_CHILD,
+    ARENA_FOR_OTHER,
+    ARENA_STATES
+};
+
+// Time of one state at the stack of one of the sampler's tallies. Where the sampler's clock runs
+// in that state, it is a part of the tally's time.
+struct arena_share {
+    struct arena_record record;
+    arena_ref tally;
+    arena_ref file;        // or 0
+    uint32_t request_size; // bytes, to 4 significant bits above 4096; 0 when unknown
+    uint32_t state;        // enum arena_state
+    uint32_t beyond_tally; // 1 when it is a part of the thread's unplaced system_ns instead
+    uint64_t ns, samples;  // live
+};
+
+// What a descriptor led to.
+struct arena_file_name {
+    struct arena_record record;
+    uint32_t reserved;
+    uint64_t hash; // of the path
+    char path[];   // NUL-terminated
+};
 
 #endif

@@ -78,6 +78,11 @@ struct thread {
     uint32_t number; // from 0 within the rank, in order of creation
     uint32_t pid, tid;
     text_id name;
+    // The rest is 0 when unknown.
+    uint32_t allowed_cores, first_core, last_core; // its affinity: how many, and the ends
+    uint32_t cores_seen; // distinct processors on which it was sampled; at most 64
+    uint32_t host_cores; // logical processors online
+    double start, end;   // seconds since the run began, to the microsecond
 };
 
 // Facts are text about the run. Their keys are below; a user's labels have LABEL_PREFIX.
@@ -109,6 +114,11 @@ struct counter {
 #define COUNTER_TIMER_COST "timer-cost"       // seconds for one begin and end
 #define COUNTER_TIMER_SETUP "timer-setup" // seconds for new names and paths; the most of any rank
 #define COUNTER_PROCESSES "processes"
+// The kernel's counts, on any kind of descriptor, over all processes and without the runtime's own.
+#define COUNTER_READ_CALLS "read-calls"
+#define COUNTER_READ_BYTES "read-bytes"
+#define COUNTER_WRITE_CALLS "write-calls"
+#define COUNTER_WRITE_BYTES "write-bytes"
 #define COUNTER_MEMORY_ERRORS "memory-errors" // memcheck's distinct ones, without leaks
 
 struct profile {

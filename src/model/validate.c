@@ -72,7 +72,7 @@ static const char *check_metric(const struct profile *profile, size_t id, struct
         return no_string;
     if (!(metric.scale >= 1 / MAX_MAGNITUDE && metric.scale <= MAX_MAGNITUDE))
         return "its scale is not between 1e-60 and 1e60";
-    if (metric.flags & ~(uint32_t)(METRIC_CONCURRENT | METRIC_STACKS_CHECKED))
+    if (metric.flags & ~(uint32_t)(METRIC_CONCURRENT | METRIC_STACKS_CHECKED | METRIC_HAS_STATES))
         return "a flag is unknown";
     return is_first(seen, metric.name) ? NULL : repeated;
 }

@@ -41,13 +41,18 @@ static void encode_rank(struct buffer *out, const struct profile *profile,
                         const struct inventory *inventory, const struct membership *membership,
                         uint32_t rank) {
     const struct rank_members *listed = &membership->ranks.items[rank];
+    uint64_t run_start_unix_ns = inventory_start_unix_ns(inventory);
     for (size_t i = 0; i < listed->count; i++) {
         const struct member *member = &listed->members[i];
         // A job is named after what its ranks ran, not after mpirun or a wrapper.
         bool may_name = membership->is_job ? member->leads && member->image->last
                                            : !profile_fact(profile, FACT_COMMAND);
+        const struct arena_header *header = &member->image->header;
+        int64_t delay = (int64_t)(header->start_unix_ns - run_start_unix_ns);
         encode_order(out, &(struct order){*member->image, rank, member->leads, may_name,
                                           unseen_ns(inventory, member->image),
+                                          last_known_ns(inventory, member->image),
+                                          (double)header->start_ns - (double)delay,
                                           profile->ranks.items[rank].wall});
     }
 }

@@ -11,7 +11,8 @@ struct order {
     uint32_t rank;      // an index into the run's ranks
     bool leads, may_name_program;
     double unseen_ns;
-    double rank_wall; // seconds
+    double last_known_ns, run_start_ns; // on the image's CLOCK_MONOTONIC
+    double rank_wall;                   // seconds
 };
 
 // Owns its images.

@@ -7,6 +7,8 @@
 #include "rundir/facts/run_facts.h"
 #include "rundir/tables/timer_notes.h"
 
+#include <math.h>
+
 struct reading {
     struct profile *profile;
     struct samples samples;
@@ -34,7 +36,29 @@ static uint32_t main_thread_of(struct reading *reading, const struct order *orde
                : id_map_intern(&reading->main_threads, process, add_thread(reading, pid, pid));
 }
 
-// The result is as samples_add takes it.
+static double seconds_into_run(const struct order *order, double moment_ns) {
+    return fmax(round((moment_ns - order->run_start_ns) / 1e3), 0) / 1e6;
+}
+
+// A main thread may have several records, of which the later have the last word on its cores.
+static void describe_life(struct thread *thread, const struct order *order,
+                          const struct arena_clocks *clocks) {
+    if (!clocks)
+        return;
+    double end_ns = clocks->end_ns ? (double)clocks->end_ns : order->last_known_ns;
+    double start = seconds_into_run(order, (double)clocks->start_ns);
+    thread->start = thread->end > 0 ? fmin(thread->start, start) : start;
+    thread->end = fmax(fmax(thread->end, start), seconds_into_run(order, end_ns));
+    if (!clocks->allowed_cores)
+        return;
+    thread->allowed_cores = clocks->allowed_cores;
+    thread->first_core = clocks->first_core;
+    thread->last_core = clocks->last_core;
+    thread->cores_seen = (uint32_t)__builtin_popcountll(clocks->cores_seen);
+    thread->host_cores = order->image.header.host_cores;
+}
+
+// The result is as `struct wall` takes it.
 static struct id_map add_threads(struct reading *reading, const struct order *order,
                                  const struct arena_file *file) {
     int32_t pid = order->image.header.pid;
@@ -47,6 +71,7 @@ static struct id_map add_threads(struct reading *reading, const struct order *or
         reading->profile->threads.items[id].name =
             thread->tid ? profile_bytes(reading->profile, thread->name, sizeof thread->name)
                         : profile_text(reading->profile, "[later threads]");
+        describe_life(&reading->profile->threads.items[id], order, arena_thread_clocks(thread));
         id_map_intern(&threads, arena_ref_of(file, thread), id);
     }
     return threads;
@@ -67,7 +92,14 @@ static void read_image(struct reading *reading, const struct order *order) {
     AUTO(id_map_free) struct id_map threads = add_threads(reading, order, &file);
     struct timer_paths paths;
     timer_paths_build(&paths, profile, &image->header, &file, order->unseen_ns);
-    samples_add(&reading->samples, &image->header, &paths, &threads);
+    struct wall wall = {.profile = profile,
+                        .table = reading->samples.table,
+                        .header = &image->header,
+                        .file = &file,
+                        .threads = &threads,
+                        .last_known_ns = order->last_known_ns};
+    samples_add(&reading->samples, &image->header, &paths, &wall);
+    wall_finish(&wall);
     timers_add(&reading->timers, &paths, &threads);
     timer_notes_add(&reading->notes, profile, &image->header, &file);
     timer_paths_free(&paths);

@@ -15,7 +15,8 @@ static bool is_known(const struct section *section) {
         if (section_is(section, shared_sections[i].type))
             return true;
     return section_is(section, MEANINGS_SECTION) || section_is(section, NOTE_SECTION) ||
-           section_is(section, TABLE_SECTION) || section_is(section, SERIES_SECTION);
+           section_is(section, LIFE_SECTION) || section_is(section, TABLE_SECTION) ||
+           section_is(section, SERIES_SECTION);
 }
 
 // A reader that loads only some ranks relies on the directory's bounds.
@@ -42,6 +43,8 @@ static void decode(struct reader *reader, const struct section *section, struct 
         reader->meanings_read = true;
     } else if (section_is(section, NOTE_SECTION)) {
         decode_notes(in, profile);
+    } else if (section_is(section, LIFE_SECTION)) {
+        decode_lives(in, profile);
     } else if (section_is(section, TABLE_SECTION)) {
         decode_table(in, profile);
     } else if (section_is(section, SERIES_SECTION)) {
@@ -59,9 +62,10 @@ static bool check_order(const struct reader *reader, const struct section *secti
         return section_is(section, expected) || fail(error, "section %s must come first", expected);
     }
     size_t tables = reader->profile->tables.count;
-    bool in_order = section_is(section, TABLE_SECTION)      ? section->table == tables
-                    : section_is(section, SERIES_SECTION)   ? section->table < tables
-                    : section_is(section, NOTE_SECTION)     ? tables == 0
+    bool in_order = section_is(section, TABLE_SECTION)    ? section->table == tables
+                    : section_is(section, SERIES_SECTION) ? section->table < tables
+                    : section_is(section, NOTE_SECTION) || section_is(section, LIFE_SECTION)
+                        ? tables == 0
                     : section_is(section, MEANINGS_SECTION) ? !reader->meanings_read
                                                             : section_is(section, INDEX_SECTION);
     return (in_order && !reader->index_read) || fail(error, "it is repeated or out of order");

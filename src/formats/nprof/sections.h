@@ -29,6 +29,11 @@ void supply_meanings(struct profile *profile); // to a file without it, once its
 bool encode_notes(struct buffer *out, const struct profile *profile); // false if INFO has them all
 void decode_notes(struct cursor *in, struct profile *profile);
 
+// Required where it is present, so that a reader which knows no states refuses the file for that.
+#define LIFE_SECTION "LIFE"
+bool encode_lives(struct buffer *out, const struct profile *profile); // false if it is not needed
+void decode_lives(struct cursor *in, struct profile *profile);
+
 #define TABLE_SECTION "TABL"
 void encode_table(struct buffer *out, const struct table *table);
 void decode_table(struct cursor *in, struct profile *profile);

@@ -68,6 +68,8 @@ static bool write_sections(const struct profile *profile, FILE *stream, struct e
     ok = ok && add_section(&writer, MEANINGS_SECTION, 0, NO_ID, error);
     if (ok && encode_notes(&writer.contents, profile))
         ok = add_section(&writer, NOTE_SECTION, 0, NO_ID, error);
+    if (ok && encode_lives(&writer.contents, profile))
+        ok = add_section(&writer, LIFE_SECTION, SECTION_REQUIRED, NO_ID, error);
     for (uint32_t i = 0; ok && i < profile->tables.count; i++)
         ok = add_table(&writer, i, error);
     ok = ok && (!merits_index(profile) || add_index(&writer, error));

@@ -158,6 +158,19 @@ static const char *take_tally(struct scan *scan, const struct arena_tally *tally
     return NULL;
 }
 
+static const char *take_share(struct scan *scan, const struct arena_share *share, size_t size) {
+    if (size < sizeof *share || !refers_to(scan, share->tally, ARENA_TALLY) ||
+        !may_refer_to(scan, share->file, ARENA_FILE) || share->state >= ARENA_STATES)
+        return "a state has no valid sample or file";
+    VECTOR_PUSH(scan->file->shares, share);
+    return NULL;
+}
+
+static const char *take_file_name(const struct arena_file_name *name, size_t size) {
+    bool sound = size > sizeof *name && memchr(name->path, 0, size - sizeof *name);
+    return sound ? NULL : "a file's name is malformed";
+}
+
 static const char *take_name(struct scan *scan, const struct arena_name *name, size_t size) {
     bool sound = size > sizeof *name && memchr(name->text, 0, size - sizeof *name) &&
                  may_refer_to(scan, name->start, ARENA_NAME) &&
@@ -218,6 +231,10 @@ static const char *take_record(struct scan *scan, uint16_t kind, size_t size) {
         return take_source(scan, record, size);
     case ARENA_TALLY:
         return take_tally(scan, record, size);
+    case ARENA_SHARE:
+        return take_share(scan, record, size);
+    case ARENA_FILE:
+        return take_file_name(record, size);
     case ARENA_NAME:
         return take_name(scan, record, size);
     case ARENA_TIMER:
@@ -310,6 +327,7 @@ void arena_file_free(struct arena_file *file) {
     VECTOR_FREE(file->threads);
     VECTOR_FREE(file->sources);
     VECTOR_FREE(file->tallies);
+    VECTOR_FREE(file->shares);
     VECTOR_FREE(file->timers);
     VECTOR_FREE(file->misuses);
     VECTOR_FREE(file->labels);

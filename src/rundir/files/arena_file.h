@@ -14,6 +14,7 @@ struct arena_file {
     VECTOR(const struct arena_thread *) threads; // in order of creation
     VECTOR(const struct arena_source *) sources; // a tally's is the one before its number
     VECTOR(const struct arena_tally *) tallies;
+    VECTOR(const struct arena_share *) shares;
     VECTOR(const struct arena_timer *) timers;
     VECTOR(const struct arena_misuse *) misuses;
     VECTOR(const struct arena_label *) labels;

@@ -12,6 +12,8 @@
 // What libc and the kernel may spend on a thread after we have seen the last of it.
 #define THREAD_ENDING_NS 5e5
 
+#define IN_KERNEL "[kernel]"
+
 // Where a source's tallies go in the table. A metric's samples are in the column after its value.
 struct source_columns {
     size_t count;
@@ -76,13 +78,24 @@ static void add_cell(struct samples *samples, uint32_t thread, uint32_t node,
     }
 }
 
-static void add_time(struct samples *samples, uint32_t thread, enum function_kind kind,
-                     const char *name, uint64_t ns, uint64_t count) {
+// With states, the wall clock's samples reach the table through `wall` alone.
+static void add_sampled(struct samples *samples, struct wall *wall, struct sampled_time time) {
+    if (!wall_add_sampled(wall, time) || !samples->on_wall_clock)
+        add_cell(samples, id_map_find(wall->threads, time.thread), time.node, &sampler_columns,
+                 &time.ns, time.samples);
+}
+
+static void add_time(struct samples *samples, struct wall *wall, arena_ref thread,
+                     enum function_kind kind, const char *name, uint64_t ns, uint64_t count) {
     if (!ns && !count)
         return;
     uint32_t frame = profile_named_frame(samples->profile, kind, name);
-    add_cell(samples, thread, table_child(samples->table, ROOT_NODE, frame), &sampler_columns, &ns,
-             count);
+    add_sampled(samples, wall,
+                (struct sampled_time){.thread = thread,
+                                      .node = table_child(samples->table, ROOT_NODE, frame),
+                                      .in_kernel = !strcmp(name, IN_KERNEL),
+                                      .ns = ns,
+                                      .samples = count});
     samples->totals.samples += (double)count;
 }
 
@@ -111,28 +124,29 @@ void samples_end_batch(struct samples *samples) {
                          cell_of_node);
 }
 
-static void add_unplaced(struct samples *samples, uint32_t thread,
+static void add_unplaced(struct samples *samples, struct wall *wall, arena_ref thread,
                          const struct arena_unplaced *time) {
-    add_time(samples, thread, KIND_LOSS, "[unsampled]", time->unsampled_ns, 0);
-    add_time(samples, thread, KIND_LOSS, "[kernel]", time->system_ns, 0);
-    add_time(samples, thread, KIND_LOSS, "[overflow]", time->overflow_ns, time->overflow_samples);
+    add_time(samples, wall, thread, KIND_LOSS, UNSAMPLED, time->unsampled_ns, 0);
+    add_time(samples, wall, thread, KIND_LOSS, IN_KERNEL, time->system_ns, 0);
+    add_time(samples, wall, thread, KIND_LOSS, "[overflow]", time->overflow_ns,
+             time->overflow_samples);
     samples->totals.unsampled_ns += (double)time->unsampled_ns;
     samples->totals.system_ns += (double)time->system_ns;
     samples->totals.overflow_ns += (double)time->overflow_ns;
 }
 
 static void add_own_time(struct samples *samples, const struct arena_file *file,
-                         const struct id_map *threads) {
+                         struct wall *wall) {
     double total = 0;
     for (size_t i = 0; i < file->threads.count; i++)
         total += (double)arena_thread_own_ns(file->threads.items[i]);
     for (size_t i = 0; i < file->threads.count; i++) {
         uint64_t ns = arena_thread_own_ns(file->threads.items[i]);
-        uint32_t thread = id_map_find(threads, arena_ref_of(file, file->threads.items[i]));
+        arena_ref thread = arena_ref_of(file, file->threads.items[i]);
         if (total < NOTABLE_OWN_NS) {
-            add_unplaced(samples, thread, &(struct arena_unplaced){.unsampled_ns = ns});
+            add_unplaced(samples, wall, thread, &(struct arena_unplaced){.unsampled_ns = ns});
         } else {
-            add_time(samples, thread, KIND_FUNCTION, OWN_FUNCTION, ns, 0);
+            add_time(samples, wall, thread, KIND_FUNCTION, OWN_FUNCTION, ns, 0);
             samples->totals.own_ns += (double)ns;
         }
     }
@@ -150,22 +164,21 @@ static void count_tally(struct sample_totals *totals, const struct arena_tally *
         totals->recovered += (double)tally->samples;
 }
 
-// The node under which a tally's stack hangs: the end of its path of timers.
-static uint32_t place_timers(struct samples *samples, const struct timer_paths *timers,
-                             const struct arena_tally *tally, struct id_map *placed) {
-    uint64_t key = id_pair(tally->thread, tally->timer_path);
+uint32_t samples_place_timers(struct samples *samples, const struct timer_paths *timers,
+                              arena_ref thread, arena_ref timer_path, struct id_map *placed) {
+    uint64_t key = id_pair(thread, timer_path);
     uint32_t node = id_map_find(placed, key);
     if (node != NO_ID)
         return node;
     VECTOR(uint32_t) path = {0};
-    for (uint32_t step = id_map_find(&timers->step_of, tally->timer_path); step != NO_ID;
+    for (uint32_t step = id_map_find(&timers->step_of, timer_path); step != NO_ID;
          step = timers->steps[step].parent)
         if (timers->steps[step].frame != NO_ID)
             VECTOR_PUSH(path, step);
     for (node = ROOT_NODE; path.count;) {
         uint32_t step = path.items[--path.count];
         struct frame frame = samples->profile->frames.items[timers->steps[step].frame];
-        if (timers->file->timers.items[step]->thread != tally->thread)
+        if (timers->file->timers.items[step]->thread != thread)
             frame.flags = FRAME_INFERRED;
         node = table_child(samples->table, node, profile_frame(samples->profile, frame));
     }
@@ -181,7 +194,7 @@ static bool is_blank(const struct arena_tally *tally, size_t metric_count) {
 }
 
 static void add_tallies(struct samples *samples, const struct timer_paths *timers,
-                        const struct id_map *threads, bool with_sampler) {
+                        struct wall *wall, bool with_sampler) {
     const struct arena_file *file = timers->file;
     struct source_columns columns[1 + ARENA_MAX_SOURCES] = {
         with_sampler ? sampler_columns : (struct source_columns){0}};
@@ -203,17 +216,28 @@ static void add_tallies(struct samples *samples, const struct timer_paths *timer
         const struct source_columns *own = &columns[tally->source];
         if (!own->count || is_blank(tally, own->count))
             continue;
-        add_cell(samples, id_map_find(threads, tally->thread),
-                 stacks_place(&stacks, place_timers(samples, timers, tally, &placed), tally), own,
-                 tally->values, tally->samples);
-        if (!tally->source || file->sources.items[tally->source - 1]->is_sampler)
+        uint32_t top =
+            samples_place_timers(samples, timers, tally->thread, tally->timer_path, &placed);
+        uint32_t node = stacks_place(&stacks, top, tally);
+        bool of_sampler = !tally->source || file->sources.items[tally->source - 1]->is_sampler;
+        bool has_states =
+            of_sampler &&
+            wall_add_sampled(wall, (struct sampled_time){.thread = tally->thread,
+                                                         .tally = arena_ref_of(file, tally),
+                                                         .node = node,
+                                                         .ns = tally->values[0],
+                                                         .samples = tally->samples});
+        if (!has_states || !samples->on_wall_clock)
+            add_cell(samples, id_map_find(wall->threads, tally->thread), node, own, tally->values,
+                     tally->samples);
+        if (of_sampler)
             count_tally(&samples->totals, tally);
     }
     stacks_free(&stacks);
 }
 
 void samples_add(struct samples *samples, const struct arena_header *header,
-                 const struct timer_paths *timers, const struct id_map *threads) {
+                 const struct timer_paths *timers, struct wall *wall) {
     const struct arena_file *file = timers->file;
     struct sample_totals *totals = &samples->totals;
     totals->flags |= header->flags & (ARENA_NO_SPACE | ARENA_WITHDRAWN);
@@ -223,7 +247,9 @@ void samples_add(struct samples *samples, const struct arena_header *header,
                                        "first, and their samples are left out.");
         sampled = false;
     }
-    add_tallies(samples, timers, threads, sampled);
+    if (sampled)
+        wall_open(wall);
+    add_tallies(samples, timers, wall, sampled);
     if (!sampled)
         return;
     totals->clocks |= 1U << header->clock;
@@ -232,11 +258,11 @@ void samples_add(struct samples *samples, const struct arena_header *header,
     totals->unseen_threads_ns += fmax(
         (double)header->unseen_threads_ns - THREAD_ENDING_NS * (double)header->threads_started, 0);
     totals->threads_missed += (double)header->threads_missed;
-    add_own_time(samples, file, threads);
-    add_unplaced(samples, id_map_find(threads, 0), &header->unplaced);
+    add_own_time(samples, file, wall);
+    add_unplaced(samples, wall, 0, &header->unplaced);
     for (size_t i = 0; i < file->threads.count; i++) {
         const struct arena_thread *thread = file->threads.items[i];
-        add_unplaced(samples, id_map_find(threads, arena_ref_of(file, thread)), &thread->unplaced);
+        add_unplaced(samples, wall, arena_ref_of(file, thread), &thread->unplaced);
         if (!thread->tid)
             totals->threads_sharing += thread->count;
     }

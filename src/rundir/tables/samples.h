@@ -4,6 +4,7 @@
 #define NESTPROF_RUNDIR_TABLES_SAMPLES_H
 
 #include "rundir/tables/timer_paths.h"
+#include "rundir/tables/wall.h"
 #include "symbols/symbols.h"
 
 struct sample_totals {
@@ -39,10 +40,14 @@ struct samples {
 struct samples samples_begin(struct profile *profile, struct symbolizer *symbolizer,
                              enum arena_clock clock);
 
-// `threads` maps the references of the file's threads, and 0 for the process as a whole, to threads
-// of the profile.
+// Opens `wall` if the image was sampled, and gives it the sampler's time.
 void samples_add(struct samples *samples, const struct arena_header *header,
-                 const struct timer_paths *timers, const struct id_map *threads);
+                 const struct timer_paths *timers, struct wall *wall);
+
+// The node under which a stack of a thread hangs: the end of its path of timers. `placed` is a
+// cache for one arena.
+uint32_t samples_place_timers(struct samples *samples, const struct timer_paths *timers,
+                              arena_ref thread, arena_ref timer_path, struct id_map *placed);
 
 // Until this call, a node may have several cells in a series.
 void samples_end_batch(struct samples *samples);

@@ -8,21 +8,24 @@
 
 enum {
     FIRST_CAPACITY = 4096,
-    MAX_INDEXES = 15
+    MAX_INDEXES = 15,
+    MAX_FILES = 4096 // later ones go without a name
 };
 
-// A node, or the start of a tally.
+// A node, or the start of another record.
 union entry {
     struct arena_record record;
     struct arena_node node;
     struct arena_tally tally;
+    struct arena_share share;
+    struct arena_file_name file;
 };
 
 // A private index of nodes and tallies: open addressing, at most half full. Each is twice as large
 // as the one before, and the last is in use. They change under the lock, and are read without it.
 static arena_ref *indexes[MAX_INDEXES];
 static _Atomic unsigned index_count;
-static size_t entry_count;
+static size_t entry_count, file_count;
 
 static size_t capacity_of(unsigned index) {
     return (size_t)FIRST_CAPACITY << index;
@@ -30,8 +33,16 @@ static size_t capacity_of(unsigned index) {
 
 // An entry's first bytes, its kind included, identify it.
 static size_t key_size(const union entry *entry) {
-    return entry->record.kind == ARENA_NODE ? sizeof entry->node
-                                            : offsetof(struct arena_tally, samples);
+    switch (entry->record.kind) {
+    case ARENA_NODE:
+        return sizeof entry->node;
+    case ARENA_SHARE:
+        return offsetof(struct arena_share, ns);
+    case ARENA_FILE:
+        return sizeof entry->file;
+    default:
+        return offsetof(struct arena_tally, samples);
+    }
 }
 
 static size_t hash(const union entry *entry) {
@@ -87,25 +98,32 @@ static bool grow_index(void) {
     return true;
 }
 
-static arena_ref add(const union entry *key, size_t size) {
+// `path` is a file's, or NULL.
+static arena_ref add(const union entry *key, size_t size, const char *path) {
     bool fits = (index_count && 2 * entry_count < capacity_of(index_count - 1)) || grow_index();
     struct arena_record *record = fits ? arena_reserve(key->record.kind, size) : NULL;
     if (!record)
         return 0;
     memcpy(record, key, key_size(key));
+    if (path) {
+        memcpy(((struct arena_file_name *)record)->path, path, strlen(path) + 1);
+        file_count++;
+    }
     arena_ref ref = arena_publish(record);
     enter(index_count - 1, ref);
     entry_count++;
     return ref;
 }
 
-static arena_ref intern(union entry *key, enum arena_kind kind, size_t size) {
+static arena_ref intern(union entry *key, enum arena_kind kind, size_t size, const char *path) {
     key->record = (struct arena_record){.kind = kind, .words = (uint16_t)(size / ARENA_ALIGNMENT)};
     arena_ref ref = find(key);
     if (ref)
         return ref;
     lock_acquire();
-    ref = find(key) ?: add(key, size);
+    ref = find(key);
+    if (!ref && (!path || file_count < MAX_FILES))
+        ref = add(key, size, path);
     lock_release();
     return ref;
 }
@@ -120,7 +138,7 @@ static bool follow(const struct unwind_stack *stack, struct stack_path *path) {
     for (path->depth = shared; path->depth < stack->depth; path->depth++) {
         union entry key = {.node = {.parent = path->depth ? path->steps[path->depth - 1].node : 0,
                                     .frame = *(end - 1 - path->depth)}};
-        arena_ref node = intern(&key, ARENA_NODE, sizeof key.node);
+        arena_ref node = intern(&key, ARENA_NODE, sizeof key.node, NULL);
         if (!node)
             return false;
         path->steps[path->depth].frame = key.node.frame;
@@ -144,11 +162,25 @@ struct arena_tally *stack_tree_tally(const struct stack_place *place, uint16_t s
                                  .walk = (uint16_t)walks[stack->end],
                                  .source = source,
                                  .recovered = stack->recovered}};
-    arena_ref tally = intern(&key, ARENA_TALLY, arena_tally_size(metric_count));
+    arena_ref tally = intern(&key, ARENA_TALLY, arena_tally_size(metric_count), NULL);
+    place->previous->tally = tally;
     return tally ? arena_at(tally) : NULL;
+}
+
+struct arena_share *stack_tree_share(struct arena_share key) {
+    arena_ref share = intern(&(union entry){.share = key}, ARENA_SHARE, sizeof key, NULL);
+    return share ? arena_at(share) : NULL;
+}
+
+arena_ref stack_tree_file(const char *path) {
+    union entry key = {.file = {.hash = UINT64_C(0xcbf29ce484222325)}};
+    for (const char *at = path; *at; at++)
+        key.file.hash = (key.file.hash ^ (uint8_t)*at) * UINT64_C(0x100000001b3);
+    size_t words = strlen(path) / ARENA_ALIGNMENT + 1;
+    return intern(&key, ARENA_FILE, sizeof key.file + words * ARENA_ALIGNMENT, path);
 }
 
 void stack_tree_after_fork(void) {
     index_count = 0;
-    entry_count = 0;
+    entry_count = file_count = 0;
 }

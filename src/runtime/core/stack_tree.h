@@ -8,6 +8,7 @@
 // A thread's previous stack, outermost first. The next one mostly starts the same way.
 struct stack_path {
     size_t depth;
+    arena_ref tally; // the latest that was found for it
     struct {
         unwind_frame frame;
         arena_ref node;
@@ -24,6 +25,11 @@ struct stack_place {
 // room. Needs every signal blocked.
 struct arena_tally *stack_tree_tally(const struct stack_place *place, uint16_t source,
                                      size_t metric_count);
+
+// The same for a share, whose fields up to `ns` are given, and for the name of a file (0 when there
+// is no room).
+struct arena_share *stack_tree_share(struct arena_share key);
+arena_ref stack_tree_file(const char *path);
 
 void stack_tree_after_fork(void);
 

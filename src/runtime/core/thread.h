@@ -46,6 +46,12 @@ struct inherited_timers {
     uint64_t keys[MAX_INHERITED_TIMERS];
 };
 
+// The kernel's figures of a thread, as sources/cpu/clocks.h last read them.
+struct thread_clocks {
+    _Atomic uint64_t latest[ARENA_FIGURES];
+    uint64_t sleeps; // voluntary switches, at its latest sample
+};
+
 struct thread {
     struct thread *next, *next_free;
     struct thread_launch launch;
@@ -66,6 +72,8 @@ struct thread {
     struct source_turn turn;
     _Atomic uint64_t settled_ns; // the thread's clock up to which its time is accounted for
     uint32_t samples;
+    uint64_t created_ns; // CLOCK_MONOTONIC
+    struct thread_clocks clocks;
     struct stack_path previous;
     unwind_frame frames[ARENA_MAX_DEPTH];
 };

@@ -62,6 +62,7 @@ struct thread *thread_prepare(const struct thread_launch *launch) {
     if (thread) {
         thread->launch = *launch;
         thread->order = next_order++;
+        thread->created_ns = kernel_clock(CLOCK_MONOTONIC);
     } else {
         LIVE_ADD(arena->threads_started, 1);
         LIVE_ADD(arena->threads_missed, 1);

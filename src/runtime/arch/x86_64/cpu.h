@@ -67,4 +67,40 @@ static inline bool cpu_just_changed_mask(const ucontext_t *context) {
            (registers[REG_RDI] == SIG_UNBLOCK || registers[REG_RDI] == SIG_SETMASK);
 }
 
+// A system call that a signal met on its way back to the program.
+struct cpu_call {
+    uintptr_t end; // of its instruction
+    long arguments[3];
+    long result; // or, if it is to be restarted, its number
+    bool is_restarted;
+};
+
+static inline bool cpu_find_call(const ucontext_t *context, struct cpu_call *call) {
+    const greg_t *registers = context->uc_mcontext.gregs;
+    *call =
+        (struct cpu_call){.end = (uintptr_t)registers[REG_RCX],
+                          .arguments = {registers[REG_RDI], registers[REG_RSI], registers[REG_RDX]},
+                          .result = registers[REG_RAX],
+                          .is_restarted = registers[REG_RCX] == registers[REG_RIP] + 2};
+    return call->is_restarted || registers[REG_RCX] == registers[REG_RIP];
+}
+
+enum {
+    CPU_CALL_CODE_SIZE = 16
+};
+
+// The number of a finished call, from the last CPU_CALL_CODE_SIZE bytes of code up to its end; or
+// -1. The result has replaced it in its register, into which wrappers load it just before.
+static inline long cpu_call_number(const uint8_t *code) {
+    const uint8_t *call = code + CPU_CALL_CODE_SIZE - 2;
+    if (call[0] != 0x0f || call[1] != 0x05)
+        return -1;
+    if (call[-2] == 0x31 && call[-1] == 0xc0) // xor %eax, %eax
+        return 0;
+    for (const uint8_t *at = call - 5; at > code; at--)
+        if (at[0] == 0xb8 && at[2] <= 1 && !at[3] && !at[4] && (at[-1] != 0x41 || at == call - 5))
+            return at[1] | at[2] << 8; // mov $number, %eax
+    return -1;
+}
+
 #endif

@@ -7,6 +7,8 @@
 #include "runtime/core/own_calls.h"
 #include "runtime/core/process.h"
 #include "runtime/core/settings.h"
+#include "runtime/sources/cpu/clocks.h"
+#include "runtime/sources/cpu/states.h"
 #include "runtime/timers/calls.h"
 
 #include <stdatomic.h>
@@ -122,7 +124,7 @@ static void sampler_start(void) {
     departed_cpu_ns = kernel_clock(CLOCK_PROCESS_CPUTIME_ID) - own;
     arena->clock = ticker_preferred_clock();
     if (settings.paused)
-        LIVE_SET(arena->flags, arena->flags | ARENA_PAUSED);
+        LIVE_SET(arena->flags, arena->flags | ARENA_PAUSED | ARENA_PAUSED_NOW);
 }
 
 static void sampler_begin_thread(struct thread *thread, uint64_t entered_ns) {
@@ -145,6 +147,7 @@ static void sampler_begin_thread(struct thread *thread, uint64_t entered_ns) {
     thread->settled_ns = first ? read_clock(thread) : entered_ns;
     if (!first)
         store_as_own(thread, advance(thread, read_clock(thread)));
+    clocks_begin(thread, is_counting());
     thread->running = true;
     lock_release();
 }
@@ -153,6 +156,7 @@ static void sampler_end_thread(struct thread *thread) {
     ticker_stop(&thread->ticker);
     lock_acquire();
     settle(thread);
+    clocks_end(thread, is_counting());
     departed_cpu_ns += kernel_clock(CLOCK_THREAD_CPUTIME_ID);
     thread->running = false;
     lock_release();
@@ -188,10 +192,14 @@ static void store(const struct source *source, struct thread *thread,
         LIVE_ADD(unplaced->overflow_ns, weight);
         LIVE_ADD(unplaced->overflow_samples, 1);
         lock_release();
+    } else {
+        struct interval interval = clocks_tick(thread);
+        states_record(thread, context, &interval, weight, in_kernel ? elapsed - weight : 0);
     }
     if (thread->samples++ % SAMPLES_PER_NAME_UPDATE == 0) {
         lock_acquire();
         thread_update_name(thread);
+        clocks_note_affinity(thread);
         lock_release();
     }
 }
@@ -242,6 +250,7 @@ static void sampler_close(void) {
     settle_helpers();
     settle_process();
     note_unseen_threads();
+    clocks_close(is_counting());
     closed = true;
     for (struct thread *thread = all_threads; thread; thread = thread->next)
         if (thread->running)
@@ -250,7 +259,10 @@ static void sampler_close(void) {
 }
 
 static void sampler_reopen(void) {
+    lock_acquire();
+    clocks_reopen();
     closed = false;
+    lock_release();
 }
 
 static void sampler_stop_ticks(void) {
@@ -277,9 +289,10 @@ void sampler_set_paused(bool paused) {
     signal_bits mask = lock_enter();
     settle_all_threads();
     settle_helpers();
+    clocks_settle_all(is_counting());
     settings.paused = paused;
-    if (paused)
-        LIVE_SET(arena->flags, arena->flags | ARENA_PAUSED);
+    LIVE_SET(arena->flags, paused ? arena->flags | ARENA_PAUSED | ARENA_PAUSED_NOW
+                                  : arena->flags & ~(uint32_t)ARENA_PAUSED_NOW);
     lock_leave(mask);
 }
 

@@ -1,0 +1,292 @@
+#include "rundir/tables/wall.h"
+
+#include <math.h>
+
+// Time that is spread over paths goes in steps of this, so that a trifle makes few nodes.
+#define SMALLEST_STEP_NS 1e6
+// With fewer samples than this much time would have had, their causes need not be all there were.
+#define UNSEEN_FACTOR 2
+#define UNSEEN_MARGIN_NS 2.5e8
+
+// Time at the end of a path, in one state.
+struct piece {
+    uint32_t node;
+    enum state state;
+    uint32_t file;  // a frame, or NO_ID
+    uint32_t whole; // the piece of user time that it is taken from, or NO_ID
+    double ns, samples;
+};
+
+struct account {
+    const struct arena_thread *thread;
+    struct arena_clocks clocks;
+    VECTOR(struct piece) running; // one for each place; at first all that was sampled there
+    VECTOR(struct piece) system, queued, blocked;
+    uint32_t kernel; // the running piece of the time that perf_event could not place, or NO_ID
+};
+
+#define SUM_OF(pieces) sum_of((pieces).items, (pieces).count)
+#define SCALE_TO(pieces, ns) scale_to((pieces).items, (pieces).count, ns)
+
+static double sum_of(const struct piece *pieces, size_t count) {
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += pieces[i].ns;
+    return sum;
+}
+
+// To whole nanoseconds, with exactly this sum.
+static void scale_to(struct piece *pieces, size_t count, double ns) {
+    double sum = sum_of(pieces, count), passed = 0, given = 0;
+    for (size_t i = 0; sum > 0 && i < count; i++) {
+        passed += pieces[i].ns;
+        pieces[i].ns = round(passed / sum * ns) - given;
+        given += pieces[i].ns;
+    }
+}
+
+static struct piece piece_at(uint32_t node, enum state state, double ns) {
+    return (struct piece){.node = node, .state = state, .file = NO_ID, .whole = NO_ID, .ns = ns};
+}
+
+static struct account *account_of(const struct wall *wall, arena_ref thread) {
+    uint32_t id = id_map_find(&wall->account_of, thread);
+    return id == NO_ID ? NULL : &wall->accounts.items[id];
+}
+
+static bool on_wall_clock(const struct wall *wall) {
+    return wall->header->clock == ARENA_CLOCK_WALL;
+}
+
+void wall_open(struct wall *wall) {
+    for (size_t i = 0; i < wall->file->threads.count; i++) {
+        const struct arena_thread *thread = wall->file->threads.items[i];
+        const struct arena_clocks *clocks = arena_thread_clocks(thread);
+        if (!clocks)
+            continue;
+        id_map_intern(&wall->account_of, arena_ref_of(wall->file, thread),
+                      (uint32_t)wall->accounts.count);
+        VECTOR_PUSH(wall->accounts,
+                    (struct account){.thread = thread, .clocks = *clocks, .kernel = NO_ID});
+    }
+    if (!wall->accounts.count)
+        return;
+    uint32_t metric = profile_metric(wall->profile, "wall", MEANING_WALL_TIME, UNIT_SECONDS, 1e-9,
+                                     METRIC_STACKS_CHECKED);
+    wall->profile->metrics.items[metric].flags |= METRIC_HAS_STATES;
+    wall->column = table_column(wall->table, metric, COLUMN_SELF);
+    table_column(wall->table, metric, COLUMN_SAMPLES);
+}
+
+bool wall_add_sampled(struct wall *wall, struct sampled_time time) {
+    struct account *account = account_of(wall, time.thread);
+    if (!account)
+        return false;
+    uint32_t id = (uint32_t)account->running.count;
+    if (time.tally)
+        id_map_intern(&wall->piece_of_tally, time.tally, id);
+    if (time.in_kernel)
+        account->kernel = id;
+    struct piece piece =
+        piece_at(time.node, time.in_kernel ? STATE_SYSTEM : STATE_NONE, (double)time.ns);
+    piece.samples = (double)time.samples;
+    VECTOR_PUSH(account->running, piece);
+    return true;
+}
+
+void wall_add_blocked(struct wall *wall, struct blocked_sample sample) {
+    struct account *account = account_of(wall, sample.thread);
+    if (!account || !(sample.ns > 0) || on_wall_clock(wall))
+        return;
+    struct piece piece = piece_at(sample.node, sample.state, sample.ns);
+    piece.samples = (double)sample.samples;
+    if (sample.file && *sample.file && state_names_files(sample.state))
+        piece.file = file_frame(wall->profile, sample.file, sample.request_size);
+    VECTOR_PUSH(account->blocked, piece);
+}
+
+static bool is_still_counting(const struct wall *wall, const struct account *account) {
+    return !account->clocks.end_ns && account->thread->tid &&
+           !(wall->header->flags & ARENA_PAUSED_NOW);
+}
+
+static void advance(struct arena_clocks *clocks, enum arena_figure figure, uint64_t reading) {
+    if (reading <= clocks->latest[figure])
+        return;
+    clocks->counted[figure] += reading - clocks->latest[figure];
+    clocks->latest[figure] = reading;
+}
+
+void wall_refresh(struct wall *wall, arena_ref thread, uint64_t at_ns, uint64_t cpu_ns,
+                  uint64_t queue_ns) {
+    struct account *account = account_of(wall, thread);
+    if (!account || !is_still_counting(wall, account))
+        return;
+    advance(&account->clocks, ARENA_WALL_NS, at_ns);
+    advance(&account->clocks, ARENA_CPU_NS, cpu_ns);
+    advance(&account->clocks, ARENA_QUEUE_NS, queue_ns);
+}
+
+static void add_share(struct wall *wall, const struct arena_share *share) {
+    static const enum state states[ARENA_STATES] = {[ARENA_IN_SYSTEM] = STATE_SYSTEM,
+                                                    [ARENA_IN_FAULTS] = STATE_PAGE_FAULTS,
+                                                    [ARENA_IN_FILE_SYSTEM] = STATE_FILE_SYSTEM,
+                                                    [ARENA_FOR_CORE] = STATE_CORE,
+                                                    [ARENA_FOR_LOCK] = STATE_LOCK,
+                                                    [ARENA_FOR_FILE] = STATE_FILE,
+                                                    [ARENA_FOR_PIPE] = STATE_PIPE,
+                                                    [ARENA_FOR_SLEEP] = STATE_SLEEP,
+                                                    [ARENA_FOR_CHILD] = STATE_CHILD,
+                                                    [ARENA_FOR_OTHER] = STATE_BLOCKED};
+    const struct arena_tally *tally = (const void *)(wall->file->bytes + share->tally);
+    const struct arena_file_name *file = (const void *)(wall->file->bytes + share->file);
+    struct account *account = account_of(wall, tally->thread);
+    uint32_t place = id_map_find(&wall->piece_of_tally, share->tally);
+    if (!account || place == NO_ID || (share->beyond_tally && account->kernel == NO_ID))
+        return;
+    struct piece piece =
+        piece_at(account->running.items[place].node, states[share->state], (double)share->ns);
+    piece.samples = (double)share->samples;
+    piece.whole = share->beyond_tally ? account->kernel : place;
+    if (share->file && state_names_files(piece.state))
+        piece.file = file_frame(wall->profile, file->path, share->request_size);
+    if (on_wall_clock(wall) || state_is_on_cpu(piece.state))
+        VECTOR_PUSH(account->system, piece);
+    else if (piece.state == STATE_CORE)
+        VECTOR_PUSH(account->queued, piece);
+}
+
+static void take_from_wholes(struct account *account) {
+    for (size_t i = 0; i < account->system.count; i++) {
+        struct piece *piece = &account->system.items[i];
+        struct piece *whole = &account->running.items[piece->whole];
+        whole->ns -= piece->ns = fmin(piece->ns, whole->ns);
+        whole->samples -= piece->samples = fmin(piece->samples, whole->samples);
+    }
+}
+
+static uint32_t unsampled_node(const struct wall *wall) {
+    return table_child(wall->table, ROOT_NODE,
+                       profile_named_frame(wall->profile, KIND_LOSS, UNSAMPLED));
+}
+
+// The samples tell where system time was, and the kernel how much there was of it.
+static void settle_system_time(const struct wall *wall, struct account *account, double cpu_ns) {
+    const uint64_t *counted = account->clocks.counted;
+    double ticks = (double)counted[ARENA_USER_TICKS_NS] + (double)counted[ARENA_SYSTEM_TICKS_NS];
+    double exact = ticks > 0 ? round(cpu_ns * ((double)counted[ARENA_SYSTEM_TICKS_NS] / ticks)) : 0;
+    if (account->kernel != NO_ID || !(ticks > 0)) {
+        take_from_wholes(account);
+        return;
+    }
+    double sampled = SUM_OF(account->system), unsampled = 0;
+    for (size_t i = 0; i < account->running.count; i++) {
+        const struct piece *piece = &account->running.items[i];
+        const struct node *at = &wall->table->nodes.items[piece->node];
+        if (piece->samples > 0 || at->parent != ROOT_NODE)
+            continue;
+        struct piece missed = piece_at(piece->node, STATE_SYSTEM, 0);
+        missed.whole = (uint32_t)i;
+        unsampled += missed.ns = fmin(piece->ns, fmax(exact - sampled - unsampled, 0));
+        VECTOR_PUSH(account->system, missed);
+    }
+    SCALE_TO(account->system, exact);
+    take_from_wholes(account);
+}
+
+// What the samples did not see of the wait for a core goes to the paths, as they ran.
+static void spread_queue_time(struct account *account, double ns, const struct wall *wall) {
+    double sum = SUM_OF(account->running), passed = 0, given = 0;
+    const struct piece *largest = NULL;
+    for (size_t i = 0; sum > 0 && i < account->running.count; i++) {
+        const struct piece *piece = &account->running.items[i];
+        passed += piece->ns;
+        double share = floor((passed / sum * ns - given) / SMALLEST_STEP_NS) * SMALLEST_STEP_NS;
+        if (share > 0) {
+            VECTOR_PUSH(account->queued, piece_at(piece->node, STATE_CORE, share));
+            given += share;
+        }
+        largest = largest && largest->ns >= piece->ns ? largest : piece;
+    }
+    if (ns > given)
+        VECTOR_PUSH(account->queued, piece_at(largest ? largest->node : unsampled_node(wall),
+                                              STATE_CORE, ns - given));
+}
+
+// Returns the part that no sample stands for.
+static double settle_blocked_time(struct account *account, double ns) {
+    double seen = SUM_OF(account->blocked);
+    bool covers = seen > 0 && ns <= UNSEEN_FACTOR * seen + UNSEEN_MARGIN_NS;
+    SCALE_TO(account->blocked, covers ? ns : round(seen));
+    double unseen = ns - SUM_OF(account->blocked);
+    VECTOR_PUSH(account->blocked, piece_at(ROOT_NODE, STATE_BLOCKED, unseen));
+    return unseen;
+}
+
+static void divide_lifetime(struct wall *wall, struct account *account,
+                            struct blocked_totals *totals) {
+    const uint64_t *counted = account->clocks.counted;
+    double cpu = SUM_OF(account->running), life = (double)counted[ARENA_WALL_NS];
+    if (is_still_counting(wall, account))
+        life += fmax(round(wall->last_known_ns) - (double)account->clocks.latest[ARENA_WALL_NS], 0);
+    double unsampled = (double)counted[ARENA_CPU_NS] - cpu;
+    if (unsampled > 0) {
+        VECTOR_PUSH(account->running, piece_at(unsampled_node(wall), STATE_NONE, unsampled));
+        cpu += unsampled;
+    }
+    double off = fmax(life - cpu, 0), seen_queued = SUM_OF(account->queued);
+    double queued = fmin(fmax((double)counted[ARENA_QUEUE_NS], seen_queued), off);
+    if (queued < seen_queued)
+        SCALE_TO(account->queued, queued);
+    else
+        spread_queue_time(account, queued - seen_queued, wall);
+    settle_system_time(wall, account, cpu);
+    totals->ns += off - queued;
+    totals->unseen_ns += settle_blocked_time(account, off - queued);
+}
+
+static void add_cells(const struct wall *wall, uint32_t thread, const struct piece *pieces,
+                      size_t count) {
+    struct table *table = wall->table;
+    for (const struct piece *piece = pieces; piece < pieces + count; piece++) {
+        if (!(piece->ns > 0) && !(piece->samples > 0))
+            continue;
+        uint32_t node = piece->node;
+        if (piece->state != STATE_NONE)
+            node = table_child(table, node, state_frame(wall->profile, piece->state));
+        if (piece->file != NO_ID)
+            node = table_child(table, node, piece->file);
+        double *cell = table_add_cell(table, table_series(table, SERIES_THREAD, thread), node);
+        cell[wall->column] = piece->ns;
+        cell[wall->column + 1] = piece->samples;
+    }
+}
+
+#define FLUSH(pieces)                                                                              \
+    do {                                                                                           \
+        if ((pieces).count)                                                                        \
+            add_cells(wall, thread, (pieces).items, (pieces).count);                               \
+        VECTOR_FREE(pieces);                                                                       \
+    } while (0)
+
+struct blocked_totals wall_finish(struct wall *wall) {
+    struct blocked_totals totals = {0};
+    for (size_t i = 0; i < wall->file->shares.count; i++)
+        add_share(wall, wall->file->shares.items[i]);
+    for (size_t i = 0; i < wall->accounts.count; i++) {
+        struct account *account = &wall->accounts.items[i];
+        uint32_t thread = id_map_find(wall->threads, arena_ref_of(wall->file, account->thread));
+        if (on_wall_clock(wall))
+            take_from_wholes(account);
+        else
+            divide_lifetime(wall, account, &totals);
+        FLUSH(account->running);
+        FLUSH(account->system);
+        FLUSH(account->queued);
+        FLUSH(account->blocked);
+    }
+    VECTOR_FREE(wall->accounts);
+    id_map_free(&wall->account_of);
+    id_map_free(&wall->piece_of_tally);
+    return totals;
+}

@@ -1,0 +1,63 @@
+// Makes the metric `wall` of one image: each thread's lifetime, as its clocks divide it, laid on
+// the paths that the samples found. model/states.h has the result's form.
+#ifndef NESTPROF_RUNDIR_TABLES_WALL_H
+#define NESTPROF_RUNDIR_TABLES_WALL_H
+
+#include "model/states.h"
+#include "rundir/files/arena_file.h"
+
+#define UNSAMPLED "[unsampled]"
+
+// Set the fields up to the gap, which are borrowed, and leave the rest zero.
+struct wall {
+    struct profile *profile;
+    struct table *table;
+    const struct arena_header *header;
+    const struct arena_file *file;
+    // Maps the references of the file's threads, and 0 for the process, to threads of the profile.
+    const struct id_map *threads;
+    double last_known_ns; // when the image was last known to live, on its CLOCK_MONOTONIC
+
+    uint32_t column;
+    VECTOR(struct account) accounts; // none if the arena has no clocks
+    struct id_map account_of, piece_of_tally;
+};
+
+// Time of the sampler's clock.
+struct sampled_time {
+    arena_ref thread; // 0 for the process
+    arena_ref tally;  // 0 for time without a stack
+    uint32_t node;
+    bool in_kernel; // all of it
+    uint64_t ns, samples;
+};
+
+// Samples of a thread that was off the CPU, and not for want of a core.
+struct blocked_sample {
+    arena_ref thread;
+    uint32_t node; // the end of the call path
+    enum state state;
+    const char *file; // or NULL
+    uint64_t request_size;
+    double ns; // an estimate, which is scaled to the thread's exact time
+    uint64_t samples;
+};
+
+struct blocked_totals {
+    double ns;
+    double unseen_ns; // the part that is on no path
+};
+
+// For an image whose samples count. Without this call, the others do nothing.
+void wall_open(struct wall *wall);
+
+bool wall_add_sampled(struct wall *wall, struct sampled_time time); // false if it has no clocks
+void wall_add_blocked(struct wall *wall, struct blocked_sample sample);
+// A reading from outside, as /proc's schedstat has it, for a thread whose own may be older.
+void wall_refresh(struct wall *wall, arena_ref thread, uint64_t at_ns, uint64_t cpu_ns,
+                  uint64_t queue_ns);
+
+// Adds the cells, and frees what `wall` holds.
+struct blocked_totals wall_finish(struct wall *wall);
+
+#endif
