@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "names/names.h"
+#include "symbols/hidden_names.h"
 #include "symbols/plt.h"
 
 #include <inttypes.h>
@@ -82,8 +83,11 @@ static uint32_t stub_function(struct binary *binary, uint64_t address) {
 }
 
 static uint32_t nameless_function(struct binary *binary, uint64_t address) {
-    char *name = format_text("%s+0x%" PRIx64, text_base_name(binary->identity.path),
-                             binary_code_start(binary, address));
+    uint64_t start = binary_code_start(binary, address);
+    const char *hidden = hidden_name(binary, start);
+    if (hidden)
+        return add_function(binary, hidden, NO_TEXT);
+    char *name = format_text("%s+0x%" PRIx64, text_base_name(binary->identity.path), start);
     struct function function = {.module = binary->module, .kind = KIND_NAMELESS};
     function.name = profile_take_text(binary->profile, name);
     return profile_function(binary->profile, function);

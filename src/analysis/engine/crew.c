@@ -64,6 +64,11 @@ void crew_close(struct crew *crew) {
     VECTOR_FREE(crew->members);
 }
 
+bool query_hides_helpers(const struct query *query) {
+    return query_metric(query)->flags & METRIC_HAS_STATES && query->table->shape == SHAPE_TREE &&
+           !query->reduced && !query->selection->threads.ranges.count;
+}
+
 double member_seconds(const struct member *member, unsigned activities) {
     double sum = 0;
     for (unsigned i = 0; i < ACTIVITY_COUNT; i++)
@@ -165,7 +170,7 @@ void crew_read(struct crew *crew, const uint32_t *series, size_t series_count) {
     for (size_t i = 0; i < series_count; i++) {
         bool serves;
         struct member member = read_member(crew, series[i], &serves);
-        member.duty = serves && !asked_for ? DUTY_HELPING : DUTY_WORKING;
+        member.duty = serves && !asked_for && series_count > 1 ? DUTY_HELPING : DUTY_WORKING;
         VECTOR_PUSH(crew->members, member);
     }
     if (asked_for || series_count < 2)

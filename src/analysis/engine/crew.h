@@ -37,6 +37,9 @@ void crew_open(struct crew *crew, const struct query *query);
 void crew_read(struct crew *crew, const uint32_t *series, size_t series_count);
 void crew_close(struct crew *crew);
 
+// Whether views of the query leave out the threads of DUTY_HELPING.
+bool query_hides_helpers(const struct query *query);
+
 // The thread's seconds in these ACTIVITY_BITs.
 double member_seconds(const struct member *member, unsigned activities);
 

@@ -35,6 +35,7 @@ void rank_reader_close(struct rank_reader *reader) {
     free(reader->node_self);
     free(reader->node_total);
     free(reader->node_given);
+    crew_close(&reader->crew);
 }
 
 static void gather_cells(struct rank_reader *reader, uint32_t column, const uint32_t *series_ids,
@@ -198,7 +199,7 @@ static void scale_rows(struct rank_reader *reader) {
     reader->whole *= scale;
 }
 
-void rank_reader_read(struct rank_reader *reader, const uint32_t *series, size_t series_count) {
+static void read_series(struct rank_reader *reader, const uint32_t *series, size_t series_count) {
     enum column_role role = column_of(reader).role;
     bool of_node = role == COLUMN_CALLS || role == COLUMN_INFERRED || role == COLUMN_LONGEST;
     memset(reader->self, 0, reader->plan->row_count * sizeof(double));
@@ -215,4 +216,20 @@ void rank_reader_read(struct rank_reader *reader, const uint32_t *series, size_t
     }
     if (role == COLUMN_SELF || role == COLUMN_TOTAL || role == COLUMN_LONGEST)
         scale_rows(reader);
+}
+
+void rank_reader_read(struct rank_reader *reader, const uint32_t *series, size_t series_count) {
+    if (series_count < 2 || !query_hides_helpers(reader->query)) {
+        read_series(reader, series, series_count);
+        return;
+    }
+    if (!reader->crew.query)
+        crew_open(&reader->crew, reader->query);
+    crew_read(&reader->crew, series, series_count);
+    AUTO_FREE uint32_t *shown = allocate(series_count, sizeof *shown);
+    size_t count = 0;
+    for (size_t i = 0; i < series_count; i++)
+        if (reader->crew.members.items[i].duty != DUTY_HELPING)
+            shown[count++] = series[i];
+    read_series(reader, shown, count);
 }

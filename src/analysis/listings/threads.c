@@ -9,6 +9,7 @@ struct thread_cost {
     const struct thread *thread; // the first with its number
     struct spread spread;
     double on_this_rank, samples;
+    bool shown; // on some rank it is no idle helper
 };
 
 // Cheaper than a rank reader, which visits every node for each of what may be thousands of threads.
@@ -67,12 +68,20 @@ void list_threads(const struct query *query, struct listing *listing) {
                 &costs[id_map_intern(&place, thread->number, (uint32_t)place.count)];
             cost->thread = cost->thread ? cost->thread : thread;
         }
+    AUTO(crew_close) struct crew crew = {0};
+    if (query_hides_helpers(query))
+        crew_open(&crew, query);
     for (size_t r = 0; r < query->ranks.count; r++) {
         const struct query_rank *rank = &query->ranks.items[r];
+        if (crew.query)
+            crew_read(&crew, rank->series.items, rank->series.count);
         for (size_t i = 0; i < rank->series.count; i++) {
+            if (crew.query && crew.members.items[i].duty == DUTY_HELPING)
+                continue;
             uint32_t series = rank->series.items[i];
             struct thread_cost *cost =
                 &costs[id_map_find(&place, thread_of(query, series)->number)];
+            cost->shown = true;
             cost->on_this_rank += value_of_series(&reader, series);
             cost->samples += sum_of_cells(query, table_values(query->table, series), samples);
         }
@@ -82,5 +91,6 @@ void list_threads(const struct query *query, struct listing *listing) {
         }
     }
     for (size_t i = 0; i < place.count; i++)
-        VECTOR_PUSH(listing->rows, thread_row(query, &costs[i], listing));
+        if (costs[i].shown)
+            VECTOR_PUSH(listing->rows, thread_row(query, &costs[i], listing));
 }
