@@ -69,17 +69,18 @@ bool query_hides_helpers(const struct query *query) {
            !query->reduced && !query->selection->threads.ranges.count;
 }
 
-double member_seconds(const struct member *member, unsigned activities) {
+double member_seconds(const struct crew_member *member, unsigned activities) {
     double sum = 0;
     for (unsigned i = 0; i < ACTIVITY_COUNT; i++)
         sum += activities & ACTIVITY_BIT(i) ? member->seconds[i] : 0;
     return sum;
 }
 
-static struct member read_member(const struct crew *crew, uint32_t id, bool *serves) {
+static struct crew_member read_member(const struct crew *crew, uint32_t id, bool *serves) {
     const struct query *query = crew->query;
     const struct series *series = table_values(query->table, id);
-    struct member member = {.series = id, .thread = &query->profile->threads.items[series->thread]};
+    struct crew_member member = {.series = id,
+                                 .thread = &query->profile->threads.items[series->thread]};
     uint32_t column = query_column(query, query->metric);
     unsigned traits = 0;
     for (size_t cell = 0; cell < series->nodes.count; cell++) {
@@ -103,20 +104,20 @@ static struct member read_member(const struct crew *crew, uint32_t id, bool *ser
 }
 
 // Waiting for a core is engagement as far as the thread's running time is.
-static double engagement(const struct member *member) {
+static double engagement(const struct crew_member *member) {
     double engaged = member_seconds(member, ENGAGED);
     return engaged + fmin(member->seconds[ACTIVITY_CORE], 4 * member_seconds(member, AT_WORK));
 }
 
 static void find_idle(struct crew *crew) {
-    struct member *members = crew->members.items, *end = members + crew->members.count;
+    struct crew_member *members = crew->members.items, *end = members + crew->members.count;
     double busiest = 0, longest = 0, in_regions = 0;
-    for (const struct member *member = members; member < end; member++) {
+    for (const struct crew_member *member = members; member < end; member++) {
         busiest = fmax(busiest, member->duty == DUTY_WORKING ? engagement(member) : 0);
         longest = fmax(longest, member->life);
         in_regions += member->in_regions;
     }
-    for (struct member *member = members; member < end; member++) {
+    for (struct crew_member *member = members; member < end; member++) {
         if (member->duty != DUTY_WORKING ||
             (member->in_team && in_regions > WORKING_TEAM * longest))
             continue;
@@ -131,11 +132,11 @@ static void find_idle(struct crew *crew) {
 
 // If nobody works, the program's work is to wait. It is the first that no shell or the like runs.
 static void ensure_worker(struct crew *crew) {
-    struct member *members = crew->members.items, *end = members + crew->members.count;
-    struct member *chosen = NULL;
+    struct crew_member *members = crew->members.items, *end = members + crew->members.count;
+    struct crew_member *chosen = NULL;
     bool chosen_launches = true;
     double longest = 0, working = 0;
-    for (struct member *member = members; member < end; member++) {
+    for (struct crew_member *member = members; member < end; member++) {
         bool launches = is_launcher_name(text_of(crew->query->profile, member->thread->name));
         longest = fmax(longest, member->life);
         working += member->duty == DUTY_WORKING ? member->life : 0;
@@ -150,15 +151,15 @@ static void ensure_worker(struct crew *crew) {
 }
 
 static void find_awaited(struct crew *crew) {
-    struct member *members = crew->members.items, *end = members + crew->members.count;
-    const struct member *parent = NULL;
-    for (const struct member *member = members; member < end; member++)
+    struct crew_member *members = crew->members.items, *end = members + crew->members.count;
+    const struct crew_member *parent = NULL;
+    for (const struct crew_member *member = members; member < end; member++)
         if (member->duty == DUTY_WORKING && member->first &&
             (!parent || member->life > parent->life))
             parent = member;
     if (!parent || is_launcher_name(text_of(crew->query->profile, parent->thread->name)))
         return;
-    for (struct member *member = members; member < end; member++)
+    for (struct crew_member *member = members; member < end; member++)
         if (member->duty <= DUTY_OVERSEEING && member->thread->pid != parent->thread->pid &&
             parent->seconds[ACTIVITY_CHILD] >= AWAITED_SHARE * member->life)
             member->duty = DUTY_AWAITED;
@@ -169,7 +170,7 @@ void crew_read(struct crew *crew, const uint32_t *series, size_t series_count) {
     crew->members.count = 0;
     for (size_t i = 0; i < series_count; i++) {
         bool serves;
-        struct member member = read_member(crew, series[i], &serves);
+        struct crew_member member = read_member(crew, series[i], &serves);
         member.duty = serves && !asked_for && series_count > 1 ? DUTY_HELPING : DUTY_WORKING;
         VECTOR_PUSH(crew->members, member);
     }

@@ -13,7 +13,7 @@ enum duty {
 };
 
 // A thread. Its seconds are of all its paths, whichever the query has chosen.
-struct member {
+struct crew_member {
     uint32_t series;
     const struct thread *thread;
     enum duty duty;
@@ -27,9 +27,9 @@ struct member {
 // Borrows the query, which must be of a sampled time.
 struct crew {
     const struct query *query;
-    uint8_t *activities;           // by node, with none left out
-    uint8_t *traits;               // by node
-    VECTOR(struct member) members; // after a read: one for each of the series, in their order
+    uint8_t *activities;                // by node, with none left out
+    uint8_t *traits;                    // by node
+    VECTOR(struct crew_member) members; // after a read: one for each of the series, in their order
 };
 
 void crew_open(struct crew *crew, const struct query *query);
@@ -41,6 +41,6 @@ void crew_close(struct crew *crew);
 bool query_hides_helpers(const struct query *query);
 
 // The thread's seconds in these ACTIVITY_BITs.
-double member_seconds(const struct member *member, unsigned activities);
+double member_seconds(const struct crew_member *member, unsigned activities);
 
 #endif

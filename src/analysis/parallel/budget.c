@@ -28,7 +28,7 @@ static struct working_threads weigh_rank(struct weighing *weighing, const struct
     struct working_threads working = working_threads(crew, rank->rank);
     memset(rows, 0, weighing->row_count * sizeof *rows);
     for (size_t i = 0; i < crew->members.count; i++) {
-        const struct member *member = &crew->members.items[i];
+        const struct crew_member *member = &crew->members.items[i];
         const struct series *series = table_values(query->table, member->series);
         double weights[ACTIVITY_COUNT];
         for (enum activity activity = 0; activity < ACTIVITY_COUNT; activity++)

@@ -15,7 +15,7 @@ enum claim {
     CLAIM_NONE,
 };
 
-static enum claim claim_of(const struct member *member, enum activity activity) {
+static enum claim claim_of(const struct crew_member *member, enum activity activity) {
     if (member->duty == DUTY_WORKING)
         return activity == ACTIVITY_JOINING ? CLAIM_HANDING_OVER : CLAIM_FIRM;
     if (member->duty != DUTY_OVERSEEING)
@@ -27,14 +27,14 @@ static enum claim claim_of(const struct member *member, enum activity activity) 
 
 // An OpenMP team is there from its first region to the end, however late that region comes.
 static double team_size(const struct crew *crew) {
-    const struct member *members = crew->members.items, *end = members + crew->members.count;
-    const struct member *eldest = NULL;
-    for (const struct member *member = members; member < end; member++)
+    const struct crew_member *members = crew->members.items, *end = members + crew->members.count;
+    const struct crew_member *eldest = NULL;
+    for (const struct crew_member *member = members; member < end; member++)
         if (member->duty == DUTY_WORKING && member->in_team && !member->first &&
             (!eldest || member->life > eldest->life))
             eldest = member;
     double size = 1;
-    for (const struct member *member = members; eldest && member < end; member++)
+    for (const struct crew_member *member = members; eldest && member < end; member++)
         size += member->duty == DUTY_WORKING && member->in_team && !member->first &&
                 member->thread->pid == eldest->thread->pid && member->life > 0.9 * eldest->life;
     return size;
@@ -50,7 +50,7 @@ static double grant(double claim, double limit, double *room) {
 struct working_threads working_threads(const struct crew *crew, const struct rank *rank) {
     double claims[CLAIM_NONE + 1] = {0}, longest = 0, longest_working = 0, counted = 0;
     for (size_t i = 0; i < crew->members.count; i++) {
-        const struct member *member = &crew->members.items[i];
+        const struct crew_member *member = &crew->members.items[i];
         for (enum activity activity = 0; activity < ACTIVITY_COUNT; activity++)
             claims[claim_of(member, activity)] += member->seconds[activity];
         longest = fmax(longest, member->life);
@@ -77,7 +77,7 @@ struct working_threads working_threads(const struct crew *crew, const struct ran
     return working;
 }
 
-double working_weight(const struct working_threads *working, const struct member *member,
+double working_weight(const struct working_threads *working, const struct crew_member *member,
                       enum activity activity) {
     const double weights[] = {[CLAIM_FIRM] = working->firm,
                               [CLAIM_STANDING_BY] = working->standing_by,

@@ -19,7 +19,7 @@ struct working_threads {
 struct working_threads working_threads(const struct crew *crew, const struct rank *rank);
 
 // Seconds of the rank's budget for each second that the member spends in the activity.
-double working_weight(const struct working_threads *working, const struct member *member,
+double working_weight(const struct working_threads *working, const struct crew_member *member,
                       enum activity activity);
 
 #endif
