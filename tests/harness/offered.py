@@ -55,6 +55,7 @@ def json_fields(nestprof):
     views = [
         *([view, flame] for view in ("report", "top", "tree", "timers", "ranks", "info")),
         ["report", serial],
+        ["waits", flame],
         ["info", serial],
         ["timers", flame, "--functions"],
         ["callers", flame, "^react$"],

@@ -2,6 +2,7 @@
 
 #include "analysis/engine/activities.h"
 #include "base/text.h"
+#include "names/regions.h"
 
 #include <string.h>
 
@@ -46,8 +47,7 @@ char *culprit_name(const struct query *query, struct culprit culprit) {
     if (culprit.frame == NO_ID)
         return NULL;
     const char *name = query_name(query, function_of(query->profile, culprit.frame));
-    const char *outlined = strstr(name, "._omp_fn.") ?: strstr(name, ".omp_outlined");
-    return copy_bytes(name, outlined && outlined > name ? (size_t)(outlined - name) : strlen(name));
+    return copy_bytes(name, region_holder_size(name) ?: strlen(name));
 }
 
 char *culprit_call(const struct query *query, struct culprit culprit) {
