@@ -12,8 +12,9 @@
 #include <string.h>
 
 #define PERIOD_NS (1e9 / RATE)
-#define JITTER_NS 1e5 // in the weight of one sample
-#define LATENESS 0.25 // of the work
+#define JITTER_NS 1e5  // in the weight of one sample
+#define SYSTEM_PART 16 // one path in this many has system time
+#define LATENESS 0.25  // of the work
 
 enum {
     RANKS_PER_HOST = 128
@@ -34,6 +35,7 @@ struct writing {
     arena_ref thread, *timers;
     struct stack_path previous;
     struct rank_totals totals;
+    uint64_t system_ns;
 };
 
 static void *need(void *room) {
@@ -121,6 +123,20 @@ static void add_timers(struct writing *writing) {
     }
 }
 
+// At the latest tally.
+static void add_system_time(struct writing *writing, uint32_t leaf, uint64_t ns, uint64_t samples) {
+    struct arena_share key = {.tally = writing->previous.tally,
+                              .state = leaf / SYSTEM_PART % (ARENA_IN_FILE_SYSTEM + 1)};
+    if (key.state == ARENA_IN_FILE_SYSTEM) {
+        key.file = stack_tree_file("/scratch/restart.dat");
+        key.request_size = 1 << 20;
+    }
+    struct arena_share *share = need(stack_tree_share(key));
+    share->ns += ns;
+    share->samples += samples;
+    writing->system_ns += ns;
+}
+
 // Returns the time behind the samples.
 static uint64_t add_samples(struct writing *writing, uint32_t leaf, double count) {
     const struct job_frame *frames = writing->job->frames;
@@ -135,6 +151,8 @@ static uint64_t add_samples(struct writing *writing, uint32_t leaf, double count
     uint64_t ns =
         (uint64_t)((double)samples * PERIOD_NS + JITTER_NS * random_normal(&writing->random));
     need(source_record(&sampler, &place, samples, &ns));
+    if (leaf % SYSTEM_PART == 0)
+        add_system_time(writing, leaf, ns / 4, samples / 4);
     ((struct arena_timer *)arena_at(place.timer_path))->time += 2 * ns;
     writing->totals.samples += samples;
     writing->totals.cpu_ns += ns;
@@ -180,6 +198,24 @@ static void add_up_timers(struct writing *writing) {
     }
 }
 
+// On a core of its own, which it seldom has to wait for.
+static void add_clocks(const struct writing *writing) {
+    uint64_t cpu_ns = writing->totals.cpu_ns;
+    uint16_t core = (uint16_t)(writing->rank % RANKS_PER_HOST);
+    ((struct arena_thread *)arena_at(writing->thread))->clocks =
+        (struct arena_clocks){.start_ns = arena->start_ns,
+                              .end_ns = arena->end_ns,
+                              .counted = {[ARENA_WALL_NS] = arena->end_ns - arena->start_ns,
+                                          [ARENA_CPU_NS] = cpu_ns,
+                                          [ARENA_QUEUE_NS] = cpu_ns / 5000,
+                                          [ARENA_USER_TICKS_NS] = cpu_ns - writing->system_ns,
+                                          [ARENA_SYSTEM_TICKS_NS] = writing->system_ns},
+                              .cores_seen = UINT64_C(1) << core % 64,
+                              .allowed_cores = 1,
+                              .first_core = core,
+                              .last_core = core};
+}
+
 static void end(struct writing *writing) {
     uint64_t solving = ((struct arena_timer *)arena_at(writing->timers[0]))->time / 2;
     arena->mpi_began_ns = (uint64_t)(2e9 + 1e8 * random_unit(&writing->random));
@@ -187,6 +223,7 @@ static void end(struct writing *writing) {
     arena->end_ns = arena->mpi_ending_ns + (uint64_t)(1e8 * random_unit(&writing->random));
     arena->cpu_ns = writing->totals.cpu_ns;
     arena->peak_rss = (uint64_t)(2e5 + 1e4 * random_unit(&writing->random)) * 4096;
+    add_clocks(writing);
     arena->ending = ARENA_EXITED;
     arena_save();
 }

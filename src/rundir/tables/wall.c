@@ -4,6 +4,7 @@
 
 // Time that is spread over paths goes in steps of this, so that a trifle makes few nodes.
 #define SMALLEST_STEP_NS 1e6
+#define MOST_STEPS 1000 // in a thread's CPU time
 // With fewer samples than this much time would have had, their causes need not be all there were.
 #define UNSEEN_FACTOR 2
 #define UNSEEN_MARGIN_NS 2.5e8
@@ -197,11 +198,12 @@ static void settle_system_time(const struct wall *wall, struct account *account,
 // What the samples did not see of the wait for a core goes to the paths, as they ran.
 static void spread_queue_time(struct account *account, double ns, const struct wall *wall) {
     double sum = SUM_OF(account->running), passed = 0, given = 0;
+    double step = fmax(SMALLEST_STEP_NS, round(sum / MOST_STEPS));
     const struct piece *largest = NULL;
     for (size_t i = 0; sum > 0 && i < account->running.count; i++) {
         const struct piece *piece = &account->running.items[i];
         passed += piece->ns;
-        double share = floor((passed / sum * ns - given) / SMALLEST_STEP_NS) * SMALLEST_STEP_NS;
+        double share = floor((passed / sum * ns - given) / step) * step;
         if (share > 0) {
             VECTOR_PUSH(account->queued, piece_at(piece->node, STATE_CORE, share));
             given += share;

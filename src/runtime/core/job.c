@@ -59,6 +59,11 @@ void job_start(void) {
     spawned = has_parent_job();
 }
 
+void job_record_cores(void) {
+    if (!arena->host_cores && arena->threads_started > 1)
+        LIVE_SET(arena->host_cores, host_cores = host_cores ?: count_cores());
+}
+
 bool job_in_launcher(void) {
     return in_launcher;
 }

@@ -15,4 +15,7 @@ void job_describe(struct arena_header *header);
 // Records what MPI says. Takes the lock.
 void job_set_place(int rank, int size);
 
+// Outside a job, the host's cores matter only to a program with threads. Needs the lock.
+void job_record_cores(void);
+
 #endif

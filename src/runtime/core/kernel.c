@@ -2,6 +2,7 @@
 
 #include "cpu.h"
 #include "runtime/core/descriptors.h"
+#include "runtime/core/io_counts.h"
 #include "runtime/core/string_builder.h"
 
 #include <errno.h>
@@ -31,6 +32,7 @@ long syscall(long number, ...) {
         arguments[i] = va_arg(list, long);
     va_end(list);
     long result = cpu_system_call(number, arguments);
+    io_counts_note_own(number, result);
     if (result >= 0 || result < -LARGEST_ERROR)
         return result;
     errno = (int)-result;

@@ -5,6 +5,7 @@
 #include "runtime/core/arena.h"
 #include "runtime/core/descriptors.h"
 #include "runtime/core/identity.h"
+#include "runtime/core/io_counts.h"
 #include "runtime/core/job.h"
 #include "runtime/core/lock.h"
 #include "runtime/core/modules.h"
@@ -45,6 +46,8 @@ uint64_t process_finish(enum arena_ending ending, int code) {
     uint64_t peak_rss = identity_peak_rss();
     lock_acquire();
     process_update_figures(now, peak_rss);
+    io_counts_record(now);
+    job_record_cores();
     record_usage();
     LIVE_SET(arena->end_ns, now);
     LIVE_SET(arena->end_code, code);
@@ -127,6 +130,7 @@ static void restart_in_child(void) {
     int saved_errno = errno;
     signal_bits mask = kernel_mask(SIG_BLOCK, ~(signal_bits)0);
     process_after_fork();
+    io_counts_after_fork();
     lock_after_fork();
     modules_after_fork();
     stack_tree_after_fork();

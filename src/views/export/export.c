@@ -31,6 +31,12 @@ bool export_need_seconds(const struct export *export, struct error *error) {
                 text_of(profile, metric->name));
 }
 
+bool export_may_add_metric(const struct query *query, uint32_t metric) {
+    return profile_table_of(query->profile, metric) == query->table &&
+           (metric == query->metric ||
+            !(query->profile->metrics.items[metric].flags & METRIC_HAS_STATES));
+}
+
 static bool keeps_metric(const struct query *query, unsigned abilities, uint32_t metric) {
     enum meaning meaning = query->profile->metrics.items[metric].meaning;
     bool of_petsc = meaning == MEANING_CALLS || meaning == MEANING_FLOPS ||
@@ -38,7 +44,7 @@ static bool keeps_metric(const struct query *query, unsigned abilities, uint32_t
                     meaning == MEANING_REDUCTIONS;
     bool kept = metric == query->metric || (abilities & KEEPS_TABLE_METRICS) ||
                 (of_petsc && (abilities & KEEPS_PETSC_METRICS));
-    return kept && profile_table_of(query->profile, metric) == query->table;
+    return kept && export_may_add_metric(query, metric);
 }
 
 // What the query's table has, in terms of enum export_ability.

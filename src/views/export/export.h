@@ -46,4 +46,8 @@ enum export_ability {
 // Adds one note that lists what this profile has and the format cannot keep.
 void export_note_losses(struct export *export, unsigned abilities);
 
+// Whether a metric can go beside the query's own. The wall time has paths of its own, and is only
+// written when it is chosen.
+bool export_may_add_metric(const struct query *query, uint32_t metric);
+
 #endif

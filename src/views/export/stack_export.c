@@ -103,8 +103,7 @@ bool export_weigh_all(struct export *export, const struct stacks *stacks, bool a
     for (uint32_t i = 0; i < query->profile->metrics.count; i++) {
         weighing = export_weighing(export, i, NANOSECONDS);
         weighing.allow_negative = allow_negative;
-        if (i == own.metric || weighing.column == NO_ID ||
-            profile_table_of(query->profile, i) != query->table ||
+        if (i == own.metric || weighing.column == NO_ID || !export_may_add_metric(query, i) ||
             (!with_calls && query->table->columns.items[weighing.column].role == COLUMN_CALLS))
             continue;
         struct weighed_metric other = {i, stacks_weigh(stacks, weighing)};
