@@ -25,7 +25,8 @@ BENEATH: dict[str, list[str]] = {
     "analysis": ["model", "names"],
     "pack": ["rundir", "formats", "analysis"],
     "views": ["analysis"],
-    "launch": ["pack", "preflight"],
+    "watcher": ["runtime", "base"],
+    "launch": ["pack", "preflight", "watcher"],
     "cli": ["launch", "views"],
 }
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')

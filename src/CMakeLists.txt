@@ -37,6 +37,7 @@ target_link_libraries(nestprof_cli PRIVATE nestprof_offline ${CMAKE_DL_LIBS})
 install(TARGETS nestprof_cli RUNTIME DESTINATION bin)
 add_subdirectory(pack/mpi_team)
 add_subdirectory(preflight)
+add_subdirectory(watcher)
 
 # The page's scripts become one, with main.js last; see views/layout/embed.h.
 set(web ${PROJECT_SOURCE_DIR}/web)

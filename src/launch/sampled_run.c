@@ -6,6 +6,7 @@
 #include "launch/process/program.h"
 #include "launch/run.h"
 #include "layout/run.h"
+#include "layout/waits.h"
 #include "rundir/rundir.h"
 
 // A setting inherited from an enclosing run must not leak into this one. A default is left unsaid,
@@ -25,6 +26,7 @@ static void export_settings(const struct launched_run *run) {
     export_setting(RUN_ENV_RATE, rate, settings->rate != RUN_DEFAULT_RATE);
     export_setting(RUN_ENV_PAUSED, "1", settings->paused);
     export_setting(RUN_ENV_NO_SAMPLE, "1", settings->no_sample);
+    export_setting(RUN_ENV_NO_WAITS, "1", settings->no_waits);
     unsetenv(RUN_ENV_CPU_SPENT);
     setenv(RUN_ENV_DIRECTORY, absolute ? absolute : run->destination.directory, 1);
     setenv(RUN_ENV_ID, run->record.run_id, 1);
@@ -41,13 +43,18 @@ static void preload(const struct run_settings *settings, const char *library) {
 
 static int execute(struct launched_run *run, struct error *error) {
     const char *const *words = run->settings->command;
-    if (run->in_job && run->place.rank != 0)
+    struct watcher_settings waits;
+    bool watched = watching_is_wanted(&waits);
+    if (run->in_job && run->place.rank != 0) {
+        if (watched)
+            watcher_detach(&waits);
         return program_failure(run->program, child_exec(run->program, words, &run->inheritance),
                                error);
+    }
     struct hardware hardware = hardware_start();
     struct life_watch watch = life_watch_begin(run->destination.directory, &run->record);
-    int cause =
-        child_run(run->program, words, &run->inheritance, &run->destination, &watch, &run->outcome);
+    int cause = child_run(run->program, words, &run->inheritance, &run->destination, &watch,
+                          watched ? &waits : NULL, &run->outcome);
     hardware_finish(&hardware, &run->record);
     if (!cause)
         return 0;

@@ -75,7 +75,8 @@ static int execute(struct launched_run *run, struct error *error) {
                                                       &run->settings->tool_options,
                                                       run->settings->command, run->tool_folder);
     const char *const *list = (const char *const *)words.list.items;
-    int cause = child_run(list[0], list, &run->inheritance, &run->destination, NULL, &run->outcome);
+    int cause =
+        child_run(list[0], list, &run->inheritance, &run->destination, NULL, NULL, &run->outcome);
     int failure = cause ? program_failure(list[0], cause, error) : 0;
     words_free(&words);
     if (failure && !run->in_job && !run->settings->outer_directory) {

@@ -157,6 +157,7 @@ enum arena_kind {
     ARENA_SOURCE,
     ARENA_SHARE,
     ARENA_FILE,
+    ARENA_WAIT, // in waits.h
 };
 
 // The start of every record.

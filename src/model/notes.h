@@ -52,6 +52,7 @@ enum sampling_figure {
     SAMPLING_THREADS_SHARING, // one record
     SAMPLING_MOST_THREADS,
     SAMPLING_MOST_FRAMES,
+    SAMPLING_UNWATCHED_NS, // see struct sample_totals
 };
 
 enum cpu_figure {

@@ -6,6 +6,7 @@
 #include "formats/nprof/nprof.h"
 #include "rundir/facts/run_facts.h"
 #include "rundir/tables/timer_notes.h"
+#include "rundir/tables/waits.h"
 
 #include <math.h>
 
@@ -99,6 +100,7 @@ static void read_image(struct reading *reading, const struct order *order) {
                         .threads = &threads,
                         .last_known_ns = order->last_known_ns};
     samples_add(&reading->samples, &image->header, &paths, &wall);
+    waits_add(&reading->samples, image, &paths, &wall);
     wall_finish(&wall);
     timers_add(&reading->timers, &paths, &threads);
     timer_notes_add(&reading->notes, profile, &image->header, &file);

@@ -5,7 +5,7 @@ set(unwind ${PROJECT_SOURCE_DIR}/src/runtime/unwind)
 
 # With the sanitizers of the offline code, which the runtime itself never has.
 add_library(fuzz_unwinder OBJECT eh_frame.c ${unwind}/cfi.c ${unwind}/cfi_row.c
-            ${unwind}/eh_frame.c ${unwind}/expression.c ${unwind}/reader.c)
+            ${unwind}/copy.c ${unwind}/eh_frame.c ${unwind}/expression.c ${unwind}/reader.c)
 target_include_directories(fuzz_unwinder PRIVATE
                            ${PROJECT_SOURCE_DIR}/src/runtime/arch/${CMAKE_SYSTEM_PROCESSOR})
 target_link_libraries(fuzz_unwinder PRIVATE nestprof_offline)

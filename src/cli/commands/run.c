@@ -15,6 +15,7 @@ static const struct option_group run_options = {
          "wall also samples waiting, but can cut sleeps and polls short with EINTR (default cpu)"},
         {"paused", 0, NULL, "start with sampling paused"},
         {"no-sample", 0, NULL, "take no samples"},
+        {"no-waits", 0, NULL, "do not look where blocked threads are; their total time stays"},
         {"no-mpi", 0, NULL, "do not count or time MPI calls"},
         {"no-petsc", 0, NULL, "do not turn PETSc's events and stages into timers"},
         {"with", 0, "TOOL", "record with callgrind, memcheck, gperftools or perf instead"},
@@ -36,7 +37,7 @@ static struct words values_of(const struct arguments *arguments, const char *nam
 }
 
 static void check_combination(const struct arguments *arguments, enum tool tool) {
-    static const char *const ours[] = {"clock", "paused", "no-sample"};
+    static const char *const ours[] = {"clock", "paused", "no-sample", "no-waits"};
     for (size_t i = 0; tool != TOOL_NONE && i < COUNT_OF(ours); i++)
         if (option_given(arguments, ours[i]))
             die("--%s is for nestprof's own sampler, which --with turns off", ours[i]);
@@ -61,6 +62,7 @@ static struct run_settings read_settings(const struct arguments *arguments) {
                                     .tool = option_choice(arguments, "with", tool_names, TOOL_NONE),
                                     .paused = option_given(arguments, "paused"),
                                     .no_sample = option_given(arguments, "no-sample"),
+                                    .no_waits = option_given(arguments, "no-waits"),
                                     .no_mpi = option_given(arguments, "no-mpi"),
                                     .no_petsc = option_given(arguments, "no-petsc"),
                                     .outer_directory = option_value(arguments, "rank-of"),

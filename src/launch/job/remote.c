@@ -5,6 +5,7 @@
 #include "base/vector.h"
 #include "launch/process/preload.h"
 #include "launch/process/program.h"
+#include "launch/process/watching.h"
 #include "layout/run.h"
 
 #include <errno.h>
@@ -86,8 +87,12 @@ int remote_become_rank(const char *const *words, struct error *error) {
     AUTO_FREE char *program = NULL;
     int cause = remote_find_program(words[0], &program);
     if (!cause) {
+        bool on_first_host = getenv(RUN_ENV_ID);
         import_run();
         spare_if_unfit(program);
+        struct watcher_settings waits;
+        if (!on_first_host && watching_is_wanted(&waits))
+            watcher_detach(&waits);
         execvp(program, (char *const *)words);
         cause = errno;
     }

@@ -171,6 +171,15 @@ static const char *take_file_name(const struct arena_file_name *name, size_t siz
     return sound ? NULL : "a file's name is malformed";
 }
 
+static const char *take_wait(struct scan *scan, const struct arena_wait *wait, size_t size) {
+    if (size < sizeof *wait || wait->walk > ARENA_WALK_TRUNCATED || wait->cause < ARENA_FOR_LOCK ||
+        wait->cause > ARENA_FOR_OTHER || !may_refer_to(scan, wait->leaf, ARENA_NODE) ||
+        !may_refer_to(scan, wait->path, ARENA_FILE))
+        return "a wait has no valid cause, stack or file";
+    VECTOR_PUSH(scan->file->waits, wait);
+    return NULL;
+}
+
 static const char *take_name(struct scan *scan, const struct arena_name *name, size_t size) {
     bool sound = size > sizeof *name && memchr(name->text, 0, size - sizeof *name) &&
                  may_refer_to(scan, name->start, ARENA_NAME) &&
@@ -235,6 +244,8 @@ static const char *take_record(struct scan *scan, uint16_t kind, size_t size) {
         return take_share(scan, record, size);
     case ARENA_FILE:
         return take_file_name(record, size);
+    case ARENA_WAIT:
+        return take_wait(scan, record, size);
     case ARENA_NAME:
         return take_name(scan, record, size);
     case ARENA_TIMER:
@@ -328,6 +339,7 @@ void arena_file_free(struct arena_file *file) {
     VECTOR_FREE(file->sources);
     VECTOR_FREE(file->tallies);
     VECTOR_FREE(file->shares);
+    VECTOR_FREE(file->waits);
     VECTOR_FREE(file->timers);
     VECTOR_FREE(file->misuses);
     VECTOR_FREE(file->labels);

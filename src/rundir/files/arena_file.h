@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/vector.h"
 #include "layout/timers.h"
+#include "layout/waits.h"
 
 // A copy of the records. Those listed are whole, their texts end, and their references are sound.
 struct arena_file {
@@ -15,6 +16,7 @@ struct arena_file {
     VECTOR(const struct arena_source *) sources; // a tally's is the one before its number
     VECTOR(const struct arena_tally *) tallies;
     VECTOR(const struct arena_share *) shares;
+    VECTOR(const struct arena_wait *) waits; // their threads and timers are another file's
     VECTOR(const struct arena_timer *) timers;
     VECTOR(const struct arena_misuse *) misuses;
     VECTOR(const struct arena_label *) labels;

@@ -5,6 +5,7 @@
 #include "layout/process_identity.h"
 #include "layout/run.h"
 #include "layout/unfit.h"
+#include "layout/waits.h"
 #include "rundir/files/liveness.h"
 
 #include <dirent.h>
@@ -281,7 +282,8 @@ bool inventory_take_only(struct inventory *inventory, const char *directory,
     for (const struct dirent *entry; (entry = readdir(listing));)
         if (ends_with(entry->d_name, RUN_POOL_SUFFIX))
             take_pool(inventory, directory, entry->d_name);
-        else if (ends_with(entry->d_name, RUN_UNFIT_SUFFIX))
+        else if (ends_with(entry->d_name, RUN_UNFIT_SUFFIX) ||
+                 ends_with(entry->d_name, RUN_WAITS_SUFFIX))
             VECTOR_PUSH(inventory->leftovers, format_text("%s/%s", directory, entry->d_name));
         else
             take_file(inventory, directory, entry->d_name);

@@ -67,6 +67,7 @@ static void note_sampling(struct profile *profile, const struct sample_totals *t
                             [SAMPLING_THREADS_SHARING] = totals->threads_sharing,
                             [SAMPLING_MOST_THREADS] = ARENA_MAX_THREADS,
                             [SAMPLING_MOST_FRAMES] = ARENA_MAX_DEPTH,
+                            [SAMPLING_UNWATCHED_NS] = totals->unwatched_ns,
                         }};
     for (size_t i = 0; i < profile->ranks.count; i++)
         note.figures[SAMPLING_RANKS_WALL_NS] += fmax(profile->ranks.items[i].wall, 0) * 1e9;

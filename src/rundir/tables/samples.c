@@ -62,6 +62,7 @@ void sample_totals_add(struct sample_totals *totals, const struct sample_totals 
     totals->own_ns += more->own_ns;
     totals->cpu_ns += more->cpu_ns;
     totals->unseen_threads_ns += more->unseen_threads_ns;
+    totals->unwatched_ns += more->unwatched_ns;
     totals->threads_missed += more->threads_missed;
     totals->threads_sharing += more->threads_sharing;
     totals->flags |= more->flags;

@@ -13,6 +13,7 @@ struct sample_totals {
     double unsampled_ns, system_ns, overflow_ns, own_ns;
     double cpu_ns;            // of the recorded programs
     double unseen_threads_ns; // CPU time, beyond what ending the known threads can explain
+    double unwatched_ns;      // blocked, on the first threads of processes that no watcher saw
     double threads_missed, threads_sharing;
     uint32_t flags;  // enum arena_flag, of any arena
     uint32_t clocks; // a bit for each enum arena_clock that sampled

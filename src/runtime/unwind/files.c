@@ -105,14 +105,6 @@ static bool path_of_program(char path[PATH_MAX]) {
     return length > 0;
 }
 
-// The kernel marks a file that was removed or replaced. Its build id tells whether it changed.
-static void drop_deleted_mark(char *path) {
-    static const char mark[] = " (deleted)";
-    size_t length = strlen(path), mark_length = sizeof mark - 1;
-    if (length > mark_length && strcmp(path + length - mark_length, mark) == 0)
-        path[length - mark_length] = '\0';
-}
-
 static bool find_path(const struct mapping *object, char path[PATH_MAX]) {
     if (range_holds(object->extent, vdso_header)) {
         memcpy(path, "[vdso]", sizeof "[vdso]");

@@ -11,6 +11,7 @@ enum {
     LONGEST_NAME = 4096,
     GNU_NOTE_NAME = 'G' | 'N' << 8 | 'U' << 16,
     GO_NOTE_NAME = 'G' | 'o' << 8,
+    BEACON_NOTE_NAME = 'N' | 'P' << 8 | 'W' << 16,
     INDEX_BYTES_HASHED = 256,
     HEAD_BYTES_HASHED = 2048,
 };
@@ -46,6 +47,10 @@ static void read_notes(struct reader *reader, const ElfW(Phdr) * segment, struct
         struct cursor content = cursor_take(&notes, content_size);
         uint64_t owner = cursor_unsigned(&name, 4);
         object->has_go |= owner == GO_NOTE_NAME;
+        if (owner == BEACON_NOTE_NAME) {
+            object->beacon = content.at;
+            object->beacon += (uintptr_t)cursor_signed(&content, 4);
+        }
         if (!content.failed && type == NT_GNU_BUILD_ID &&
             content_size <= MAPPING_LONGEST_BUILD_ID && owner == GNU_NOTE_NAME) {
             object->build_id = content.at;
@@ -145,6 +150,21 @@ bool mapping_describe(uintptr_t link, uintptr_t header, struct mapping *object) 
     return read_segments(header + elf.e_phoff, elf.e_phnum, (uintptr_t)map.l_ld, object) &&
            hash_content(object, &object->content_hash) &&
            read_name(object, NULL, LONGEST_NAME, &object->name_hash);
+}
+
+bool mapping_describe_at(uintptr_t header, struct mapping *object) {
+    ElfW(Ehdr) elf;
+    ElfW(Phdr) first = {0};
+    if (!copy_checked(&elf, header, sizeof elf) || !is_native_elf(&elf))
+        return false;
+    uintptr_t table = header + elf.e_phoff;
+    for (size_t i = 0; first.p_type != PT_LOAD; i++)
+        if (i == elf.e_phnum || !copy_checked(&first, table + i * sizeof first, sizeof first))
+            return false;
+    uintptr_t bias = header - (first.p_vaddr - first.p_offset);
+    *object = (struct mapping){.bias = bias, .entry = bias + elf.e_entry};
+    read_segments(table, elf.e_phnum, 0, object);
+    return hash_content(object, &object->content_hash);
 }
 
 bool mapping_has_same_content(const struct mapping *object) {

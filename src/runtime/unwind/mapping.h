@@ -11,6 +11,9 @@ enum {
     MAPPING_LONGEST_BUILD_ID = 64
 };
 
+// The owner of an ELF note that holds, in 32 bits, the distance from there to the beacon.
+#define MAPPING_BEACON_NOTE "NPW"
+
 struct address_range {
     uintptr_t start, end;
 };
@@ -32,11 +35,15 @@ struct mapping {
     uint64_t
         content_hash;   // of the build id, or failing that the start of the index and of the head
     uint64_t name_hash; // of the name that the loader knows it by
+    uintptr_t beacon;   // in the runtime itself: see core/beacon.h
     bool has_go;
 };
 
 // `header` is where the ELF header is expected. False if the object of `link` is not there.
 bool mapping_describe(uintptr_t link, uintptr_t header, struct mapping *object);
+
+// The same without the loader's help, and so without a name.
+bool mapping_describe_at(uintptr_t header, struct mapping *object);
 
 // Whether the same file is still at the same place: by its content, and by the loader's record.
 bool mapping_has_same_content(const struct mapping *object);

@@ -10,6 +10,11 @@ enum {
     READER_WINDOW = 512 // divides the page size, so a window is readable whole or not at all
 };
 
+// The watcher builds this code for the addresses of another process.
+#ifndef READS_IN_PLACE
+#define READS_IN_PLACE true
+#endif
+
 struct reader {
     uintptr_t low, high; // known to stay mapped, and read in place
     bool confined;       // nothing else may be read; otherwise the kernel copies it to the window
@@ -38,14 +43,15 @@ bool reader_byte_outside(struct reader *reader, uintptr_t address, uint8_t *byte
 bool reader_word_outside(struct reader *reader, uintptr_t address, uintptr_t *word);
 
 static inline bool reader_byte(struct reader *reader, uintptr_t address, uint8_t *byte) {
-    if (address < reader->low || address >= reader->high)
+    if (!READS_IN_PLACE || address < reader->low || address >= reader->high)
         return reader_byte_outside(reader, address, byte);
     *byte = *(const uint8_t *)address;
     return true;
 }
 
 static inline bool reader_word(struct reader *reader, uintptr_t address, uintptr_t *word) {
-    if (address < reader->low || address >= reader->high || reader->high - address < sizeof *word)
+    if (!READS_IN_PLACE || address < reader->low || address >= reader->high ||
+        reader->high - address < sizeof *word)
         return reader_word_outside(reader, address, word);
     __builtin_memcpy(word, (const void *)address, sizeof *word);
     return true;

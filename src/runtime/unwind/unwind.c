@@ -34,13 +34,7 @@ void unwind_walk(const void *ucontext, struct unwind_bounds bounds, struct unwin
         stack->recovered = true;
     }
 
-    if (position.depth >= stack->capacity) {
-        stack->depth = stack->capacity;
-        stack->end = UNWIND_TRUNCATED;
-    } else {
-        stack->depth = position.depth + 1;
-        stack->end = end == WALK_ROOT ? UNWIND_WHOLE : UNWIND_BROKEN;
-    }
+    walk_finish(&position, end, stack);
 }
 
 bool unwind_is_go(uintptr_t address) {

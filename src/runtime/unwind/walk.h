@@ -46,6 +46,18 @@ void walk_begin(struct walk *walk, const struct position *leaf, struct unwind_bo
 // last frame recorded.
 enum walk_end walk_follow(struct walk *walk, struct position *position, size_t limit);
 
+// Sets the depth and the end of a stack whose last frame is at `position`.
+static inline void walk_finish(const struct position *position, enum walk_end end,
+                               struct unwind_stack *stack) {
+    if (position->depth >= stack->capacity) {
+        stack->depth = stack->capacity;
+        stack->end = UNWIND_TRUNCATED;
+    } else {
+        stack->depth = position->depth + 1;
+        stack->end = end == WALK_ROOT ? UNWIND_WHOLE : UNWIND_BROKEN;
+    }
+}
+
 bool walk_find_fde(struct walk *walk, uintptr_t address, bool running, struct fde *fde);
 
 // Whether `address` follows a call in a module, or is where a coroutine or a handler returns.

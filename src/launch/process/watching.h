@@ -1,0 +1,30 @@
+// Starts the watcher of waits. Where that fails the program runs all the same, and the clocks still
+// give the totals.
+#ifndef NESTPROF_LAUNCH_PROCESS_WATCHING_H
+#define NESTPROF_LAUNCH_PROCESS_WATCHING_H
+
+#include "watcher/watcher.h"
+
+#include <pthread.h>
+
+// By the variables that the program is given, which `settings` borrows.
+bool watching_is_wanted(struct watcher_settings *settings);
+
+// Zero is a thread that is not running.
+struct watcher_thread {
+    bool running;
+    pthread_t handle;
+    sem_t stop;
+    struct watcher_settings settings;
+};
+
+// Watches the caller's descendants. As a thread it has an ancestor's rights, and a slow look cannot
+// hold up a signal for the program.
+void watcher_thread_start(struct watcher_thread *thread, const struct watcher_settings *settings);
+void watcher_thread_stop(struct watcher_thread *thread);
+
+// For a caller that is about to become the program: leaves a process, which is no child of the
+// caller's, to watch it and its descendants until they have ended.
+void watcher_detach(const struct watcher_settings *settings);
+
+#endif

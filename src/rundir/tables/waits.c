@@ -1,0 +1,85 @@
+#include "rundir/tables/waits.h"
+
+#include "base/text.h"
+#include "rundir/tables/stacks.h"
+
+#include <math.h>
+#include <unistd.h>
+
+// A process that is blocked for less may simply have come and gone between two looks.
+#define NOTABLE_BLOCKED_NS 5e8
+
+static enum state state_of(const struct arena_wait *wait) {
+    static const enum state states[ARENA_STATES] = {
+        [ARENA_FOR_LOCK] = STATE_LOCK,   [ARENA_FOR_FILE] = STATE_FILE,
+        [ARENA_FOR_PIPE] = STATE_PIPE,   [ARENA_FOR_SLEEP] = STATE_SLEEP,
+        [ARENA_FOR_CHILD] = STATE_CHILD, [ARENA_FOR_OTHER] = STATE_BLOCKED};
+    return states[wait->cause];
+}
+
+// A snapshot may be older than the waits,
+// and so lack their threads and timers.
+static void add_all(struct samples *samples, const struct arena_file *file,
+                    const struct timer_paths *timers, struct wall *wall) {
+    AUTO(id_map_free) struct id_map placed = {0};
+    AUTO(stacks_free)
+    struct stacks stacks = {.profile = samples->profile,
+                            .symbolizer = samples->symbolizer,
+                            .table = samples->table,
+                            .file = file};
+    for (size_t i = 0; i < file->waits.count; i++) {
+        const struct arena_wait *wait = file->waits.items[i];
+        if (!wait->ns || id_map_find(wall->threads, wait->thread) == NO_ID)
+            continue;
+        uint32_t node =
+            samples_place_timers(samples, timers, wait->thread, wait->timer_path, &placed);
+        if (wait->leaf)
+            node = stacks_place(&stacks, node,
+                                &(struct arena_tally){.leaf = wait->leaf, .walk = wait->walk});
+        const struct arena_file_name *name = (const void *)(file->bytes + wait->path);
+        wall_add_blocked(wall, (struct blocked_sample){.thread = wait->thread,
+                                                       .node = node,
+                                                       .state = state_of(wait),
+                                                       .file = wait->path ? name->path : NULL,
+                                                       .request_size = wait->request,
+                                                       .ns = (double)wait->ns,
+                                                       .samples = wait->samples});
+    }
+}
+
+// Only the first thread counts, since a library's idle helpers are blocked in any program.
+static void count_unwatched(struct sample_totals *totals, const struct wall *wall) {
+    const struct arena_file *arena = wall->file;
+    const struct arena_clocks *clocks =
+        arena->threads.count ? arena_thread_clocks(arena->threads.items[0]) : NULL;
+    if (!clocks)
+        return;
+    const uint64_t *counted = clocks->counted;
+    double life = (double)counted[ARENA_WALL_NS];
+    if (!clocks->end_ns && !(wall->header->flags & ARENA_PAUSED_NOW))
+        life += fmax(wall->last_known_ns - (double)clocks->latest[ARENA_WALL_NS], 0);
+    double blocked = life - (double)counted[ARENA_CPU_NS] - (double)counted[ARENA_QUEUE_NS];
+    if (blocked > NOTABLE_BLOCKED_NS)
+        totals->unwatched_ns += blocked;
+}
+
+void waits_add(struct samples *samples, const struct image *image, const struct timer_paths *timers,
+               struct wall *wall) {
+    if (samples->on_wall_clock || !wall->accounts.count)
+        return;
+    char name[WAITS_NAME_SIZE];
+    waits_file_name(&image->header, name);
+    AUTO_FREE char *path = format_text("%.*s%s", text_folder_size(image->path), image->path, name);
+    if (access(path, F_OK) != 0) {
+        count_unwatched(&samples->totals, wall);
+        return;
+    }
+    struct arena_header header;
+    AUTO(arena_file_free) struct arena_file file = {0};
+    struct error damage;
+    if (!arena_read_header(path, &header, &damage) ||
+        (header.magic && !arena_file_read(&file, path, &header, &damage)))
+        profile_warn(samples->profile, "Only part of a file of waits could be read (%s: %s).", name,
+                     damage.message);
+    add_all(samples, &file, timers, wall);
+}

@@ -1,0 +1,17 @@
+#include "runtime/core/beacon.h"
+
+#include "runtime/core/arena.h"
+#include "runtime/unwind/mapping.h"
+
+__attribute__((used)) const struct beacon watchers_beacon = {.version = NESTPROF_VERSION,
+                                                             .thread_size = sizeof(struct thread),
+                                                             .arena = &arena,
+                                                             .threads = &all_threads};
+
+// The sizes of the owner and the content, the type, and then those two.
+__asm__(".pushsection .note.nestprof, \"a\", %note\n"
+        ".balign 4\n"
+        ".long 4, 4, 1\n"
+        ".asciz \"" MAPPING_BEACON_NOTE "\"\n"
+        ".long watchers_beacon - .\n"
+        ".popsection");

@@ -1,0 +1,12 @@
+# The watcher walks stacks with the runtime's own unwinder. Here memory.c and objects.c take the
+# place of the files through which that learns of the process that it is in.
+set(unwind ${PROJECT_SOURCE_DIR}/src/runtime/unwind)
+set(arch ${PROJECT_SOURCE_DIR}/src/runtime/arch/${CMAKE_SYSTEM_PROCESSOR})
+set(walking cfi.c cfi_row.c eh_frame.c expression.c mapping.c reader.c recover.c walk.c)
+list(TRANSFORM walking PREPEND ${unwind}/)
+file(GLOB sources CONFIGURE_DEPENDS *.c ${arch}/unwind/*.c)
+add_library(watcher STATIC ${sources} ${walking})
+target_include_directories(watcher PRIVATE ${arch})
+target_compile_definitions(watcher PRIVATE READS_IN_PLACE=false)
+target_link_libraries(watcher PRIVATE nestprof_offline)
+target_link_libraries(nestprof_cli PRIVATE watcher)

@@ -1,0 +1,44 @@
+#include "watcher/pace.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define SHARE_OF_A_CORE 0.002
+#define FIRST_CREDIT 1.5e7 // pays for the detail of a short run
+#define USUAL_PAUSE 5e7
+#define SHORTEST_PAUSE 4e6
+#define LONGEST_PAUSE 2e9
+#define LIVELY_FOR 5e8 // after a thread was seen in a new wait
+
+// A young run is looked at this often in a time as long as its age.
+#define LOOKS_PER_AGE 100
+#define LOOKS_PER_QUIET_AGE 4
+
+struct pace pace_begin(uint64_t now, uint64_t cpu) {
+    return (struct pace){.started = now,
+                         .latest = now,
+                         .cpu = cpu,
+                         .credit = FIRST_CREDIT,
+                         .random = {(unsigned short)now, (unsigned short)(now >> 16)}};
+}
+
+uint64_t pace_next(struct pace *pace, uint64_t now, uint64_t cpu, bool saw_new_wait) {
+    double cost = (double)(cpu - pace->cpu), age = (double)(now - pace->started);
+    pace->credit =
+        fmin(pace->credit + SHARE_OF_A_CORE * (double)(now - pace->latest) - cost, FIRST_CREDIT);
+    pace->usual_cost += (cost - pace->usual_cost) / 8;
+    pace->latest = now;
+    pace->cpu = cpu;
+    if (saw_new_wait)
+        pace->latest_new_wait = now;
+
+    bool lively = (double)(now - pace->latest_new_wait) < LIVELY_FOR;
+    double wanted = age / (lively ? LOOKS_PER_AGE : LOOKS_PER_QUIET_AGE);
+    wanted = fmin(fmax(wanted, SHORTEST_PAUSE), USUAL_PAUSE);
+    // Slows down by degrees as the credit runs out, and further to pay off a debt.
+    double spent = 1 - pace->credit / FIRST_CREDIT;
+    double affordable =
+        fmin(spent * spent * spent * pace->usual_cost / SHARE_OF_A_CORE, LONGEST_PAUSE);
+    // The jitter keeps the looks out of step with the program's own rhythm.
+    return (uint64_t)(fmax(wanted, affordable) * (0.5 + erand48(pace->random)));
+}

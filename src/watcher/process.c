@@ -1,0 +1,231 @@
+#include "watcher/process.h"
+
+#include "base/clock.h"
+#include "runtime/unwind/hash.h"
+#include "watcher/causes.h"
+#include "watcher/memory.h"
+#include "watcher/stack.h"
+
+#define LONGEST_REST_NS NS_PER_SECOND
+
+enum {
+    USUAL_STACK_SIZE = 4096
+};
+
+// One look at one process.
+struct visit {
+    struct watched_process *process;
+    struct look *look;
+    enum {
+        UNREAD,
+        RECORDING,
+        NOT_RECORDING
+    } state;
+    struct recording recording;
+};
+
+void process_add_thread(struct watched_process *process, pid_t tid) {
+    VECTOR_PUSH(process->threads, (struct watched_thread){.task = task_of(process->pid, tid)});
+}
+
+static void forget_image(struct watched_process *process) {
+    waits_file_close(process->file);
+    process->file = NULL;
+    objects_free(&process->objects);
+    for (size_t i = 0; i < process->threads.count; i++) {
+        struct task task = process->threads.items[i].task;
+        process->threads.items[i] = (struct watched_thread){.task = task};
+    }
+}
+
+void process_free(struct watched_process *process) {
+    forget_image(process);
+    for (size_t i = 0; i < process->threads.count; i++)
+        task_close(&process->threads.items[i].task);
+    VECTOR_FREE(process->threads);
+}
+
+// It may still be loading, or may exec a program that is recorded.
+static void rest(struct visit *visit) {
+    uint64_t now = visit->look->now_ns, pause = (now - visit->process->found_ns) / 2;
+    visit->process->next_try_ns = now + (pause < LONGEST_REST_NS ? pause : LONGEST_REST_NS);
+}
+
+static bool adopt_image(struct visit *visit, const struct task *task) {
+    struct watched_process *process = visit->process;
+    const struct arena_header *header = &visit->recording.header;
+    forget_image(process);
+    if (!recording_read(process->beacon, &visit->recording)) {
+        objects_select(&process->objects, task->tid, NULL);
+        const struct object *runtime = objects_runtime();
+        process->beacon = runtime ? runtime->module.object.beacon : 0;
+        if (!recording_read(process->beacon, &visit->recording))
+            return false;
+    }
+    // Until its exec, the child of a vfork has its parent's memory.
+    if (header->clock == ARENA_CLOCK_NONE || header->clock == ARENA_CLOCK_WALL ||
+        header->ending != ARENA_RUNNING || (header->flags & ARENA_LAUNCHER) ||
+        strncmp(header->run_id, visit->look->settings->run_id, sizeof header->run_id) != 0 ||
+        header->pid != task_inner_id(task, true))
+        return false;
+    process->start_unix_ns = header->start_unix_ns;
+    process->has_inner_ids = header->pid != process->pid;
+    return (process->file = waits_file_create(visit->look->settings->directory, header));
+}
+
+// Asked only once a thread is found blocked, so a process that computes costs nothing more.
+static bool is_recording(struct visit *visit, const struct task *task) {
+    struct watched_process *process = visit->process;
+    const struct recording *recording = &visit->recording;
+    if (visit->state == UNREAD) {
+        memory_begin(task->tid);
+        bool known = (process->file && recording_read(process->beacon, &visit->recording) &&
+                      recording->header.start_unix_ns == process->start_unix_ns) ||
+                     adopt_image(visit, task);
+        if (!known)
+            rest(visit);
+        visit->state = known && !(recording->header.flags & ARENA_PAUSED_NOW) &&
+                               recording->header.ending == ARENA_RUNNING
+                           ? RECORDING
+                           : NOT_RECORDING;
+    }
+    return visit->state == RECORDING;
+}
+
+static bool is_known(const struct visit *visit, struct watched_thread *thread) {
+    uint64_t started = visit->recording.header.threads_started;
+    if (!thread->recorded.record && thread->sought_among != started) {
+        pid_t tid =
+            visit->process->has_inner_ids ? task_inner_id(&thread->task, false) : thread->task.tid;
+        memory_begin(thread->task.tid);
+        thread->recorded = recording_find_thread(&visit->recording, tid);
+        // The runtime counts a thread a moment before it is ready, so a young one is sought again.
+        thread->sought_among = thread->sought_among == UINT64_MAX ? started : UINT64_MAX;
+    }
+    return thread->recorded.record;
+}
+
+static bool is_still_in(struct watched_thread *thread, const struct call *call) {
+    struct call again;
+    return task_look(&thread->task, &again) == TASK_BLOCKED && !memcmp(&again, call, sizeof again);
+}
+
+// A stopped thread shows the call that it was in. Outside a call, a thread waits for a page; it is
+// taken to come from a file if earlier ones did.
+static void weigh_status(struct watched_thread *thread, const struct call *call,
+                         struct cause *cause) {
+    struct task_status status = task_status(&thread->task);
+    if (status.state == 'T' || status.state == 't')
+        *cause = (struct cause){.kind = ARENA_FOR_OTHER};
+    else if (call->number < 0 && status.major_faults > thread->major_faults)
+        cause->kind = ARENA_FOR_FILE;
+    thread->major_faults = status.major_faults;
+}
+
+// What the thread itself could change is read first and quickly, since many waits are short. False
+// if it has moved meanwhile.
+static bool read_wait(struct visit *visit, struct watched_thread *thread, const struct call *call,
+                      struct arena_wait *wait) {
+    static unwind_frame frames[ARENA_MAX_DEPTH];
+    struct watched_process *process = visit->process;
+    struct cause cause;
+    memory_begin(thread->task.tid);
+    memory_keep_stack(call->sp, thread->stack_size ?: USUAL_STACK_SIZE);
+    bool has_timers = visit->recording.header.ns_per_tick > 0;
+    arena_ref timer = has_timers ? recording_open_timer(thread->recorded) : 0;
+    cause_of_call(&thread->task, call, &cause);
+    if (!is_still_in(thread, call))
+        return false;
+    weigh_status(thread, call, &cause);
+
+    struct unwind_stack stack = {.frames = frames, .capacity = ARENA_MAX_DEPTH};
+    objects_select(&process->objects, thread->task.tid, process->file);
+    uintptr_t top = stack_walk(call, &stack);
+    if (stack.end != UNWIND_WHOLE || !memory_was_kept(top)) {
+        if (top - call->sp > thread->stack_size)
+            thread->stack_size = top - call->sp;
+        if (!is_still_in(thread, call))
+            return false;
+    }
+    *wait = (struct arena_wait){.leaf = waits_file_stack(process->file, stack.frames, stack.depth),
+                                .thread = thread->recorded.record,
+                                .timer_path = timer,
+                                .path = waits_file_path(process->file, cause.path),
+                                .walk = stack.end == UNWIND_WHOLE    ? ARENA_WALK_WHOLE
+                                        : stack.end == UNWIND_BROKEN ? ARENA_WALK_BROKEN
+                                                                     : ARENA_WALK_TRUNCATED,
+                                .cause = cause.kind,
+                                .request = cause.request};
+    return wait->leaf;
+}
+
+static uint64_t place_of(const struct call *call) {
+    uint64_t hash = mix_word(mix_word(0, call->sp), call->pc);
+    return mix_word(mix_word(hash, (uint64_t)call->number), call->arguments[0]);
+}
+
+static void count(struct visit *visit, const struct watched_thread *thread, struct arena_wait wait,
+                  uint64_t ns) {
+    if (!wait.timer_path && visit->recording.header.ns_per_tick > 0)
+        wait.timer_path = recording_anchor(thread->recorded);
+    waits_file_add(visit->process->file, wait, ns);
+}
+
+// Or else this time would be shared out among the waits that were seen.
+static void count_unseen(const struct watched_process *process, const struct watched_thread *thread,
+                         uint64_t ns) {
+    struct arena_wait wait = {.thread = thread->recorded.record, .cause = ARENA_FOR_OTHER};
+    if (wait.thread && ns)
+        waits_file_add(process->file, wait, ns);
+}
+
+static void record_blocked(struct visit *visit, struct watched_thread *thread,
+                           const struct call *call) {
+    struct look *look = visit->look;
+    uint64_t progress = task_progress(&thread->task), place = place_of(call);
+    if (progress && progress == thread->progress) {
+        count(visit, thread, thread->latest, look->interval_ns + look->missed_ns);
+        return;
+    }
+    look->saw_new_wait = true;
+    count_unseen(visit->process, thread, look->missed_ns);
+    struct seen_wait *recent = &thread->recent[place % RECENT_WAITS];
+    bool whole = read_wait(visit, thread, call, &thread->latest);
+    thread->progress = whole ? progress : 0;
+    if (whole)
+        *recent = (struct seen_wait){place, thread->latest};
+    // To drop every wait that has moved would favour long waits over short ones.
+    if (recent->place == place)
+        count(visit, thread, recent->wait, look->interval_ns);
+}
+
+// False once the thread has ended.
+static bool look_at(struct visit *visit, struct watched_thread *thread) {
+    struct call call;
+    enum sighting sighting = task_look(&thread->task, &call);
+    const struct look *look = visit->look;
+    if (sighting == TASK_BLOCKED && is_recording(visit, &thread->task) && is_known(visit, thread))
+        record_blocked(visit, thread, &call);
+    else if (sighting == TASK_RUNS && look->missed_ns && is_recording(visit, &thread->task) &&
+             is_known(visit, thread))
+        count_unseen(visit->process, thread, look->missed_ns);
+    else if (sighting == TASK_HIDDEN && !visit->process->file)
+        rest(visit);
+    else if (sighting == TASK_HIDDEN && task_status(&thread->task).state != 'R')
+        count_unseen(visit->process, thread, look->interval_ns + look->missed_ns);
+    return sighting != TASK_GONE;
+}
+
+void process_look(struct watched_process *process, struct look *look) {
+    struct visit visit = {.process = process, .look = look};
+    for (size_t i = 0; i < process->threads.count && look->now_ns >= process->next_try_ns &&
+                       visit.state != NOT_RECORDING;) {
+        struct watched_thread *thread = &process->threads.items[i];
+        if (look_at(&visit, thread)) {
+            i++;
+            continue;
+        }
+        task_close(&thread->task);
+        *thread = process->threads.items[--process->threads.count];
+    }
+}

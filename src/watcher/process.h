@@ -1,0 +1,61 @@
+// Looks at the threads of one process, and records those that are blocked.
+#ifndef NESTPROF_WATCHER_PROCESS_H
+#define NESTPROF_WATCHER_PROCESS_H
+
+#include "watcher/objects.h"
+#include "watcher/recording.h"
+#include "watcher/task.h"
+#include "watcher/watcher.h"
+
+enum {
+    RECENT_WAITS = 16
+};
+
+// A wait that was seen whole, with a hash of its registers.
+struct seen_wait {
+    uint64_t place;
+    struct arena_wait wait; // its timer is only one that is open on the thread itself
+};
+
+struct watched_thread {
+    struct task task;
+    struct recorded_thread recorded;
+    uint64_t sought_among; // the number of threads started, when the runtime did not know this one
+    size_t stack_size;     // the most that a walk has needed
+    uint64_t major_faults;
+
+    // Where it was at the last look, which holds for as long as it has not run.
+    uint64_t progress; // 0 when it was not found blocked
+    struct arena_wait latest;
+    struct seen_wait recent[RECENT_WAITS];
+};
+
+struct watched_process {
+    pid_t pid;
+    VECTOR(struct watched_thread) threads;
+    uint64_t found_ns, next_try_ns; // it is left alone for a while if it is not being recorded
+
+    // Of its present image.
+    uintptr_t beacon;
+    uint64_t start_unix_ns;
+    bool has_inner_ids; // it is in a PID namespace of its own
+    struct objects objects;
+    struct waits_file *file; // NULL until it is known to be recorded
+};
+
+struct look {
+    const struct watcher_settings *settings;
+    uint64_t now_ns;
+    uint64_t interval_ns; // that this look stands for
+    uint64_t missed_ns;   // before that, in which the watcher itself was stopped
+    bool saw_new_wait;    // the result
+};
+
+void process_add_thread(struct watched_process *process, pid_t tid);
+
+// Drops the threads that have ended.
+void process_look(struct watched_process *process, struct look *look);
+
+void process_free(struct watched_process *process);
+
+#endif

@@ -1,0 +1,33 @@
+// Reads the state of the runtime in another process, through its beacon. All of it needs
+// memory_begin. The process may change meanwhile, so no pointer or loop is trusted.
+#ifndef NESTPROF_WATCHER_RECORDING_H
+#define NESTPROF_WATCHER_RECORDING_H
+
+#include "layout/arena.h"
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+struct recording {
+    struct arena_header header;
+    uintptr_t first_thread;
+};
+
+// False if there is no beacon of this build at that address, or no arena.
+bool recording_read(uintptr_t beacon_address, struct recording *recording);
+
+// A thread's state in the runtime. Zero for one that the runtime does not know.
+struct recorded_thread {
+    uintptr_t address;
+    arena_ref record;
+};
+
+// `tid` is as the process itself knows it.
+struct recorded_thread recording_find_thread(const struct recording *recording, pid_t tid);
+
+// These two make up what timers_path_of_sample gives. The first is 0 when the thread has no timer
+// open, and changes only while it runs; the second is the timer that it works for on its creator.
+arena_ref recording_open_timer(struct recorded_thread thread);
+arena_ref recording_anchor(struct recorded_thread thread);
+
+#endif

@@ -1,0 +1,143 @@
+#include "watcher/waits_file.h"
+
+#include "base/hash.h"
+#include "watcher/task.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct waits_file *waits_file_create(const char *directory, const struct arena_header *image) {
+    char name[WAITS_NAME_SIZE];
+    waits_file_name(image, name);
+    AUTO_FREE char *path = format_text("%s/%s", directory, name);
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
+    if (descriptor < 0)
+        return NULL;
+    struct waits_file *file = allocate(1, sizeof *file);
+    file->path = copy_text(path);
+    file->descriptor = descriptor;
+    buffer_add(&file->bytes, image, sizeof *image);
+    return file;
+}
+
+static bool write_part(const struct waits_file *file, size_t start, size_t end) {
+    return start >= end || pwrite(file->descriptor, file->bytes.data + start, end - start,
+                                  (off_t)start) == (ssize_t)(end - start);
+}
+
+static void write_changed_blocks(struct waits_file *file) {
+    for (size_t block = 0; block * WAITS_BLOCK < file->saved_size; block++) {
+        size_t start = block * WAITS_BLOCK, end = start + WAITS_BLOCK;
+        if (file->changed[block / 64] >> block % 64 & 1)
+            write_part(file, start, end < file->saved_size ? end : file->saved_size);
+    }
+    memset(file->changed, 0, sizeof file->changed);
+}
+
+// The header comes last, so that it never counts a record that is not there.
+void waits_file_save(struct waits_file *file) {
+    if (file->descriptor < 0)
+        file->descriptor = open(file->path, O_WRONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    write_changed_blocks(file);
+    struct arena_header *header = (struct arena_header *)file->bytes.data;
+    size_t start = file->saved_size ? file->saved_size : sizeof *header;
+    if (start < file->bytes.size && write_part(file, start, file->bytes.size)) {
+        header->size = sizeof *header;
+        header->used = file->bytes.size;
+        if (write_part(file, 0, sizeof *header))
+            file->saved_size = file->bytes.size;
+    }
+    descriptor_keep_if_spare(&file->descriptor);
+}
+
+void waits_file_close(struct waits_file *file) {
+    if (!file)
+        return;
+    waits_file_save(file);
+    close(file->descriptor);
+    free(file->path);
+    buffer_free(&file->bytes);
+    dictionary_free(&file->keys);
+    VECTOR_FREE(file->refs);
+    free(file);
+}
+
+// `fields` start with room for a struct arena_record.
+static arena_ref append(struct waits_file *file, enum arena_kind kind, const void *fields,
+                        size_t size, const char *text) {
+    size_t text_size = text ? strlen(text) + 1 : 0, start = file->bytes.size;
+    size_t words = (size + text_size + ARENA_ALIGNMENT - 1) / ARENA_ALIGNMENT;
+    if (start + words * ARENA_ALIGNMENT > WAITS_MAX_SIZE)
+        return 0;
+    char *record = buffer_extend(&file->bytes, words * ARENA_ALIGNMENT);
+    memset(record, 0, words * ARENA_ALIGNMENT);
+    memcpy(record, fields, size);
+    if (text)
+        memcpy(record + size, text, text_size);
+    *(struct arena_record *)record = (struct arena_record){kind, (uint16_t)words};
+    return (arena_ref)start;
+}
+
+static arena_ref find(const struct waits_file *file, const void *key, size_t size) {
+    uint32_t id = dictionary_find(&file->keys, key, size);
+    return id == NO_ID ? 0 : file->refs.items[id];
+}
+
+static arena_ref remember(struct waits_file *file, const void *key, size_t size, arena_ref ref) {
+    if (ref) {
+        dictionary_intern(&file->keys, key, size);
+        VECTOR_PUSH(file->refs, ref);
+    }
+    return ref;
+}
+
+// Such a key starts with a zero byte, as no path does.
+static arena_ref intern(struct waits_file *file, enum arena_kind kind, const void *fields,
+                        size_t size) {
+    return find(file, fields, size)
+               ?: remember(file, fields, size, append(file, kind, fields, size, NULL));
+}
+
+uint16_t waits_file_module(struct waits_file *file, struct arena_module module, const char *path) {
+    module.id = file->module_count + 1;
+    return module.id && append(file, ARENA_MODULE, &module, sizeof module, path)
+               ? ++file->module_count
+               : 0;
+}
+
+arena_ref waits_file_stack(struct waits_file *file, const uint64_t *frames, size_t depth) {
+    arena_ref ref = 0;
+    while (depth--) {
+        struct arena_node node = {.parent = ref, .frame = frames[depth]};
+        if (!(ref = intern(file, ARENA_NODE, &node, sizeof node)))
+            break;
+    }
+    return ref;
+}
+
+arena_ref waits_file_path(struct waits_file *file, const char *path) {
+    size_t size = strlen(path);
+    arena_ref ref = find(file, path, size);
+    if (ref || !size || file->path_count == WAITS_MAX_PATHS)
+        return ref;
+    file->path_count++;
+    struct arena_file_name name = {.hash = hash_bytes(path, size)};
+    return remember(file, path, size, append(file, ARENA_FILE, &name, sizeof name, path));
+}
+
+static void mark_changed(struct waits_file *file, const uint64_t *field) {
+    size_t block = (size_t)((const char *)field - file->bytes.data) / WAITS_BLOCK;
+    file->changed[block / 64] |= UINT64_C(1) << block % 64;
+}
+
+void waits_file_add(struct waits_file *file, struct arena_wait wait, uint64_t ns) {
+    arena_ref ref = intern(file, ARENA_WAIT, &wait, sizeof wait);
+    if (!ref)
+        return;
+    struct arena_wait *sums = (struct arena_wait *)(file->bytes.data + ref);
+    sums->samples++;
+    sums->ns += ns;
+    mark_changed(file, &sums->samples);
+    mark_changed(file, &sums->ns);
+}

@@ -1,0 +1,39 @@
+// Writes the file of layout/waits.h. It is built in memory and saved by plain writes, which a full
+// disk can only refuse.
+#ifndef NESTPROF_WATCHER_WAITS_FILE_H
+#define NESTPROF_WATCHER_WAITS_FILE_H
+
+#include "base/buffer.h"
+#include "base/dictionary.h"
+#include "layout/waits.h"
+
+enum {
+    WAITS_BLOCK = 4096
+};
+
+struct waits_file {
+    char *path;
+    int descriptor; // -1 while it is closed
+    struct buffer bytes;
+    size_t saved_size;
+    uint64_t changed[WAITS_MAX_SIZE / WAITS_BLOCK / 64]; // a bit for each block
+    struct dictionary keys;                              // records, without their live fields
+    VECTOR(arena_ref) refs;                              // by key
+    uint16_t module_count;
+    size_t path_count;
+};
+
+// NULL when it cannot be made, or another watcher has made it: the first owns the image.
+struct waits_file *waits_file_create(const char *directory, const struct arena_header *image);
+void waits_file_save(struct waits_file *file);
+void waits_file_close(struct waits_file *file); // saves and frees it; takes NULL
+
+// These return 0 when there is no room. All but the first find what is already there.
+uint16_t waits_file_module(struct waits_file *file, struct arena_module module, const char *path);
+arena_ref waits_file_stack(struct waits_file *file, const uint64_t *frames, size_t depth);
+arena_ref waits_file_path(struct waits_file *file, const char *path);
+
+// Counts one look, which stands for `ns`.
+void waits_file_add(struct waits_file *file, struct arena_wait wait, uint64_t ns);
+
+#endif
