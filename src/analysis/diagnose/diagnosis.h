@@ -4,6 +4,7 @@
 
 #include "analysis/listings/overview.h"
 #include "analysis/parallel/balance.h"
+#include "analysis/parallel/budget.h"
 #include "base/quantity.h"
 #include "base/text.h"
 
@@ -28,6 +29,8 @@ struct inquiry {
     const struct note *note;
     const struct balance *balance;
     const struct overview *overview;
+    const struct budgets *budgets; // NULL where they are unknown
+    const struct query *query;     // behind the hottest rows
     const struct listing *hottest; // every row, by falling self
     const struct query *timers;    // of their time; NULL without timers
     struct listing *texts;         // holds the words of the findings

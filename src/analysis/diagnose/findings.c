@@ -1,12 +1,11 @@
 #include "analysis/diagnose/findings.h"
 
+#include "analysis/diagnose/cures.h"
 #include "analysis/diagnose/diagnoses.h"
 #include "analysis/engine/arrange.h"
 #include "analysis/listings/outline.h"
 #include "analysis/listings/timers.h"
 #include "analysis/listings/top.h"
-
-#include <string.h>
 
 enum {
     OUTLINE_ROWS = 7,
@@ -17,26 +16,9 @@ static size_t outline_rows(const struct findings *findings) {
     return findings->overview.ranks > 1 ? OUTLINE_ROWS_BESIDE_VERDICT : OUTLINE_ROWS;
 }
 
-// The kinds that scripts know. Findings of other kinds are verdicts and caveats.
-static const char *const diagnosis_kinds[] = {
-    "late-rank",     "moving-imbalance", "serialised-ranks",
-    "communication", "thread-imbalance", "serial-section",
-    "lock",          "shared-core",      "io",
-    "sleep",         "system-time",      "slowdown",
-    "memory-growth", "hot-spot"};
-
-static bool is_diagnosis(const struct finding *finding) {
-    bool says_where_or_how_much =
-        finding->place.name || !isnan(finding->rank) || finding->seconds > 0;
-    for (size_t i = 0; says_where_or_how_much && i < COUNT_OF(diagnosis_kinds); i++)
-        if (!strcmp(finding->kind, diagnosis_kinds[i]))
-            return true;
-    return false;
-}
-
 static bool goes_before(const struct finding *a, const struct finding *b) {
     int order = compare_falling(a->seconds, b->seconds);
-    return order ? order < 0 : !strcmp(b->kind, "hot-spot");
+    return order ? order < 0 : is_hot_spot(b);
 }
 
 static const char *kept_text(struct findings *findings, const char *text) {
@@ -61,8 +43,8 @@ static void add_diagnosis(struct findings *findings, struct finding finding) {
 static void suggest_next(struct findings *findings, const struct inquiry *inquiry,
                          const struct query *query) {
     const struct finding *hot_spot = finding_of_kind(inquiry, "hot-spot");
-    if (found_imbalance(inquiry)) {
-        findings->next_command = "ranks";
+    if (findings->diagnoses.count && !is_hot_spot(findings->diagnoses.items)) {
+        findings->next_command = view_of_evidence(findings->diagnoses.items);
     } else if (inquiry->timers) {
         findings->next_command = query->timed ? "timers" : "timers --functions";
     } else if (hot_spot && hot_spot->place.name && query->table->shape != SHAPE_FLAT) {
@@ -83,6 +65,8 @@ static void examine(struct findings *findings, const struct query *query,
                               .selection = findings->selection,
                               .balance = &balance,
                               .overview = &findings->overview,
+                              .budgets = findings->budgets.known ? &findings->budgets : NULL,
+                              .query = query,
                               .hottest = &findings->hottest,
                               .timers = timers,
                               .texts = &findings->hottest};
@@ -92,14 +76,21 @@ static void examine(struct findings *findings, const struct query *query,
     diagnose(&inquiry, OF_RUN);
     size_t sentences = inquiry.found.count;
     diagnose(&inquiry, OF_QUALITY);
+    const struct finding *own_cost = finding_of_kind(&inquiry, "timer-cost");
     for (size_t i = 0; i < inquiry.found.count; i++) {
-        const char *words = finding_in_words(&inquiry, &inquiry.found.items[i]);
-        if (i < sentences)
-            VECTOR_PUSH(findings->sentences, words);
-        else
+        const struct finding *finding = &inquiry.found.items[i];
+        const char *words = finding_in_words(&inquiry, finding);
+        if (i >= sentences) {
             VECTOR_PUSH(findings->hottest.warnings, words);
-        if (is_diagnosis(&inquiry.found.items[i]))
-            add_diagnosis(findings, inquiry.found.items[i]);
+            continue;
+        }
+        VECTOR_PUSH(findings->sentences, words);
+        if (is_diagnosis(finding))
+            add_diagnosis(findings, *finding);
+        else if (finding == own_cost)
+            findings->own_cost = words;
+        else
+            VECTOR_PUSH(findings->remarks, words);
     }
     const struct finding *caveat = finding_of_kind(&inquiry, "whole-ranks");
     findings->caveat = caveat ? caveat->text : NULL;
@@ -120,8 +111,11 @@ bool findings_of(const struct profile *profile, const struct selection *selectio
         return true;
     }
     AUTO(query_close) struct query query;
-    if (!query_open(&query, profile, selection, error))
+    struct selection folded = *selection;
+    folded.folding = FOLD_DETAILS;
+    if (!query_open(&query, profile, &folded, error))
         return false;
+    budgets_of(&findings->budgets, profile, selection);
     list_hot_spots(&query, &findings->hottest);
     bool has_paths = query.table->shape == SHAPE_TREE;
     if (has_paths && (query.timed || !has_timers(profile)))
@@ -145,6 +139,8 @@ void findings_free(struct findings *findings) {
     listing_free(&findings->hottest);
     listing_free(&findings->outline);
     listing_free(&findings->timers);
+    budgets_free(&findings->budgets);
     VECTOR_FREE(findings->diagnoses);
+    VECTOR_FREE(findings->remarks);
     VECTOR_FREE(findings->sentences);
 }

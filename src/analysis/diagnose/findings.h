@@ -9,11 +9,14 @@ struct findings {
     const struct profile *profile;
     const struct selection *selection;
     struct overview overview;
+    struct budgets budgets; // if the profile has states
     struct listing hottest; // every row, by falling self; its warnings are those of the report
     struct listing outline;
     struct listing timers;            // an outline of them, where the other is of samples
     VECTOR(struct finding) diagnoses; // what to change, by falling seconds; a hot spot comes last
-    VECTOR(const char *) sentences;   // all that was found, diagnoses included
+    VECTOR(const char *) remarks;     // verdicts and caveats
+    const char *own_cost;             // what the profiler cost, or NULL
+    VECTOR(const char *) sentences;   // all three of those, in the order in which they were found
     const char
         *caveat; // which figures cannot follow the selection, as one of the sentences; or NULL
     const char *next_command; // a nestprof command, such as "callers"

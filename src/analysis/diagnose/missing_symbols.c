@@ -15,6 +15,17 @@ static int by_falling_share(const void *left, const void *right) {
                            ((const struct module_share *)right)->share);
 }
 
+// NO_ID for a row that has a name.
+static uint32_t module_without_symbols(const struct profile *profile, const struct label *label) {
+    for (uint32_t i = 0; label->nameless && i < profile->modules.count; i++)
+        if (label->module == text_base_name(text_of(profile, profile->modules.items[i].path)))
+            return i;
+    if (label->function == NO_ID)
+        return NO_ID;
+    const struct function *function = &profile->functions.items[label->function];
+    return function->kind == KIND_NAMELESS ? function->module : NO_ID;
+}
+
 void find_missing_symbols(struct inquiry *inquiry) {
     const struct profile *profile = inquiry->profile;
     const struct listing *top = inquiry->hottest;
@@ -22,12 +33,10 @@ void find_missing_symbols(struct inquiry *inquiry) {
     AUTO_FREE struct module_share *shares = allocate(count, sizeof *shares);
     for (size_t i = 0; top->total > 0 && i < top->rows.count; i++) {
         const struct row *row = &top->rows.items[i];
-        if (row->label.function == NO_ID)
-            continue;
-        const struct function *function = &profile->functions.items[row->label.function];
-        if (function->kind == KIND_NAMELESS && function->module != NO_ID) {
-            shares[function->module].module = function->module;
-            shares[function->module].share += row->self / top->total;
+        uint32_t module = module_without_symbols(profile, &row->label);
+        if (module != NO_ID) {
+            shares[module].module = module;
+            shares[module].share += row->self / top->total;
         }
     }
     qsort(shares, count, sizeof *shares, by_falling_share);
@@ -48,7 +57,8 @@ void find_missing_symbols(struct inquiry *inquiry) {
         buffer_printf(&list, " and %zu more (%s)", more, in_percent(rest).text);
     if (named && shares[0].share + rest >= NOTABLE_SHARE)
         add_finding(inquiry,
-                    "Symbols are missing in %s, so those functions are shown as library+0xoffset.",
+                    "Symbols are missing in %s, so those functions are summed by library here, "
+                    "and shown as library+0xoffset in `top`.",
                     list.data)
             ->advice = "Debug symbols would name them.";
 }

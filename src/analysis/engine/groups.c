@@ -1,5 +1,6 @@
 #include "analysis/engine/groups.h"
 
+#include "analysis/engine/folding.h"
 #include "base/text.h"
 #include "names/activity.h"
 #include "names/names.h"
@@ -206,6 +207,7 @@ void groups_assign(struct groups *groups, const struct query *query, bool split_
     }
     if (split_stages && !grouper.sampled && query->selection->grouping == BY_CALLER)
         name_calls_by_caller(&grouper);
+    groups_fold(groups, query, listing);
     free(grouper.of_function);
     dictionary_free(&grouper.keys);
 }

@@ -20,6 +20,7 @@ struct label {
     uint32_t line;
     uint32_t function; // or NO_ID, when the row is not one function
     enum row_kind kind;
+    bool nameless; // stands for the functions of its module that have no symbols
 };
 
 enum relation {
@@ -44,9 +45,9 @@ struct row {
     bool inlined;   // on every path of the row
     bool inferred;  // holds work of threads whose place under it, or under its parent, is inferred
     bool recursive; // stands for direct calls of itself too
-    bool only_starts;      // starts transfers that it does not wait for, so its time gives no rate
-    const char *self_note; // how self differs from that in `top`, or NULL
-    uint32_t position;     // from 1, in the whole ranking
+    bool waits;     // among hot spots: all its self is MPI, waiting, or the profiler's own
+    bool only_starts;  // starts transfers that it does not wait for, so its time gives no rate
+    uint32_t position; // from 1, in the whole ranking
     double self, total;
     double running; // self, added up along the whole ranking
     double self_samples, total_samples;

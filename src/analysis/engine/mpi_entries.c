@@ -45,17 +45,3 @@ void groups_end_at_mpi(struct groups *groups, const struct query *query) {
         if (entry[i] != ROOT_NODE)
             groups->of_node[i] = NO_ID;
 }
-
-const char **plan_fold_mpi(struct plan *plan, struct groups *groups, const struct query *query) {
-    AUTO_FREE uint32_t *entry = entries_above(groups, query);
-    const char **notes = allocate(plan->row_count, sizeof *notes);
-    for (size_t i = 1; i < query->table->nodes.count; i++) {
-        if (entry[i] == ROOT_NODE)
-            continue;
-        uint32_t call = groups->of_node[entry[i]];
-        notes[plan->self_row[i]] = notes[plan->self_row[i]] ?: "(outside MPI)";
-        notes[call] = "(with what it calls)";
-        plan->self_row[i] = call;
-    }
-    return notes;
-}

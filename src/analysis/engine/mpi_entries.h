@@ -3,7 +3,6 @@
 #define NESTPROF_ANALYSIS_ENGINE_MPI_ENTRIES_H
 
 #include "analysis/engine/groups.h"
-#include "analysis/engine/plan.h"
 
 // These do nothing but to sampled stacks that are grouped by function, and leave every total as it
 // is. The groups of the calls become ROW_MPI.
@@ -13,9 +12,5 @@ void groups_mark_mpi(struct groups *groups, const struct query *query);
 
 // Takes the frames inside each counted call out of their groups, so that its paths end there.
 void groups_end_at_mpi(struct groups *groups, const struct query *query);
-
-// Moves the self of those frames to the call's row. Returns, for each row, how its self now differs
-// from that in `top`, in words, or NULL. The caller frees the array.
-const char **plan_fold_mpi(struct plan *plan, struct groups *groups, const struct query *query);
 
 #endif

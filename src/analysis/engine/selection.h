@@ -26,6 +26,13 @@ enum grouping {
     BY_CALLER, // like BY_FUNCTION, but among timers it shows the function that made each MPI call
 };
 
+// Which sampled frames give their cost to the frame above them.
+enum folding {
+    FOLD_NOTHING,
+    FOLD_INTERNALS, // those inside a call of MPI or OpenMP, but not the user's that these call back
+    FOLD_DETAILS, // also those inside libc and libm; nameless ones are summed by library and caller
+};
+
 // Indexed by the enums above, and ended by NULL.
 extern const char *const statistic_names[], *const grouping_names[];
 
@@ -40,6 +47,7 @@ struct selection {
     // go to their caller in the same library.
     bool fold_nameless;
     bool fold_mpi; // samples inside a counted MPI call go to that call; its callers lose them
+    enum folding folding;
     enum grouping grouping;
 };
 

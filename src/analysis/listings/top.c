@@ -1,9 +1,9 @@
 #include "analysis/listings/top.h"
 
+#include "analysis/engine/activities.h"
 #include "analysis/engine/arrange.h"
 #include "analysis/engine/groups.h"
 #include "analysis/engine/measure.h"
-#include "analysis/engine/mpi_entries.h"
 #include "analysis/listings/globals.h"
 #include "analysis/listings/threads.h"
 #include "base/quantity.h"
@@ -37,7 +37,7 @@ static void rank_rows(struct listing *listing) {
 }
 
 struct top_options {
-    bool split_stages, fold_mpi;
+    bool split_stages, marks_waiting;
 };
 
 // The numbers are the file's own, but their shares would mislead without a word.
@@ -56,6 +56,20 @@ static void explain_odd_shares(const struct query *query, struct listing *listin
                     "cannot be trusted. Self costs are not affected.");
 }
 
+static void mark_waiting(const struct query *query, const struct plan *plan, struct row *rows) {
+    AUTO_FREE uint8_t *activities = activities_of(query, ~(AT_WORK | ACTIVITY_BIT(ACTIVITY_FILES)));
+    AUTO_FREE bool *works = allocate(plan->row_count, sizeof *works);
+    for (size_t i = 0; i < query->table->nodes.count; i++)
+        if (plan->self_row[i] != NO_ID && query->reach[i] != REACH_DROPPED)
+            works[plan->self_row[i]] |= activities[i] == ACTIVITY_WORK;
+    for (size_t i = 0; i < plan->row_count; i++) {
+        struct label *label = &rows[i].label;
+        if (label->kind == ROW_FUNCTION && mpi_routine(label->name))
+            label->kind = ROW_MPI;
+        rows[i].waits = (!works[i] && query->table->shape == SHAPE_TREE) || label->kind == ROW_MPI;
+    }
+}
+
 static void list_groups(const struct query *query, struct top_options options,
                         struct listing *listing) {
     AUTO(groups_free) struct groups groups;
@@ -63,16 +77,17 @@ static void list_groups(const struct query *query, struct top_options options,
     groups_assign(&groups, query, options.split_stages, listing);
     plan_by_steps(&plan, query, groups.of_node, groups.labels.count);
     plan_count_once(&plan, query);
-    AUTO_FREE const char **notes = options.fold_mpi ? plan_fold_mpi(&plan, &groups, query) : NULL;
     bool doubtful = false;
     // PETSc's flat log counts an event inside itself once, and this table should agree with it.
     if (query->timed && query->table->shape == SHAPE_TREE &&
         profile_fact(query->profile, LABEL_PREFIX "events"))
         memcpy(plan.calls_row, plan.total_row, query->table->nodes.count * sizeof *plan.calls_row);
     AUTO_FREE struct row *rows = measure_rows(query, &plan, listing);
-    for (size_t i = 0; i < plan.row_count; i++) {
+    for (size_t i = 0; i < plan.row_count; i++)
         rows[i].label = i == plan.outside_row ? groups.outside : groups.labels.items[i];
-        rows[i].self_note = notes ? notes[i] : NULL;
+    if (options.marks_waiting && metric_tracks_time(query_metric(query)))
+        mark_waiting(query, &plan, rows);
+    for (size_t i = 0; i < plan.row_count; i++) {
         // Where a timer's parent was inferred, the timer's own time is not.
         rows[i].inferred &= !query->timed;
         doubtful |= query->table->shape == SHAPE_GRAPH && isnan(rows[i].total) && rows[i].self > 0;
@@ -100,7 +115,7 @@ void list_top(const struct query *query, struct listing *listing) {
 }
 
 void list_hot_spots(const struct query *query, struct listing *listing) {
-    list_ranking(query, (struct top_options){.split_stages = true, .fold_mpi = true}, listing);
+    list_ranking(query, (struct top_options){.split_stages = true, .marks_waiting = true}, listing);
 }
 
 void list_top_over_stages(const struct query *query, struct listing *listing) {

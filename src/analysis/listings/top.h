@@ -7,7 +7,7 @@
 // Starts the listing, and fills it by falling self.
 void list_top(const struct query *query, struct listing *listing);
 
-// The same, but a counted MPI call has the self of all that runs inside it. Totals are unchanged.
+// The same, and tells the rows that wait from those that work.
 void list_hot_spots(const struct query *query, struct listing *listing);
 
 // As list_top, but a timer is one row whatever stages it runs in.

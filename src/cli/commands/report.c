@@ -5,17 +5,16 @@
 #include "cli/console/terminal.h"
 #include "views/tables/report_view.h"
 
-enum {
-    HOT_SPOTS = 6
-};
-
-static bool show(const struct view_request *request, struct error *error) {
+static bool show(const struct view_request *request, bool limit_given, struct error *error) {
     struct findings findings;
     if (!findings_of(request->profile, &request->selection, &findings, error))
         return false;
     bool chosen = choose_rows(&findings.hottest, &request->choice, error);
+    const struct row_choice *choice = &request->choice;
+    struct report_options options = {.source = request->source,
+                                     .rows_chosen = limit_given || choice->match || choice->where};
     if (chosen)
-        view_report(&request->output, &findings, request->source);
+        view_report(&request->output, &findings, &options);
     if (chosen && request->output.format == FORMAT_CSV)
         view_request_warn(request, &findings.hottest);
     findings_free(&findings);
@@ -24,11 +23,10 @@ static bool show(const struct view_request *request, struct error *error) {
 
 void print_report(const struct profile *profile, const char *path) {
     struct view_request request = {.profile = (struct profile *)profile,
-                                   .choice = {.limit = HOT_SPOTS},
                                    .output = output_to(stderr),
                                    .source = text_shell_path(path)};
     struct error error;
-    if (!show(&request, &error))
+    if (!show(&request, false, &error))
         say("%s: %s", path, error.message);
     free(request.source);
 }
@@ -43,9 +41,9 @@ static void make_passes(const struct profile *profile) {
 
 static int run_report(const struct arguments *arguments) {
     AUTO(view_request_close)
-    struct view_request request = view_request_open(arguments, HOT_SPOTS);
+    struct view_request request = view_request_open(arguments, 0);
     struct error error;
-    if (!show(&request, &error))
+    if (!show(&request, option_given(arguments, "rows"), &error))
         die("%s: %s", request.source, error.message);
     return 0;
 }
@@ -54,8 +52,9 @@ const struct command command_report = {
     .name = "report",
     .usage = "[options] PROFILE...",
     .summary = "What should I look at first?",
-    .description = "One screen: the run's figures, where its time goes, its hot spots, warnings, "
-                   "and a command to try next. `nestprof run` ends with it.",
+    .description = "One screen: where the wall time goes, up to three things to change with the "
+                   "seconds that each could save, the hot spots, and a command to try next. "
+                   "`nestprof run` ends with it.",
     .example = "nestprof report solver.nprof",
     .groups = {&data_options, &row_options, &output_options},
     .least_operands = 1,

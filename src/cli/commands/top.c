@@ -17,7 +17,8 @@ static const struct option_group watch_options = {
     }};
 
 static void show_top(const struct view_request *request) {
-    AUTO(query_close) struct query query = view_request_query(request);
+    struct selection folded;
+    AUTO(query_close) struct query query = view_request_folded_query(request, &folded);
     AUTO(listing_free) struct listing listing;
     list_top(&query, &listing);
     add_stage_means(&query, &listing);
@@ -32,7 +33,7 @@ static void show_top(const struct view_request *request) {
 }
 
 static void make_passes(const struct profile *profile) {
-    struct selection everything = {0};
+    struct selection everything = {.folding = FOLD_INTERNALS};
     struct error error;
     AUTO(query_close) struct query query;
     struct listing listing;
@@ -65,7 +66,7 @@ const struct command command_top = {
     .example = "nestprof top solver.nprof\n"
                "nestprof top solver.nprof --where 'total > 2% and self > 0' --sort total\n"
                "nestprof top solver.nprof --watch",
-    .groups = {&data_options, &row_options, &output_options, &watch_options},
+    .groups = {&data_options, &row_options, &output_options, &folding_options, &watch_options},
     .least_operands = 1,
     .passes = make_passes,
     .run = run_top,

@@ -15,7 +15,8 @@ static int run_tree(const struct arguments *arguments) {
         .threshold = option_percent(arguments, "threshold", whole ? 0 : USUAL_THRESHOLD)};
     bool folds = options.threshold > 0 && request.output.format == FORMAT_TEXT;
     options.fold_recursion = folds;
-    AUTO(query_close) struct query query = view_request_query(&request);
+    struct selection folded;
+    AUTO(query_close) struct query query = view_request_folded_query(&request, &folded);
     AUTO(listing_free) struct listing listing;
     struct error error;
     if (!need_paths(&query, &error))
@@ -54,7 +55,7 @@ const struct command command_tree = {
         "the rows above it.",
     .example = "nestprof tree solver.nprof --under time_step\n"
                "nestprof tree solver.nprof --inverted --threshold 2",
-    .groups = {&tree_options, &data_options, &row_options, &output_options},
+    .groups = {&tree_options, &data_options, &row_options, &output_options, &folding_options},
     .least_operands = 1,
     .run = run_tree,
 };

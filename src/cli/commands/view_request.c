@@ -1,5 +1,7 @@
 #include "cli/commands/view_request.h"
 
+#include "analysis/engine/folding.h"
+#include "analysis/filter/where_tokens.h"
 #include "analysis/listings/emptiness.h"
 #include "base/text.h"
 #include "cli/console/terminal.h"
@@ -45,6 +47,13 @@ const struct option_group output_options = {
         {"by", 0, "GROUP",
          "function (default), line, file, class, module, timer, stage, thread or caller"},
         {"format", 0, "FORMAT", "text (default), csv, json or markdown"},
+        {0},
+    }};
+
+const struct option_group folding_options = {
+    "MPI and OpenMP",
+    (const struct option[]){
+        {"internals", 0, NULL, "show the functions inside their calls, instead of the call alone"},
         {0},
     }};
 
@@ -122,6 +131,7 @@ struct view_request view_request_options(const struct arguments *arguments, size
     read_selection(arguments, &request.selection);
     request.output.format = option_choice(arguments, "format", formats, FORMAT_TEXT);
     request.output.whole_names = request.selection.full_names;
+    request.shows_internals = option_given(arguments, "internals");
     request.choice = (struct row_choice){
         .match = option_value(arguments, "match"),
         .where = option_value(arguments, "where"),
@@ -151,6 +161,38 @@ struct query view_request_query(const struct view_request *request) {
     struct error error;
     if (!query_open(&query, request->profile, &request->selection, &error))
         die("%s: %s", request->source, error.message);
+    return query;
+}
+
+static bool tests_for_internals(const struct query *query, const char *where) {
+    struct tokens tokens = {.next = where};
+    struct error ignored;
+    bool tests = false, is_value = false;
+    while (!tests && tokens_advance(&tokens, &ignored) && tokens.kind != TOKEN_END) {
+        tests = is_value ? names_an_internal(query, buffer_text(&tokens.text))
+                         : tokens_at(&tokens, "module");
+        is_value = tokens_at(&tokens, "~") || tokens_at(&tokens, "=~") || tokens_at(&tokens, "=") ||
+                   tokens_at(&tokens, "==");
+    }
+    buffer_free(&tokens.text);
+    return tests;
+}
+
+// No row may be hidden from an option that asks for it.
+static bool asks_for_internals(const struct view_request *request, const struct query *query) {
+    bool asks = request->choice.where && tests_for_internals(query, request->choice.where);
+    for (size_t i = 0; i < request->selection.under.count; i++)
+        asks = asks || names_an_internal(query, pattern_text(request->selection.under.items[i]));
+    return asks || (request->choice.match && names_an_internal(query, request->choice.match));
+}
+
+struct query view_request_folded_query(const struct view_request *request,
+                                       struct selection *folded) {
+    struct query query = view_request_query(request);
+    *folded = request->selection;
+    if (!request->shows_internals && !asks_for_internals(request, &query))
+        folded->folding = FOLD_INTERNALS;
+    query.selection = folded;
     return query;
 }
 

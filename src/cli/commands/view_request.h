@@ -7,13 +7,14 @@
 #include "cli/options/command.h"
 #include "views/layout/output.h"
 
-extern const struct option_group data_options, row_options, output_options;
+extern const struct option_group data_options, row_options, output_options, folding_options;
 
 struct view_request {
     struct profile *profile;
     struct selection selection;
     struct row_choice choice;
     struct output output;
+    bool shows_internals;
     struct pattern *pattern; // for a command that ends with one
     char *source;            // the profiles' names, as shell words
 };
@@ -30,6 +31,10 @@ struct view_request view_request_open(const struct arguments *arguments, size_t 
 // The same without any profile, for a command that opens its own.
 struct view_request view_request_options(const struct arguments *arguments, size_t usual_rows);
 struct query view_request_query(const struct view_request *request);
+// The same, with the internals of MPI and OpenMP folded unless the options ask for them. The query
+// borrows `folded`, which needs no freeing.
+struct query view_request_folded_query(const struct view_request *request,
+                                       struct selection *folded);
 void view_request_choose(const struct view_request *request, struct listing *listing);
 
 // On standard error, unless the output is JSON, which carries them.

@@ -1,7 +1,9 @@
 #include "views/layout/prose.h"
 
 #include "base/text.h"
+#include "base/vector.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -48,6 +50,16 @@ void print_heading(const struct output *output, const char *text) {
     fputc('\n', output->stream);
 }
 
+// Whether this blank, which is not the first of its text, stands between a number and its unit.
+static bool is_before_unit(const char *blank) {
+    static const char *const units[] = {"s", "ms", "us", "ns", "B", "KiB", "MiB", "GiB", "Hz"};
+    size_t size = strcspn(blank + 1, " ,.:;)");
+    for (size_t i = 0; isdigit((unsigned char)blank[-1]) && i < COUNT_OF(units); i++)
+        if (strlen(units[i]) == size && !strncmp(blank + 1, units[i], size))
+            return true;
+    return false;
+}
+
 // How many bytes of `text` go on a line: up to a blank if there is one, else as many as fit.
 static size_t line_size(const char *text, size_t room) {
     size_t size = 0, at_blank = 0;
@@ -56,7 +68,7 @@ static size_t line_size(const char *text, size_t room) {
         char letter[5] = "";
         size_t step = text_decode(text + size, &character);
         memcpy(letter, text + size, step);
-        if (character == ' ')
+        if (character == ' ' && !(size && is_before_unit(text + size)))
             at_blank = size;
         width += text_width(letter);
         if (width > room)
@@ -64,6 +76,10 @@ static size_t line_size(const char *text, size_t room) {
         size += step;
     }
     return size;
+}
+
+size_t paragraph_width(const struct output *output) {
+    return output->width < READABLE_WIDTH ? output->width : READABLE_WIDTH;
 }
 
 static void print_wrapped(const struct output *output, enum tone tone, const char *lead,
@@ -74,7 +90,7 @@ static void print_wrapped(const struct output *output, enum tone tone, const cha
         fputs("\n\n", output->stream);
         return;
     }
-    size_t width = output->width < READABLE_WIDTH ? output->width : READABLE_WIDTH;
+    size_t width = paragraph_width(output);
     size_t indent = text_width(lead), room = width > indent + 10 ? width - indent : 10;
     AUTO_FREE char *printable = text_printable(text);
     print_toned(output, tone, lead);
@@ -90,6 +106,18 @@ static void print_wrapped(const struct output *output, enum tone tone, const cha
 
 void print_paragraph(const struct output *output, const char *lead, const char *text) {
     print_wrapped(output, TONE_PLAIN, lead, text);
+}
+
+void print_item(const struct output *output, const char *mark, const char *text, const char *more) {
+    if (output->format == FORMAT_MARKDOWN) {
+        AUTO_FREE char *both = format_text("%s%s%s", text, more ? " " : "", more ?: "");
+        print_wrapped(output, TONE_PLAIN, mark, both);
+        return;
+    }
+    print_wrapped(output, TONE_STRONG, mark, text);
+    AUTO_FREE char *indent = format_text("%*s", (int)text_width(mark), "");
+    if (more)
+        print_wrapped(output, TONE_PLAIN, indent, more);
 }
 
 void print_selection(const struct output *output, const char *words) {

@@ -21,6 +21,9 @@ void print_gap(const struct output *output); // an empty line, where the format 
 void print_heading(const struct output *output, const char *text); // after an empty line
 // Wraps `text` in a column to the right of `lead`.
 void print_paragraph(const struct output *output, const char *lead, const char *text);
+size_t paragraph_width(const struct output *output); // with the lead
+// An item of a list. `more` starts a line of its own, and may be NULL.
+void print_item(const struct output *output, const char *mark, const char *text, const char *more);
 void print_selection(const struct output *output, const char *words); // nothing for NULL
 void print_warning(const struct output *output, const char *text);
 // A line to paste into a shell, so never wrapped.

@@ -42,7 +42,8 @@ static void write_row(struct json *json, const struct listing *listing, const st
     write_if_known(json, "module", row->label.module);
     write_if_known(json, "stage", row->label.stage);
     write_if_known(json, "file", row->label.file);
-    write_if_known(json, "note", row->self_note);
+    if (row->waits)
+        json_bool(json, "waits", true);
     json_number(json, "line", row->label.line);
     json_number(json, "depth", row->depth);
     json_number(json, "self", row->self);

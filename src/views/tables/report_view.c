@@ -1,13 +1,24 @@
 #include "views/tables/report_view.h"
 
+#include "analysis/diagnose/cures.h"
+#include "analysis/engine/arrange.h"
 #include "base/quantity.h"
 #include "base/text.h"
 #include "views/tables/info_view.h"
 #include "views/tables/listing_cells.h"
 #include "views/tables/listing_data.h"
+#include "views/tables/waits_view.h"
 
 #include <math.h>
 #include <string.h>
+
+enum {
+    DIAGNOSES_SHOWN = 3,
+    HOT_SPOTS_SHOWN = 5,
+    MPI_CALLS_SHOWN = 3,
+};
+
+#define SMALLEST_SHARE 0.01 // of a row that nobody asked for, after the first
 
 static void print_command_line(const struct output *output, const struct findings *findings,
                                const char *source) {
@@ -33,45 +44,143 @@ static void add_figure(struct buffer *line, double value, struct quantity text, 
         buffer_printf(line, "%s%s %s%s", line->size ? ", " : "", text.text, noun, ending);
 }
 
-static void print_figures(const struct output *output, const struct overview *overview) {
+// Without a budget, the threads that work cannot be told from libraries' helpers.
+static void add_ranks_and_threads(struct buffer *line, const struct findings *findings) {
+    double ranks = (double)findings->overview.ranks, threads = (double)findings->overview.threads;
+    add_figure(line, ranks > 1 ? ranks : NAN, in_count(ranks), "ranks", "");
+    if (!findings->budgets.known) {
+        add_figure(line, threads > ranks ? threads : NAN, in_count(threads), "threads", "");
+        return;
+    }
+    double most = findings->budgets.run.threads, fewest = most;
+    for (size_t i = 0; i < findings->budgets.ranks.count; i++)
+        fewest = fmin(fewest, findings->budgets.ranks.items[i].budget.threads);
+    if (most > 1 && ranks > 1)
+        buffer_printf(line, " x %s%s threads", fewest < most ? "up to " : "", in_count(most).text);
+    else if (most > 1)
+        add_figure(line, most, in_count(most), "threads", "");
+}
+
+static void print_figures(const struct output *output, const struct findings *findings) {
+    const struct overview *overview = &findings->overview;
     AUTO(buffer_free) struct buffer line = {0};
-    double ranks = (double)overview->ranks, threads = (double)overview->threads;
     add_figure(&line, overview->wall, in_seconds(overview->wall), "wall time", "");
+    add_ranks_and_threads(&line, findings);
     add_figure(&line, overview->cpu, in_seconds(overview->cpu), "CPU time", "");
     add_figure(&line, overview->peak_memory, in_bytes(overview->peak_memory), "peak memory", "");
-    add_figure(&line, ranks > 1 ? ranks : NAN, in_count(ranks), "ranks", "");
-    add_figure(&line, threads > ranks ? threads : NAN, in_count(threads), "threads", "");
-    add_figure(&line, overview->samples, in_count(overview->samples), "sample",
-               plural(overview->samples));
     if (line.size)
         print_paragraph(output, "", line.data);
 }
 
+static int by_falling_part(const void *left, const void *right, void *parts) {
+    enum budget_part a = *(const enum budget_part *)left, b = *(const enum budget_part *)right;
+    return compare_falling(((double *)parts)[a], ((double *)parts)[b]) ?: (int)a - (int)b;
+}
+
+// "compute 41% | waiting for threads 30%", broken only between parts.
+static void print_budget_line(const struct output *output, const struct budget *budget) {
+    enum budget_part order[PART_COUNT];
+    for (enum budget_part part = 0; part < PART_COUNT; part++)
+        order[part] = part;
+    qsort_r(order, PART_COUNT, sizeof *order, by_falling_part, (void *)budget->parts);
+    AUTO(buffer_free) struct buffer line = {0};
+    for (size_t i = 0; i < PART_COUNT && budget->wall > 0; i++) {
+        double percent = round(100 * budget->parts[order[i]] / budget->wall);
+        AUTO_FREE char *part = format_text("%s %.0f%%", budget_part_words(order[i]), percent);
+        if (percent < 1)
+            break;
+        if (line.size && output->format == FORMAT_TEXT &&
+            line.size + strlen(" | ") + strlen(part) > paragraph_width(output)) {
+            print_paragraph(output, "", line.data);
+            buffer_truncate(&line, 0);
+        }
+        buffer_printf(&line, "%s%s", line.size ? " | " : "", part);
+    }
+    if (line.size)
+        print_paragraph(output, "", line.data);
+}
+
+// Returns how many there are, apart from a hot spot.
+static size_t print_diagnoses(const struct output *output, const struct findings *findings) {
+    size_t count = 0;
+    AUTO(buffer_free) struct buffer others = {0};
+    for (; count < findings->diagnoses.count; count++) {
+        const struct finding *cure = &findings->diagnoses.items[count];
+        if (is_hot_spot(cure))
+            break;
+        if (count >= DIAGNOSES_SHOWN) {
+            text_add_item(&others, cure->kind);
+            if (cure->seconds > 0)
+                buffer_printf(&others, " (%s)", in_seconds(cure->seconds).text);
+            continue;
+        }
+        AUTO_FREE char *number = format_text("%zu. ", count + 1);
+        AUTO_FREE char *text = diagnosis_with_saving(cure);
+        if (!count)
+            print_gap(output);
+        print_item(output, number, text, cure->advice);
+    }
+    if (others.size) {
+        buffer_add_text(&others, ". --format json has them all.");
+        print_paragraph(output, "   Smaller: ", others.data);
+    }
+    return count;
+}
+
+static void print_remarks(const struct output *output, const struct findings *findings,
+                          size_t diagnoses) {
+    // Beside a diagnosis, the table says enough of the hot spot.
+    bool names_hot_spot = !diagnoses && findings->diagnoses.count;
+    if (names_hot_spot || findings->remarks.count)
+        print_gap(output);
+    if (names_hot_spot) {
+        AUTO_FREE char *text = diagnosis_with_place(findings->diagnoses.items);
+        print_paragraph(output, "", text);
+    }
+    for (size_t i = 0; i < findings->remarks.count; i++)
+        print_paragraph(output, "", findings->remarks.items[i]);
+}
+
+enum rows_shown {
+    ROWS_OF_OUTLINE,
+    ROWS_OF_WORK,
+    ROWS_OF_MPI,
+    ROWS_OF_WAITING, // MPI's among them
+};
+
+static bool is_among(const struct row *row, enum rows_shown which) {
+    if (which == ROWS_OF_MPI)
+        return row->label.kind == ROW_MPI;
+    return which == ROWS_OF_OUTLINE || row->waits == (which == ROWS_OF_WAITING);
+}
+
+// `most` is 0 for all rows, however small.
 static void print_rows(const struct output *output, const struct listing *listing,
-                       const char *heading, bool own) {
+                       const char *heading, enum rows_shown which, size_t most) {
     if (!(listing->total > 0))
         return;
     struct listing_table table = table_begin(output, listing);
     table.grid.untitled = true;
     table.grid.margin = 2;
+    bool ranks = which != ROWS_OF_OUTLINE, own = ranks && table.has_self;
     size_t shown = 0;
-    for (size_t i = 0; i < listing->rows.count; i++) {
+    for (size_t i = 0; i < listing->rows.count && !(most && shown == most); i++) {
         const struct row *row = &listing->rows.items[i];
-        double value = own && table.has_self ? row->self : row->total;
-        if (value == 0 || isnan(value))
+        double value = own ? row->self : row->total;
+        bool minor = most && value < SMALLEST_SHARE * listing->total && (shown || row->waits);
+        if (value == 0 || isnan(value) || minor || !is_among(row, which))
             continue;
         if (!shown++)
             print_heading(output, heading);
         add_share(&table, "share", GRID_NUMBER, value);
-        add_value(&table, own ? "self" : "total", GRID_NUMBER, value);
-        struct grid_cell *name = add_name(&table, row);
-        name->depth = row->depth;
-        if (row->self_note)
-            grid_note(name, row->self_note);
-        if (own && table.has_stages)
+        add_value(&table, which == ROWS_OF_WORK && own ? "self" : "total", GRID_NUMBER, value);
+        add_name(&table, row)->depth = row->depth;
+        if (ranks && table.has_stages)
             grid_add(&table.grid, "stage", GRID_MINOR_TEXT, row->label.stage)->tone = TONE_FAINT;
-        if (own)
-            add_module(&table, row);
+        if (which == ROWS_OF_WORK && table.has_modules)
+            grid_add(&table.grid, "module", GRID_MINOR_TEXT,
+                     row->label.nameless ? "no symbols" : row->label.module)
+                ->tone = TONE_FAINT;
         grid_end_row(&table.grid);
     }
     table_print(&table);
@@ -89,33 +198,55 @@ static char *next_command(const struct findings *findings, const char *source) {
     return buffer_take(&command);
 }
 
-static char *hot_spots_heading(const struct listing *hottest) {
+static char *hot_spots_heading(const struct findings *findings) {
+    const struct listing *hottest = &findings->hottest;
     bool has_self = !hottest->rows.count || !isnan(hottest->rows.items[0].self);
-    const char *basis = has_self ? "each by itself" : "each with what it calls";
-    if (hottest->rank_count < 2)
-        return format_text("Hot spots (%s)", basis);
-    return format_text("Hot spots (%s; all values are the %s over ranks)", basis,
-                       statistic_names[hottest->statistic]);
+    double samples = findings->overview.samples;
+    struct buffer heading = {0};
+    buffer_printf(&heading, "Hot spots (%s, %s", hottest->metric_words,
+                  has_self ? "each by itself" : "each with what it calls");
+    if (hottest->rank_count > 1)
+        buffer_printf(&heading, "; %s over ranks", statistic_names[hottest->statistic]);
+    if (!isnan(samples))
+        buffer_printf(&heading, "; %s sample%s", in_count(samples).text, plural(samples));
+    buffer_add_text(&heading, ")");
+    return buffer_take(&heading);
+}
+
+static void print_tables(const struct output *output, const struct findings *findings,
+                         bool rows_chosen) {
+    const struct listing *hottest = &findings->hottest;
+    AUTO_FREE char *hot_spots = hot_spots_heading(findings);
+    print_rows(output, hottest, hot_spots, ROWS_OF_WORK, rows_chosen ? 0 : HOT_SPOTS_SHOWN);
+    // A budget tells the other kinds of waiting better, since it leaves out idle helper threads.
+    bool mpi_alone =
+        findings->budgets.known && !rows_chosen && hottest->meaning == MEANING_CPU_TIME;
+    AUTO_FREE char *waiting =
+        format_text("%s (%s, each with what it calls)", mpi_alone ? "In MPI" : "MPI and waiting",
+                    hottest->metric_words);
+    print_rows(output, hottest, waiting, mpi_alone ? ROWS_OF_MPI : ROWS_OF_WAITING,
+               rows_chosen ? 0 : MPI_CALLS_SHOWN);
+    AUTO_FREE char *outline =
+        format_text("Where the %s goes (each with what it calls)", hottest->metric_words);
+    print_rows(output, &findings->outline, outline, ROWS_OF_OUTLINE, 0);
+    print_rows(output, &findings->timers, "Timers (wall time, each with those inside it)",
+               ROWS_OF_OUTLINE, 0);
 }
 
 static void print_for_people(const struct output *output, const struct findings *findings,
-                             const char *source, const char *next) {
+                             const struct report_options *options, const char *next) {
     const struct listing *hottest = &findings->hottest;
-    print_command_line(output, findings, source);
+    print_command_line(output, findings, options->source);
     print_selection(output, hottest->selection);
-    print_figures(output, &findings->overview);
-    for (size_t i = 0; i < findings->sentences.count; i++)
-        print_paragraph(output, "", findings->sentences.items[i]);
-    if (hottest->metric) {
-        AUTO_FREE char *heading =
-            format_text("Where the %s goes (each with what it calls)", hottest->metric_words);
-        AUTO_FREE char *hot_spots = hot_spots_heading(hottest);
-        print_rows(output, &findings->outline, heading, false);
-        print_rows(output, &findings->timers, "Timers (wall time, each with those inside it)",
-                   false);
-        print_rows(output, hottest, hot_spots, true);
-    }
+    print_figures(output, findings);
+    if (findings->budgets.known)
+        print_budget_line(output, &findings->budgets.run);
+    print_remarks(output, findings, print_diagnoses(output, findings));
+    if (hottest->metric)
+        print_tables(output, findings, options->rows_chosen);
     fputc('\n', output->stream);
+    if (findings->own_cost)
+        print_paragraph(output, "", findings->own_cost);
     for (size_t i = 0; i < hottest->warnings.count; i++)
         print_warning(output, hottest->warnings.items[i]);
     print_command(output, "Next: ", next);
@@ -138,6 +269,12 @@ static void print_json(FILE *stream, const struct findings *findings, const char
     struct json json = json_begin_document(stream);
     json_run(&json, findings);
     json_listing_header(&json, hottest);
+    json_number(&json, "working_threads",
+                findings->budgets.known ? findings->budgets.run.threads : NAN);
+    if (findings->budgets.known)
+        json_budget(&json, &findings->budgets.run);
+    else
+        json_text(&json, "budget", NULL);
     json_records(&json, "diagnoses", RECORDS_OF(findings->diagnoses, write_diagnosis));
     json_texts(&json, "findings", findings->sentences.items, findings->sentences.count);
     json_records(&json, "outline", RECORDS_OF(findings->outline.rows, write_tree_row));
@@ -147,10 +284,11 @@ static void print_json(FILE *stream, const struct findings *findings, const char
     json_end_document(&json, hottest->warnings.items, hottest->warnings.count);
 }
 
-void view_report(const struct output *output, const struct findings *findings, const char *source) {
-    AUTO_FREE char *next = next_command(findings, source);
+void view_report(const struct output *output, const struct findings *findings,
+                 const struct report_options *options) {
+    AUTO_FREE char *next = next_command(findings, options->source);
     if (is_for_people(output))
-        print_for_people(output, findings, source, next);
+        print_for_people(output, findings, options, next);
     else if (output->format == FORMAT_JSON)
         print_json(output->stream, findings, next);
     else

@@ -5,8 +5,12 @@
 #include "analysis/diagnose/findings.h"
 #include "views/layout/output.h"
 
-// Shows every row of findings->hottest. `source` is the profile as shell words, for the command
-// that the report suggests.
-void view_report(const struct output *output, const struct findings *findings, const char *source);
+struct report_options {
+    const char *source; // the profile as shell words, for the command that the report suggests
+    bool rows_chosen;   // by the user, so that people see them all, and not just the first few
+};
+
+void view_report(const struct output *output, const struct findings *findings,
+                 const struct report_options *options);
 
 #endif
