@@ -55,10 +55,13 @@ struct arena_timer {
     double amount;    // live: flops of its own, or a counter's sum
 };
 
+// In the name of a call of MPI-IO, this and the file's path may follow the function's.
+#define ARENA_MPI_BEFORE_PATH ' '
+
 // The calls of one MPI function from one place. Every field is live.
 struct arena_mpi_call {
-    uint64_t caller; // a frame, as in a stack; 0 until it is known
-    uint64_t messages, bytes, reductions;
+    uint64_t caller;                      // a frame, as in a stack; 0 until it is known
+    uint64_t messages, bytes, reductions; // of MPI-IO: its reads and writes, and their bytes
 };
 
 static inline const struct arena_mpi_call *arena_mpi_call_of(const struct arena_timer *timer) {

@@ -92,6 +92,7 @@ static void wrap_from(size_t first) {
     if (!wrappers) {
         list_c_wrappers(&wrappers);
         list_fortran_wrappers(&wrappers);
+        list_file_wrappers(&wrappers);
     }
     struct progress progress = {0};
     objects_visit(first, wrap_definitions, &progress);

@@ -11,5 +11,6 @@ const void *attached_library(void);
 // Each adds the wrappers of its language to the list.
 void list_c_wrappers(struct redirect **list);
 void list_fortran_wrappers(struct redirect **list);
+void list_file_wrappers(struct redirect **list); // of both
 
 #endif

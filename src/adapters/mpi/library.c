@@ -53,6 +53,7 @@ static struct {
     int (*graph_neighbours)(word comm, int rank, int *count);
     int (*dist_graph_neighbours)(word comm, int *in, int *out, int *weighted);
     word (*from_fortran[HANDLE_KINDS])(int64_t handle); // Fortran's integer may be that wide
+    word (*file_from_fortran)(int64_t handle);          // absent from an MPI without I/O
 } ask;
 static struct {
     void *common, *f08;
@@ -116,6 +117,7 @@ static bool learn(enum family found) {
         fortran_in_place.pointer = lookup_first("MPIR_F_MPI_IN_PLACE");
         fortran_in_place.f08 = lookup_first("MPIR_F08_MPI_IN_PLACE");
     }
+    ask.file_from_fortran = lookup_joined("PMPI_File_", found == STANDARD_ABI ? "fromint" : "f2c");
     return find_questions() &&
            (found == MPICH || find_conversions(found == OPEN_MPI ? "f2c" : "fromint"));
 }
@@ -148,6 +150,10 @@ void library_started(void) {
 
 word library_handle_from_fortran(enum handle_kind kind, int handle) {
     return library.handles_are_ints ? (uint32_t)handle : ask.from_fortran[kind](handle);
+}
+
+word library_file_from_fortran(int handle) {
+    return ask.file_from_fortran ? ask.file_from_fortran(handle) : 0;
 }
 
 bool library_is_fortran_in_place(word buffer) {

@@ -42,6 +42,7 @@ static inline bool library_takes_wide_integers(const void *fortran_function) {
 }
 
 word library_handle_from_fortran(enum handle_kind kind, int handle);
+word library_file_from_fortran(int handle); // a pointer in every MPI; 0 if it cannot be told
 bool library_is_fortran_in_place(word buffer);
 
 // Handles must be valid.

@@ -1,12 +1,24 @@
 #include "rundir/tables/timer_paths.h"
 
 #include <math.h>
+#include <string.h>
 
 // A worker may end its timer a moment after it has told its creator that the work is done.
 #define FITS_WITHIN 1.02
 
 static const struct arena_timer *timer_at(const struct timer_paths *paths, uint32_t step) {
     return paths->file->timers.items[step];
+}
+
+// The frame of a call of MPI-IO has the path as its file.
+static uint32_t frame_of_mpi_call(struct profile *profile, const char *name) {
+    const char *end = strchrnul(name, ARENA_MPI_BEFORE_PATH);
+    struct function call = {.name = profile_bytes(profile, name, (size_t)(end - name)),
+                            .module = NO_ID,
+                            .kind = KIND_MPI};
+    return profile_frame(profile,
+                         (struct frame){.function = profile_function(profile, call),
+                                        .file = profile_text(profile, *end ? end + 1 : "")});
 }
 
 static uint32_t frame_of(struct profile *profile, const struct arena_file *file,
@@ -16,10 +28,10 @@ static uint32_t frame_of(struct profile *profile, const struct arena_file *file,
     if (timer->kind == ARENA_TIMER_BASE || timer->kind == ARENA_TIMER_COUNTER)
         return NO_ID;
     AUTO_FREE char *name = arena_name_text(file, timer->name);
-    enum function_kind kind = timer->kind == ARENA_TIMER_STAGE ? KIND_STAGE
-                              : timer->kind == ARENA_TIMER_MPI ? KIND_MPI
-                                                               : KIND_TIMER;
-    return profile_named_frame(profile, kind, name);
+    if (timer->kind == ARENA_TIMER_MPI)
+        return frame_of_mpi_call(profile, name);
+    return profile_named_frame(profile, timer->kind == ARENA_TIMER_STAGE ? KIND_STAGE : KIND_TIMER,
+                               name);
 }
 
 // Without samples there is no heartbeat, but every begin is a sign of life too.
