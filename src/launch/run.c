@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "launch/job/attendance.h"
 #include "layout/process_identity.h"
+#include "model/binders.h"
 
 #include <inttypes.h>
 #include <pwd.h>
@@ -27,12 +28,41 @@ static void add_label(struct launch_record *record, const char *label) {
     launch_record_add_fact(record, key, label + size + 1);
 }
 
+// The innermost one that started this process, or NULL.
+static const char *launcher_in_use(void) {
+    if (getenv("OMPI_COMM_WORLD_RANK"))
+        return LAUNCHER_OPEN_MPI;
+    if (getenv("I_MPI_HYDRA_UUID"))
+        return LAUNCHER_INTEL_MPI;
+    if (getenv("MPI_LOCALRANKID"))
+        return LAUNCHER_HYDRA;
+    return getenv("SLURM_STEP_ID") ? LAUNCHER_SRUN : NULL;
+}
+
+// What may have bound the program to some of the cores.
+static void add_binders(struct launch_record *record) {
+    static const char *const settings[] = {"OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY",
+                                           "KMP_AFFINITY"};
+    const char *launcher = launcher_in_use();
+    if (launcher)
+        launch_record_add_fact(record, FACT_LAUNCHER, launcher);
+    AUTO(buffer_free) struct buffer binding = {0};
+    for (size_t i = 0; i < COUNT_OF(settings); i++) {
+        const char *value = getenv(settings[i]);
+        if (value && *value)
+            buffer_printf(&binding, "%s%s=%s", binding.size ? " " : "", settings[i], value);
+    }
+    if (binding.size)
+        launch_record_add_fact(record, FACT_THREAD_BINDING, binding.data);
+}
+
 static struct launch_record describe(const struct run_settings *settings) {
     struct launch_record record = {.launcher_pid = (uint64_t)getpid(),
                                    .pid_namespace = own_pid_namespace()};
     for (size_t i = 0; i < settings->labels.list.count; i++)
         add_label(&record, settings->labels.list.items[i]);
     add_command(&record, settings->command);
+    add_binders(&record);
     const struct passwd *user = getpwuid(getuid());
     if (user)
         launch_record_add_fact(&record, FACT_USER, user->pw_name);

@@ -10,35 +10,54 @@ static bool has_name(const struct profile *profile, uint32_t frame) {
     return frame != NO_ID && function_of(profile, frame)->kind != KIND_NAMELESS;
 }
 
+struct trail {
+    struct culprit culprit;
+    uint32_t counted_call; // the frame of the MPI call that a sample's path begins with, or NO_ID
+    bool settled;
+};
+
+static bool is_users(const struct profile *profile, const struct function *function,
+                     struct role role) {
+    return role.owner == OWNER_USER && !strstr(text_of(profile, function->name), "@plt") &&
+           (function->kind != KIND_NAMELESS || function->module != NO_ID);
+}
+
+static struct trail follow(struct trail trail, const struct query *query, uint32_t frame,
+                           struct role role) {
+    const struct function *function = function_of(query->profile, frame);
+    struct culprit *culprit = &trail.culprit;
+    if (function->kind == KIND_MPI) {
+        culprit->call = trail.counted_call = frame;
+        trail.settled = query->timed; // a timer's call is below its caller, a sample's above
+    } else if (function->kind != KIND_FUNCTION && function->kind != KIND_NAMELESS) {
+        return trail;
+    } else if (is_users(query->profile, function, role)) {
+        if (function->kind == KIND_FUNCTION || !has_name(query->profile, culprit->frame))
+            *culprit = (struct culprit){frame, trail.counted_call};
+    } else if (role.owner != OWNER_USER) {
+        // Without a caller, the frames that start a thread are not what it called.
+        if (culprit->call == NO_ID && (culprit->frame != NO_ID || role.activity != ACTIVITY_WORK))
+            culprit->call = frame;
+        trail.settled =
+            role.covers_callees || (trail.counted_call != NO_ID && role.owner == OWNER_SERVICE);
+    }
+    return trail;
+}
+
 struct culprit *culprits_of(const struct query *query) {
-    const struct profile *profile = query->profile;
     size_t count = query->table->nodes.count;
     AUTO_FREE struct role *roles = roles_of(query);
-    AUTO_FREE bool *settled = allocate(count, sizeof *settled);
+    AUTO_FREE struct trail *trails = allocate(count, sizeof *trails);
     struct culprit *culprits = allocate(count, sizeof *culprits);
     culprits[ROOT_NODE] = (struct culprit){NO_ID, NO_ID};
+    trails[ROOT_NODE] = (struct trail){culprits[ROOT_NODE], .counted_call = NO_ID};
     for (size_t i = 1; i < count; i++) {
         struct node node = query->table->nodes.items[i];
-        const struct function *function = function_of(profile, node.frame);
-        struct role role = roles[profile->frames.items[node.frame].function];
-        struct culprit *culprit = &culprits[i];
-        *culprit = culprits[node.parent];
-        settled[i] = settled[node.parent];
-        bool is_code = function->kind == KIND_FUNCTION || function->kind == KIND_NAMELESS;
-        // A sample's counted call is above its stack, but a timer's is below its caller.
-        if (settled[i] || !(is_code || (query->timed && function->kind == KIND_MPI)))
-            continue;
-        bool named = has_name(profile, node.frame);
-        if (role.owner == OWNER_USER) {
-            bool is_stub = strstr(text_of(profile, function->name), "@plt");
-            if (!is_stub && (named || !has_name(profile, culprit->frame)))
-                *culprit = (struct culprit){node.frame, NO_ID};
-        } else if (culprit->frame == NO_ID
-                       ? role.activity != ACTIVITY_WORK && culprit->call == NO_ID
-                       : culprit->call == NO_ID) {
-            culprit->call = node.frame;
-        }
-        settled[i] = role.covers_callees;
+        struct role role = roles[query->profile->frames.items[node.frame].function];
+        trails[i] = trails[node.parent];
+        if (!trails[i].settled)
+            trails[i] = follow(trails[i], query, node.frame, role);
+        culprits[i] = trails[i].culprit;
     }
     return culprits;
 }

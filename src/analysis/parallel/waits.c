@@ -138,3 +138,30 @@ void waits_free(struct waits *waits) {
     VECTOR_FREE(waits->rows);
     listing_free(&waits->texts);
 }
+
+const struct wait *worst_wait(const struct waits *waits, enum budget_part part, double *seconds) {
+    AUTO(dictionary_free) struct dictionary names = {0};
+    AUTO_FREE double *sums = allocate(waits->rows.count, sizeof *sums);
+    AUTO_FREE const struct wait **longest = allocate(waits->rows.count, sizeof *longest);
+    const struct wait *worst = NULL, *nameless = NULL;
+    *seconds = 0;
+    for (size_t i = 0; i < waits->rows.count; i++) {
+        const struct wait *wait = &waits->rows.items[i];
+        if (budget_part(wait->activity) != part)
+            continue;
+        if (!wait->name) {
+            nameless = nameless ?: wait;
+            continue;
+        }
+        uint32_t id = dictionary_intern(&names, wait->name, strlen(wait->name));
+        longest[id] = longest[id] ?: wait;
+        if ((sums[id] += wait->seconds) > *seconds) {
+            *seconds = sums[id];
+            worst = longest[id];
+        }
+    }
+    if (!nameless || nameless->seconds <= *seconds)
+        return worst;
+    *seconds = nameless->seconds;
+    return nameless;
+}

@@ -28,4 +28,8 @@ bool waits_of(struct waits *waits, const struct profile *profile, const struct s
               struct error *error);
 void waits_free(struct waits *waits);
 
+// The longest row of the function that has the most of this part, and in `seconds` all that the
+// function has of it. A row without a function stands for itself. NULL if there is none.
+const struct wait *worst_wait(const struct waits *waits, enum budget_part part, double *seconds);
+
 #endif

@@ -12,7 +12,7 @@ struct working_threads {
     // What no thread's time fills, in seconds of the budget: a lane whose thread has not started or
     // has ended, and the time before the first thread was seen or after the last.
     double absent, unseen;
-    double firm, standing_by, handing_over; // weights; ask working_weight
+    double firm, starting, standing_by, handing_over; // weights; ask working_weight
 };
 
 // Of the rank that the crew has just read.

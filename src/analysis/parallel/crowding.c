@@ -1,0 +1,177 @@
+#include "analysis/parallel/crowding.h"
+
+#include "analysis/engine/rank_pass.h"
+#include "model/states.h"
+
+#include <math.h>
+#include <string.h>
+
+#define OURS_ALONE 0.85 // of the cores' time: then little of the waiting can be for others
+#define CLEAR_EXCESS 0.05
+
+// What a rank's working threads ask of their cores. A pass gives it as plain numbers.
+struct demand {
+    double threads, wall;
+    double cores, first_core, last_core, host_cores, bound_apart;
+    double running, queued, spinning; // seconds, summed over the threads
+    double held_up;                   // the seconds queued of one thread, weighted by their work
+};
+
+struct surveying {
+    struct crew crew;
+    uint8_t *states; // by node
+};
+
+static bool same_cores(const struct thread *a, const struct thread *b) {
+    return a->allowed_cores == b->allowed_cores && a->first_core == b->first_core &&
+           a->last_core == b->last_core;
+}
+
+// Only the ends and the size of a thread's mask are known, so the union is an upper bound.
+static void add_cores(struct demand *demand, const struct thread *thread, struct id_map *masks) {
+    uint32_t known = (uint32_t)masks->count;
+    if (id_map_intern(masks, id_pair(thread->first_core, thread->last_core), known) != known)
+        return;
+    demand->first_core = known ? fmin(demand->first_core, thread->first_core) : thread->first_core;
+    demand->last_core = fmax(demand->last_core, thread->last_core);
+    demand->cores =
+        fmin(demand->cores + thread->allowed_cores, demand->last_core - demand->first_core + 1);
+    demand->host_cores = fmax(demand->host_cores, thread->host_cores);
+}
+
+// Returns the seconds that the thread was queued.
+static double add_times(struct demand *demand, const struct surveying *surveying, uint32_t id) {
+    const struct query *query = surveying->crew.query;
+    const struct series *series = table_values(query->table, id);
+    uint32_t column = query_column(query, query->metric);
+    double queued = 0;
+    for (size_t cell = 0; cell < series->nodes.count; cell++) {
+        uint32_t node = series->nodes.items[cell];
+        double seconds = series->values.items[cell * query->table->columns.count + column] *
+                         query_metric(query)->scale;
+        if (surveying->states[node] == STATE_CORE) {
+            queued += seconds;
+        } else if (state_is_on_cpu(surveying->states[node])) {
+            demand->running += seconds;
+            if (ACTIVITY_BIT(surveying->crew.activities[node]) & FOR_THREADS)
+                demand->spinning += seconds;
+        }
+    }
+    demand->queued += queued;
+    return queued;
+}
+
+static void read_demand(void *context, const struct query_rank *rank, double *numbers) {
+    struct surveying *surveying = context;
+    struct crew *crew = &surveying->crew;
+    crew_read(crew, rank->series.items, rank->series.count);
+    struct working_threads working = working_threads(crew, rank->rank);
+    struct demand demand = {.threads = working.count, .wall = working.wall};
+    AUTO(id_map_free) struct id_map masks = {0};
+    const struct thread *first = NULL;
+    double work = 0, count = 0;
+    for (size_t i = 0; i < crew->members.count; i++) {
+        const struct crew_member *member = &crew->members.items[i];
+        if (member->duty != DUTY_WORKING || !member->thread->allowed_cores)
+            continue;
+        first = first ?: member->thread;
+        demand.bound_apart = demand.bound_apart || !same_cores(first, member->thread);
+        add_cores(&demand, member->thread, &masks);
+        double own_work = member_seconds(member, AT_WORK);
+        demand.held_up += own_work * add_times(&demand, surveying, member->series);
+        work += own_work;
+        count++;
+    }
+    // Threads that follow each other in a lane add up.
+    demand.held_up = work > 0 ? demand.held_up / work * fmax(count / working.count, 1) : 0;
+    memcpy(numbers, &demand, sizeof demand);
+}
+
+static struct demand *demands_of(const struct query *query) {
+    struct surveying surveying = {.states = allocate(query->table->nodes.count, 1)};
+    AUTO_FREE uint8_t *of_frame = allocate(query->profile->frames.count, 1);
+    for (uint32_t i = 0; i < query->profile->frames.count; i++)
+        of_frame[i] = (uint8_t)state_of_frame(query->profile, i);
+    for (size_t i = 1; i < query->table->nodes.count; i++) {
+        struct node node = query->table->nodes.items[i];
+        surveying.states[i] = of_frame[node.frame] ?: surveying.states[node.parent];
+    }
+    crew_open(&surveying.crew, query);
+    void *demands =
+        rank_pass_each_rank(&(struct rank_pass){.query = query,
+                                                .name = "demand for cores",
+                                                .width = sizeof(struct demand) / sizeof(double),
+                                                .read = read_demand,
+                                                .context = &surveying});
+    crew_close(&surveying.crew);
+    free(surveying.states);
+    return demands;
+}
+
+struct group {
+    struct demand sum;
+    const struct rank *first_rank;
+    double ranks;
+    uint32_t host;
+};
+
+static void join_group(struct group *group, const struct demand *demand) {
+    struct demand *sum = &group->sum;
+    sum->threads += demand->threads;
+    sum->running += demand->running;
+    sum->queued += demand->queued;
+    sum->spinning += demand->spinning;
+    sum->wall = fmax(sum->wall, demand->wall);
+    group->ranks++;
+}
+
+// The threads that are queued behind each other are those beyond the cores' number. They are known
+// to be if nothing else had the cores, or if they asked for more than the cores could ever give.
+static double own_waiting(const struct demand *sum) {
+    double capacity = sum->cores * sum->wall;
+    bool certain = sum->running >= OURS_ALONE * capacity ||
+                   sum->running + sum->queued > (1 + CLEAR_EXCESS) * capacity;
+    if (!(sum->threads > sum->cores) || !certain)
+        return 0;
+    return fmin(sum->held_up, sum->running / sum->cores * (1 - sum->cores / sum->threads));
+}
+
+struct crowd worst_crowd(const struct query *query) {
+    AUTO_FREE struct demand *demands = demands_of(query);
+    AUTO_FREE struct group *groups = allocate(query->ranks.count, sizeof *groups);
+    AUTO_FREE double *used = allocate(query->ranks.count, sizeof *used); // cores, by host
+    AUTO(dictionary_free) struct dictionary places = {0};
+    AUTO(id_map_free) struct id_map hosts = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < query->ranks.count; i++) {
+        const struct demand *demand = &demands[i];
+        const struct rank *rank = query->ranks.items[i].rank;
+        if (!(demand->cores >= 1))
+            continue;
+        const double key[] = {rank->host, demand->cores, demand->first_core, demand->last_core};
+        uint32_t id = dictionary_intern(&places, key, sizeof key);
+        if (id == count)
+            groups[count++] = (struct group){
+                *demand, rank, 1, id_map_intern(&hosts, rank->host, (uint32_t)hosts.count)};
+        else
+            join_group(&groups[id], demand);
+        groups[id].sum.held_up = fmax(groups[id].sum.held_up, demand->held_up);
+    }
+    for (size_t i = 0; i < count; i++)
+        used[groups[i].host] += fmin(groups[i].sum.threads, groups[i].sum.cores);
+    struct crowd worst = {0};
+    for (const struct group *group = groups; group < groups + count; group++) {
+        const struct demand *sum = &group->sum;
+        if (own_waiting(sum) > worst.waiting)
+            worst = (struct crowd){.first_rank = group->first_rank,
+                                   .ranks = group->ranks,
+                                   .threads = sum->threads,
+                                   .cores = sum->cores,
+                                   .spare_cores = fmax(sum->host_cores - used[group->host], 0),
+                                   .host_cores = sum->host_cores,
+                                   .bound_apart = sum->bound_apart > 0,
+                                   .waiting = own_waiting(sum),
+                                   .spinning = sum->spinning / sum->cores};
+    }
+    return worst;
+}

@@ -1,0 +1,23 @@
+// Finds the cores on which a run's own threads get in each other's way.
+#ifndef NESTPROF_ANALYSIS_PARALLEL_CROWDING_H
+#define NESTPROF_ANALYSIS_PARALLEL_CROWDING_H
+
+#include "analysis/parallel/budget.h"
+
+// The ranks of a host that are confined to the same cores.
+struct crowd {
+    const struct rank *first_rank; // NULL if no cores are crowded
+    double ranks, threads, cores;  // `threads` are the working ones of all its ranks
+    double spare_cores;            // of the host, which the run leaves unused
+    double host_cores;
+    bool bound_apart; // a rank's threads are not all allowed the same cores
+    // Seconds of wall time. The first is the wait for a core that its threads cause each other; the
+    // second is the time that its cores spend on threads that spin.
+    double waiting, spinning;
+};
+
+// The crowd that waits longest. Waiting that other programs on the host may cause does not count.
+// The query is one of query_open_wall.
+struct crowd worst_crowd(const struct query *query);
+
+#endif
