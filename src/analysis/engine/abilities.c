@@ -68,6 +68,9 @@ bool need_selection(const struct query *query, struct error *error) {
     if (query->filters_paths && query->table->shape != SHAPE_TREE && !filters_stages_alone(query))
         return fail(error, "--under and --exclude need call paths, which this file does not have. "
                            "--match and --where choose rows");
+    if (selection->grouping == BY_ACTIVITY && (query->table->shape != SHAPE_TREE || query->reduced))
+        return fail(error,
+                    "--by activity needs each rank's call paths, which this file does not have");
     if ((selection->ranks.ranges.count || selection->grouping == BY_THREAD) &&
         !need_each_rank(query, error))
         return false;

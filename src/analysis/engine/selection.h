@@ -24,6 +24,7 @@ enum grouping {
     BY_STAGE,
     BY_THREAD,
     BY_CALLER, // like BY_FUNCTION, but among timers it shows the function that made each MPI call
+    BY_ACTIVITY,
 };
 
 // Which sampled frames give their cost to the frame above them.

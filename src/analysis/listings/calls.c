@@ -98,6 +98,8 @@ bool list_callers(const struct query *query, const struct pattern *pattern, stru
     if (query->selection->grouping == BY_THREAD)
         return fail(error, "threads do not call each other. Try `nestprof top --by thread`, or "
                            "choose threads with --thread");
+    if (query->selection->grouping == BY_ACTIVITY)
+        return fail(error, "activities do not call each other. `nestprof waits` shows who waits");
     if (!need_calls(query, error))
         return false;
     AUTO(call_graph_free) struct call_graph graph;

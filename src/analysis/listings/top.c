@@ -4,6 +4,7 @@
 #include "analysis/engine/arrange.h"
 #include "analysis/engine/groups.h"
 #include "analysis/engine/measure.h"
+#include "analysis/listings/activity_rows.h"
 #include "analysis/listings/globals.h"
 #include "analysis/listings/threads.h"
 #include "base/quantity.h"
@@ -105,6 +106,8 @@ static void list_ranking(const struct query *query, struct top_options options,
     listing_start(listing, query);
     if (query->selection->grouping == BY_THREAD)
         list_threads(query, listing);
+    else if (query->selection->grouping == BY_ACTIVITY)
+        list_activities(query, listing);
     else
         list_groups(query, options, listing);
     rank_rows(listing);
@@ -120,7 +123,10 @@ void list_hot_spots(const struct query *query, struct listing *listing) {
 
 void list_top_over_stages(const struct query *query, struct listing *listing) {
     listing_start(listing, query);
-    list_groups(query, (struct top_options){0}, listing);
+    if (query->selection->grouping == BY_ACTIVITY)
+        list_activities(query, listing);
+    else
+        list_groups(query, (struct top_options){0}, listing);
     rank_rows(listing);
 }
 

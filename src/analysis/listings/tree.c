@@ -152,7 +152,7 @@ bool tree_has_gathered(const struct listing *tree) {
 }
 
 void list_tree(const struct query *query, struct tree_options options, struct listing *listing) {
-    if (query->selection->grouping == BY_THREAD) {
+    if (query->selection->grouping == BY_THREAD || query->selection->grouping == BY_ACTIVITY) {
         list_top(query, listing);
         return;
     }
