@@ -77,6 +77,8 @@ int run_sampled(struct launched_run *run, struct error *error) {
     int cause = program_find(name, &run->program);
     if (cause)
         return program_failure(name, cause, error);
+    if (run->settings->no_waits)
+        launch_record_add_fact(&run->record, FACT_WAITS, "not watched");
     AUTO_FREE char *library = preload_find(RUN_LIBRARY, error);
     bool unfit = library && program_is_unfit(run->program, library, error);
     bool ready = library && !unfit && program_check(run->program, library, error) &&

@@ -33,9 +33,9 @@ struct arena_wait {
     arena_ref path;               // an ARENA_FILE, or 0
     uint8_t walk;                 // enum arena_walk
     uint8_t cause;                // enum arena_state, from ARENA_FOR_LOCK on
-    uint16_t reserved;
-    uint64_t request; // bytes; 0 when unknown
-    uint64_t samples; // live
+    uint16_t hidden;              // 1 when the kernel refused the look
+    uint64_t request;             // bytes; 0 when unknown
+    uint64_t samples;             // live
     uint64_t ns; // live: the intervals before those looks; an estimate, for the clocks to scale
 };
 

@@ -55,6 +55,9 @@ enum sampling_figure {
     SAMPLING_UNWATCHED_NS, // see struct sample_totals
 };
 
+// A fact of a run whose user chose that its waits be not watched.
+#define FACT_WAITS "waits"
+
 enum cpu_figure {
     CPU_LEFT_OUT, // seconds
     CPU_IN_ALL,

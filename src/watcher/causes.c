@@ -30,6 +30,7 @@ enum subject {
     VECTORS,      // or the second and third are an array of iovec
     PATH,         // in the first argument
     PATH_AT,      // in the second, from the folder in the first
+    SIGNAL,       // from a child, if there is one, as a shell waits
     POLLED_ARRAY, // the second argument counts descriptors; with none it is a sleep
     POLLED_SET,   // likewise the first
 };
@@ -52,6 +53,8 @@ static const struct known_call known_calls[] = {
     {SYS_semtimedop, ARENA_FOR_LOCK, NOTHING},
 
     {SYS_nanosleep, ARENA_FOR_SLEEP, NOTHING}, {SYS_clock_nanosleep, ARENA_FOR_SLEEP, NOTHING},
+
+    {SYS_rt_sigsuspend, ARENA_FOR_SLEEP, SIGNAL},
 
     {SYS_wait4, ARENA_FOR_CHILD, NOTHING}, {SYS_waitid, ARENA_FOR_CHILD, NOTHING},
     {SYS_clone, ARENA_FOR_CHILD, NOTHING}, {CALL_CLONE3, ARENA_FOR_CHILD, NOTHING},
@@ -182,6 +185,11 @@ void cause_of_call(const struct task *task, const struct call *call, struct caus
         if (!(uint32_t)arguments[known.subject == POLLED_ARRAY])
             cause->kind = ARENA_FOR_SLEEP;
         break;
+    case SIGNAL: {
+        AUTO(buffer_free) struct buffer children = task_children(task);
+        cause->kind = children.size ? ARENA_FOR_CHILD : cause->kind;
+        break;
+    }
     case NOTHING:
         break;
     }

@@ -1,7 +1,6 @@
 #include "watcher/family.h"
 
 #include "base/clock.h"
-#include "base/process_file.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -34,9 +33,8 @@ bool family_may_have_grown(struct family *family) {
 // A forked child has its beacon where its parent has.
 static void add_children(struct family *family, pid_t pid, pid_t tid, uintptr_t beacon,
                          uint64_t now_ns) {
-    char name[64];
-    snprintf(name, sizeof name, "task/%d/children", tid);
-    AUTO(buffer_free) struct buffer children = process_file((uint64_t)pid, name);
+    struct task task = task_of(pid, tid);
+    AUTO(buffer_free) struct buffer children = task_children(&task);
     char *rest = children.data;
     for (pid_t child; (child = (pid_t)strtol(rest, &rest, 10)) > 0;)
         add_process(family, child, beacon, now_ns);

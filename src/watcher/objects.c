@@ -18,7 +18,7 @@ static struct {
     struct objects *objects;
     pid_t tid;
     struct waits_file *file;
-    bool listed;
+    bool listed, expects_data, missed;
 } selected;
 
 // Numbers the distinct files of all processes, which share the unwinder's cache of rules.
@@ -28,7 +28,15 @@ void objects_select(struct objects *objects, pid_t tid, struct waits_file *file)
     selected.objects = objects;
     selected.tid = tid;
     selected.file = file;
-    selected.listed = false;
+    selected.listed = selected.expects_data = selected.missed = false;
+}
+
+void objects_expect_data(void) {
+    selected.expects_data = true;
+}
+
+bool objects_may_be_stale(void) {
+    return selected.missed && !selected.listed;
 }
 
 void objects_free(struct objects *objects) {
@@ -146,23 +154,25 @@ static uint16_t name_object(const struct object *object) {
     return waits_file_module(selected.file, facts, object->path);
 }
 
-static bool is_worth_listing(enum likelihood likelihood) {
+static bool is_worth_listing(void) {
     const struct objects *objects = selected.objects;
     uint64_t rested_ns = clock_ns(CLOCK_MONOTONIC) - objects->listed_ns;
-    return !selected.listed && likelihood != PROBABLY_DATA &&
-           (likelihood == SURELY_CODE || rested_ns > REST_PER_COST * objects->listing_cost_ns);
+    return !selected.listed &&
+           (!selected.expects_data || rested_ns > REST_PER_COST * objects->listing_cost_ns);
 }
 
 bool modules_find(uintptr_t address, enum likelihood likelihood, struct module *module) {
+    (void)likelihood;
     struct object *object = object_at(selected.objects, address);
     bool replaced = object && object->state == OBJECT_KNOWN &&
                     !mapping_has_same_content(&object->module.object);
     if (replaced)
         object->state = OBJECT_UNREAD;
-    if (replaced || (!object && is_worth_listing(likelihood))) {
+    if (replaced || (!object && is_worth_listing())) {
         list_objects();
         object = object_at(selected.objects, address);
     }
+    selected.missed |= !object;
     if (!object || !describe(object))
         return false;
     if (!object->module.id)

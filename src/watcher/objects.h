@@ -27,6 +27,12 @@ struct objects {
 // their process, and `file` gives their ids; it may be NULL until a stack is walked.
 void objects_select(struct objects *objects, pid_t tid, struct waits_file *file);
 
+// From now until the next objects_select, the unwinder asks about words that are mostly data.
+void objects_expect_data(void);
+
+// Whether, since objects_select, an address was not found in a list that was not made anew.
+bool objects_may_be_stale(void);
+
 // The runtime among them, or NULL. Valid until the next call of anything here.
 const struct object *objects_runtime(void);
 

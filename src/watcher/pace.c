@@ -2,8 +2,10 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define SHARE_OF_A_CORE 0.002
+#define MOST_CORES 8       // for each of which it may have that share
 #define FIRST_CREDIT 1.5e7 // pays for the detail of a short run
 #define USUAL_PAUSE 5e7
 #define SHORTEST_PAUSE 4e6
@@ -18,14 +20,17 @@ struct pace pace_begin(uint64_t now, uint64_t cpu) {
     return (struct pace){.started = now,
                          .latest = now,
                          .cpu = cpu,
+                         .most_cores = fmin((double)sysconf(_SC_NPROCESSORS_ONLN), MOST_CORES),
                          .credit = FIRST_CREDIT,
                          .random = {(unsigned short)now, (unsigned short)(now >> 16)}};
 }
 
-uint64_t pace_next(struct pace *pace, uint64_t now, uint64_t cpu, bool saw_new_wait) {
+uint64_t pace_next(struct pace *pace, uint64_t now, uint64_t cpu, bool saw_new_wait,
+                   unsigned running_threads) {
+    pace->cores += (fmin(running_threads, pace->most_cores) - pace->cores) / 8;
+    double share = SHARE_OF_A_CORE * fmax(pace->cores, 1);
     double cost = (double)(cpu - pace->cpu), age = (double)(now - pace->started);
-    pace->credit =
-        fmin(pace->credit + SHARE_OF_A_CORE * (double)(now - pace->latest) - cost, FIRST_CREDIT);
+    pace->credit = fmin(pace->credit + share * (double)(now - pace->latest) - cost, FIRST_CREDIT);
     pace->usual_cost += (cost - pace->usual_cost) / 8;
     pace->latest = now;
     pace->cpu = cpu;
@@ -37,8 +42,7 @@ uint64_t pace_next(struct pace *pace, uint64_t now, uint64_t cpu, bool saw_new_w
     wanted = fmin(fmax(wanted, SHORTEST_PAUSE), USUAL_PAUSE);
     // Slows down by degrees as the credit runs out, and further to pay off a debt.
     double spent = 1 - pace->credit / FIRST_CREDIT;
-    double affordable =
-        fmin(spent * spent * spent * pace->usual_cost / SHARE_OF_A_CORE, LONGEST_PAUSE);
+    double affordable = fmin(spent * spent * spent * pace->usual_cost / share, LONGEST_PAUSE);
     // The jitter keeps the looks out of step with the program's own rhythm.
     return (uint64_t)(fmax(wanted, affordable) * (0.5 + erand48(pace->random)));
 }

@@ -1,4 +1,5 @@
-// Decides when the watcher looks next, and keeps it to its share of a core. Times are nanoseconds.
+// Decides when the watcher looks next, and keeps it to its share of the cores. Times are
+// nanoseconds.
 #ifndef NESTPROF_WATCHER_PACE_H
 #define NESTPROF_WATCHER_PACE_H
 
@@ -10,12 +11,15 @@ struct pace {
     uint64_t cpu;                              // the watcher's, at the latest look
     double credit;                             // CPU time that it may still spend
     double usual_cost;                         // of a look
+    double cores;                              // that the program keeps busy lately
+    double most_cores;
     unsigned short random[3];
 };
 
 struct pace pace_begin(uint64_t now, uint64_t cpu);
 
 // Call after each look. Returns how long to pause.
-uint64_t pace_next(struct pace *pace, uint64_t now, uint64_t cpu, bool saw_new_wait);
+uint64_t pace_next(struct pace *pace, uint64_t now, uint64_t cpu, bool saw_new_wait,
+                   unsigned running_threads);
 
 #endif

@@ -6,10 +6,13 @@
 #include "watcher/memory.h"
 #include "watcher/stack.h"
 
+#include <sys/syscall.h>
+
 #define LONGEST_REST_NS NS_PER_SECOND
 
 enum {
-    USUAL_STACK_SIZE = 4096
+    USUAL_STACK_SIZE = 4096,
+    THREADS_PER_LOOK = 64, // more take turns
 };
 
 // One look at one process.
@@ -22,6 +25,8 @@ struct visit {
         NOT_RECORDING
     } state;
     struct recording recording;
+    bool called_roll;
+    uint64_t interval_ns, missed_ns; // the look's, for each thread whose turn it is
 };
 
 void process_add_thread(struct watched_process *process, pid_t tid) {
@@ -32,6 +37,7 @@ static void forget_image(struct watched_process *process) {
     waits_file_close(process->file);
     process->file = NULL;
     objects_free(&process->objects);
+    roll_free(&process->roll);
     for (size_t i = 0; i < process->threads.count; i++) {
         struct task task = process->threads.items[i].task;
         process->threads.items[i] = (struct watched_thread){.task = task};
@@ -92,13 +98,18 @@ static bool is_recording(struct visit *visit, const struct task *task) {
     return visit->state == RECORDING;
 }
 
-static bool is_known(const struct visit *visit, struct watched_thread *thread) {
+static bool is_known(struct visit *visit, struct watched_thread *thread) {
     uint64_t started = visit->recording.header.threads_started;
     if (!thread->recorded.record && thread->sought_among != started) {
         pid_t tid =
             visit->process->has_inner_ids ? task_inner_id(&thread->task, false) : thread->task.tid;
         memory_begin(thread->task.tid);
-        thread->recorded = recording_find_thread(&visit->recording, tid);
+        thread->recorded = roll_find(&visit->process->roll, tid);
+        if (!thread->recorded.record && !visit->called_roll) {
+            roll_call(&visit->process->roll, &visit->recording);
+            visit->called_roll = true;
+            thread->recorded = roll_find(&visit->process->roll, tid);
+        }
         // The runtime counts a thread a moment before it is ready, so a young one is sought again.
         thread->sought_among = thread->sought_among == UINT64_MAX ? started : UINT64_MAX;
     }
@@ -133,7 +144,11 @@ static bool read_wait(struct visit *visit, struct watched_thread *thread, const 
     memory_keep_stack(call->sp, thread->stack_size ?: USUAL_STACK_SIZE);
     bool has_timers = visit->recording.header.ns_per_tick > 0;
     arena_ref timer = has_timers ? recording_open_timer(thread->recorded) : 0;
-    cause_of_call(&thread->task, call, &cause);
+    // After a stop, the kernel resumes a timed wait under a number that does not tell which.
+    if (call->number != SYS_restart_syscall || call->sp != thread->call.sp ||
+        call->pc != thread->call.pc)
+        thread->call = *call;
+    cause_of_call(&thread->task, &thread->call, &cause);
     if (!is_still_in(thread, call))
         return false;
     weigh_status(thread, call, &cause);
@@ -173,59 +188,67 @@ static void count(struct visit *visit, const struct watched_thread *thread, stru
 
 // Or else this time would be shared out among the waits that were seen.
 static void count_unseen(const struct watched_process *process, const struct watched_thread *thread,
-                         uint64_t ns) {
-    struct arena_wait wait = {.thread = thread->recorded.record, .cause = ARENA_FOR_OTHER};
+                         uint64_t ns, bool hidden) {
+    struct arena_wait wait = {
+        .hidden = hidden, .thread = thread->recorded.record, .cause = ARENA_FOR_OTHER};
     if (wait.thread && ns)
         waits_file_add(process->file, wait, ns);
 }
 
 static void record_blocked(struct visit *visit, struct watched_thread *thread,
                            const struct call *call) {
-    struct look *look = visit->look;
     uint64_t progress = task_progress(&thread->task), place = place_of(call);
     if (progress && progress == thread->progress) {
-        count(visit, thread, thread->latest, look->interval_ns + look->missed_ns);
+        count(visit, thread, thread->latest, visit->interval_ns + visit->missed_ns);
         return;
     }
-    look->saw_new_wait = true;
-    count_unseen(visit->process, thread, look->missed_ns);
+    visit->look->saw_new_wait = true;
+    count_unseen(visit->process, thread, visit->missed_ns, false);
     struct seen_wait *recent = &thread->recent[place % RECENT_WAITS];
     bool whole = read_wait(visit, thread, call, &thread->latest);
-    thread->progress = whole ? progress : 0;
+    bool may_improve = thread->latest.walk == ARENA_WALK_BROKEN && objects_may_be_stale();
+    thread->progress = whole && !may_improve ? progress : 0;
     if (whole)
         *recent = (struct seen_wait){place, thread->latest};
     // To drop every wait that has moved would favour long waits over short ones.
     if (recent->place == place)
-        count(visit, thread, recent->wait, look->interval_ns);
+        count(visit, thread, recent->wait, visit->interval_ns);
 }
 
 // False once the thread has ended.
 static bool look_at(struct visit *visit, struct watched_thread *thread) {
     struct call call;
     enum sighting sighting = task_look(&thread->task, &call);
-    const struct look *look = visit->look;
+    visit->look->running_threads += sighting == TASK_RUNS;
     if (sighting == TASK_BLOCKED && is_recording(visit, &thread->task) && is_known(visit, thread))
         record_blocked(visit, thread, &call);
-    else if (sighting == TASK_RUNS && look->missed_ns && is_recording(visit, &thread->task) &&
+    else if (sighting == TASK_RUNS && visit->missed_ns && is_recording(visit, &thread->task) &&
              is_known(visit, thread))
-        count_unseen(visit->process, thread, look->missed_ns);
+        count_unseen(visit->process, thread, visit->missed_ns, false);
     else if (sighting == TASK_HIDDEN && !visit->process->file)
         rest(visit);
     else if (sighting == TASK_HIDDEN && task_status(&thread->task).state != 'R')
-        count_unseen(visit->process, thread, look->interval_ns + look->missed_ns);
+        count_unseen(visit->process, thread, visit->interval_ns + visit->missed_ns, true);
     return sighting != TASK_GONE;
 }
 
 void process_look(struct watched_process *process, struct look *look) {
-    struct visit visit = {.process = process, .look = look};
-    for (size_t i = 0; i < process->threads.count && look->now_ns >= process->next_try_ns &&
-                       visit.state != NOT_RECORDING;) {
-        struct watched_thread *thread = &process->threads.items[i];
-        if (look_at(&visit, thread)) {
-            i++;
-            continue;
+    size_t count = process->threads.count,
+           turns = count < THREADS_PER_LOOK ? count : THREADS_PER_LOOK;
+    if (!count)
+        return;
+    struct visit visit = {.process = process,
+                          .look = look,
+                          .interval_ns = look->interval_ns * count / turns,
+                          .missed_ns = look->missed_ns * count / turns};
+    while (turns-- && look->now_ns >= process->next_try_ns && visit.state != NOT_RECORDING) {
+        process->next_thread = (process->next_thread ?: process->threads.count) - 1;
+        struct watched_thread *thread = &process->threads.items[process->next_thread];
+        if (!look_at(&visit, thread)) {
+            task_close(&thread->task);
+            *thread = process->threads.items[--process->threads.count];
         }
-        task_close(&thread->task);
-        *thread = process->threads.items[--process->threads.count];
     }
+    if (process->file)
+        waits_file_save_if_due(process->file, look->now_ns, visit.recording.header.mpi_ending_ns);
 }

@@ -23,6 +23,7 @@ struct watched_thread {
     uint64_t sought_among; // the number of threads started, when the runtime did not know this one
     size_t stack_size;     // the most that a walk has needed
     uint64_t major_faults;
+    struct call call; // the last in which it was seen
 
     // Where it was at the last look, which holds for as long as it has not run.
     uint64_t progress; // 0 when it was not found blocked
@@ -33,6 +34,7 @@ struct watched_thread {
 struct watched_process {
     pid_t pid;
     VECTOR(struct watched_thread) threads;
+    size_t next_thread;             // to be looked at
     uint64_t found_ns, next_try_ns; // it is left alone for a while if it is not being recorded
 
     // Of its present image.
@@ -40,6 +42,7 @@ struct watched_process {
     uint64_t start_unix_ns;
     bool has_inner_ids; // it is in a PID namespace of its own
     struct objects objects;
+    struct roll roll;
     struct waits_file *file; // NULL until it is known to be recorded
 };
 
@@ -48,7 +51,10 @@ struct look {
     uint64_t now_ns;
     uint64_t interval_ns; // that this look stands for
     uint64_t missed_ns;   // before that, in which the watcher itself was stopped
-    bool saw_new_wait;    // the result
+
+    // The results.
+    bool saw_new_wait;
+    unsigned running_threads;
 };
 
 void process_add_thread(struct watched_process *process, pid_t tid);

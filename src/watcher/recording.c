@@ -28,15 +28,32 @@ static const struct thread *read_thread(uintptr_t address) {
     return copy_checked(&copy, address, offsetof(struct thread, inherited)) ? &copy : NULL;
 }
 
-struct recorded_thread recording_find_thread(const struct recording *recording, pid_t tid) {
+void roll_call(struct roll *roll, const struct recording *recording) {
+    roll_free(roll);
     uintptr_t address = recording->first_thread;
     const struct thread *thread;
     for (int i = 0; i < MOST_THREADS && (thread = read_thread(address)); i++) {
-        if (thread->tid == tid && thread->running)
-            return (struct recorded_thread){address, thread->record};
+        if (thread->running) {
+            id_map_intern(&roll->index_of, (uint32_t)thread->tid, (uint32_t)roll->addresses.count);
+            VECTOR_PUSH(roll->addresses, address);
+        }
         address = (uintptr_t)thread->next;
     }
-    return (struct recorded_thread){0};
+}
+
+struct recorded_thread roll_find(const struct roll *roll, pid_t tid) {
+    uint32_t index = id_map_find(&roll->index_of, (uint32_t)tid);
+    uintptr_t address = index == NO_ID ? 0 : roll->addresses.items[index];
+    const struct thread *thread = read_thread(address);
+    return thread && thread->running && thread->tid == tid
+               ? (struct recorded_thread){address, thread->record}
+               : (struct recorded_thread){0};
+}
+
+void roll_free(struct roll *roll) {
+    id_map_free(&roll->index_of);
+    VECTOR_FREE(roll->addresses);
+    *roll = (struct roll){0};
 }
 
 static bool read_open(const struct thread *thread, struct timer *timer) {

@@ -3,6 +3,8 @@
 #ifndef NESTPROF_WATCHER_RECORDING_H
 #define NESTPROF_WATCHER_RECORDING_H
 
+#include "base/id_map.h"
+#include "base/vector.h"
 #include "layout/arena.h"
 
 #include <stdbool.h>
@@ -22,8 +24,15 @@ struct recorded_thread {
     arena_ref record;
 };
 
-// `tid` is as the process itself knows it.
-struct recorded_thread recording_find_thread(const struct recording *recording, pid_t tid);
+// The process's threads as they once were, by the ids that it knows them by. Zero is empty.
+struct roll {
+    struct id_map index_of;
+    VECTOR(uintptr_t) addresses;
+};
+
+void roll_call(struct roll *roll, const struct recording *recording); // replaces it
+struct recorded_thread roll_find(const struct roll *roll, pid_t tid);
+void roll_free(struct roll *roll);
 
 // These two make up what timers_path_of_sample gives. The first is 0 when the thread has no timer
 // open, and changes only while it runs; the second is the timer that it works for on its creator.

@@ -132,6 +132,7 @@ uintptr_t stack_walk(const struct call *call, struct unwind_stack *stack) {
     struct walk walk;
     walk_begin(&walk, &position, (struct unwind_bounds){0}, stack);
     enum walk_end end = walk_follow(&walk, &position, stack->capacity);
+    objects_expect_data();
     for (int i = 0; i < MOST_RECOVERIES && end != WALK_ROOT && position.depth < stack->capacity;
          i++)
         if (!find_frame_pointer(&walk, &position, &end) && !recover(&walk, &position, &end))

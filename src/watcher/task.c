@@ -83,6 +83,10 @@ struct task_status task_status(const struct task *task) {
                                 strtoull(process_field(line.data, major_faults), NULL, 10)};
 }
 
+struct buffer task_children(const struct task *task) {
+    return task_file(task, "children");
+}
+
 pid_t task_inner_id(const struct task *task, bool of_process) {
     AUTO(buffer_free) struct buffer status = task_file(task, "status");
     char *line = strstr(status.data, of_process ? "\nNStgid:\t" : "\nNSpid:\t");

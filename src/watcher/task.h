@@ -2,6 +2,8 @@
 #ifndef NESTPROF_WATCHER_TASK_H
 #define NESTPROF_WATCHER_TASK_H
 
+#include "base/buffer.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
@@ -40,6 +42,8 @@ enum sighting task_look(struct task *task, struct call *call);
 uint64_t task_progress(struct task *task);
 
 struct task_status task_status(const struct task *task);
+
+struct buffer task_children(const struct task *task); // their ids, with spaces between
 
 // The thread's id, or with `of_process` its process's, in its own PID namespace. 0 when unknown.
 pid_t task_inner_id(const struct task *task, bool of_process);

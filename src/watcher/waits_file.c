@@ -1,11 +1,21 @@
 #include "watcher/waits_file.h"
 
+#include "base/clock.h"
 #include "base/hash.h"
 #include "watcher/task.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#define LOCAL_SAVE_NS (NS_PER_SECOND / 4)
+#define REMOTE_SAVE_NS (30 * NS_PER_SECOND)
+
+// A young file is saved more often: this many times in a time as long as its age.
+enum {
+    LOCAL_SAVES_PER_AGE = 20,
+    REMOTE_SAVES_PER_AGE = 4,
+};
 
 struct waits_file *waits_file_create(const char *directory, const struct arena_header *image) {
     char name[WAITS_NAME_SIZE];
@@ -17,6 +27,8 @@ struct waits_file *waits_file_create(const char *directory, const struct arena_h
     struct waits_file *file = allocate(1, sizeof *file);
     file->path = copy_text(path);
     file->descriptor = descriptor;
+    file->is_remote = image->flags & ARENA_SNAPSHOT;
+    file->made_ns = clock_ns(CLOCK_MONOTONIC);
     buffer_add(&file->bytes, image, sizeof *image);
     return file;
 }
@@ -36,7 +48,10 @@ static void write_changed_blocks(struct waits_file *file) {
 }
 
 // The header comes last, so that it never counts a record that is not there.
-void waits_file_save(struct waits_file *file) {
+static void save(struct waits_file *file) {
+    if (!file->has_news)
+        return;
+    file->has_news = false;
     if (file->descriptor < 0)
         file->descriptor = open(file->path, O_WRONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
     write_changed_blocks(file);
@@ -48,13 +63,28 @@ void waits_file_save(struct waits_file *file) {
         if (write_part(file, 0, sizeof *header))
             file->saved_size = file->bytes.size;
     }
+    if (file->is_remote) {
+        close(file->descriptor);
+        file->descriptor = -1;
+    }
     descriptor_keep_if_spare(&file->descriptor);
+}
+
+void waits_file_save_if_due(struct waits_file *file, uint64_t now_ns, bool ends_soon) {
+    bool seldom = file->is_remote && !ends_soon;
+    uint64_t age = now_ns > file->made_ns ? now_ns - file->made_ns : 0,
+             waited = now_ns - file->saved_ns;
+    if (waited < (seldom ? REMOTE_SAVE_NS : LOCAL_SAVE_NS) &&
+        waited < age / (seldom ? REMOTE_SAVES_PER_AGE : LOCAL_SAVES_PER_AGE))
+        return;
+    file->saved_ns = now_ns;
+    save(file);
 }
 
 void waits_file_close(struct waits_file *file) {
     if (!file)
         return;
-    waits_file_save(file);
+    save(file);
     close(file->descriptor);
     free(file->path);
     buffer_free(&file->bytes);
@@ -136,6 +166,7 @@ void waits_file_add(struct waits_file *file, struct arena_wait wait, uint64_t ns
     if (!ref)
         return;
     struct arena_wait *sums = (struct arena_wait *)(file->bytes.data + ref);
+    file->has_news = true;
     sums->samples++;
     sums->ns += ns;
     mark_changed(file, &sums->samples);

@@ -16,6 +16,9 @@ struct waits_file {
     int descriptor; // -1 while it is closed
     struct buffer bytes;
     size_t saved_size;
+    bool is_remote; // on a network filesystem, where others see the file only once it is closed
+    bool has_news;
+    uint64_t made_ns, saved_ns;
     uint64_t changed[WAITS_MAX_SIZE / WAITS_BLOCK / 64]; // a bit for each block
     struct dictionary keys;                              // records, without their live fields
     VECTOR(arena_ref) refs;                              // by key
@@ -25,7 +28,8 @@ struct waits_file {
 
 // NULL when it cannot be made, or another watcher has made it: the first owns the image.
 struct waits_file *waits_file_create(const char *directory, const struct arena_header *image);
-void waits_file_save(struct waits_file *file);
+// Call after each look. `ends_soon` says that the run may be packed before the file is closed.
+void waits_file_save_if_due(struct waits_file *file, uint64_t now_ns, bool ends_soon);
 void waits_file_close(struct waits_file *file); // saves and frees it; takes NULL
 
 // These return 0 when there is no room. All but the first find what is already there.

@@ -6,17 +6,18 @@
 #include "watcher/pace.h"
 
 #include <sched.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define SAVE_INTERVAL_NS (NS_PER_SECOND / 10)
 #define LONGEST_DELAY_NS (NS_PER_SECOND / 2) // any later, and the watcher was stopped
 #define SEARCH_ANYWAY_NS (2 * NS_PER_SECOND) // a container may show a made-up /proc/loadavg
 
 enum {
     SHORTEST_SLICE_NS = 100 * 1000,
     SEARCH_REST_PER_COST = 2000,
+    LEAST_REST_PER_COST = 50,
     SEARCH_REST_PER_AGE = 4, // a young run is searched sooner
 };
 
@@ -24,7 +25,7 @@ struct watcher {
     struct family family;
     struct pace pace;
     bool search_is_owed;
-    uint64_t looked_ns, saved_ns, searched_ns, next_search_ns;
+    uint64_t looked_ns, searched_ns, next_search_ns;
 };
 
 // A watcher that queues behind the program gets its turn just when the program blocks, and so sees
@@ -53,19 +54,11 @@ static void search_if_due(struct watcher *watcher, uint64_t now) {
         return;
     uint64_t cpu = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     family_search(&watcher->family, now);
-    uint64_t by_cost = SEARCH_REST_PER_COST * (clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu);
+    uint64_t cost = clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu;
     uint64_t by_age = (now - watcher->pace.started) / SEARCH_REST_PER_AGE;
     watcher->searched_ns = now;
-    watcher->next_search_ns = now + (by_cost < by_age ? by_cost : by_age);
-}
-
-static void save_if_due(struct watcher *watcher, uint64_t now) {
-    if (now - watcher->saved_ns < SAVE_INTERVAL_NS)
-        return;
-    watcher->saved_ns = now;
-    for (size_t i = 0; i < watcher->family.processes.count; i++)
-        if (watcher->family.processes.items[i].file)
-            waits_file_save(watcher->family.processes.items[i].file);
+    watcher->next_search_ns =
+        now + MAX(MIN(by_age, SEARCH_REST_PER_COST * cost), LEAST_REST_PER_COST * cost);
 }
 
 // Returns the next pause.
@@ -81,8 +74,8 @@ static uint64_t look_around(struct watcher *watcher, const struct watcher_settin
     for (size_t i = 0; i < watcher->family.processes.count; i++)
         process_look(&watcher->family.processes.items[i], &look);
     family_drop_ended(&watcher->family);
-    save_if_due(watcher, now);
-    return pace_next(&watcher->pace, now, clock_ns(CLOCK_THREAD_CPUTIME_ID), look.saw_new_wait);
+    return pace_next(&watcher->pace, now, clock_ns(CLOCK_THREAD_CPUTIME_ID), look.saw_new_wait,
+                     look.running_threads);
 }
 
 // The deadline is a date, since glibc 2.28 has no other. If that is set back, one look comes late.
@@ -99,7 +92,7 @@ void watcher_run(const struct watcher_settings *settings, sem_t *stop) {
     struct watcher watcher = {
         .family = family_of(settings->root), .pace = pace_begin(now, cpu), .looked_ns = now};
     ask_for_prompt_turns();
-    for (uint64_t pause = pace_next(&watcher.pace, now, cpu, false);
+    for (uint64_t pause = pace_next(&watcher.pace, now, cpu, false, 0);
          !is_stopped_within(stop, pause);) {
         pause = look_around(&watcher, settings, pause);
         if (!watcher.family.processes.count)

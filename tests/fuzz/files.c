@@ -7,6 +7,7 @@
 #include "formats/reader.h"
 #include "fuzz.h"
 #include "layout/run.h"
+#include "layout/waits.h"
 #include "pack/read.h"
 #include "rundir/files/launch_record.h"
 #include "rundir/rundir.h"
@@ -190,12 +191,24 @@ void fuzz_nprof_sections(const struct target *target, struct bytes input) {
     free(file);
 }
 
-// The first part is the launch record, and the others are arenas.
+// The first part is the launch record, and the others are arenas. One with the same pid and start
+// as the arena before it is that one's waits.
 void fuzz_run_directory(const struct target *target, struct bytes input) {
     (void)target;
     size_t count = 0;
+    struct arena_header header = {0};
     for (struct bytes rest = input, part; next_part(&rest, &part); count++) {
         char *name = format_text("%zu" RUN_ARENA_SUFFIX, count);
+        if (count && part.size >= sizeof header) {
+            char waits[WAITS_NAME_SIZE];
+            struct arena_header before = header;
+            memcpy(&header, part.data, sizeof header);
+            waits_file_name(&header, waits);
+            if (header.pid == before.pid && header.start_unix_ns == before.start_unix_ns) {
+                free(name);
+                name = copy_text(waits);
+            }
+        }
         if (part.size)
             free(sandbox_write(count ? name : LAUNCH_RECORD_NAME, part));
         free(name);

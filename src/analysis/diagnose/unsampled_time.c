@@ -20,7 +20,21 @@ static double find_unseen_threads(struct inquiry *inquiry) {
     return has_row ? ns : 0;
 }
 
+static void find_unwatched_waits(struct inquiry *inquiry) {
+    const double *seen = inquiry->note->figures;
+    if (seen[SAMPLING_UNWATCHED_NS] > NOTABLE_UNSAMPLED_SHARE * seen[SAMPLING_RANKS_WALL_NS] &&
+        !profile_fact(inquiry->profile, FACT_WAITS))
+        add_finding(
+            inquiry,
+            "Processes that no watcher could see were blocked for %s in all, which is under "
+            "[blocked], without cause or place. For those, start each with `nestprof run`, "
+            "inside any srun or mpirun; it must be dumpable, with kernel.yama.ptrace_scope "
+            "at most 1.",
+            in_seconds(seen[SAMPLING_UNWATCHED_NS] * 1e-9).text);
+}
+
 void find_unsampled_time(struct inquiry *inquiry) {
+    find_unwatched_waits(inquiry);
     const double *seen = inquiry->note->figures;
     double missed = seen[SAMPLING_THREADS_MISSED], sharing = seen[SAMPLING_THREADS_SHARING];
     if (inquiry->note->detail & SAMPLED_BY_PERF)

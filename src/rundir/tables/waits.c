@@ -31,6 +31,8 @@ static void add_all(struct samples *samples, const struct arena_file *file,
         const struct arena_wait *wait = file->waits.items[i];
         if (!wait->ns || id_map_find(wall->threads, wait->thread) == NO_ID)
             continue;
+        if (wait->hidden && wait->thread == arena_ref_of(wall->file, wall->file->threads.items[0]))
+            samples->totals.unwatched_ns += (double)wait->ns;
         uint32_t node =
             samples_place_timers(samples, timers, wait->thread, wait->timer_path, &placed);
         if (wait->leaf)

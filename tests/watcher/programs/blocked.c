@@ -8,7 +8,6 @@
 #include <signal.h>
 #include <sys/file.h>
 #include <sys/prctl.h>
-#include <sys/single_threaded.h>
 
 #define PLACE static __attribute__((noinline)) void
 #define WAIT_US 400000
@@ -169,16 +168,17 @@ static void suspects(void) {
     getrusage(RUSAGE_SELF, &after);
     sigset_t pending;
     sigpending(&pending);
-    printf("threads %d, single %d, descriptors %d, children %d, told of one %d, woken %d\n",
-           entries_in("/proc/self/task"), __libc_single_threaded, entries_in("/proc/self/fd"),
+    printf("threads %d, descriptors %d, children %d, told of one %d, woken %d\n",
+           entries_in("/proc/self/task"), entries_in("/proc/self/fd"),
            waitpid(-1, NULL, WNOHANG | __WALL) >= 0, sigismember(&pending, SIGCHLD),
            after.ru_nvcsw - before.ru_nvcsw > 3);
 }
 
 int main(int argc, char **argv) {
-    static const struct scenario scenarios[] = {
-        {"causes", causes}, {"frames", frames},     {"timers", timers}, {"paused", paused},
-        {"family", family}, {"suspects", suspects}, {"hides", hides},   {"stays", stays},
-        {"nap", naps},      {0}};
+    static const struct scenario scenarios[] = {{"causes", causes}, {"frames", frames},
+                                                {"timers", timers}, {"paused", paused},
+                                                {"family", family}, {"suspects", suspects},
+                                                {"hides", hides},   {"stays", stays},
+                                                {"nap", naps},      {0}};
     return run_scenario(scenarios, argc, argv);
 }
