@@ -74,7 +74,7 @@ static const struct row {
                       "tbb::detail::r1::stealing_loop_backoff::*", "tbb::detail::d0::machine_pause",
                       "tbb::detail::d0::atomic_backoff::*", "tbb::detail::d0::spin_wait_*")},
     {{ACTIVITY_THREADS, .owner = OWNER_POOL},
-     .functions = ANY("inner_thread", "blas_lock"),
+     .functions = ANY("inner_thread", "inner_advanced_thread", "blas_lock"),
      .only_in = ANY(OPENBLAS)},
     // The loop bodies are templates, and so are in the program: what runs here looks for work.
     {{ACTIVITY_THREADS, .owner = OWNER_POOL}, .libraries = ANY("libtbb")},
