@@ -56,6 +56,7 @@ def json_fields(nestprof):
         *([view, flame] for view in ("report", "top", "tree", "timers", "ranks", "info")),
         ["report", serial],
         ["waits", flame],
+        ["io", flame],
         ["info", serial],
         ["timers", flame, "--functions"],
         ["callers", flame, "^react$"],
