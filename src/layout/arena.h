@@ -158,6 +158,7 @@ enum arena_kind {
     ARENA_SHARE,
     ARENA_FILE,
     ARENA_WAIT, // in waits.h
+    ARENA_ORIGIN,
 };
 
 // The start of every record.
@@ -249,6 +250,13 @@ struct arena_node {
     struct arena_record record;
     arena_ref parent; // the caller's node; 0 for the outermost frame found
     uint64_t frame;   // see below
+};
+
+// The call that created a thread.
+struct arena_origin {
+    struct arena_record record;
+    arena_ref thread, creator;
+    arena_ref leaf; // of the creator's stack, which is whole
 };
 
 // A frame is a module id over the ELF address of an instruction: the interrupted one, or the last

@@ -100,6 +100,7 @@ struct fact {
 #define FACT_SAMPLER "sampler" // the clock, in words
 #define LABEL_PREFIX "label."
 
+#define NEW_THREAD "[new thread]" // leads from the call that created a thread to its stack
 #define OWN_FUNCTION "[nestprof]" // stands for all the code of the runtime
 
 // A figure of the whole run.

@@ -5,8 +5,10 @@
 #include "base/text.h"
 #include "formats/nprof/nprof.h"
 #include "rundir/facts/run_facts.h"
+#include "rundir/tables/creators.h"
 #include "rundir/tables/timer_notes.h"
 #include "rundir/tables/waits.h"
+#include "rundir/tables/workers.h"
 
 #include <math.h>
 
@@ -15,6 +17,7 @@ struct reading {
     struct samples samples;
     struct timers timers;
     struct timer_notes notes;
+    struct function_parts parts;
     uint32_t rank, threads_in_rank;
     struct id_map main_threads; // of this rank, by process; its leaders are process NO_ID
 };
@@ -78,6 +81,20 @@ static struct id_map add_threads(struct reading *reading, const struct order *or
     return threads;
 }
 
+static void hang_threads(struct reading *reading, const struct arena_file *file,
+                         const struct id_map *threads) {
+    struct table *table = reading->samples.table;
+    if (!table->columns.count)
+        return;
+    AUTO(stacks_free)
+    struct stacks stacks = {.profile = reading->profile,
+                            .symbolizer = reading->samples.symbolizer,
+                            .table = table,
+                            .file = file};
+    hang_under_creators(&stacks, threads);
+    hang_workers(&stacks, threads, &reading->parts);
+}
+
 static void read_image(struct reading *reading, const struct order *order) {
     struct profile *profile = reading->profile;
     const struct image *image = &order->image;
@@ -102,6 +119,7 @@ static void read_image(struct reading *reading, const struct order *order) {
     samples_add(&reading->samples, &image->header, &paths, &wall);
     waits_add(&reading->samples, image, &paths, &wall);
     wall_finish(&wall);
+    hang_threads(reading, &file, &threads);
     timers_add(&reading->timers, &paths, &threads);
     timer_notes_add(&reading->notes, profile, &image->header, &file);
     timer_paths_free(&paths);
@@ -156,6 +174,7 @@ bool part_read(struct part *part, const struct orders *orders, struct spooled *s
     progress_end();
     part->timers = reading.timers.totals;
     part->misuses = timer_notes_finish(&reading.notes);
+    VECTOR_FREE(reading.parts.flags);
     symbolizer_free(symbolizer);
     for (size_t i = 0; i < profile->tables.count; i++)
         id_map_free(&profile->tables.items[i]->child_of);

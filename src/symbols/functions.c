@@ -2,10 +2,13 @@
 
 #include "base/text.h"
 #include "names/names.h"
+#include "names/regions.h"
 #include "symbols/hidden_names.h"
+#include "symbols/outlined.h"
 #include "symbols/plt.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 text_id source_file_text(struct binary *binary, struct source_place place) {
     if (!place.file)
@@ -59,18 +62,56 @@ uint32_t function_of_entry(struct binary *binary, Dwarf_Die *entry) {
     return id_map_intern(&binary->function_of_entry, key, id);
 }
 
+static text_id file_of_symbol(struct binary *binary, struct symbol symbol) {
+    return profile_text(binary->profile, symbol_table_source(&binary->symbols, symbol));
+}
+
+// NO_ID if nothing tells which function holds the body.
+static uint32_t holder_of_body(struct binary *binary, struct symbol body, Dwarf_Die *entry,
+                               struct source_place directive) {
+    Dwarf_Die holder;
+    if (entry && outlined_holder_entry(entry, directive, &holder))
+        return function_of_entry(binary, &holder);
+    AUTO_FREE char *prefix = copy_bytes(body.name, region_holder_size(body.name));
+    if (*prefix)
+        return add_function(binary, prefix, NO_TEXT);
+    struct symbol symbol = outlined_holder_symbol(binary, body);
+    return symbol.name ? add_function(binary, symbol.name, file_of_symbol(binary, symbol)) : NO_ID;
+}
+
+// The record is the holder's but for the ends of its names, so that one gives the other.
+static uint32_t function_of_body(struct binary *binary, struct symbol body, Dwarf_Die *entry) {
+    struct profile *profile = binary->profile;
+    struct source_place directive = {0};
+    if (entry)
+        directive = outlined_directive(entry, debug_info_own_code(binary->debug_info, entry));
+    uint32_t holder = holder_of_body(binary, body, entry, directive);
+    if (holder == NO_ID)
+        return add_function(binary, body.name, file_of_symbol(binary, body));
+    const char *suffix = body.name + region_holder_size(body.name);
+    AUTO_FREE char *mark =
+        format_text("#%lu", strtoul(suffix + strcspn(suffix, "0123456789"), NULL, 10));
+    struct function function = profile->functions.items[holder];
+    function.name = profile_take_text(
+        profile, region_name(text_of(profile, function.name), directive.line, mark));
+    if (function.full_name)
+        function.full_name = profile_take_text(
+            profile, region_name(text_of(profile, function.full_name), directive.line, mark));
+    return profile_function(profile, function);
+}
+
 static uint32_t function_of_symbol(struct binary *binary, struct symbol symbol, Dwarf_Die *entry) {
     uint32_t id = id_map_find(&binary->function_of_symbol, symbol.index);
     if (id != NO_ID)
         return id;
-    if (entry && source_is_header_static(entry))
+    if (is_outlined_symbol(symbol.name))
+        id = function_of_body(binary, symbol, entry);
+    else if (entry && source_is_header_static(entry))
         id = function_of_entry(binary, entry);
     else if (entry)
         id = add_function(binary, symbol.name, file_if_local(binary, entry));
     else
-        id = add_function(
-            binary, symbol.name,
-            profile_text(binary->profile, symbol_table_source(&binary->symbols, symbol)));
+        id = add_function(binary, symbol.name, file_of_symbol(binary, symbol));
     return id_map_intern(&binary->function_of_symbol, symbol.index, id);
 }
 

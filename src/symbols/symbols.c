@@ -1,6 +1,7 @@
 #include "symbols/symbols.h"
 
 #include "base/buffer.h"
+#include "names/regions.h"
 #include "symbols/functions.h"
 
 #include <inttypes.h>
@@ -70,7 +71,8 @@ static void push_frames_innermost_first(struct symbolizer *symbolizer, struct bi
     for (; scope && scope->caller; scope = scope->caller) {
         Dwarf_Die entry = scope->die;
         struct source_place call = source_of_call(&entry);
-        if (is_split_piece(*scope, call))
+        const char *name = dwarf_diename(&entry); // Clang wraps one OpenMP body in another
+        if (is_split_piece(*scope, call) || (name && is_outlined_symbol(name)))
             continue;
         uint32_t function = function_of_entry(binary, &entry);
         if (function != NO_ID)

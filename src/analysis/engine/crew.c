@@ -1,6 +1,7 @@
 #include "analysis/engine/crew.h"
 
 #include "base/text.h"
+#include "names/regions.h"
 
 #include <math.h>
 #include <string.h>
@@ -38,7 +39,8 @@ static uint8_t traits_of(const struct profile *profile, const struct function *f
         role.owner != OWNER_INTERPRETER && function->module != NO_ID &&
         strstr(text_base_name(text_of(profile, profile->modules.items[function->module].path)),
                ".so");
-    return TRAIT_OWN_CODE | (in_library ? 0 : TRAIT_PROGRAM);
+    return TRAIT_OWN_CODE | (in_library ? 0 : TRAIT_PROGRAM) |
+           (is_region_name(text_of(profile, function->name)) ? TRAIT_OPENMP : 0);
 }
 
 void crew_open(struct crew *crew, const struct query *query) {

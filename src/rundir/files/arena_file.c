@@ -113,6 +113,15 @@ static const char *take_thread(struct scan *scan, const struct arena_thread *thr
     return NULL;
 }
 
+static const char *take_origin(struct scan *scan, const struct arena_origin *origin, size_t size) {
+    if (size < sizeof *origin || !refers_to(scan, origin->thread, ARENA_THREAD) ||
+        !refers_to(scan, origin->creator, ARENA_THREAD) ||
+        !refers_to(scan, origin->leaf, ARENA_NODE))
+        return "a thread has no valid origin";
+    VECTOR_PUSH(scan->file->origins, origin);
+    return NULL;
+}
+
 static const char *take_node(struct scan *scan, const struct arena_node *node, size_t size) {
     if (size < sizeof *node || !may_refer_to(scan, node->parent, ARENA_NODE))
         return "a frame has no valid caller";
@@ -234,6 +243,8 @@ static const char *take_record(struct scan *scan, uint16_t kind, size_t size) {
         return take_module(scan, record, size);
     case ARENA_THREAD:
         return take_thread(scan, record, size);
+    case ARENA_ORIGIN:
+        return take_origin(scan, record, size);
     case ARENA_NODE:
         return take_node(scan, record, size);
     case ARENA_SOURCE:
@@ -336,6 +347,7 @@ void arena_file_free(struct arena_file *file) {
     free(file->bytes);
     VECTOR_FREE(file->modules);
     VECTOR_FREE(file->threads);
+    VECTOR_FREE(file->origins);
     VECTOR_FREE(file->sources);
     VECTOR_FREE(file->tallies);
     VECTOR_FREE(file->shares);

@@ -83,6 +83,12 @@ uint32_t stacks_place(struct stacks *stacks, uint32_t top, const struct arena_ta
                        profile_named_frame(stacks->profile, KIND_FUNCTION, OWN_FUNCTION));
 }
 
+uint32_t stacks_place_callers(struct stacks *stacks, uint32_t top, arena_ref leaf) {
+    if (!stacks->modules.count)
+        open_modules(stacks);
+    return place_callers(stacks, top, leaf);
+}
+
 uint32_t stacks_function_at(struct stacks *stacks, uint64_t frame) {
     if (!stacks->modules.count)
         open_modules(stacks);

@@ -180,6 +180,10 @@ arena_ref stack_tree_file(const char *path) {
     return intern(&key, ARENA_FILE, sizeof key.file + words * ARENA_ALIGNMENT, path);
 }
 
+arena_ref stack_tree_leaf(const struct unwind_stack *stack, struct stack_path *previous) {
+    return follow(stack, previous) ? previous->steps[stack->depth - 1].node : 0;
+}
+
 void stack_tree_after_fork(void) {
     index_count = 0;
     entry_count = file_count = 0;

@@ -31,6 +31,9 @@ struct arena_tally *stack_tree_tally(const struct stack_place *place, uint16_t s
 struct arena_share *stack_tree_share(struct arena_share key);
 arena_ref stack_tree_file(const char *path);
 
+// The same for the innermost node of a stack, which must have a frame.
+arena_ref stack_tree_leaf(const struct unwind_stack *stack, struct stack_path *previous);
+
 void stack_tree_after_fork(void);
 
 #endif

@@ -22,6 +22,8 @@ struct thread_origin {
     struct timer *timer;    // open on the creator at the time, or NULL
     uint64_t timer_started; // tells that call from later ones
     bool pooled;            // known to wait for work
+    arena_ref creator_record;
+    size_t depth; // of the creator's stack, which the thread's `frames` hold until it starts; or 0
 };
 
 // What a new thread is to do, and what it inherits.

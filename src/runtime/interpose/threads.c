@@ -4,6 +4,7 @@
 #include "cpu.h"
 #include "runtime/core/arena.h"
 #include "runtime/core/real.h"
+#include "runtime/life/origins.h"
 #include "runtime/life/process.h"
 #include "runtime/life/threads.h"
 #include "runtime/signals/signal_mask.h"
@@ -67,6 +68,8 @@ static struct thread *prepare(struct thread_launch launch, const pthread_attr_t 
         launch.begun = NULL;
     }
     struct thread *thread = thread_prepare(&launch);
+    if (thread)
+        origin_walk(thread);
     errno = saved_errno;
     return thread;
 }

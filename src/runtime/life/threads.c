@@ -3,6 +3,7 @@
 #include "runtime/core/arena.h"
 #include "runtime/core/lock.h"
 #include "runtime/core/process.h"
+#include "runtime/life/origins.h"
 #include "runtime/life/sources.h"
 #include "runtime/life/timers.h"
 #include "runtime/signals/signal_mask.h"
@@ -112,6 +113,7 @@ static void enrol(struct thread *thread, uint64_t entered_ns) {
     thread->record = record_for(thread);
     thread_update_name(thread);
     lock_release();
+    origin_store(thread);
     sources_begin_thread(thread, entered_ns);
     kernel_mask(SIG_SETMASK, mask);
 }
