@@ -1,6 +1,7 @@
 #include "analysis/files/file_pass.h"
 
 #include "analysis/engine/activities.h"
+#include "analysis/engine/addend.h"
 #include "analysis/engine/rank_pass.h"
 
 #include <math.h>
@@ -38,7 +39,8 @@ static void read_samples(struct reading *reading, uint32_t id, double *numbers) 
     memset(reading->of_thread, 0, users * sizeof(double));
     for (size_t cell = 0; cell < series->nodes.count; cell++) {
         uint32_t node = series->nodes.items[cell];
-        double time = cell_value(map->wall, series, cell, column) * query_metric(map->wall)->scale;
+        double time = addend_seconds(cell_value(map->wall, series, cell, column) *
+                                     query_metric(map->wall)->scale);
         busy += ACTIVITY_BIT(map->activities[node]) & OWN_BUSINESS ? time : 0;
         if (map->sampled_user[node] != NO_ID)
             reading->of_thread[map->sampled_user[node]] += time;
@@ -65,7 +67,8 @@ static void read_timers(const struct reading *reading, uint32_t id, double *numb
         uint32_t piece = reading->map->counted_piece[series->nodes.items[cell]];
         if (piece == NO_ID)
             continue;
-        numbers[piece] += cell_value(query, series, cell, time) * query_metric(query)->scale;
+        numbers[piece] +=
+            addend_seconds(cell_value(query, series, cell, time) * query_metric(query)->scale);
         numbers[reading->at.calls + piece] += cell_value(query, series, cell, calls);
         numbers[reading->at.bytes + piece] += cell_value(query, series, cell, bytes);
     }

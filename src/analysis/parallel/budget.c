@@ -1,5 +1,6 @@
 #include "analysis/parallel/budget.h"
 
+#include "analysis/engine/addend.h"
 #include "analysis/engine/rank_pass.h"
 #include "model/states.h"
 
@@ -39,7 +40,7 @@ static struct working_threads weigh_rank(struct weighing *weighing, const struct
             uint32_t row = weighing->row_of ? weighing->row_of[node] : crew->activities[node];
             double value = series->values.items[cell * query->table->columns.count + column];
             if (row != NO_ID && query->reach[node] == REACH_CHOSEN && value > 0)
-                rows[row] += value * weights[crew->activities[node]];
+                rows[row] += addend_seconds(value * weights[crew->activities[node]]);
         }
     }
     return working;

@@ -1,5 +1,6 @@
 #include "analysis/parallel/crowding.h"
 
+#include "analysis/engine/addend.h"
 #include "analysis/engine/rank_pass.h"
 #include "model/states.h"
 
@@ -47,8 +48,9 @@ static double add_times(struct demand *demand, const struct surveying *surveying
     double queued = 0;
     for (size_t cell = 0; cell < series->nodes.count; cell++) {
         uint32_t node = series->nodes.items[cell];
-        double seconds = series->values.items[cell * query->table->columns.count + column] *
-                         query_metric(query)->scale;
+        double seconds =
+            addend_seconds(series->values.items[cell * query->table->columns.count + column] *
+                           query_metric(query)->scale);
         if (surveying->states[node] == STATE_CORE) {
             queued += seconds;
         } else if (state_is_on_cpu(surveying->states[node])) {
