@@ -23,6 +23,7 @@ struct account {
     struct arena_clocks clocks;
     VECTOR(struct piece) running; // one for each place; at first all that was sampled there
     VECTOR(struct piece) system, queued, blocked;
+    VECTOR(struct piece) maybe_queued; // where it may have waited for a core, between sleeps
     uint32_t kernel; // the running piece of the time that perf_event could not place, or NO_ID
 };
 
@@ -111,23 +112,6 @@ static bool is_still_counting(const struct wall *wall, const struct account *acc
            !(wall->header->flags & ARENA_PAUSED_NOW);
 }
 
-static void advance(struct arena_clocks *clocks, enum arena_figure figure, uint64_t reading) {
-    if (reading <= clocks->latest[figure])
-        return;
-    clocks->counted[figure] += reading - clocks->latest[figure];
-    clocks->latest[figure] = reading;
-}
-
-void wall_refresh(struct wall *wall, arena_ref thread, uint64_t at_ns, uint64_t cpu_ns,
-                  uint64_t queue_ns) {
-    struct account *account = account_of(wall, thread);
-    if (!account || !is_still_counting(wall, account))
-        return;
-    advance(&account->clocks, ARENA_WALL_NS, at_ns);
-    advance(&account->clocks, ARENA_CPU_NS, cpu_ns);
-    advance(&account->clocks, ARENA_QUEUE_NS, queue_ns);
-}
-
 static void add_share(struct wall *wall, const struct arena_share *share) {
     static const enum state states[ARENA_STATES] = {[ARENA_IN_SYSTEM] = STATE_SYSTEM,
                                                     [ARENA_IN_FAULTS] = STATE_PAGE_FAULTS,
@@ -151,7 +135,9 @@ static void add_share(struct wall *wall, const struct arena_share *share) {
     piece.whole = share->beyond_tally ? account->kernel : place;
     if (share->file && state_names_files(piece.state))
         piece.file = file_frame(wall->profile, file->path, share->request_size);
-    if (on_wall_clock(wall) || state_is_on_cpu(piece.state))
+    if (share->state == ARENA_FOR_OTHER && !on_wall_clock(wall))
+        VECTOR_PUSH(account->maybe_queued, piece);
+    else if (on_wall_clock(wall) || state_is_on_cpu(piece.state))
         VECTOR_PUSH(account->system, piece);
     else if (piece.state == STATE_CORE)
         VECTOR_PUSH(account->queued, piece);
@@ -195,24 +181,40 @@ static void settle_system_time(const struct wall *wall, struct account *account,
     take_from_wholes(account);
 }
 
-// What the samples did not see of the wait for a core goes to the paths, as they ran.
-static void spread_queue_time(struct account *account, double ns, const struct wall *wall) {
-    double sum = SUM_OF(account->running), passed = 0, given = 0;
-    double step = fmax(SMALLEST_STEP_NS, round(sum / MOST_STEPS));
-    const struct piece *largest = NULL;
-    for (size_t i = 0; sum > 0 && i < account->running.count; i++) {
-        const struct piece *piece = &account->running.items[i];
+// In proportion to the pieces' time, which must not all be zero.
+static void spread_queue_time(struct account *account, double ns, const struct piece *pieces,
+                              size_t count) {
+    double sum = sum_of(pieces, count), passed = 0, given = 0;
+    double step = fmax(SMALLEST_STEP_NS, round(SUM_OF(account->running) / MOST_STEPS));
+    const struct piece *largest = pieces;
+    for (const struct piece *piece = pieces; piece < pieces + count; piece++) {
         passed += piece->ns;
         double share = floor((passed / sum * ns - given) / step) * step;
         if (share > 0) {
             VECTOR_PUSH(account->queued, piece_at(piece->node, STATE_CORE, share));
             given += share;
         }
-        largest = largest && largest->ns >= piece->ns ? largest : piece;
+        largest = largest->ns >= piece->ns ? largest : piece;
     }
-    if (ns > given)
-        VECTOR_PUSH(account->queued, piece_at(largest ? largest->node : unsampled_node(wall),
-                                              STATE_CORE, ns - given));
+    VECTOR_PUSH(account->queued, piece_at(largest->node, STATE_CORE, ns - given));
+}
+
+// What the samples did not see of the wait for a core was mostly among sleeps. The rest goes to
+// the paths as they ran.
+static void settle_queue_time(const struct wall *wall, struct account *account, double ns) {
+    double unseen = ns - SUM_OF(account->queued);
+    if (unseen <= 0) {
+        SCALE_TO(account->queued, ns);
+        return;
+    }
+    double among_sleeps = fmin(unseen, SUM_OF(account->maybe_queued)), rest = unseen - among_sleeps;
+    if (among_sleeps > 0)
+        spread_queue_time(account, among_sleeps, account->maybe_queued.items,
+                          account->maybe_queued.count);
+    if (rest > 0 && SUM_OF(account->running) > 0)
+        spread_queue_time(account, rest, account->running.items, account->running.count);
+    else if (rest > 0)
+        VECTOR_PUSH(account->queued, piece_at(unsampled_node(wall), STATE_CORE, rest));
 }
 
 // Returns the part that no sample stands for.
@@ -238,10 +240,7 @@ static void divide_lifetime(struct wall *wall, struct account *account,
     }
     double off = fmax(life - cpu, 0), seen_queued = SUM_OF(account->queued);
     double queued = fmin(fmax((double)counted[ARENA_QUEUE_NS], seen_queued), off);
-    if (queued < seen_queued)
-        SCALE_TO(account->queued, queued);
-    else
-        spread_queue_time(account, queued - seen_queued, wall);
+    settle_queue_time(wall, account, queued);
     settle_system_time(wall, account, cpu);
     totals->ns += off - queued;
     totals->unseen_ns += settle_blocked_time(account, off - queued);
@@ -286,6 +285,7 @@ struct blocked_totals wall_finish(struct wall *wall) {
         FLUSH(account->system);
         FLUSH(account->queued);
         FLUSH(account->blocked);
+        VECTOR_FREE(account->maybe_queued);
     }
     VECTOR_FREE(wall->accounts);
     id_map_free(&wall->account_of);

@@ -53,9 +53,6 @@ void wall_open(struct wall *wall);
 
 bool wall_add_sampled(struct wall *wall, struct sampled_time time); // false if it has no clocks
 void wall_add_blocked(struct wall *wall, struct blocked_sample sample);
-// A reading from outside, as /proc's schedstat has it, for a thread whose own may be older.
-void wall_refresh(struct wall *wall, arena_ref thread, uint64_t at_ns, uint64_t cpu_ns,
-                  uint64_t queue_ns);
 
 // Adds the cells, and frees what `wall` holds.
 struct blocked_totals wall_finish(struct wall *wall);

@@ -242,12 +242,25 @@ static void mark_snapshot_stale(struct arena_header *header) {
     kernel_close(file);
 }
 
+// The kernel will count this snapshot's writes for the parent, or for the next image.
+static void count_writes_ahead(struct arena_header *header) {
+    uint64_t calls = 1;
+    for (unsigned chunk = 0; chunk_start(chunk) < header->used; chunk++)
+        calls++;
+    header->own_io.write_calls += calls;
+    header->own_io.write_bytes += header->used;
+    header->io.write_calls += calls;
+    header->io.write_bytes += header->used;
+}
+
 // Other threads go on recording meanwhile: they append past the copied header's `used`.
 static void write_snapshot(void *unused) {
     (void)unused;
     lock_acquire();
     struct arena_header header = *arena;
     lock_release();
+    if (header.io.read_calls)
+        count_writes_ahead(&header);
     if (replace_snapshot(&header))
         saved_flags = header.flags;
     else

@@ -14,6 +14,8 @@
 // Only /proc has the time in the run queue, and reading it costs as much as starting a thread. It
 // is spared where there is less than this to explain.
 #define WORTH_READING_NS (5 * MILLISECOND)
+// While a thread runs, it is read again once there is this much.
+#define STALE_NS SECOND
 // Pauses that come faster than this share one reading.
 #define READING_INTERVAL_NS (50 * MILLISECOND)
 
@@ -22,6 +24,8 @@ enum {
 };
 
 static uint64_t next_reading_ns;
+// Off the CPU among sleeps, since the run queue was last read.
+static _Thread_local uint64_t unexplained_ns;
 
 // The kernel numbers a thread's clocks: its ticks, those of them in user code, and the exact time.
 static uint64_t read_ticks(pid_t tid, bool user_only) {
@@ -97,7 +101,7 @@ static void note_core(struct arena_clocks *clocks) {
         __atomic_fetch_or(&clocks->cores_seen, UINT64_C(1) << core % 64, __ATOMIC_RELAXED);
 }
 
-void clocks_note_affinity(const struct thread *thread) {
+static void note_affinity(const struct thread *thread) {
     static uint64_t mask[MOST_CORES / 64];
     struct arena_clocks *clocks = clocks_of(thread);
     long size = clocks ? syscall(SYS_sched_getaffinity, thread->tid, sizeof mask, mask) : 0;
@@ -123,6 +127,8 @@ struct interval clocks_tick(struct thread *thread) {
     struct interval interval = advance(thread, now, true);
     interval.slept = sleeps != thread->clocks.sleeps;
     thread->clocks.sleeps = sleeps;
+    if (interval.slept && interval.used[ARENA_WALL_NS] > interval.used[ARENA_CPU_NS])
+        unexplained_ns += interval.used[ARENA_WALL_NS] - interval.used[ARENA_CPU_NS];
     note_core(clocks_of(thread));
     return interval;
 }
@@ -204,9 +210,18 @@ static uint64_t settle(struct thread *thread, bool with_ticks, bool counting) {
     return sleeps;
 }
 
+// Between sleeps, the samples cannot see a wait for a core. This keeps it for a job that is killed.
+void clocks_refresh(struct thread *thread) {
+    note_affinity(thread);
+    if (unexplained_ns < STALE_NS)
+        return;
+    unexplained_ns = 0;
+    descriptors_use(settle_queues, &(struct queue_reading){thread, true});
+}
+
 static void mark_end(const struct thread *thread) {
     struct arena_clocks *clocks = clocks_of(thread);
-    clocks_note_affinity(thread);
+    note_affinity(thread);
     LIVE_SET(clocks->end_ns, thread->clocks.latest[ARENA_WALL_NS]);
 }
 

@@ -15,10 +15,10 @@ struct interval {
 // On the thread itself, in a turn of the sampler that has found its tally. Needs no lock.
 struct interval clocks_tick(struct thread *thread);
 
-// The rest need the lock. The first two are called on the thread itself.
+// The rest need the lock. The first three are called on the thread itself.
 void clocks_begin(struct thread *thread, bool counting);
 void clocks_end(struct thread *thread, bool counting);
-void clocks_note_affinity(const struct thread *thread);
+void clocks_refresh(struct thread *thread); // what is too slow to read at every sample
 void clocks_settle_all(bool counting);
 void clocks_close(bool counting); // every thread ends with the image
 void clocks_reopen(void);

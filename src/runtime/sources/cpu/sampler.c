@@ -199,7 +199,7 @@ static void store(const struct source *source, struct thread *thread,
     if (thread->samples++ % SAMPLES_PER_NAME_UPDATE == 0) {
         lock_acquire();
         thread_update_name(thread);
-        clocks_note_affinity(thread);
+        clocks_refresh(thread);
         lock_release();
     }
 }

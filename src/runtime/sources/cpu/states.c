@@ -8,6 +8,8 @@
 
 // A shorter wait for a core gets no record at its stack. The thread's total still has it.
 #define NOTABLE_WAIT_NS (MILLISECOND / 4)
+// In a sample's weights: a longer time off the CPU is taken to be mostly sleep.
+#define LONGEST_TURN 16
 // Time in the kernel is put down to page faults if each would have taken less than this.
 #define SLOW_FAULT_NS (20 * MILLISECOND / 1000)
 
@@ -98,7 +100,8 @@ void states_record(const struct thread *thread, const ucontext_t *context,
         record_perf_tick(key, interval, dropped_ns);
     else
         record_cpu_tick(key, context, interval, weight_ns);
-    key.state = ARENA_FOR_CORE;
-    if (!interval->slept && off_ns >= NOTABLE_WAIT_NS)
-        add(key, off_ns, false);
+    // Where it slept too, the gap only says where it may have waited for a core.
+    key.state = interval->slept ? ARENA_FOR_OTHER : ARENA_FOR_CORE;
+    if (off_ns >= NOTABLE_WAIT_NS)
+        add(key, interval->slept ? least(off_ns, LONGEST_TURN * weight_ns) : off_ns, false);
 }
