@@ -42,7 +42,7 @@ function textColumn(key, title, text) {
 }
 
 /**
- * @template {{name: string, depth?: number, note?: string | null}} T
+ * @template {{name: string, depth?: number}} T
  * @param {string} title
  * @param {(row: T) => Child} [lead] what stands before the name
  * @returns {Column<T>}
@@ -50,8 +50,7 @@ function textColumn(key, title, text) {
 function nameColumn(title, lead) {
     /** @param {T} row */
     const cell = (row) => {
-        const note = row.note && element("span", { class: "hint" }, `\u00a0${row.note}`);
-        const line = element("div", {}, lead?.(row), nameElement(row.name), note);
+        const line = element("div", {}, lead?.(row), nameElement(row.name));
         line.style.paddingLeft = `min(${14 * (row.depth ?? 0)}px, 60%)`;
         return [line];
     };

@@ -86,16 +86,20 @@ function tiles(figures) {
 }
 
 /**
- * Sentences, with what they quote in backticks set as code.
+ * A sentence, with what it quotes in backticks set as code.
+ * @param {string} text
+ */
+function withCode(text) {
+    const pieces = printable(text).split(/`([^`]+)`/);
+    return pieces.map((piece, i) => (i % 2 ? element("code", {}, piece) : piece));
+}
+
+/**
  * @param {string} kind
  * @param {string[]} texts
  */
 function sentences(kind, texts) {
-    const items = texts.map((text) => {
-        const pieces = printable(text).split(/`([^`]+)`/);
-        const parts = pieces.map((piece, i) => (i % 2 ? element("code", {}, piece) : piece));
-        return element("li", {}, ...parts);
-    });
+    const items = texts.map((text) => element("li", {}, ...withCode(text)));
     return texts.length > 0 && element("ul", { class: `sentences ${kind}` }, ...items);
 }
 

@@ -23,6 +23,11 @@ class Profile {
         return id === null ? undefined : this.rows.get(id);
     }
 
+    /** @param {string | null} name */
+    idOf(name) {
+        return this.data.functions.find((row) => row.name === name && row.id >= 0)?.id ?? null;
+    }
+
     /** @param {number} id */
     nameOf(id) {
         return this.names.get(id) ?? "[a minor function]";

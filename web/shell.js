@@ -16,8 +16,10 @@ function tabsAmong(all) {
 function profilePage(profile) {
     const { data } = profile;
     const { timers, tree, graph, ranks, functions, source } = data;
+    const { budget, waits } = data;
+    /** @type {Tab[]} */
     const tabs = tabsAmong([
-        ["overview", "Overview", () => overviewView(profile)],
+        ["overview", "Overview", () => overviewView(profile, tabs)],
         ["timers", "Timers", timers?.rows.length ? () => new TimersView(profile, timers) : null],
         ["flame", "Flame graph", tree?.id.length ? () => new FlameView(profile, tree) : null],
         ["functions", "Functions", functions.length ? () => functionsView(profile) : null],
@@ -28,6 +30,7 @@ function profilePage(profile) {
             "Ranks",
             ranks ? () => ranksView(ranks, printable(data.metric_words ?? "")) : null,
         ],
+        ["waits", "Waits", budget && waits?.length ? () => waitsView(profile, budget, waits) : null],
         ["details", "Details", () => detailsView(data)],
     ]);
     return { title: data.title, tabs, warnings: data.warnings, names: profile.names };

@@ -19,7 +19,7 @@
  * @property {string} [full_name]
  * @property {string} [file]
  * @property {number} line or 0
- * @property {string} [note] how a hot spot's self differs from that among the functions
+ * @property {boolean} [waits] of a hot spot: it is MPI or waiting, and not work
  */
 
 /** @typedef {{key: string, title: string, unit: string | null, minor: boolean}} Described */
@@ -107,12 +107,43 @@
  */
 
 /**
+ * @typedef {object} Budget
+ * @property {number} wall
+ * @property {number} threads the most that work in any rank
+ * @property {{name: string, words: string, seconds: number}[]} parts
+ */
+
+/**
+ * @typedef {object} Wait
+ * @property {string} part of the budget
+ * @property {string | null} name
+ * @property {string | null} call
+ * @property {string | null} cause
+ * @property {string | null} line with its file
+ * @property {number} seconds
+ */
+
+/**
+ * @typedef {object} Diagnosis
+ * @property {string} kind
+ * @property {Figure} seconds
+ * @property {string} text
+ * @property {string | null} advice
+ * @property {string | null} name of the function to look at
+ * @property {string | null} view that has the evidence
+ */
+
+/**
  * @typedef {object} ProfileData
  * @property {string} title
  * @property {string | null} selection in words; null for the whole run
  * @property {Run} run
  * @property {{name: string, value: string}[]} details
- * @property {string[]} findings
+ * @property {Budget} [budget]
+ * @property {Wait[]} [waits]
+ * @property {Diagnosis[]} diagnoses
+ * @property {string[]} remarks verdicts and caveats
+ * @property {string | null} own_cost
  * @property {string[]} warnings
  * @property {string[]} pruned
  * @property {Source} [source]

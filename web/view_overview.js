@@ -1,50 +1,129 @@
-// The first view: findings, hot spots, and where the cost goes.
+// The first view: the budget, what to change, hot spots, and where the cost goes.
 
-const HOT_SPOTS = 12;
+const DIAGNOSES_SHOWN = 3;
+const HOT_SPOTS = 10;
+const WAITING_ROWS = 4;
+
+/**
+ * Opens the view that has the evidence, or else the function.
+ * @param {Profile} profile
+ * @param {Diagnosis} diagnosis
+ * @param {Tab[]} tabs
+ */
+function evidenceLink(profile, { view, name }, tabs) {
+    const fn = profile.idOf(name);
+    const wanted = [view, view && "waits", fn !== null && "functions"];
+    const tab = wanted.map((one) => tabs.find((tab) => tab.name === one)).find(Boolean);
+    return tab && element("a", { href: fragmentOf({ view: tab.name, fn }) }, `${tab.title}\u00a0→`);
+}
 
 /**
  * @param {Profile} profile
- * @returns {View}
+ * @param {Tab[]} tabs
  */
-function overviewView(profile) {
-    const { run, samples, findings, warnings, pruned, functions, outline } = profile.data;
-    const key = functions.some((row) => row.self !== null) ? "self" : "total";
-    const hottest = profile.data.hottest.filter((row) => row[key]).slice(0, HOT_SPOTS);
-    /** @param {number} id */
-    const choose = (id) => (profile.rowOf(id) ? openView("functions", id) : selectFunction(id));
-    /** @type {(described: Described[], key: string) => Table<Row>} */
-    const tableOf = (described, key) => {
-        const columns = briefColumns("Name", described, [key, `${key}_share`]);
-        return new Table(columns, { idOf: (row) => row.id, choose });
-    };
-    const hotTable = tableOf(profile.data.hottest_columns, key);
-    const outlineTable = tableOf(profile.data.outline_columns, "total");
+function diagnosesCard(profile, tabs) {
+    const { diagnoses, remarks } = profile.data;
+    const cures = diagnoses.filter(({ kind }) => kind !== "hot-spot");
+    const items = (cures.length > 0 ? cures : diagnoses).map((diagnosis) => {
+        const { kind, seconds, text, advice } = diagnosis;
+        const saving =
+            seconds === null
+                ? [element("small", {}, kind.replace("-", " "))]
+                : [element("small", {}, "could save"), inSeconds(seconds)];
+        return element(
+            "li",
+            { "data-kind": kind },
+            element("div", { class: "saving" }, ...saving),
+            element(
+                "div",
+                {},
+                element("p", {}, ...withCode(text)),
+                advice && element("p", { class: "advice" }, ...withCode(advice)),
+            ),
+            evidenceLink(profile, diagnosis, tabs),
+        );
+    });
+    /** @param {HTMLElement[]} some */
+    const list = (some) => some.length > 0 && element("ol", { class: "diagnoses" }, ...some);
+    const rest = items.splice(DIAGNOSES_SHOWN);
+    return (
+        items.length + remarks.length > 0 &&
+        card(
+            cures.length > 0 ? "What to change" : "Findings",
+            "",
+            list(items),
+            rest.length > 0 &&
+                element("details", {}, element("summary", {}, `${rest.length} smaller`), list(rest)),
+            sentences("remarks", remarks),
+        )
+    );
+}
+
+/** @param {ProfileData} data */
+function headline({ run, samples, budget }) {
     const ofRun = run.ranks === run.run_ranks ? "" : ` of ${inCount(run.run_ranks)}`;
-    const headline = tiles([
+    const working = (run.ranks ?? 1) > 1 ? "Threads a rank" : "Threads";
+    return tiles([
         ["Wall time", inSeconds(run.wall)],
         ["CPU time", inSeconds(run.cpu)],
         ["Peak memory", inBytes(run.peak_memory)],
         ["Ranks", inCount(run.ranks) + ofRun],
-        ["Threads", inCount(run.threads)],
+        budget ? [working, inCount(budget.threads)] : ["Threads", inCount(run.threads)],
         ["Samples", inCount(samples)],
     ]);
+}
+
+/**
+ * @param {Profile} profile
+ * @param {Tab[]} tabs
+ * @returns {View}
+ */
+function overviewView(profile, tabs) {
+    const { data } = profile;
+    const { run, budget, own_cost: ownCost, warnings, pruned, functions, outline } = data;
+    const key = functions.some((row) => row.self !== null) ? "self" : "total";
+    const costly = data.hottest.filter((row) => row[key]);
+    const work = costly.filter((row) => !row.waits).slice(0, HOT_SPOTS);
+    // A budget tells the other kinds of waiting better, since it leaves out idle helper threads.
+    const waiting = costly
+        .filter((row) => row.waits && (!budget || row.kind === "mpi"))
+        .filter((row) => 2 * (row[key] ?? 0) > (row.total ?? 0)) // not a Fortran binding
+        .slice(0, WAITING_ROWS);
+    /** @param {number} id */
+    const choose = (id) => (profile.rowOf(id) ? openView("functions", id) : selectFunction(id));
+    /** @type {(title: string, described: Described[], key: string) => Table<Row>} */
+    const tableOf = (title, described, key) => {
+        const columns = briefColumns(title, described, [key, `${key}_share`]);
+        return new Table(columns, { idOf: (row) => row.id, choose });
+    };
+    const workTable = tableOf("Name", data.hottest_columns, key);
+    const waitingTable = tableOf(budget ? "MPI call" : "MPI or waiting", data.hottest_columns, "total");
+    const outlineTable = tableOf("Name", data.outline_columns, "total");
     const tables = element(
         "div",
         { class: "pair" },
-        hottest.length > 0 && card("Hot spots", profile.measure(), hotTable.element),
+        work.length + waiting.length > 0 &&
+            card(
+                "Hot spots",
+                profile.measure(),
+                work.length > 0 && workTable.element,
+                waiting.length > 0 && waitingTable.element,
+            ),
         outline.length > 0 &&
             card("Where it goes", "each with what it calls", outlineTable.element),
     );
     return {
         parts: [
-            headline,
+            headline(data),
+            budget && budget.wall > 0 && budgetCard(budget, run.ranks),
+            diagnosesCard(profile, tabs),
             sentences("warnings", warnings),
-            findingsCard(findings),
             tables,
-            sentences("notes", pruned),
+            sentences("notes", ownCost ? [ownCost, ...pruned] : pruned),
         ],
         update({ fn }) {
-            hotTable.show(hottest, fn);
+            workTable.show(work, fn);
+            waitingTable.show(waiting, fn);
             outlineTable.show(outline, fn);
         },
     };

@@ -15,7 +15,7 @@ function assertFigures(shown, expected, columns) {
 
 test("it has every view, and opens on the findings", () =>
   visit(url, async (page) => {
-    const all = ["overview", "timers", "flame", "functions", "graph", "ranks", "details"];
+    const all = ["overview", "timers", "flame", "functions", "graph", "ranks", "waits", "details"];
     assert.deepEqual(await tabs(page), all);
     assert.match(await view(page, "overview").innerText(), /chemistry/);
   }));

@@ -62,7 +62,7 @@ char *diagnosis_with_place(const struct finding *cure) {
 static bool starts_with_plain_word(const struct finding *cure) {
     const char *text = cure->text, *name = cure->place.name;
     return isupper((unsigned char)*text) && !(name && text_starts_with(text, name)) &&
-           !text_starts_with(text, "Open MPI") &&
+           !text_starts_with(text, "Open MPI") && !text_starts_with(text, "Rank ") &&
            strchr(" ,", text[1 + strspn(text + 1, "abcdefghijklmnopqrstuvwxyz")]);
 }
 

@@ -34,7 +34,7 @@ void find_missing_symbols(struct inquiry *inquiry) {
     for (size_t i = 0; top->total > 0 && i < top->rows.count; i++) {
         const struct row *row = &top->rows.items[i];
         uint32_t module = module_without_symbols(profile, &row->label);
-        if (module != NO_ID) {
+        if (module != NO_ID && !row->waits) {
             shares[module].module = module;
             shares[module].share += row->self / top->total;
         }

@@ -96,14 +96,19 @@ static void fold_helpers(struct groups *groups, const struct query *query) {
     const struct node *nodes = query->table->nodes.items;
     AUTO_FREE bool *of_system = allocate(profile->modules.count, sizeof *of_system);
     AUTO_FREE bool *in_system = allocate(query->table->nodes.count, sizeof *in_system);
+    groups->of_helper = allocate(query->table->nodes.count, sizeof *groups->of_helper);
+    groups->of_helper[ROOT_NODE] = NO_ID;
     for (uint32_t i = 0; i < profile->modules.count; i++)
         of_system[i] = role_of_library(file_of(profile, i)).owner == OWNER_SYSTEM;
     for (size_t i = 1; i < query->table->nodes.count; i++) {
         const struct function *function = function_of(profile, nodes[i].frame);
         in_system[i] = function->module != NO_ID && of_system[function->module];
-        if (nodes[i].parent != ROOT_NODE &&
-            ((in_system[i] && in_system[nodes[i].parent]) || function->kind == KIND_FILE ||
-             is_glue(profile, profile->frames.items[nodes[i].frame])))
+        bool helps = nodes[i].parent != ROOT_NODE &&
+                     ((in_system[i] && in_system[nodes[i].parent]) ||
+                      is_glue(profile, profile->frames.items[nodes[i].frame]));
+        groups->of_helper[i] =
+            helps && function->kind != KIND_NAMELESS ? groups->of_node[i] : NO_ID;
+        if (helps)
             groups->of_node[i] = NO_ID;
     }
 }

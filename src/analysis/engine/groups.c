@@ -215,4 +215,5 @@ void groups_assign(struct groups *groups, const struct query *query, bool split_
 void groups_free(struct groups *groups) {
     VECTOR_FREE(groups->labels);
     free(groups->of_node);
+    free(groups->of_helper);
 }

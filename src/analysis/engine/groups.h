@@ -8,6 +8,8 @@ struct groups {
     VECTOR(struct label) labels; // by group
     // By node. NO_ID for a node that is no step of its own: its cost goes to the step above it.
     uint32_t *of_node;
+    // By node, or NULL: the group of a helper whose self went to its caller, or NO_ID.
+    uint32_t *of_helper;
     struct label outside; // for cost with no step above it
 };
 

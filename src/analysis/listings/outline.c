@@ -1,5 +1,6 @@
 #include "analysis/listings/outline.h"
 
+#include "analysis/engine/activities.h"
 #include "analysis/engine/arrange.h"
 #include "analysis/engine/culprit.h"
 #include "analysis/filter/choose.h"
@@ -80,6 +81,12 @@ static bool *mark_spokesmen(const struct listing *tree) {
     return kept;
 }
 
+// A pool's loop, or a barrier: the budget has those of the threads that work.
+static bool awaits_threads(const struct label *label) {
+    return label->kind == ROW_FUNCTION &&
+           (ACTIVITY_BIT(role_of(label->name, label->module).activity) & FOR_THREADS);
+}
+
 static int by_falling_total(const struct row *a, const struct row *b, const void *context) {
     (void)context;
     return compare_falling(a->total, b->total);
@@ -96,7 +103,7 @@ void list_outline(const struct query *query, size_t limit, struct listing *listi
     struct loose_rows loose = {0};
     for (size_t i = 0; i < listing->rows.count; i++) {
         nearest[i] = parent[i] == NO_ID ? NO_ID : nearest[parent[i]];
-        if (kept[i])
+        if (kept[i] && !awaits_threads(&listing->rows.items[i].label))
             nearest[i] = loose_rows_add(&loose, nearest[i], listing->rows.items[i]);
     }
     arrange_rows(listing, &loose, by_falling_total, NULL);

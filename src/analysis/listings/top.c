@@ -67,7 +67,8 @@ static void mark_waiting(const struct query *query, const struct plan *plan, str
         struct label *label = &rows[i].label;
         if (label->kind == ROW_FUNCTION && mpi_routine(label->name))
             label->kind = ROW_MPI;
-        rows[i].waits = (!works[i] && query->table->shape == SHAPE_TREE) || label->kind == ROW_MPI;
+        rows[i].waits = (!works[i] && rows[i].self > 0 && query->table->shape == SHAPE_TREE) ||
+                        label->kind == ROW_MPI;
     }
 }
 
@@ -77,6 +78,10 @@ static void list_groups(const struct query *query, struct top_options options,
     AUTO(plan_free) struct plan plan;
     groups_assign(&groups, query, options.split_stages, listing);
     plan_by_steps(&plan, query, groups.of_node, groups.labels.count);
+    // A helper keeps the total that it has in other views.
+    for (size_t i = 0; groups.of_helper && i < query->table->nodes.count; i++)
+        if (groups.of_helper[i] != NO_ID)
+            plan.total_row[i] = groups.of_helper[i];
     plan_count_once(&plan, query);
     bool doubtful = false;
     // PETSc's flat log counts an event inside itself once, and this table should agree with it.

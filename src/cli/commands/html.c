@@ -61,8 +61,10 @@ static int run_html(const struct arguments *arguments) {
     if (wants_source && read_source(arguments, &request, &source))
         options.source = &source;
     struct error error;
+    struct selection folded = request.selection;
+    folded.folding = request.shows_internals ? FOLD_NOTHING : FOLD_INTERNALS;
     struct output_file file = open_output(path);
-    if (!write_profile_page(file.stream, request.profile, &request.selection, &options, &error)) {
+    if (!write_profile_page(file.stream, request.profile, &folded, &options, &error)) {
         output_file_discard(&file);
         die("%s: %s", request.source, error.message);
     }
@@ -85,7 +87,7 @@ const struct command command_html = {
     .summary = "Write one page with every view, to open anywhere",
     .description = "The page needs no network and no server: copy it to your laptop and open it.",
     .example = "nestprof html solver.nprof -o solver.html",
-    .groups = {&html_options, &source_text_options, &data_options},
+    .groups = {&html_options, &source_text_options, &data_options, &folding_options},
     .least_operands = 1,
     .run = run_html,
 };

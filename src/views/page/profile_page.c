@@ -8,6 +8,7 @@
 #include "analysis/listings/top.h"
 #include "analysis/listings/tree.h"
 #include "base/quantity.h"
+#include "views/page/page_findings.h"
 #include "views/page/page_rows.h"
 #include "views/pictures/call_graph.h"
 #include "views/pictures/palette.h"
@@ -267,7 +268,7 @@ bool write_profile_page(FILE *stream, const struct profile *profile,
     json_run(page.json, &findings);
     json_end_object(page.json);
     json_details(page.json, "details", &findings);
-    json_texts(page.json, "findings", findings.sentences.items, findings.sentences.count);
+    write_page_findings(page.json, &findings);
     choose_rows(&findings.hottest, &(struct row_choice){.limit = HOT_SPOTS}, error);
     write_page_rows(&document, "hottest", &findings.hottest, TABLE_TOP);
     write_page_rows(&document, "outline", &findings.outline, TABLE_TREE);
