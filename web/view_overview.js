@@ -87,7 +87,6 @@ function overviewView(profile, tabs) {
     // A budget tells the other kinds of waiting better, since it leaves out idle helper threads.
     const waiting = costly
         .filter((row) => row.waits && (!budget || row.kind === "mpi"))
-        .filter((row) => 2 * (row[key] ?? 0) > (row.total ?? 0)) // not a Fortran binding
         .slice(0, WAITING_ROWS);
     /** @param {number} id */
     const choose = (id) => (profile.rowOf(id) ? openView("functions", id) : selectFunction(id));
@@ -97,7 +96,11 @@ function overviewView(profile, tabs) {
         return new Table(columns, { idOf: (row) => row.id, choose });
     };
     const workTable = tableOf("Name", data.hottest_columns, key);
-    const waitingTable = tableOf(budget ? "MPI call" : "MPI or waiting", data.hottest_columns, "total");
+    const inside = data.hottest_columns.map((column) => ({
+        ...column,
+        title: column.unit === "share" ? "share" : "inside it",
+    }));
+    const waitingTable = tableOf(budget ? "MPI call" : "MPI or waiting", inside, key);
     const outlineTable = tableOf("Name", data.outline_columns, "total");
     const tables = element(
         "div",

@@ -10,6 +10,7 @@ import support
 from mpi_jobs import LAUNCHERS, on_two_ranks
 
 LINK = [f"-L{support.RUNTIME.parent}", f"-Wl,-rpath,{support.RUNTIME.parent}", "-lnestprof"]
+SUMMED = r"\[(lib|ld-|mca_|pmix_|mpi_phases|\[vdso)"  # the nameless functions of a module
 
 
 @pytest.fixture(scope="module", params=LAUNCHERS)
@@ -33,13 +34,13 @@ def page_data(nestprof, profile, *options):
 
 
 def test_the_report_has_the_totals_of_top(nestprof, waiting):
-    top = nestprof.rows(waiting)
+    top = nestprof.json("top", waiting)["rows"]
     report = nestprof.json("report", waiting)
     rows = {row["name"]: row for row in report["rows"]}
     # The report sums nameless functions by library.
-    assert {name: row["total"] for name, row in rows.items() if not name.startswith("[lib")} == {
-        name: row["total"] for name, row in top.items() if "+0x" not in name
-    }
+    assert sorted(
+        (row["name"], row["total"]) for row in report["rows"] if not re.match(SUMMED, row["name"])
+    ) == sorted((row["name"], row["total"]) for row in top if "+0x" not in row["name"])
     call = rows["MPI_Allreduce"]
     assert call["kind"] == "mpi"
     assert call["self"] == pytest.approx(call["total"])
@@ -69,7 +70,7 @@ def test_the_pages_hot_spots_are_among_its_functions(nestprof, waiting):
     functions = {row["id"]: row for row in data["functions"]}
     assert "MPI_Allreduce" in [row["name"] for row in data["hottest"]]
     for row in data["hottest"]:
-        if not row["name"].startswith("[lib"):
+        if not re.match(SUMMED, row["name"]):
             function = functions[row["id"]]
             assert (row["name"], row["total"]) == (function["name"], function["total"])
             assert row["kind"] != "mpi" or (row["waits"] and row["self"] == function["self"])

@@ -20,6 +20,6 @@ test("an MPI hot spot leads to its function, which has that total", () =>
     await row(view(page, "overview"), "MPI_Sendrecv").click();
     const functions = view(page, "functions");
     assert.match(await selected(functions).innerText(), /MPI_Sendrecv/);
-    assertSame((await rows(functions)).find(named).figures.total, hot.figures.total, "its total");
+    assertSame((await rows(functions)).find(named).figures.total, hot.figures.self, "its total");
     assert.match(await functions.locator(".callers").innerText(), /\w/);
   }));

@@ -1,9 +1,9 @@
 #include "analysis/listings/top.h"
 
-#include "analysis/engine/activities.h"
 #include "analysis/engine/arrange.h"
 #include "analysis/engine/groups.h"
 #include "analysis/engine/measure.h"
+#include "analysis/engine/waiting_rows.h"
 #include "analysis/listings/activity_rows.h"
 #include "analysis/listings/globals.h"
 #include "analysis/listings/threads.h"
@@ -57,21 +57,6 @@ static void explain_odd_shares(const struct query *query, struct listing *listin
                     "cannot be trusted. Self costs are not affected.");
 }
 
-static void mark_waiting(const struct query *query, const struct plan *plan, struct row *rows) {
-    AUTO_FREE uint8_t *activities = activities_of(query, ~(AT_WORK | ACTIVITY_BIT(ACTIVITY_FILES)));
-    AUTO_FREE bool *works = allocate(plan->row_count, sizeof *works);
-    for (size_t i = 0; i < query->table->nodes.count; i++)
-        if (plan->self_row[i] != NO_ID && query->reach[i] != REACH_DROPPED)
-            works[plan->self_row[i]] |= activities[i] == ACTIVITY_WORK;
-    for (size_t i = 0; i < plan->row_count; i++) {
-        struct label *label = &rows[i].label;
-        if (label->kind == ROW_FUNCTION && mpi_routine(label->name))
-            label->kind = ROW_MPI;
-        rows[i].waits = (!works[i] && rows[i].self > 0 && query->table->shape == SHAPE_TREE) ||
-                        label->kind == ROW_MPI;
-    }
-}
-
 static void list_groups(const struct query *query, struct top_options options,
                         struct listing *listing) {
     AUTO(groups_free) struct groups groups;
@@ -92,7 +77,7 @@ static void list_groups(const struct query *query, struct top_options options,
     for (size_t i = 0; i < plan.row_count; i++)
         rows[i].label = i == plan.outside_row ? groups.outside : groups.labels.items[i];
     if (options.marks_waiting && metric_tracks_time(query_metric(query)))
-        mark_waiting(query, &plan, rows);
+        mark_waiting_rows(query, &plan, rows);
     for (size_t i = 0; i < plan.row_count; i++) {
         // Where a timer's parent was inferred, the timer's own time is not.
         rows[i].inferred &= !query->timed;

@@ -222,7 +222,7 @@ static void print_tables(const struct output *output, const struct findings *fin
     bool mpi_alone =
         findings->budgets.known && !rows_chosen && hottest->meaning == MEANING_CPU_TIME;
     AUTO_FREE char *waiting =
-        format_text("%s (%s, each with what it calls)", mpi_alone ? "In MPI" : "MPI and waiting",
+        format_text("%s (%s inside each call)", mpi_alone ? "In MPI" : "MPI and waiting",
                     hottest->metric_words);
     print_rows(output, hottest, waiting, mpi_alone ? ROWS_OF_MPI : ROWS_OF_WAITING,
                rows_chosen ? 0 : MPI_CALLS_SHOWN);
