@@ -12,6 +12,8 @@
 
 enum {
     USUAL_STACK_SIZE = 4096,
+    FEW_THREADS = 8,
+    STILL_PER_PAUSE = 4,
     THREADS_PER_LOOK = 64, // more take turns
 };
 
@@ -26,7 +28,6 @@ struct visit {
     } state;
     struct recording recording;
     bool called_roll;
-    uint64_t interval_ns, missed_ns; // the look's, for each thread whose turn it is
 };
 
 void process_add_thread(struct watched_process *process, pid_t tid) {
@@ -39,8 +40,8 @@ static void forget_image(struct watched_process *process) {
     objects_free(&process->objects);
     roll_free(&process->roll);
     for (size_t i = 0; i < process->threads.count; i++) {
-        struct task task = process->threads.items[i].task;
-        process->threads.items[i] = (struct watched_thread){.task = task};
+        struct watched_thread *thread = &process->threads.items[i];
+        *thread = (struct watched_thread){.task = thread->task, .owed_ns = thread->owed_ns};
     }
 }
 
@@ -75,6 +76,7 @@ static bool adopt_image(struct visit *visit, const struct task *task) {
         header->pid != task_inner_id(task, true))
         return false;
     process->start_unix_ns = header->start_unix_ns;
+    MEMORY_READ(&process->coroutine_return, visit->recording.coroutine_return);
     process->has_inner_ids = header->pid != process->pid;
     return (process->file = waits_file_create(visit->look->settings->directory, header));
 }
@@ -90,6 +92,10 @@ static bool is_recording(struct visit *visit, const struct task *task) {
                      adopt_image(visit, task);
         if (!known)
             rest(visit);
+        if (known && process->threads_started != recording->header.threads_started) {
+            process->threads_started = recording->header.threads_started;
+            visit->look->expects_newcomers = true;
+        }
         visit->state = known && !(recording->header.flags & ARENA_PAUSED_NOW) &&
                                recording->header.ending == ARENA_RUNNING
                            ? RECORDING
@@ -155,7 +161,7 @@ static bool read_wait(struct visit *visit, struct watched_thread *thread, const 
 
     struct unwind_stack stack = {.frames = frames, .capacity = ARENA_MAX_DEPTH};
     objects_select(&process->objects, thread->task.tid, process->file);
-    uintptr_t top = stack_walk(call, &stack);
+    uintptr_t top = stack_walk(call, process->coroutine_return, &stack);
     if (stack.end != UNWIND_WHOLE || !memory_was_kept(top)) {
         if (top - call->sp > thread->stack_size)
             thread->stack_size = top - call->sp;
@@ -199,52 +205,72 @@ static void record_blocked(struct visit *visit, struct watched_thread *thread,
                            const struct call *call) {
     uint64_t progress = task_progress(&thread->task), place = place_of(call);
     if (progress && progress == thread->progress) {
-        count(visit, thread, thread->latest, visit->interval_ns + visit->missed_ns);
+        thread->still_ns += thread->owed_ns;
+        count(visit, thread, thread->latest, thread->owed_ns + thread->missed_ns);
         return;
     }
-    visit->look->saw_new_wait = true;
-    count_unseen(visit->process, thread, visit->missed_ns, false);
+    thread->still_ns = 0;
+    visit->look->result.saw_new_wait = true;
+    count_unseen(visit->process, thread, thread->missed_ns, false);
     struct seen_wait *recent = &thread->recent[place % RECENT_WAITS];
+    visit->look->result.first_waits += !thread->call.sp;
     bool whole = read_wait(visit, thread, call, &thread->latest);
+    visit->look->expects_newcomers |= thread->latest.cause == ARENA_FOR_CHILD;
     bool may_improve = thread->latest.walk == ARENA_WALK_BROKEN && objects_may_be_stale();
     thread->progress = whole && !may_improve ? progress : 0;
     if (whole)
         *recent = (struct seen_wait){place, thread->latest};
     // To drop every wait that has moved would favour long waits over short ones.
     if (recent->place == place)
-        count(visit, thread, recent->wait, visit->interval_ns);
+        count(visit, thread, recent->wait, thread->owed_ns);
 }
 
 // False once the thread has ended.
 static bool look_at(struct visit *visit, struct watched_thread *thread) {
     struct call call;
     enum sighting sighting = task_look(&thread->task, &call);
-    visit->look->running_threads += sighting == TASK_RUNS;
+    if (sighting == TASK_RUNS) {
+        visit->look->result.running_threads++;
+        thread->still_ns = 0;
+    }
     if (sighting == TASK_BLOCKED && is_recording(visit, &thread->task) && is_known(visit, thread))
         record_blocked(visit, thread, &call);
-    else if (sighting == TASK_RUNS && visit->missed_ns && is_recording(visit, &thread->task) &&
+    else if (sighting == TASK_RUNS && thread->missed_ns && is_recording(visit, &thread->task) &&
              is_known(visit, thread))
-        count_unseen(visit->process, thread, visit->missed_ns, false);
+        count_unseen(visit->process, thread, thread->missed_ns, false);
     else if (sighting == TASK_HIDDEN && !visit->process->file)
         rest(visit);
     else if (sighting == TASK_HIDDEN && task_status(&thread->task).state != 'R')
-        count_unseen(visit->process, thread, visit->interval_ns + visit->missed_ns, true);
+        count_unseen(visit->process, thread, thread->owed_ns + thread->missed_ns, true);
     return sighting != TASK_GONE;
 }
 
+// A library's pool of idle threads must not use up the looks that the working threads need.
+static bool is_due(const struct watched_process *process, const struct watched_thread *thread) {
+    return process->threads.count <= FEW_THREADS || thread->task.tid == process->pid ||
+           thread->owed_ns >= thread->still_ns / STILL_PER_PAUSE ||
+           thread->owed_ns >= LONGEST_REST_NS;
+}
+
 void process_look(struct watched_process *process, struct look *look) {
-    size_t count = process->threads.count,
-           turns = count < THREADS_PER_LOOK ? count : THREADS_PER_LOOK;
-    if (!count)
-        return;
-    struct visit visit = {.process = process,
-                          .look = look,
-                          .interval_ns = look->interval_ns * count / turns,
-                          .missed_ns = look->missed_ns * count / turns};
-    while (turns-- && look->now_ns >= process->next_try_ns && visit.state != NOT_RECORDING) {
+    struct visit visit = {.process = process, .look = look};
+    for (size_t i = 0; i < process->threads.count; i++) {
+        process->threads.items[i].owed_ns += look->interval_ns;
+        process->threads.items[i].missed_ns += look->missed_ns;
+    }
+    size_t turns = THREADS_PER_LOOK;
+    for (size_t left = process->threads.count; left && turns; left--) {
         process->next_thread = (process->next_thread ?: process->threads.count) - 1;
         struct watched_thread *thread = &process->threads.items[process->next_thread];
-        if (!look_at(&visit, thread)) {
+        bool lives = true;
+        if (look->now_ns >= process->next_try_ns && visit.state != NOT_RECORDING) {
+            if (!is_due(process, thread))
+                continue;
+            turns--;
+            lives = look_at(&visit, thread);
+        }
+        thread->owed_ns = thread->missed_ns = 0;
+        if (!lives) {
             task_close(&thread->task);
             *thread = process->threads.items[--process->threads.count];
         }

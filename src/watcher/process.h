@@ -3,6 +3,7 @@
 #define NESTPROF_WATCHER_PROCESS_H
 
 #include "watcher/objects.h"
+#include "watcher/pace.h"
 #include "watcher/recording.h"
 #include "watcher/task.h"
 #include "watcher/watcher.h"
@@ -22,11 +23,13 @@ struct watched_thread {
     struct recorded_thread recorded;
     uint64_t sought_among; // the number of threads started, when the runtime did not know this one
     size_t stack_size;     // the most that a walk has needed
+    uint64_t owed_ns, missed_ns; // as in struct look, but since its own last turn
     uint64_t major_faults;
     struct call call; // the last in which it was seen
 
     // Where it was at the last look, which holds for as long as it has not run.
     uint64_t progress; // 0 when it was not found blocked
+    uint64_t still_ns; // for how long it has been found there
     struct arena_wait latest;
     struct seen_wait recent[RECENT_WAITS];
 };
@@ -38,7 +41,8 @@ struct watched_process {
     uint64_t found_ns, next_try_ns; // it is left alone for a while if it is not being recorded
 
     // Of its present image.
-    uintptr_t beacon;
+    uintptr_t beacon, coroutine_return;
+    uint64_t threads_started;
     uint64_t start_unix_ns;
     bool has_inner_ids; // it is in a PID namespace of its own
     struct objects objects;
@@ -53,8 +57,8 @@ struct look {
     uint64_t missed_ns;   // before that, in which the watcher itself was stopped
 
     // The results.
-    bool saw_new_wait;
-    unsigned running_threads;
+    struct look_result result;
+    bool expects_newcomers; // a thread has been started, or one waits for a child
 };
 
 void process_add_thread(struct watched_process *process, pid_t tid);

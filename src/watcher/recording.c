@@ -15,8 +15,10 @@ enum {
 bool recording_read(uintptr_t beacon_address, struct recording *recording) {
     struct beacon beacon;
     uintptr_t header;
-    return MEMORY_READ(&beacon, beacon_address) &&
-           !strncmp(beacon.version, NESTPROF_VERSION, sizeof beacon.version) &&
+    if (!MEMORY_READ(&beacon, beacon_address))
+        return false;
+    recording->coroutine_return = (uintptr_t)beacon.coroutine_return;
+    return !strncmp(beacon.version, NESTPROF_VERSION, sizeof beacon.version) &&
            beacon.thread_size == sizeof(struct thread) && MEMORY_READ(&header, beacon.arena) &&
            MEMORY_READ(&recording->header, header) && recording->header.magic == ARENA_MAGIC &&
            MEMORY_READ(&recording->first_thread, beacon.threads);

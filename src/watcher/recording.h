@@ -13,6 +13,7 @@
 struct recording {
     struct arena_header header;
     uintptr_t first_thread;
+    uintptr_t coroutine_return; // the address of a variable
 };
 
 // False if there is no beacon of this build at that address, or no arena.

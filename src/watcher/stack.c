@@ -125,7 +125,9 @@ static void trim_own_call(struct unwind_stack *stack) {
     }
 }
 
-uintptr_t stack_walk(const struct call *call, struct unwind_stack *stack) {
+uintptr_t stack_walk(const struct call *call, uintptr_t coroutine_return,
+                     struct unwind_stack *stack) {
+    walk_coroutine_return = coroutine_return;
     struct position position = {.interrupted = true};
     position.registers.value[ARCH_SP] = call->sp;
     position.registers.value[ARCH_PC] = call->pc;

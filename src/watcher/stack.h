@@ -8,6 +8,7 @@
 
 // Needs walk_init, memory_begin and objects_select. Returns the stack pointer of the outermost
 // frame.
-uintptr_t stack_walk(const struct call *call, struct unwind_stack *stack);
+uintptr_t stack_walk(const struct call *call, uintptr_t coroutine_return,
+                     struct unwind_stack *stack);
 
 #endif

@@ -7,6 +7,7 @@
 
 #include <sched.h>
 #include <sys/param.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -16,16 +17,16 @@
 
 enum {
     SHORTEST_SLICE_NS = 100 * 1000,
-    SEARCH_REST_PER_COST = 2000,
+    SEARCH_REST_PER_COST = 1000,
     LEAST_REST_PER_COST = 50,
-    SEARCH_REST_PER_AGE = 4, // a young run is searched sooner
+    SEARCH_REST_PER_AGE = 8, // a young run is searched sooner
 };
 
 struct watcher {
     struct family family;
     struct pace pace;
-    bool search_is_owed;
-    uint64_t looked_ns, searched_ns, next_search_ns;
+    bool search_is_owed, expects_newcomers;
+    uint64_t looked_ns, searched_ns, earliest_search_ns, next_search_ns;
 };
 
 // A watcher that queues behind the program gets its turn just when the program blocks, and so sees
@@ -42,14 +43,17 @@ static void ask_for_prompt_turns(void) {
                     .nice = getpriority(PRIO_PROCESS, 0),
                     .runtime_ns = SHORTEST_SLICE_NS};
     syscall(SYS_sched_setattr, 0, &attributes, 0);
+    // With slack, it would be woken together with the program's timers, as their waits end.
+    prctl(PR_SET_TIMERSLACK, 1);
 }
 
 static void search_if_due(struct watcher *watcher, uint64_t now) {
-    if (now < watcher->next_search_ns)
+    if (now < (watcher->expects_newcomers ? watcher->earliest_search_ns : watcher->next_search_ns))
         return;
     // A process has its number a moment before it is listed, so one more search follows.
     bool grown = family_may_have_grown(&watcher->family), owed = watcher->search_is_owed;
     watcher->search_is_owed = grown;
+    watcher->expects_newcomers = false;
     if (!grown && !owed && now - watcher->searched_ns < SEARCH_ANYWAY_NS)
         return;
     uint64_t cpu = clock_ns(CLOCK_THREAD_CPUTIME_ID);
@@ -57,8 +61,9 @@ static void search_if_due(struct watcher *watcher, uint64_t now) {
     uint64_t cost = clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu;
     uint64_t by_age = (now - watcher->pace.started) / SEARCH_REST_PER_AGE;
     watcher->searched_ns = now;
+    watcher->earliest_search_ns = now + LEAST_REST_PER_COST * cost;
     watcher->next_search_ns =
-        now + MAX(MIN(by_age, SEARCH_REST_PER_COST * cost), LEAST_REST_PER_COST * cost);
+        MAX(now + MIN(by_age, SEARCH_REST_PER_COST * cost), watcher->earliest_search_ns);
 }
 
 // Returns the next pause.
@@ -73,9 +78,9 @@ static uint64_t look_around(struct watcher *watcher, const struct watcher_settin
     search_if_due(watcher, now);
     for (size_t i = 0; i < watcher->family.processes.count; i++)
         process_look(&watcher->family.processes.items[i], &look);
+    watcher->expects_newcomers |= look.expects_newcomers;
     family_drop_ended(&watcher->family);
-    return pace_next(&watcher->pace, now, clock_ns(CLOCK_THREAD_CPUTIME_ID), look.saw_new_wait,
-                     look.running_threads);
+    return pace_next(&watcher->pace, now, clock_ns(CLOCK_THREAD_CPUTIME_ID), look.result);
 }
 
 // The deadline is a date, since glibc 2.28 has no other. If that is set back, one look comes late.
@@ -92,7 +97,7 @@ void watcher_run(const struct watcher_settings *settings, sem_t *stop) {
     struct watcher watcher = {
         .family = family_of(settings->root), .pace = pace_begin(now, cpu), .looked_ns = now};
     ask_for_prompt_turns();
-    for (uint64_t pause = pace_next(&watcher.pace, now, cpu, false, 0);
+    for (uint64_t pause = pace_next(&watcher.pace, now, cpu, (struct look_result){0});
          !is_stopped_within(stop, pause);) {
         pause = look_around(&watcher, settings, pause);
         if (!watcher.family.processes.count)

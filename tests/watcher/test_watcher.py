@@ -80,6 +80,20 @@ def test_a_wait_lies_under_the_open_timers(nestprof, blocked):
     assert_seen(outer, own["polls_nothing"], "polls_nothing", "[sleep]")
 
 
+def test_idle_threads_leave_looks_for_the_others(nestprof, blocked):
+    run = nestprof.record(blocked, "crowd")
+    paths = stacks(nestprof, run)
+    assert seconds_in(paths, "naps", "[sleep]")
+    assert seconds_in(paths, "joins", "[lock]")
+    assert seconds_in(paths, "idles", "[sleep]") > 20 * measured(run.stdout)["naps"]
+
+
+def test_a_coroutine_has_a_whole_stack(nestprof, blocked):
+    paths = stacks(nestprof, nestprof.record(blocked, "coroutine"))
+    assert seconds_in(paths, "naps", "[sleep]")
+    assert not seconds_in(paths, "[broken stack]", "[sleep]")
+
+
 def test_a_pause_is_not_watched(nestprof, blocked):
     run = nestprof.record(blocked, "paused")
     paths = stacks(nestprof, run)

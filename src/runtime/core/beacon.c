@@ -1,12 +1,14 @@
 #include "runtime/core/beacon.h"
 
 #include "runtime/core/arena.h"
-#include "runtime/unwind/mapping.h"
+#include "runtime/unwind/walk.h"
 
-__attribute__((used)) const struct beacon watchers_beacon = {.version = NESTPROF_VERSION,
-                                                             .thread_size = sizeof(struct thread),
-                                                             .arena = &arena,
-                                                             .threads = &all_threads};
+__attribute__((used))
+const struct beacon watchers_beacon = {.version = NESTPROF_VERSION,
+                                       .thread_size = sizeof(struct thread),
+                                       .arena = &arena,
+                                       .threads = &all_threads,
+                                       .coroutine_return = &walk_coroutine_return};
 
 // The sizes of the owner and the content, the type, and then those two.
 __asm__(".pushsection .note.nestprof, \"a\", %note\n"

@@ -11,6 +11,7 @@ struct beacon {
     uint64_t thread_size;
     struct arena_header *const *arena;
     struct thread *const *threads;
+    const uintptr_t *coroutine_return;
 };
 
 #endif

@@ -16,7 +16,7 @@ enum {
 // Interrupted addresses are many and seldom repeat. Apart, they cannot evict return addresses.
 static struct { struct cache interrupted, returns; } * caches;
 
-static uintptr_t coroutine_return;
+uintptr_t walk_coroutine_return;
 
 bool walk_init(void) {
     void *memory =
@@ -24,7 +24,7 @@ bool walk_init(void) {
     if (memory == MAP_FAILED)
         return false;
     caches = memory;
-    coroutine_return = arch_coroutine_return();
+    walk_coroutine_return = arch_coroutine_return();
     return true;
 }
 
@@ -134,7 +134,7 @@ static bool can_be_returned_to(const struct rule *rule) {
 }
 
 bool walk_is_return_address(struct walk *walk, uintptr_t address) {
-    if (address == coroutine_return)
+    if (address == walk_coroutine_return)
         return true;
     // Only a scan gives up: a walk that did so would lose a library that no sample has met yet.
     const struct module *module = module_around(
@@ -206,7 +206,7 @@ static enum walk_end follow(struct walk *walk, struct position *position, size_t
     const struct module *module = NULL;
     for (*last = position->depth;;) {
         uintptr_t pc = position->registers.value[ARCH_PC];
-        bool starts_coroutine = pc == coroutine_return;
+        bool starts_coroutine = pc == walk_coroutine_return;
         uintptr_t address = starts_coroutine ? pc : position_address(position);
         if (!module || !range_holds(module->object.code, address))
             module = walk_module(walk, address, position->interrupted || starts_coroutine);

@@ -37,6 +37,8 @@ enum walk_end {
     WALK_BAD_RULE, // its rule leads to something that is no frame
 };
 
+extern uintptr_t walk_coroutine_return; // in the process whose stacks are walked
+
 bool walk_init(void);
 
 void walk_begin(struct walk *walk, const struct position *leaf, struct unwind_bounds bounds,

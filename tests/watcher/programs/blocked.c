@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <sys/file.h>
 #include <sys/prctl.h>
+#include <ucontext.h>
 
 #define PLACE static __attribute__((noinline)) void
 #define WAIT_US 400000
@@ -120,6 +121,28 @@ static void timers(void) {
     NESTPROF_END("outer");
 }
 
+static void *idles(void *unused) {
+    pause();
+    return unused;
+}
+
+static void crowd(void) {
+    for (int i = 0; i < 100; i++)
+        start_thread(idles);
+    naps();
+    joins(start_thread(polls_nothing_thread));
+}
+
+static void coroutine(void) {
+    static char stack[1 << 16];
+    ucontext_t caller, callee;
+    CHECK(getcontext(&callee) == 0);
+    callee.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
+    callee.uc_link = &caller;
+    makecontext(&callee, naps, 0);
+    CHECK(swapcontext(&caller, &callee) == 0);
+}
+
 static void paused(void) {
     nestprof_stop();
     polls_nothing();
@@ -175,10 +198,9 @@ static void suspects(void) {
 }
 
 int main(int argc, char **argv) {
-    static const struct scenario scenarios[] = {{"causes", causes}, {"frames", frames},
-                                                {"timers", timers}, {"paused", paused},
-                                                {"family", family}, {"suspects", suspects},
-                                                {"hides", hides},   {"stays", stays},
-                                                {"nap", naps},      {0}};
+    static const struct scenario scenarios[] = {
+        {"causes", causes}, {"frames", frames},     {"timers", timers},       {"paused", paused},
+        {"family", family}, {"suspects", suspects}, {"hides", hides},         {"stays", stays},
+        {"nap", naps},      {"crowd", crowd},       {"coroutine", coroutine}, {0}};
     return run_scenario(scenarios, argc, argv);
 }
