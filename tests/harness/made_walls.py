@@ -14,7 +14,7 @@ from made_profiles import (
     varint,
 )
 
-NAMELESS, STATE = 5, 6
+NAMELESS, STATE, FILE = 5, 6, 7
 CPU_TIME, WALL_TIME = 2, 3
 HAS_STATES = 2 | 4
 ON_CPU = ("[system]", "[page faults]", "[file system]")
@@ -23,7 +23,11 @@ START = "libc.so.6:start_thread"
 
 
 def frame(step):
-    """`name`, `library:name`, `library:+0x1` without a name, a `[state]` or a counted `@MPI_X`."""
+    """`name`, `library:name`, `library:+0x1` without a name, a `[state]` or a counted `@MPI_X`;
+    below a state, `/path` or `/path=size` of a request."""
+    if step.startswith("/"):
+        path, _, size = step.partition("=")
+        return Frame(path, FILE, line=int(size or 0))
     if step.startswith("["):
         return Frame(step, STATE)
     if step.startswith("@"):
@@ -54,9 +58,9 @@ class Thread:
         cells = {}
         for text, seconds in self.seconds.items():
             path = tuple(map(frame, text.split(" > ")))
-            place = path[:-1] if path[-1].kind == STATE else path
+            place = tuple(step for step in path if step.kind not in (STATE, FILE))
             amount = [round(seconds / MICRO), round(seconds * 250)]
-            if place and (place == path or path[-1].name in ON_CPU):
+            if place and (place == path or path[len(place)].name in ON_CPU):
                 cell = cells.setdefault(place, [0] * 4)
                 cell[:2] = cell[0] + amount[0], cell[1] + amount[1]
             cells.setdefault(path, [0] * 4)[2:] = amount
@@ -102,6 +106,6 @@ def made_wall(path, *threads, wall=None, startup=0, host_cores=8, facts=(), coun
         (b"MEAN", varint(CPU_TIME) + varint(WALL_TIME)),
         (b"LIFE", lives),
     ]
-    words = b"".join(word.encode() + b"\0" for word in made.texts)
+    words = b"".join(word.encode(errors="surrogateescape") + b"\0" for word in made.texts)
     path.write_bytes(container([(b"TEXT", words), *sections, *table], made.ranks))
     return path

@@ -2,6 +2,7 @@
 
 import re
 
+from made_walls import Thread, made_wall
 from support import BUILD, ROOT, execute
 
 FIXTURES = ROOT / "tests" / "fixtures" / "v1"
@@ -56,7 +57,7 @@ def json_fields(nestprof):
         *([view, flame] for view in ("report", "top", "tree", "timers", "ranks", "info")),
         ["report", serial],
         ["waits", flame],
-        ["io", flame],
+        ["io", made_wall(nestprof.directory / "files", Thread({"main > [file] > /log=8": 1}))],
         ["info", serial],
         ["timers", flame, "--functions"],
         ["callers", flame, "^react$"],
