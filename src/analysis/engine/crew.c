@@ -24,7 +24,12 @@ enum trait {
     TRAIT_PROGRAM = 2,
     TRAIT_OWN_CODE = 4,
     TRAIT_SERVICE = 8,
+    TRAIT_PLACED = 16, // any frame of code at all
 };
+
+static bool is_code(const struct function *function) {
+    return function->kind == KIND_FUNCTION || function->kind == KIND_NAMELESS;
+}
 
 static uint8_t traits_of(const struct profile *profile, const struct function *function,
                          struct role role) {
@@ -32,8 +37,8 @@ static uint8_t traits_of(const struct profile *profile, const struct function *f
         return TRAIT_OPENMP;
     if (role.owner == OWNER_SERVICE)
         return TRAIT_SERVICE;
-    if (role.owner == OWNER_SYSTEM ||
-        (function->kind != KIND_FUNCTION && function->kind != KIND_NAMELESS))
+    if (role.owner == OWNER_SYSTEM || !is_code(function) ||
+        (function->kind == KIND_NAMELESS && function->module == NO_ID))
         return 0;
     bool in_library =
         role.owner != OWNER_INTERPRETER && function->module != NO_ID &&
@@ -52,7 +57,8 @@ void crew_open(struct crew *crew, const struct query *query) {
     AUTO_FREE struct role *roles = roles_of(query);
     AUTO_FREE uint8_t *of_function = allocate(profile->functions.count, 1);
     for (size_t i = 0; i < profile->functions.count; i++)
-        of_function[i] = traits_of(profile, &profile->functions.items[i], roles[i]);
+        of_function[i] = traits_of(profile, &profile->functions.items[i], roles[i]) |
+                         (is_code(&profile->functions.items[i]) ? TRAIT_PLACED : 0);
     for (size_t i = 1; i < table->nodes.count; i++) {
         struct node node = table->nodes.items[i];
         crew->traits[i] =
@@ -95,20 +101,26 @@ static struct crew_member read_member(const struct crew *crew, uint32_t id, bool
         member.seconds[crew->activities[node]] += seconds;
         if (crew->traits[node] & TRAIT_OPENMP && ACTIVITY_BIT(crew->activities[node]) & AT_WORK)
             member.in_regions += seconds;
+        if (!(crew->traits[node] & TRAIT_PLACED) && ACTIVITY_BIT(crew->activities[node]) & AT_WORK)
+            member.unplaced += seconds;
         traits |= crew->traits[node];
     }
     member.first = member.thread->number == 0 || member.thread->pid == member.thread->tid;
     member.in_team = traits & TRAIT_OPENMP;
     member.in_program = traits & TRAIT_PROGRAM;
     // MPI's progress threads and a GPU driver's may spin, and still do none of the work.
-    *serves = !member.first && (traits & ~TRAIT_SERVICE) == 0 && traits;
+    *serves = !member.first && traits == (TRAIT_SERVICE | TRAIT_PLACED);
+    // A pool's spinning often escapes the sampler, since it yields before each tick.
+    if (member.first || member.in_program || !(traits & TRAIT_OWN_CODE))
+        member.unplaced = 0;
     return member;
 }
 
 // Waiting for a core is engagement as far as the thread's running time is.
 static double engagement(const struct crew_member *member) {
-    double engaged = member_seconds(member, ENGAGED);
-    return engaged + fmin(member->seconds[ACTIVITY_CORE], 4 * member_seconds(member, AT_WORK));
+    double running = member_seconds(member, AT_WORK) - member->unplaced;
+    return member_seconds(member, ENGAGED) - member->unplaced +
+           fmin(member->seconds[ACTIVITY_CORE], 4 * running);
 }
 
 static void find_idle(struct crew *crew) {
@@ -167,6 +179,39 @@ static void find_awaited(struct crew *crew) {
             member->duty = DUTY_AWAITED;
 }
 
+struct span {
+    double start, end;
+};
+
+static int by_start(const void *left, const void *right) {
+    const struct span *a = left, *b = right;
+    return (a->start > b->start) - (a->start < b->start);
+}
+
+static void find_time_alone(struct crew *crew) {
+    struct crew_member *members = crew->members.items, *end = members + crew->members.count;
+    AUTO_FREE struct span *spans = allocate(crew->members.count, sizeof *spans);
+    size_t count = 0, joined = 0;
+    for (const struct crew_member *member = members; member < end; member++)
+        if (member->duty == DUTY_WORKING)
+            spans[count++] = (struct span){member->thread->start, member->thread->end};
+    qsort(spans, count, sizeof *spans, by_start);
+    for (size_t i = 0; i < count; i++)
+        if (joined && spans[i].start <= spans[joined - 1].end)
+            spans[joined - 1].end = fmax(spans[joined - 1].end, spans[i].end);
+        else
+            spans[joined++] = spans[i];
+    for (struct crew_member *member = members; member < end; member++) {
+        const struct thread *thread = member->thread;
+        if (member->duty != DUTY_OVERSEEING)
+            continue;
+        member->alone = member->life;
+        for (size_t i = 0; i < joined && spans[i].start < thread->end; i++)
+            member->alone -=
+                fmax(fmin(spans[i].end, thread->end) - fmax(spans[i].start, thread->start), 0);
+    }
+}
+
 void crew_read(struct crew *crew, const uint32_t *series, size_t series_count) {
     bool asked_for = crew->query->selection->threads.ranges.count;
     crew->members.count = 0;
@@ -181,4 +226,5 @@ void crew_read(struct crew *crew, const uint32_t *series, size_t series_count) {
     find_idle(crew);
     ensure_worker(crew);
     find_awaited(crew);
+    find_time_alone(crew);
 }

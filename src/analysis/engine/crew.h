@@ -19,6 +19,8 @@ struct crew_member {
     enum duty duty;
     double life, seconds[ACTIVITY_COUNT];
     double in_regions; // seconds of work below an OpenMP runtime
+    double unplaced;   // seconds on the CPU without a sample, where they need not be work
+    double alone;      // of an overseer: seconds of its life in which no working thread was alive
     bool first;        // of its process
     bool in_team;      // has been inside an OpenMP runtime
     bool in_program;   // has been in the executable or an interpreter, not in libraries alone

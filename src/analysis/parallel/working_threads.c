@@ -31,6 +31,17 @@ static enum claim claim_of(const struct crew_member *member, enum activity activ
     return ACTIVITY_BIT(activity) & HANDING_OVER ? CLAIM_HANDING_OVER : CLAIM_STANDING_BY;
 }
 
+// The share of such seconds that the member may claim. An overseer stands in only while it is
+// alone.
+static double claimable(const struct crew_member *member, enum claim claim) {
+    if (claim != CLAIM_STANDING_BY)
+        return 1;
+    double standing_by = 0;
+    for (enum activity activity = 0; activity < ACTIVITY_COUNT; activity++)
+        standing_by += claim_of(member, activity) == claim ? member->seconds[activity] : 0;
+    return standing_by > 0 ? fmin(fmax(member->alone, 0) / standing_by, 1) : 0;
+}
+
 // An OpenMP team is there from its first region to the end, however late that region comes.
 static double team_size(const struct crew *crew) {
     const struct crew_member *members = crew->members.items, *end = members + crew->members.count;
@@ -93,7 +104,8 @@ struct working_threads working_threads(const struct crew *crew, const struct ran
     for (size_t i = 0; i < crew->members.count; i++) {
         const struct crew_member *member = &crew->members.items[i];
         for (enum activity activity = 0; activity < ACTIVITY_COUNT; activity++)
-            claims[claim_of(member, activity)] += member->seconds[activity];
+            claims[claim_of(member, activity)] +=
+                member->seconds[activity] * claimable(member, claim_of(member, activity));
         longest = fmax(longest, member->life);
         if (member->duty == DUTY_WORKING) {
             longest_working = fmax(longest_working, member->life);
@@ -132,5 +144,6 @@ double working_weight(const struct working_threads *working, const struct crew_m
                               [CLAIM_STANDING_BY] = working->standing_by,
                               [CLAIM_HANDING_OVER] = working->handing_over,
                               [CLAIM_NONE] = 0};
-    return weights[claim_of(member, activity)];
+    enum claim claim = claim_of(member, activity);
+    return weights[claim] * claimable(member, claim);
 }
