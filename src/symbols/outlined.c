@@ -1,6 +1,7 @@
 #include "symbols/outlined.h"
 
 #include "names/regions.h"
+#include "symbols/plt.h"
 
 #include <dwarf.h>
 #include <string.h>
@@ -87,20 +88,39 @@ bool outlined_holder_entry(Dwarf_Die *body, struct source_place directive, Dwarf
     return search.line > 0;
 }
 
-// As the operand of x86-64's `mov` to a register, or of a `lea` that is relative to its own end.
-static bool takes_address(struct binary *binary, GElf_Sym function, uint64_t address) {
+// NULL unless the file has them all.
+static const uint8_t *code_at(const struct binary *binary, uint64_t address, uint64_t count) {
     GElf_Shdr section;
     size_t size = 0;
-    const char *bytes = elf_rawfile(binary->file->elf, &size);
-    if (!bytes || !elf_file_section_at(binary->file, function.st_value, &section))
-        return false;
-    uint64_t offset = section.sh_offset + (function.st_value - section.sh_addr);
-    if (offset > size || function.st_size > size - offset)
-        return false;
-    for (uint64_t end = 1 + sizeof(uint32_t); end <= function.st_size; end++) {
+    const char *bytes = binary->file ? elf_rawfile(binary->file->elf, &size) : NULL;
+    if (!bytes || !elf_file_section_at(binary->file, address, &section))
+        return NULL;
+    uint64_t offset = section.sh_offset + (address - section.sh_addr);
+    return offset <= size && count <= size - offset ? (const uint8_t *)bytes + offset : NULL;
+}
+
+uint64_t direct_callee(struct binary *binary, uint64_t call) {
+    enum {
+        CALL = 0xe8
+    };
+    int32_t distance;
+    const uint8_t *bytes = code_at(binary, call - sizeof distance, 1 + sizeof distance);
+    if (!bytes || *bytes != CALL)
+        return 0;
+    memcpy(&distance, bytes + 1, sizeof distance);
+    uint64_t target = call + 1 + (uint64_t)(int64_t)distance;
+    bool is_own = code_at(binary, target, 1) && binary_code_start(binary, target) == target &&
+                  !plt_target(binary->file, &binary->symbols, target);
+    return is_own ? target : 0;
+}
+
+// As the operand of x86-64's `mov` to a register, or of a `lea` that is relative to its own end.
+static bool takes_address(struct binary *binary, GElf_Sym function, uint64_t address) {
+    const uint8_t *bytes = code_at(binary, function.st_value, function.st_size);
+    for (uint64_t end = 1 + sizeof(uint32_t); bytes && end <= function.st_size; end++) {
         uint32_t operand;
-        memcpy(&operand, bytes + offset + end - sizeof operand, sizeof operand);
-        uint8_t before = (uint8_t)bytes[offset + end - sizeof operand - 1];
+        memcpy(&operand, bytes + end - sizeof operand, sizeof operand);
+        uint8_t before = bytes[end - sizeof operand - 1];
         if (((before & 0xf8) == 0xb8 && operand == address) ||
             ((before & 0xc7) == 5 && operand == (uint32_t)(address - (function.st_value + end))))
             return true;

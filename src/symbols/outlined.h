@@ -15,4 +15,8 @@ bool outlined_holder_entry(Dwarf_Die *body, struct source_place directive, Dwarf
 // is NULL if there is none.
 struct symbol outlined_holder_symbol(struct binary *binary, struct symbol body);
 
+// As symbolizer_callee, for a binary that is loaded. The holder of a region often ends in a jump to
+// the runtime, and only the call of it is left to show that it ran.
+uint64_t direct_callee(struct binary *binary, uint64_t call);
+
 #endif

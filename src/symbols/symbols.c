@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "names/regions.h"
 #include "symbols/functions.h"
+#include "symbols/outlined.h"
 
 #include <inttypes.h>
 
@@ -111,6 +112,11 @@ struct frame_chain symbolizer_resolve(struct symbolizer *symbolizer, struct bina
         start = add_chain(symbolizer, binary, address);
     const uint32_t *chain = symbolizer->chains.items + start;
     return (struct frame_chain){chain + 1, chain[0]};
+}
+
+uint64_t symbolizer_callee(struct binary *binary, uint64_t call) {
+    binary_load(binary);
+    return direct_callee(binary, call);
 }
 
 bool symbolizer_code_address(struct binary *binary, uint64_t offset, uint64_t *address) {

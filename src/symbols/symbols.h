@@ -34,6 +34,10 @@ struct binary *symbolizer_open(struct symbolizer *symbolizer, struct binary_iden
 // code there and so is not the one that ran.
 bool symbolizer_code_address(struct binary *binary, uint64_t offset, uint64_t *address);
 
+// The start of the binary's own function that a call goes to, given the call's last byte. It is 0
+// for an indirect call and for one to another binary.
+uint64_t symbolizer_callee(struct binary *binary, uint64_t call);
+
 // `address` is an ELF address inside an instruction. A NULL binary is code that belongs to no file.
 struct frame_chain symbolizer_resolve(struct symbolizer *symbolizer, struct binary *binary,
                                       uint64_t address);

@@ -123,7 +123,7 @@ def test_fortran_module_procedure(nestprof, build_program, flags):
 
 def test_openmp_body_is_named_after_its_function(nestprof, build_program):
     profile = nestprof.record(build_program("symbols_openmp.cc", "-fopenmp"))
-    assert "physics::solve._omp_fn.0" in names(nestprof, profile)
+    assert "physics::solve [omp:6]" in names(nestprof, profile)
 
 
 def test_system_code_has_its_known_names(nestprof, build_program):

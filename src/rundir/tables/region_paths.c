@@ -25,11 +25,6 @@ struct region_site {
     double time;
 };
 
-struct worked_region {
-    uint32_t frame;
-    double time;
-};
-
 // The frames of the runtime from `start` up to `end` on the present path.
 struct passage {
     size_t start, end;
@@ -183,12 +178,11 @@ static void note_region(struct region_paths *paths, struct region_site *site, ui
     }
 }
 
-static void note_work(struct region_paths *paths, uint32_t body, double time) {
+static void note_work(struct region_paths *paths, uint32_t body) {
     uint32_t id =
         id_map_intern(&paths->worked_of, function_in(paths, body), (uint32_t)paths->worked.count);
     if (id == paths->worked.count)
-        VECTOR_PUSH(paths->worked, (struct worked_region){at_directive(paths, body), 0});
-    paths->worked.items[id].time += time;
+        VECTOR_PUSH(paths->worked, at_directive(paths, body));
 }
 
 void region_paths_survey(struct region_paths *paths, uint32_t node, double time) {
@@ -199,7 +193,7 @@ void region_paths_survey(struct region_paths *paths, uint32_t node, double time)
         bool is_named = passage.has_body && is(paths, body, REGION);
         if (passage.starts_thread) {
             if (is_named)
-                note_work(paths, body, time);
+                note_work(paths, body);
             continue;
         }
         struct region_site *site = site_before(paths, passage);
@@ -225,39 +219,37 @@ static bool starts(const struct region_paths *paths, uint32_t site, uint32_t reg
            holder_of(profile, site).name == holder_of(profile, region).name;
 }
 
-// A thread that starts a region and has no work in it is only ever seen waiting for its end.
-static void find_site_of(struct region_paths *paths, struct worked_region worked, double threads) {
-    struct region_site *likely = NULL;
-    size_t likely_count = 0;
-    bool found = false;
-    uint32_t line = paths->profile->frames.items[worked.frame].line;
-    for (size_t i = 0; i < paths->sites.count; i++) {
-        struct region_site *site = &paths->sites.items[i];
-        uint32_t frame = paths->table->nodes.items[site->node].frame;
-        if (site->region != NO_ID) {
-            found |= function_in(paths, site->region) == function_in(paths, worked.frame);
-        } else if (line && paths->profile->frames.items[frame].line == line &&
-                   starts(paths, frame, worked.frame)) {
-            site->region = worked.frame;
-            found = true;
-        } else if (site->time * threads >= worked.time && site->ending == NO_ID &&
-                   !is(paths, frame, REGION)) {
-            likely = site;
-            likely_count++;
-        }
-    }
-    if (!found && likely_count == 1)
-        likely->region = worked.frame;
+static uint32_t frame_of_site(const struct region_paths *paths, const struct region_site *site) {
+    return paths->table->nodes.items[site->node].frame;
 }
 
-void region_paths_settle(struct region_paths *paths, size_t thread_count) {
-    double all = 0;
-    for (size_t i = 0; i < paths->worked.count; i++)
-        all += paths->worked.items[i].time;
-    // A brief one may have escaped the first thread's samples, and would match any site.
-    for (size_t i = 0; i < paths->worked.count; i++)
-        find_site_of(paths, paths->worked.items[i],
-                     paths->worked.items[i].time > all / 4 ? (double)thread_count : 0);
+// A thread that starts a region and has no work in it is only ever seen waiting for its end. That
+// is at the directive's line, or else where the region's holder waits longest.
+static void find_site_of(struct region_paths *paths, uint32_t region) {
+    struct region_site *sites = paths->sites.items, *end = sites + paths->sites.count, *best = NULL;
+    uint32_t line = paths->profile->frames.items[region].line;
+    bool is_known = false, best_at_line = false;
+    for (struct region_site *site = sites; site < end; site++) {
+        uint32_t frame = frame_of_site(paths, site);
+        is_known |=
+            site->region != NO_ID && function_in(paths, site->region) == function_in(paths, region);
+        if (site->region != NO_ID || is(paths, frame, REGION) || !starts(paths, frame, region))
+            continue;
+        bool at_line = line && paths->profile->frames.items[frame].line == line;
+        if (!best || (at_line == best_at_line ? site->time > best->time : at_line)) {
+            best = site;
+            best_at_line = at_line;
+        }
+    }
+    for (struct region_site *site = sites; best && (best_at_line || !is_known) && site < end;
+         site++)
+        if (site->region == NO_ID && frame_of_site(paths, site) == frame_of_site(paths, best))
+            site->region = region;
+}
+
+void region_paths_settle(struct region_paths *paths) {
+    for (size_t i = 0; paths->sites.count && i < paths->worked.count; i++)
+        find_site_of(paths, paths->worked.items[i]);
 }
 
 static void add_step(struct region_paths *paths, uint32_t frame, bool is_body) {

@@ -30,7 +30,7 @@ struct region_paths {
 
     VECTOR(struct region_site) sites; // where a thread calls the runtime
     struct id_map site_of;
-    VECTOR(struct worked_region) worked; // by threads of the runtime
+    VECTOR(uint32_t) worked; // frames of the regions that were seen on threads of the runtime
     struct id_map worked_of;
     VECTOR(uint32_t) nodes;
 
@@ -42,7 +42,7 @@ struct region_paths {
 
 // Show it every node with its time, and then settle it, before any path is rewritten.
 void region_paths_survey(struct region_paths *paths, uint32_t node, double time);
-void region_paths_settle(struct region_paths *paths, size_t thread_count);
+void region_paths_settle(struct region_paths *paths);
 
 // False if the runtime is not on the path.
 bool region_paths_rewrite(struct region_paths *paths, uint32_t node);

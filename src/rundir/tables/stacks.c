@@ -1,12 +1,13 @@
 #include "rundir/tables/stacks.h"
 
 #include "base/text.h"
+#include "names/regions.h"
 
 #include <stdio.h>
 
 struct stack_module {
     struct binary *binary; // NULL for code that belongs to no file
-    bool is_runtime;
+    bool is_runtime, is_openmp;
 };
 
 static struct stack_module open_module(struct stacks *stacks, const struct arena_module *module) {
@@ -18,7 +19,8 @@ static struct stack_module open_module(struct stacks *stacks, const struct arena
                                        .size = module->file_size,
                                        .modified_ns = module->file_mtime_ns};
     return (struct stack_module){symbolizer_open(stacks->symbolizer, identity),
-                                 text_starts_with(text_base_name(module->path), "libnestprof")};
+                                 text_starts_with(text_base_name(module->path), "libnestprof"),
+                                 is_openmp_runtime("", text_base_name(module->path))};
 }
 
 static void open_modules(struct stacks *stacks) {
@@ -44,6 +46,20 @@ static uint32_t descend(struct stacks *stacks, uint32_t node, uint64_t frame) {
     return node;
 }
 
+// A function that ends in a jump to the OpenMP runtime has no frame, but its caller's call tells.
+static uint32_t enter(struct stacks *stacks, uint32_t node, const struct arena_node *at) {
+    uint64_t call = at->parent ? arena_node_at(stacks->file, at->parent)->frame : 0;
+    struct stack_module caller = module_of(stacks, call);
+    uint64_t callee = module_of(stacks, at->frame).is_openmp && caller.binary &&
+                              !caller.is_openmp && !caller.is_runtime
+                          ? symbolizer_callee(caller.binary, arena_frame_address(call))
+                          : 0;
+    if (callee)
+        node = table_child(stacks->table, node,
+                           symbolizer_resolve(stacks->symbolizer, caller.binary, callee).frames[0]);
+    return descend(stacks, node, at->frame);
+}
+
 // The runtime's thread trampoline and wrappers are left out, so paths are those of the program.
 static uint32_t place_callers(struct stacks *stacks, uint32_t top, arena_ref ref) {
     uint32_t node = NO_ID;
@@ -55,9 +71,9 @@ static uint32_t place_callers(struct stacks *stacks, uint32_t top, arena_ref ref
         node = top;
     while (stacks->pending.count) {
         ref = stacks->pending.items[--stacks->pending.count];
-        uint64_t frame = arena_node_at(stacks->file, ref)->frame;
-        if (!module_of(stacks, frame).is_runtime)
-            node = descend(stacks, node, frame);
+        const struct arena_node *at = arena_node_at(stacks->file, ref);
+        if (!module_of(stacks, at->frame).is_runtime)
+            node = enter(stacks, node, at);
         id_map_intern(&stacks->callers, id_pair(top, ref), node);
     }
     return node;
@@ -78,7 +94,7 @@ uint32_t stacks_place(struct stacks *stacks, uint32_t top, const struct arena_ta
     const struct arena_node *leaf = arena_node_at(stacks->file, tally->leaf);
     uint32_t caller = place_callers(stacks, top, leaf->parent);
     if (!module_of(stacks, leaf->frame).is_runtime)
-        return descend(stacks, caller, leaf->frame);
+        return enter(stacks, caller, leaf);
     return table_child(stacks->table, caller,
                        profile_named_frame(stacks->profile, KIND_FUNCTION, OWN_FUNCTION));
 }

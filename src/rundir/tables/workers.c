@@ -213,7 +213,7 @@ void hang_workers(const struct stacks *stacks, const struct id_map *threads,
         region_paths_survey(&hanging.paths, visits[i].node, visits[i].time);
         all_time += visits[i].time;
     }
-    region_paths_settle(&hanging.paths, series_count);
+    region_paths_settle(&hanging.paths);
     for (size_t i = 0; i < hanging.visits.count; i++)
         if (region_paths_rewrite(&hanging.paths, visits[i].node)) {
             visits[i].on_worker = hanging.paths.first_body > 0;
