@@ -241,28 +241,29 @@ static const struct crew_member *find_starter(const struct reading *reading, dou
 // Whether no other thread can have been at work during much of the starter's serial work.
 static bool works_alone(const struct reading *reading, const struct crew_member *starter,
                         bool of_openmp) {
+    const struct crew *crew = reading->crew;
+    AUTO_FREE bool *is_started = allocate(crew->members.count, sizeof *is_started);
     double serial = 0, busy = 0, beside = 0, with_threads = 0;
-    for (size_t i = 0; i < reading->crew->members.count; i++)
-        if (&reading->crew->members.items[i] != starter)
-            beside += member_seconds(&reading->crew->members.items[i], AT_WORK);
     for (size_t i = 0; i < reading->stays.count; i++) {
         const struct stay *stay = &reading->stays.items[i];
-        enum section_kind kind = kind_of(reading, stay);
-        if (stay->member == starter && kind == SECTION_SERIAL) {
+        if (stay->member == starter && kind_of(reading, stay) == SECTION_SERIAL) {
             serial += stay->working;
             busy += stay->all;
-        } else if (stay->member != starter &&
-                   kind == (of_openmp ? SECTION_REGION : SECTION_THREADS)) {
-            beside -= stay->working;
+        } else if (!of_openmp && kind_of(reading, stay) == SECTION_THREADS) {
+            is_started[stay->member - crew->members.items] = true;
             with_threads = fmax(with_threads, figures_of(reading, stay->section)[SECTION_TIME]);
         }
     }
-    if (reading->crew->query->filters_paths)
-        return of_openmp;
-    // A thread's last moments have no sample, and so no section.
-    double slack = SIDE_WORK * serial + 0.01 * (double)reading->crew->members.count;
-    return beside <= slack &&
-           (of_openmp || busy + with_threads <= starter->life + SIDE_WORK * busy);
+    for (size_t i = 0; i < crew->members.count; i++) {
+        const struct crew_member *member = &crew->members.items[i];
+        bool in_team = of_openmp && member->in_team && member->thread->pid == starter->thread->pid;
+        if (member != starter && member->duty == DUTY_WORKING && !in_team && !is_started[i])
+            beside += member_seconds(member, AT_WORK);
+    }
+    if (beside > SIDE_WORK * serial)
+        return false;
+    return of_openmp || (!crew->query->filters_paths &&
+                         busy + with_threads <= starter->life + SIDE_WORK * busy);
 }
 
 static void measure_serial(struct reading *reading) {
