@@ -2,6 +2,7 @@
 
 #include "analysis/engine/folding.h"
 #include "base/text.h"
+#include "model/states.h"
 #include "names/activity.h"
 #include "names/names.h"
 
@@ -165,6 +166,15 @@ static bool joins_its_caller(const struct query *query, struct node node) {
     return function->kind == KIND_NAMELESS || role_of_library(text_base_name(path)).plumbing;
 }
 
+// A state with no stack above it keeps its row.
+static bool is_hidden_state(const struct query *query, struct node node) {
+    if (query->selection->show_states || node.parent == ROOT_NODE ||
+        !is_state_or_file(function_of(query->profile, node.frame)->kind))
+        return false;
+    return !is_timed(
+        function_of(query->profile, query->table->nodes.items[node.parent].frame)->kind);
+}
+
 static const char *name_of_outside(const struct grouper *grouper) {
     enum grouping grouping = grouper->query->selection->grouping;
     if (grouping == BY_STAGE)
@@ -193,8 +203,8 @@ void groups_assign(struct groups *groups, const struct query *query, bool split_
         bool is_stage = profile->functions.items[frame.function].kind == KIND_STAGE;
         stage[i] = is_stage ? frame.function : stage[node.parent];
         groups->of_node[i] = NO_ID;
-        bool folded =
-            (in_mpi[node.parent] && query->selection->fold_mpi) || joins_its_caller(query, node);
+        bool folded = (in_mpi[node.parent] && query->selection->fold_mpi) ||
+                      joins_its_caller(query, node) || is_hidden_state(query, node);
         in_mpi[i] =
             in_mpi[node.parent] || profile->functions.items[frame.function].kind == KIND_MPI;
         if (query->reach[i] == REACH_DROPPED || folded)

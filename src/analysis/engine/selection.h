@@ -47,7 +47,8 @@ struct selection {
     // Nameless functions, whose offsets change with each build, and the insides of system libraries
     // go to their caller in the same library.
     bool fold_nameless;
-    bool fold_mpi; // samples inside a counted MPI call go to that call; its callers lose them
+    bool fold_mpi;    // samples inside a counted MPI call go to that call; its callers lose them
+    bool show_states; // as leaves, with their files; else their time is the path's own
     enum folding folding;
     enum grouping grouping;
 };

@@ -37,6 +37,7 @@ static int run_flame(const struct arguments *arguments) {
     bool folds = options.tree.fold_recursion = options.tree.threshold > 0;
     AUTO(view_request_close)
     struct view_request request = view_request_open(arguments, 0);
+    request.selection.show_states = !options.tree.inverted;
     AUTO(query_close) struct query query = view_request_query(&request);
     struct error error;
     if (!need_paths(&query, &error))

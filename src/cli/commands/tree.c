@@ -15,6 +15,7 @@ static int run_tree(const struct arguments *arguments) {
         .threshold = option_percent(arguments, "threshold", whole ? 0 : USUAL_THRESHOLD)};
     bool folds = options.threshold > 0 && request.output.format == FORMAT_TEXT;
     options.fold_recursion = folds;
+    request.selection.show_states = !options.inverted;
     struct selection folded;
     AUTO(query_close) struct query query = view_request_folded_query(&request, &folded);
     AUTO(listing_free) struct listing listing;
