@@ -13,6 +13,10 @@ void nestprof_private_call_end(struct library_call *call) {
     library_call_end_in(this_tree, call);
 }
 
+void nestprof_private_call_review(struct library_call *call) {
+    call_pace_review(call);
+}
+
 void nestprof_private_no_room(void) {
     if (timers_are_recorded())
         note_misuse(ARENA_MISUSE_NO_ROOM, 0, 0);

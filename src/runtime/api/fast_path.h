@@ -4,7 +4,7 @@
 #define NESTPROF_RUNTIME_API_FAST_PATH_H
 
 #include "runtime/timers/anchor.h"
-#include "runtime/timers/library_call.h"
+#include "runtime/timers/frequent_calls.h"
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 
@@ -46,6 +46,7 @@ static inline bool timer_try_end(struct timer_tree *tree, struct timer *open) {
 // The other cases of the two functions below.
 struct library_call *nestprof_private_call_begin(timer_key key, uintptr_t opener, const char *name);
 void nestprof_private_call_end(struct library_call *call);
+void nestprof_private_call_review(struct library_call *call);
 
 // Something went uncounted for lack of memory.
 void nestprof_private_no_room(void);
@@ -55,6 +56,18 @@ void nestprof_private_no_room(void);
 void nestprof_private_continue_call(void);
 #pragma GCC visibility pop
 
+// Begins a child of the open timer without reading the clock, if it is called often enough.
+static inline bool library_call_try_frequent(struct timer_tree *tree, struct library_call *call,
+                                             uintptr_t opener) {
+    if (!LIKELY(tree->open->opener))
+        return false;
+    if (!LIKELY(!call_pace_is_stale(call)))
+        nestprof_private_call_review(call);
+    if (call->pace.is_frequent)
+        timer_open(tree, &call->timer, opener, call->pace.tick);
+    return call->pace.is_frequent;
+}
+
 // NULL for a call that is not recorded. `opener` is the stack pointer of its caller.
 static inline struct library_call *library_call_begin(timer_key key, uintptr_t opener,
                                                       const char *name) {
@@ -62,7 +75,8 @@ static inline struct library_call *library_call_begin(timer_key key, uintptr_t o
     struct timer *timer = timer_guess(tree);
     if (!LIKELY(timer && timer->key == key))
         timer = timer_look_up(tree, key);
-    if (LIKELY(timer) && timer_try_begin(tree, timer, opener, tree->open->opener != 0))
+    if (LIKELY(timer) && (library_call_try_frequent(tree, (struct library_call *)timer, opener) ||
+ timer_try_begin(tree, timer, opener, tree->open->opener != 0)))
         return (struct library_call *)timer;
     // A call inside a call is common too: MPICH's Fortran goes through its C functions.
     if (tree->open && timer_is_library_call(tree->open) &&
@@ -73,7 +87,10 @@ static inline struct library_call *library_call_begin(timer_key key, uintptr_t o
 
 static inline void library_call_end(struct library_call *call) {
     struct timer_tree *tree = this_tree;
-    if (!LIKELY(tree->open == &call->timer) || !timer_try_end(tree, &call->timer))
+    bool is_open = LIKELY(tree->open == &call->timer);
+    if (is_open && call->pace.is_frequent && coarse_clock() == call->pace.coarse_ns)
+        timer_close(tree, &call->timer, call->pace.tick);
+    else if (!is_open || call->pace.is_frequent || !timer_try_end(tree, &call->timer))
         nestprof_private_call_end(call);
 }
 

@@ -3,6 +3,7 @@
 #include "runtime/core/process.h"
 #include "runtime/core/thread.h"
 #include "runtime/timers/calls.h"
+#include "runtime/timers/frequent_calls.h"
 #include "runtime/timers/names.h"
 #include "runtime/timers/notes.h"
 #include "runtime/unwind/modules.h"
@@ -59,6 +60,7 @@ struct library_call *library_call_begin_in(struct timer_tree *tree, timer_key ke
     struct timer *timer = *timer_slot(tree, parent, key) ?: add_call(tree, parent, key, name);
     if (timer) {
         *tree->guess = timer;
+        ((struct library_call *)timer)->pace.is_frequent = false;
         timer_open(tree, timer, opener, timer_clock());
     }
     return (struct library_call *)timer;
@@ -69,6 +71,8 @@ void library_call_end_in(struct timer_tree *tree, struct library_call *call) {
     const struct timer *step = tree->open;
     while (step && step != &call->timer && !timer_is_base(step))
         step = step->up;
-    if (step == &call->timer)
+    if (tree->open == &call->timer && call->pace.is_frequent)
+        frequent_call_end(tree, call);
+    else if (step == &call->timer)
         timer_end_through(tree, &call->timer, timer_clock());
 }

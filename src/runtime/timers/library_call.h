@@ -10,8 +10,15 @@ enum {
     KEY_ADDRESS_BITS = 48
 };
 
+// As of the last review; see frequent_calls.h.
+struct call_pace {
+    bool is_frequent;
+    uint64_t coarse_ns, tick, calls;
+};
+
 struct library_call {
     struct timer timer;
+    struct call_pace pace;
     struct arena_mpi_call stored;
 };
 

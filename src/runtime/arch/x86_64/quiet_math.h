@@ -49,6 +49,12 @@ static inline double quiet_from_integer(int64_t value) {
     return result;
 }
 
+static inline int64_t quiet_to_integer(double value) {
+    int64_t result;
+    QUIETLY("cvttsd2siq", "=&r"(result), "x"(value));
+    return result;
+}
+
 // As these are ordered, so are the numbers from 0 to infinity. NaN and negative ones come after.
 static inline uint64_t quiet_bits(double value) {
     uint64_t bits;
