@@ -5,6 +5,22 @@ enum {
     CAUSES_NAMED = 2
 };
 
+#define ENOUGH_EXPLAINED 0.5 // of the lead
+
+static const struct {
+    const char *lateness, *advice;
+    const char *kind; // of the diagnosis that claims these seconds, if it finds them
+} reasons[PART_COUNT] = {
+    [PART_IO] = {" for I/O", "Share the I/O among the ranks, or do less of it.", "io"},
+    [PART_SLEEP] = {" because it sleeps", "Shorten the sleep, or remove it.", "sleep"},
+    [PART_LOCK] = {" because it waits for a lock", "Hold the lock for less time.", "lock"},
+    [PART_CHILD] = {" because it waits for a child process", "Let the child run in the background."},
+    [PART_GPU] = {" because it waits for the GPU", "Share the GPU's work evenly among the ranks."},
+    [PART_CORE] = {" because it waits for a core", "Give each rank a core of its own.",
+                   "shared-core"},
+    [PART_OTHER] = {" off the CPU, for a reason that was not seen"},
+};
+
 const char *cause_in_words(struct inquiry *inquiry, const struct cause *cause, bool says_timer) {
     return listing_text(inquiry->texts, "%s%s (+%s)",
                         says_timer && cause->label.kind != ROW_FUNCTION ? "the timer " : "",
@@ -16,48 +32,94 @@ static const char *why_no_cause(const struct balance *balance) {
     const struct rank_time *late = balance->times.ranks.items;
     while (late->rank != balance->late_rank)
         late++;
-    if (late->wall - late->cpu > balance->recoverable / 2)
+    if (reasons[lateness_part(balance)].lateness)
+        return "";
+    if (!balance->times.leads && late->wall - late->cpu > balance->recoverable / 2)
         return " It is off the CPU for much of that time: asleep, or waiting for files or a core.";
     return " No function stands out, for want of samples or because the extra time is spread thin.";
 }
 
-// Returns the place of the first.
-static struct label name_causes(struct inquiry *inquiry, struct buffer *text) {
+// Returns the first, or NULL if those that it names explain little.
+static const struct cause *name_causes(struct inquiry *inquiry, struct buffer *text) {
     const struct balance *balance = inquiry->balance;
-    struct label first = {0};
+    AUTO(buffer_free) struct buffer names = {0};
+    const struct cause *first = NULL;
     size_t functions = 0, timers = 0;
+    double by_functions = 0, by_timers = 0;
     for (size_t i = 0; i < balance->causes.list.count; i++) {
         const struct cause *cause = &balance->causes.list.items[i];
         bool is_function = cause->label.kind == ROW_FUNCTION;
         if (cause->rank != balance->late_rank || (is_function ? functions == CAUSES_NAMED : timers))
             continue;
-        buffer_add_text(text, !first.name   ? " The extra time is in "
-                              : is_function ? ", then "
-                                            : "; by timer, in ");
-        buffer_add_text(text, cause_in_words(inquiry, cause, !functions));
-        first = first.name ? first : cause->label;
+        buffer_add_text(&names, !first ? "" : is_function ? ", then " : "; by timer, in ");
+        buffer_add_text(&names, cause_in_words(inquiry, cause, !functions));
+        first = first ?: cause;
         functions += is_function;
         timers += !is_function;
+        *(is_function ? &by_functions : &by_timers) += cause->excess;
     }
-    buffer_add_text(text, first.name ? "." : why_no_cause(balance));
-    return first;
+    double explained = fmax(by_functions, by_timers) / balance->recoverable;
+    if (!first)
+        buffer_add_text(text, why_no_cause(balance));
+    else if (explained < ENOUGH_EXPLAINED)
+        buffer_printf(text, " Only %s of the extra time is in %s.", in_percent(explained).text,
+                      names.data);
+    else
+        buffer_printf(text, " The extra time is in %s.", names.data);
+    return explained < ENOUGH_EXPLAINED ? NULL : first;
+}
+
+static const char *advice_for(struct inquiry *inquiry, const struct cause *cause) {
+    enum budget_part part = lateness_part(inquiry->balance);
+    if (reasons[part].lateness || !inquiry->balance->times.leads)
+        return reasons[part].advice;
+    if (!cause)
+        return "Give that rank a smaller share of the problem.";
+    const char *name = listing_short_name(inquiry->texts, cause->label.name);
+    bool alone = cause->total > 0.95 * cause->mean * (double)inquiry->balance->times.ranks.count;
+    return listing_text(inquiry->texts,
+                        alone ? "No other rank spends time in %s: share its work among them."
+                              : "Divide the work of %s evenly among the ranks.",
+                        name);
 }
 
 void find_late_rank(struct inquiry *inquiry) {
     const struct balance *balance = inquiry->balance;
     if (isnan(balance->late_rank))
         return;
-    AUTO(buffer_free) struct buffer causes = {0};
-    struct label place = name_causes(inquiry, &causes);
+    AUTO(buffer_free) struct buffer rest = {0};
+    // The report puts the seconds in front.
+    if (!inquiry->overview || balance->times.unit != UNIT_SECONDS)
+        buffer_printf(&rest, " Perfect balance would recover %s (%s).",
+                      in_balance(balance, balance->recoverable).text,
+                      in_percent(balance->recoverable / balance->wall).text);
+    const struct cause *cause = name_causes(inquiry, &rest);
+    const char *lateness = reasons[lateness_part(balance)].lateness;
     struct finding *finding = add_finding(
-        inquiry,
-        "Rank %.0f is late: it works for %s, against a mean of %s. Perfect balance would "
-        "recover %s (%s).%s",
-        balance->late_rank, in_balance(balance, balance->max_useful).text,
-        in_balance(balance, balance->mean_useful).text,
-        in_balance(balance, balance->recoverable).text,
-        in_percent(balance->recoverable / balance->wall).text, causes.data);
-    finding->place = place;
+        inquiry, "Rank %.0f is late%s: it %s for %s, against a mean of %s.%s", balance->late_rank,
+        lateness ?: "", lateness ? "is outside MPI" : "works",
+        in_balance(balance, balance->max_useful).text,
+        in_balance(balance, balance->mean_useful).text, buffer_text(&rest));
+    finding->place = cause ? cause->label : (struct label){0};
     finding->rank = balance->late_rank;
     finding->seconds = balance_seconds(balance, balance->recoverable);
+    finding->advice = advice_for(inquiry, cause);
+}
+
+void settle_late_rank(struct inquiry *inquiry) {
+    const struct finding *found = finding_of_kind(inquiry, "late-rank");
+    const struct balance *balance = inquiry->balance;
+    if (!found || !balance->times.leads)
+        return;
+    struct finding *late = &inquiry->found.items[found - inquiry->found.items];
+    bool claimed = false;
+    for (enum budget_part part = 0; part < PART_COUNT; part++) {
+        // A busy machine is no fault of the program's.
+        if (part != PART_CORE && !(reasons[part].kind && finding_of_kind(inquiry, reasons[part].kind)))
+            continue;
+        late->seconds -= balance->lead[part];
+        claimed |= part == lateness_part(balance);
+    }
+    if (claimed || !is_worth_curing(balance, late->seconds))
+        *late = (struct finding){.kind = "balance", .rank = NAN, .seconds = NAN, .text = late->text};
 }

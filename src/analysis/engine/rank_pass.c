@@ -25,7 +25,7 @@ static uint64_t key_of(const struct rank_pass *pass) {
     const uint64_t facts[] = {ANALYSIS_VERSION,
                               hash_bytes(pass->name, strlen(pass->name)),
                               id_pair(first.metric, first.role),
-                              query->filters_paths,
+                              query->filters_paths + 2U * query->of_lead_threads,
                               hash_bytes(query->reach, query->table->nodes.count),
                               pass->width};
     uint64_t key = hash_bytes(facts, sizeof facts);

@@ -9,8 +9,63 @@
 #define NOTABLE_IMBALANCE 0.02
 #define NOTABLE_PHASE 0.03
 #define NOTABLE_WAITING 0.08
+#define NOTABLE_LOSS 0.05
+
+#define SMALLEST_LOSS 0.05 // seconds
 
 #define SMALLEST_CAUSE 0.03 // of the recoverable time
+
+static double thread_efficiency_of(const struct rank_times *times) {
+    double working = 0, offered = 0;
+    for (size_t i = 0; i < times->ranks.count; i++) {
+        const struct rank_time *time = &times->ranks.items[i];
+        offered += time->useful * time->threads;
+        working += time->useful * time->threads * time->thread_efficiency;
+    }
+    return working / offered;
+}
+
+static void split_lead(struct balance *balance, const struct lead_thread *late) {
+    const struct rank_times *times = &balance->times;
+    double *lead = balance->lead, sum = 0;
+    for (enum budget_part part = 0; part < PART_COUNT; part++) {
+        for (size_t i = 0; i < times->ranks.count; i++)
+            lead[part] += late->parts[part] - times->leads[i].parts[part];
+        sum += lead[part] = fmax(lead[part], 0);
+    }
+    // More work also waits longer for a core.
+    double work = late->parts[PART_COMPUTE] + late->parts[PART_SYSTEM];
+    double drawn_out =
+        work > 0 ? fmin(lead[PART_CORE], lead[PART_COMPUTE] * late->parts[PART_CORE] / work) : 0;
+    lead[PART_CORE] -= drawn_out;
+    lead[PART_COMPUTE] += drawn_out;
+    for (enum budget_part part = 0; sum > 0 && part < PART_COUNT; part++)
+        lead[part] *= balance->recoverable / sum;
+}
+
+enum budget_part lateness_part(const struct balance *balance) {
+    enum budget_part largest = PART_COMPUTE;
+    for (enum budget_part part = 0; part < PART_COUNT; part++)
+        largest = balance->lead[part] > balance->lead[largest] ? part : largest;
+    return largest;
+}
+
+bool all_ranks_wait(const struct balance *balance) {
+    return balance->wall - balance->max_useful > NOTABLE_WAITING * balance->wall;
+}
+
+// A rank that has lost its core holds up the others, and is later held up by them.
+double shared_waiting(const struct balance *balance) {
+    return fmax(balance->wall - balance->max_useful - 2 * balance->without_core, 0);
+}
+
+bool waits_for_ranks(const struct balance *balance) {
+    return balance->meetings.call && balance->meetings.most_transfer < shared_waiting(balance) / 4;
+}
+
+bool is_worth_curing(const struct balance *balance, double seconds) {
+    return seconds > fmax(NOTABLE_LOSS * balance->wall, SMALLEST_LOSS);
+}
 
 static void sum_up(struct balance *balance) {
     const struct rank_time *ranks = balance->times.ranks.items, *latest = ranks;
@@ -29,7 +84,14 @@ static void sum_up(struct balance *balance) {
     balance->recoverable = balance->max_useful - balance->mean_useful;
     balance->load_balance = balance->mean_useful / balance->max_useful;
     balance->communication_efficiency = balance->max_useful / balance->wall;
-    balance->parallel_efficiency = balance->load_balance * balance->communication_efficiency;
+    balance->thread_efficiency = thread_efficiency_of(&balance->times);
+    balance->parallel_efficiency = balance->load_balance * balance->communication_efficiency *
+                                   fmin(balance->thread_efficiency, 1);
+    const struct lead_thread *leads = balance->times.leads;
+    for (size_t i = 0; leads && i < count; i++)
+        balance->without_core = fmax(balance->without_core, leads[i].without_core);
+    if (leads)
+        split_lead(balance, &leads[latest - ranks]);
     balance->late_rank =
         balance->recoverable > NOTABLE_IMBALANCE * balance->wall ? (double)latest->rank : NAN;
 }
@@ -45,12 +107,12 @@ static bool involves_two_ranks(const struct causes *causes) {
 // bounded by the time for which even the busiest rank waits.
 static bool find_turns(struct balance *balance, struct blame *blame) {
     double waiting = balance->wall - balance->max_useful, excess = 0;
-    if (!blame || !(waiting > NOTABLE_WAITING * balance->wall))
+    if (!blame || !all_ranks_wait(balance))
         return false;
     struct causes found = {0};
     blame_leaders(blame, NOTABLE_PHASE * balance->wall, &found);
     for (size_t i = 0; i < found.list.count; i++)
-        excess += found.list.items[i].excess;
+        excess += found.list.items[i].part == PART_CORE ? 0 : found.list.items[i].excess;
     double lost = fmin(excess - balance->recoverable, waiting);
     bool in_turns = involves_two_ranks(&found) && lost > NOTABLE_PHASE * balance->wall;
     for (size_t i = 0; in_turns && i < found.list.count; i++)
@@ -62,8 +124,8 @@ static bool find_turns(struct balance *balance, struct blame *blame) {
 }
 
 static void find_causes_in(struct balance *balance, const struct profile *profile,
-                           struct selection selection) {
-    struct blame *blame = blame_new(profile, selection, &balance->texts);
+                           struct selection selection, const struct lead_thread *leads) {
+    struct blame *blame = blame_new(profile, selection, leads, &balance->texts);
     bool may_blame_one = blame && !isnan(balance->late_rank) && selection.grouping != BY_LINE;
     if (!find_turns(balance, blame) && may_blame_one)
         blame_rank(blame, (uint32_t)balance->late_rank, SMALLEST_CAUSE * balance->recoverable,
@@ -78,20 +140,24 @@ static void find_causes(struct balance *balance, const struct profile *profile,
     const char *metric = selection.metric ?: text_of(profile, profile->metrics.items[0].name);
     bool has_functions = !time || strcmp(metric, time) != 0;
     struct selection functions = selection, timers = selection;
-    functions.metric = metric;
+    // A lead thread that waits for others does not show what they do.
+    bool delegates = lateness_part(balance) == PART_THREADS || lateness_part(balance) == PART_CHILD;
+    const struct lead_thread *leads = has_functions && !delegates ? balance->times.leads : NULL;
+    uint32_t wall = profile_metric_for(profile, MEANING_WALL_TIME);
+    functions.metric = leads ? text_of(profile, profile->metrics.items[wall].name) : metric;
     timers.metric = time;
     if (selection.grouping == BY_THREAD || selection.grouping == BY_LINE)
         functions.grouping = BY_FUNCTION;
     timers.grouping = BY_TIMER;
     if (has_functions)
-        find_causes_in(balance, profile, functions);
+        find_causes_in(balance, profile, functions, leads);
     if (time && has_timers(profile) && !(has_functions && selection.grouping == BY_TIMER) &&
         balance->times.unit == UNIT_SECONDS)
-        find_causes_in(balance, profile, timers);
+        find_causes_in(balance, profile, timers, NULL);
     // Phases that run the same function differ only in where it is called.
     functions.grouping = BY_LINE;
     if (has_functions && !balance->causes.list.count)
-        find_causes_in(balance, profile, functions);
+        find_causes_in(balance, profile, functions, leads);
 }
 
 bool balance_of(struct balance *balance, const struct profile *profile,
@@ -108,6 +174,9 @@ bool balance_of(struct balance *balance, const struct profile *profile,
             balance->recoverable = balance->late_rank = NAN;
     else if (balance->times.ranks.count > 1)
         find_causes(balance, profile, *selection);
+    if (balance->times.leads && !balance->times.sampled && balance->times.ranks.count > 1 &&
+        all_ranks_wait(balance))
+        balance->meetings = meetings_of(profile, *selection, &balance->texts);
     return true;
 }
 

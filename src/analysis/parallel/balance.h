@@ -3,6 +3,7 @@
 #define NESTPROF_ANALYSIS_PARALLEL_BALANCE_H
 
 #include "analysis/parallel/blame.h"
+#include "analysis/parallel/meetings.h"
 #include "analysis/parallel/rank_times.h"
 
 // Borrows the profile. Times are in the unit of `times`; NAN is unknown.
@@ -12,17 +13,38 @@ struct balance {
     double mean_useful, max_useful;
     double load_balance;             // mean over max useful
     double communication_efficiency; // max useful over wall
-    double parallel_efficiency;      // their product
+    double thread_efficiency;        // the share of useful time for which the threads work
+    double parallel_efficiency;      // the product of those that are known
     double recoverable;              // by perfect balance: max less mean useful
     double late_rank;                // unknown when the ranks are level
     double lost_in_turns;            // beyond `recoverable`, to ranks late in different phases
     double startup, shutdown;        // seconds: the longest, and the shortest, which is no waiting
+
+    // These are zero without states.
+    double lead[PART_COUNT];  // what `recoverable` consists of
+    double without_core;      // the longest that a rank was in the run queue
+    struct meetings meetings; // where even the busiest rank waits notably
 
     // Functions and timers are two accounts of the same time, and do not add up with each other.
     struct causes causes;
     VECTOR(const char *) sentences; // by diagnose_balance
     struct listing texts; // holds the sentences and labels; its warnings are the verdict's
 };
+
+// Whether even the busiest rank waits for so long that the totals may hide imbalance.
+bool all_ranks_wait(const struct balance *balance);
+
+// The time for which even the busiest rank waits, less what waiting for a core may explain.
+double shared_waiting(const struct balance *balance);
+
+// Whether the messages are known to be too few and small to explain that time.
+bool waits_for_ranks(const struct balance *balance);
+
+// Whether a loss of so many seconds is more than a sound program has.
+bool is_worth_curing(const struct balance *balance, double seconds);
+
+// The part in which the late rank leads most; PART_COMPUTE where that is unknown.
+enum budget_part lateness_part(const struct balance *balance);
 
 // On failure there is nothing to free.
 bool balance_of(struct balance *balance, const struct profile *profile,

@@ -4,6 +4,7 @@
 #include "analysis/engine/arrange.h"
 #include "analysis/engine/culprit.h"
 #include "analysis/engine/measure.h"
+#include "model/states.h"
 
 #include <math.h>
 
@@ -21,6 +22,7 @@ struct blame {
     struct plan by_group;
     struct row *path_means, *group_means;
     bool *inlined;     // by group: on every path
+    uint8_t *parts;    // by path: an enum budget_part; NULL without states
     double per_sample; // the metric's value, or 0 if it is not sampled
 };
 
@@ -37,8 +39,18 @@ static bool *find_inlined(const struct blame *blame) {
     return inlined;
 }
 
+static uint8_t *find_parts(const struct blame *blame) {
+    AUTO_FREE uint8_t *activities = activities_of(&blame->query, ALL_ACTIVITIES);
+    uint8_t *parts = allocate(blame->paths.plan.row_count, 1);
+    // Backwards, so that the step itself has the last word, and not what is folded into it.
+    for (size_t i = blame->query.table->nodes.count; i-- > 1;)
+        if (blame->paths.plan.self_row[i] != NO_ID)
+            parts[blame->paths.plan.self_row[i]] = (uint8_t)budget_part(activities[i]);
+    return parts;
+}
+
 struct blame *blame_new(const struct profile *profile, struct selection selection,
-                        struct listing *texts) {
+                        const struct lead_thread *leads, struct listing *texts) {
     struct blame *blame = allocate(1, sizeof *blame);
     struct error error;
     blame->selection = selection;
@@ -53,7 +65,10 @@ struct blame *blame_new(const struct profile *profile, struct selection selectio
         free(blame);
         return NULL;
     }
-    query_drop_activities(query, IN_MPI);
+    if (leads)
+        query_keep_leads(query, leads);
+    query_drop_activities(query, IN_MPI | ACTIVITY_BIT(ACTIVITY_POLLING) |
+                                     (leads || !profile_has_states(profile) ? 0 : FOR_THREADS));
     groups_assign(&blame->groups, query, false, texts);
     paths_from_callers(&blame->paths, query, &blame->groups, true);
     plan_by_steps(&blame->by_group, query, blame->groups.of_node, blame->groups.labels.count);
@@ -64,6 +79,7 @@ struct blame *blame_new(const struct profile *profile, struct selection selectio
     if (totals.samples > 0)
         blame->per_sample = totals.total * (double)query->ranks.count / totals.samples;
     blame->inlined = find_inlined(blame);
+    blame->parts = leads ? find_parts(blame) : NULL;
     return blame;
 }
 
@@ -71,6 +87,7 @@ void blame_free(struct blame *blame) {
     if (!blame)
         return;
     free(blame->inlined);
+    free(blame->parts);
     free(blame->path_means);
     free(blame->group_means);
     plan_free(&blame->by_group);
@@ -91,6 +108,19 @@ static int by_falling_excess(const void *left, const void *right) {
                            ((const struct cause *)right)->excess);
 }
 
+static bool is_state(const struct blame *blame, const struct label *label) {
+    return label->function != NO_ID &&
+           is_state_or_file(blame->query.profile->functions.items[label->function].kind);
+}
+
+// Waiting for a core draws out whatever runs, so it is the cause only where nothing else is.
+static enum budget_part largest_part(const double *seconds) {
+    enum budget_part largest = PART_COMPUTE;
+    for (enum budget_part part = 0; part < PART_COUNT; part++)
+        largest = part != PART_CORE && seconds[part] > seconds[largest] ? part : largest;
+    return seconds[largest] > seconds[PART_CORE] / 20 ? largest : PART_CORE;
+}
+
 // One for each group, by falling excess. The caller frees them.
 static struct cause *causes_on(const struct blame *blame, const struct query_rank *rank) {
     size_t count = blame->groups.labels.count;
@@ -99,20 +129,26 @@ static struct cause *causes_on(const struct blame *blame, const struct query_ran
     read_rank(&on_groups, blame, &blame->by_group, rank);
     struct cause *causes = allocate(count, sizeof *causes);
     AUTO_FREE struct suspect *suspects = allocate(count, sizeof *suspects);
+    AUTO_FREE double *by_part = allocate(count * PART_COUNT, sizeof *by_part);
     for (size_t i = 0; i < count; i++) {
         causes[i] = (struct cause){.label = blame->groups.labels.items[i],
                                    .rank = rank->rank->number,
                                    .total = on_groups.total[i],
                                    .mean = blame->group_means[i].total};
         suspects[i] = (struct suspect){&blame->groups.labels.items[i], blame->inlined[i],
-                                       is_plumbing(&causes[i].label), causes[i].total,
+                                       is_plumbing(&causes[i].label) || is_state(blame, &causes[i].label), causes[i].total,
                                        causes[i].total - causes[i].mean};
     }
     for (uint32_t path = 0; path < blame->paths.group.count; path++) {
         double excess = on_paths.self[path] - blame->path_means[path].self;
-        if (excess != 0 && blame->paths.group.items[path] != NO_ID)
-            causes[culprit_on_path(&blame->paths, path, suspects)].excess += excess;
+        if (excess == 0 || blame->paths.group.items[path] == NO_ID)
+            continue;
+        size_t culprit = culprit_on_path(&blame->paths, path, suspects);
+        causes[culprit].excess += excess;
+        by_part[culprit * PART_COUNT + (blame->parts ? blame->parts[path] : 0)] += excess;
     }
+    for (size_t i = 0; i < count; i++)
+        causes[i].part = blame->parts ? largest_part(by_part + i * PART_COUNT) : PART_COUNT;
     qsort(causes, count, sizeof *causes, by_falling_excess);
     return causes;
 }

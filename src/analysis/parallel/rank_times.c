@@ -4,6 +4,7 @@
 #include "analysis/engine/activities.h"
 #include "analysis/engine/rank_pass.h"
 #include "analysis/engine/reader_pass.h"
+#include "analysis/parallel/budget.h"
 
 #include <math.h>
 #include <string.h>
@@ -17,6 +18,7 @@ static struct rank_time time_of(const struct profile *profile, const struct rank
     return (struct rank_time){.rank = rank->number,
                               .host = rank->host ? text_of(profile, rank->host) : NULL,
                               .wall = rank->wall > aside ? rank->wall - aside : rank->wall * 0,
+                              .threads = NAN, .thread_efficiency = NAN,
                               .cpu = rank->cpu,
                               .startup = rank->startup,
                               .shutdown = rank->shutdown};
@@ -101,12 +103,63 @@ static void split_by_paths(struct rank_times *times, const struct query *query,
     }
 }
 
+#define NO_WORK                                                                                    \
+    (IN_MPI | FOR_THREADS | ACTIVITY_BIT(ACTIVITY_POLLING) | ACTIVITY_BIT(ACTIVITY_LOCK) |         \
+     ACTIVITY_BIT(ACTIVITY_UNKNOWN))
+
+// The mean thread's work, over the time for which the lead thread is outside MPI.
+static double thread_efficiency(const struct budget *budget, const struct lead_thread *lead) {
+    double work = 0, outside = 0;
+    for (enum activity activity = 0; activity < ACTIVITY_COUNT; activity++)
+        work += ACTIVITY_BIT(activity) & NO_WORK ? 0 : budget->activities[activity];
+    for (enum budget_part part = 0; part < PART_COUNT; part++)
+        outside += part == PART_OTHER ? 0 : lead->parts[part];
+    return budget->threads > 1 && work < outside ? work / outside : 1;
+}
+
+// Counted calls miss the time between polls. Samples of CPU time miss all that is off the CPU.
+static void add_states(struct rank_times *times, const struct profile *profile,
+                       const struct selection *selection, bool by_timers) {
+    struct selection of_wall;
+    struct error error;
+    AUTO(query_close) struct query query;
+    AUTO(budgets_free) struct budgets budgets = {0};
+    if (!query_open_wall(&query, profile, selection, &of_wall, &error) ||
+        query.ranks.count != times->ranks.count || !budgets_of(&budgets, profile, selection))
+        return;
+    AUTO_FREE struct lead_thread *leads = lead_threads_of(&query);
+    bool meets = by_timers;
+    for (size_t i = 0; i < times->ranks.count; i++)
+        meets |= leads[i].in_calls > 0;
+    // Where no MPI is seen, time off the CPU may be waiting for other ranks.
+    if (!meets && times->ranks.count > 1)
+        return;
+    for (size_t i = 0; i < times->ranks.count; i++) {
+        struct rank_time *time = &times->ranks.items[i];
+        const struct budget *budget = &budgets.ranks.items[i].budget;
+        if (meets && !by_timers) {
+            time->wall = leads[i].polling + (time->mpi = leads[i].in_calls);
+            for (enum budget_part part = 0; part < PART_COUNT; part++)
+                time->wall += leads[i].parts[part];
+        }
+        time->mpi = fmin(time->mpi + leads[i].polling, time->wall);
+        time->useful = time->wall - time->mpi;
+        time->threads = budget->threads;
+        time->thread_efficiency = thread_efficiency(budget, &leads[i]);
+    }
+    times->leads = leads;
+    leads = NULL;
+}
+
 bool rank_times_of(struct rank_times *times, const struct profile *profile,
                    struct selection selection, struct error *error) {
     // Timers do not know the functions that a filter may name.
-    bool by_timers = has_mpi_calls(profile) && !selection.under.count &&
-                     !selection.excluded.count &&
-                     (!selection.metric || !strcmp(selection.metric, METRIC_TIME));
+    uint32_t metric = selection.metric ? profile_find_metric(profile, selection.metric) : NO_ID;
+    bool of_wall = metric != NO_ID && profile->metrics.items[metric].meaning == MEANING_WALL_TIME &&
+                   profile_has_states(profile);
+    bool whole = !selection.under.count && !selection.excluded.count &&
+                 (!selection.metric || of_wall || !strcmp(selection.metric, METRIC_TIME));
+    bool by_timers = whole && has_mpi_calls(profile);
     if (by_timers)
         selection.metric = METRIC_TIME;
     AUTO(query_close) struct query query;
@@ -126,9 +179,12 @@ bool rank_times_of(struct rank_times *times, const struct profile *profile,
     VECTOR_RESERVE(times->ranks, query.ranks.count);
     AUTO_FREE uint8_t *activities = activities_of(&query, IN_MPI);
     (by_timers ? split_by_timers : split_by_paths)(times, &query, activities);
+    if (whole && times->unit == UNIT_SECONDS)
+        add_states(times, profile, &selection, by_timers);
     return true;
 }
 
 void rank_times_free(struct rank_times *times) {
     VECTOR_FREE(times->ranks);
+    free(times->leads);
 }

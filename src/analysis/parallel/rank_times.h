@@ -2,7 +2,7 @@
 #ifndef NESTPROF_ANALYSIS_PARALLEL_RANK_TIMES_H
 #define NESTPROF_ANALYSIS_PARALLEL_RANK_TIMES_H
 
-#include "analysis/engine/query.h"
+#include "analysis/parallel/lead_threads.h"
 
 // NAN is unknown. Text belongs to the profile.
 struct rank_time {
@@ -10,6 +10,7 @@ struct rank_time {
     const char *host; // or NULL
     double wall;      // useful and MPI together: the run without start-up, shutdown and pauses
     double useful, mpi;
+    double threads, thread_efficiency; // that work, and the share of `useful` for which they do
     double cpu, startup, shutdown; // seconds
 };
 
@@ -19,6 +20,7 @@ struct rank_times {
     const char *unit_name;
     const char *not_time; // the name of the metric, if it does not stand for time; else NULL
     bool sampled;         // they are sums of samples, as no MPI call was timed
+    struct lead_thread *leads; // one for each rank; NULL where the times are not whole wall times with states
 };
 
 bool rank_times_of(struct rank_times *times, const struct profile *profile,

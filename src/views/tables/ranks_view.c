@@ -23,6 +23,8 @@ static void write_rank(struct records *records, const void *item) {
     record_number(records, "useful", time->useful);
     record_number(records, "startup", time->startup);
     record_number(records, "shutdown", time->shutdown);
+    record_number(records, "threads", time->threads);
+    record_number(records, "thread_efficiency", time->thread_efficiency);
 }
 
 static void write_cause(struct records *records, const void *item) {
@@ -33,16 +35,19 @@ static void write_cause(struct records *records, const void *item) {
     record_text(records, "kind", row_kind_names[cause->label.kind]);
     record_number(records, "total", cause->total);
     record_number(records, "mean", cause->mean);
+    record_text(records, "activity", cause->part < PART_COUNT ? budget_part_name(cause->part) : NULL);
 }
 
 void json_balance(struct json *json, const struct balance *balance) {
     json_number(json, "load_balance", balance->load_balance);
     json_number(json, "communication_efficiency", balance->communication_efficiency);
+    json_number(json, "thread_efficiency", balance->thread_efficiency);
     json_number(json, "parallel_efficiency", balance->parallel_efficiency);
     json_number(json, "late_rank", balance->late_rank);
     json_number(json, "recoverable", balance->recoverable);
     json_number(json, "lost_in_turns", balance->lost_in_turns);
     json_text(json, "unit", balance->times.unit_name);
+    json_bool(json, "is_time", !balance->times.not_time);
     json_texts(json, "findings", balance->sentences.items, balance->sentences.count);
     json_records(json, "ranks", RECORDS_OF(balance->times.ranks, write_rank));
     json_records(json, "causes", RECORDS_OF(balance->causes.list, write_cause));
@@ -68,6 +73,9 @@ static void add_rank(struct grid *grid, const struct balance *balance,
     grid_add(grid, timed ? "useful" : "outside MPI", GRID_NUMBER, quantity(time->useful, unit).text)
         ->tone = tone;
     grid_add(grid, timed ? "MPI" : "in MPI", GRID_NUMBER, quantity(time->mpi, unit).text);
+    if (balance->thread_efficiency < 1)
+        grid_add(grid, "threads at work", GRID_MINOR_NUMBER, in_percent(time->thread_efficiency).text);
+
     grid_add(grid, timed ? "wall" : "total", GRID_MINOR_NUMBER, quantity(time->wall, unit).text);
     grid_add(grid, "CPU", GRID_MINOR_NUMBER, in_seconds(time->cpu).text);
     add_bar(grid, timed ? "useful #, MPI ." : "outside #, MPI .", time->useful / balance->wall,
@@ -126,6 +134,8 @@ static void print_causes(const struct output *output, const struct balance *bala
         struct grid_cell *name = grid_add(&grid, "name", GRID_NAME, cause->label.name);
         if (cause->label.kind != ROW_FUNCTION)
             grid_note(name, "(timer)");
+        else if (cause->part < PART_COUNT && cause->part != PART_COMPUTE)
+            grid_note(name, budget_part_words(cause->part));
         grid_end_row(&grid);
     }
     if (grid.cells.count)
