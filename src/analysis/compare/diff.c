@@ -1,5 +1,6 @@
 #include "analysis/compare/diff.h"
 
+#include "analysis/compare/diff_budget.h"
 #include "analysis/compare/diff_words.h"
 #include "analysis/compare/noise.h"
 #include "analysis/engine/abilities.h"
@@ -231,6 +232,8 @@ bool diff_runs(struct diff *diff, const struct run *runs, size_t old_count, size
         diff->listing.total = diff->whole.old;
         listing_name_selection(&diff->listing, selection, 0);
         list_changes(diff, options);
+        if (diff->listing.unit == UNIT_SECONDS)
+            diff_budgets(diff, runs, old_count, count, selection);
         word_diff(diff, runs, old_count, count, options.tree);
     } else {
         diff_free(diff);
@@ -241,6 +244,7 @@ bool diff_runs(struct diff *diff, const struct run *runs, size_t old_count, size
 
 void diff_free(struct diff *diff) {
     VECTOR_FREE(diff->changes);
+    VECTOR_FREE(diff->parts);
     VECTOR_FREE(diff->sentences);
     listing_free(&diff->listing);
     alignment_free(&diff->alignment);

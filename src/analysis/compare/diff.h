@@ -3,6 +3,7 @@
 #define NESTPROF_ANALYSIS_COMPARE_DIFF_H
 
 #include "analysis/compare/runs.h"
+#include "names/activity.h"
 
 // Means over the runs of each side. NAN is unknown.
 struct change {
@@ -21,6 +22,14 @@ static inline double change_relative(const struct change *change) {
     return change->delta / change->old;
 }
 
+// Of the budget, in seconds.
+struct part_change {
+    enum budget_part part;
+    double old, new, delta;
+    bool significant;
+    const char *name; // of the function that has most of a significant change in a wait, or NULL
+};
+
 struct diff_options {
     bool tree;
     double threshold; // in a tree, as a fraction of the larger total
@@ -35,6 +44,8 @@ struct diff {
     // change, `self` is delta and `total` the new value. It also holds the metric and the warnings.
     struct listing listing;
     bool of_totals; // rows overlap, and do not add up
+    struct part_change wall;
+    VECTOR(struct part_change) parts; // every one, or none if a run has no budget
     VECTOR(const char *) sentences;
     struct alignment alignment;
 };

@@ -1,5 +1,6 @@
 #include "analysis/compare/diff_words.h"
 
+#include "analysis/compare/waits.h"
 #include "analysis/diagnose/findings.h"
 #include "base/quantity.h"
 #include "base/text.h"
@@ -79,9 +80,44 @@ static void word_largest(struct diff *diff) {
     }
 }
 
+// Says nothing where only the computing has changed, which the rows tell.
+static void word_budget(struct diff *diff) {
+    AUTO(buffer_free) struct buffer text = {0};
+    bool waits = false, waits_longer = false, told[PART_COUNT] = {0};
+    for (;;) {
+        const struct part_change *next = NULL;
+        for (size_t i = 0; i < diff->parts.count; i++) {
+            const struct part_change *change = &diff->parts.items[i];
+            if (change->significant && !told[i] && (!next || fabs(change->delta) > fabs(next->delta)))
+                next = change;
+        }
+        if (!next)
+            break;
+        told[next->part] = true;
+        waits |= next->part != PART_COMPUTE;
+        waits_longer |= PART_BIT(next->part) & OWN_WAITS && next->delta > 0;
+        buffer_printf(&text, "%s%s %s%s", text.size ? ", " : "", budget_part_words(next->part),
+                      next->delta > 0 ? "+" : "", in_seconds(next->delta).text);
+        if (next->name)
+            buffer_printf(&text, " in %s", listing_short_name(&diff->listing, next->name));
+    }
+    if (waits)
+        ADD(diff, sentences, "The wall time went from %s to %s: %s.%s",
+            in_seconds(diff->wall.old).text, in_seconds(diff->wall.new).text, text.data,
+            waits_longer && diff->listing.meaning == MEANING_CPU_TIME
+                ? " CPU time misses most waiting; --metric wall compares that too."
+                : "");
+}
+
 void word_diff(struct diff *diff, const struct run *runs, size_t old_count, size_t count,
                bool tree) {
+    bool wall_first =
+        diff->wall.significant && fabs(diff->wall.delta) > 2 * fabs(diff->whole.delta);
+    if (wall_first)
+        word_budget(diff);
     word_whole(diff, old_count, count - old_count);
+    if (!wall_first)
+        word_budget(diff);
     if (!tree)
         word_largest(diff);
     warn_of_differences(diff, runs, count);

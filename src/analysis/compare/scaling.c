@@ -1,14 +1,18 @@
 #include "analysis/compare/scaling.h"
 
 #include "analysis/compare/critical_path.h"
+#include "analysis/compare/waits.h"
 #include "analysis/engine/activities.h"
 #include "analysis/engine/arrange.h"
 #include "analysis/listings/overview.h"
 #include "analysis/listings/timers.h"
 #include "analysis/parallel/balance.h"
+#include "analysis/parallel/budget.h"
 #include "base/quantity.h"
 
 #include <math.h>
+
+#define NOTABLE_PART 0.1 // of the loss
 
 #define ADD(scaling, list, ...)                                                                    \
     VECTOR_PUSH((scaling)->list, listing_text(&(scaling)->listing, __VA_ARGS__))
@@ -20,7 +24,16 @@ static double label_number(const struct profile *profile, const char *key) {
     return text && !*end && value > 0 && isfinite(value) ? value : NAN;
 }
 
-// Until compare_runs, the three parts of the loss hold the run's own parts of its time.
+// The budget also holds what comes before MPI_Init and after MPI_Finalize; `time` may not.
+static void take_budget(struct scaled_run *run, const struct budget *budget, bool with_setup) {
+    double setup = with_setup ? 0 : budget->activities[ACTIVITY_SETUP];
+    for (enum budget_part part = 0; part < PART_COUNT; part++)
+        run->lost[part] = budget->parts[part];
+    run->lost[budget_part(ACTIVITY_SETUP)] -= setup;
+    run->lost[PART_OTHER] += run->time - (budget->wall - setup);
+}
+
+// Until compare_runs, the parts of the loss hold the run's own parts of its time.
 static struct scaled_run describe_run(const struct run *run) {
     const struct profile *profile = run->profile;
     struct selection everything = {0};
@@ -29,6 +42,9 @@ static struct scaled_run describe_run(const struct run *run) {
                                 .size = label_number(profile, LABEL_PREFIX "size")};
     struct thread_work work = thread_work_of(profile);
     scaled.threads = label_number(profile, LABEL_PREFIX "threads");
+    AUTO(budgets_free) struct budgets budgets;
+    if (budgets_of(&budgets, profile, &everything) && isnan(scaled.threads))
+        scaled.threads = budgets.run.threads;
     if (isnan(scaled.threads))
         scaled.threads = fmax(1, round((double)work.busy / scaled.ranks));
     scaled.time = overview_of(profile, &everything).wall;
@@ -37,15 +53,21 @@ static struct scaled_run describe_run(const struct run *run) {
     struct error error;
     if (has_mpi_calls(profile) && balance_of(&balance, profile, &everything, &error)) {
         scaled.time = balance.wall;
-        scaled.extra_work = balance.mean_useful;
-        scaled.imbalance = balance.recoverable;
+        double idle = balance.mean_useful * (1 - fmin(balance.thread_efficiency, 1));
+        scaled.extra_work = balance.mean_useful - idle;
+        scaled.imbalance = balance.recoverable + idle;
         scaled.communication = balance.wall - balance.max_useful;
         balance_free(&balance);
+    } else if (scaled.ranks == 1 && budgets.known) {
+        scaled.imbalance = budgets.run.parts[PART_THREADS];
+        scaled.communication = budgets.run.parts[PART_LOCK] + budgets.run.parts[PART_MPI];
+        scaled.extra_work = scaled.time - scaled.imbalance - scaled.communication;
     } else if (scaled.ranks == 1 && work.busy) {
         scaled.extra_work = work.sum / scaled.threads;
         scaled.imbalance = fmax(work.most - scaled.extra_work, 0);
         scaled.communication = scaled.time - scaled.extra_work - scaled.imbalance;
     }
+    take_budget(&scaled, &budgets.run, !has_mpi_calls(profile));
     return scaled;
 }
 
@@ -102,6 +124,8 @@ static void compare_runs(struct scaling *scaling) {
         run->imbalance -= base.imbalance * share;
         run->communication -= base.communication * share;
         run->extra_work -= base.extra_work * share;
+        for (enum budget_part part = 0; part < PART_COUNT; part++)
+            run->lost[part] -= base.lost[part] * share;
         run->throughput = run->size / run->time;
     }
 }
@@ -118,6 +142,8 @@ static bool add_times(struct scaling *scaling, size_t index, struct selection se
     double useful = has_mpi_calls(profile) ? run->time - run->communication : NAN;
     if (in_seconds)
         added = add_critical_times(&query, &scaling->times, index, useful);
+    if (query_metric(&query)->meaning == MEANING_CPU_TIME && selection.grouping == BY_FUNCTION)
+        add_waits(profile, &selection, OWN_WAITS, true, &scaling->times, index);
     if (added.overlap && index == 0)
         ADD(scaling, listing.warnings,
             "These logs have no self times, so the rows overlap, and one loss may show under "
@@ -187,6 +213,25 @@ static bool rank_losses(struct scaling *scaling, struct error *error) {
                        "run is in the largest");
 }
 
+static void word_budget(struct scaling *scaling, const struct scaled_run *run, double lost) {
+    AUTO(buffer_free) struct buffer text = {0};
+    bool told[PART_COUNT] = {0};
+    for (;;) {
+        enum budget_part next = PART_COUNT;
+        for (enum budget_part part = 0; part < PART_COUNT; part++)
+            if (!told[part] && run->lost[part] > NOTABLE_PART * lost &&
+                (next == PART_COUNT || run->lost[part] > run->lost[next]))
+                next = part;
+        if (next == PART_COUNT)
+            break;
+        told[next] = true;
+        buffer_printf(&text, "%s%s %s", text.size ? ", " : "", budget_part_words(next),
+                      in_seconds(run->lost[next]).text);
+    }
+    if (text.size)
+        ADD(scaling, sentences, "The loss is in: %s.", text.data);
+}
+
 static void word_scaling(struct scaling *scaling) {
     const struct scaled_run *base = scaling->runs.items, *last = base + scaling->runs.count - 1;
     double lost = last->time - base->time * ideal_share(scaling, last);
@@ -202,6 +247,8 @@ static void word_scaling(struct scaling *scaling) {
         base->workers, last->workers, last->workers == last->ranks ? "ranks" : "threads",
         scaling->weak ? "scaled " : "", last->speedup, in_percent(last->efficiency).text,
         in_seconds(fabs(lost)).text, lost >= 0 ? "lost against" : "better than");
+    if (lost > 0)
+        word_budget(scaling, last, lost);
     const struct row *first = scaling->listing.rows.items;
     if (lost <= 0 || !scaling->listing.rows.count || !(first->self > 0))
         return;

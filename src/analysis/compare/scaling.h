@@ -4,6 +4,7 @@
 #define NESTPROF_ANALYSIS_COMPARE_SCALING_H
 
 #include "analysis/compare/runs.h"
+#include "names/activity.h"
 
 // Times are seconds; NAN is unknown. Ratios are against the first run.
 struct scaled_run {
@@ -12,6 +13,7 @@ struct scaled_run {
     double workers;        // what is scaled: ranks, or busy threads
     double time, speedup, efficiency, serial_fraction;
     double imbalance, communication, extra_work; // these add up to the time lost against ideal
+    double lost[PART_COUNT];                     // the same loss, by the budget's parts
     double size, throughput;
 };
 

@@ -50,6 +50,16 @@ void json_changes(struct json *json, const char *key, const struct diff *diff,
     free((void *)list.items);
 }
 
+static void write_part(struct records *records, const void *item) {
+    const struct part_change *change = item;
+    record_text(records, "activity", budget_part_name(change->part));
+    record_text(records, "name", change->name);
+    record_number(records, "old", change->old);
+    record_number(records, "new", change->new);
+    record_number(records, "delta", change->delta);
+    record_bool(records, "significant", change->significant);
+}
+
 void json_diff(struct json *json, const struct diff *diff, const struct diff *timers,
                record_writer *write) {
     json_text(json, "selection", diff->listing.selection);
@@ -61,6 +71,7 @@ void json_diff(struct json *json, const struct diff *diff, const struct diff *ti
     json_bool(json, "significant", diff->whole.significant);
     json_number(json, "noise", diff->whole.noise);
     json_texts(json, "findings", diff->sentences.items, diff->sentences.count);
+    json_records(json, "budget", RECORDS_OF(diff->parts, write_part));
     json_changes(json, "rows", diff, write);
     json_changes(json, "timers", timers, write);
 }
