@@ -56,7 +56,10 @@ static double add_from_ranks(struct query *query, struct alignment *alignment, s
     AUTO(groups_free) struct groups groups;
     AUTO(plan_free) struct plan plan;
     AUTO(rank_reader_close) struct rank_reader reader;
-    query_drop_activities(query, IN_MPI | ACTIVITY_BIT(ACTIVITY_POLLING) | (profile_has_states(query->profile) ? FOR_THREADS : ACTIVITY_BIT(ACTIVITY_YIELDING)));
+    query_drop_activities(
+        query,
+        IN_MPI | ACTIVITY_BIT(ACTIVITY_POLLING) |
+            (profile_has_states(query->profile) ? FOR_THREADS : ACTIVITY_BIT(ACTIVITY_YIELDING)));
     groups_assign(&groups, query, false, &texts);
     plan_by_steps(&plan, query, groups.of_node, groups.labels.count);
     rank_reader_open(&reader, query, &plan, query_column(query, query->metric));

@@ -30,7 +30,8 @@ static const char *place_of(struct diff *diff, const struct run *runs, size_t ol
     for (size_t i = 0; i < count; i++)
         add_waits(runs[i].profile, selection, PART_BIT(change->part), false, &waits, i);
     for (uint32_t i = 0; i < waits.entries.count; i++) {
-        double share = compare(alignment_values(&waits, i), old_count, count, 0).delta / change->delta;
+        double share =
+            compare(alignment_values(&waits, i), old_count, count, 0).delta / change->delta;
         if (share > most && waits.entries.items[i].label.kind != ROW_OTHER) {
             most = share;
             name = waits.entries.items[i].label.name;

@@ -88,7 +88,8 @@ static void word_budget(struct diff *diff) {
         const struct part_change *next = NULL;
         for (size_t i = 0; i < diff->parts.count; i++) {
             const struct part_change *change = &diff->parts.items[i];
-            if (change->significant && !told[i] && (!next || fabs(change->delta) > fabs(next->delta)))
+            if (change->significant && !told[i] &&
+                (!next || fabs(change->delta) > fabs(next->delta)))
                 next = change;
         }
         if (!next)

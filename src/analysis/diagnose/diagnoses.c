@@ -19,6 +19,7 @@ static const struct {
     {"balance", find_balance, .evidence = OF_BALANCE},
     {"communication", find_communication, .evidence = OF_BALANCE},
     {"efficiency", find_efficiency, .evidence = OF_BALANCE},
+    {"late-rank", settle_late_rank, .evidence = OF_RUN},
     {"hot-spot", find_hot_spot, .evidence = OF_RUN},
     {"sleep", find_sleep, .evidence = OF_RUN},
     {"summed-wall", find_summed_wall, .evidence = OF_RUN},

@@ -15,8 +15,9 @@ void find_balance(struct inquiry *inquiry) {
                     "The metric '%s' is not a time, so it tells neither balance nor efficiency.",
                     listing_short_name(inquiry->texts, times->not_time));
     else if (!found_imbalance(inquiry) && all_ranks_wait(inquiry->balance))
-        add_finding(inquiry, "The ranks' totals are level, but all of them wait, so they may be late "
-                             "in turns.");
+        add_finding(inquiry,
+                    "The ranks' totals are level, but all of them wait, so they may be late "
+                    "in turns.");
     else if (!found_imbalance(inquiry))
         add_finding(inquiry, "The ranks are balanced%s.", times->sampled ? " in sampled time" : "");
 }
@@ -40,7 +41,8 @@ static void name_meeting(struct inquiry *inquiry) {
     bool own_fault = is_worth_curing(balance, shared_waiting(balance)) &&
                      shared_waiting(balance) > (1 - LOW_COMMUNICATION_EFFICIENCY) * balance->wall;
     struct finding *finding = add_finding(
-        inquiry, "Even the busiest rank spends %s of its time in MPI, most in %s in %s (%s call%s)%s.",
+        inquiry,
+        "Even the busiest rank spends %s of its time in MPI, most in %s in %s (%s call%s)%s.",
         in_percent(1 - balance->communication_efficiency).text, meetings->call,
         listing_short_name(inquiry->texts, meetings->caller), in_count(round(meetings->calls)).text,
         plural(round(meetings->calls)),
@@ -91,5 +93,5 @@ void find_efficiency(struct inquiry *inquiry) {
     add_finding(
         inquiry, "Load balance %s x communication efficiency %s%s = parallel efficiency %s%s.",
         in_percent(balance->load_balance).text, in_percent(balance->communication_efficiency).text,
-threads, in_percent(balance->parallel_efficiency).text, basis);
+        threads, in_percent(balance->parallel_efficiency).text, basis);
 }

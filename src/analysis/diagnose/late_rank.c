@@ -14,7 +14,8 @@ static const struct {
     [PART_IO] = {" for I/O", "Share the I/O among the ranks, or do less of it.", "io"},
     [PART_SLEEP] = {" because it sleeps", "Shorten the sleep, or remove it.", "sleep"},
     [PART_LOCK] = {" because it waits for a lock", "Hold the lock for less time.", "lock"},
-    [PART_CHILD] = {" because it waits for a child process", "Let the child run in the background."},
+    [PART_CHILD] = {" because it waits for a child process",
+                    "Let the child run in the background."},
     [PART_GPU] = {" because it waits for the GPU", "Share the GPU's work evenly among the ranks."},
     [PART_CORE] = {" because it waits for a core", "Give each rank a core of its own.",
                    "shared-core"},
@@ -95,11 +96,11 @@ void find_late_rank(struct inquiry *inquiry) {
                       in_percent(balance->recoverable / balance->wall).text);
     const struct cause *cause = name_causes(inquiry, &rest);
     const char *lateness = reasons[lateness_part(balance)].lateness;
-    struct finding *finding = add_finding(
-        inquiry, "Rank %.0f is late%s: it %s for %s, against a mean of %s.%s", balance->late_rank,
-        lateness ?: "", lateness ? "is outside MPI" : "works",
-        in_balance(balance, balance->max_useful).text,
-        in_balance(balance, balance->mean_useful).text, buffer_text(&rest));
+    struct finding *finding =
+        add_finding(inquiry, "Rank %.0f is late%s: it %s for %s, against a mean of %s.%s",
+                    balance->late_rank, lateness ?: "", lateness ? "is outside MPI" : "works",
+                    in_balance(balance, balance->max_useful).text,
+                    in_balance(balance, balance->mean_useful).text, buffer_text(&rest));
     finding->place = cause ? cause->label : (struct label){0};
     finding->rank = balance->late_rank;
     finding->seconds = balance_seconds(balance, balance->recoverable);
@@ -115,11 +116,13 @@ void settle_late_rank(struct inquiry *inquiry) {
     bool claimed = false;
     for (enum budget_part part = 0; part < PART_COUNT; part++) {
         // A busy machine is no fault of the program's.
-        if (part != PART_CORE && !(reasons[part].kind && finding_of_kind(inquiry, reasons[part].kind)))
+        if (part != PART_CORE &&
+            !(reasons[part].kind && finding_of_kind(inquiry, reasons[part].kind)))
             continue;
         late->seconds -= balance->lead[part];
         claimed |= part == lateness_part(balance);
     }
     if (claimed || !is_worth_curing(balance, late->seconds))
-        *late = (struct finding){.kind = "balance", .rank = NAN, .seconds = NAN, .text = late->text};
+        *late =
+            (struct finding){.kind = "balance", .rank = NAN, .seconds = NAN, .text = late->text};
 }

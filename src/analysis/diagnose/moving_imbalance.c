@@ -58,11 +58,11 @@ static void infer_turns(struct inquiry *inquiry) {
         listing_short_name(inquiry->texts, meetings->caller));
     finding->place = work ? *work : (struct label){.name = meetings->caller, .function = NO_ID};
     finding->seconds = lost;
-    finding->advice = listing_text(
-        inquiry->texts,
-        work ? "Rebalance the work of %s as the run goes on."
-             : "Even out the work between the calls in %s, step by step.",
-        name);
+    finding->advice =
+        listing_text(inquiry->texts,
+                     work ? "Rebalance the work of %s as the run goes on."
+                          : "Even out the work between the calls in %s, step by step.",
+                     name);
 }
 
 void find_moving_imbalance(struct inquiry *inquiry) {

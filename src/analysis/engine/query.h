@@ -31,8 +31,8 @@ struct query {
     uint8_t *reach;                  // an enum reach for each node
     bool filters_paths;
     bool of_lead_threads; // each rank has only the thread that speaks for it
-    bool reduced; // the file has figures over its ranks, and no rank has a series
-    bool timed;   // the table is of timers, not of stack frames
+    bool reduced;         // the file has figures over its ranks, and no rank has a series
+    bool timed;           // the table is of timers, not of stack frames
     VECTOR(char *) warnings;
 };
 

@@ -135,9 +135,10 @@ static struct cause *causes_on(const struct blame *blame, const struct query_ran
                                    .rank = rank->rank->number,
                                    .total = on_groups.total[i],
                                    .mean = blame->group_means[i].total};
-        suspects[i] = (struct suspect){&blame->groups.labels.items[i], blame->inlined[i],
-                                       is_plumbing(&causes[i].label) || is_state(blame, &causes[i].label), causes[i].total,
-                                       causes[i].total - causes[i].mean};
+        suspects[i] =
+            (struct suspect){&blame->groups.labels.items[i], blame->inlined[i],
+                             is_plumbing(&causes[i].label) || is_state(blame, &causes[i].label),
+                             causes[i].total, causes[i].total - causes[i].mean};
     }
     for (uint32_t path = 0; path < blame->paths.group.count; path++) {
         double excess = on_paths.self[path] - blame->path_means[path].self;

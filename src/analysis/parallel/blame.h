@@ -10,8 +10,8 @@
 struct cause {
     struct label label;
     uint32_t rank;
-    double excess;      // over the mean of all ranks; a rank's causes add up to its whole excess
-    double total, mean; // of the function, on the rank and over all ranks
+    double excess;         // over the mean of all ranks; a rank's causes add up to its whole excess
+    double total, mean;    // of the function, on the rank and over all ranks
     enum budget_part part; // of which the excess is most; PART_COUNT without states
 };
 
@@ -24,7 +24,7 @@ struct blame;
 // NULL if the profile cannot answer the selection. Labels keep their text in `texts`. With
 // `leads`, one for each rank, only those threads count; else the work of all does.
 struct blame *blame_new(const struct profile *profile, struct selection selection,
-const struct lead_thread *leads, struct listing *texts);
+                        const struct lead_thread *leads, struct listing *texts);
 void blame_free(struct blame *blame); // accepts NULL
 
 // Adds the rank's largest causes that exceed both `least` and the sampling error.

@@ -41,7 +41,8 @@ struct meetings meetings_of(const struct profile *profile, struct selection sele
         const char *mark = strstr(row->label.name, CALLER_MARK);
         if (row->label.kind != ROW_MPI || !mark)
             continue;
-        const char *call = listing_text(&top, "%.*s", (int)(mark - row->label.name), row->label.name);
+        const char *call =
+            listing_text(&top, "%.*s", (int)(mark - row->label.name), row->label.name);
         struct role role = role_of_function(call);
         if (role.activity != ACTIVITY_MPI)
             continue;

@@ -6,10 +6,10 @@
 
 // Of the mean rank. Zero is unknown.
 struct meetings {
-    const char *call, *caller;  // of the call that takes longest
-    double seconds, calls;      // of that one
-    double bytes;               // sent by all calls
-    double most_transfer;       // seconds that all calls could take on a slow network
+    const char *call, *caller;     // of the call that takes longest
+    double seconds, calls;         // of that one
+    double bytes;                  // sent by all calls
+    double most_transfer;          // seconds that all calls could take on a slow network
     double in_all, in_collectives; // seconds
 };
 

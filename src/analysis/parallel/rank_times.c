@@ -5,6 +5,7 @@
 #include "analysis/engine/rank_pass.h"
 #include "analysis/engine/reader_pass.h"
 #include "analysis/parallel/budget.h"
+#include "model/states.h"
 
 #include <math.h>
 #include <string.h>
@@ -18,7 +19,8 @@ static struct rank_time time_of(const struct profile *profile, const struct rank
     return (struct rank_time){.rank = rank->number,
                               .host = rank->host ? text_of(profile, rank->host) : NULL,
                               .wall = rank->wall > aside ? rank->wall - aside : rank->wall * 0,
-                              .threads = NAN, .thread_efficiency = NAN,
+                              .threads = NAN,
+                              .thread_efficiency = NAN,
                               .cpu = rank->cpu,
                               .startup = rank->startup,
                               .shutdown = rank->shutdown};

@@ -11,7 +11,7 @@ struct rank_time {
     double wall;      // useful and MPI together: the run without start-up, shutdown and pauses
     double useful, mpi;
     double threads, thread_efficiency; // that work, and the share of `useful` for which they do
-    double cpu, startup, shutdown; // seconds
+    double cpu, startup, shutdown;     // seconds
 };
 
 struct rank_times {
@@ -20,7 +20,8 @@ struct rank_times {
     const char *unit_name;
     const char *not_time; // the name of the metric, if it does not stand for time; else NULL
     bool sampled;         // they are sums of samples, as no MPI call was timed
-    struct lead_thread *leads; // one for each rank; NULL where the times are not whole wall times with states
+    struct lead_thread
+        *leads; // one for each rank; NULL where the times are not whole wall times with states
 };
 
 bool rank_times_of(struct rank_times *times, const struct profile *profile,

@@ -76,7 +76,7 @@ static inline struct library_call *library_call_begin(timer_key key, uintptr_t o
     if (!LIKELY(timer && timer->key == key))
         timer = timer_look_up(tree, key);
     if (LIKELY(timer) && (library_call_try_frequent(tree, (struct library_call *)timer, opener) ||
- timer_try_begin(tree, timer, opener, tree->open->opener != 0)))
+                          timer_try_begin(tree, timer, opener, tree->open->opener != 0)))
         return (struct library_call *)timer;
     // A call inside a call is common too: MPICH's Fortran goes through its C functions.
     if (tree->open && timer_is_library_call(tree->open) &&

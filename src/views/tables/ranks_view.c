@@ -35,7 +35,8 @@ static void write_cause(struct records *records, const void *item) {
     record_text(records, "kind", row_kind_names[cause->label.kind]);
     record_number(records, "total", cause->total);
     record_number(records, "mean", cause->mean);
-    record_text(records, "activity", cause->part < PART_COUNT ? budget_part_name(cause->part) : NULL);
+    record_text(records, "activity",
+                cause->part < PART_COUNT ? budget_part_name(cause->part) : NULL);
 }
 
 void json_balance(struct json *json, const struct balance *balance) {
@@ -74,7 +75,8 @@ static void add_rank(struct grid *grid, const struct balance *balance,
         ->tone = tone;
     grid_add(grid, timed ? "MPI" : "in MPI", GRID_NUMBER, quantity(time->mpi, unit).text);
     if (balance->thread_efficiency < 1)
-        grid_add(grid, "threads at work", GRID_MINOR_NUMBER, in_percent(time->thread_efficiency).text);
+        grid_add(grid, "threads at work", GRID_MINOR_NUMBER,
+                 in_percent(time->thread_efficiency).text);
 
     grid_add(grid, timed ? "wall" : "total", GRID_MINOR_NUMBER, quantity(time->wall, unit).text);
     grid_add(grid, "CPU", GRID_MINOR_NUMBER, in_seconds(time->cpu).text);

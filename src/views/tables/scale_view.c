@@ -23,9 +23,9 @@ static void write_run(struct records *records, const void *item) {
     record_number(records, "throughput", run->throughput);
     static const char *const keys[PART_COUNT] = {
         [PART_COMPUTE] = "lost_compute", [PART_SYSTEM] = "lost_system", [PART_MPI] = "lost_mpi",
-        [PART_THREADS] = "lost_threads", [PART_LOCK] = "lost_lock", [PART_IO] = "lost_io",
-        [PART_SLEEP] = "lost_sleep", [PART_CHILD] = "lost_child", [PART_GPU] = "lost_gpu",
-        [PART_CORE] = "lost_core", [PART_OTHER] = "lost_other"};
+        [PART_THREADS] = "lost_threads", [PART_LOCK] = "lost_lock",     [PART_IO] = "lost_io",
+        [PART_SLEEP] = "lost_sleep",     [PART_CHILD] = "lost_child",   [PART_GPU] = "lost_gpu",
+        [PART_CORE] = "lost_core",       [PART_OTHER] = "lost_other"};
     for (enum budget_part part = 0; part < PART_COUNT; part++)
         record_number(records, keys[part], run->lost[part]);
 }
