@@ -20,7 +20,7 @@ struct poller {
 struct reading {
     const struct query *query;
     uint8_t *activities;
-    bool *in_poll;       // by node
+    bool *in_poll, *is_lost; // by node
     uint32_t *poller_of; // by node, or NO_ID
     struct poller *pollers;
     size_t poller_count;
@@ -34,9 +34,11 @@ static void find_pollers(struct reading *reading) {
     AUTO_FREE struct culprit *culprits = culprits_of(query);
     AUTO(id_map_free) struct id_map pollers = {0};
     reading->in_poll = allocate(count, sizeof *reading->in_poll);
+    reading->is_lost = allocate(count, sizeof *reading->is_lost);
     reading->poller_of = allocate(count, sizeof *reading->poller_of);
     for (size_t i = 1; i < count; i++) {
         struct node node = query->table->nodes.items[i];
+        reading->is_lost[i] = reading->is_lost[node.parent] || function_of(query->profile, node.frame)->kind == KIND_LOSS;
         reading->in_poll[i] =
             reading->in_poll[node.parent] || roles[frames[node.frame].function].polls;
         if ((reading->in_poll[i] || reading->activities[i] == ACTIVITY_POLLING) &&
@@ -94,6 +96,7 @@ static struct lead_thread read_thread(struct reading *reading, uint32_t id, doub
             poller->naps += seconds;
         } else {
             lead.parts[budget_part(activity)] += seconds;
+            lead.unplaced += reading->is_lost[node] && activity != ACTIVITY_WORK ? seconds : 0;
             poller->own[budget_part(activity)] += ACTIVITY_BIT(activity) & IN_A_LOOP ? seconds : 0;
         }
     }
@@ -131,6 +134,7 @@ struct lead_thread *lead_threads_of(const struct query *query) {
                             .context = &reading});
     free(reading.activities);
     free(reading.in_poll);
+    free(reading.is_lost);
     free(reading.poller_of);
     free(reading.pollers);
     return leads;

@@ -11,6 +11,7 @@ struct lead_thread {
     double in_calls;          // of MPI, without start-up and shutdown
     double polling;           // between polls: naps, and a loop that does little else
     double parts[PART_COUNT]; // all the rest
+    double unplaced;          // of those parts: waits whose call path is lost
     double without_core;      // in the run queue, in MPI too
 };
 

@@ -119,6 +119,14 @@ static double thread_efficiency(const struct budget *budget, const struct lead_t
     return budget->threads > 1 && work < outside ? work / outside : 1;
 }
 
+// Of the `outside` seconds between counted calls. Waits with no path are shared out as the others.
+static double polling_within(const struct lead_thread *lead, double outside) {
+    double placed = lead->polling - lead->unplaced;
+    for (enum budget_part part = 0; part < PART_COUNT; part++)
+        placed += lead->parts[part];
+    return fmax(lead->polling, lead->polling > 0 ? outside * lead->polling / placed : 0);
+}
+
 // Counted calls miss the time between polls. Samples of CPU time miss all that is off the CPU.
 static void add_states(struct rank_times *times, const struct profile *profile,
                        const struct selection *selection, bool by_timers) {
@@ -144,7 +152,7 @@ static void add_states(struct rank_times *times, const struct profile *profile,
             for (enum budget_part part = 0; part < PART_COUNT; part++)
                 time->wall += leads[i].parts[part];
         }
-        time->mpi = fmin(time->mpi + leads[i].polling, time->wall);
+        time->mpi = fmin(time->mpi + polling_within(&leads[i], time->wall - time->mpi), time->wall);
         time->useful = time->wall - time->mpi;
         time->threads = budget->threads;
         time->thread_efficiency = thread_efficiency(budget, &leads[i]);
