@@ -37,6 +37,7 @@ enum arena_timer_flag {
     // and such children belong to its parent.
     ARENA_TIMER_ABANDONED = 1 << 1,
     ARENA_TIMER_INHERITED = 1 << 2, // was open when this process was forked
+    ARENA_TIMER_SAMPLED = 1 << 3,   // its time is in part an estimate, from a sample of its calls
 };
 
 // One call path on one thread. The runtime keeps private fields after these.

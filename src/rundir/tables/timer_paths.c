@@ -93,6 +93,28 @@ static double cover_children(struct timer_paths *paths) {
     return longest;
 }
 
+// An estimate may exceed the exact time that its parent has left for it.
+static void fit_estimates(struct timer_paths *paths) {
+    size_t count = paths->file->timers.count;
+    AUTO_FREE double *exact = allocate(count, sizeof *exact);
+    AUTO_FREE double *estimated = allocate(count, sizeof *estimated);
+    for (uint32_t i = 0; i < count; i++)
+        if (paths->steps[i].parent != NO_ID)
+            (timer_at(paths, i)->flags & ARENA_TIMER_SAMPLED ? estimated
+                                                             : exact)[paths->steps[i].parent] +=
+                paths->steps[i].ns;
+    for (uint32_t i = 0; i < count; i++) {
+        struct timer_step *step = &paths->steps[i];
+        if (!(timer_at(paths, i)->flags & ARENA_TIMER_SAMPLED) || step->parent == NO_ID ||
+            timer_at(paths, step->parent)->kind == ARENA_TIMER_BASE)
+            continue;
+        double room = fmax(paths->steps[step->parent].ns - exact[step->parent], 0);
+        if (estimated[step->parent] > room)
+            step->ns = floor(step->ns * room / estimated[step->parent]);
+        step->longest_ns = fmin(step->longest_ns, step->ns);
+    }
+}
+
 // Work that outlasts its anchor was not part of it. `work` is by step: the time of a base's timers.
 static void lift_bases(struct timer_paths *paths, const double *work) {
     for (uint32_t i = 0; i < paths->file->timers.count; i++) {
@@ -137,6 +159,7 @@ void timer_paths_build(struct timer_paths *paths, struct profile *profile,
         paths->steps[i].parent = real_parent(paths, timer);
         id_map_intern(&paths->step_of, arena_ref_of(file, timer), i);
     }
+    fit_estimates(paths);
     double covered_ns = header->ending == ARENA_EXITED ? 0 : cover_children(paths);
     if (header->ending == ARENA_RUNNING && file->timers.count)
         paths->lived_ns =

@@ -16,6 +16,8 @@ void call_pace_review(struct library_call *call) {
     bool is_frequent =
         pace->tick && now - pace->tick < calls * READS_PER_FREQUENT_CALL * timer_clock_read_cost();
     *pace = (struct call_pace){is_frequent, coarse_clock(), now, stored->calls};
+    if (is_frequent)
+        LIVE_SET(stored->flags, stored->flags | ARENA_TIMER_SAMPLED);
 }
 
 static uint64_t ticks_in(uint64_t ns) {
