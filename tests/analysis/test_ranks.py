@@ -56,7 +56,7 @@ def test_names_the_late_rank_its_function_and_the_seconds(nestprof, late):
 
 def test_report_opens_with_the_verdict(nestprof, late):
     text = nestprof("report", late, check=True, env={"COLUMNS": 100}).stdout
-    assert re.search(r"Rank 1 is late.*refine_mesh", "".join(text.splitlines()[:6]))
+    assert re.search(r"rank 1 is late.*refine_mesh", " ".join(text.split("\n\nHot")[0].split()))
     assert "Next: nestprof ranks" in text
 
 
@@ -91,7 +91,9 @@ def test_a_timer_explains_time_off_the_cpu(nestprof, record):
     profile = record("sleep")
     verdict = nestprof.json("ranks", profile)
     assert verdict["late_rank"] == 0
-    assert max(verdict["causes"], key=lambda cause: cause["excess"])["name"] == "input"
+    timers = [cause for cause in verdict["causes"] if cause["kind"] != "function"]
+    assert max(timers, key=lambda cause: cause["excess"])["name"] == "input"
+    assert ("read_slow_file", "sleep") in {(c["name"], c["activity"]) for c in verdict["causes"]}
     assert "input (on 1 of 2 ranks)" in nestprof("timers", profile, env={"COLUMNS": 200}).stdout
 
 

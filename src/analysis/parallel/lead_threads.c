@@ -21,7 +21,7 @@ struct reading {
     const struct query *query;
     uint8_t *activities;
     bool *in_poll, *is_lost; // by node
-    uint32_t *poller_of; // by node, or NO_ID
+    uint32_t *poller_of;     // by node, or NO_ID
     struct poller *pollers;
     size_t poller_count;
 };
@@ -38,7 +38,8 @@ static void find_pollers(struct reading *reading) {
     reading->poller_of = allocate(count, sizeof *reading->poller_of);
     for (size_t i = 1; i < count; i++) {
         struct node node = query->table->nodes.items[i];
-        reading->is_lost[i] = reading->is_lost[node.parent] || function_of(query->profile, node.frame)->kind == KIND_LOSS;
+        reading->is_lost[i] = reading->is_lost[node.parent] ||
+                              function_of(query->profile, node.frame)->kind == KIND_LOSS;
         reading->in_poll[i] =
             reading->in_poll[node.parent] || roles[frames[node.frame].function].polls;
         if ((reading->in_poll[i] || reading->activities[i] == ACTIVITY_POLLING) &&
