@@ -10,7 +10,11 @@ from bench import harness
 from bench.harness import NESTPROF, BenchmarkError, Figure
 
 SECONDS = 12
-CASES = (("never blocks", 0, 0), ("naps each millisecond", 0, 1000), ("and 64 idle threads", 64, 1000))
+CASES = (
+    ("never blocks", 0, 0),
+    ("naps each millisecond", 0, 1000),
+    ("and 64 idle threads", 64, 1000),
+)
 
 
 def cost(program: Path, name: str, idle_threads: int, nap_us: int) -> list[Figure]:

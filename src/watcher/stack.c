@@ -73,7 +73,7 @@ static bool try_values(struct walk *walk, const struct lost_frame *frame,
                        struct address_range range, enum evidence wanted, struct position *reached,
                        enum walk_end *end) {
     const struct rule *rule = &frame->rule;
-    uintptr_t to_slot = (uintptr_t)(rule->offset + rule->return_slot * WORD), returned_to;
+    uintptr_t to_slot = (uintptr_t)rule->offset + (uintptr_t)rule->return_slot * WORD, returned_to;
     for (uintptr_t value = range.start;
          value < range.end && reader_word(&walk->memory, value + to_slot, &returned_to);
          value += WORD) {

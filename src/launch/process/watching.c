@@ -5,6 +5,7 @@
 #include "layout/waits.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -31,6 +32,7 @@ static void *run_thread(void *argument) {
 void watcher_thread_start(struct watcher_thread *thread, const struct watcher_settings *settings) {
     thread->settings = *settings;
     sem_init(&thread->stop, 0, 0);
+    mallopt(M_ARENA_MAX, 1); // a second would take 64 MiB of what `ulimit -v` allows
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_SIZE);
