@@ -22,6 +22,8 @@ static const struct {
     {"late-rank", settle_late_rank, .evidence = OF_RUN},
     {"hot-spot", find_hot_spot, .evidence = OF_RUN},
     {"sleep", find_sleep, .evidence = OF_RUN},
+    {"system-time", find_system_time, .evidence = OF_RUN},
+    {"shared-core", find_crowded_cores, .evidence = OF_RUN},
     {"summed-wall", find_summed_wall, .evidence = OF_RUN},
     {"whole-ranks", find_whole_ranks, .evidence = OF_RUN},
     {"timer-cost", find_timer_cost, .evidence = OF_RUN},

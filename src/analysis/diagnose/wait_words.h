@@ -1,0 +1,14 @@
+// What the diagnoses of the budget's parts have in common.
+#ifndef NESTPROF_ANALYSIS_DIAGNOSE_WAIT_WORDS_H
+#define NESTPROF_ANALYSIS_DIAGNOSE_WAIT_WORDS_H
+
+#include "analysis/diagnose/diagnosis.h"
+#include "analysis/parallel/waits.h"
+
+// The user's function, or else "The program". The text belongs to the inquiry.
+const char *who_waits(struct inquiry *inquiry, const struct wait *wait);
+
+// Gives the finding the wait's place, and its rank if that has most of the time.
+void place_at_wait(struct inquiry *inquiry, struct finding *finding, const struct wait *wait);
+
+#endif

@@ -1,0 +1,100 @@
+"""The diagnoses sleep, system-time and shared-core, on made profiles."""
+
+import pytest
+
+from made_walls import START, Thread, made_wall
+
+REGION = "main > libgomp.so.1:GOMP_parallel > cell"
+WORKER = f"{START} > libgomp.so.1:+0x10 > cell"
+
+
+@pytest.fixture
+def report(nestprof, tmp_path):
+    def of(*threads, **run):
+        return nestprof.json("report", made_wall(tmp_path / "made.nprof", *threads, **run))
+
+    return of
+
+
+def of_kind(document, kind):
+    return [found for found in document["diagnoses"] if found["kind"] == kind]
+
+
+def team(size, queued, cores, **more):
+    """Threads that each work for a second."""
+    paths = [REGION] + [WORKER] * (size - 1)
+    return [Thread({path: 1, f"{path} > [core]": queued}, cores=cores, **more) for path in paths]
+
+
+def test_sleep(report):
+    nap = "main > pace > libc.so.6:usleep > [sleep]"
+    found = report(Thread({"main > solve": 1, nap: 2}))["diagnoses"][0]
+    assert (found["kind"], found["name"], found["line"]) == ("sleep", "pace", 4)
+    assert found["seconds"] == pytest.approx(2)
+    assert "usleep" in found["text"]
+    assert not of_kind(report(Thread({"main > solve": 1, nap: 0.05})), "sleep")
+
+
+@pytest.mark.parametrize(
+    "path, faults, text, advice",
+    [
+        ("[page faults]", 1_000_000, "page faults", "reuse"),
+        ("[page faults]", 256, "page faults", "huge pages"),
+        ("libc.so.6:getrusage > [system]", 256, "getrusage", "fewer system calls"),
+    ],
+)
+def test_system_time(report, path, faults, text, advice):
+    thread = Thread({"main > solve": 1, f"main > fill > {path}": 2})
+    found = report(thread, counters={"page-faults": faults})["diagnoses"][0]
+    assert (found["kind"], found["name"]) == ("system-time", "fill")
+    assert found["seconds"] == pytest.approx(2)
+    assert text in found["text"]
+    assert advice in found["advice"]
+
+
+@pytest.mark.parametrize(
+    "facts, option",
+    [
+        ({"launcher": "Open MPI"}, "--bind-to none, or --map-by slot:PE=2"),
+        ({"launcher": "Open MPI", "thread-binding": "OMP_PROC_BIND=spread"}, "--bind-to none"),
+        ({"launcher": "Hydra"}, "-bind-to core:2"),
+        ({"launcher": "Intel MPI"}, "I_MPI_PIN_DOMAIN=omp"),
+        ({"launcher": "srun"}, "--cpus-per-task=2"),
+        ({"command": "srun -n 1 ./solver"}, "--cpus-per-task=2"),
+        ({"command": "taskset -c 0 ./solver"}, "Give taskset a list of 2 cores"),
+        ({"launcher": "srun", "thread-binding": "OMP_PROC_BIND=master"}, "OMP_PROC_BIND=spread"),
+        ({}, "taskset"),
+    ],
+)
+def test_threads_bound_to_one_core(report, facts, option):
+    found = report(*team(2, 1, (0, 0)), facts=facts)["diagnoses"][0]
+    assert (found["kind"], found["rank"]) == ("shared-core", 0)
+    assert found["seconds"] == pytest.approx(1)
+    assert option in found["advice"]
+
+
+def test_only_the_spare_cores_are_promised(report):
+    (found,) = of_kind(report(*team(4, 3, (0, 0)), host_cores=2), "shared-core")
+    assert found["seconds"] == pytest.approx(2)
+
+
+def test_ranks_bound_to_the_same_core(report):
+    ranks = [*team(1, 1, (0, 0)), *team(1, 1, (0, 0), rank=1)]
+    (found,) = of_kind(report(*ranks), "shared-core")
+    assert found["seconds"] == pytest.approx(1)
+
+
+def test_more_threads_than_cores_is_no_fault_of_binding(report):
+    ranks = [*team(2, 1, (0, 0)), *team(2, 1, (1, 1), rank=1)]
+    document = report(*ranks, host_cores=2, facts={"launcher": "Open MPI"})
+    assert not of_kind(document, "shared-core")
+    assert "OMP_NUM_THREADS=1" in " ".join(document["findings"])
+
+
+def test_a_busy_machine_is_no_fault_of_binding(report):
+    document = report(*team(2, 3, (0, 1)))
+    assert not of_kind(document, "shared-core")
+    assert "busy with other work" in " ".join(document["findings"])
+    # Of three seconds in the queue, the second thread explains one.
+    (found,) = of_kind(report(*team(2, 3, (0, 0))), "shared-core")
+    assert found["seconds"] == pytest.approx(1)
