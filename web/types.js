@@ -167,6 +167,7 @@
  * @property {string | null} [graph]
  * @property {Timers} [timers]
  * @property {Ranks} [ranks]
+ * @property {FileCosts} [io]
  */
 
 /**

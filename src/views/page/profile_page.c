@@ -13,6 +13,7 @@
 #include "views/pictures/call_graph.h"
 #include "views/pictures/palette.h"
 #include "views/tables/info_view.h"
+#include "views/tables/io_view.h"
 #include "views/tables/lines_view.h"
 #include "views/tables/listing_data.h"
 #include "views/tables/ranks_view.h"
@@ -27,6 +28,7 @@ enum {
     MOST_CALLS = 100000,
     MOST_TREE_ROWS = 250000,
     MOST_TIMER_ROWS = 5000,
+    MOST_FILE_ROWS = 2000,
 };
 
 #define OUTSIDE_ID (-2)
@@ -241,6 +243,20 @@ static void write_ranks(struct page *page, const struct findings *findings,
     balance_free(&balance);
 }
 
+static void write_files(struct page *page, const struct profile *profile,
+                        const struct selection *selection) {
+    AUTO(file_costs_free) struct file_costs costs;
+    struct error error;
+    if (!file_costs_of(&costs, profile, selection, &error) || !costs.known)
+        return;
+    if (costs.rows.count > MOST_FILE_ROWS)
+        NOTE_PRUNED(page, "Of %s rows of files, the page has the %s costliest.",
+                    in_count((double)costs.rows.count).text, in_count(MOST_FILE_ROWS).text);
+    json_begin_object(page->json, "io");
+    json_file_costs(page->json, &costs, MOST_FILE_ROWS);
+    json_end_object(page->json);
+}
+
 static void write_views(struct page *page, const struct query *query) {
     write_functions(page, query);
     if (query->table->shape == SHAPE_FLAT)
@@ -281,6 +297,7 @@ bool write_profile_page(FILE *stream, const struct profile *profile,
     }
     write_timers(&page, profile, *selection);
     write_ranks(&page, &findings, selection);
+    write_files(&page, profile, selection);
     if (options->source)
         json_annotation(page.json, "source", options->source);
     json_texts(page.json, "pruned", page.notes.warnings.items, page.notes.warnings.count);
