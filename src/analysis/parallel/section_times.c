@@ -1,5 +1,6 @@
 #include "analysis/parallel/section_times.h"
 
+#include "analysis/engine/addend.h"
 #include "model/states.h"
 
 #include <math.h>
@@ -51,8 +52,8 @@ static void read_member(struct reading *reading, const struct crew_member *membe
     uint32_t column = query_column(query, query->metric);
     for (size_t cell = 0; cell < series->nodes.count; cell++) {
         uint32_t node = series->nodes.items[cell];
-        double seconds = series->values.items[cell * query->table->columns.count + column] *
-                         query_metric(query)->scale;
+        double seconds = addend_seconds(series->values.items[cell * query->table->columns.count + column] *
+                         query_metric(query)->scale);
         if (!(seconds > 0))
             continue;
         bool queued = state_of_node(query->profile, query->table, node) == STATE_CORE;
@@ -110,14 +111,19 @@ static enum section_kind kind_of(const struct reading *reading, const struct sta
     return reading->sections->list.items[stay->section].kind;
 }
 
+static bool has_less_work(const struct stay *a, const struct stay *b) {
+    return a->working != b->working ? a->working < b->working
+                                    : a->member->thread->number < b->member->thread->number;
+}
+
 // Work is uneven only if it is so both on the CPU and by the clock. A dynamic schedule gives less
 // to a thread that has to wait for a core or a lock, and none is the worse for it.
 static void weigh_threads(double *figures, const struct stay *stays, size_t count, double width) {
     const struct stay *most = stays, *least = stays;
     double busiest = 0, busy = 0, working = 0;
     for (const struct stay *stay = stays; stay < stays + count; stay++) {
-        most = stay->working > most->working ? stay : most;
-        least = stay->working < least->working ? stay : least;
+        most = has_less_work(most, stay) ? stay : most;
+        least = has_less_work(stay, least) ? stay : least;
         figures[SECTION_TIME] = fmax(figures[SECTION_TIME], stay->all);
         busiest = fmax(busiest, stay->busy);
         busy += stay->busy;
@@ -230,12 +236,14 @@ static const struct crew_member *find_starter(const struct reading *reading, dou
         return NULL;
     *width = figures_of(reading, longest->section)[SECTION_WIDTH];
     *of_openmp = kind_of(reading, longest) == SECTION_REGION;
+    const struct crew_member *first = longest->member;
     for (size_t i = 0; i < reading->crew->members.count; i++) {
         const struct crew_member *member = &reading->crew->members.items[i];
-        if (member->thread->pid == longest->member->thread->pid && (member->in_team || !*of_openmp))
-            return member;
+        if (member->thread->pid == first->thread->pid && (member->in_team || !*of_openmp) &&
+            member->thread->number < first->thread->number)
+            first = member;
     }
-    return NULL;
+    return first;
 }
 
 // Whether no other thread can have been at work during much of the starter's serial work.

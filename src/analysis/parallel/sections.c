@@ -18,6 +18,12 @@ static uint32_t section_for(struct finder *finder, enum section_kind kind, uint6
     uint32_t id = id_map_intern(&finder->ids[kind], key, (uint32_t)finder->sections->list.count);
     if (id == finder->sections->list.count)
         VECTOR_PUSH(finder->sections->list, (struct section){kind, place});
+    // Of a function's lines the first is shown, whichever order the nodes have.
+    struct culprit *known = &finder->sections->list.items[id].place;
+    const struct frame *frames = finder->query->profile->frames.items;
+    if (kind != SECTION_REGION && place.frame != NO_ID && frames[place.frame].line &&
+        (!frames[known->frame].line || frames[place.frame].line < frames[known->frame].line))
+        *known = place;
     return id;
 }
 
