@@ -33,7 +33,7 @@ def frame(step):
     if step.startswith("@"):
         return Frame(step[1:], MPI)
     module, colon, name = step.partition(":")
-    if not colon or name.startswith(":"):
+    if not colon or name.startswith(":") or module.endswith("[omp"):
         return Frame(step, FUNCTION, "/bin/solver", "solver.c", len(step))
     if name.startswith("+"):
         return Frame(module + name, NAMELESS, f"/lib/{module}")

@@ -52,8 +52,9 @@ static void read_member(struct reading *reading, const struct crew_member *membe
     uint32_t column = query_column(query, query->metric);
     for (size_t cell = 0; cell < series->nodes.count; cell++) {
         uint32_t node = series->nodes.items[cell];
-        double seconds = addend_seconds(series->values.items[cell * query->table->columns.count + column] *
-                         query_metric(query)->scale);
+        double seconds =
+            addend_seconds(series->values.items[cell * query->table->columns.count + column] *
+                           query_metric(query)->scale);
         if (!(seconds > 0))
             continue;
         bool queued = state_of_node(query->profile, query->table, node) == STATE_CORE;
@@ -270,8 +271,8 @@ static bool works_alone(const struct reading *reading, const struct crew_member 
     }
     if (beside > SIDE_WORK * serial)
         return false;
-    return of_openmp || (!crew->query->filters_paths &&
-                         busy + with_threads <= starter->life + SIDE_WORK * busy);
+    return of_openmp ||
+           (!crew->query->filters_paths && busy + with_threads <= starter->life + SIDE_WORK * busy);
 }
 
 static void measure_serial(struct reading *reading) {
