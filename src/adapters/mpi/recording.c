@@ -18,10 +18,16 @@ static __attribute__((noinline)) bool identify_at_first_call(void) {
     return recording_is_possible;
 }
 
-struct library_call *recording_begin(timer_key key, uintptr_t opener, const char *name) {
+static __attribute__((noinline)) struct library_call *begin_any(timer_key key, uintptr_t opener,
+                                                                const char *name) {
     if ((!LIKELY(recording_is_possible) && !identify_at_first_call()) || paused)
         return NULL;
     return library_call_begin(key, opener, name);
+}
+
+struct library_call *recording_begin(timer_key key, uintptr_t opener, const char *name) {
+    struct library_call *call = paused ? NULL : library_call_begin_again(key, opener);
+    return call ?: begin_any(key, opener, name);
 }
 
 void recording_end(struct library_call *timer) {

@@ -63,9 +63,9 @@ static inline bool library_call_try_frequent(struct timer_tree *tree, struct lib
         return false;
     if (!LIKELY(!call_pace_is_stale(call)))
         nestprof_private_call_review(call);
-    if (call->pace.is_frequent)
+    if (call_is_frequent(call))
         timer_open(tree, &call->timer, opener, call->pace.tick);
-    return call->pace.is_frequent;
+    return call_is_frequent(call);
 }
 
 // NULL for a call that is not recorded. `opener` is the stack pointer of its caller.
@@ -85,12 +85,23 @@ static inline struct library_call *library_call_begin(timer_key key, uintptr_t o
     return nestprof_private_call_begin(key, opener, name);
 }
 
+// The commonest case of that, which calls nothing and so needs no registers saved; else NULL.
+static inline struct library_call *library_call_begin_again(timer_key key, uintptr_t opener) {
+    struct timer_tree *tree = this_tree;
+    struct library_call *call = (struct library_call *)timer_guess(tree);
+    if (!LIKELY(call && call->timer.key == key && call_is_frequent(call) &&
+                !call_pace_is_stale(call) && tree->open->opener))
+        return NULL;
+    timer_open(tree, &call->timer, opener, call->pace.tick);
+    return call;
+}
+
 static inline void library_call_end(struct library_call *call) {
     struct timer_tree *tree = this_tree;
     bool is_open = LIKELY(tree->open == &call->timer);
-    if (is_open && call->pace.is_frequent && coarse_clock() == call->pace.coarse_ns)
+    if (is_open && call_is_frequent(call) && LIKELY(clock_stood_still(call)))
         timer_close(tree, &call->timer, call->pace.tick);
-    else if (!is_open || call->pace.is_frequent || !timer_try_end(tree, &call->timer))
+    else if (!is_open || call_is_frequent(call) || !timer_try_end(tree, &call->timer))
         nestprof_private_call_end(call);
 }
 

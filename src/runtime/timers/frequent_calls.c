@@ -15,9 +15,13 @@ void call_pace_review(struct library_call *call) {
     uint64_t now = timer_clock(), calls = stored->calls - pace->calls;
     bool is_frequent =
         pace->tick && now - pace->tick < calls * READS_PER_FREQUENT_CALL * timer_clock_read_cost();
-    *pace = (struct call_pace){is_frequent, coarse_clock(), now, stored->calls};
-    if (is_frequent)
-        LIVE_SET(stored->flags, stored->flags | ARENA_TIMER_SAMPLED);
+    *pace = (struct call_pace){
+        .clock = is_frequent ? coarse_clock_words() : NULL, .tick = now, .calls = stored->calls};
+    if (!pace->clock)
+        return;
+    pace->stamp = coarse_stamp(pace->clock);
+    pace->coarse_ns = coarse_clock_ns();
+    LIVE_SET(stored->flags, stored->flags | ARENA_TIMER_SAMPLED);
 }
 
 static uint64_t ticks_in(uint64_t ns) {
@@ -27,7 +31,7 @@ static uint64_t ticks_in(uint64_t ns) {
 
 void frequent_call_end(struct timer_tree *tree, struct library_call *call) {
     struct arena_timer *stored = &call->timer.stored;
-    uint64_t length = ticks_in(coarse_clock() - call->pace.coarse_ns), longest = stored->longest;
+    uint64_t length = ticks_in(coarse_clock_ns() - call->pace.coarse_ns), longest = stored->longest;
     timer_close(tree, &call->timer, stored->started + length);
     // The shortest call may see a step of the clock, which does not make it the longest.
     uint64_t doubt = ticks_in(LONGEST_COARSE_STEP_NS);

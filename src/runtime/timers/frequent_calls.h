@@ -6,23 +6,23 @@
 
 #include "runtime/timers/library_call.h"
 
-#include <time.h>
-
 enum {
-    CALLS_BETWEEN_REVIEWS = 1 << 16 // while every call is timed
+    CALLS_BETWEEN_REVIEWS = 1 << 16 // at most
 };
 
-// Nanoseconds, in steps of 1 to 10 ms. It is read from memory, without a system call.
-static inline uint64_t coarse_clock(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
-    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+static inline bool call_is_frequent(const struct library_call *call) {
+    return call->pace.clock;
+}
+
+// Of a frequent call: whether the coarse clock stands where it did at the last review.
+static inline bool clock_stood_still(const struct library_call *call) {
+    return coarse_stamp(call->pace.clock) == call->pace.stamp;
 }
 
 // Before a call begins.
 static inline bool call_pace_is_stale(const struct library_call *call) {
-    return call->pace.is_frequent ? coarse_clock() != call->pace.coarse_ns
-                                  : (call->timer.stored.calls + 1) % CALLS_BETWEEN_REVIEWS == 0;
+    return (call->timer.stored.calls + 1) % CALLS_BETWEEN_REVIEWS == 0 ||
+           (call_is_frequent(call) && !clock_stood_still(call));
 }
 
 // Decides how the next calls are timed, from the rate of those since the last review.

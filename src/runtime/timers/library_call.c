@@ -60,7 +60,7 @@ struct library_call *library_call_begin_in(struct timer_tree *tree, timer_key ke
     struct timer *timer = *timer_slot(tree, parent, key) ?: add_call(tree, parent, key, name);
     if (timer) {
         *tree->guess = timer;
-        ((struct library_call *)timer)->pace.is_frequent = false;
+        ((struct library_call *)timer)->pace.clock = NULL;
         timer_open(tree, timer, opener, timer_clock());
     }
     return (struct library_call *)timer;
@@ -71,7 +71,7 @@ void library_call_end_in(struct timer_tree *tree, struct library_call *call) {
     const struct timer *step = tree->open;
     while (step && step != &call->timer && !timer_is_base(step))
         step = step->up;
-    if (tree->open == &call->timer && call->pace.is_frequent)
+    if (tree->open == &call->timer && call_is_frequent(call))
         frequent_call_end(tree, call);
     else if (step == &call->timer)
         timer_end_through(tree, &call->timer, timer_clock());

@@ -4,6 +4,7 @@
 #define NESTPROF_RUNTIME_TIMERS_LIBRARY_CALL_H
 
 #include "cpu.h"
+#include "runtime/timers/coarse_clock.h"
 #include "runtime/timers/tree.h"
 
 enum {
@@ -12,8 +13,8 @@ enum {
 
 // As of the last review; see frequent_calls.h.
 struct call_pace {
-    bool is_frequent;
-    uint64_t coarse_ns, tick, calls;
+    const volatile struct coarse_words *clock; // NULL while every call is timed
+    uint64_t stamp, coarse_ns, tick, calls;
 };
 
 struct library_call {
