@@ -20,6 +20,7 @@ static const struct {
     {"communication", find_communication, .evidence = OF_BALANCE},
     {"efficiency", find_efficiency, .evidence = OF_BALANCE},
     {"late-rank", settle_late_rank, .evidence = OF_RUN},
+    {"io", find_io, .evidence = OF_RUN},
     {"hot-spot", find_hot_spot, .evidence = OF_RUN},
     {"sleep", find_sleep, .evidence = OF_RUN},
     {"system-time", find_system_time, .evidence = OF_RUN},

@@ -57,6 +57,7 @@ diagnosis find_late_rank, find_moving_imbalance, find_balance, find_communicatio
 diagnosis settle_late_rank;
 diagnosis find_hot_spot, find_sleep, find_summed_wall, find_whole_ranks, find_timer_cost;
 diagnosis find_system_time, find_crowded_cores;
+diagnosis find_io;
 diagnosis find_memory_errors, find_missing_symbols, find_low_totals, find_few_samples;
 
 // Of NOTE_SAMPLING: less time than this goes unsampled in any run.
