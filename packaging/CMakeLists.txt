@@ -12,7 +12,7 @@ foreach(name nestprof.pc nestprof-static.pc)
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${name} DESTINATION lib/pkgconfig)
 endforeach()
 
-install(FILES ../README.md ../LICENSE DESTINATION share/doc/nestprof)
+install(FILES ../README.md ../CHANGELOG.md ../LICENSE DESTINATION share/doc/nestprof)
 install(DIRECTORY ../docs ../examples DESTINATION share/doc/nestprof)
 
 # The program writes these from its own tables of options.

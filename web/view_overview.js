@@ -101,6 +101,7 @@ function overviewView(profile, tabs) {
         title: column.unit === "share" ? "share" : "inside it",
     }));
     const waitingTable = tableOf(budget ? "MPI call" : "MPI or waiting", inside, key);
+    waitingTable.element.classList.add("waiting");
     const outlineTable = tableOf("Name", data.outline_columns, "total");
     const tables = element(
         "div",

@@ -73,7 +73,7 @@ static void show_report(struct scene *scene) {
     struct findings findings;
     if (!findings_of(scene->profile, &scene->selection, &findings, &scene->error))
         return;
-    view_report(&scene->output, &findings, "profile");
+    view_report(&scene->output, &findings, &(struct report_options){.source = "profile"});
     view_info(&scene->output, &findings);
     findings_free(&findings);
 }

@@ -47,6 +47,8 @@ static void suggest_next(struct findings *findings, const struct inquiry *inquir
         findings->next_command = view_of_evidence(findings->diagnoses.items);
     } else if (inquiry->timers) {
         findings->next_command = query->timed ? "timers" : "timers --functions";
+    } else if (hot_spot && hot_spot->place.nameless) {
+        findings->next_command = "top";
     } else if (hot_spot && hot_spot->place.name && query->table->shape != SHAPE_FLAT) {
         findings->next_command = "callers";
         findings->next_operand = hot_spot->place.name;

@@ -71,7 +71,7 @@ static struct label place_of(struct inquiry *inquiry, const struct row *hot, dou
             (lead > 0 || (lead == 0 && by_frame[i].self > by_frame[best].self)))
             best = i;
     }
-    if (best == NO_ID)
+    if (best == NO_ID || function_of(profile, best)->kind == KIND_NAMELESS)
         return hot->label;
     *share = by_function[frames[best].function] / hot->self;
     AUTO_FREE char *name = culprit_name(query, (struct culprit){best, NO_ID});
@@ -83,8 +83,7 @@ static struct label place_of(struct inquiry *inquiry, const struct row *hot, dou
 
 static const char *caller_in_words(struct inquiry *inquiry, const struct row *hot,
                                    const struct label *place, double share) {
-    if (place->function == hot->label.function || place->function == NO_ID ||
-        inquiry->profile->functions.items[place->function].kind == KIND_NAMELESS)
+    if (place->function == hot->label.function)
         return hot->label.nameless ? "" : " by itself";
     return listing_text(inquiry->texts, ", %s %s",
                         share > 0.95  ? "below"

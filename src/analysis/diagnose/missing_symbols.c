@@ -56,9 +56,7 @@ void find_missing_symbols(struct inquiry *inquiry) {
     if (more)
         buffer_printf(&list, " and %zu more (%s)", more, in_percent(rest).text);
     if (named && shares[0].share + rest >= NOTABLE_SHARE)
-        add_finding(inquiry,
-                    "Symbols are missing in %s, so those functions are summed by library here, "
-                    "and shown as library+0xoffset in `top`.",
+        add_finding(inquiry, "Symbols are missing in %s, so `top` shows library+0xoffset.",
                     list.data)
             ->advice = "Debug symbols would name them.";
 }

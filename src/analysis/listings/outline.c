@@ -49,18 +49,22 @@ static bool is_binding_of(const struct row *row, const struct row *end) {
     return end->label.kind == ROW_MPI && mpi_routine(row->label.name);
 }
 
+static bool says_little(const struct label *label) {
+    return label->nameless || is_plumbing(label);
+}
+
 // Of a chain of calls that pass their cost on, one row stands for all: the last in the trunk, where
 // the work divides, and elsewhere the first that the user would know.
 static size_t spokesman(const struct listing *tree, size_t first, size_t last) {
     const struct row *rows = tree->rows.items;
     if (first == 0 && rows[0].label.kind == ROW_FUNCTION &&
         rows[0].total >= PASSES_ON * tree->total) {
-        while (last > first && is_plumbing(&rows[last].label))
+        while (last > first && says_little(&rows[last].label))
             last--;
         return last;
     }
     while (first < last &&
-           (is_plumbing(&rows[first].label) || is_binding_of(&rows[first], &rows[last])))
+           (says_little(&rows[first].label) || is_binding_of(&rows[first], &rows[last])))
         first++;
     return first;
 }

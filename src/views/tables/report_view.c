@@ -154,6 +154,14 @@ static bool is_among(const struct row *row, enum rows_shown which) {
     return which == ROWS_OF_OUTLINE || row->waits == (which == ROWS_OF_WAITING);
 }
 
+// Work is set against all work, since spinning can dwarf it.
+static double smallest_shown(const struct listing *listing, enum rows_shown which) {
+    double whole = listing->total;
+    for (size_t i = 0; which == ROWS_OF_WORK && i < listing->rows.count; i++)
+        whole -= listing->rows.items[i].waits ? fmax(listing->rows.items[i].self, 0) : 0;
+    return SMALLEST_SHARE * whole;
+}
+
 // `most` is 0 for all rows, however small.
 static void print_rows(const struct output *output, const struct listing *listing,
                        const char *heading, enum rows_shown which, size_t most) {
@@ -163,11 +171,13 @@ static void print_rows(const struct output *output, const struct listing *listin
     table.grid.untitled = true;
     table.grid.margin = 2;
     bool ranks = which != ROWS_OF_OUTLINE, own = ranks && table.has_self;
+    double smallest = smallest_shown(listing, which);
     size_t shown = 0;
     for (size_t i = 0; i < listing->rows.count && !(most && shown == most); i++) {
         const struct row *row = &listing->rows.items[i];
         double value = own ? row->self : row->total;
-        bool minor = most && value < SMALLEST_SHARE * listing->total && (shown || row->waits);
+        double least = row->label.kind == ROW_OTHER ? SMALLEST_SHARE * listing->total : smallest;
+        bool minor = most && value < least && (shown || row->waits);
         if (value == 0 || isnan(value) || minor || !is_among(row, which))
             continue;
         if (!shown++)
