@@ -5,6 +5,7 @@
 #include "analysis/listings/overview.h"
 #include "analysis/parallel/balance.h"
 #include "analysis/parallel/budget.h"
+#include "analysis/parallel/thread_use.h"
 #include "base/quantity.h"
 #include "base/text.h"
 
@@ -29,12 +30,13 @@ struct inquiry {
     const struct note *note;
     const struct balance *balance;
     const struct overview *overview;
-    const struct budgets *budgets; // NULL where they are unknown
-    const struct query *query;     // behind the hottest rows
-    const struct listing *hottest; // every row, by falling self
-    const struct query *timers;    // of their time; NULL without timers
-    struct listing *texts;         // holds the words of the findings
-    const char *kind;              // of the diagnosis at work
+    const struct budgets *budgets;    // NULL where they are unknown
+    const struct thread_use *threads; // NULL where unknown, and with one thread
+    const struct query *query;        // behind the hottest rows
+    const struct listing *hottest;    // every row, by falling self
+    const struct query *timers;       // of their time; NULL without timers
+    struct listing *texts;            // holds the words of the findings
+    const char *kind;                 // of the diagnosis at work
     VECTOR(struct finding) found;
 };
 
@@ -58,6 +60,7 @@ diagnosis settle_late_rank;
 diagnosis find_hot_spot, find_sleep, find_summed_wall, find_whole_ranks, find_timer_cost;
 diagnosis find_system_time, find_crowded_cores;
 diagnosis find_io;
+diagnosis find_thread_imbalance, find_serial_section, find_lock;
 diagnosis find_memory_errors, find_missing_symbols, find_low_totals, find_few_samples;
 
 // Of NOTE_SAMPLING: less time than this goes unsampled in any run.

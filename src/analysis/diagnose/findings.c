@@ -75,6 +75,10 @@ static void examine(struct findings *findings, const struct query *query,
     if (findings->overview.ranks > 1 && metric_tracks_time(query_metric(query)) &&
         balance_of(&balance, findings->profile, findings->selection, &error))
         diagnose(&inquiry, OF_BALANCE);
+    AUTO(thread_use_free) struct thread_use threads = {0};
+    if (inquiry.budgets && inquiry.budgets->run.threads > 1 &&
+        thread_use_of(&threads, findings->profile, findings->selection, &error))
+        inquiry.threads = &threads;
     diagnose(&inquiry, OF_RUN);
     size_t sentences = inquiry.found.count;
     diagnose(&inquiry, OF_QUALITY);
