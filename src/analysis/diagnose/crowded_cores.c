@@ -1,5 +1,5 @@
 // Busy threads share cores: because they are bound to too few, or because the host has no more.
-#include "analysis/diagnose/diagnosis.h"
+#include "analysis/diagnose/wait_words.h"
 #include "analysis/parallel/crowding.h"
 #include "model/binders.h"
 
@@ -76,6 +76,13 @@ static void report_binding(struct inquiry *inquiry, const struct crowd *crowd, d
         inquiry,
         "%s are bound to %.0f core%s, while the run leaves %.0f of the host's %.0f unused.", who,
         crowd->cores, plural(crowd->cores), crowd->spare_cores, crowd->host_cores);
+    struct error error;
+    AUTO(waits_free) struct waits waits;
+    double of_function;
+    waits_of(&waits, inquiry->profile, inquiry->selection, &error);
+    const struct wait *wait = worst_wait(&waits, PART_CORE, &of_function);
+    if (wait)
+        place_at_wait(inquiry, finding, wait);
     finding->rank = crowd->ranks == 1 ? (double)crowd->first_rank->number : NAN;
     finding->seconds = seconds;
     finding->advice = advice;
@@ -108,7 +115,8 @@ void find_crowded_cores(struct inquiry *inquiry) {
         return;
     const struct budget *budget = &inquiry->budgets->run;
     double least = fmax(NOTABLE_SHARE * budget->wall, NOTABLE_WAIT);
-    struct crowd crowd = worst_crowd(&query);
+    struct crowding crowding = crowding_of(&query);
+    struct crowd crowd = crowding.worst;
     if (crowd.waiting >= least) {
         double usable = fmin(crowd.cores + crowd.spare_cores, crowd.threads);
         double curable = (1 - crowd.cores / usable) / (1 - crowd.cores / crowd.threads);
@@ -116,11 +124,16 @@ void find_crowded_cores(struct inquiry *inquiry) {
             report_binding(inquiry, &crowd, crowd.waiting * curable);
         else if (crowd.threads > crowd.ranks) // too many ranks have a warning of their own
             report_excess(inquiry, &crowd, least);
-    } else if (budget->parts[PART_CORE] >= fmax(BUSY_MACHINE * budget->wall, NOTABLE_WAIT) &&
+    } else if (!crowding.overfull &&
+               crowding.queued >= fmax(BUSY_MACHINE * budget->wall, NOTABLE_WAIT) &&
                inquiry->budgets->ranks.count == inquiry->profile->ranks.count) {
-        add_finding(inquiry,
-                    "The program waited for a core for %s of the run, and not behind its own "
-                    "threads: the machine was busy with other work.",
-                    in_percent(budget->parts[PART_CORE] / budget->wall).text);
+        add_finding(
+            inquiry,
+            "The program had no core for %s of the run, and not because of its own threads: "
+            "the machine was busy with other work, or a CPU quota applied.%s",
+            in_percent(fmin(crowding.queued / budget->wall, 1)).text,
+            budget->threads > 1 || inquiry->budgets->ranks.count > 1
+                ? " That also lengthens the waits for other threads and ranks."
+                : "");
     }
 }

@@ -9,11 +9,6 @@
 // Those that a thread may spend spinning, yielding or asleep.
 #define WAITING_LOOPS (FOR_THREADS | ACTIVITY_BIT(ACTIVITY_LOCK) | ACTIVITY_BIT(ACTIVITY_POLLING))
 
-// What a loop does between polls. nestprof's own time there is that of counting them.
-#define PAUSES                                                                                     \
-    (ACTIVITY_BIT(ACTIVITY_SLEEP) | ACTIVITY_BIT(ACTIVITY_YIELDING) |                              \
-     ACTIVITY_BIT(ACTIVITY_UNKNOWN))
-
 // A user's timer may have any name, and a tree of timers has functions only as callers.
 static struct role role_in(const struct query *query, const struct function *function) {
     const struct profile *profile = query->profile;
@@ -90,6 +85,13 @@ static struct step step_into(struct step above, struct role role, bool nameless)
     return step;
 }
 
+// What a loop does between polls. nestprof's own time there is that of counting them.
+static bool is_pause(enum activity activity, enum function_kind kind, struct role role) {
+    return activity == ACTIVITY_SLEEP || activity == ACTIVITY_YIELDING ||
+           (activity == ACTIVITY_UNKNOWN && kind == KIND_FUNCTION) ||
+           (activity == ACTIVITY_WORK && role.serves_caller);
+}
+
 uint8_t *activities_of(const struct query *query, unsigned wanted) {
     const struct profile *profile = query->profile;
     size_t count = query->table->nodes.count;
@@ -111,8 +113,7 @@ uint8_t *activities_of(const struct query *query, unsigned wanted) {
             step->starts_thread = above.starts_thread;
         else
             *step = step_into(above, roles[function], kind == KIND_NAMELESS);
-        if (between_polls[i] && ACTIVITY_BIT(step->activity) & PAUSES &&
-            !(kind == KIND_STATE && step->activity == ACTIVITY_UNKNOWN))
+        if (between_polls[i] && is_pause(step->activity, kind, roles[function]))
             *step = (struct step){ACTIVITY_POLLING, .owner = OWNER_SYSTEM};
         if (wanted & ACTIVITY_BIT(step->activity))
             of_node[i] = (uint8_t)step->activity;

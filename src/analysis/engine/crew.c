@@ -91,6 +91,7 @@ static struct crew_member read_member(const struct crew *crew, uint32_t id, bool
                                  .thread = &query->profile->threads.items[series->thread]};
     uint32_t column = query_column(query, query->metric);
     unsigned traits = 0;
+    member.first = member.thread->number == 0 || member.thread->pid == member.thread->tid;
     for (size_t cell = 0; cell < series->nodes.count; cell++) {
         uint32_t node = series->nodes.items[cell];
         double seconds = series->values.items[cell * query->table->columns.count + column] *
@@ -99,13 +100,13 @@ static struct crew_member read_member(const struct crew *crew, uint32_t id, bool
             continue;
         member.life += seconds;
         member.seconds[crew->activities[node]] += seconds;
-        if (crew->traits[node] & TRAIT_OPENMP && ACTIVITY_BIT(crew->activities[node]) & AT_WORK)
+        if (crew->traits[node] & TRAIT_OPENMP &&
+            (member.first || ACTIVITY_BIT(crew->activities[node]) & AT_WORK))
             member.in_regions += seconds;
         if (!(crew->traits[node] & TRAIT_PLACED) && ACTIVITY_BIT(crew->activities[node]) & AT_WORK)
             member.unplaced += seconds;
         traits |= crew->traits[node];
     }
-    member.first = member.thread->number == 0 || member.thread->pid == member.thread->tid;
     member.in_team = traits & TRAIT_OPENMP;
     member.in_program = traits & TRAIT_PROGRAM;
     // MPI's progress threads and a GPU driver's may spin, and still do none of the work.

@@ -18,7 +18,7 @@ struct crew_member {
     const struct thread *thread;
     enum duty duty;
     double life, seconds[ACTIVITY_COUNT];
-    double in_regions; // seconds of work below an OpenMP runtime
+    double in_regions; // seconds of work in parallel regions; for a first thread, of waits too
     double unplaced;   // seconds on the CPU without a sample, where they need not be work
     double alone;      // of an overseer: seconds of its life in which no working thread was alive
     bool first;        // of its process

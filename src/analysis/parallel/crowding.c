@@ -15,7 +15,7 @@ struct demand {
     double threads, wall;
     double cores, first_core, last_core, host_cores, bound_apart;
     double running, queued, spinning; // seconds, summed over the threads
-    double held_up;                   // the seconds queued of one thread, weighted by their work
+    double longest_work;              // seconds, of the thread with the most
 };
 
 struct surveying {
@@ -40,27 +40,23 @@ static void add_cores(struct demand *demand, const struct thread *thread, struct
     demand->host_cores = fmax(demand->host_cores, thread->host_cores);
 }
 
-// Returns the seconds that the thread was queued.
-static double add_times(struct demand *demand, const struct surveying *surveying, uint32_t id) {
+static void add_times(struct demand *demand, const struct surveying *surveying, uint32_t id) {
     const struct query *query = surveying->crew.query;
     const struct series *series = table_values(query->table, id);
     uint32_t column = query_column(query, query->metric);
-    double queued = 0;
     for (size_t cell = 0; cell < series->nodes.count; cell++) {
         uint32_t node = series->nodes.items[cell];
         double seconds =
             addend_seconds(series->values.items[cell * query->table->columns.count + column] *
                            query_metric(query)->scale);
         if (surveying->states[node] == STATE_CORE) {
-            queued += seconds;
+            demand->queued += seconds;
         } else if (state_is_on_cpu(surveying->states[node])) {
             demand->running += seconds;
             if (ACTIVITY_BIT(surveying->crew.activities[node]) & FOR_THREADS)
                 demand->spinning += seconds;
         }
     }
-    demand->queued += queued;
-    return queued;
 }
 
 static void read_demand(void *context, const struct query_rank *rank, double *numbers) {
@@ -71,7 +67,7 @@ static void read_demand(void *context, const struct query_rank *rank, double *nu
     struct demand demand = {.threads = working.count, .wall = working.wall};
     AUTO(id_map_free) struct id_map masks = {0};
     const struct thread *first = NULL;
-    double work = 0, count = 0;
+    double work = 0;
     for (size_t i = 0; i < crew->members.count; i++) {
         const struct crew_member *member = &crew->members.items[i];
         if (member->duty != DUTY_WORKING || !member->thread->allowed_cores)
@@ -80,12 +76,12 @@ static void read_demand(void *context, const struct query_rank *rank, double *nu
         demand.bound_apart = demand.bound_apart || !same_cores(first, member->thread);
         add_cores(&demand, member->thread, &masks);
         double own_work = member_seconds(member, AT_WORK);
-        demand.held_up += own_work * add_times(&demand, surveying, member->series);
+        add_times(&demand, surveying, member->series);
+        demand.longest_work = fmax(demand.longest_work, own_work);
         work += own_work;
-        count++;
     }
     // Threads that follow each other in a lane add up.
-    demand.held_up = work > 0 ? demand.held_up / work * fmax(count / working.count, 1) : 0;
+    demand.longest_work = fmax(demand.longest_work, work / working.count);
     memcpy(numbers, &demand, sizeof demand);
 }
 
@@ -124,6 +120,7 @@ static void join_group(struct group *group, const struct demand *demand) {
     sum->queued += demand->queued;
     sum->spinning += demand->spinning;
     sum->wall = fmax(sum->wall, demand->wall);
+    sum->longest_work = fmax(sum->longest_work, demand->longest_work);
     group->ranks++;
 }
 
@@ -135,16 +132,21 @@ static double own_waiting(const struct demand *sum) {
                    sum->running + sum->queued > (1 + CLEAR_EXCESS) * capacity;
     if (!(sum->threads > sum->cores) || !certain)
         return 0;
-    return fmin(sum->held_up, sum->running / sum->cores * (1 - sum->cores / sum->threads));
+    // With a core each, the threads would take as long as the one with the most work.
+    double taken = sum->running / sum->cores;
+    double needed = fmax(sum->longest_work, sum->running / sum->threads);
+    return fmin(taken - needed, sum->queued / sum->cores);
 }
 
-struct crowd worst_crowd(const struct query *query) {
+struct crowding crowding_of(const struct query *query) {
     AUTO_FREE struct demand *demands = demands_of(query);
     AUTO_FREE struct group *groups = allocate(query->ranks.count, sizeof *groups);
     AUTO_FREE double *used = allocate(query->ranks.count, sizeof *used); // cores, by host
     AUTO(dictionary_free) struct dictionary places = {0};
     AUTO(id_map_free) struct id_map hosts = {0};
     size_t count = 0;
+    double queued = 0;
+    bool overfull = false;
     for (size_t i = 0; i < query->ranks.count; i++) {
         const struct demand *demand = &demands[i];
         const struct rank *rank = query->ranks.items[i].rank;
@@ -157,13 +159,14 @@ struct crowd worst_crowd(const struct query *query) {
                 *demand, rank, 1, id_map_intern(&hosts, rank->host, (uint32_t)hosts.count)};
         else
             join_group(&groups[id], demand);
-        groups[id].sum.held_up = fmax(groups[id].sum.held_up, demand->held_up);
+        queued += demand->queued / demand->threads / (double)query->ranks.count;
     }
     for (size_t i = 0; i < count; i++)
         used[groups[i].host] += fmin(groups[i].sum.threads, groups[i].sum.cores);
     struct crowd worst = {0};
     for (const struct group *group = groups; group < groups + count; group++) {
         const struct demand *sum = &group->sum;
+        overfull |= sum->threads > sum->cores;
         if (own_waiting(sum) > worst.waiting)
             worst = (struct crowd){.first_rank = group->first_rank,
                                    .ranks = group->ranks,
@@ -175,5 +178,5 @@ struct crowd worst_crowd(const struct query *query) {
                                    .waiting = own_waiting(sum),
                                    .spinning = sum->spinning / sum->cores};
     }
-    return worst;
+    return (struct crowding){worst, overfull, queued};
 }

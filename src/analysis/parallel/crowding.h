@@ -16,8 +16,15 @@ struct crowd {
     double waiting, spinning;
 };
 
-// The crowd that waits longest. Waiting that other programs on the host may cause does not count.
+struct crowding {
+    struct crowd worst; // by its waiting, in which that caused by other programs does not count
+    bool overfull;      // any cores have more working threads than their number
+    // Seconds without a core, for any cause and also inside barriers: the mean over working
+    // threads.
+    double queued;
+};
+
 // The query is one of query_open_wall.
-struct crowd worst_crowd(const struct query *query);
+struct crowding crowding_of(const struct query *query);
 
 #endif
