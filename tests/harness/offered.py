@@ -56,7 +56,7 @@ def json_fields(nestprof):
     views = [
         *([view, flame] for view in ("report", "top", "tree", "timers", "ranks", "info")),
         ["report", serial],
-        ["waits", flame],
+        ["waits", made_wall(nestprof.directory / "naps", Thread({"main > [sleep]": 1}))],
         ["io", made_wall(nestprof.directory / "files", Thread({"main > [file] > /log=8": 1}))],
         ["info", serial],
         ["timers", flame, "--functions"],
