@@ -2,7 +2,8 @@
 
 flame.nprof is examples/flame.c on two ranks, serial.nprof the same without MPI, and script.nprof.d
 a shell with six short commands, which share a pool. sources.nprof.d is from
-`generate_run DIRECTORY 2 10 1`.
+`generate_run DIRECTORY 2 10 1`, and states.nprof and its directory from
+`generate_run DIRECTORY 2 60`.
 """
 
 import tarfile
@@ -76,3 +77,23 @@ def test_a_version_2_run_directory_keeps_both_its_sources(nestprof, tmp_path):
         top = nestprof.json("top", directory, "--rank", 1, "--metric", metric)
         assert top["total"] == pytest.approx(total)
     assert nestprof.json("info", directory)["samples"] == 2 * 196500
+
+
+@pytest.mark.parametrize("name", ["states.nprof", "states.nprof.d"])
+def test_stored_states_keep_their_time(nestprof, tmp_path, name):
+    folder = VERSION_1.with_name("v2")
+    profile = unpack(name, tmp_path, folder) if name.endswith(".d") else folder / name
+    expected = {
+        r"^\[system\]": 4.235010076,
+        r"^\[page faults\]": 1.494016556,
+        r"^/scratch/restart.dat": 0.839997894,
+        r"^\[core\]": 0.157199884,
+        r"^\[blocked\]": 1.949171985,
+    }
+    for pattern, seconds in expected.items():
+        top = nestprof.json("top", profile, "--rank", 1, "--metric", "wall", "--under", pattern)
+        assert top["total"] == pytest.approx(seconds), pattern
+
+
+def test_a_version_1_run_directory_has_no_wall_time(nestprof, tmp_path):
+    assert "wall" not in nestprof.json("info", unpack("flame.nprof.d", tmp_path))["metrics"]

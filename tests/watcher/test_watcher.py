@@ -21,9 +21,13 @@ def blocked(build_program):
 
 def stacks(nestprof, profile, *options):
     """Seconds of wall time by call path."""
-    words = ("convert", profile, "--to", "folded", "--metric", "wall", "-o", "-", *options)
-    lines = (line.rpartition(" ") for line in nestprof(*words, check=True).stdout.splitlines())
-    return {tuple(path.split(";")): int(weight) / 1e6 for path, _, weight in lines}
+    tree = nestprof.json("tree", profile, "--metric", "wall", "--threshold", 0, "-n", 0, *options)
+    paths, path = {}, ()
+    for row in tree["rows"]:
+        path = (*path[: row["depth"]], row["name"])
+        if row["self"]:
+            paths[path] = paths.get(path, 0) + row["self"]
+    return paths
 
 
 def seconds_in(paths, *names):
