@@ -86,7 +86,9 @@
  * @typedef {object} Ranks
  * @property {Figure} load_balance
  * @property {Figure} communication_efficiency
+ * @property {Figure} thread_efficiency
  * @property {Figure} parallel_efficiency
+ * @property {boolean} is_time
  * @property {Figure} late_rank
  * @property {Figure} recoverable
  * @property {string} unit

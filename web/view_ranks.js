@@ -6,7 +6,16 @@ const RANKS_IN_SIGHT = 12;
 /** @typedef {Heat["rows"][number]} HeatRow */
 
 /** @param {Ranks} balance */
-function rankTable({ ranks, unit, late_rank: late }) {
+function rankTitles({ is_time: isTime, unit }) {
+    return isTime
+        ? { outside: "Useful", inside: "MPI", whole: unit === "seconds" ? "Wall" : "Total" }
+        : { outside: "Outside MPI", inside: "In MPI", whole: "Total" };
+}
+
+/** @param {Ranks} balance */
+function rankTable(balance) {
+    const { ranks, unit, late_rank: late } = balance;
+    const { outside, inside, whole } = rankTitles(balance);
     const format = formatterOf(unit);
     const longest = largest(ranks.map(({ useful, mpi }) => (useful ?? 0) + (mpi ?? 0)));
     /** @type {Column<Rank>[]} */
@@ -20,16 +29,16 @@ function rankTable({ ranks, unit, late_rank: late }) {
         },
         {
             key: "split",
-            title: "Useful and MPI",
+            title: balance.is_time ? "Useful and MPI" : "Outside and in MPI",
             kind: "stack",
             value: (row) => row.useful,
             cell: (row) => [
                 bar([ratio(row.useful, longest), "cost"], [ratio(row.mpi, longest), "mpi"]),
             ],
         },
-        figureColumn("useful", "Useful", (row) => row.useful, format),
-        figureColumn("mpi", "MPI", (row) => row.mpi, format),
-        figureColumn("wall", "Wall", (row) => row.wall, format),
+        figureColumn("useful", outside, (row) => row.useful, format),
+        figureColumn("mpi", inside, (row) => row.mpi, format),
+        figureColumn("wall", whole, (row) => row.wall, format),
         figureColumn("cpu", "CPU", (row) => row.cpu, inSeconds),
         textColumn("host", "Host", (row) => row.host),
     ];
@@ -121,24 +130,31 @@ function ranksView(balance, metric) {
     const { ranks, causes, findings } = balance;
     const table = rankTable(balance);
     const heat = balance.heat?.rows.length ? heatTable(balance.heat, metric) : null;
+    /** @type {[string, string][]} */
+    const threads =
+        (balance.thread_efficiency ?? 1) < 1
+            ? [["Thread efficiency", inPercent(balance.thread_efficiency)]]
+            : [];
     const headline = tiles([
         ["Load balance", inPercent(balance.load_balance)],
         ["Communication efficiency", inPercent(balance.communication_efficiency)],
+        ...threads,
         ["Parallel efficiency", inPercent(balance.parallel_efficiency)],
         ["Late rank", String(balance.late_rank ?? UNKNOWN)],
         ["Recoverable", formatterOf(balance.unit)(balance.recoverable)],
     ]);
     const key = legend([
-        ["useful", "var(--cost)"],
+        [balance.is_time ? "useful" : "outside MPI", "var(--cost)"],
         ["in MPI", "var(--mpi)"],
     ]);
+    const title = balance.is_time && balance.unit === "seconds" ? "Time of each rank" : "Each rank";
     const skyline = ranks.length > RANKS_IN_SIGHT && rankSkyline(ranks);
     table.element.classList.add("rank-list");
     return {
         parts: [
             headline,
             findingsCard(findings),
-            card("Time of each rank", "", skyline, table.element, key),
+            card(title, "", skyline, table.element, key),
             heat?.card,
             causes.length > 0 && causesCard(balance),
         ],
