@@ -79,7 +79,7 @@ static const char *advice_for(struct inquiry *inquiry, const struct cause *cause
     const char *name = listing_short_name(inquiry->texts, cause->label.name);
     bool alone = cause->total > 0.95 * cause->mean * (double)inquiry->balance->times.ranks.count;
     return listing_text(inquiry->texts,
-                        alone ? "No other rank spends time in %s: share its work among them."
+                        alone ? "It does nearly all the work of %s: share that among the ranks."
                               : "Divide the work of %s evenly among the ranks.",
                         name);
 }
@@ -105,6 +105,8 @@ void find_late_rank(struct inquiry *inquiry) {
     finding->rank = balance->late_rank;
     finding->seconds = balance_seconds(balance, balance->recoverable);
     finding->advice = advice_for(inquiry, cause);
+    if (inquiry->overview)
+        settle_late_rank(inquiry);
 }
 
 void settle_late_rank(struct inquiry *inquiry) {
@@ -114,6 +116,7 @@ void settle_late_rank(struct inquiry *inquiry) {
         return;
     struct finding *late = &inquiry->found.items[found - inquiry->found.items];
     bool claimed = false;
+    late->seconds = balance->recoverable;
     for (enum budget_part part = 0; part < PART_COUNT; part++) {
         // A busy machine is no fault of the program's.
         if (part != PART_CORE &&

@@ -56,7 +56,8 @@ bool all_ranks_wait(const struct balance *balance) {
 
 // A rank that has lost its core holds up the others, and is later held up by them.
 double shared_waiting(const struct balance *balance) {
-    return fmax(balance->wall - balance->max_useful - 2 * balance->without_core, 0);
+    double waiting = balance->wall - balance->max_useful;
+    return 2 * balance->without_core > waiting / 2 ? 0 : waiting;
 }
 
 bool waits_for_ranks(const struct balance *balance) {
@@ -160,6 +161,21 @@ static void find_causes(struct balance *balance, const struct profile *profile,
         find_causes_in(balance, profile, functions, leads);
 }
 
+// A thread that wakes from a file or a sleep must get a core again, which is part of that wait.
+static void charge_wakings(struct balance *balance) {
+    double by_part[PART_COUNT + 1] = {0}, *lead = balance->lead;
+    for (size_t i = 0; i < balance->causes.list.count; i++) {
+        const struct cause *cause = &balance->causes.list.items[i];
+        by_part[cause->part] += cause->rank == balance->late_rank ? cause->excess : 0;
+    }
+    static const enum budget_part waits[] = {PART_IO, PART_SLEEP, PART_LOCK, PART_CHILD};
+    for (size_t i = 0; i < COUNT_OF(waits); i++) {
+        double wakings = fmin(fmax(by_part[waits[i]] - lead[waits[i]], 0), lead[PART_CORE]);
+        lead[waits[i]] += wakings;
+        lead[PART_CORE] -= wakings;
+    }
+}
+
 bool balance_of(struct balance *balance, const struct profile *profile,
                 const struct selection *selection, struct error *error) {
     *balance = (struct balance){0};
@@ -174,6 +190,7 @@ bool balance_of(struct balance *balance, const struct profile *profile,
             balance->recoverable = balance->late_rank = NAN;
     else if (balance->times.ranks.count > 1)
         find_causes(balance, profile, *selection);
+    charge_wakings(balance);
     if (balance->times.leads && !balance->times.sampled && balance->times.ranks.count > 1 &&
         all_ranks_wait(balance))
         balance->meetings = meetings_of(profile, *selection, &balance->texts);

@@ -34,7 +34,7 @@ struct balance {
 // Whether even the busiest rank waits for so long that the totals may hide imbalance.
 bool all_ranks_wait(const struct balance *balance);
 
-// The time for which even the busiest rank waits, less what waiting for a core may explain.
+// The time for which even the busiest rank waits; 0 if waiting for a core may explain half.
 double shared_waiting(const struct balance *balance);
 
 // Whether the messages are known to be too few and small to explain that time.
