@@ -1,12 +1,14 @@
 // A function spends much of the run on files.
 #include "analysis/diagnose/diagnosis.h"
 #include "analysis/files/file_costs.h"
+#include "analysis/parallel/budget.h"
 
 #define LEAST_SECONDS 0.1
 // Shares of the wall time. Every program has to read its input and write its result, so it takes
 // more to raise an alarm where the way in which it does so shows no fault.
 #define NOTABLE_IF_WASTEFUL 0.1
 #define NOTABLE_OTHERWISE 0.25
+#define NOTABLE_IF_SPREAD 0.4 // over functions of which none is notable
 
 enum {
     BLOCK = 4096,        // what the C library buffers
@@ -92,8 +94,8 @@ static struct verdict judge(struct inquiry *inquiry, const struct file_cost *cos
     if (cost->operation == OPERATION_METADATA)
         return (struct verdict){
             listing_text(inquiry->texts,
-                         "spends its time opening, closing or looking up files, as in %s on %s",
-                         call, file),
+                         "spends its time opening, closing or looking up files, as in %s%s%s", call,
+                         cost->path ? " on " : "", cost->path ? file : ""),
             "Use fewer files, keep them open, and do not ask about them again.", false};
     return (struct verdict){
         listing_text(inquiry->texts, "spends its time on %s, in %s", file, call),
@@ -113,22 +115,12 @@ static double curable_share(const struct file_costs *costs, const struct file_co
     return all > 0 ? 1 - large / all : 1;
 }
 
-static void examine_function(struct inquiry *inquiry, const struct file_costs *costs,
-                             const struct file_cost *cost) {
-    double least = fmax(LEAST_SECONDS, NOTABLE_IF_WASTEFUL * costs->wall);
-    if (!(cost->recoverable >= least))
-        return;
-    double seconds = fmin(cost->recoverable, cost->longest * curable_share(costs, cost));
-    struct verdict verdict = judge(inquiry, cost);
-    if (seconds < (verdict.wasteful ? least : NOTABLE_OTHERWISE * costs->wall))
-        return;
-    const char *name =
-        cost->place.name ? listing_short_name(inquiry->texts, cost->place.name) : "The program";
-    struct finding *finding =
-        cost->on_one_rank
-            ? add_finding(inquiry, "%s %s, on rank %.0f alone, while the other ranks wait.", name,
-                          verdict.deed, cost->longest_rank)
-            : add_finding(inquiry, "%s %s.", name, verdict.deed);
+static const char *function_in_words(struct inquiry *inquiry, const struct file_cost *cost) {
+    return listing_short_name(inquiry->texts, cost->place.name ?: "the program");
+}
+
+static void complete(struct inquiry *inquiry, struct finding *finding, const struct file_cost *cost,
+                     struct verdict verdict, double seconds) {
     finding->place = cost->place;
     if (cost->place.name)
         finding->place.name = listing_text(inquiry->texts, "%s", cost->place.name);
@@ -137,10 +129,48 @@ static void examine_function(struct inquiry *inquiry, const struct file_costs *c
     finding->advice = verdict.advice;
 }
 
+static void examine_function(struct inquiry *inquiry, const struct file_costs *costs,
+                             const struct file_cost *cost, double wall) {
+    double least = fmax(LEAST_SECONDS, NOTABLE_IF_WASTEFUL * wall);
+    if (!(cost->recoverable >= least))
+        return;
+    double seconds = fmin(cost->recoverable, cost->longest * curable_share(costs, cost));
+    struct verdict verdict = judge(inquiry, cost);
+    if (seconds < least || (!verdict.wasteful && seconds < NOTABLE_OTHERWISE * wall))
+        return;
+    const char *name = function_in_words(inquiry, cost);
+    struct finding *finding =
+        cost->on_one_rank
+            ? add_finding(inquiry, "%s %s, on rank %.0f alone, while the other ranks wait.", name,
+                          verdict.deed, cost->longest_rank)
+            : add_finding(inquiry, "%s %s.", name, verdict.deed);
+    complete(inquiry, finding, cost, verdict, seconds);
+}
+
+static void examine_whole(struct inquiry *inquiry, const struct file_costs *costs, double wall) {
+    if (!costs->functions.count ||
+        !(costs->recoverable >= fmax(LEAST_SECONDS, NOTABLE_IF_SPREAD * wall)))
+        return;
+    const struct file_cost *first = costs->functions.items;
+    struct verdict verdict = judge(inquiry, first);
+    struct finding *finding = add_finding(
+        inquiry,
+        "The time on files is spread over %zu functions; the most, %s, is in %s, which %s.",
+        costs->functions.count, in_seconds(first->longest).text, function_in_words(inquiry, first),
+        verdict.deed);
+    complete(inquiry, finding, first, verdict, costs->recoverable);
+}
+
 void find_io(struct inquiry *inquiry) {
     struct error error;
     AUTO(file_costs_free) struct file_costs costs;
-    if (file_costs_of(&costs, inquiry->profile, inquiry->selection, &error))
-        for (size_t i = 0; i < costs.functions.count; i++)
-            examine_function(inquiry, &costs, &costs.functions.items[i]);
+    if (!file_costs_of(&costs, inquiry->profile, inquiry->selection, &error))
+        return;
+    // A busy machine must not hide a fault.
+    double wall = costs.wall - (inquiry->budgets ? inquiry->budgets->run.parts[PART_CORE] : 0);
+    size_t before = inquiry->found.count;
+    for (size_t i = 0; i < costs.functions.count; i++)
+        examine_function(inquiry, &costs, &costs.functions.items[i], wall);
+    if (inquiry->found.count == before)
+        examine_whole(inquiry, &costs, wall);
 }

@@ -134,6 +134,11 @@ static struct file_cost describe(struct assembly *assembly, struct items items) 
     return cost;
 }
 
+static double recoverable(const struct assembly *assembly, const struct spread *time,
+                          const struct spread *rest) {
+    return assembly->map.wall ? fmax(fmin(time->max, assembly->costs->wall - rest->max), 0) : NAN;
+}
+
 static void finish_row(struct assembly *assembly, uint32_t row, struct file_cost cost) {
     cost.seconds = spread_reduce(&assembly->sums.row_time[row], assembly->query->statistic);
     VECTOR_PUSH(assembly->costs->rows, cost);
@@ -145,9 +150,7 @@ static void finish_function(struct assembly *assembly, uint32_t user, struct fil
     cost.longest = time->max;
     cost.longest_rank = time->max_rank;
     cost.on_one_rank = time->ranks > 1 && time->sum - time->max < NEXT_TO_NONE * time->max;
-    if (assembly->map.wall)
-        cost.recoverable =
-            fmax(fmin(time->max, assembly->costs->wall - assembly->sums.user_rest[user].max), 0);
+    cost.recoverable = recoverable(assembly, time, &assembly->sums.user_rest[user]);
     VECTOR_PUSH(assembly->costs->functions, cost);
 }
 
@@ -235,6 +238,7 @@ static void add_up(struct assembly *assembly) {
     sort_costs(costs->mpi_files.items, costs->mpi_files.count);
     if (assembly->map.wall)
         costs->seconds = spread_reduce(assembly->sums.whole, assembly->query->statistic);
+    costs->recoverable = recoverable(assembly, assembly->sums.whole, assembly->sums.whole_rest);
     if (assembly->map.timers)
         costs->mpi = mpi_totals(assembly);
     file_sums_free(&assembly->sums);
@@ -269,6 +273,7 @@ static struct io_totals process_totals(const struct profile *profile,
 bool file_costs_of(struct file_costs *costs, const struct profile *profile,
                    const struct selection *selection, struct error *error) {
     *costs = (struct file_costs){.seconds = NAN,
+                                 .recoverable = NAN,
                                  .wall = NAN,
                                  .process = process_totals(profile, selection),
                                  .mpi = unknown_totals};

@@ -34,6 +34,7 @@ struct file_costs {
     struct listing texts; // and warnings, the statistic and the selection in words
     bool known;           // else the profile has neither states nor MPI-IO
     double seconds;       // of all rows
+    double recoverable;   // as for a function, of all rows
     double wall;          // of the longest rank
     VECTOR(struct file_cost) rows, functions;
     VECTOR(struct file_cost) mpi_files; // their calls and bytes, whoever made them; no seconds

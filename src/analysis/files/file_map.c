@@ -12,6 +12,13 @@ struct access {
     enum operation operation;
     enum way way;
     bool is_request;
+    bool in_kernel; // else it is the user time of libc's wrapper
+};
+
+// What the samples show of one kind of call from one line of the user's.
+struct site {
+    text_id path;
+    bool several_files;
 };
 
 // How one kind of MPI-IO came to a file.
@@ -65,6 +72,7 @@ static struct access step_down(const struct profile *profile, struct access acce
                                .is_request = mpi.transfers};
     } else if (function->kind == KIND_STATE) {
         access.way = state_is_on_cpu(state_of_frame(profile, frame_id)) ? WAY_RUNNING : WAY_BLOCKED;
+        access.in_kernel = true;
     }
     return access;
 }
@@ -133,8 +141,7 @@ static void paths_seen_free(struct paths_seen *seen) {
     free(seen->activities);
 }
 
-static uint32_t file_at(struct mapper *mapper, const struct paths_seen *seen, size_t node) {
-    text_id text = seen->accesses[node].path;
+static uint32_t file_named(struct mapper *mapper, text_id text) {
     uint32_t file = id_map_find(&mapper->file_of, text);
     if (file != NO_ID)
         return file;
@@ -147,6 +154,44 @@ static uint32_t file_at(struct mapper *mapper, const struct paths_seen *seen, si
         VECTOR_PUSH(mapper->map->files_in, series ? series->files : 1);
     }
     return id_map_intern(&mapper->file_of, text, file);
+}
+
+static uint32_t file_at(struct mapper *mapper, const struct paths_seen *seen, size_t node) {
+    return file_named(mapper, seen->accesses[node].path);
+}
+
+static uint64_t site_at(const struct paths_seen *seen, size_t node) {
+    return id_pair(seen->culprits[node].frame, seen->accesses[node].operation);
+}
+
+// Not every sample of a call shows its descriptor. It is given to the file that all others of its
+// site were on. The wrapper's own time is no time on files where its calls are on none.
+static void complete_sites(struct mapper *mapper, struct paths_seen *seen) {
+    AUTO(id_map_free) struct id_map site_of = {0};
+    VECTOR(struct site) sites = {0};
+    for (size_t i = 1; i < seen->count; i++) {
+        struct access access = seen->accesses[i];
+        if (!is_on_files(seen, i) || is_mpi(access.way) || !access.in_kernel)
+            continue;
+        uint32_t id = id_map_intern(&site_of, site_at(seen, i), (uint32_t)sites.count);
+        if (id == sites.count)
+            VECTOR_PUSH(sites, (struct site){0});
+        struct site *site = &sites.items[id];
+        site->path = site->path ?: access.path;
+        site->several_files |=
+            access.path && file_named(mapper, access.path) != file_named(mapper, site->path);
+    }
+    for (size_t i = 1; i < seen->count; i++) {
+        struct access *access = &seen->accesses[i];
+        if (!is_on_files(seen, i) || is_mpi(access->way) || access->path)
+            continue;
+        uint32_t id = id_map_find(&site_of, site_at(seen, i));
+        if (id >= sites.count)
+            seen->activities[i] = ACTIVITY_WORK;
+        else if (!sites.items[id].several_files && access->operation != OPERATION_UNKNOWN)
+            access->path = sites.items[id].path;
+    }
+    VECTOR_FREE(sites);
 }
 
 static uint32_t user_at(struct mapper *mapper, const struct paths_seen *seen, size_t node) {
@@ -268,6 +313,7 @@ void file_map_build(struct file_map *map, const struct query *wall, const struct
     struct mapper mapper = {.map = map, .profile = (wall ?: timers)->profile};
     AUTO(paths_seen_free) struct paths_seen sampled = see_paths(&mapper, wall);
     AUTO(paths_seen_free) struct paths_seen timed = see_paths(&mapper, timers);
+    complete_sites(&mapper, &sampled);
     survey_mpi(&mapper, &sampled);
     survey_mpi(&mapper, &timed);
     map_samples(&mapper, &sampled, map_timers(&mapper, &timed));

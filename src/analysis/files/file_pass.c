@@ -13,7 +13,7 @@
 
 // Where each kind of number starts among those of a rank. The pieces' times come first.
 struct places {
-    size_t calls, bytes, rows, users, rest, whole, width;
+    size_t calls, bytes, rows, users, rest, whole, whole_rest, width;
 };
 
 struct reading {
@@ -35,7 +35,7 @@ static void read_samples(struct reading *reading, uint32_t id, double *numbers) 
     const struct series *series = table_values(map->wall->table, id);
     uint32_t column = query_column(map->wall, map->wall->metric);
     size_t users = map->users.entries.count;
-    double busy = 0;
+    double busy = 0, on_files = 0;
     memset(reading->of_thread, 0, users * sizeof(double));
     for (size_t cell = 0; cell < series->nodes.count; cell++) {
         uint32_t node = series->nodes.items[cell];
@@ -48,8 +48,11 @@ static void read_samples(struct reading *reading, uint32_t id, double *numbers) 
             numbers[map->sampled_piece[node]] += time;
     }
     double *rest = numbers + reading->at.rest;
-    for (size_t user = 0; user < users; user++)
+    for (size_t user = 0; user < users; user++) {
         rest[user] = fmax(rest[user], busy - reading->of_thread[user]);
+        on_files += reading->of_thread[user];
+    }
+    numbers[reading->at.whole_rest] = fmax(numbers[reading->at.whole_rest], busy - on_files);
 }
 
 static void read_timers(const struct reading *reading, uint32_t id, double *numbers) {
@@ -105,7 +108,8 @@ struct file_sums file_sums_of(const struct file_map *map) {
     at.users = at.rows + map->rows.count;
     at.rest = at.users + users;
     at.whole = at.rest + users;
-    at.width = at.whole + 1;
+    at.whole_rest = at.whole + 1;
+    at.width = at.whole_rest + 1;
     AUTO_FREE double *of_thread = allocate(users, sizeof *of_thread);
     struct reading reading = {map, map->wall ?: map->timers, at, of_thread};
     struct spread *all = rank_pass_spreads(
@@ -119,9 +123,9 @@ struct file_sums file_sums_of(const struct file_map *map) {
                             .width = at.width,
                             .read = read_rank,
                             .context = &reading});
-    return (struct file_sums){all,           all + at.calls, all + at.bytes,
-                              all + at.rows, all + at.users, all + at.rest,
-                              all + at.whole};
+    return (struct file_sums){
+        all,           all + at.calls, all + at.bytes,     all + at.rows, all + at.users,
+        all + at.rest, all + at.whole, all + at.whole_rest};
 }
 
 void file_sums_free(struct file_sums *sums) {

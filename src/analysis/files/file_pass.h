@@ -9,8 +9,9 @@
 struct file_sums {
     struct spread *piece_time, *piece_calls, *piece_bytes; // the last two of counted pieces
     struct spread *row_time, *user_time;
-    struct spread *user_rest; // what the busiest thread has to do besides that user's I/O
-    struct spread *whole;     // one: of all rows
+    struct spread *user_rest;  // what the busiest thread has to do besides that user's I/O
+    struct spread *whole;      // one: of all rows
+    struct spread *whole_rest; // one: as user_rest, besides all I/O
 };
 
 struct file_sums file_sums_of(const struct file_map *map);
