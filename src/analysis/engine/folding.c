@@ -3,6 +3,7 @@
 #include "analysis/engine/activities.h"
 #include "analysis/engine/pasted_names.h"
 #include "base/text.h"
+#include "names/regions.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -145,7 +146,8 @@ static void sum_nameless(struct groups *groups, const struct query *query, const
             }
             *group = *group == step[parent] ? NO_ID : *group;
         } else if (*group != NO_ID && function->kind == KIND_FUNCTION &&
-                   roles[id].owner != OWNER_SYSTEM && roles[id].owner != OWNER_OPENMP) {
+                   roles[id].owner != OWNER_SYSTEM && roles[id].owner != OWNER_OPENMP &&
+                   !region_holder_size(groups->labels.items[*group].name)) {
             named[i] = *group;
         }
         step[i] = *group == NO_ID ? step[parent] : *group;

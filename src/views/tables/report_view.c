@@ -176,8 +176,9 @@ static void print_rows(const struct output *output, const struct listing *listin
     for (size_t i = 0; i < listing->rows.count && !(most && shown == most); i++) {
         const struct row *row = &listing->rows.items[i];
         double value = own ? row->self : row->total;
-        double least = row->label.kind == ROW_OTHER ? SMALLEST_SHARE * listing->total : smallest;
-        bool minor = most && value < least && (shown || row->waits);
+        bool minor = most && value < smallest && (shown || row->waits);
+        // Time that was not sampled is no place to look, and has a warning if it is notable.
+        minor |= most && row->label.kind == ROW_OTHER && !isnan(listing->samples);
         if (value == 0 || isnan(value) || minor || !is_among(row, which))
             continue;
         if (!shown++)
