@@ -35,6 +35,7 @@ struct writing {
     arena_ref thread, *timers;
     struct stack_path previous;
     struct rank_totals totals;
+    uint32_t places;
     uint64_t system_ns;
 };
 
@@ -124,9 +125,9 @@ static void add_timers(struct writing *writing) {
 }
 
 // At the latest tally.
-static void add_system_time(struct writing *writing, uint32_t leaf, uint64_t ns, uint64_t samples) {
+static void add_system_time(struct writing *writing, uint32_t turn, uint64_t ns, uint64_t samples) {
     struct arena_share key = {.tally = writing->previous.tally,
-                              .state = leaf / SYSTEM_PART % (ARENA_IN_FILE_SYSTEM + 1)};
+                              .state = ARENA_IN_FILE_SYSTEM - turn % (ARENA_IN_FILE_SYSTEM + 1)};
     if (key.state == ARENA_IN_FILE_SYSTEM) {
         key.file = stack_tree_file("/scratch/restart.dat");
         key.request_size = 1 << 20;
@@ -151,8 +152,9 @@ static uint64_t add_samples(struct writing *writing, uint32_t leaf, double count
     uint64_t ns =
         (uint64_t)((double)samples * PERIOD_NS + JITTER_NS * random_normal(&writing->random));
     need(source_record(&sampler, &place, samples, &ns));
-    if (leaf % SYSTEM_PART == 0)
-        add_system_time(writing, leaf, ns / 4, samples / 4);
+    uint32_t number = writing->places++;
+    if (number % SYSTEM_PART == 0)
+        add_system_time(writing, number / SYSTEM_PART, ns / 4, samples / 4);
     ((struct arena_timer *)arena_at(place.timer_path))->time += 2 * ns;
     writing->totals.samples += samples;
     writing->totals.cpu_ns += ns;
