@@ -35,6 +35,16 @@ def test_sleep(report):
     assert not of_kind(report(Thread({"main > solve": 1, nap: 0.05})), "sleep")
 
 
+def test_a_sleep_that_the_other_threads_wait_out_counts_in_full(report):
+    nap = "libc.so.6:usleep > [sleep]"
+    idle = f"{START} > libgomp.so.1:+0x10 > [lock]"
+    serial = report(Thread({REGION: 1, f"main > {nap}": 1}), Thread({WORKER: 1, idle: 1}))
+    both = report(*(Thread({path: 1, f"{path} > {nap}": 1}) for path in (REGION, WORKER)))
+    for document in (serial, both):
+        found = [each for each in document["diagnoses"] if each["kind"] != "hot-spot"]
+        assert [(each["kind"], each["seconds"]) for each in found] == [("sleep", pytest.approx(1))]
+
+
 @pytest.mark.parametrize(
     "path, faults, text, advice",
     [

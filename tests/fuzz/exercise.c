@@ -23,6 +23,7 @@
 #include "views/tables/report_view.h"
 #include "views/tables/scale_view.h"
 #include "views/tables/timers_view.h"
+#include "views/tables/waits_view.h"
 
 #include <math.h>
 
@@ -114,6 +115,12 @@ static void show_ranks(struct scene *scene) {
     balance_free(&balance);
 }
 
+static void show_waits(struct scene *scene) {
+    AUTO(waits_free) struct waits waits;
+    if (waits_of(&waits, scene->profile, &scene->selection, &scene->error))
+        view_waits(&scene->output, &waits, 16);
+}
+
 static void show_graph(struct scene *scene) {
     if (!need_calls(&scene->query, &scene->error))
         return;
@@ -176,8 +183,8 @@ static void merge_and_compare(struct scene *scene) {
 }
 
 static void (*const views[])(struct scene *) = {
-    show_top,   show_tree,  show_report, show_timers,   show_callers,     show_lines,
-    show_ranks, show_graph, show_page,   write_exports, merge_and_compare};
+    show_top,   show_tree,  show_report, show_timers, show_callers,  show_lines,
+    show_ranks, show_waits, show_graph,  show_page,   write_exports, merge_and_compare};
 
 // The periods differ, so that the variations mix the options.
 static bool start_scene(struct scene *scene) {
@@ -187,7 +194,7 @@ static bool start_scene(struct scene *scene) {
     scene->output.format = variation % 4;
     scene->output.width = variation % 3 ? 100 : 40;
     scene->threshold = variation % 3 ? 0.005 : 0;
-    selection->grouping = variation < VARIATIONS / 2 ? BY_FUNCTION : variation % (BY_CALLER + 1);
+    selection->grouping = variation < VARIATIONS / 2 ? BY_FUNCTION : variation % (BY_ACTIVITY + 1);
     selection->statistic = variation % (STAT_SUM + 1);
     selection->no_inline = selection->full_names = variation % 7 == 1;
     if (variation % 7 > 3 && profile->metrics.count)

@@ -69,6 +69,14 @@ char *culprit_name(const struct query *query, struct culprit culprit) {
     return copy_bytes(name, region_holder_size(name) ?: strlen(name));
 }
 
+// libc's functions may jump to their insides, and leave no frame of their own.
+static const char *public_routine(const char *name) {
+    name = libc_routine(name);
+    if (text_starts_with(name, "new_sem_wait"))
+        return "sem_wait";
+    return strcmp(name, "pthread_clockjoin_ex") ? name : "pthread_join";
+}
+
 char *culprit_call(const struct query *query, struct culprit culprit) {
     const struct profile *profile = query->profile;
     if (culprit.call == NO_ID)
@@ -82,7 +90,7 @@ char *culprit_call(const struct query *query, struct culprit culprit) {
     if (mpi_routine(name))
         name += *name == 'P' || *name == 'p';
     else if (file && (text_starts_with(file, "libc.") || text_starts_with(file, "libc-")))
-        name = libc_routine(name);
+        name = public_routine(name);
     return copy_bytes(name, strcspn(name, "@"));
 }
 
