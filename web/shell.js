@@ -16,7 +16,7 @@ function tabsAmong(all) {
 function profilePage(profile) {
     const { data } = profile;
     const { timers, tree, graph, ranks, functions, source } = data;
-    const { budget, waits, io } = data;
+    const { budget, waits, io, thread_use: threads } = data;
     /** @type {Tab[]} */
     const tabs = tabsAmong([
         ["overview", "Overview", () => overviewView(profile, tabs)],
@@ -31,6 +31,7 @@ function profilePage(profile) {
             ranks ? () => ranksView(ranks, printable(data.metric_words ?? "")) : null,
         ],
         ["waits", "Waits", budget && waits?.length ? () => waitsView(profile, budget, waits) : null],
+        ["threads", "Threads", threads ? () => threadsView(profile, threads) : null],
         ["io", "Files", io ? () => filesView(io) : null],
         ["details", "Details", () => detailsView(data)],
     ]);

@@ -169,6 +169,8 @@
  * @property {string | null} [graph]
  * @property {Timers} [timers]
  * @property {Ranks} [ranks]
+ * @property {ThreadUse} [thread_use]
+ * @property {ThreadUse} [thread_use]
  * @property {FileCosts} [io]
  */
 

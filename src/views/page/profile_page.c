@@ -17,6 +17,7 @@
 #include "views/tables/lines_view.h"
 #include "views/tables/listing_data.h"
 #include "views/tables/ranks_view.h"
+#include "views/tables/threads_view.h"
 #include "views/tables/timers_view.h"
 
 #include <math.h>
@@ -28,6 +29,7 @@ enum {
     MOST_CALLS = 100000,
     MOST_TREE_ROWS = 250000,
     MOST_TIMER_ROWS = 5000,
+    MOST_SECTIONS = 200,
     MOST_FILE_ROWS = 2000,
 };
 
@@ -257,6 +259,20 @@ static void write_files(struct page *page, const struct profile *profile,
     json_end_object(page->json);
 }
 
+static void write_threads(struct page *page, const struct profile *profile,
+                          const struct selection *selection) {
+    AUTO(thread_use_free) struct thread_use use;
+    struct error error;
+    if (!thread_use_of(&use, profile, selection, &error) || !(use.threads > 1))
+        return;
+    if (use.rows.count > MOST_SECTIONS || use.locks.count > MOST_SECTIONS)
+        NOTE_PRUNED(page, "Of the threads' sections and locks, the page has the %s that lose most.",
+                    in_count(MOST_SECTIONS).text);
+    json_begin_object(page->json, "thread_use");
+    json_thread_use(page->json, &use, MOST_SECTIONS);
+    json_end_object(page->json);
+}
+
 static void write_views(struct page *page, const struct query *query) {
     write_functions(page, query);
     if (query->table->shape == SHAPE_FLAT)
@@ -297,6 +313,7 @@ bool write_profile_page(FILE *stream, const struct profile *profile,
     }
     write_timers(&page, profile, *selection);
     write_ranks(&page, &findings, selection);
+    write_threads(&page, profile, selection);
     write_files(&page, profile, selection);
     if (options->source)
         json_annotation(page.json, "source", options->source);
