@@ -56,8 +56,14 @@ def test_fortran(nestprof, build_program, mpi, binding):
 def test_the_function_that_calls_hdf5_is_named(nestprof, build_program, require):
     flags = execute(["pkg-config", "--cflags", "--libs", require("hdf5-openmpi")]).stdout
     program = build_program("hdf5_pieces.c", flags, "mpicc.openmpi")
-    document = nestprof.json("io", on_two_ranks(nestprof, "openmpi", program))
+    profile = on_two_ranks(nestprof, "openmpi", program)
+    document = nestprof.json("io", profile)
     (file,) = document["mpi_io"]["files"]
     assert file["path"].endswith("/columns.h5") and 200_000 <= file["calls"] < 200_100
     row = next(row for row in document["rows"] if row["name"] == "dump_column")
     assert (row["path"], row["request_size"]) == (file["path"], 8)
+    # A sample of the few writes that main makes would take the count away.
+    assert row["calls"] == file["calls"] or any(r["name"] == "main" for r in document["rows"])
+    diagnoses = nestprof.json("report", profile)["diagnoses"]
+    (found,) = [each for each in diagnoses if (each["kind"], each["name"]) == ("io", "dump_column")]
+    assert "8-byte independent" in found["text"] and "collective" in found["advice"]

@@ -49,18 +49,23 @@ static const char *cure_for_volume(const struct file_cost *cost) {
 
 static struct verdict judge_mpi_transfers(struct inquiry *inquiry, const struct file_cost *cost) {
     bool small = cost->request_size < EFFICIENT, alone = cost->way == WAY_INDEPENDENT;
+    bool scattered = !small && cost->system_size < BLOCK;
     const char *deed =
         requests_in_words(inquiry, cost, alone ? "independent MPI-IO " : "collective MPI-IO ");
-    if (!alone || cost->on_one_rank || inquiry->profile->ranks.count < 2 || !small)
-        return (struct verdict){
-            deed, small ? "Buffer them, and move more in each call." : cure_for_volume(cost),
-            small};
-    if (text_starts_with(cost->call ?: "", "H5"))
-        return (struct verdict){
-            deed, "Use collective transfers: H5Pset_dxpl_mpio with H5FD_MPIO_COLLECTIVE.", true};
-    return (struct verdict){
-        deed, "Gather the pieces into few collective transfers, such as MPI_File_write_at_all.",
-        true};
+    if (scattered)
+        deed = listing_text(inquiry->texts, "%s, which MPI splits into pieces of %s", deed,
+                            in_bytes(cost->system_size).text);
+    if (!small && !scattered)
+        return (struct verdict){deed, cure_for_volume(cost), false};
+    if (alone && !cost->on_one_rank && inquiry->profile->ranks.count > 1)
+        return (struct verdict){deed,
+                                "Buffer them into one contiguous block for each rank, or use "
+                                "collective transfers (in HDF5, by H5Pset_dxpl_mpio).",
+                                true};
+    return (struct verdict){deed,
+                            scattered ? "Give each rank one contiguous block of the file."
+                                      : "Buffer them, and move more in each call.",
+                            true};
 }
 
 static struct verdict judge_transfers(struct inquiry *inquiry, const struct file_cost *cost) {

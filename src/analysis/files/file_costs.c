@@ -30,6 +30,7 @@ struct assembly {
     const struct query *query;
     struct file_map map;
     struct file_sums sums;
+    double *system_sizes; // by user; 0 when unknown
 };
 
 static const char *name_in(struct assembly *assembly, const struct dictionary *names, uint32_t id) {
@@ -144,9 +145,14 @@ static void finish_row(struct assembly *assembly, uint32_t row, struct file_cost
     VECTOR_PUSH(assembly->costs->rows, cost);
 }
 
+static void finish_system_calls(struct assembly *assembly, uint32_t user, struct file_cost cost) {
+    assembly->system_sizes[user] = cost.request_size;
+}
+
 static void finish_function(struct assembly *assembly, uint32_t user, struct file_cost cost) {
     const struct spread *time = &assembly->sums.user_time[user];
     cost.seconds = spread_reduce(time, assembly->query->statistic);
+    cost.system_size = assembly->system_sizes[user] > 0 ? assembly->system_sizes[user] : NAN;
     cost.longest = time->max;
     cost.longest_rank = time->max_rank;
     cost.on_one_rank = time->ranks > 1 && time->sum - time->max < NEXT_TO_NONE * time->max;
@@ -167,6 +173,11 @@ static uint32_t row_of(const struct file_map *map, const struct piece *piece) {
 
 static uint32_t user_of(const struct file_map *map, const struct piece *piece) {
     return piece->row == NO_ID ? NO_ID : map->rows.items[piece->row].user;
+}
+
+static uint32_t user_inside_mpi(const struct file_map *map, const struct piece *piece) {
+    (void)map;
+    return piece->row == NO_ID && !piece->counted ? piece->user : NO_ID;
 }
 
 static uint32_t counted_file_of(const struct file_map *map, const struct piece *piece) {
@@ -231,7 +242,10 @@ static void add_up(struct assembly *assembly) {
     struct file_costs *costs = assembly->costs;
     assembly->sums = file_sums_of(&assembly->map);
     gather(assembly, row_of, finish_row);
+    assembly->system_sizes = allocate(assembly->map.users.entries.count, sizeof(double));
+    gather(assembly, user_inside_mpi, finish_system_calls);
     gather(assembly, user_of, finish_function);
+    free(assembly->system_sizes);
     gather(assembly, counted_file_of, finish_mpi_file);
     sort_costs(costs->rows.items, costs->rows.count);
     sort_costs(costs->functions.items, costs->functions.count);

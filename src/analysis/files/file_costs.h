@@ -20,6 +20,7 @@ struct file_cost {
     enum way way;
     double request_size;
     // Only for a function:
+    double system_size; // the median size of the system calls that its counted MPI-IO comes to
     double longest, longest_rank; // the seconds of the rank that has the most
     bool on_one_rank;             // of several; the others have next to none
     double recoverable;           // wall time, without what other threads and ranks fill with work

@@ -12,7 +12,8 @@ struct access {
     enum operation operation;
     enum way way;
     bool is_request;
-    bool in_kernel; // else it is the user time of libc's wrapper
+    bool in_library; // below a counted call, whose frame is above the user's too
+    bool in_kernel;  // else it is the user time of libc's wrapper
 };
 
 // What the samples show of one kind of call from one line of the user's.
@@ -63,7 +64,7 @@ static struct access step_down(const struct profile *profile, struct access acce
         access.path = access.path ?: function->name;
         access.size = frame.line;
     } else if (is_mpi(access.way)) {
-        return access;
+        access.in_library |= role.owner == OWNER_SERVICE;
     } else if (role.activity == ACTIVITY_FILES && role.covers_callees) {
         struct mpi_operation mpi = operation_of_mpi(name);
         return (struct access){.path = function->kind == KIND_MPI ? frame.file : NO_TEXT,
@@ -169,6 +170,7 @@ static uint64_t site_at(const struct paths_seen *seen, size_t node) {
 static void complete_sites(struct mapper *mapper, struct paths_seen *seen) {
     AUTO(id_map_free) struct id_map site_of = {0};
     VECTOR(struct site) sites = {0};
+    VECTOR_RESERVE(sites, 1);
     for (size_t i = 1; i < seen->count; i++) {
         struct access access = seen->accesses[i];
         if (!is_on_files(seen, i) || is_mpi(access.way) || !access.in_kernel)
@@ -219,6 +221,7 @@ static uint32_t piece_at(struct mapper *mapper, const struct paths_seen *seen, s
     uint32_t file = file_at(mapper, seen, node);
     struct piece piece = {.file = file,
                           .row = user == NO_ID ? NO_ID : row_for(mapper, file, user),
+                          .user = user_at(mapper, seen, node),
                           .culprit = seen->culprits[node],
                           .size = access.size,
                           .operation = access.operation,
@@ -244,7 +247,7 @@ static void survey_mpi(struct mapper *mapper, const struct paths_seen *seen) {
         struct mpi_use *use = use_at(mapper, seen, i);
         if (seen->query->timed) {
             use->through_library |= seen->culprits[i].frame == NO_ID;
-        } else if (seen->culprits[i].frame != NO_ID) {
+        } else if (seen->culprits[i].frame != NO_ID && seen->accesses[i].in_library) {
             uint32_t user = user_at(mapper, seen, i);
             use->several_users |= use->seen && use->user != user;
             use->seen = true;
@@ -300,10 +303,12 @@ static void map_samples(struct mapper *mapper, const struct paths_seen *sampled,
         if (!mpi_counted || !is_mpi(sampled->accesses[i].way) ||
             goes_by_samples(use_at(mapper, sampled, i))) {
             map->sampled_piece[i] = piece_at(mapper, sampled, i, map->sampled_user[i]);
-        } else if (sampled->culprits[i].call != NO_ID) {
+        } else if (sampled->accesses[i].in_library) {
             uint32_t row = row_for(mapper, file_at(mapper, sampled, i), map->sampled_user[i]);
             note_place(&map->rows.items[row].sampled[sampled->accesses[i].operation],
                        sampled->culprits[i]);
+            if (sampled->accesses[i].size)
+                map->sampled_piece[i] = piece_at(mapper, sampled, i, NO_ID);
         }
     }
 }

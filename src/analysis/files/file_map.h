@@ -9,7 +9,9 @@
 // Equal calls from one place on one file. Without padding, since its bytes are a key.
 struct piece {
     uint32_t file;
-    uint32_t row; // NO_ID for counted calls whose time the rows have from samples
+    // NO_ID for MPI-IO whose time the rows have from the other source, samples or timers.
+    uint32_t row;
+    uint32_t user; // as its own path tells it
     struct culprit culprit;
     uint32_t size; // of a sampled request, in bytes; 0 when unknown
     uint8_t operation;
@@ -43,7 +45,7 @@ struct file_map {
     VECTOR(size_t) files_in;           // by file: how many paths it stands for
     VECTOR(struct mapped_row) rows;
     VECTOR(struct piece) pieces;
-    // By node, with NO_ID for none. MPI-IO that is counted has no piece among the samples.
+    // By node, with NO_ID for none.
     uint32_t *sampled_piece, *sampled_user, *counted_piece;
     uint8_t *activities; // by node of `wall`
 };
