@@ -149,9 +149,9 @@ def test_the_program_cannot_tell(nestprof, blocked):
 
 def test_a_rank_that_leaves_its_watcher_behind_cannot_tell(nestprof, blocked):
     launcher = [require("mpirun.mpich"), "-n", 2]
-    alone = execute([*launcher, blocked, "suspects"]).stdout
+    alone = execute([*launcher, blocked, "suspects"]).stdout.splitlines()
     words = [*launcher, BINARY, "run", "-q", blocked, "suspects"]
-    assert execute(words, cwd=nestprof.directory).stdout == alone
+    assert sorted(execute(words, cwd=nestprof.directory).stdout.splitlines()) == sorted(alone)
 
 
 def test_no_waits_leaves_the_total(nestprof, blocked):
