@@ -5,8 +5,9 @@
 #define ENOUGH_WHOLE_STACKS 0.99
 
 void find_summed_wall(struct inquiry *inquiry) {
-    if (inquiry->hottest->meaning == MEANING_WALL_TIME &&
-        inquiry->overview->threads > inquiry->overview->ranks)
+    bool several = inquiry->budgets ? inquiry->budgets->run.threads > 1
+                                    : inquiry->overview->threads > inquiry->overview->ranks;
+    if (inquiry->hottest->meaning == MEANING_WALL_TIME && several)
         add_finding(inquiry, "The times below add up over threads and processes.");
 }
 

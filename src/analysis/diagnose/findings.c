@@ -43,16 +43,15 @@ static void add_diagnosis(struct findings *findings, struct finding finding) {
 static void suggest_next(struct findings *findings, const struct inquiry *inquiry,
                          const struct query *query) {
     const struct finding *hot_spot = finding_of_kind(inquiry, "hot-spot");
+    bool nameless = hot_spot && hot_spot->place.nameless;
     if (findings->diagnoses.count && !is_hot_spot(findings->diagnoses.items)) {
         findings->next_command = view_of_evidence(findings->diagnoses.items);
     } else if (inquiry->timers) {
         findings->next_command = query->timed ? "timers" : "timers --functions";
-    } else if (hot_spot && hot_spot->place.nameless) {
-        findings->next_command = "top";
-    } else if (hot_spot && hot_spot->place.name && query->table->shape != SHAPE_FLAT) {
+    } else if (hot_spot && hot_spot->place.name && !nameless && query->table->shape != SHAPE_FLAT) {
         findings->next_command = "callers";
         findings->next_operand = hot_spot->place.name;
-    } else if (query->table->shape != SHAPE_TREE) {
+    } else if (nameless || query->table->shape != SHAPE_TREE) {
         findings->next_command = "top";
     } else if (hot_spot) {
         findings->next_command = "tree";

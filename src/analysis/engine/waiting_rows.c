@@ -20,7 +20,10 @@ static bool *find_callbacks(const struct query *query) {
 }
 
 void mark_waiting_rows(const struct query *query, const struct plan *plan, struct row *rows) {
-    AUTO_FREE uint8_t *activities = activities_of(query, ~(AT_WORK | ACTIVITY_BIT(ACTIVITY_FILES)));
+    // CPU time in a call on a file is the kernel's work.
+    bool on_cpu = query_metric(query)->meaning != MEANING_WALL_TIME;
+    AUTO_FREE uint8_t *activities =
+        activities_of(query, ~(AT_WORK | (on_cpu ? ACTIVITY_BIT(ACTIVITY_FILES) : 0)));
     AUTO_FREE bool *callbacks = find_callbacks(query);
     AUTO_FREE bool *works = allocate(plan->row_count, sizeof *works);
     for (size_t i = 0; i < query->table->nodes.count; i++) {

@@ -224,6 +224,13 @@ static char *hot_spots_heading(const struct findings *findings) {
     return buffer_take(&heading);
 }
 
+static bool has_mpi(const struct listing *listing) {
+    for (size_t i = 0; i < listing->rows.count; i++)
+        if (listing->rows.items[i].label.kind == ROW_MPI)
+            return true;
+    return false;
+}
+
 static void print_tables(const struct output *output, const struct findings *findings,
                          bool rows_chosen) {
     const struct listing *hottest = &findings->hottest;
@@ -232,9 +239,11 @@ static void print_tables(const struct output *output, const struct findings *fin
     // A budget tells the other kinds of waiting better, since it leaves out idle helper threads.
     bool mpi_alone =
         findings->budgets.known && !rows_chosen && hottest->meaning == MEANING_CPU_TIME;
-    AUTO_FREE char *waiting =
-        format_text("%s (%s inside each call)", mpi_alone ? "In MPI" : "MPI and waiting",
-                    hottest->metric_words);
+    AUTO_FREE char *waiting = format_text("%s (%s inside each call)",
+                                          mpi_alone          ? "In MPI"
+                                          : has_mpi(hottest) ? "MPI and waiting"
+                                                             : "Waiting",
+                                          hottest->metric_words);
     print_rows(output, hottest, waiting, mpi_alone ? ROWS_OF_MPI : ROWS_OF_WAITING,
                rows_chosen ? 0 : MPI_CALLS_SHOWN);
     AUTO_FREE char *outline =
