@@ -28,7 +28,7 @@ static const char *place_of(struct diff *diff, const struct run *runs, size_t ol
     const char *name = NULL;
     double most = 0.5;
     for (size_t i = 0; i < count; i++)
-        add_waits(runs[i].profile, selection, PART_BIT(change->part), false, &waits, i);
+        add_waits(runs[i].profile, selection, PART_BIT(change->part), false, STAT_MEAN, &waits, i);
     for (uint32_t i = 0; i < waits.entries.count; i++) {
         double share =
             compare(alignment_values(&waits, i), old_count, count, 0).delta / change->delta;

@@ -102,18 +102,18 @@ static void word_budget(struct diff *diff) {
         if (next->name)
             buffer_printf(&text, " in %s", listing_short_name(&diff->listing, next->name));
     }
-    if (waits)
+    if (waits && diff->listing.meaning != MEANING_CPU_TIME)
+        ADD(diff, sentences, "The budget changed in: %s.", text.data);
+    else if (waits)
         ADD(diff, sentences, "The wall time went from %s to %s: %s.%s",
             in_seconds(diff->wall.old).text, in_seconds(diff->wall.new).text, text.data,
-            waits_longer && diff->listing.meaning == MEANING_CPU_TIME
-                ? " CPU time misses most waiting; --metric wall compares that too."
-                : "");
+            waits_longer ? " CPU time misses most waiting; --metric wall compares that too." : "");
 }
 
 void word_diff(struct diff *diff, const struct run *runs, size_t old_count, size_t count,
                bool tree) {
-    bool wall_first =
-        diff->wall.significant && fabs(diff->wall.delta) > 2 * fabs(diff->whole.delta);
+    bool wall_first = diff->listing.meaning == MEANING_CPU_TIME && diff->wall.significant &&
+                      fabs(diff->wall.delta) > 2 * fabs(diff->whole.delta);
     if (wall_first)
         word_budget(diff);
     word_whole(diff, old_count, count - old_count);

@@ -143,7 +143,7 @@ static bool add_times(struct scaling *scaling, size_t index, struct selection se
     if (in_seconds)
         added = add_critical_times(&query, &scaling->times, index, useful);
     if (query_metric(&query)->meaning == MEANING_CPU_TIME && selection.grouping == BY_FUNCTION)
-        add_waits(profile, &selection, OWN_WAITS, true, &scaling->times, index);
+        add_waits(profile, &selection, OWN_WAITS, true, STAT_MAX, &scaling->times, index);
     if (added.overlap && index == 0)
         ADD(scaling, listing.warnings,
             "These logs have no self times, so the rows overlap, and one loss may show under "

@@ -41,7 +41,7 @@ static void read_thread(const struct query *query, uint32_t id, const uint32_t *
 }
 
 void add_waits(const struct profile *profile, const struct selection *selection, unsigned parts,
-               bool off_cpu, struct alignment *alignment, size_t run) {
+               bool off_cpu, enum statistic statistic, struct alignment *alignment, size_t run) {
     struct selection of_wall;
     struct error error;
     AUTO(query_close) struct query query;
@@ -53,7 +53,9 @@ void add_waits(const struct profile *profile, const struct selection *selection,
     size_t count = alignment->entries.count;
     AUTO_FREE double *longest = allocate(count, sizeof *longest);
     AUTO_FREE double *seconds = allocate(count, sizeof *seconds);
+    AUTO_FREE struct spread *spreads = allocate(count, sizeof *spreads);
     for (size_t r = 0; count && r < query.ranks.count; r++) {
+        memset(longest, 0, count * sizeof *longest);
         crew_read(&crew, query.ranks.items[r].series.items, query.ranks.items[r].series.count);
         for (size_t m = 0; m < crew.members.count; m++) {
             if (crew.members.items[m].duty != DUTY_WORKING)
@@ -63,7 +65,8 @@ void add_waits(const struct profile *profile, const struct selection *selection,
             for (size_t i = 0; i < count; i++)
                 longest[i] = fmax(longest[i], seconds[i]);
         }
+        spreads_add(spreads, longest, count, query.ranks.items[r].rank->number);
     }
     for (uint32_t i = 0; i < count; i++)
-        alignment_values(alignment, i)[run] += longest[i];
+        alignment_values(alignment, i)[run] += spread_reduce(&spreads[i], statistic);
 }

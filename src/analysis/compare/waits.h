@@ -12,9 +12,9 @@
      PART_BIT(PART_GPU))
 
 // Adds to each function's value number `run` its seconds in these PART_BITs, on the working thread
-// that has most of them. With `off_cpu`, without what samples of CPU time already hold. Does
-// nothing for a profile without states.
+// of a rank that has most of them, and over ranks by `statistic`. With `off_cpu`, without what
+// samples of CPU time already hold. Does nothing for a profile without states.
 void add_waits(const struct profile *profile, const struct selection *selection, unsigned parts,
-               bool off_cpu, struct alignment *alignment, size_t run);
+               bool off_cpu, enum statistic statistic, struct alignment *alignment, size_t run);
 
 #endif

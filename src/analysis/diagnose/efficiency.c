@@ -8,17 +8,18 @@
 
 void find_balance(struct inquiry *inquiry) {
     const struct rank_times *times = &inquiry->balance->times;
+    bool level = isnan(inquiry->balance->late_rank) && !found_imbalance(inquiry);
     if (times->ranks.count < 2)
         add_finding(inquiry, "With one rank to look at, there is nothing to compare.");
     else if (times->not_time)
         add_finding(inquiry,
                     "The metric '%s' is not a time, so it tells neither balance nor efficiency.",
                     listing_short_name(inquiry->texts, times->not_time));
-    else if (!found_imbalance(inquiry) && all_ranks_wait(inquiry->balance))
+    else if (level && all_ranks_wait(inquiry->balance))
         add_finding(inquiry,
                     "The ranks' totals are level, but all of them wait, so they may be late "
                     "in turns.");
-    else if (!found_imbalance(inquiry))
+    else if (level)
         add_finding(inquiry, "The ranks are balanced%s.", times->sampled ? " in sampled time" : "");
 }
 

@@ -40,7 +40,7 @@ static const char *why_no_cause(const struct balance *balance) {
     return " No function stands out, for want of samples or because the extra time is spread thin.";
 }
 
-// Returns the first, or NULL if those that it names explain little.
+// Returns the first, or NULL if it is no place to look.
 static const struct cause *name_causes(struct inquiry *inquiry, struct buffer *text) {
     const struct balance *balance = inquiry->balance;
     AUTO(buffer_free) struct buffer names = {0};
@@ -67,7 +67,9 @@ static const struct cause *name_causes(struct inquiry *inquiry, struct buffer *t
                       names.data);
     else
         buffer_printf(text, " The extra time is in %s.", names.data);
-    return explained < ENOUGH_EXPLAINED ? NULL : first;
+    bool holds_the_wait =
+        first && first->part == lateness_part(balance) && reasons[first->part].lateness;
+    return explained >= ENOUGH_EXPLAINED || holds_the_wait ? first : NULL;
 }
 
 static const char *advice_for(struct inquiry *inquiry, const struct cause *cause) {

@@ -38,7 +38,8 @@ static const struct label *main_work(const struct inquiry *inquiry) {
             first = first ?: &hottest->rows.items[i];
             work += hottest->rows.items[i].self;
         }
-    return first && first->self > MOST * work ? &first->label : NULL;
+    bool has_most = first && first->self > fmax(MOST * work, inquiry->balance->mean_useful / 2);
+    return has_most ? &first->label : NULL;
 }
 
 static void infer_turns(struct inquiry *inquiry) {
