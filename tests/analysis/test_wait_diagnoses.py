@@ -45,6 +45,14 @@ def test_a_sleep_that_the_other_threads_wait_out_counts_in_full(report):
         assert [(each["kind"], each["seconds"]) for each in found] == [("sleep", pytest.approx(1))]
 
 
+@pytest.mark.parametrize("work, saved", [(0, 2), (1.5, 1)])
+def test_a_sleep_that_another_rank_waits_out(report, work, saved):
+    sleeper = Thread({"main > pace > libc.so.6:usleep > [sleep]": 2}, rank=1)
+    other = Thread({"main": work, "main > libmpi.so.40:PMPI_Barrier": 2 - work})
+    (found,) = of_kind(report(other, sleeper), "sleep")
+    assert (found["rank"], found["seconds"]) == (1, pytest.approx(saved))
+
+
 @pytest.mark.parametrize(
     "path, faults, text, advice",
     [

@@ -3,7 +3,6 @@
 
 #define NOTABLE_SHARE 0.1  // of the wall time
 #define NOTABLE_SLEEP 0.05 // seconds
-#define MATCHING_WAIT 0.9
 #define LOW_CPU_SHARE 0.5
 #define SHORTEST_RUN 0.5 // seconds
 
@@ -18,23 +17,13 @@ static void find_low_cpu_use(struct inquiry *inquiry) {
                     in_percent(busy).text);
 }
 
-// The budget has only a thread's share of its sleep. Where the other threads wait as long, all of
-// it holds up the rank.
-static double threads_held_up(const struct budget *budget) {
-    double others = (budget->threads - 1) * budget->parts[PART_SLEEP];
-    return budget->parts[PART_THREADS] >= MATCHING_WAIT * others ? budget->threads : 1;
-}
-
-// It claims the mean over ranks. What others lose in waiting for a sleeper is for a late rank to
-// claim.
 void find_sleep(struct inquiry *inquiry) {
     if (!inquiry->budgets) {
         find_low_cpu_use(inquiry);
         return;
     }
     const struct budget *budget = &inquiry->budgets->run;
-    double held_up = threads_held_up(budget),
-           all = fmin(held_up * budget->parts[PART_SLEEP], budget->wall);
+    double all = curable_seconds(inquiry->budgets, PART_SLEEP);
     double least = fmax(NOTABLE_SHARE * budget->wall, NOTABLE_SLEEP), seconds;
     struct error error;
     AUTO(waits_free) struct waits waits = {0};
@@ -43,7 +32,7 @@ void find_sleep(struct inquiry *inquiry) {
     const struct wait *wait = worst_wait(&waits, PART_SLEEP, &seconds);
     if (!wait)
         return;
-    seconds = fmin(held_up * seconds, all);
+    seconds *= all / budget->parts[PART_SLEEP];
     const char *call = wait->call ? listing_text(inquiry->texts, " in %s", wait->call) : "";
     struct finding *finding;
     if (seconds >= least) {

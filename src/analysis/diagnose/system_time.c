@@ -35,9 +35,10 @@ void find_system_time(struct inquiry *inquiry) {
         return;
     const struct budget *budget = &inquiry->budgets->run;
     double seconds = budget->parts[PART_SYSTEM], of_function;
+    double curable = curable_seconds(inquiry->budgets, PART_SYSTEM);
     struct error error;
     AUTO(waits_free) struct waits waits = {0};
-    if (seconds < fmax(NOTABLE_SHARE * budget->wall, NOTABLE_TIME) ||
+    if (curable < fmax(NOTABLE_SHARE * budget->wall, NOTABLE_TIME) ||
         !waits_of(&waits, inquiry->profile, inquiry->selection, &error))
         return;
     const struct wait *wait = worst_wait(&waits, PART_SYSTEM, &of_function);
@@ -47,18 +48,18 @@ void find_system_time(struct inquiry *inquiry) {
     bool faults = budget->activities[ACTIVITY_PAGE_FAULTS] > seconds / 2 ||
                   wait->activity == ACTIVITY_PAGE_FAULTS;
     AUTO(buffer_free) struct buffer text = {0};
-    buffer_printf(&text, "The kernel takes %s of the run", in_percent(seconds / budget->wall).text);
+    buffer_printf(&text, "The kernel takes %s of the run", in_percent(curable / budget->wall).text);
     if (faults)
         buffer_printf(&text, ", %s for page faults",
                       budget->activities[ACTIVITY_PAGE_FAULTS] > seconds / 2 ? "mostly" : "partly");
     if (wait->name)
-        buffer_printf(&text, ", with %s in %s", in_seconds(of_function).text,
+        buffer_printf(&text, ", with %s in %s", in_seconds(of_function * curable / seconds).text,
                       who_waits(inquiry, wait));
     if (wait->call && !faults)
         buffer_printf(&text, "%s %s", wait->name ? ", which calls" : ", in", wait->call);
     struct finding *finding = add_finding(inquiry, "%s.", text.data);
     place_at_wait(inquiry, finding, wait);
-    finding->seconds = seconds;
+    finding->seconds = curable;
     if ((faults && refaults_memory(inquiry)) || returns_memory(&waits))
         finding->advice = "Memory is given back and taken again: allocate it once and reuse it.";
     else if (faults)

@@ -5,6 +5,10 @@
 #include "analysis/diagnose/diagnosis.h"
 #include "analysis/parallel/waits.h"
 
+// The wall time that the run would save without this part of the budget. That is more than the
+// part's mean where other threads or ranks wait for the one that has it.
+double curable_seconds(const struct budgets *budgets, enum budget_part part);
+
 // The user's function, or else "The program". The text belongs to the inquiry.
 const char *who_waits(struct inquiry *inquiry, const struct wait *wait);
 
