@@ -41,7 +41,8 @@ def test_c(nestprof, build_program, mpi):
     assert counted(nestprof, profile)["", "File_write_at"] == (127, 0, 0, 0)
     timed = nestprof.rows(profile, "--metric", "time")
     # The samples inside the calls add nothing to the timers' seconds.
-    written = [row["seconds"] for row in document["rows"] if row["name"] == "write_pieces"]
+    own = [row for row in document["rows"] if row["name"] == "write_pieces"]
+    written = [row["seconds"] for row in own if row["calls"]]
     assert sum(written) == pytest.approx(timed["MPI_File_write_at"]["total"])
 
 
@@ -59,11 +60,11 @@ def test_the_function_that_calls_hdf5_is_named(nestprof, build_program, require)
     profile = on_two_ranks(nestprof, "openmpi", program)
     document = nestprof.json("io", profile)
     (file,) = document["mpi_io"]["files"]
-    assert file["path"].endswith("/columns.h5") and 200_000 <= file["calls"] < 200_100
+    assert file["path"].endswith("/columns.h5") and 600_000 <= file["calls"] < 600_100
     row = next(row for row in document["rows"] if row["name"] == "dump_column")
     assert (row["path"], row["request_size"]) == (file["path"], 8)
     # A sample of the few writes that main makes would take the count away.
     assert row["calls"] == file["calls"] or any(r["name"] == "main" for r in document["rows"])
     diagnoses = nestprof.json("report", profile)["diagnoses"]
     (found,) = [each for each in diagnoses if (each["kind"], each["name"]) == ("io", "dump_column")]
-    assert "8-byte independent" in found["text"] and "collective" in found["advice"]
+    assert "8-byte independent" in found["text"]

@@ -13,7 +13,8 @@ def test_small_writes_are_found(nestprof, build_program, way, name, size):
     log = str(nestprof.directory.resolve() / "log")
     row = next(row for row in document["rows"] if (row["path"], row["name"]) == (log, name))
     assert (row["request_size"], row["operation"], row["calls"]) == (size, "write", None)
-    assert 0 < document["seconds"] < 1.2 * seconds
+    # The time for which it was blocked outside its loop may be given to these samples too.
+    assert 0 < row["seconds"] <= max(1.2 * seconds, document["wall"])
     # One more call prints the result.
     assert document["process"]["write_calls"] == calls + 1
     assert document["process"]["write_bytes"] == calls * size + len(recording.stdout)

@@ -17,6 +17,7 @@
 #include "views/pictures/scaling_plot.h"
 #include "views/tables/diff_view.h"
 #include "views/tables/info_view.h"
+#include "views/tables/io_view.h"
 #include "views/tables/lines_view.h"
 #include "views/tables/listing_views.h"
 #include "views/tables/ranks_view.h"
@@ -121,6 +122,12 @@ static void show_waits(struct scene *scene) {
         view_waits(&scene->output, &waits, 16);
 }
 
+static void show_io(struct scene *scene) {
+    AUTO(file_costs_free) struct file_costs costs;
+    if (file_costs_of(&costs, scene->profile, &scene->selection, &scene->error))
+        view_io(&scene->output, &costs, 20);
+}
+
 static void show_graph(struct scene *scene) {
     if (!need_calls(&scene->query, &scene->error))
         return;
@@ -183,8 +190,8 @@ static void merge_and_compare(struct scene *scene) {
 }
 
 static void (*const views[])(struct scene *) = {
-    show_top,   show_tree,  show_report, show_timers, show_callers,  show_lines,
-    show_ranks, show_waits, show_graph,  show_page,   write_exports, merge_and_compare};
+    show_top,   show_tree, show_report, show_timers, show_callers,  show_lines,       show_ranks,
+    show_waits, show_io,   show_graph,  show_page,   write_exports, merge_and_compare};
 
 // The periods differ, so that the variations mix the options.
 static bool start_scene(struct scene *scene) {

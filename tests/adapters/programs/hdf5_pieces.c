@@ -2,7 +2,7 @@
 #include <hdf5.h>
 
 enum {
-    ROWS = 100000
+    ROWS = 300000
 };
 
 static double values[ROWS];
