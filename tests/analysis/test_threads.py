@@ -21,7 +21,9 @@ def made(nestprof, *threads):
 
 def cures(nestprof, profile):
     found = nestprof.json("report", profile)["diagnoses"]
-    return [each for each in found if each["kind"] in ("thread-imbalance", "serial-section", "lock")]
+    return [
+        each for each in found if each["kind"] in ("thread-imbalance", "serial-section", "lock")
+    ]
 
 
 def brief(findings):
@@ -39,7 +41,7 @@ def test_an_uneven_region(nestprof, state):
     assert (row["time"], row["lost"]) == pytest.approx((3, 1))
     (cure,) = cures(nestprof, profile)
     assert brief([cure]) == [("thread-imbalance", "triangle", 1)]
-    assert "(solver.c:9) gives thread 1 3.0 times the work of thread 0" in cure["text"]
+    assert "(solver.c:9) gives thread 1 about 3.0 times the work of thread 0" in cure["text"]
     assert cure["advice"] == "Try schedule(dynamic)."
     assert "triangle (solver.c:9)" in nestprof("threads", profile).stdout
     (record,) = csv.DictReader(nestprof("threads", profile, "--format", "csv").stdout.splitlines())

@@ -6,6 +6,7 @@ from made_walls import Thread, made_wall
 from support import BUILD, ROOT, execute
 
 FIXTURES = ROOT / "tests" / "fixtures" / "v1"
+LOCKED = "main > main [omp:1] > libc.so.6:pthread_mutex_lock"
 
 
 def symbols(nestprof):
@@ -58,6 +59,7 @@ def json_fields(nestprof):
         ["report", serial],
         ["waits", made_wall(nestprof.directory / "naps", Thread({"main > [sleep]": 1}))],
         ["io", made_wall(nestprof.directory / "files", Thread({"main > [file] > /log=8": 1}))],
+        ["threads", made_wall(nestprof.directory / "locks", *[Thread({LOCKED: 1})] * 2)],
         ["info", serial],
         ["timers", flame, "--functions"],
         ["callers", flame, "^react$"],

@@ -7,6 +7,7 @@ from support import BUILD, ROOT, execute
 TUTORIAL = (ROOT / "docs" / "tutorial.md").read_text()
 SHORTER = {
     "flame.c": ("STEPS = 400", "STEPS = 40"),
+    "pairs.c": ("STEPS = 40", "STEPS = 4"),
     "in.imbalanced": ("steps index 200", "steps index 20"),
 }
 OVERSUBSCRIBE = {
@@ -42,6 +43,7 @@ def test_its_commands_find_and_fix_the_imbalance(nestprof, require, tmp_path):
     before, after = re.findall(r"mean temperature .*", output)
     assert before == after
     assert "Rank 1 is late" in output
+    assert re.search(r"region +energy \(pairs.c:14\)", output)
     assert "heat[i] += 1e-5 * exp" in output
     folder = tmp_path / "build" / "tutorial"
     assert (folder / "before.html").exists()

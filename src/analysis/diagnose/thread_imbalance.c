@@ -24,8 +24,9 @@ static void tell_uneven_work(struct inquiry *inquiry, const struct section_row *
         one_is_idle
             ? add_finding(inquiry, "%s gives %s %s of work and %s next to none.",
                           subject_of(inquiry, row), busiest, in_seconds(row->most).text, idlest)
-            : add_finding(inquiry, "%s gives %s %s times the work of %s.", subject_of(inquiry, row),
-                          busiest, in_fixed(row->most / row->least, 1).text, idlest);
+            : add_finding(inquiry, "%s gives %s about %s times the work of %s.",
+                          subject_of(inquiry, row), busiest,
+                          in_fixed(row->most / row->least, 1).text, idlest);
     place_finding(finding, row, row->lost,
                   row->kind != SECTION_REGION
                       ? "Let the threads take small pieces of work from a shared counter."

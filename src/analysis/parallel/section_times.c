@@ -9,6 +9,7 @@
 #define SIDE_WORK                                                                                  \
     0.1            // of the serial work; with more on other threads, it is not known to be serial
 #define ALWAYS 0.8 // of a thread's life
+#define NOT_HOLDING (FOR_THREADS | ACTIVITY_BIT(ACTIVITY_LOCK) | ACTIVITY_BIT(ACTIVITY_CORE))
 #define IN_KERNEL (ACTIVITY_BIT(ACTIVITY_SYSTEM) | ACTIVITY_BIT(ACTIVITY_PAGE_FAULTS))
 
 // One thread's seconds in one section.
@@ -19,6 +20,7 @@ struct stay {
     double busy;    // not waiting for the other threads
     double working; // on the CPU
     double in_kernel, queued;
+    double asleep; // on a lock
 };
 
 struct reading {
@@ -57,12 +59,16 @@ static void read_member(struct reading *reading, const struct crew_member *membe
                            query_metric(query)->scale);
         if (!(seconds > 0))
             continue;
-        bool queued = state_of_node(query->profile, query->table, node) == STATE_CORE;
-        reading->queued += queued && member->duty == DUTY_WORKING ? seconds : 0;
+        enum state state = state_of_node(query->profile, query->table, node);
+        reading->queued += state == STATE_CORE && member->duty == DUTY_WORKING ? seconds : 0;
         if (query->reach[node] != REACH_CHOSEN)
             continue;
-        if (reading->sections->lock_of_node[node] != NO_ID && member->duty == DUTY_WORKING)
-            stay_in(reading, member, reading->sections->lock_of_node[node])->all += seconds;
+        if (reading->sections->lock_of_node[node] != NO_ID && member->duty == DUTY_WORKING) {
+            struct stay *wait = stay_in(reading, member, reading->sections->lock_of_node[node]);
+            wait->all += seconds;
+            wait->queued += state == STATE_CORE ? seconds : 0;
+            wait->asleep += state == STATE_LOCK ? seconds : 0;
+        }
         if (reading->sections->of_node[node] == NO_ID)
             continue;
         struct stay *stay = stay_in(reading, member, reading->sections->of_node[node]);
@@ -152,6 +158,14 @@ static void add_unexplained(const struct reading *reading, double *figures,
         figures[SECTION_LOST], figures[SECTION_TIME] - working / figures[SECTION_WIDTH] - held_up);
 }
 
+// As OpenMP counts, and so without the threads that MPI has started in between.
+static double number_in_team(const struct stay *team, size_t size, double number) {
+    double before = 0;
+    for (size_t i = 0; i < size; i++)
+        before += team[i].member->thread->number < number;
+    return before;
+}
+
 // A thread of the team that has no stay in a region was given no work there.
 static void measure_region(struct reading *reading, const struct stay *stays, size_t count) {
     const struct crew *crew = reading->crew;
@@ -169,6 +183,8 @@ static void measure_region(struct reading *reading, const struct stay *stays, si
     }
     double *figures = figures_of(reading, stays->section);
     weigh_threads(figures, team, size, overlap_of(team, size).width);
+    figures[SECTION_BUSIEST] = number_in_team(team, size, figures[SECTION_BUSIEST]);
+    figures[SECTION_IDLEST] = number_in_team(team, size, figures[SECTION_IDLEST]);
     if (figures[SECTION_WIDTH] > 1)
         add_unexplained(reading, figures, team, size);
 }
@@ -201,27 +217,35 @@ static void measure_threads(struct reading *reading, const struct stay *stays, s
         add_unexplained(reading, figures, stays, count);
 }
 
-// A holder that has lost its core keeps the others waiting for longer.
+// A sleeper that is woken waits for a core, and that is the lock's doing. The rest of the waiting
+// for cores is not, and when it meets a holder it keeps the others waiting for longer.
 static void measure_lock(struct reading *reading, const struct stay *stays, size_t count) {
     const struct crew *crew = reading->crew;
     AUTO_FREE struct stay *team = allocate(crew->members.count, sizeof *team);
-    double waited = 0, working = 0, queued = 0;
+    double waited = 0, asleep = 0, pushed_aside = 0, working = 0, queued = 0;
     size_t size = 0;
     for (size_t i = 0; i < crew->members.count; i++) {
         const struct crew_member *member = &crew->members.items[i];
         if (member->duty != DUTY_WORKING)
             continue;
         team[size++].member = member;
-        working += member_seconds(member, AT_WORK);
+        working += member_seconds(member, ~NOT_HOLDING);
         queued += member->seconds[ACTIVITY_CORE];
     }
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         waited += stays[i].all;
+        asleep += stays[i].asleep;
+        pushed_aside += stays[i].queued;
+    }
     double *figures = figures_of(reading, stays->section);
-    figures[SECTION_WIDTH] = overlap_of(team, size).width;
-    figures[SECTION_TIME] = waited / figures[SECTION_WIDTH];
-    if (size > 1 && working > 0)
-        figures[SECTION_LOST] = figures[SECTION_TIME] * working / (working + queued);
+    double width = figures[SECTION_WIDTH] = overlap_of(team, size).width;
+    figures[SECTION_TIME] = waited / width;
+    if (!(working > 0))
+        return;
+    double waking = asleep > 0 ? queued * asleep / (asleep + queued) : 0;
+    double lost = (waited - pushed_aside + waking) / width * working / (working + queued - waking);
+    // At worst all of the work is under the lock.
+    figures[SECTION_LOST] = fmin(lost, working * (1 - 1 / width));
 }
 
 // The first thread of the process that spends most time in parallel; NULL if there is none.

@@ -15,7 +15,7 @@ enum section_figure {
     SECTION_UNEVEN, // of what is lost, the part that the threads' totals of work explain
     SECTION_MOST,   // CPU time of the thread with the most work
     SECTION_LEAST,
-    SECTION_BUSIEST, // that thread's number
+    SECTION_BUSIEST, // that thread's number; in a region, within the team
     SECTION_IDLEST,
     SECTION_WIDTH, // threads side by side
     SECTION_FIGURES

@@ -17,7 +17,7 @@ static uint32_t section_for(struct finder *finder, enum section_kind kind, uint6
                             struct culprit place) {
     uint32_t id = id_map_intern(&finder->ids[kind], key, (uint32_t)finder->sections->list.count);
     if (id == finder->sections->list.count)
-        VECTOR_PUSH(finder->sections->list, (struct section){kind, place});
+        VECTOR_PUSH(finder->sections->list, (struct threads_section){kind, place});
     // Of a function's lines the first is shown, whichever order the nodes have.
     struct culprit *known = &finder->sections->list.items[id].place;
     const struct frame *frames = finder->query->profile->frames.items;

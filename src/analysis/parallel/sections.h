@@ -12,14 +12,14 @@ enum section_kind {
     SECTION_LOCK,    // one call that waits for a lock
 };
 
-struct section {
+struct threads_section {
     enum section_kind kind;
     struct culprit place;
 };
 
 // By node, each NO_ID for none. A wait for a lock may be in a region too.
 struct sections {
-    VECTOR(struct section) list;
+    VECTOR(struct threads_section) list;
     uint32_t *of_node, *lock_of_node;
 };
 

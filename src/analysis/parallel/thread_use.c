@@ -36,7 +36,7 @@ static const char *kept(struct thread_use *use, char *text) {
 }
 
 static struct label place_of(struct thread_use *use, const struct query *query,
-                             struct section section) {
+                             struct threads_section section) {
     if (section.place.frame == NO_ID)
         return (struct label){.function = NO_ID};
     const struct profile *profile = query->profile;
@@ -49,7 +49,7 @@ static struct label place_of(struct thread_use *use, const struct query *query,
 }
 
 static struct section_row row_of(struct thread_use *use, const struct query *query,
-                                 struct section section, const struct spread *figures) {
+                                 struct threads_section section, const struct spread *figures) {
     const struct spread *time = &figures[SECTION_TIME];
     bool is_parallel = section.kind <= SECTION_THREADS;
     return (struct section_row){
