@@ -243,7 +243,8 @@ def test_a_program_that_only_sleeps_is_not_called_short(nestprof):
 
 def test_collective_calls_do_not_depend_on_the_paths(nestprof, tmp_path, mpirun):
     counts = []
-    for paths in (40, 400):
+    # Both are large enough to have every kind of path, and so to be asked the same questions.
+    for paths in (400, 1600):
         generate(tmp_path / str(paths), 200, paths)
         pack = [support.BINARY, "pack", str(paths), "-o", "p"]
         recording = nestprof.record(*mpirun, 2, *pack, options=["--no-sample"], env=WITH_MPI)
