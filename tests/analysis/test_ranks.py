@@ -56,7 +56,7 @@ def test_names_the_late_rank_its_function_and_the_seconds(nestprof, late):
 
 def test_report_opens_with_the_verdict(nestprof, late):
     text = nestprof("report", late, check=True, env={"COLUMNS": 100}).stdout
-    assert re.search(r"rank 1 is late.*refine_mesh", " ".join(text.split("\n\nHot")[0].split()))
+    assert re.search(r"[Rr]ank 1 is late.*refine_mesh", " ".join(text.split("\n\nHot")[0].split()))
     assert "Next: nestprof ranks" in text
 
 

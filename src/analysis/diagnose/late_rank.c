@@ -59,7 +59,8 @@ static const struct cause *name_causes(struct inquiry *inquiry, struct buffer *t
         timers += !is_function;
         *(is_function ? &by_functions : &by_timers) += cause->excess;
     }
-    double explained = fmax(by_functions, by_timers) / balance->recoverable;
+    double explained =
+        fmax(by_functions / explicable_lead(balance), by_timers / balance->recoverable);
     if (!first)
         buffer_add_text(text, why_no_cause(balance));
     else if (explained < ENOUGH_EXPLAINED)

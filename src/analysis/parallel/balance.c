@@ -33,12 +33,20 @@ static void split_lead(struct balance *balance, const struct lead_thread *late) 
             lead[part] += late->parts[part] - times->leads[i].parts[part];
         sum += lead[part] = fmax(lead[part], 0);
     }
-    // More work also waits longer for a core.
+    balance->lead_of_causes = (sum - lead[PART_CORE]) / (double)times->ranks.count;
+    // More work also waits longer for a core, and so does a thread that wakes more often.
     double work = late->parts[PART_COMPUTE] + late->parts[PART_SYSTEM];
     double drawn_out =
         work > 0 ? fmin(lead[PART_CORE], lead[PART_COMPUTE] * late->parts[PART_CORE] / work) : 0;
     lead[PART_CORE] -= drawn_out;
     lead[PART_COMPUTE] += drawn_out;
+    static const enum budget_part waits[] = {PART_IO, PART_SLEEP, PART_LOCK};
+    for (size_t i = 0; i < COUNT_OF(waits); i++) {
+        double wakings = fmin(lead[PART_CORE], lead[waits[i]] * late->parts[PART_CORE] /
+                                                   fmax(work + late->parts[waits[i]], 1e-9));
+        lead[PART_CORE] -= wakings;
+        lead[waits[i]] += wakings;
+    }
     for (enum budget_part part = 0; sum > 0 && part < PART_COUNT; part++)
         lead[part] *= balance->recoverable / sum;
 }
@@ -48,6 +56,11 @@ enum budget_part lateness_part(const struct balance *balance) {
     for (enum budget_part part = 0; part < PART_COUNT; part++)
         largest = balance->lead[part] > balance->lead[largest] ? part : largest;
     return largest;
+}
+
+double explicable_lead(const struct balance *balance) {
+    return balance->times.leads ? fmin(balance->lead_of_causes, balance->recoverable)
+                                : balance->recoverable;
 }
 
 bool all_ranks_wait(const struct balance *balance) {
@@ -111,11 +124,13 @@ static bool find_turns(struct balance *balance, struct blame *blame) {
     if (!blame || !all_ranks_wait(balance))
         return false;
     struct causes found = {0};
-    blame_leaders(blame, NOTABLE_PHASE * balance->wall, &found);
+    // Causes hold no time in the run queue, so they are not measured against it.
+    double least = NOTABLE_PHASE * fmax(balance->wall - balance->without_core, balance->wall / 10);
+    blame_leaders(blame, least, &found);
     for (size_t i = 0; i < found.list.count; i++)
-        excess += found.list.items[i].part == PART_CORE ? 0 : found.list.items[i].excess;
-    double lost = fmin(excess - balance->recoverable, waiting);
-    bool in_turns = involves_two_ranks(&found) && lost > NOTABLE_PHASE * balance->wall;
+        excess += found.list.items[i].excess;
+    double lost = fmin(excess - explicable_lead(balance), waiting);
+    bool in_turns = involves_two_ranks(&found) && lost > least;
     for (size_t i = 0; in_turns && i < found.list.count; i++)
         VECTOR_PUSH(balance->causes.list, found.list.items[i]);
     if (in_turns)
@@ -161,21 +176,6 @@ static void find_causes(struct balance *balance, const struct profile *profile,
         find_causes_in(balance, profile, functions, leads);
 }
 
-// A thread that wakes from a file or a sleep must get a core again, which is part of that wait.
-static void charge_wakings(struct balance *balance) {
-    double by_part[PART_COUNT + 1] = {0}, *lead = balance->lead;
-    for (size_t i = 0; i < balance->causes.list.count; i++) {
-        const struct cause *cause = &balance->causes.list.items[i];
-        by_part[cause->part] += cause->rank == balance->late_rank ? cause->excess : 0;
-    }
-    static const enum budget_part waits[] = {PART_IO, PART_SLEEP, PART_LOCK, PART_CHILD};
-    for (size_t i = 0; i < COUNT_OF(waits); i++) {
-        double wakings = fmin(fmax(by_part[waits[i]] - lead[waits[i]], 0), lead[PART_CORE]);
-        lead[waits[i]] += wakings;
-        lead[PART_CORE] -= wakings;
-    }
-}
-
 bool balance_of(struct balance *balance, const struct profile *profile,
                 const struct selection *selection, struct error *error) {
     *balance = (struct balance){0};
@@ -190,7 +190,6 @@ bool balance_of(struct balance *balance, const struct profile *profile,
             balance->recoverable = balance->late_rank = NAN;
     else if (balance->times.ranks.count > 1)
         find_causes(balance, profile, *selection);
-    charge_wakings(balance);
     if (balance->times.leads && !balance->times.sampled && balance->times.ranks.count > 1 &&
         all_ranks_wait(balance))
         balance->meetings = meetings_of(profile, *selection, &balance->texts);

@@ -22,6 +22,7 @@ struct balance {
 
     // These are zero without states.
     double lead[PART_COUNT];  // what `recoverable` consists of
+    double lead_of_causes;    // the part of it that causes can explain: all but the run queue
     double without_core;      // the longest that a rank was in the run queue
     struct meetings meetings; // where even the busiest rank waits notably
 
@@ -30,6 +31,9 @@ struct balance {
     VECTOR(const char *) sentences; // by diagnose_balance
     struct listing texts; // holds the sentences and labels; its warnings are the verdict's
 };
+
+// How much of `recoverable` the functions among the causes can add up to.
+double explicable_lead(const struct balance *balance);
 
 // Whether even the busiest rank waits for so long that the totals may hide imbalance.
 bool all_ranks_wait(const struct balance *balance);

@@ -67,7 +67,9 @@ struct blame *blame_new(const struct profile *profile, struct selection selectio
     }
     if (leads)
         query_keep_leads(query, leads);
-    query_drop_activities(query, IN_MPI | ACTIVITY_BIT(ACTIVITY_POLLING) |
+    // Waiting for a core draws out whatever runs, and says nothing about it.
+    query_drop_activities(query, IN_MPI | ACTIVITY_BIT(ACTIVITY_CORE) |
+                                     ACTIVITY_BIT(ACTIVITY_POLLING) |
                                      (leads || !profile_has_states(profile) ? 0 : FOR_THREADS));
     groups_assign(&blame->groups, query, false, texts);
     paths_from_callers(&blame->paths, query, &blame->groups, true);
@@ -113,12 +115,11 @@ static bool is_state(const struct blame *blame, const struct label *label) {
            is_state_or_file(blame->query.profile->functions.items[label->function].kind);
 }
 
-// Waiting for a core draws out whatever runs, so it is the cause only where nothing else is.
 static enum budget_part largest_part(const double *seconds) {
     enum budget_part largest = PART_COMPUTE;
     for (enum budget_part part = 0; part < PART_COUNT; part++)
-        largest = part != PART_CORE && seconds[part] > seconds[largest] ? part : largest;
-    return seconds[largest] > seconds[PART_CORE] / 20 ? largest : PART_CORE;
+        largest = seconds[part] > seconds[largest] ? part : largest;
+    return largest;
 }
 
 // One for each group, by falling excess. The caller frees them.

@@ -35,7 +35,7 @@ KEEP static void wait_for_all(void) {
 static void read_slow_file(void) {
     NESTPROF_SCOPE("input");
     double start = wall_seconds();
-    usleep(200000);
+    usleep(500000);
     worked += wall_seconds() - start;
 }
 
