@@ -106,6 +106,7 @@ def test_threads_of_the_programs_own(nestprof):
 ROW, QUEUED = f"{REGION} > row", f"{REGION} > row > [core]"
 SOUND = {
     "even": [{ROW: 2, BARRIER: 0.04}, {ROW: 2.04}],
+    "too brief to tell": [{ROW: 0.2, BARRIER: 0.08}, {ROW: 0.28}],
     "one thread": [{ROW: 1, "main > update": 1}],
     "static, with a thread short of a core": [{ROW: 1, BARRIER: 2}, {ROW: 1, QUEUED: 2}],
     "dynamic, with a thread short of a core": [{ROW: 3}, {ROW: 1, QUEUED: 2}],

@@ -23,7 +23,7 @@ static const char *advice_for(const char *call) {
 void find_lock(struct inquiry *inquiry) {
     for (size_t i = 0; inquiry->threads && i < inquiry->threads->locks.count; i++) {
         const struct section_row *row = &inquiry->threads->locks.items[i];
-        if (!loss_is_notable(inquiry, row->lost, 0))
+        if (!loss_is_notable(inquiry, row->lost))
             continue;
         const char *call = row->call ? listing_short_name(inquiry->texts, row->call) : "";
         bool is_known = *call && !is_of_openmp(call); // to the user

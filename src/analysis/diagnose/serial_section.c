@@ -24,14 +24,16 @@ static void tell_scattered(struct inquiry *inquiry, const struct section_row *la
 }
 
 void find_serial_section(struct inquiry *inquiry) {
+    if (!inquiry->threads)
+        return;
     const struct section_row *largest = NULL; // of those that do not matter by themselves
     double lost = 0, time = 0;
     size_t count = 0;
-    for (size_t i = 0; inquiry->threads && i < inquiry->threads->rows.count; i++) {
+    for (size_t i = 0; i < inquiry->threads->rows.count; i++) {
         const struct section_row *row = &inquiry->threads->rows.items[i];
         if (row->kind != SECTION_SERIAL || makes_rank_late(inquiry, row))
             continue;
-        if (loss_is_notable(inquiry, row->lost, 0)) {
+        if (loss_is_notable(inquiry, row->lost)) {
             place_finding(add_finding(inquiry, "%s runs on one thread of %.0f, while the other%s.",
                                       section_in_words(inquiry, row), row->threads,
                                       row->threads > 2 ? "s wait" : " waits"),
@@ -43,7 +45,7 @@ void find_serial_section(struct inquiry *inquiry) {
         time += row->time;
         count++;
     }
-    if (largest && loss_is_notable(inquiry, lost, 0) &&
+    if (largest && loss_is_notable(inquiry, lost) &&
         lost >= NOTABLE_SCATTERED * inquiry->threads->undisturbed)
         tell_scattered(inquiry, largest, count, lost, time);
 }

@@ -52,7 +52,8 @@ static void tell_waiting(struct inquiry *inquiry, const struct section_row *row)
 void find_thread_imbalance(struct inquiry *inquiry) {
     for (size_t i = 0; inquiry->threads && i < inquiry->threads->rows.count; i++) {
         const struct section_row *row = &inquiry->threads->rows.items[i];
-        if (row->kind == SECTION_SERIAL || !loss_is_notable(inquiry, row->lost, row->most))
+        if (row->kind == SECTION_SERIAL || !loss_is_notable(inquiry, row->lost) ||
+            row->lost < imbalance_by_chance(inquiry, row))
             continue;
         if (row->uneven >= row->lost / 2 && row->uneven >= NOTABLE_IMBALANCE * row->most)
             tell_uneven_work(inquiry, row);

@@ -5,8 +5,11 @@
 #include "analysis/diagnose/diagnosis.h"
 #include "analysis/parallel/thread_use.h"
 
-// Whether a loss matters to the run, and stands out from the error of sampling that much work.
-bool loss_is_notable(const struct inquiry *inquiry, double lost, double work);
+// Whether so many seconds matter to the run.
+bool loss_is_notable(const struct inquiry *inquiry, double lost);
+
+// The most seconds that an even region may seem to lose, through the error of sampling.
+double imbalance_by_chance(const struct inquiry *inquiry, const struct section_row *row);
 
 // "triangle (grid.c:9)"
 const char *section_in_words(struct inquiry *inquiry, const struct section_row *row);

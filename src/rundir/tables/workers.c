@@ -208,6 +208,8 @@ void hang_workers(const struct stacks *stacks, const struct id_map *threads,
     for (size_t i = 0; i < series_count; i++)
         gather(&hanging, &table->series.items[series[i]], column == NO_ID ? 0 : column);
     struct visit *visits = hanging.visits.items;
+    if (!visits)
+        return;
     double all_time = 0;
     for (size_t i = 0; i < hanging.visits.count; i++) {
         region_paths_survey(&hanging.paths, visits[i].node, visits[i].time);
