@@ -87,6 +87,13 @@ def test_many_small_serial_sections_are_told_as_one(nestprof):
     assert "in 10 functions" in cure["text"]
 
 
+def test_an_earlier_process_hides_no_serial_section(nestprof):
+    first = Thread({f"{REGION} > row": 1, "main > update": 1}, start=1.1, process=1)
+    second = Thread({f"{REGION} > row": 1, IDLE: 1}, start=1.1, process=1)
+    profile = made(nestprof, {"main > make_mesh": 1}, first, second)
+    assert brief(cures(nestprof, profile)) == [("serial-section", "update", 0.5)]
+
+
 def test_a_lock_is_listed_where_it_is_waited_for(nestprof):
     profile = made(nestprof, *[{f"{REGION} > tally": n, LOCK: 2 - n} for n in (1.8, 0.4)])
     (lock,) = nestprof.json("threads", profile)["locks"]

@@ -1,6 +1,6 @@
 #include "analysis/diagnose/threads.h"
 
-#define NOTABLE_SHARE 0.05 // of the run
+#define NOTABLE_SHARE 0.08 // of the run
 #define NOTABLE_SECONDS 0.03
 #define STANDARD_ERRORS 2.5
 #define SLOWEST_TICK 100.0 // Hz

@@ -290,7 +290,10 @@ static bool works_alone(const struct reading *reading, const struct crew_member 
     for (size_t i = 0; i < crew->members.count; i++) {
         const struct crew_member *member = &crew->members.items[i];
         bool in_team = of_openmp && member->in_team && member->thread->pid == starter->thread->pid;
-        if (member != starter && member->duty == DUTY_WORKING && !in_team && !is_started[i])
+        bool meets = member->thread->start <= starter->thread->end &&
+                     starter->thread->start <= member->thread->end;
+        if (member != starter && member->duty == DUTY_WORKING && meets && !in_team &&
+            !is_started[i])
             beside += member_seconds(member, AT_WORK);
     }
     if (beside > SIDE_WORK * serial)
