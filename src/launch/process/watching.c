@@ -6,6 +6,7 @@
 
 #include <fcntl.h>
 #include <malloc.h>
+#include <pthread.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -23,10 +24,10 @@ bool watching_is_wanted(struct watcher_settings *settings) {
            !getenv(RUN_ENV_NO_SAMPLE) && !getenv(RUN_ENV_CLOCK);
 }
 
-static void *run_thread(void *argument) {
+static int run_thread(void *argument) {
     struct watcher_thread *thread = argument;
     watcher_run(&thread->settings, &thread->stop);
-    return NULL;
+    return 0;
 }
 
 void watcher_thread_start(struct watcher_thread *thread, const struct watcher_settings *settings) {
@@ -36,15 +37,17 @@ void watcher_thread_start(struct watcher_thread *thread, const struct watcher_se
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_SIZE);
-    thread->running = pthread_create(&thread->handle, &attributes, run_thread, thread) == 0;
+    pthread_setattr_default_np(&attributes);
     pthread_attr_destroy(&attributes);
+    // A library that the user preloads for the program may wrap pthread_create, to pin threads say.
+    thread->running = thrd_create(&thread->handle, run_thread, thread) == thrd_success;
 }
 
 void watcher_thread_stop(struct watcher_thread *thread) {
     if (!thread->running)
         return;
     sem_post(&thread->stop);
-    pthread_join(thread->handle, NULL);
+    thrd_join(thread->handle, NULL);
     thread->running = false;
 }
 

@@ -5,7 +5,7 @@
 
 #include "watcher/watcher.h"
 
-#include <pthread.h>
+#include <threads.h>
 
 // By the variables that the program is given, which `settings` borrows.
 bool watching_is_wanted(struct watcher_settings *settings);
@@ -13,7 +13,7 @@ bool watching_is_wanted(struct watcher_settings *settings);
 // Zero is a thread that is not running.
 struct watcher_thread {
     bool running;
-    pthread_t handle;
+    thrd_t handle;
     sem_t stop;
     struct watcher_settings settings;
 };

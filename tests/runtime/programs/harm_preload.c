@@ -3,7 +3,6 @@
 #include "harm_scenario.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 
 WORKER(in_library)
 
@@ -15,9 +14,7 @@ int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*
                    void *argument) {
     static int calls;
     __typeof__(&pthread_create) next = dlsym(RTLD_NEXT, "pthread_create");
-    /* The launcher is given the library too, and has a thread that is not recorded. */
-    if (strcmp(program_invocation_short_name, "nestprof") != 0 &&
-        __atomic_fetch_add(&calls, 1, __ATOMIC_RELAXED) == 0) {
+    if (__atomic_fetch_add(&calls, 1, __ATOMIC_RELAXED) == 0) {
         SAY("the library saw a thread start\n");
         in_library(0.1);
     }
