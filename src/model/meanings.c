@@ -5,17 +5,15 @@
 #include <string.h>
 
 static const char *const standard_names[MEANING_COUNT] = {
-    [MEANING_TIMER_TIME] = METRIC_TIME,      [MEANING_CALLS] = METRIC_CALLS,
-    [MEANING_FLOPS] = METRIC_FLOPS,          [MEANING_MESSAGES] = METRIC_MESSAGES,
-    [MEANING_MESSAGE_BYTES] = METRIC_BYTES,  [MEANING_REDUCTIONS] = METRIC_REDUCTIONS,
-    [MEANING_FILE_BYTES] = METRIC_FILE_BYTES};
+    [MEANING_TIMER_TIME] = METRIC_TIME,     [MEANING_CALLS] = METRIC_CALLS,
+    [MEANING_FLOPS] = METRIC_FLOPS,         [MEANING_MESSAGES] = METRIC_MESSAGES,
+    [MEANING_MESSAGE_BYTES] = METRIC_BYTES, [MEANING_REDUCTIONS] = METRIC_REDUCTIONS};
 
 uint32_t standard_metric(struct profile *profile, enum meaning meaning, double scale) {
     bool is_time = meaning == MEANING_TIMER_TIME;
-    enum unit unit = is_time ? UNIT_SECONDS
-                     : meaning == MEANING_MESSAGE_BYTES || meaning == MEANING_FILE_BYTES
-                         ? UNIT_BYTES
-                         : UNIT_COUNT;
+    enum unit unit = is_time                            ? UNIT_SECONDS
+                     : meaning == MEANING_MESSAGE_BYTES ? UNIT_BYTES
+                                                        : UNIT_COUNT;
     return profile_metric(profile, standard_names[meaning], meaning, unit, scale,
                           is_time ? METRIC_CONCURRENT : 0);
 }

@@ -24,7 +24,6 @@ enum meaning {
     MEANING_MESSAGE_BYTES,
     MEANING_REDUCTIONS,
     MEANING_LEAKED,
-    MEANING_FILE_BYTES, // that MPI-IO was asked to read or write
     MEANING_COUNT
 };
 
@@ -46,8 +45,6 @@ enum metric_flags {
 #define METRIC_MESSAGES "messages"
 #define METRIC_BYTES "bytes"
 #define METRIC_REDUCTIONS "reductions"
-#define METRIC_FILE_BYTES "file-bytes"
-#define MPI_FILE_PREFIX "MPI_File_" // of the calls that have such bytes, and no messages
 #define USER_PREFIX "user." // before the name of a user's counter, where that alone is taken
 
 struct metric {

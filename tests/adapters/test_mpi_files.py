@@ -38,7 +38,7 @@ def test_c(nestprof, build_program, mpi):
     assert (totals["read_calls"], totals["read_bytes"]) == (2, 1600)
     assert (totals["write_calls"], totals["write_bytes"]) == (254, 2032)
     assert nestprof.json("io", profile, "--rank", 1)["mpi_io"]["write_calls"] == 127
-    assert counted(nestprof, profile)["", "File_write_at"] == (127, 0, 0, 0)
+    assert counted(nestprof, profile)["", "File_write_at"] == (127, 127, 1016, 0)
     timed = nestprof.rows(profile, "--metric", "time")
     # The samples inside the calls add nothing to the timers' seconds.
     own = [row for row in document["rows"] if row["name"] == "write_pieces"]

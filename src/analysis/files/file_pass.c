@@ -59,9 +59,7 @@ static void read_timers(const struct reading *reading, uint32_t id, double *numb
     const struct query *query = reading->map->timers;
     const struct profile *profile = query->profile;
     const struct series *series = table_values(query->table, id);
-    // Release 1.0.0 took them for messages.
-    uint32_t metric = profile_metric_for(profile, MEANING_FILE_BYTES);
-    metric = metric == NO_ID ? profile_metric_for(profile, MEANING_MESSAGE_BYTES) : metric;
+    uint32_t metric = profile_metric_for(profile, MEANING_MESSAGE_BYTES);
     uint32_t time = query_column(query, query->metric);
     uint32_t bytes = table_find_column(query->table, metric, COLUMN_SELF);
     uint32_t calls =

@@ -74,13 +74,6 @@ static void add_traffic(struct timers *timers, uint32_t series, uint32_t node,
         timers->bytes = mpi_column(timers, MEANING_MESSAGE_BYTES);
         timers->reductions = mpi_column(timers, MEANING_REDUCTIONS);
     }
-    const struct function *function =
-        function_of(timers->profile, timers->table->nodes.items[node].frame);
-    if (text_starts_with(text_of(timers->profile, function->name), MPI_FILE_PREFIX)) {
-        uint32_t column = mpi_column(timers, MEANING_FILE_BYTES);
-        table_cell(timers->table, series, node)[column] += (double)call->bytes;
-        return;
-    }
     double *cell = table_cell(timers->table, series, node);
     cell[timers->messages] += (double)call->messages;
     cell[timers->bytes] += (double)call->bytes;
