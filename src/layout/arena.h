@@ -320,7 +320,9 @@ enum arena_state {
     ARENA_IN_FAULTS,
     ARENA_IN_FILE_SYSTEM,
     ARENA_FOR_CORE,
-    ARENA_FOR_LOCK, // this and the rest only on ARENA_CLOCK_WALL
+    // The rest are states on ARENA_CLOCK_WALL. On other clocks, OTHER and SLEEP weigh where a
+    // thread that slept may have waited for a core: at this stack, or as it woke.
+    ARENA_FOR_LOCK,
     ARENA_FOR_FILE,
     ARENA_FOR_PIPE,
     ARENA_FOR_SLEEP,

@@ -116,3 +116,24 @@ def test_a_busy_machine_is_no_fault_of_binding(report):
     # Of three seconds in the queue, the second thread explains one.
     (found,) = of_kind(report(*team(2, 3, (0, 0))), "shared-core")
     assert found["seconds"] == pytest.approx(1)
+
+
+def test_spinning_for_a_late_rank_is_claimed_once(report):
+    idle = f"{START} > libgomp.so.1:+0x10"
+    barrier = "main > libmpi.so.40:PMPI_Barrier"
+
+    def crowded(rank, seconds):
+        queued = {f"{path} > [core]": each for path, each in seconds.items()}
+        return Thread(seconds | queued, rank=rank, cores=(0, 1))
+
+    worker = {WORKER: 0.25, idle: 1}
+    document = report(
+        crowded(0, {REGION: 0.25, barrier: 1}),
+        crowded(0, worker),
+        crowded(1, {REGION: 0.25, "main > rebuild": 1}),
+        crowded(1, worker),
+        host_cores=2,
+    )
+    first = document["diagnoses"][0]
+    assert (first["kind"], first["name"]) == ("late-rank", "rebuild")
+    assert "more threads than cores" in " ".join(document["findings"])

@@ -237,7 +237,7 @@ def test_a_program_that_only_sleeps_is_not_called_short(nestprof):
     # So low a rate makes a sample in its start-up unlikely.
     info = nestprof.json("info", nestprof.record("sleep", 0.5, options=["--rate", 10]))
     text = " ".join(info["warnings"])
-    assert info["samples"] or ("almost no CPU time" in text and "--clock wall" in text)
+    assert info["samples"] or ("almost no CPU time" in text and "where it waits" in text)
     assert "too short" not in text
 
 

@@ -155,7 +155,7 @@ def test_troubles_of_many_ranks_take_one_warning_each(nestprof, run):
     ("wall", "cpu", "words"),
     [
         (5, 1, "too short for any sample"),
-        (2000, 1, "almost no CPU time. `nestprof run --clock wall`"),
+        (2000, 1, "almost no CPU time. A new recording would"),
         (9000, 900, "each recorded thread was too short"),
     ],
 )

@@ -1,6 +1,7 @@
 #include "analysis/compare/runs.h"
 
 #include "names/names.h"
+#include "names/regions.h"
 
 #include <string.h>
 
@@ -76,6 +77,11 @@ uint32_t alignment_entry(struct alignment *alignment, uint32_t parent, const str
                               label->function != NO_ID && strchr(label->name, '(');
     AUTO_FREE char *plain = may_have_arguments ? name_without_arguments(label->name) : NULL;
     const char *text = plain ? plain : label->name;
+    // A region's line moves with any edit above it.
+    size_t size = !full_names && label->kind == ROW_FUNCTION ? region_holder_size(text) : 0;
+    AUTO_FREE char *holder = size ? copy_bytes(text, size) : NULL;
+    AUTO_FREE char *region = holder ? region_name(holder, 0, "") : NULL;
+    text = region ?: text;
     uint32_t name = dictionary_intern(&alignment->names, text, strlen(text));
     uint32_t known = (uint32_t)alignment->entries.count;
     uint32_t entry = id_map_intern(&alignment->entry_of, id_pair(parent, name), known);

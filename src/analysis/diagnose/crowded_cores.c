@@ -88,6 +88,13 @@ static void report_binding(struct inquiry *inquiry, const struct crowd *crowd, d
     finding->advice = advice;
 }
 
+// Threads spin while they wait for a rank that has more work, and those seconds are that rank's.
+static double claimed_by_late_rank(const struct inquiry *inquiry) {
+    const struct finding *late = finding_of_kind(inquiry, "late-rank");
+    return late && late->seconds > 0 && lateness_part(inquiry->balance) != PART_CORE ? late->seconds
+                                                                                     : 0;
+}
+
 // Fewer threads have the same work to do, so all that comes back is what they spend in spinning.
 static void report_excess(struct inquiry *inquiry, const struct crowd *crowd, double least) {
     double each = floor(crowd->cores / crowd->ranks);
@@ -101,7 +108,7 @@ static void report_excess(struct inquiry *inquiry, const struct crowd *crowd, do
             : "Use fewer ranks and threads, or more cores.";
     struct finding *finding = add_finding(
         inquiry, "There are more threads than cores: %s take turns on %.0f.", who, crowd->cores);
-    double seconds = fmin(crowd->spinning, crowd->waiting);
+    double seconds = fmin(crowd->spinning, crowd->waiting) - claimed_by_late_rank(inquiry);
     finding->seconds = seconds >= least ? seconds : NAN;
     finding->advice = advice;
 }

@@ -4,6 +4,7 @@
 #define LOW_COMMUNICATION_EFFICIENCY 0.8
 #define NOTABLE_QUEUE 0.02 // of the wall time
 #define BUSY_NETWORK 1e8   // bytes for each second in MPI
+#define ONE_AT_A_TIME 1.15 // ranks at work, on average
 #define SHORT_CALL 1e-4    // seconds
 
 void find_balance(struct inquiry *inquiry) {
@@ -36,6 +37,11 @@ static const char *advice_on_messages(const struct balance *balance) {
            "less.";
 }
 
+static bool ranks_work_in_turn(const struct balance *balance) {
+    return waits_for_ranks(balance) && balance->mean_useful * (double)balance->times.ranks.count <
+                                           ONE_AT_A_TIME * balance->wall;
+}
+
 static void name_meeting(struct inquiry *inquiry) {
     const struct balance *balance = inquiry->balance;
     const struct meetings *meetings = &balance->meetings;
@@ -56,6 +62,11 @@ static void name_meeting(struct inquiry *inquiry) {
     finding->place = (struct label){.name = meetings->caller, .function = NO_ID};
     finding->seconds = shared_waiting(balance);
     finding->advice = advice_on_messages(balance);
+    if (ranks_work_in_turn(balance)) {
+        finding->kind = "serialised-ranks";
+        finding->advice = "The ranks work one at a time: send earlier, or pass the work on in "
+                          "smaller pieces so that they overlap.";
+    }
 }
 
 void find_communication(struct inquiry *inquiry) {

@@ -24,7 +24,9 @@ static void explain(struct inquiry *inquiry) {
                              "under a limit on pending signals (ulimit -i).");
     else if (only_waited(inquiry->note, cpu_ns, longest_wait_ns))
         add_finding(inquiry, "There are no samples: the program used almost no CPU time.")->advice =
-            "`nestprof run --clock wall` shows where it waits.";
+            profile_metric_for(inquiry->profile, MEANING_WALL_TIME) != NO_ID
+                ? "`nestprof waits` shows where it waits."
+                : "A new recording would show where it waits.";
     else if (cpu_ns <= longest_wait_ns)
         add_finding(inquiry, "The run was too short for any sample at %.0f Hz.", rate);
     else if (2 * fmax(sampled_ns, seen[SAMPLING_RECORDED_CPU_NS]) < seen[SAMPLING_RANKS_CPU_NS])

@@ -8,7 +8,8 @@ enum {
     WORTHWHILE_LENGTH = 20, // times the cost of timing it
     FEW_CALLS = 100,        // cost nothing, however short
     TIMERS_NAMED = 5,
-    ENOUGH_SAMPLES = 10, // to set against the estimate
+    MANY_CALLS = 1 << 16, // from here on, only a sample of an MPI function's calls may be timed
+    ENOUGH_SAMPLES = 10,  // to set against the estimate
 };
 
 #define NOTABLE_SETUP_SECONDS 1e-3 // every run has a little, for its first timer
@@ -63,12 +64,20 @@ void find_timer_cost(struct inquiry *inquiry) {
         return;
     AUTO(listing_free) struct listing top;
     list_top(inquiry->timers, &top);
-    for (size_t i = 0; i < top.rows.count; i++)
-        calls += top.rows.items[i].calls > 0 ? top.rows.items[i].calls : 0;
+    bool some_untimed = false;
+    for (size_t i = 0; i < top.rows.count; i++) {
+        const struct row *row = &top.rows.items[i];
+        calls += row->calls > 0 ? row->calls : 0;
+        some_untimed |= row->label.kind == ROW_MPI && row->calls >= MANY_CALLS;
+    }
     AUTO(buffer_free) struct buffer text = {0};
     double setup = profile_counter(inquiry->profile, COUNTER_TIMER_SETUP);
-    state_cost(&text, calls, pair, setup >= NOTABLE_SETUP_SECONDS ? setup : 0,
-               sampled_cost(inquiry->hottest));
+    double sampled = sampled_cost(inquiry->hottest);
+    if (some_untimed && sampled > 0 && NOTABLE_EXCESS * sampled < calls * pair)
+        buffer_printf(&text, "The profiler's overhead is about %s, the time in %s, for %s calls.",
+                      in_seconds(sampled).text, OWN_FUNCTION, in_count(calls).text);
+    else
+        state_cost(&text, calls, pair, setup >= NOTABLE_SETUP_SECONDS ? setup : 0, sampled);
     name_short_timers(&text, &top, pair);
     add_finding(inquiry, "%s", text.data);
 }

@@ -1,8 +1,10 @@
 #include "analysis/engine/pattern.h"
 
 #include "analysis/engine/pasted_names.h"
+#include "base/text.h"
 #include "base/trial.h"
 #include "base/vector.h"
+#include "names/regions.h"
 
 #include <regex.h>
 #include <stdlib.h>
@@ -13,6 +15,7 @@
 
 enum {
     LONGEST = 50000,
+    BODIES_TRIED = 32,
     TRIAL_MICROSECONDS = 250000
 };
 
@@ -93,12 +96,29 @@ void pattern_free(struct pattern *pattern) {
     free(pattern);
 }
 
-bool pattern_matches(const struct pattern *pattern, const char *name) {
+static bool matches_text(const struct pattern *pattern, const char *name) {
     for (size_t i = 0; i < pattern->names.count; i++)
         if (alternative_is_in(&pattern->names.items[i], name))
             return true;
     return strstr(name, pattern->text) ||
            (pattern->is_regex && regexec(&pattern->regex, name, 0, NULL, 0) == 0);
+}
+
+// A region also answers to GCC's names for the bodies in its function: "solve._omp_fn.0".
+static bool matches_outlined(const struct pattern *pattern, const char *name) {
+    if (!is_region_name(name) || !strstr(pattern->text, "omp_fn"))
+        return false;
+    bool matches = false;
+    for (int number = 0; number < BODIES_TRIED && !matches; number++) {
+        AUTO_FREE char *symbol =
+            format_text("%.*s._omp_fn.%d", (int)region_holder_size(name), name, number);
+        matches = matches_text(pattern, symbol);
+    }
+    return matches;
+}
+
+bool pattern_matches(const struct pattern *pattern, const char *name) {
+    return matches_text(pattern, name) || matches_outlined(pattern, name);
 }
 
 const char *pattern_text(const struct pattern *pattern) {

@@ -24,6 +24,7 @@ struct account {
     VECTOR(struct piece) running; // one for each place; at first all that was sampled there
     VECTOR(struct piece) system, queued, blocked;
     VECTOR(struct piece) maybe_queued; // where it may have waited for a core, between sleeps
+    VECTOR(struct piece) maybe_woken;  // where it ran next, if it waited for one as it woke
     uint32_t kernel; // the running piece of the time that perf_event could not place, or NO_ID
 };
 
@@ -137,6 +138,8 @@ static void add_share(struct wall *wall, const struct arena_share *share) {
         piece.file = file_frame(wall->profile, file->path, share->request_size);
     if (share->state == ARENA_FOR_OTHER && !on_wall_clock(wall))
         VECTOR_PUSH(account->maybe_queued, piece);
+    else if (share->state == ARENA_FOR_SLEEP && !on_wall_clock(wall))
+        VECTOR_PUSH(account->maybe_woken, piece);
     else if (on_wall_clock(wall) || state_is_on_cpu(piece.state))
         VECTOR_PUSH(account->system, piece);
     else if (piece.state == STATE_CORE)
@@ -199,14 +202,44 @@ static void spread_queue_time(struct account *account, double ns, const struct p
     VECTOR_PUSH(account->queued, piece_at(largest->node, STATE_CORE, ns - given));
 }
 
+// A call on a file is not over until the thread runs again, so there the wait counts for the file.
+static void spread_wake_ups(struct account *account, double ns) {
+    double sum = SUM_OF(account->blocked), passed = 0, given = 0;
+    for (size_t i = 0; i < account->blocked.count; i++) {
+        struct piece *piece = &account->blocked.items[i];
+        passed += piece->ns;
+        double share = round(passed / sum * ns) - given;
+        given += share;
+        if (piece->state == STATE_FILE)
+            piece->ns += share;
+        else
+            VECTOR_PUSH(account->queued, piece_at(piece->node, STATE_CORE, share));
+    }
+}
+
+// Returns the part of `ns` that it has put where the thread woke.
+static double settle_wake_ups(struct account *account, double ns, bool sleeps_are_placed) {
+    if (!sleeps_are_placed) {
+        for (size_t i = 0; i < account->maybe_woken.count; i++)
+            VECTOR_PUSH(account->maybe_queued, account->maybe_woken.items[i]);
+        return 0;
+    }
+    double woken = SUM_OF(account->maybe_woken), all = woken + SUM_OF(account->maybe_queued);
+    double part = woken > 0 ? floor(ns * woken / all) : 0;
+    spread_wake_ups(account, part);
+    return part;
+}
+
 // What the samples did not see of the wait for a core was mostly among sleeps. The rest goes to
 // the paths as they ran.
-static void settle_queue_time(const struct wall *wall, struct account *account, double ns) {
+static void settle_queue_time(const struct wall *wall, struct account *account, double ns,
+                              bool sleeps_are_placed) {
     double unseen = ns - SUM_OF(account->queued);
     if (unseen <= 0) {
         SCALE_TO(account->queued, ns);
         return;
     }
+    unseen -= settle_wake_ups(account, unseen, sleeps_are_placed);
     double among_sleeps = fmin(unseen, SUM_OF(account->maybe_queued)), rest = unseen - among_sleeps;
     if (among_sleeps > 0)
         spread_queue_time(account, among_sleeps, account->maybe_queued.items,
@@ -240,10 +273,11 @@ static void divide_lifetime(struct wall *wall, struct account *account,
     }
     double off = fmax(life - cpu, 0), seen_queued = SUM_OF(account->queued);
     double queued = fmin(fmax((double)counted[ARENA_QUEUE_NS], seen_queued), off);
-    settle_queue_time(wall, account, queued);
+    double unseen = settle_blocked_time(account, off - queued);
+    settle_queue_time(wall, account, queued, !(unseen > 0) && off > queued);
     settle_system_time(wall, account, cpu);
     totals->ns += off - queued;
-    totals->unseen_ns += settle_blocked_time(account, off - queued);
+    totals->unseen_ns += unseen;
 }
 
 static void add_cells(const struct wall *wall, uint32_t thread, const struct piece *pieces,
@@ -286,6 +320,7 @@ struct blocked_totals wall_finish(struct wall *wall) {
         FLUSH(account->queued);
         FLUSH(account->blocked);
         VECTOR_FREE(account->maybe_queued);
+        VECTOR_FREE(account->maybe_woken);
     }
     VECTOR_FREE(wall->accounts);
     id_map_free(&wall->account_of);

@@ -48,10 +48,15 @@ struct inherited_timers {
     uint64_t keys[MAX_INHERITED_TIMERS];
 };
 
+// How often a thread has left the CPU.
+struct switches {
+    uint64_t sleeps, preemptions;
+};
+
 // The kernel's figures of a thread, as sources/cpu/clocks.h last read them.
 struct thread_clocks {
     _Atomic uint64_t latest[ARENA_FIGURES];
-    uint64_t sleeps; // voluntary switches, at its latest sample
+    struct switches switches; // at its latest sample
 };
 
 struct thread {

@@ -38,12 +38,11 @@ static void read_cpu_ticks(pid_t tid, uint64_t now[ARENA_FIGURES]) {
     now[ARENA_SYSTEM_TICKS_NS] = all > user ? all - user : 0;
 }
 
-// Returns how often the calling thread has slept.
-static uint64_t read_own_usage(uint64_t now[ARENA_FIGURES]) {
+static struct switches read_own_usage(uint64_t now[ARENA_FIGURES]) {
     struct rusage usage = {0};
     syscall(SYS_getrusage, RUSAGE_THREAD, &usage);
     now[ARENA_FAULTS] = (uint64_t)(usage.ru_minflt + usage.ru_majflt);
-    return (uint64_t)usage.ru_nvcsw;
+    return (struct switches){(uint64_t)usage.ru_nvcsw, (uint64_t)usage.ru_nivcsw};
 }
 
 static void read_times(pid_t tid, uint64_t now[ARENA_FIGURES]) {
@@ -123,11 +122,12 @@ struct interval clocks_tick(struct thread *thread) {
     uint64_t now[ARENA_FIGURES] = {
         [ARENA_WALL_NS] = thread->turn.wall_ns, [ARENA_CPU_NS] = thread->turn.cpu_ns};
     read_cpu_ticks(thread->tid, now);
-    uint64_t sleeps = read_own_usage(now);
+    struct switches before = thread->clocks.switches, after = read_own_usage(now);
     struct interval interval = advance(thread, now, true);
-    interval.slept = sleeps != thread->clocks.sleeps;
-    thread->clocks.sleeps = sleeps;
-    if (interval.slept && interval.used[ARENA_WALL_NS] > interval.used[ARENA_CPU_NS])
+    interval.switches =
+        (struct switches){after.sleeps - before.sleeps, after.preemptions - before.preemptions};
+    thread->clocks.switches = after;
+    if (interval.switches.sleeps && interval.used[ARENA_WALL_NS] > interval.used[ARENA_CPU_NS])
         unexplained_ns += interval.used[ARENA_WALL_NS] - interval.used[ARENA_CPU_NS];
     note_core(clocks_of(thread));
     return interval;
@@ -159,7 +159,7 @@ void clocks_begin(struct thread *thread, bool counting) {
     thread->clocks = (struct thread_clocks){.latest = {[ARENA_WALL_NS] = thread->created_ns}};
     if (thread->order == 0) {
         read_cpu_ticks(thread->tid, now);
-        thread->clocks.sleeps = read_own_usage(now);
+        thread->clocks.switches = read_own_usage(now);
         begin_first(thread, now);
     }
     for (size_t i = 0; i < ARENA_FIGURES; i++)
@@ -205,7 +205,7 @@ static uint64_t settle(struct thread *thread, bool with_ticks, bool counting) {
     read_times(thread->tid, now);
     if (with_ticks)
         read_cpu_ticks(thread->tid, now);
-    uint64_t sleeps = with_ticks && thread == this_thread ? read_own_usage(now) : 0;
+    uint64_t sleeps = with_ticks && thread == this_thread ? read_own_usage(now).sleeps : 0;
     advance(thread, now, counting);
     return sleeps;
 }

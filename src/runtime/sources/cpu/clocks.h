@@ -9,7 +9,7 @@
 // What a thread did since its clocks were last read.
 struct interval {
     uint64_t used[ARENA_FIGURES]; // without ARENA_QUEUE_NS
-    bool slept;                   // else all its time off the CPU was a wait for a core
+    struct switches switches;     // without sleeps, all its time off the CPU was a wait for a core
 };
 
 // On the thread itself, in a turn of the sampler that has found its tally. Needs no lock.

@@ -67,7 +67,7 @@ static void record_wall_tick(struct arena_share key, const ucontext_t *context,
     struct cpu_call call;
     if (!cpu_find_call(context, &call)) {
         // Where it also slept, the samples that find it asleep stand for that.
-        uint64_t waited = interval->slept ? 0 : off_ns;
+        uint64_t waited = interval->switches.sleeps ? 0 : off_ns;
         key.state = cause_outside_calls(interval);
         if (interval->used[ARENA_FAULTS])
             add(key, system_part(interval, weight_ns - waited), false);
@@ -79,12 +79,30 @@ static void record_wall_tick(struct arena_share key, const ucontext_t *context,
     bool interrupted = call.is_restarted || call.result == -EINTR;
     uint64_t waited = interrupted ? weight_ns : off_ns;
     struct arena_share bare = {.tally = key.tally};
-    struct arena_share waiting = interval->slept || interrupted ? key : bare;
-    waiting.state = interval->slept || interrupted ? meaning.off_cpu : ARENA_FOR_CORE;
+    struct arena_share waiting = interval->switches.sleeps || interrupted ? key : bare;
+    waiting.state = interval->switches.sleeps || interrupted ? meaning.off_cpu : ARENA_FOR_CORE;
     add(waiting, waited, 2 * waited > weight_ns);
     key = meaning.on_cpu == ARENA_IN_FILE_SYSTEM ? key : bare;
     key.state = meaning.on_cpu;
     add(key, weight_ns - waited, 2 * waited <= weight_ns);
+}
+
+// Where the thread slept too, the gap only says where it may have waited for a core: here if it was
+// preempted, and otherwise as it woke.
+static void record_gap(struct arena_share key, struct switches switches, uint64_t off_ns,
+                       uint64_t weight_ns) {
+    key.state = ARENA_FOR_CORE;
+    if (!switches.sleeps) {
+        add(key, off_ns, false);
+        return;
+    }
+    uint64_t ns = least(off_ns, LONGEST_TURN * weight_ns);
+    uint64_t all = switches.sleeps + switches.preemptions;
+    uint64_t preempted_ns = all ? least(ns / all * switches.preemptions, ns) : 0;
+    key.state = ARENA_FOR_OTHER;
+    add(key, preempted_ns, false);
+    key.state = ARENA_FOR_SLEEP;
+    add(key, ns - preempted_ns, false);
 }
 
 void states_record(const struct thread *thread, const ucontext_t *context,
@@ -100,8 +118,6 @@ void states_record(const struct thread *thread, const ucontext_t *context,
         record_perf_tick(key, interval, dropped_ns);
     else
         record_cpu_tick(key, context, interval, weight_ns);
-    // Where it slept too, the gap only says where it may have waited for a core.
-    key.state = interval->slept ? ARENA_FOR_OTHER : ARENA_FOR_CORE;
     if (off_ns >= NOTABLE_WAIT_NS)
-        add(key, interval->slept ? least(off_ns, LONGEST_TURN * weight_ns) : off_ns, false);
+        record_gap(key, interval->switches, off_ns, weight_ns);
 }
