@@ -137,3 +137,9 @@ def test_spinning_for_a_late_rank_is_claimed_once(report):
     first = document["diagnoses"][0]
     assert (first["kind"], first["name"]) == ("late-rank", "rebuild")
     assert "more threads than cores" in " ".join(document["findings"])
+
+
+def test_the_outline_names_a_stripped_program_once(nestprof, tmp_path):
+    thread = Thread({"zip:+0x10 > libc.so.6:__libc_start_main > zip:+0x20": 1})
+    outline = nestprof("report", made_wall(tmp_path / "made.nprof", thread)).stdout
+    assert outline.partition("Where the CPU time goes")[2].count("[zip]") == 1

@@ -25,6 +25,14 @@ def test_polling_is_waiting(nestprof, program, mode):
     assert 0.5 <= verdict["load_balance"] < 0.75
 
 
+def test_ranks_that_work_in_turn_are_not_put_down_to_communication(nestprof, program):
+    profile = nestprof.record(*MPIRUN, program, "chain")
+    kinds = [found["kind"] for found in nestprof.json("report", profile)["diagnoses"]]
+    # A busy machine lengthens the moments in which both are outside MPI.
+    overlapped = nestprof.json("ranks", profile)["parallel_efficiency"] > 0.55
+    assert overlapped or "communication" not in kinds
+
+
 def test_parallel_efficiency_includes_the_threads(nestprof, program):
     profile = nestprof.record(*MPIRUN, "env", "OMP_WAIT_POLICY=passive", program, "threads")
     verdict = nestprof.json("ranks", profile)

@@ -4,6 +4,7 @@
 #define LOW_COMMUNICATION_EFFICIENCY 0.8
 #define NOTABLE_QUEUE 0.02 // of the wall time
 #define BUSY_NETWORK 1e8   // bytes for each second in MPI
+#define EMPTY_CALL 1e-6    // seconds: too short to move much data
 #define ONE_AT_A_TIME 1.15 // ranks at work, on average
 #define SHORT_CALL 1e-4    // seconds
 
@@ -29,7 +30,8 @@ static const char *advice_on_messages(const struct balance *balance) {
     if (waits_for_ranks(balance))
         return "The messages are too few and small to explain that, so the ranks wait for each "
                "other: send earlier, or let them work at the same time.";
-    if (meetings->bytes / meetings->in_all > BUSY_NETWORK)
+    if (meetings->bytes / meetings->in_all > BUSY_NETWORK &&
+        meetings->seconds / meetings->calls > EMPTY_CALL)
         return "Send less data, or overlap its transfer with work.";
     if (meetings->seconds / meetings->calls < SHORT_CALL)
         return "The calls are many and short: combine them, or use fewer ranks.";

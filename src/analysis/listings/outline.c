@@ -7,6 +7,8 @@
 #include "analysis/listings/tree.h"
 #include "names/activity.h"
 
+#include <string.h>
+
 #define SMALLEST_BRANCH 0.02 // of the total
 #define SHORTEST_TRUNK 3     // rows worth folding
 #define PASSES_ON 0.85       // a call whose main callee has this much of it adds little
@@ -91,6 +93,11 @@ static bool awaits_threads(const struct label *label) {
            (ACTIVITY_BIT(role_of(label->name, label->module).activity) & FOR_THREADS);
 }
 
+// Code without symbols has its library's name, which a row below it would only repeat.
+static bool repeats(const struct label *label, const struct label *above) {
+    return label->nameless && above->nameless && !strcmp(label->name, above->name);
+}
+
 static int by_falling_total(const struct row *a, const struct row *b, const void *context) {
     (void)context;
     return compare_falling(a->total, b->total);
@@ -104,11 +111,16 @@ void list_outline(const struct query *query, size_t limit, struct listing *listi
     AUTO_FREE bool *kept = mark_spokesmen(listing);
     AUTO_FREE uint32_t *parent = parents_of_rows(listing);
     AUTO_FREE uint32_t *nearest = allocate(listing->rows.count, sizeof *nearest);
+    AUTO_FREE size_t *shown = allocate(listing->rows.count, sizeof *shown); // by loose row
     struct loose_rows loose = {0};
     for (size_t i = 0; i < listing->rows.count; i++) {
         nearest[i] = parent[i] == NO_ID ? NO_ID : nearest[parent[i]];
-        if (kept[i] && !awaits_threads(&listing->rows.items[i].label))
-            nearest[i] = loose_rows_add(&loose, nearest[i], listing->rows.items[i]);
+        const struct label *label = &listing->rows.items[i].label;
+        if (!kept[i] || awaits_threads(label) ||
+            (nearest[i] != NO_ID && repeats(label, &listing->rows.items[shown[nearest[i]]].label)))
+            continue;
+        nearest[i] = loose_rows_add(&loose, nearest[i], listing->rows.items[i]);
+        shown[nearest[i]] = i;
     }
     arrange_rows(listing, &loose, by_falling_total, NULL);
     struct error cannot_happen;

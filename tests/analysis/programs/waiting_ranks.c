@@ -1,5 +1,6 @@
 // Two ranks, of which one waits in a way that looks like work: by polling ("poll", "nap"), or with
-// an idle thread ("threads"). With "alone SECONDS" it works and then sleeps, without MPI.
+// an idle thread ("threads"). With "chain" they work in turn. With "alone SECONDS" it works and
+// then sleeps, without MPI.
 #include "burn.h"
 
 #include <mpi.h>
@@ -42,6 +43,16 @@ int main(int argc, char **argv) {
         for (int i = 0; i < 2; i++)
             solve(i ? 0 : 0.8);
         MPI_Barrier(MPI_COMM_WORLD);
+    } else if (!strcmp(argv[1], "chain")) {
+        if (rank == 0) {
+            solve(0.4);
+            MPI_Send(NULL, 0, MPI_INT, 1, 0, MPI_COMM_WORLD);
+        }
+        MPI_Recv(NULL, 0, MPI_INT, 1 - rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        if (rank == 1) {
+            solve(0.4);
+            MPI_Send(NULL, 0, MPI_INT, 0, 0, MPI_COMM_WORLD);
+        }
     } else if (rank == 1) {
         solve(1);
         MPI_Send(NULL, 0, MPI_INT, 0, 0, MPI_COMM_WORLD);
