@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "formats/nprof/nprof.h"
 #include "layout/run.h"
+#include "layout/waits.h"
 #include "pack/join.h"
 #include "rundir/facts/job_facts.h"
 #include "rundir/facts/run_facts.h"
@@ -166,7 +167,7 @@ static bool read_run(struct reading *reading, const char *path, struct error *er
 }
 
 static bool is_file_of_run(const char *name) {
-    return is_arena_name(name) || strstr(name, RUN_POOL_SUFFIX) ||
+    return is_arena_name(name) || strstr(name, RUN_POOL_SUFFIX) || strstr(name, RUN_WAITS_SUFFIX) ||
            !strcmp(name, LAUNCH_RECORD_NAME);
 }
 
