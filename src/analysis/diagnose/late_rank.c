@@ -14,12 +14,13 @@ static const struct {
     [PART_IO] = {" for I/O", "Share the I/O among the ranks, or do less of it.", "io"},
     [PART_SLEEP] = {" because it sleeps", "Shorten the sleep, or remove it.", "sleep"},
     [PART_LOCK] = {" because it waits for a lock", "Hold the lock for less time.", "lock"},
-    [PART_CHILD] = {" because it waits for a child process",
-                    "Let the child run in the background."},
-    [PART_GPU] = {" because it waits for the GPU", "Share the GPU's work evenly among the ranks."},
+    [PART_CHILD] = {" because it waits for a child process", "Let the child run in the background.",
+                    NULL},
+    [PART_GPU] = {" because it waits for the GPU", "Share the GPU's work evenly among the ranks.",
+                  NULL},
     [PART_CORE] = {" because it waits for a core", "Give each rank a core of its own.",
                    "shared-core"},
-    [PART_OTHER] = {" off the CPU, for a reason that was not seen"},
+    [PART_OTHER] = {" off the CPU, for a reason that was not seen", NULL, NULL},
 };
 
 const char *cause_in_words(struct inquiry *inquiry, const struct cause *cause, bool says_timer) {
