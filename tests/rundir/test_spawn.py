@@ -8,7 +8,7 @@ import conda_forge
 import support
 
 FUTURES = """
-import time
+import glob, os, time
 from mpi4py.futures import MPIPoolExecutor
 def work(seconds):
     start = time.process_time()
@@ -17,6 +17,11 @@ def work(seconds):
 if __name__ == "__main__":
     with MPIPoolExecutor(2) as pool:
         list(pool.map(work, [0.1] * 4))
+    # A singleton's end kills the workers that are still on their way out.
+    while any(os.path.exists("/proc/" + name[7:]) for name in glob.glob("worker-*")):
+        time.sleep(0.02)
+else:
+    open(f"worker-{os.getpid()}", "w").close()
 """
 
 # Open MPI's worlds reach each other over TCP alone.
