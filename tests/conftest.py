@@ -7,6 +7,7 @@ import tempfile
 import pytest
 
 import harm
+import pythons
 import support
 from two_hosts import TwoHosts
 
@@ -36,11 +37,19 @@ def pytest_generate_tests(metafunc):
         runs = metafunc.config.getoption("soak") or len(finders)
         turns = [finders[run % len(finders)] for run in range(runs)]
         metafunc.parametrize("unharmed", turns, indirect=True)
+    pythons.parametrize(metafunc)
 
 
 def pytest_collection_modifyitems(config, items):
     if config.getoption("soak"):
-        items[:] = [item for item in items if {"unharmed", "soaking"} & set(item.fixturenames)]
+        soaked = {"unharmed", "soaking", "each_python"}
+        items[:] = [item for item in items if soaked & set(item.fixturenames)]
+
+
+@pytest.fixture(scope="session")
+def each_python(request):
+    """The path of each Python in turn: see pythons.parametrize."""
+    return pythons.python(request.param)
 
 
 @pytest.fixture

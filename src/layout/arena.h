@@ -159,6 +159,9 @@ enum arena_kind {
     ARENA_FILE,
     ARENA_WAIT, // in waits.h
     ARENA_ORIGIN,
+    ARENA_PYTHON, // this and the next two are in python.h
+    ARENA_PYTHON_CODE,
+    ARENA_PYTHON_LINES,
 };
 
 // The start of every record.
@@ -260,7 +263,8 @@ struct arena_origin {
 };
 
 // A frame is a module id over the ELF address of an instruction: the interrupted one, or the last
-// byte of a call. Module 0 means no module, and an absolute address.
+// byte of a call. Module 0 means no module, and an absolute address. For Python's frames, see
+// python.h.
 static inline uint16_t arena_frame_module(uint64_t frame) {
     return (uint16_t)(frame >> 48);
 }

@@ -192,12 +192,14 @@ static inline bool step(struct walk *walk, const struct module *module, const st
     return moved && (may_jump || registers->value[ARCH_SP] > sp);
 }
 
-static void record(struct walk *walk, size_t depth, const struct module *module,
-                   uintptr_t address) {
-    if (depth < walk->stack->capacity)
-        walk->stack->frames[depth] = module && module->id
-                                         ? pack(module->id, address - module->object.bias)
-                                         : pack(0, address);
+static void record(struct unwind_stack *stack, const struct position *position,
+                   const struct module *module, uintptr_t address) {
+    if (position->depth >= stack->capacity)
+        return;
+    stack->frames[position->depth] =
+        module && module->id ? pack(module->id, address - module->object.bias) : pack(0, address);
+    if (stack->pointers)
+        stack->pointers[position->depth] = position->registers.value[ARCH_SP];
 }
 
 // As walk_follow, but `position` ends anywhere. `last` is the depth of the last frame recorded.
@@ -221,7 +223,7 @@ static enum walk_end follow(struct walk *walk, struct position *position, size_t
 
         *last = position->depth;
         // A trampoline is entered at its first byte, so the byte before is not part of it.
-        record(walk, position->depth, module, rule.kind == RULE_SIGNAL ? pc : address);
+        record(walk->stack, position, module, rule.kind == RULE_SIGNAL ? pc : address);
         if (position->depth >= limit)
             return WALK_FULL;
         if (rule.kind == RULE_ROOT)
