@@ -143,3 +143,14 @@ def test_the_outline_names_a_stripped_program_once(nestprof, tmp_path):
     thread = Thread({"zip:+0x10 > libc.so.6:__libc_start_main > zip:+0x20": 1})
     outline = nestprof("report", made_wall(tmp_path / "made.nprof", thread)).stdout
     assert outline.partition("Where the CPU time goes")[2].count("[zip]") == 1
+
+
+def test_an_idle_pool_that_takes_the_workers_cores_is_no_busy_machine(report):
+    spin = f"{START} > libopenblas.so.0:blas_thread_server"
+    pool = Thread({spin: 1, f"{spin} > [core]": 0.5}, cores=(0, 1))
+    document = report(*team(2, 0.5, (0, 1)), pool, host_cores=2)
+    (found,) = of_kind(document, "shared-core")
+    assert found["seconds"] == pytest.approx(0.5)
+    assert "OPENBLAS_NUM_THREADS=1" in found["advice"]
+    assert "busy with other work" not in " ".join(document["findings"])
+    assert not of_kind(report(*team(2, 0, (0, 7)), pool), "shared-core")

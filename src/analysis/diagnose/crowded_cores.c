@@ -113,6 +113,16 @@ static void report_excess(struct inquiry *inquiry, const struct crowd *crowd, do
     finding->advice = advice;
 }
 
+static void report_idlers(struct inquiry *inquiry, double seconds) {
+    struct finding *finding = add_finding(
+        inquiry, "A library's idle threads spin, and take cores from the threads that work.");
+    finding->seconds = seconds;
+    finding->advice =
+        has_module(inquiry->profile, "libopenblas")
+            ? "Set OPENBLAS_NUM_THREADS=1, or use an OpenBLAS that is built for OpenMP."
+            : "Limit that library to one thread, or let its threads sleep when idle.";
+}
+
 void find_crowded_cores(struct inquiry *inquiry) {
     struct selection of_wall;
     struct error error;
@@ -131,6 +141,8 @@ void find_crowded_cores(struct inquiry *inquiry) {
             report_binding(inquiry, &crowd, crowd.waiting * curable);
         else if (crowd.threads > crowd.ranks) // too many ranks have a warning of their own
             report_excess(inquiry, &crowd, least);
+    } else if (crowding.lost_to_idlers >= least) {
+        report_idlers(inquiry, crowding.lost_to_idlers);
     } else if (!crowding.overfull &&
                crowding.queued >= fmax(BUSY_MACHINE * budget->wall, NOTABLE_WAIT) &&
                inquiry->budgets->ranks.count == inquiry->profile->ranks.count) {

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define OURS_ALONE 0.85 // of the cores' time: then little of the waiting can be for others
+#define MOSTLY_OURS 0.7
 #define CLEAR_EXCESS 0.05
 
 // What a rank's working threads ask of their cores. A pass gives it as plain numbers.
@@ -15,6 +16,7 @@ struct demand {
     double threads, wall;
     double cores, first_core, last_core, host_cores, bound_apart;
     double running, queued, spinning; // seconds, summed over the threads
+    double idle_spinning;             // seconds, of the threads that do no work
     double longest_work;              // seconds, of the thread with the most
 };
 
@@ -70,6 +72,11 @@ static void read_demand(void *context, const struct query_rank *rank, double *nu
     double work = 0;
     for (size_t i = 0; i < crew->members.count; i++) {
         const struct crew_member *member = &crew->members.items[i];
+        if (member->duty != DUTY_WORKING) {
+            struct demand idle = {0};
+            add_times(&idle, surveying, member->series);
+            demand.idle_spinning += idle.spinning;
+        }
         if (member->duty != DUTY_WORKING || !member->thread->allowed_cores)
             continue;
         first = first ?: member->thread;
@@ -119,6 +126,7 @@ static void join_group(struct group *group, const struct demand *demand) {
     sum->running += demand->running;
     sum->queued += demand->queued;
     sum->spinning += demand->spinning;
+    sum->idle_spinning += demand->idle_spinning;
     sum->wall = fmax(sum->wall, demand->wall);
     sum->longest_work = fmax(sum->longest_work, demand->longest_work);
     group->ranks++;
@@ -136,6 +144,13 @@ static double own_waiting(const struct demand *sum) {
     double taken = sum->running / sum->cores;
     double needed = fmax(sum->longest_work, sum->running / sum->threads);
     return fmin(taken - needed, sum->queued / sum->cores);
+}
+
+// Where the workers need every core, a thread that spins without work takes its time from them.
+static double lost_to_idlers(const struct demand *sum) {
+    bool full = sum->threads >= sum->cores &&
+                sum->running + sum->idle_spinning >= MOSTLY_OURS * sum->cores * sum->wall;
+    return full ? fmin(sum->idle_spinning, sum->queued) / sum->cores : 0;
 }
 
 struct crowding crowding_of(const struct query *query) {
@@ -164,9 +179,11 @@ struct crowding crowding_of(const struct query *query) {
     for (size_t i = 0; i < count; i++)
         used[groups[i].host] += fmin(groups[i].sum.threads, groups[i].sum.cores);
     struct crowd worst = {0};
+    double to_idlers = 0;
     for (const struct group *group = groups; group < groups + count; group++) {
         const struct demand *sum = &group->sum;
         overfull |= sum->threads > sum->cores;
+        to_idlers = fmax(to_idlers, lost_to_idlers(sum));
         if (own_waiting(sum) > worst.waiting)
             worst = (struct crowd){.first_rank = group->first_rank,
                                    .ranks = group->ranks,
@@ -178,5 +195,5 @@ struct crowding crowding_of(const struct query *query) {
                                    .waiting = own_waiting(sum),
                                    .spinning = sum->spinning / sum->cores};
     }
-    return (struct crowding){worst, overfull, queued};
+    return (struct crowding){worst, overfull, queued, to_idlers};
 }

@@ -22,6 +22,7 @@ struct crowding {
     // Seconds without a core, for any cause and also inside barriers: the mean over working
     // threads.
     double queued;
+    double lost_to_idlers; // seconds of wall time, to threads that spin and do no work
 };
 
 // The query is one of query_open_wall.
