@@ -162,6 +162,7 @@ enum arena_kind {
     ARENA_PYTHON, // this and the next two are in python.h
     ARENA_PYTHON_CODE,
     ARENA_PYTHON_LINES,
+    ARENA_THREAD_NAME,
 };
 
 // The start of every record.
@@ -237,6 +238,13 @@ static inline const struct arena_clocks *arena_thread_clocks(const struct arena_
     bool whole = (size_t)thread->record.words * ARENA_ALIGNMENT >= sizeof *thread;
     return whole && thread->clocks.start_ns ? &thread->clocks : NULL;
 }
+
+// What the program's language calls a thread. The last one replaces the kernel's name.
+struct arena_thread_name {
+    struct arena_record record;
+    arena_ref thread;
+    char text[]; // NUL-terminated
+};
 
 // A signal by which this process asked another, or a group, to end.
 struct arena_dismissal {

@@ -78,6 +78,11 @@ static struct id_map add_threads(struct reading *reading, const struct order *or
         describe_life(&reading->profile->threads.items[id], order, arena_thread_clocks(thread));
         id_map_intern(&threads, arena_ref_of(file, thread), id);
     }
+    for (size_t i = 0; i < file->thread_names.count; i++) {
+        const struct arena_thread_name *name = file->thread_names.items[i];
+        reading->profile->threads.items[id_map_find(&threads, name->thread)].name =
+            profile_text(reading->profile, name->text);
+    }
     return threads;
 }
 

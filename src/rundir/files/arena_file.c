@@ -113,6 +113,15 @@ static const char *take_thread(struct scan *scan, const struct arena_thread *thr
     return NULL;
 }
 
+static const char *take_thread_name(struct scan *scan, const struct arena_thread_name *name,
+                                    size_t size) {
+    if (size <= sizeof *name || !memchr(name->text, 0, size - sizeof *name) ||
+        !refers_to(scan, name->thread, ARENA_THREAD))
+        return "a thread's name is malformed";
+    VECTOR_PUSH(scan->file->thread_names, name);
+    return NULL;
+}
+
 static const char *take_origin(struct scan *scan, const struct arena_origin *origin, size_t size) {
     if (size < sizeof *origin || !refers_to(scan, origin->thread, ARENA_THREAD) ||
         !refers_to(scan, origin->creator, ARENA_THREAD) ||
@@ -243,6 +252,8 @@ static const char *take_record(struct scan *scan, uint16_t kind, size_t size) {
         return take_module(scan, record, size);
     case ARENA_THREAD:
         return take_thread(scan, record, size);
+    case ARENA_THREAD_NAME:
+        return take_thread_name(scan, record, size);
     case ARENA_ORIGIN:
         return take_origin(scan, record, size);
     case ARENA_NODE:
@@ -347,6 +358,7 @@ void arena_file_free(struct arena_file *file) {
     free(file->bytes);
     VECTOR_FREE(file->modules);
     VECTOR_FREE(file->threads);
+    VECTOR_FREE(file->thread_names);
     VECTOR_FREE(file->origins);
     VECTOR_FREE(file->sources);
     VECTOR_FREE(file->tallies);

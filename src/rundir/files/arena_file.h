@@ -13,6 +13,7 @@ struct arena_file {
     const struct arena_command *command; // or NULL
     VECTOR(const struct arena_module *) modules;
     VECTOR(const struct arena_thread *) threads; // in order of creation
+    VECTOR(const struct arena_thread_name *) thread_names;
     VECTOR(const struct arena_origin *) origins;
     VECTOR(const struct arena_source *) sources; // a tally's is the one before its number
     VECTOR(const struct arena_tally *) tallies;
