@@ -19,7 +19,9 @@ PAIRS_PER_ROUND = 1000
 
 def recorded(folder: Path, form: str) -> str:
     profile = folder / f"{form}.nprof"
-    output = harness.run(NESTPROF, "run", "-q", "-o", profile, *PROGRAM, form, env=IMPORTABLE).stdout
+    output = harness.run(
+        NESTPROF, "run", "-q", "-o", profile, *PROGRAM, form, env=IMPORTABLE
+    ).stdout
     table = json.loads(harness.run(NESTPROF, "timers", profile, "--format", "json").stdout)
     calls = sum(row["calls"] for row in table["rows"] if row["name"] == "work")
     made = PAIRS_PER_ROUND * len(rounds(output))

@@ -1,12 +1,28 @@
 """What a build offers to scripts and programs, as the lines of the lists in tests/interface/."""
 
 import re
+import sys
 
 from made_walls import Thread, made_wall
+from python_package import printed_by
 from support import BUILD, ROOT, execute
 
 FIXTURES = ROOT / "tests" / "fixtures" / "v1"
 LOCKED = "main > main [omp:1] > libc.so.6:pthread_mutex_lock"
+PYTHON_NAMES = """
+import inspect
+lines = []
+for name in nestprof.__all__:
+    value = getattr(nestprof, name)
+    members = vars(value) if inspect.isclass(value) else {}
+    named = {f"{name}.{key}": member for key, member in members.items() if key[0] != "_"}
+    for path, each in {name: value, **named}.items():
+        lines.append(path)
+        if inspect.isfunction(each):
+            parameters = inspect.signature(each).parameters.values()
+            lines += [f"{path} {str(parameter).split(':')[0]}" for parameter in parameters]
+print(json.dumps([line for line in lines if not line.endswith(" self")]))
+"""
 
 
 def symbols(nestprof):
@@ -71,4 +87,15 @@ def json_fields(nestprof):
     return {field for view in views for field in fields_of(nestprof.json(*view), view[0])}
 
 
-LISTS = {"symbols": symbols, "flags": flags, "settings": settings, "json": json_fields}
+def python(nestprof):
+    """The package's names and those of its classes, each function with its parameters."""
+    return set(printed_by(sys.executable, PYTHON_NAMES))
+
+
+LISTS = {
+    "symbols": symbols,
+    "flags": flags,
+    "settings": settings,
+    "json": json_fields,
+    "python": python,
+}

@@ -24,7 +24,9 @@ with nestprof.timer("step"):
 def test_it_has_the_version_of_the_command(nestprof):
     version = printed_by(sys.executable, "print(json.dumps(nestprof.__version__))")
     assert nestprof("--version").stdout == f"nestprof {version}\n"
-    assert re.search(r'^version = "(.*)"', (ROOT / "pyproject.toml").read_text(), re.M)[1] == version
+    assert (
+        re.search(r'^version = "(.*)"', (ROOT / "pyproject.toml").read_text(), re.M)[1] == version
+    )
 
 
 def test_a_copy_goes_by_the_path_and_else_says_what_is_missing(tmp_path):

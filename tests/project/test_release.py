@@ -9,11 +9,13 @@ import os
 import re
 import shlex
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
 import pytest
 
+from python_package import printed_by
 from support import ROOT, Nestprof, execute, require
 from timers import Table
 
@@ -161,6 +163,15 @@ def test_it_profiles_an_mpi_program_and_writes_the_page(user, installs, way):
     assert nestprof.rows("flame.nprof")["react"]["total"] > 0
     assert "chemistry" in (user.home / folder / "page.html").read_text()
     assert nestprof("--version").stdout == f"nestprof {VERSION}\n"
+
+
+@pytest.mark.parametrize("way", [*WITH_EVERYTHING, "source archive"])
+def test_the_python_package_finds_its_installation(installs, way):
+    folder = installs[way] / "lib/python3/dist-packages"
+    assert (folder / "nestprof/py.typed").exists()
+    source = "print(json.dumps(nestprof.load(sys.argv[1]).info()[0]['ranks']))"
+    profile, env = ROOT / "tests/fixtures/v1/flame.nprof", {"PYTHONPATH": folder, "PATH": "/none"}
+    assert printed_by(sys.executable, source, profile, env=env) == 2
 
 
 def files_of(prefix):
