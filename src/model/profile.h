@@ -43,7 +43,7 @@ enum function_kind {
 struct function {
     text_id name;      // no argument list, unless the source had it so
     text_id full_name; // with arguments; NO_TEXT when the same as the name
-    text_id file;      // set only to tell apart file-local functions
+    text_id file;      // set only for file-local functions, and Python's
     uint32_t module;   // or NO_ID
     enum function_kind kind;
 };
@@ -192,6 +192,12 @@ static inline const char *text_of(const struct profile *profile, text_id id) {
 
 static inline const struct function *function_of(const struct profile *profile, uint32_t frame) {
     return &profile->functions.items[profile->frames.items[frame].function];
+}
+
+// A Python function is one whose module is its own source file.
+static inline bool is_python(const struct profile *profile, const struct function *function) {
+    return function->file != NO_TEXT && function->module != NO_ID &&
+           profile->modules.items[function->module].path == function->file;
 }
 
 // Stages, timers and MPI calls, as opposed to the frames of a sampled stack.

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/vector.h"
 #include "base/words.h"
+#include "names/python.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -108,7 +109,9 @@ static const struct row {
     // Python's threads take turns under one lock.
     {{ACTIVITY_LOCK, .owner = OWNER_INTERPRETER},
      .functions = ANY("take_gil", "drop_gil", "PyEval_RestoreThread", "PyEval_AcquireThread",
-                      "PyGILState_Ensure", "_PyThreadState_Attach")},
+                      "PyGILState_Ensure", "_PyThreadState_Attach", PYTHON_GIL, PYTHON_LOCK)},
+    {{ACTIVITY_WORK, .owner = OWNER_INTERPRETER},
+     .functions = ANY(PYTHON_INTERPRETER, PYTHON_IMPORT, PYTHON_COLLECTOR)},
     {{ACTIVITY_SLEEP, OWNER_SYSTEM, .guessed = true},
      .routine = libc_routine,
      .functions = ANY("sleep", "usleep", "nanosleep*", "clock_nanosleep*", "thrd_sleep", "pause"),
@@ -166,7 +169,7 @@ static const struct row {
                       "clone", "clone3", "operator delete*")},
     {{ACTIVITY_WORK, .owner = OWNER_INTERPRETER},
      .libraries =
-         ANY("python", "python2", "python3", "libpython*", "perl", "libperl", "libruby*", "libR",
+         ANY("python", "python2", "python3*", "libpython*", "perl", "libperl", "libruby*", "libR",
              "libjulia*", "libjvm", "libnode", "bash", "dash", "libffi", "_ctypes",
              "select.cpython*", "_posixsubprocess", "_multiprocessing", "_socket", "_queue")},
 };

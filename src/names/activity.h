@@ -65,6 +65,7 @@ struct role {
     bool guessed;        // from the name of a system call; a state below it knows better
     bool serves_caller;  // a call that a waiting loop makes, such as to read the clock
     bool polls;          // asks MPI for news, and returns at once
+    bool of_package;     // it was installed among Python's packages
 };
 
 struct role role_of_function(const char *name); // without arguments

@@ -4,6 +4,7 @@
 #include "names/regions.h"
 #include "symbols/functions.h"
 #include "symbols/outlined.h"
+#include "symbols/python_scopes.h"
 
 #include <inttypes.h>
 
@@ -13,6 +14,7 @@ struct symbolizer {
     VECTOR(struct binary *) binaries;
     VECTOR(uint32_t) chains; // each is a count, and then that many frames
     uint32_t unknown_code;
+    struct python_scopes python;
 };
 
 struct symbolizer *symbolizer_new(struct profile *profile) {
@@ -30,6 +32,7 @@ void symbolizer_free(struct symbolizer *symbolizer) {
     VECTOR_FREE(symbolizer->binaries);
     VECTOR_FREE(symbolizer->chains);
     dictionary_free(&symbolizer->identities);
+    python_scopes_free(&symbolizer->python);
     free(symbolizer);
 }
 
@@ -112,6 +115,11 @@ struct frame_chain symbolizer_resolve(struct symbolizer *symbolizer, struct bina
         start = add_chain(symbolizer, binary, address);
     const uint32_t *chain = symbolizer->chains.items + start;
     return (struct frame_chain){chain + 1, chain[0]};
+}
+
+char *symbolizer_python_name(struct symbolizer *symbolizer, const char *path, uint32_t first_line,
+                             const char *name) {
+    return python_qualified_name(&symbolizer->python, path, first_line, name);
 }
 
 uint64_t symbolizer_callee(struct binary *binary, uint64_t call) {

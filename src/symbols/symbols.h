@@ -42,4 +42,8 @@ uint64_t symbolizer_callee(struct binary *binary, uint64_t call);
 struct frame_chain symbolizer_resolve(struct symbolizer *symbolizer, struct binary *binary,
                                       uint64_t address);
 
+// As python_qualified_name, with each source read once. The caller frees it.
+char *symbolizer_python_name(struct symbolizer *symbolizer, const char *path, uint32_t first_line,
+                             const char *name);
+
 #endif

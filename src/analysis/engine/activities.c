@@ -3,6 +3,7 @@
 #include "analysis/engine/polling.h"
 #include "base/text.h"
 #include "model/states.h"
+#include "names/python.h"
 
 #include <string.h>
 
@@ -12,16 +13,23 @@
 // A user's timer may have any name, and a tree of timers has functions only as callers.
 static struct role role_in(const struct query *query, const struct function *function) {
     const struct profile *profile = query->profile;
-    const char *name = text_of(profile, function->name), *file = NULL;
+    const char *name = text_of(profile, function->name);
     if (function->kind == KIND_MPI)
         return role_of_function(name);
     if (query->timed || (function->kind != KIND_FUNCTION && function->kind != KIND_NAMELESS))
         return (struct role){0};
     if (!strcmp(name, OWN_FUNCTION))
         return (struct role){ACTIVITY_UNKNOWN, .owner = OWNER_SYSTEM};
-    if (function->module != NO_ID)
-        file = text_base_name(text_of(profile, profile->modules.items[function->module].path));
-    return role_of(function->kind == KIND_NAMELESS ? "" : name, file);
+    if (function->module == NO_ID)
+        return role_of(function->kind == KIND_NAMELESS ? "" : name, NULL);
+    const char *path = text_of(profile, profile->modules.items[function->module].path);
+    struct role role = {0};
+    if (!is_python(profile, function))
+        role = role_of(function->kind == KIND_NAMELESS ? "" : name, text_base_name(path));
+    if (role.owner == OWNER_USER && python_is_standard(path))
+        role.owner = OWNER_INTERPRETER;
+    role.of_package = python_is_installed(path);
+    return role;
 }
 
 struct role *roles_of(const struct query *query) {

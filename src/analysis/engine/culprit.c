@@ -2,6 +2,8 @@
 
 #include "analysis/engine/activities.h"
 #include "base/text.h"
+#include "base/words.h"
+#include "names/python.h"
 #include "names/regions.h"
 
 #include <string.h>
@@ -14,12 +16,40 @@ struct trail {
     struct culprit culprit;
     uint32_t counted_call; // the frame of the MPI call that a sample's path begins with, or NO_ID
     bool settled;
+    bool below_script; // the path has Python of the user's own
+    bool in_package;   // and has since left it for what is installed
 };
 
 static bool is_users(const struct profile *profile, const struct function *function,
                      struct role role) {
     return role.owner == OWNER_USER && !strstr(text_of(profile, function->name), "@plt") &&
            (function->kind != KIND_NAMELESS || function->module != NO_ID);
+}
+
+// The stub that starts an installed command is not where its code is.
+static bool is_script(const struct profile *profile, const struct function *function,
+                      struct role role) {
+    const char *path = text_of(profile, function->file);
+    bool is_stub = !strcmp(text_of(profile, function->name), "<module>") && *path != '<' &&
+                   !ends_with(path, ".py");
+    return role.owner == OWNER_USER && !role.of_package && !is_stub;
+}
+
+// A library that has a version in its name and no lines, as zlib's, was not built by the user.
+static void follow_python(struct trail *trail, const struct profile *profile, uint32_t frame,
+                          struct role role) {
+    const struct function *function = function_of(profile, frame);
+    if (is_python(profile, function) && is_script(profile, function, role)) {
+        trail->below_script = true;
+        trail->in_package = false;
+    } else if (trail->below_script && role.owner == OWNER_USER && function->module != NO_ID) {
+        const char *path = text_of(profile, profile->modules.items[function->module].path);
+        bool is_released =
+            strstr(text_base_name(path), ".so.") && !profile->frames.items[frame].line;
+        bool is_from_script = trail->culprit.frame != NO_ID &&
+                              is_python(profile, function_of(profile, trail->culprit.frame));
+        trail->in_package |= role.of_package || (is_released && is_from_script);
+    }
 }
 
 static struct trail follow(struct trail trail, const struct query *query, uint32_t frame,
@@ -31,7 +61,12 @@ static struct trail follow(struct trail trail, const struct query *query, uint32
         trail.settled = query->timed; // a timer's call is below its caller, a sample's above
     } else if (function->kind != KIND_FUNCTION && function->kind != KIND_NAMELESS) {
         return trail;
+    } else if (!strcmp(text_of(query->profile, function->name), PYTHON_GIL)) {
+        culprit->call = frame;
     } else if (is_users(query->profile, function, role)) {
+        follow_python(&trail, query->profile, frame, role);
+        if (trail.in_package)
+            return trail;
         if (function->kind == KIND_FUNCTION || !has_name(query->profile, culprit->frame))
             *culprit = (struct culprit){frame, trail.counted_call};
     } else if (role.owner != OWNER_USER) {

@@ -63,7 +63,7 @@ bool arena_check_header(struct arena_header *header, size_t size, struct error *
 // What is known of the record that starts at each aligned offset.
 struct mark {
     uint16_t kind;  // ARENA_PADDING where no accepted record starts
-    uint16_t depth; // of a node, a timer, or a piece of a name
+    uint16_t depth; // of a node, a timer, or a piece of a name or a line table
 };
 
 struct scan {
@@ -134,9 +134,37 @@ static const char *take_origin(struct scan *scan, const struct arena_origin *ori
 static const char *take_node(struct scan *scan, const struct arena_node *node, size_t size) {
     if (size < sizeof *node || !may_refer_to(scan, node->parent, ARENA_NODE))
         return "a frame has no valid caller";
+    if (arena_frame_is_python(node->frame) &&
+        !refers_to(scan, python_frame_code(node->frame), ARENA_PYTHON_CODE))
+        return "a Python frame has no valid code";
     return descends(scan, node->parent, ARENA_MAX_DEPTH)
                ? NULL
                : "a stack is deeper than any that is recorded";
+}
+
+static const char *take_python(struct scan *scan, const struct arena_python *python, size_t size) {
+    if (size < sizeof *python || !memchr(python->version, 0, sizeof python->version))
+        return "the description of Python is malformed";
+    scan->file->python = python;
+    return NULL;
+}
+
+static const char *take_python_lines(struct scan *scan, const struct arena_python_lines *lines,
+                                     size_t size) {
+    bool sound = size >= sizeof *lines && lines->size <= size - sizeof *lines &&
+                 lines->size <= PYTHON_LINES_PIECE &&
+                 may_refer_to(scan, lines->next, ARENA_PYTHON_LINES) &&
+                 descends(scan, lines->next, UINT16_MAX);
+    return sound ? NULL : "a Python line table is malformed";
+}
+
+static const char *take_python_code(const struct scan *scan, const struct arena_python_code *code,
+                                    size_t size) {
+    const char *end = (const char *)code + size;
+    const char *name_end = size > sizeof *code ? memchr(code->text, 0, size - sizeof *code) : NULL;
+    bool sound = name_end && memchr(name_end + 1, 0, (size_t)(end - name_end - 1)) &&
+                 may_refer_to(scan, code->lines, ARENA_PYTHON_LINES);
+    return sound ? NULL : "a Python function is malformed";
 }
 
 static bool metric_is_sound(const struct arena_metric *metric) {
@@ -258,6 +286,12 @@ static const char *take_record(struct scan *scan, uint16_t kind, size_t size) {
         return take_origin(scan, record, size);
     case ARENA_NODE:
         return take_node(scan, record, size);
+    case ARENA_PYTHON:
+        return take_python(scan, record, size);
+    case ARENA_PYTHON_LINES:
+        return take_python_lines(scan, record, size);
+    case ARENA_PYTHON_CODE:
+        return take_python_code(scan, record, size);
     case ARENA_SOURCE:
         return take_source(scan, record, size);
     case ARENA_TALLY:

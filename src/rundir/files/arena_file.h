@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/vector.h"
+#include "layout/python.h"
 #include "layout/timers.h"
 #include "layout/waits.h"
 
@@ -11,6 +12,7 @@
 struct arena_file {
     uint8_t *bytes;
     const struct arena_command *command; // or NULL
+    const struct arena_python *python;   // or NULL
     VECTOR(const struct arena_module *) modules;
     VECTOR(const struct arena_thread *) threads; // in order of creation
     VECTOR(const struct arena_thread_name *) thread_names;

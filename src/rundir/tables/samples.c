@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "model/meanings.h"
+#include "rundir/tables/python_code.h"
 #include "rundir/tables/stacks.h"
 
 #include <math.h>
@@ -253,6 +254,7 @@ void samples_add(struct samples *samples, const struct arena_header *header,
     add_tallies(samples, timers, wall, sampled);
     if (!sampled)
         return;
+    python_warn_if_unread(samples->profile, file);
     totals->clocks |= 1U << header->clock;
     totals->flags |= header->flags;
     totals->cpu_ns += (double)header->cpu_ns;

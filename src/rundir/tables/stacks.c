@@ -2,13 +2,23 @@
 
 #include "base/text.h"
 #include "names/regions.h"
+#include "rundir/tables/python_code.h"
 
 #include <stdio.h>
 
 struct stack_module {
     struct binary *binary; // NULL for code that belongs to no file
     bool is_runtime, is_openmp;
+    enum python_part python_part;
 };
+
+static enum python_part part_of(const struct arena_python *python,
+                                const struct arena_module *module) {
+    if (!python || python->support != PYTHON_SUPPORTED)
+        return PYTHON_PART_NONE;
+    return python_part_of(text_base_name(module->path),
+                          module->start <= python->address && python->address < module->end);
+}
 
 static struct stack_module open_module(struct stacks *stacks, const struct arena_module *module) {
     char build_id[2 * sizeof module->build_id + 1] = "";
@@ -20,7 +30,8 @@ static struct stack_module open_module(struct stacks *stacks, const struct arena
                                        .modified_ns = module->file_mtime_ns};
     return (struct stack_module){symbolizer_open(stacks->symbolizer, identity),
                                  text_starts_with(text_base_name(module->path), "libnestprof"),
-                                 is_openmp_runtime("", text_base_name(module->path))};
+                                 is_openmp_runtime("", text_base_name(module->path)),
+                                 part_of(stacks->file->python, module)};
 }
 
 static void open_modules(struct stacks *stacks) {
@@ -38,16 +49,28 @@ static struct stack_module module_of(const struct stacks *stacks, uint64_t frame
     return stacks->modules.items[id < stacks->modules.count ? id : 0];
 }
 
-static uint32_t descend(struct stacks *stacks, uint32_t node, uint64_t frame) {
-    struct frame_chain chain = symbolizer_resolve(
-        stacks->symbolizer, module_of(stacks, frame).binary, arena_frame_address(frame));
+static void descend(struct stacks *stacks, struct folded_path *path, uint64_t frame) {
+    struct stack_module module = module_of(stacks, frame);
+    struct frame_chain chain =
+        symbolizer_resolve(stacks->symbolizer, module.binary, arena_frame_address(frame));
     for (size_t i = 0; i < chain.count; i++)
-        node = table_child(stacks->table, node, chain.frames[i]);
-    return node;
+        folded_path_add_native(path, chain.frames[i], module.python_part);
+}
+
+static uint32_t resolve_python(struct stacks *stacks, uint64_t frame) {
+    uint32_t known = id_map_find(&stacks->python_frames, frame);
+    return known != NO_ID ? known
+                          : id_map_intern(&stacks->python_frames, frame,
+                                          python_code_frame(stacks->profile, stacks->symbolizer,
+                                                            stacks->file, frame));
 }
 
 // A function that ends in a jump to the OpenMP runtime has no frame, but its caller's call tells.
-static uint32_t enter(struct stacks *stacks, uint32_t node, const struct arena_node *at) {
+static void enter(struct stacks *stacks, struct folded_path *path, const struct arena_node *at) {
+    if (arena_frame_is_python(at->frame)) {
+        folded_path_add_python(path, resolve_python(stacks, at->frame));
+        return;
+    }
     uint64_t call = at->parent ? arena_node_at(stacks->file, at->parent)->frame : 0;
     struct stack_module caller = module_of(stacks, call);
     uint64_t callee = module_of(stacks, at->frame).is_openmp && caller.binary &&
@@ -55,28 +78,32 @@ static uint32_t enter(struct stacks *stacks, uint32_t node, const struct arena_n
                           ? symbolizer_callee(caller.binary, arena_frame_address(call))
                           : 0;
     if (callee)
-        node = table_child(stacks->table, node,
-                           symbolizer_resolve(stacks->symbolizer, caller.binary, callee).frames[0]);
-    return descend(stacks, node, at->frame);
+        folded_path_add_native(
+            path, symbolizer_resolve(stacks->symbolizer, caller.binary, callee).frames[0],
+            caller.python_part);
+    descend(stacks, path, at->frame);
 }
 
 // The runtime's thread trampoline and wrappers are left out, so paths are those of the program.
-static uint32_t place_callers(struct stacks *stacks, uint32_t top, arena_ref ref) {
-    uint32_t node = NO_ID;
-    while (ref && (node = id_map_find(&stacks->callers, id_pair(top, ref))) == NO_ID) {
+static struct folded_path place_callers(struct stacks *stacks, uint32_t top, arena_ref ref) {
+    uint32_t known = NO_ID;
+    while (ref && (known = id_map_find(&stacks->callers, id_pair(top, ref))) == NO_ID) {
         VECTOR_PUSH(stacks->pending, ref);
         ref = arena_node_at(stacks->file, ref)->parent;
     }
-    if (!ref)
-        node = top;
+    struct folded_path path = {
+        .profile = stacks->profile, .table = stacks->table, .top = top, .node = top};
+    if (ref)
+        path = stacks->paths.items[known];
     while (stacks->pending.count) {
         ref = stacks->pending.items[--stacks->pending.count];
         const struct arena_node *at = arena_node_at(stacks->file, ref);
         if (!module_of(stacks, at->frame).is_runtime)
-            node = enter(stacks, node, at);
-        id_map_intern(&stacks->callers, id_pair(top, ref), node);
+            enter(stacks, &path, at);
+        id_map_intern(&stacks->callers, id_pair(top, ref), (uint32_t)stacks->paths.count);
+        VECTOR_PUSH(stacks->paths, path);
     }
-    return node;
+    return path;
 }
 
 uint32_t stacks_place(struct stacks *stacks, uint32_t top, const struct arena_tally *tally) {
@@ -92,17 +119,18 @@ uint32_t stacks_place(struct stacks *stacks, uint32_t top, const struct arena_ta
     if (!tally->leaf)
         return top;
     const struct arena_node *leaf = arena_node_at(stacks->file, tally->leaf);
-    uint32_t caller = place_callers(stacks, top, leaf->parent);
-    if (!module_of(stacks, leaf->frame).is_runtime)
-        return enter(stacks, caller, leaf);
-    return table_child(stacks->table, caller,
-                       profile_named_frame(stacks->profile, KIND_FUNCTION, OWN_FUNCTION));
+    struct folded_path path = place_callers(stacks, top, leaf->parent);
+    if (module_of(stacks, leaf->frame).is_runtime)
+        return table_child(stacks->table, folded_path_end(path),
+                           profile_named_frame(stacks->profile, KIND_FUNCTION, OWN_FUNCTION));
+    enter(stacks, &path, leaf);
+    return folded_path_end(path);
 }
 
 uint32_t stacks_place_callers(struct stacks *stacks, uint32_t top, arena_ref leaf) {
     if (!stacks->modules.count)
         open_modules(stacks);
-    return place_callers(stacks, top, leaf);
+    return folded_path_end(place_callers(stacks, top, leaf));
 }
 
 uint32_t stacks_function_at(struct stacks *stacks, uint64_t frame) {
@@ -118,5 +146,7 @@ uint32_t stacks_function_at(struct stacks *stacks, uint64_t frame) {
 void stacks_free(struct stacks *stacks) {
     VECTOR_FREE(stacks->modules);
     VECTOR_FREE(stacks->pending);
+    VECTOR_FREE(stacks->paths);
     id_map_free(&stacks->callers);
+    id_map_free(&stacks->python_frames);
 }

@@ -3,6 +3,7 @@
 #define NESTPROF_RUNDIR_TABLES_STACKS_H
 
 #include "rundir/files/arena_file.h"
+#include "rundir/tables/python_folding.h"
 #include "symbols/symbols.h"
 
 // Set the first four fields, which are borrowed, and leave the rest zero.
@@ -13,7 +14,9 @@ struct stacks {
     const struct arena_file *file;
 
     VECTOR(struct stack_module) modules; // by the arena's ids
-    struct id_map callers;               // (node above the stack, arena node) -> table node
+    VECTOR(struct folded_path) paths;
+    struct id_map callers;       // (node above the stack, arena node) -> path
+    struct id_map python_frames; // the arena's -> the profile's
     VECTOR(arena_ref) pending;
 };
 

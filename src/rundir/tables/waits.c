@@ -83,5 +83,6 @@ void waits_add(struct samples *samples, const struct image *image, const struct 
         (header.magic && !arena_file_read(&file, path, &header, &damage)))
         profile_warn(samples->profile, "Only part of a file of waits could be read (%s: %s).", name,
                      damage.message);
+    file.python = file.python ?: wall->file->python;
     add_all(samples, &file, timers, wall);
 }
