@@ -41,6 +41,21 @@ class Session:
         self.start = library.nestprof_start
         self.stop = library.nestprof_stop
 
+    def suspend(self, level: int) -> list[Timer]:
+        """Ends this thread's timers from that level on, and returns them."""
+        timers = self.open.timers
+        ended = timers[level:]
+        del timers[level:]
+        for each in reversed(ended):
+            each._end_in(self)
+        return ended
+
+    def resume(self, suspended: list[Timer]) -> None:
+        """Begins timers again, without counting a call."""
+        for each in suspended:
+            each.__enter__()
+            self.continue_call()
+
 
 def _loaded() -> ctypes.PyDLL | None:
     """A launcher's copy comes first, since a process must have only one.

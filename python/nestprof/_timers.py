@@ -1,21 +1,15 @@
-"""Timers, stages, counters and labels: the calls of nestprof.h.
-
-The runtime keeps one stack of timers for each thread, so whatever can be suspended is timed in
-pieces that fit that stack.
-"""
+"""Timers, stages, counters and labels: the calls of nestprof.h."""
 
 from __future__ import annotations
 
 import functools
-import inspect
-import sys
-import types
-from collections.abc import AsyncGenerator, Awaitable, Callable, Generator
+from collections.abc import Callable
 from ctypes import c_double
 from typing import Any, SupportsFloat, TypeVar, cast, overload
 
 from . import _runtime
 from ._runtime import Session
+from ._wrappers import wrapper
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -56,7 +50,7 @@ class Timer:
             else:
                 self._end_anywhere(session)
 
-    def _end(self, session: Session) -> None:
+    def _end_in(self, session: Session) -> None:
         if self._is_stage:
             session.stage_pop()
         else:
@@ -69,9 +63,9 @@ class Timer:
             if timers[level]._name == self._name and timers[level]._is_stage == self._is_stage:
                 if len(timers) - level > _MOST_CROSSED:
                     del timers[level:]
-                    self._end(session)
+                    self._end_in(session)
                 else:
-                    _resume(session, _suspend(session, level)[1:])
+                    session.resume(session.suspend(level)[1:])
                 return
 
     def __call__(self, function: Function) -> Function:
@@ -80,117 +74,7 @@ class Timer:
             return cast(Function, type(function)(self(function.__func__)))
         if not callable(function) or isinstance(function, type):
             raise TypeError(f"a timer decorates a function, not {function!r}")
-        return cast(Function, functools.wraps(function)(_wrapper(self, function)))
-
-
-def _suspend(session: Session, level: int) -> list[Timer]:
-    """Ends this thread's timers from that level on, and returns them."""
-    timers = session.open.timers
-    ended = timers[level:]
-    del timers[level:]
-    for each in reversed(ended):
-        each._end(session)
-    return ended
-
-
-def _resume(session: Session, suspended: list[Timer]) -> None:
-    """Begins timers again, without counting a call."""
-    for each in suspended:
-        each.__enter__()
-        session.continue_call()
-
-
-class _Pieces:
-    """One call of a generator or coroutine. Its timer and those inside stop while it waits."""
-
-    def __init__(self, own: Timer) -> None:
-        self._own = own
-        self._session: Session | None = None
-        self._suspended: list[Timer] = []
-
-    def _step(self, advance: Callable[[Any], Any], argument: object) -> Any:
-        session = _runtime.session
-        if session is None:
-            return advance(argument)
-        timers = session.open.timers
-        level = len(timers)
-        if session is self._session:
-            _resume(session, self._suspended)
-        else:
-            self._session = session
-            self._own.__enter__()
-        try:
-            return advance(argument)
-        finally:
-            if _runtime.session is session:
-                self._suspended = _suspend(session, level)
-
-    @types.coroutine
-    def drive(self, steps: Any) -> Generator[Any, Any, Any]:
-        """Does what `yield from steps` or `await steps` would."""
-        advance, argument = steps.send, None
-        while True:
-            try:
-                # In a list, so that nothing here keeps the item alive after its reader drops it.
-                item = [self._step(advance, argument)]
-            except StopIteration as end:
-                return end.value
-            finally:
-                argument = None
-            try:
-                advance, argument = steps.send, (yield item.pop())
-            except GeneratorExit:
-                self._step(lambda _: steps.close(), None)
-                raise
-            except BaseException as error:
-                advance, argument = steps.throw, cast(Any, error)
-
-
-def _first_step(items: AsyncGenerator[Any, Any]) -> Awaitable[Any]:
-    """Hides the generator from the event loop, which would close it beside its wrapper."""
-    hooks = sys.get_asyncgen_hooks()
-    sys.set_asyncgen_hooks(firstiter=None, finalizer=lambda _: None)
-    try:
-        return items.asend(None)
-    finally:
-        sys.set_asyncgen_hooks(*hooks)
-
-
-def _wrapper(own: Timer, function: Callable[..., Any]) -> Callable[..., Any]:
-    """A function of the same kind, since frameworks ask which it is."""
-
-    def plain(*arguments: Any, **keywords: Any) -> Any:
-        with own:
-            return function(*arguments, **keywords)
-
-    def generator(*arguments: Any, **keywords: Any) -> Generator[Any, Any, Any]:
-        return (yield from cast(Any, _Pieces(own).drive(function(*arguments, **keywords))))
-
-    async def coroutine(*arguments: Any, **keywords: Any) -> Any:
-        return await _Pieces(own).drive(function(*arguments, **keywords))
-
-    async def async_generator(*arguments: Any, **keywords: Any) -> AsyncGenerator[Any, Any]:
-        items, pieces = function(*arguments, **keywords), _Pieces(own)
-        step = _first_step(items)
-        while True:
-            try:
-                item = [await pieces.drive(step)]
-            except StopAsyncIteration:
-                return
-            try:
-                step = items.asend((yield item.pop()))
-            except GeneratorExit:
-                await pieces.drive(items.aclose())
-                raise
-            except BaseException as error:
-                step = items.athrow(error)
-
-    if inspect.isgeneratorfunction(function):
-        flags = getattr(getattr(function, "__code__", None), "co_flags", 0)
-        return types.coroutine(generator) if flags & inspect.CO_ITERABLE_COROUTINE else generator
-    if inspect.iscoroutinefunction(function):
-        return coroutine
-    return async_generator if inspect.isasyncgenfunction(function) else plain
+        return cast(Function, functools.wraps(function)(wrapper(self, function)))
 
 
 _timer_named = functools.lru_cache(_NAMES_KEPT)(Timer)

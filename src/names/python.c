@@ -23,6 +23,22 @@ bool python_is_importer(const char *path) {
            (python_is_standard(path) && strstr(path, "/importlib/_bootstrap"));
 }
 
+static bool is_in_own_package(const char *path, const char *file) {
+    static const char folder[] = "/nestprof/";
+    const char *base = text_base_name(path);
+    return !strcmp(base, file) && (size_t)(base - path) >= strlen(folder) &&
+           text_starts_with(base - strlen(folder), folder);
+}
+
+bool python_is_own(const char *path) {
+    return is_in_own_package(path, "_timers.py") || is_in_own_package(path, "_runtime.py") ||
+           is_in_own_package(path, "_recording.py");
+}
+
+bool python_is_own_wrapper(const char *path) {
+    return is_in_own_package(path, "_wrappers.py") || is_in_own_package(path, "_magic.py");
+}
+
 bool python_is_interpreter(const char *file) {
     return !strcmp(file, "python") ||
            STARTS_WITH_ANY(file, "python3", "libpython3", "platform-python");

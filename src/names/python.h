@@ -16,6 +16,10 @@ bool python_is_standard(const char *path);  // it comes with Python
 bool python_is_installed(const char *path); // in site-packages or dist-packages
 bool python_is_importer(const char *path);  // importlib's machinery
 
+// Of nestprof's own Python package, by the whole path too.
+bool python_is_own(const char *path);         // begins and ends timers and recordings
+bool python_is_own_wrapper(const char *path); // stands between a caller and the user's code
+
 // These take the base name of a binary.
 bool python_is_interpreter(const char *file); // and holds nothing else
 bool python_is_bridge(const char *file);      // ctypes, cffi or libffi

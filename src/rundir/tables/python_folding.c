@@ -35,6 +35,11 @@ static void append_once(struct folded_path *path, const char *name) {
     path->has_begun = true;
 }
 
+uint32_t folded_path_end_in_runtime(struct folded_path path) {
+    append_once(&path, OWN_FUNCTION);
+    return path.node;
+}
+
 static void seal(struct folded_path *path, const char *name) {
     append_once(path, name);
     path->is_sealed = true;
@@ -124,8 +129,10 @@ void folded_path_add_python(struct folded_path *path, uint32_t frame) {
     const char *file = text_of(path->profile, function_of(path->profile, frame)->file);
     path->owes_frame = path->is_sealed = path->in_lock = false;
     path->has_begun = path->in_interpreter = true;
-    if (python_is_importer(file)) {
-        append_once(path, PYTHON_IMPORT);
+    if (python_is_own_wrapper(file))
+        return;
+    if (python_is_importer(file) || python_is_own(file)) {
+        append_once(path, python_is_own(file) ? OWN_FUNCTION : PYTHON_IMPORT);
         return;
     }
     append(path, frame);

@@ -32,6 +32,7 @@ enum python_part python_part_of(const char *file, bool holds_interpreter); // by
 void folded_path_add_native(struct folded_path *path, uint32_t frame, enum python_part part);
 void folded_path_add_python(struct folded_path *path, uint32_t frame);
 
-uint32_t folded_path_end(struct folded_path path); // the node for a stack that ends here
+uint32_t folded_path_end(struct folded_path path);            // the node for a stack that ends here
+uint32_t folded_path_end_in_runtime(struct folded_path path); // or goes on into nestprof's runtime
 
 #endif

@@ -121,8 +121,7 @@ uint32_t stacks_place(struct stacks *stacks, uint32_t top, const struct arena_ta
     const struct arena_node *leaf = arena_node_at(stacks->file, tally->leaf);
     struct folded_path path = place_callers(stacks, top, leaf->parent);
     if (module_of(stacks, leaf->frame).is_runtime)
-        return table_child(stacks->table, folded_path_end(path),
-                           profile_named_frame(stacks->profile, KIND_FUNCTION, OWN_FUNCTION));
+        return folded_path_end_in_runtime(path);
     enter(stacks, &path, leaf);
     return folded_path_end(path);
 }
