@@ -3,6 +3,7 @@
 #include "cli/options/command.h"
 #include "cli/options/manual.h"
 #include "cli/roomy_stack.h"
+#include "launch/process/watching.h"
 #include "model/store.h"
 
 #include <errno.h>
@@ -70,6 +71,8 @@ static int dispatch(int count, char **words) {
         print_help(count > 1 ? words[1] : NULL);
         return 0;
     }
+    if (!strcmp(words[0], "--watch-parent") && count == 3) // for the Python package alone
+        return watcher_serve_parent(words[1], words[2]) ? 0 : EXIT_BAD_INPUT;
     const struct command *command = find_command(words[0]);
     struct arguments arguments = arguments_parse(command, count - 1, words + 1);
     int status = command->run(&arguments);

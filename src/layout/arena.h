@@ -62,6 +62,8 @@ enum arena_flag {
     ARENA_PAUSED_NOW = 1 << 11, // sampling is paused at this moment
     // The program forbade what the runtime needs. The record ends there, as an exit with no status.
     ARENA_WITHDRAWN = 1 << 15,
+    ARENA_ATTACHED = 1 << 16,      // a stretch of a process that ran before it, and went on after
+    ARENA_LEFT_CHILDREN = 1 << 17, // in that stretch it had children at work, which have no record
 };
 
 // Time that belongs to the profile's total but has no stack. All live.

@@ -8,6 +8,7 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -59,6 +60,21 @@ static _Noreturn void become_watcher(const struct watcher_settings *settings, co
     sem_t never;
     sem_init(&never, 0, 0);
     watcher_run(settings, &never);
+    _exit(0);
+}
+
+bool watcher_serve_parent(const char *directory, const char *run_id) {
+    struct watcher_settings settings = {
+        .directory = directory, .run_id = run_id, .root = getppid()};
+    pid_t watcher = fork();
+    if (watcher != 0)
+        return watcher > 0 && printf("%d\n", watcher) > 0;
+    prctl(PR_SET_NAME, "nestprof-waits");
+    struct watcher_thread thread = {0};
+    watcher_thread_start(&thread, &settings);
+    while (getchar() != EOF)
+        continue;
+    watcher_thread_stop(&thread);
     _exit(0);
 }
 

@@ -27,4 +27,8 @@ void watcher_thread_stop(struct watcher_thread *thread);
 // caller's, to watch it and its descendants until they have ended.
 void watcher_detach(const struct watcher_settings *settings);
 
+// For a parent that records itself. Leaves a process, which is no child of the parent's, to watch
+// it, and prints that process's id. It ends once standard input has, and has then saved its file.
+bool watcher_serve_parent(const char *directory, const char *run_id);
+
 #endif

@@ -51,6 +51,8 @@ static struct ending ending_of_image(const struct image *image) {
             false};
     if (header->ending == ARENA_RUNNING)
         return (struct ending){copy_text("killed without notice"), false};
+    if (header->flags & ARENA_ATTACHED)
+        return (struct ending){copy_text("went on after the recording"), true};
     if (header->flags & ARENA_CUT_OFF)
         return (struct ending){format_text("ended by _exit(%d) inside a timer", header->end_code),
                                false};
@@ -280,6 +282,9 @@ void describe_endings(struct profile *profile, const struct inventory *inventory
     bool explained = membership->is_job && warn_of_ranks(profile, &inventory->launch, membership);
     describe_main_ending(profile, &inventory->launch, program, explained);
     warn_of_unsaved_ends(profile, inventory, explained ? NULL : program);
+    if (program && (program->header.flags & ARENA_LEFT_CHILDREN))
+        profile_warn(profile, "The process started others, which record() does not follow. "
+                              "`nestprof run` records them too.");
     struct dismissals dismissals = dismissals_read(inventory);
     warn_of_children(profile, membership, &dismissals, program);
     warn_of_lost_execs(profile, &dismissals);

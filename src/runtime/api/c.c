@@ -29,8 +29,8 @@ static timer_key plain_key(uint32_t id) {
 
 static __attribute__((noinline)) void begin_slowly(timer_key key, uintptr_t opener) {
     struct timer_tree *tree = this_tree;
-    struct timer *timer =
-        tree->open && opener <= tree->open->opener ? timer_look_up(tree, key) : NULL;
+    bool in_place = tree->open && !tree->retired && opener <= tree->open->opener;
+    struct timer *timer = in_place ? timer_look_up(tree, key) : NULL;
     if (timer)
         timer_open(tree, timer, opener, timer_clock());
     else if (timer_tree_here())
@@ -54,7 +54,7 @@ static inline void begin(timer_key key, uintptr_t opener) {
 // A thread that is not recorded reads no clock: the program may have forbidden that.
 static __attribute__((noinline)) void end_slowly(timer_key key) {
     struct timer_tree *tree = this_tree;
-    if (tree->open && tree->open->key == key)
+    if (tree->open && !tree->retired && tree->open->key == key)
         timer_close(tree, tree->open, timer_clock());
     else if (timer_tree_here())
         timer_end_in(this_tree, key, timer_clock());

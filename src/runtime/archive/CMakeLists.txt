@@ -1,6 +1,6 @@
 # libnestprof.a: see api.h. It reuses the shared library's objects.
 add_library(nestprof_private_copy OBJECT private_copy.c)
-set(runtime_objects "$<FILTER:$<TARGET_OBJECTS:nestprof_runtime>,EXCLUDE,[.]dir/[./]*(interpose/|core/real[.]c)>")
+set(runtime_objects "$<FILTER:$<TARGET_OBJECTS:nestprof_runtime>,EXCLUDE,[.]dir/[./]*(attach/|interpose/|core/real[.]c)>")
 set(objects ${runtime_objects} $<TARGET_OBJECTS:nestprof_private_copy>)
 
 # One object with one global symbol, so that none of our names can clash with the program's. It

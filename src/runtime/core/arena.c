@@ -205,6 +205,18 @@ bool arena_open(const struct arena_header *identity) {
     return true;
 }
 
+struct arena_memory arena_memory(void) {
+    struct arena_memory memory = {.count = chunk_count};
+    _Static_assert(sizeof chunks <= sizeof memory.chunks, "every chunk is listed");
+    memcpy(memory.chunks, chunks, sizeof chunks);
+    return memory;
+}
+
+void arena_memory_free(const struct arena_memory *memory) {
+    for (unsigned chunk = 0; chunk < memory->count; chunk++)
+        kernel_unmap(memory->chunks[chunk], chunk_size(chunk));
+}
+
 static bool write_chunks(int file, const struct arena_header *header) {
     bool written = kernel_write(file, header, sizeof *header);
     for (unsigned chunk = 0; written && chunk_start(chunk) < header->used; chunk++) {

@@ -19,6 +19,14 @@ extern struct arena_header *arena;
 // Starts a new arena, with `identity` as its header. False when nothing can be recorded.
 bool arena_open(const struct arena_header *identity);
 
+// The memory of an arena that takes no more records.
+struct arena_memory {
+    char *chunks[16];
+    unsigned count;
+};
+struct arena_memory arena_memory(void);
+void arena_memory_free(const struct arena_memory *memory);
+
 // With the lock held: zeroed room for a record of up to 8 KB, or NULL. Fill it in, then publish
 // it before reserving another.
 void *arena_reserve(enum arena_kind kind, size_t size);

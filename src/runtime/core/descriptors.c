@@ -3,6 +3,7 @@
 #include "runtime/core/arena.h"
 #include "runtime/core/helper_time.h"
 #include "runtime/core/kernel.h"
+#include "runtime/core/process.h"
 
 #include <linux/futex.h>
 #include <sched.h>
@@ -54,8 +55,9 @@ static bool run_in_thread(struct errand errand) {
 
 void descriptors_use(void (*work)(void *), void *argument) {
     // The thread that saves snapshots is not counted.
-    bool has_threads = arena && (arena->threads_started > 1 ||
-                                 ((arena->flags & ARENA_SNAPSHOT) && kernel_tid() != arena->pid));
+    bool has_threads = this_process.attached ||
+                       (arena && (arena->threads_started > 1 ||
+                                  ((arena->flags & ARENA_SNAPSHOT) && kernel_tid() != arena->pid)));
     if (!has_threads || !kernel_allows_threads() || !run_in_thread((struct errand){work, argument}))
         work(argument);
 }

@@ -25,18 +25,30 @@ static uint64_t field_of(const char *text, const char *label) {
     return field ? strtoull(field + strlen(label), NULL, 10) : 0;
 }
 
-void io_counts_record(uint64_t now_ns) {
+// Zero where the kernel does not say.
+static struct arena_io read_counts(void) {
     char text[256];
+    size_t length = kernel_read_file("/proc/self/io", text, sizeof text);
+    if (!length)
+        return (struct arena_io){0};
+    // The kernel had not yet counted that very read.
+    return (struct arena_io){.read_calls = field_of(text, "syscr:") + 1,
+                             .read_bytes = field_of(text, "rchar:") + length,
+                             .write_calls = field_of(text, "syscw:"),
+                             .write_bytes = field_of(text, "wchar:")};
+}
+
+void io_counts_start_late(void) {
+    own = read_counts();
+}
+
+void io_counts_record(uint64_t now_ns) {
     bool is_short = arena_is_in_slot() && arena->rank == ARENA_UNSET &&
                     now_ns - arena->start_ns < SHORT_LIFE_NS;
-    size_t length = is_short ? 0 : kernel_read_file("/proc/self/io", text, sizeof text);
+    struct arena_io all = is_short ? (struct arena_io){0} : read_counts();
     arena->own_io = own;
-    // The kernel had not yet counted that very read.
-    if (length)
-        arena->io = (struct arena_io){.read_calls = field_of(text, "syscr:") + 1,
-                                      .read_bytes = field_of(text, "rchar:") + length,
-                                      .write_calls = field_of(text, "syscw:"),
-                                      .write_bytes = field_of(text, "wchar:")};
+    if (all.read_calls)
+        arena->io = all;
 }
 
 void io_counts_after_fork(void) {

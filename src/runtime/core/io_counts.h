@@ -12,5 +12,6 @@ void io_counts_note_own(long number, long result);
 void io_counts_record(uint64_t now_ns);
 
 void io_counts_after_fork(void);
+void io_counts_start_late(void); // what the process has done so far is left out
 
 #endif

@@ -6,10 +6,11 @@
 
 #include <stdbool.h>
 
-// Only life/process.c changes it.
+// Only life/process.c and attach/recording.c change it.
 extern struct process {
     bool in_run;        // even if it has no arena of its own
     bool knows_modules; // the unwinder may be asked about addresses, even with sampling off
+    bool attached;      // it is, or has been, recorded from inside: libc's calls pass us by
     int32_t recorded_pid;
 } this_process;
 

@@ -184,6 +184,12 @@ arena_ref stack_tree_leaf(const struct unwind_stack *stack, struct stack_path *p
     return follow(stack, previous) ? previous->steps[stack->depth - 1].node : 0;
 }
 
+void stack_tree_free(void) {
+    for (unsigned index = 0; index < index_count; index++)
+        kernel_unmap(indexes[index], capacity_of(index) * sizeof(arena_ref));
+    stack_tree_after_fork();
+}
+
 void stack_tree_after_fork(void) {
     index_count = 0;
     entry_count = file_count = 0;

@@ -35,5 +35,6 @@ arena_ref stack_tree_file(const char *path);
 arena_ref stack_tree_leaf(const struct unwind_stack *stack, struct stack_path *previous);
 
 void stack_tree_after_fork(void);
+void stack_tree_free(void); // once no thread can record
 
 #endif

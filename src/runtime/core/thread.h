@@ -63,6 +63,8 @@ struct thread {
     struct thread *next, *next_free;
     struct thread_launch launch;
     bool running;
+    bool found;            // it was there before the recording, and was enrolled from outside
+    _Atomic bool resident; // its this_thread points here
     pid_t tid;
     pthread_t handle;
     _Atomic bool owed_signal; // see signal_send.h

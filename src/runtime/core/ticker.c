@@ -58,17 +58,17 @@ static void open_perf(void *state) {
     kernel_close(descriptor);
 }
 
-static bool start_perf(struct ticker *ticker) {
+static bool start_perf(struct ticker *ticker, pid_t tid) {
     ticker->perf_page = NULL;
-    descriptors_use(open_perf, &(struct perf_request){ticker, kernel_tid()});
+    descriptors_use(open_perf, &(struct perf_request){ticker, tid});
     return ticker->perf_page != NULL;
 }
 
-static bool start_timer(struct ticker *ticker, clockid_t clock, bool early) {
+static bool start_timer(struct ticker *ticker, pid_t tid, clockid_t clock, bool early) {
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
                              .sigev_signo = SAMPLE_SIGNAL,
                              .sigev_value.sival_ptr = &tick_mark};
-    event._sigev_un._tid = kernel_tid();
+    event._sigev_un._tid = tid;
     if (syscall(SYS_timer_create, clock, &event, &ticker->timer) != 0)
         return false;
     struct itimerspec times = {.it_interval = ns_to_timespec(ticker_period_ns()),
@@ -80,11 +80,11 @@ static bool start_timer(struct ticker *ticker, clockid_t clock, bool early) {
     return false;
 }
 
-void ticker_start(struct ticker *ticker, enum arena_clock clock, bool early) {
-    if (clock == ARENA_CLOCK_PERF && !start_perf(ticker))
+void ticker_start(struct ticker *ticker, pid_t tid, enum arena_clock clock, bool early) {
+    if (clock == ARENA_CLOCK_PERF && !start_perf(ticker, tid))
         clock = ARENA_CLOCK_CPU;
-    if ((clock == ARENA_CLOCK_CPU && !start_timer(ticker, CLOCK_THREAD_CPUTIME_ID, early)) ||
-        (clock == ARENA_CLOCK_WALL && !start_timer(ticker, CLOCK_MONOTONIC, false)))
+    if ((clock == ARENA_CLOCK_CPU && !start_timer(ticker, tid, kernel_thread_clock(tid), early)) ||
+        (clock == ARENA_CLOCK_WALL && !start_timer(ticker, tid, CLOCK_MONOTONIC, false)))
         clock = ARENA_CLOCK_NONE;
     ticker->clock = clock;
 }

@@ -23,7 +23,7 @@ enum arena_clock ticker_preferred_clock(void);
 
 // Falls back from ARENA_CLOCK_PERF to ARENA_CLOCK_CPU, and stays stopped if that fails too.
 // `early` asks for the first tick as soon as possible, instead of after a period.
-void ticker_start(struct ticker *ticker, enum arena_clock clock, bool early);
+void ticker_start(struct ticker *ticker, pid_t tid, enum arena_clock clock, bool early);
 void ticker_stop(struct ticker *ticker); // from any thread
 
 uint64_t ticker_period_ns(void);

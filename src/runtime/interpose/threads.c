@@ -49,16 +49,21 @@ static bool stack_may_have_key(const pthread_attr_t *attributes) {
 
 // Starting perf_event takes a brief thread, or failing that one of the program's descriptors. The
 // creator waits that out, so that many new threads never need twice their number.
+// A recording from inside must not end between the two.
 static bool must_await(void) {
-    return arena->clock == ARENA_CLOCK_PERF;
+    return this_process.attached || arena->clock == ARENA_CLOCK_PERF;
 }
 
-// NULL when the thread is to run unrecorded.
+// NULL when the thread is to run unrecorded. Else `conclude` must follow.
 static struct thread *prepare(struct thread_launch launch, const pthread_attr_t *attributes) {
     process_start();
-    if (!process_is_recorded())
+    threads_hold();
+    if (!process_is_recorded()) {
+        threads_release();
         return NULL;
+    }
     int saved_errno = errno;
+    thread_find_own();
     launch.stack_size = stack_size_of(attributes);
     launch.shuns_signals = stack_may_have_key(attributes);
     launch.origin = origin_here();
@@ -70,8 +75,18 @@ static struct thread *prepare(struct thread_launch launch, const pthread_attr_t 
     struct thread *thread = thread_prepare(&launch);
     if (thread)
         origin_walk(thread);
+    else
+        threads_release();
     errno = saved_errno;
     return thread;
+}
+
+static void conclude(struct thread *thread, bool started, _Atomic uint32_t *begun) {
+    if (started)
+        thread_await(begun);
+    else
+        thread_discard(thread);
+    threads_release();
 }
 
 int threads_create_posix(__typeof__(&pthread_create) real, pthread_t *handle,
@@ -84,10 +99,7 @@ int threads_create_posix(__typeof__(&pthread_create) real, pthread_t *handle,
     if (!thread)
         return real(handle, attributes, routine, argument);
     int error = real(handle, attributes, start_posix_thread, thread);
-    if (error)
-        thread_discard(thread);
-    else
-        thread_await(&begun);
+    conclude(thread, !error, &begun);
     return error;
 }
 
@@ -100,10 +112,7 @@ int threads_create_c11(__typeof__(&thrd_create) real, thrd_t *handle, thrd_start
     if (!thread)
         return real(handle, routine, argument);
     int result = real(handle, start_c11_thread, thread);
-    if (result != thrd_success)
-        thread_discard(thread);
-    else
-        thread_await(&begun);
+    conclude(thread, result == thrd_success, &begun);
     return result;
 }
 

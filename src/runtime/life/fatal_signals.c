@@ -74,8 +74,8 @@ void fatal_signals_before_handler(int number) {
 
 static void begin_guarding(int number) {
     // The first process of a container is not killed by signals left at their default.
-    if (real_is_interposed && !(guarded & SIGNAL_BIT(number)) && kernel_pid() != 1 &&
-        !job_in_launcher()) {
+    if (real_is_interposed && !this_process.attached && !(guarded & SIGNAL_BIT(number)) &&
+        kernel_pid() != 1 && !job_in_launcher()) {
         guarded |= SIGNAL_BIT(number);
         fatal_signals_guard(number);
     }

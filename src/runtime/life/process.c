@@ -124,18 +124,28 @@ static void prepare_for_fork(void) {
         timers_before_fork();
 }
 
+void process_forget_arena(void) {
+    process_after_fork();
+    modules_after_fork();
+    stack_tree_after_fork();
+    if (this_process.knows_modules)
+        unwind_forget_modules();
+}
+
+void process_forget_parent(void) {
+    io_counts_after_fork();
+    lock_after_fork();
+    if (this_process.knows_modules)
+        unwind_after_fork();
+    process_forget_arena();
+}
+
 static void restart_in_child(void) {
     if (!this_process.in_run)
         return;
     int saved_errno = errno;
     signal_bits mask = kernel_mask(SIG_BLOCK, ~(signal_bits)0);
-    process_after_fork();
-    io_counts_after_fork();
-    lock_after_fork();
-    modules_after_fork();
-    stack_tree_after_fork();
-    if (this_process.knows_modules)
-        unwind_after_fork();
+    process_forget_parent();
     begin_image(ARENA_FORKED, threads_restart_after_fork);
     timers_after_fork();
     kernel_mask(SIG_SETMASK, mask);

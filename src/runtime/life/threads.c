@@ -28,6 +28,17 @@ static struct thread *free_threads;
 static pthread_key_t end_key;
 static uint32_t next_order;
 static arena_ref shared_record;
+static pthread_mutex_t hold = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+
+void threads_hold(void) {
+    if (this_process.attached)
+        pthread_mutex_lock(&hold);
+}
+
+void threads_release(void) {
+    if (this_process.attached)
+        pthread_mutex_unlock(&hold);
+}
 
 // One mapping: a guard page, the signal stack, then the state.
 static struct thread *allocate(void) {
@@ -52,7 +63,7 @@ static struct thread *take(void) {
 }
 
 static void give_back(struct thread *thread) {
-    thread->running = false;
+    thread->running = thread->found = thread->resident = false;
     thread->next_free = free_threads;
     free_threads = thread;
 }
@@ -98,21 +109,27 @@ static arena_ref record_for(const struct thread *thread) {
     return shared_record;
 }
 
-static void enrol(struct thread *thread, uint64_t entered_ns) {
-    thread->tid = kernel_tid();
+// Needs every signal blocked.
+static void give_record(struct thread *thread) {
     thread->owed_signal = false;
     thread->previous.depth = 0;
+    lock_acquire();
+    LIVE_ADD(arena->threads_started, 1);
+    thread->record = record_for(thread);
+    thread_update_name(thread);
+    lock_release();
+}
+
+static void enrol(struct thread *thread, uint64_t entered_ns) {
+    thread->tid = kernel_tid();
     if (thread != this_thread) { // these two survive a fork
         thread->handle = pthread_self();
         pthread_setspecific(end_key, thread);
     }
     signal_bits mask = kernel_mask(SIG_BLOCK, ~(signal_bits)0);
     this_thread = thread;
-    lock_acquire();
-    LIVE_ADD(arena->threads_started, 1);
-    thread->record = record_for(thread);
-    thread_update_name(thread);
-    lock_release();
+    thread->resident = true;
+    give_record(thread);
     origin_store(thread);
     sources_begin_thread(thread, entered_ns);
     kernel_mask(SIG_SETMASK, mask);
@@ -120,19 +137,24 @@ static void enrol(struct thread *thread, uint64_t entered_ns) {
 
 static void end_thread(void *state) {
     struct thread *thread = state;
-    if (!process_is_recorded())
+    if (!this_process.attached && !process_is_recorded())
         return;
+    threads_hold();
     timers_end_thread();
+    bool is_recorded = !this_process.attached || thread->running;
     signal_bits mask = kernel_mask(SIG_BLOCK, ~(signal_bits)0);
-    sources_end_thread(thread);
+    if (is_recorded)
+        sources_end_thread(thread);
     // A last tick may be pending. Let it in while we can still tell it from the program's signals.
     kernel_mask(SIG_SETMASK, mask);
     mask = lock_enter();
     signal_stack_remove(thread);
-    thread_update_name(thread);
+    if (is_recorded)
+        thread_update_name(thread);
     give_back(thread);
     this_thread = NULL;
     lock_leave(mask);
+    threads_release();
 }
 
 // pthread_getattr_np would be exact, but it allocates and reads /proc.
@@ -157,6 +179,9 @@ void thread_begin(struct thread *thread) {
     // glibc puts a thread's descriptor at the top of its stack.
     thread->bounds = bounds_below((uintptr_t)pthread_self(), thread->launch.stack_size);
     signal_stack_install(thread);
+    // Its ticks would stay pending, for the program to find.
+    thread->launch.shuns_signals |=
+        this_process.attached && (kernel_mask(SIG_BLOCK, 0) & SIGNAL_BIT(SAMPLE_SIGNAL));
     signal_mask_adopt(thread->launch.wish);
     enrol(thread, entered_ns);
     if (thread->launch.begun) {
@@ -210,13 +235,17 @@ bool threads_notice_ends_in(struct key_calls libc) {
     return key == end_key;
 }
 
-bool threads_restart_after_fork(void) {
+static void forget_other_threads(void) {
     free_threads = NULL;
-    next_order = 0;
-    shared_record = 0;
     for (struct thread *thread = all_threads; thread; thread = thread->next)
         if (thread != this_thread)
             give_back(thread);
+}
+
+bool threads_restart_after_fork(void) {
+    next_order = 0;
+    shared_record = 0;
+    forget_other_threads();
     if (!this_thread)
         return start_first_thread();
     this_thread->running = false;
@@ -224,4 +253,75 @@ bool threads_restart_after_fork(void) {
     this_thread->order = next_order++;
     enrol(this_thread, 0);
     return true;
+}
+
+static struct thread *state_of(pid_t tid) {
+    struct thread *thread = __atomic_load_n(&all_threads, __ATOMIC_ACQUIRE);
+    while (thread && !((thread->found || thread->resident) && thread->tid == tid))
+        thread = thread->next;
+    return thread;
+}
+
+struct thread *thread_find_own(void) {
+    struct thread *thread = this_thread || !this_process.attached ? NULL : state_of(kernel_tid());
+    if (!thread)
+        return this_thread;
+    thread->handle = pthread_self();
+    thread->bounds = main_bounds();
+    thread->resident = true;
+    if (end_key <= LAST_CHEAP_KEY) // else threads_dismiss finds that it has ended
+        pthread_setspecific(end_key, thread);
+    return this_thread = thread;
+}
+
+bool thread_adopt_caller(void) {
+    struct thread *stranger = thread_find_own() ? NULL : thread_prepare(&(struct thread_launch){0});
+    if (stranger)
+        thread_begin(stranger);
+    return this_thread;
+}
+
+bool threads_start_late(void) {
+    static bool has_key;
+    has_key = has_key ||
+              take_end_key((struct key_calls){pthread_key_create, pthread_key_delete}, &end_key);
+    next_order = 0;
+    shared_record = 0;
+    return has_key;
+}
+
+struct thread *thread_enrol_found(pid_t tid, bool shuns_signals) {
+    lock_acquire();
+    struct thread *thread = state_of(tid) ?: take();
+    lock_release();
+    if (!thread)
+        return NULL;
+    thread->launch = (struct thread_launch){.shuns_signals = shuns_signals};
+    thread->order = next_order++;
+    thread->created_ns = kernel_clock(CLOCK_MONOTONIC);
+    thread->tid = tid;
+    LIVE_SET(thread->found, true);
+    give_record(thread);
+    sources_begin_thread(thread, 0);
+    return thread;
+}
+
+void threads_dismiss(void) {
+    signal_bits mask = lock_enter();
+    for (struct thread *thread = all_threads; thread; thread = thread->next) {
+        thread->running = false;
+        bool is_taken = thread->found || thread->resident;
+        if (is_taken && !(thread->resident && kernel_clock(kernel_thread_clock(thread->tid))))
+            give_back(thread);
+    }
+    lock_leave(mask);
+}
+
+void threads_dismiss_after_fork(void) {
+    hold = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+    forget_other_threads();
+    if (!this_thread)
+        return;
+    this_thread->tid = kernel_tid();
+    this_thread->running = false;
 }

@@ -27,4 +27,25 @@ void thread_await(_Atomic uint32_t *begun);
 // The new thread calls this first. Its end is noticed however it comes.
 void thread_begin(struct thread *thread);
 
+// Gives the calling thread a state, if it has none. False when memory is short.
+bool thread_adopt_caller(void);
+
+// The rest is for a process that is recorded from inside, and so time and again.
+
+// Keeps threads from starting, ending and beginning their timers. It may be nested, is not signal
+// safe, and does nothing in other processes.
+void threads_hold(void);
+void threads_release(void);
+
+// These need the hold. The first starts a list for a new arena, and is false for lack of a key.
+bool threads_start_late(void);
+// Enrols a thread that is running already, without disturbing it. Needs every signal blocked.
+struct thread *thread_enrol_found(pid_t tid, bool shuns_signals);
+void threads_dismiss(void); // none is recorded any more; those that know their state keep it
+void threads_dismiss_after_fork(void);
+
+// The calling thread's state, which it learns now if it was found. NULL if it has none. Signal
+// safe.
+struct thread *thread_find_own(void);
+
 #endif

@@ -15,7 +15,38 @@
 static _Thread_local bool thread_has_ended;
 static _Atomic bool withdrawn;
 
+static void drop_retired_tree(void) {
+    struct timer_tree *tree = this_tree;
+    _Atomic unsigned *users = tree->retired;
+    if (!users)
+        return;
+    int saved_errno = errno;
+    LIVE_SET(this_tree, &no_tree);
+    threads_hold(); // until then timers_retire may be at it
+    timer_tree_free(tree);
+    --*users;
+    threads_release();
+    errno = saved_errno;
+}
+
+void timers_retire(_Atomic unsigned *users) {
+    for (struct thread *thread = all_threads; thread; thread = thread->next) {
+        struct timer_tree *tree = thread->timers;
+        LIVE_SET(thread->timers, NULL);
+        if (tree && tree->open) {
+            ++*users;
+            tree->retired = users;
+            LIVE_SET(tree->clock_is_counter, false); // which bars the quick way
+        } else if (tree) {
+            timer_tree_free(tree);
+        }
+    }
+    arena_generation++;
+    timer_limits_after_fork();
+}
+
 bool timers_are_recorded(void) {
+    drop_retired_tree();
     if (this_tree->open)
         return !withdrawn;
     process_start();
@@ -51,16 +82,16 @@ static struct timer_tree *start_tree(void) {
     if (thread_has_ended || !timers_are_recorded())
         return NULL;
     int saved_errno = errno;
-    struct thread *stranger = this_thread ? NULL : thread_prepare(&(struct thread_launch){0});
-    if (stranger)
-        thread_begin(stranger);
-    bool ready = this_thread && prepare_tree(this_thread);
+    threads_hold();
+    bool ready = process_is_recorded() && thread_adopt_caller() && prepare_tree(this_thread);
+    threads_release();
     fatal_signals_guard_all();
     errno = saved_errno;
     return ready ? this_tree : NULL;
 }
 
 struct timer_tree *timer_tree_here(void) {
+    drop_retired_tree();
     return withdrawn ? NULL : this_tree->open ? this_tree : start_tree();
 }
 
@@ -70,6 +101,7 @@ bool timers_are_open(void) {
 }
 
 void timers_end_process(void) {
+    drop_retired_tree();
     if (this_tree->open)
         timer_end_all(this_tree);
 }

@@ -13,6 +13,11 @@ struct timer_tree *timer_tree_here(void);
 // Whether the calling thread is inside a timer that this process began. Signal safe.
 bool timers_are_open(void);
 
+// Takes every thread's tree away, as a recording ends in a process that goes on. A thread lets go
+// of its own at its next timer, or its end: until then it counts in `users`, and may read the
+// arena. Needs threads_hold.
+void timers_retire(_Atomic unsigned *users);
+
 // For the calling thread. None of these may be called with the lock held.
 void timers_end_thread(void);
 void timers_end_process(void);

@@ -52,14 +52,26 @@ static void run_programs_handler(siginfo_t *signal, ucontext_t *context, bool ma
         action.sa_handler(SAMPLE_SIGNAL);
 }
 
+static bool take_own_tick(const siginfo_t *signal, ucontext_t *context) {
+    if (!ticker_sent(this_thread ? &this_thread->ticker : NULL, signal))
+        return false;
+    sampler_take_sample(context);
+    return true;
+}
+
+static tick_taker *take_tick = take_own_tick;
+
+void signal_action_divert_ticks(tick_taker *take) {
+    take_tick = take;
+}
+
 static void handle(int number, siginfo_t *signal, void *context) {
     (void)number;
     frame_allow_unaligned(context);
     uint32_t rights = frame_exchange_keys(context, 0); // before errno, which lies in the stack
     int saved_errno = errno;
     bool for_program;
-    if (ticker_sent(this_thread ? &this_thread->ticker : NULL, signal)) {
-        sampler_take_sample(context);
+    if (take_tick(signal, context)) {
         signal_mask_note_tick(context);
         signal_send_if_owed();
         // The kernel drops a signal sent while a tick is pending. Go would wait for it for ever,
@@ -111,8 +123,10 @@ void signal_action_remove(void) {
     if (!installed)
         return;
     // This discards the ticks that are pending, on every thread.
-    REAL(sigaction)(SAMPLE_SIGNAL, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
-    REAL(sigaction)(SAMPLE_SIGNAL, &programs_action, NULL);
+    struct sigaction found;
+    REAL(sigaction)(SAMPLE_SIGNAL, &(struct sigaction){.sa_handler = SIG_IGN}, &found);
+    // The program may have set another where we could not see it.
+    REAL(sigaction)(SAMPLE_SIGNAL, found.sa_sigaction == handle ? &programs_action : &found, NULL);
     installed = false;
 }
 
@@ -121,7 +135,7 @@ bool signal_action_is_installed(void) {
 }
 
 bool signal_action_is_ours(void) {
-    return installed && process_is_recorded();
+    return installed && !this_process.attached && process_is_recorded();
 }
 
 bool signal_action_is_handled(void) {

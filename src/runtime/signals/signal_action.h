@@ -7,8 +7,12 @@
 #include <stdbool.h>
 
 void signal_action_install(void);
-void signal_action_remove(void);       // for good, once no tick can come
+void signal_action_remove(void);       // once no tick can come
 bool signal_action_is_installed(void); // perhaps by a parent, so this makes no system call
+
+// From now on `take` gets every signal first, and returns whether it was a tick.
+typedef bool tick_taker(const siginfo_t *signal, ucontext_t *context);
+void signal_action_divert_ticks(tick_taker *take);
 
 // Whether this process keeps the signal for sampling. If not, the program's calls go to libc.
 bool signal_action_is_ours(void);

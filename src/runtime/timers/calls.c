@@ -190,7 +190,7 @@ void timer_end_all(struct timer_tree *tree) {
 }
 
 arena_ref timers_path_of_sample(struct thread *thread) {
-    const struct timer *timer = this_tree->open;
+    const struct timer *timer = this_tree->retired ? NULL : this_tree->open;
     // The handler may be on another stack, so its own stack pointer tells nothing.
     if (timer && timer_is_library_call(timer) && !library_call_is_running(timer, 0))
         timer = timer->up;

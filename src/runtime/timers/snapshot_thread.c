@@ -66,7 +66,7 @@ static void stop(void) {
 }
 
 void snapshot_thread_enlist(void) {
-    if (enlisted || !(arena->flags & ARENA_SNAPSHOT))
+    if (enlisted || this_process.attached || !(arena->flags & ARENA_SNAPSHOT))
         return;
     enlisted = true;
     pthread_mutex_lock(&changing);

@@ -53,6 +53,12 @@ bool timer_tree_reset(struct timer_tree *tree) {
     return ready;
 }
 
+void timer_tree_free(struct timer_tree *tree) {
+    if (tree->slots)
+        kernel_unmap(tree->slots, tree->capacity * sizeof *tree->slots);
+    kernel_unmap(tree, sizeof *tree);
+}
+
 static bool may_add(const struct timer_tree *tree, const struct timer *parent,
                     enum arena_timer_kind kind) {
     if (!tree->thread->record || (parent && !parent->ref) || parent == &tree->last_resort)
@@ -95,7 +101,7 @@ static struct timer *add_child(struct timer_tree *tree, struct timer *parent, ti
     int saved_errno = errno;
     bool parallel = in_parallel_region();
     struct timer_setup setup = timer_setup_begin();
-    struct timer *timer = add_record(tree, parent, key, kind, name);
+    struct timer *timer = tree->retired ? NULL : add_record(tree, parent, key, kind, name);
     if (timer)
         timer->in_parallel_region = parallel;
     timer_setup_end(setup);

@@ -68,6 +68,8 @@ struct timer_tree {
     // By the number of stages around them: those closed by another end, whose pop is yet to come.
     uint32_t pops_owed[STAGE_LEVELS];
     uint64_t anchored_at, began_at; // see anchor.h
+    // Set from outside once its recording has ended: counts the trees that point into that arena.
+    _Atomic unsigned *_Atomic retired;
 };
 
 // Never NULL, but no_tree, with nothing `open`, until the thread has timers. Exported for adapters.
@@ -121,6 +123,7 @@ static inline struct timer *timer_child(struct timer_tree *tree, struct timer *p
     return *timer_slot(tree, parent, key) ?: timer_add_child(tree, parent, key);
 }
 
+void timer_tree_free(struct timer_tree *tree);
 void timer_limits_after_fork(void);
 
 #endif

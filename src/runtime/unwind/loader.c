@@ -62,6 +62,10 @@ void loader_init(void) {
     dl_iterate_phdr(note_object_at_start, NULL);
 }
 
+void unwind_note_late_start(void) {
+    count_at_start = 1; // the program
+}
+
 void unwind_before_unload(void) {
     own_unloads++;
     unloads_running++;

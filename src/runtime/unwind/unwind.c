@@ -47,6 +47,10 @@ const struct link_map *unwind_caller_link(uintptr_t address) {
     return loader_find(address, SURELY_CODE, &object) ? (struct link_map *)object.link : NULL;
 }
 
+void unwind_forget_modules(void) {
+    files_forget_ids();
+}
+
 void unwind_after_fork(void) {
     loader_after_fork();
     files_forget_ids();

@@ -77,4 +77,10 @@ void unwind_note_namespace(size_t id, const struct link_map *member);
 // In a forked child, before any walk: every module will be named again.
 void unwind_after_fork(void);
 
+// Every module is named anew, as unwind_after_fork has it too.
+void unwind_forget_modules(void);
+
+// Says that the libraries that were there at unwind_init may be unloaded too.
+void unwind_note_late_start(void);
+
 #endif

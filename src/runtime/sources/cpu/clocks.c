@@ -19,6 +19,9 @@
 // Pauses that come faster than this share one reading.
 #define READING_INTERVAL_NS (50 * MILLISECOND)
 
+// For a figure that only the thread itself can read, until it does.
+#define UNREAD UINT64_MAX
+
 enum {
     MOST_CORES = 8192
 };
@@ -123,6 +126,10 @@ struct interval clocks_tick(struct thread *thread) {
         [ARENA_WALL_NS] = thread->turn.wall_ns, [ARENA_CPU_NS] = thread->turn.cpu_ns};
     read_cpu_ticks(thread->tid, now);
     struct switches before = thread->clocks.switches, after = read_own_usage(now);
+    if (thread->clocks.latest[ARENA_FAULTS] == UNREAD) {
+        thread->clocks.latest[ARENA_FAULTS] = now[ARENA_FAULTS];
+        before = (struct switches){after.sleeps - 1, after.preemptions}; // it may well have slept
+    }
     struct interval interval = advance(thread, now, true);
     interval.switches =
         (struct switches){after.sleeps - before.sleeps, after.preemptions - before.preemptions};
@@ -150,6 +157,14 @@ static void begin_first(struct thread *thread, const uint64_t now[ARENA_FIGURES]
         descriptors_use(read_first_queue, thread);
 }
 
+static void begin_found(struct thread *thread, uint64_t now[ARENA_FIGURES]) {
+    read_cpu_ticks(thread->tid, now);
+    for (size_t i = 0; i < ARENA_FIGURES; i++)
+        thread->clocks.latest[i] = now[i];
+    thread->clocks.latest[ARENA_FAULTS] = UNREAD;
+    descriptors_use(read_first_queue, thread);
+}
+
 void clocks_begin(struct thread *thread, bool counting) {
     struct arena_clocks *clocks = clocks_of(thread);
     if (!clocks)
@@ -161,6 +176,8 @@ void clocks_begin(struct thread *thread, bool counting) {
         read_cpu_ticks(thread->tid, now);
         thread->clocks.switches = read_own_usage(now);
         begin_first(thread, now);
+    } else if (thread->found) {
+        begin_found(thread, now);
     }
     for (size_t i = 0; i < ARENA_FIGURES; i++)
         LIVE_SET(clocks->latest[i], thread->clocks.latest[i]);
@@ -203,6 +220,8 @@ static void settle_queues(void *state) {
 static uint64_t settle(struct thread *thread, bool with_ticks, bool counting) {
     uint64_t now[ARENA_FIGURES] = {0};
     read_times(thread->tid, now);
+    if (!now[ARENA_CPU_NS]) // a thread that was found has ended unnoticed
+        return 0;
     if (with_ticks)
         read_cpu_ticks(thread->tid, now);
     uint64_t sleeps = with_ticks && thread == this_thread ? read_own_usage(now).sleeps : 0;

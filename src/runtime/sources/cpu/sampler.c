@@ -111,7 +111,7 @@ static void note_unseen_threads(void) {
     uint64_t total = kernel_clock(CLOCK_PROCESS_CPUTIME_ID), known = departed_cpu_ns;
     for (const struct thread *thread = all_threads; thread; thread = thread->next)
         if (thread->running)
-            known += kernel_clock(kernel_thread_clock(thread->tid));
+            known += kernel_clock(kernel_thread_clock(thread->tid)) ?: thread->settled_ns;
     LIVE_SET(arena->unseen_threads_ns, total > known ? total - known : 0);
 }
 
@@ -136,7 +136,7 @@ static void sampler_begin_thread(struct thread *thread, uint64_t entered_ns) {
     thread->samples = 0;
     // An early tick gives a thread shorter than a period its chance of a sample.
     if (!thread->launch.shuns_signals)
-        ticker_start(&thread->ticker, arena->clock, !first);
+        ticker_start(&thread->ticker, thread->tid, arena->clock, !first);
     lock_acquire();
     if (first && thread->ticker.clock == ARENA_CLOCK_CPU)
         LIVE_SET(arena->clock, ARENA_CLOCK_CPU);
@@ -144,8 +144,10 @@ static void sampler_begin_thread(struct thread *thread, uint64_t entered_ns) {
         LIVE_ADD(arena->threads_missed, 1);
     if (first)
         settle_process();
-    thread->settled_ns = first ? read_clock(thread) : entered_ns;
-    if (!first)
+    thread->settled_ns = first || thread->found ? read_clock(thread) : entered_ns;
+    if (!first && thread->found)
+        departed_cpu_ns -= thread->settled_ns; // which the start took for an ended thread's
+    else if (!first)
         store_as_own(thread, advance(thread, read_clock(thread)));
     clocks_begin(thread, is_counting());
     thread->running = true;
@@ -316,7 +318,7 @@ void sampler_continue_thread(void) {
         return;
     signal_bits mask = lock_enter();
     this_thread->suspended = false;
-    ticker_start(&this_thread->ticker, arena->clock, false);
+    ticker_start(&this_thread->ticker, this_thread->tid, arena->clock, false);
     settle(this_thread);
     lock_leave(mask);
 }
