@@ -16,12 +16,13 @@ from . import _installation, _runtime
 from ._errors import Error, ProfileWarning
 from ._profile import AnyPath, Profile
 from ._timers import Timer
+from ._watcher import Watcher
 
 _MAX_RATE = 10000  # RUN_MAX_RATE
 
 
 class _Begun(enum.IntEnum):
-    """enum recording_result, in src/runtime/api/recording.h."""
+    """enum recording_result, in src/runtime/attach/recording.h."""
 
     YES = 0
     IN_RUN = 1
@@ -41,6 +42,7 @@ class Recording(Profile):
         self._rate = int(rate or 0)
         self._directory = ""
         self._stand_in: Timer | None = None
+        self._watcher: Watcher
 
     def _words(self, options: Mapping[str, object]) -> list[str]:
         # An earlier run may have left a file of this name.
@@ -74,15 +76,18 @@ class Recording(Profile):
         if not hasattr(library, "nestprof_private_record_begin"):
             raise Error("this process has loaded a libnestprof that is too old for record()")
         session, directory = _runtime.Session(library), self._make_directory()
-        run_id = os.urandom(16).hex().encode()
+        run_id = os.urandom(16).hex()
+        watcher = Watcher(directory, run_id)
         begun = _Begun(
             library.nestprof_private_record_begin(
-                os.fsencode(directory), run_id, ctypes.c_uint(self._rate)
+                os.fsencode(directory), run_id.encode(), ctypes.c_uint(self._rate)
             )
         )
         if begun == _Begun.YES:
             self.written, self._directory, _runtime.session = False, directory, session
+            self._watcher = watcher
             return begun
+        watcher.stop()
         shutil.rmtree(directory)
         if begun == _Begun.BUSY:
             raise Error("a recording is open already, and a process can have only one")
@@ -97,7 +102,10 @@ class Recording(Profile):
         _runtime.session = None
         # A child that was forked in the block leaves the recording to its parent.
         if _runtime.library().nestprof_private_record_end():
+            self._watcher.stop()
             self._pack()
+        else:
+            self._watcher.leave_to_parent()
 
     def _pack(self) -> None:
         try:
