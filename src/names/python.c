@@ -18,6 +18,16 @@ bool python_is_standard(const char *path) {
             !python_is_installed(path));
 }
 
+const char *python_path_in_library(const char *path) {
+    if (python_is_installed(path))
+        return strchr(strstr(path, "-packages/"), '/') + 1;
+    if (!python_is_standard(path))
+        return NULL;
+    const char *folder = strstr(path, "/python3.");
+    const char *end = folder ? strchr(folder + 1, '/') : NULL;
+    return end ? end + 1 : path;
+}
+
 bool python_is_importer(const char *path) {
     return STARTS_WITH_ANY(path, "<frozen importlib._bootstrap", "<frozen zipimport>") ||
            (python_is_standard(path) && strstr(path, "/importlib/_bootstrap"));

@@ -15,6 +15,8 @@
 bool python_is_standard(const char *path);  // it comes with Python
 bool python_is_installed(const char *path); // in site-packages or dist-packages
 bool python_is_importer(const char *path);  // importlib's machinery
+// "numpy/lib/_npyio_impl.py" or "json/decoder.py", wherever Python is; NULL for the user's files.
+const char *python_path_in_library(const char *path);
 
 // Of nestprof's own Python package, by the whole path too.
 bool python_is_own(const char *path);         // begins and ends timers and recordings

@@ -1,6 +1,7 @@
 #include "analysis/compare/runs.h"
 
 #include "names/names.h"
+#include "names/python.h"
 #include "names/regions.h"
 
 #include <string.h>
@@ -71,6 +72,15 @@ bool find_common_metric(const struct run *runs, size_t count, const char *wanted
     return true;
 }
 
+// Python's libraries are full of equal names. The user's own files may be renamed between runs.
+static uint32_t key_of(struct alignment *alignment, const struct label *label, uint32_t name) {
+    const char *within = label->is_python ? python_path_in_library(label->file) : NULL;
+    if (!within)
+        return name;
+    AUTO_FREE char *key = format_text("%u\n%s", name, within);
+    return dictionary_intern(&alignment->names, key, strlen(key));
+}
+
 uint32_t alignment_entry(struct alignment *alignment, uint32_t parent, const struct label *label,
                          bool full_names) {
     bool may_have_arguments = !full_names && label->kind == ROW_FUNCTION &&
@@ -84,7 +94,8 @@ uint32_t alignment_entry(struct alignment *alignment, uint32_t parent, const str
     text = region ?: text;
     uint32_t name = dictionary_intern(&alignment->names, text, strlen(text));
     uint32_t known = (uint32_t)alignment->entries.count;
-    uint32_t entry = id_map_intern(&alignment->entry_of, id_pair(parent, name), known);
+    uint32_t entry =
+        id_map_intern(&alignment->entry_of, id_pair(parent, key_of(alignment, label, name)), known);
     if (entry != known)
         return entry;
     struct label matched = {.name = dictionary_text(&alignment->names, name),

@@ -43,6 +43,7 @@ static uint8_t traits_of(const struct profile *profile, const struct function *f
         return 0;
     bool in_library =
         role.owner != OWNER_INTERPRETER && function->module != NO_ID &&
+        !is_python(profile, function) &&
         strstr(text_base_name(text_of(profile, profile->modules.items[function->module].path)),
                ".so");
     return TRAIT_OWN_CODE | (in_library ? 0 : TRAIT_PROGRAM) |

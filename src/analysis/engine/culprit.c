@@ -130,6 +130,8 @@ char *culprit_call(const struct query *query, struct culprit culprit) {
 }
 
 bool is_plumbing(const struct label *label) {
+    if (label->is_python)
+        return python_is_standard(label->file);
     return role_of_library(label->module).plumbing ||
            (label->kind == ROW_FUNCTION && role_of_function(label->name).plumbing);
 }

@@ -2,6 +2,7 @@
 
 #include "analysis/engine/folding.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "model/states.h"
 #include "names/activity.h"
 #include "names/names.h"
@@ -37,6 +38,7 @@ static struct label function_label(const struct query *query, uint32_t id) {
             text_base_name(text_of(profile, profile->modules.items[function->module].path));
     if (function->file != NO_TEXT)
         label.file = text_of(profile, function->file);
+    label.is_python = is_python(profile, function);
     return label;
 }
 
@@ -71,7 +73,11 @@ static uint32_t line_group(struct grouper *grouper, struct frame frame, struct l
 }
 
 static uint32_t class_group(struct grouper *grouper, struct label label) {
-    AUTO_FREE char *scope = name_scope(label.name);
+    const char *dot = label.is_python ? strrchr(label.name, '.') : NULL;
+    AUTO_FREE char *scope =
+        dot ? copy_bytes(label.name, (size_t)(dot - label.name)) : name_scope(label.name);
+    if (dot && ends_with(scope, "<locals>"))
+        *scope = 0;
     const char *name = listing_text(grouper->listing, "%s", *scope ? scope : "[no class]");
     return named_group(grouper, name, NULL);
 }

@@ -21,6 +21,7 @@ struct label {
     uint32_t function; // or NO_ID, when the row is not one function
     enum row_kind kind;
     bool nameless; // stands for the functions of its module that have no symbols
+    bool is_python;
 };
 
 enum relation {

@@ -56,17 +56,17 @@ static void check_for_change(struct reader *reader, struct source *source, uint3
     if (!file->path || source->doubted)
         return;
     const char *sign = NULL;
+    bool is_script = is_python(reader->profile, &reader->profile->functions.items[function]);
     if (last_line > source_file_length(file))
         sign = listing_text(reader->listing, "it ends before line %u", last_line);
-    else if (is_newer_than_binary(reader->profile, function, file->modified))
+    else if (!is_script && is_newer_than_binary(reader->profile, function, file->modified))
         sign = "it is newer than the binary";
     else if (is_newer_than_run(reader->profile, file->modified))
         sign = "it is newer than the run";
     source->doubted = sign != NULL;
     if (sign)
-        WARN(reader,
-             "%s may have changed since the build: %s. Figures may stand beside the wrong lines.",
-             file->path, sign);
+        WARN(reader, "%s may have changed since %s: %s. Figures may stand beside the wrong lines.",
+             file->path, is_script ? "it was loaded" : "the build", sign);
 }
 
 static void add_line(struct reader *reader, struct annotated_function *function,

@@ -89,7 +89,7 @@ static bool *mark_spokesmen(const struct listing *tree) {
 
 // A pool's loop, or a barrier: the budget has those of the threads that work.
 static bool awaits_threads(const struct label *label) {
-    return label->kind == ROW_FUNCTION &&
+    return label->kind == ROW_FUNCTION && !label->is_python &&
            (ACTIVITY_BIT(role_of(label->name, label->module).activity) & FOR_THREADS);
 }
 

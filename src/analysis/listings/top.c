@@ -2,6 +2,7 @@
 
 #include "analysis/engine/arrange.h"
 #include "analysis/engine/groups.h"
+#include "analysis/engine/main_lines.h"
 #include "analysis/engine/measure.h"
 #include "analysis/engine/waiting_rows.h"
 #include "analysis/listings/activity_rows.h"
@@ -76,6 +77,7 @@ static void list_groups(const struct query *query, struct top_options options,
     AUTO_FREE struct row *rows = measure_rows(query, &plan, listing);
     for (size_t i = 0; i < plan.row_count; i++)
         rows[i].label = i == plan.outside_row ? groups.outside : groups.labels.items[i];
+    mark_main_lines(query, &plan, true, rows);
     if (options.marks_waiting && metric_tracks_time(query_metric(query)))
         mark_waiting_rows(query, &plan, rows);
     for (size_t i = 0; i < plan.row_count; i++) {

@@ -1,6 +1,7 @@
 #include "analysis/listings/tree.h"
 
 #include "analysis/engine/arrange.h"
+#include "analysis/engine/main_lines.h"
 #include "analysis/engine/measure.h"
 #include "analysis/engine/mpi_entries.h"
 #include "analysis/engine/paths.h"
@@ -181,6 +182,8 @@ void list_tree(const struct query *query, struct tree_options options, struct li
     free(sizes);
     replan(&paths, query, row_of, shown, &tree);
     measure_tree(query, &paths.plan, &tree, listing);
+    if (!options.inverted && tree.rows.count)
+        mark_main_lines(query, &paths.plan, false, tree.rows.items);
     if (listing_adds_up(listing) && !options.inverted &&
         (query->profile->metrics.items[query->metric].flags & METRIC_CONCURRENT))
         find_overlap(&tree, listing);

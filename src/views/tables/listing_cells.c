@@ -34,6 +34,7 @@ struct listing_table table_begin(const struct output *output, const struct listi
         const struct row *row = &listing->rows.items[i];
         table.has_self |= !isnan(row->self);
         table.has_modules |= row->label.module && listing->grouping != BY_MODULE;
+        table.has_python |= row->label.is_python;
         table.has_stages |= row->label.stage != NULL;
     }
     return table;
@@ -91,9 +92,25 @@ void add_figure_cells(struct listing_table *table, const struct row *row) {
         add_figure_cell(table, &table->shown.items[i], row);
 }
 
+// Every package has an __init__.py, and an extension's tag is the same for all.
+static char *module_in_words(const struct listing *listing, const struct label *label) {
+    const char *module = label->module ?: "", *tag = strstr(module, ".cpython-");
+    if (!label->is_python)
+        return tag ? format_text("%.*s.so", (int)(tag - module), module) : copy_text(module);
+    int folder = text_starts_with(module, "__") ? text_folder_size(label->file) : 0;
+    int start = folder ? folder - 1 : 0;
+    while (start && label->file[start - 1] != '/')
+        start--;
+    return format_text("%.*s%s%s%.0u", folder - start, label->file + start, module,
+                       label->line && listing->grouping != BY_LINE ? ":" : "",
+                       listing->grouping != BY_LINE ? label->line : 0);
+}
+
 void add_module(struct listing_table *table, const struct row *row) {
-    if (table->has_modules)
-        grid_add(&table->grid, "module", GRID_MINOR_TEXT, row->label.module)->tone = TONE_FAINT;
+    if (!table->has_modules)
+        return;
+    AUTO_FREE char *module = module_in_words(table->listing, &row->label);
+    grid_add(&table->grid, "module", GRID_MINOR_TEXT, module)->tone = TONE_FAINT;
 }
 
 struct grid_cell *add_name(struct listing_table *table, const struct row *row) {

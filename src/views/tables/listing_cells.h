@@ -11,7 +11,7 @@ struct listing_table {
     const struct listing *listing;
     const struct output *output;
     shown_columns shown; // none after table_begin
-    bool has_self, has_modules, has_stages;
+    bool has_self, has_modules, has_stages, has_python;
     bool *ambiguous; // by row: another function in the listing has the same name
 };
 
@@ -23,7 +23,8 @@ void add_share(struct listing_table *table, const char *title, enum grid_style s
 void add_figure_cell(struct listing_table *table, const struct shown_column *shown,
                      const struct row *row);
 void add_figure_cells(struct listing_table *table, const struct row *row);
-void add_module(struct listing_table *table, const struct row *row); // if the listing has any
+// If the listing has any. That of a Python function is its file and line.
+void add_module(struct listing_table *table, const struct row *row);
 struct grid_cell *add_name(struct listing_table *table, const struct row *row);
 
 // "CPU time: 9.12 s in 2,281 samples", and what -n left out or that there is nothing.

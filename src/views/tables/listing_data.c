@@ -53,6 +53,10 @@ void write_tree_row(struct records *records, const void *item) {
                   "module");
     record_bool(records, "inlined", row->inlined);
     record_bool(records, "inferred", row->inferred);
+    if (!row->label.is_python || !records_json(records))
+        return;
+    record_text(records, "file", row->label.file);
+    record_number(records, "line", row->label.line ? (double)row->label.line : NAN);
 }
 
 void write_timer_row(struct records *records, const void *item) {

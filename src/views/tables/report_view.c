@@ -188,7 +188,9 @@ static void print_rows(const struct output *output, const struct listing *listin
         add_name(&table, row)->depth = row->depth;
         if (ranks && table.has_stages)
             grid_add(&table.grid, "stage", GRID_MINOR_TEXT, row->label.stage)->tone = TONE_FAINT;
-        if (which == ROWS_OF_WORK && table.has_modules)
+        if (table.has_python && which <= ROWS_OF_WORK)
+            add_module(&table, row);
+        else if (which == ROWS_OF_WORK && table.has_modules)
             grid_add(&table.grid, "module", GRID_MINOR_TEXT,
                      row->label.nameless ? "no symbols" : row->label.module)
                 ->tone = TONE_FAINT;

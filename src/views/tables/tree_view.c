@@ -35,6 +35,8 @@ void view_tree(const struct output *output, const struct listing *listing, size_
             grid_note(name, "(inferred)");
         if (row->recursive)
             grid_note(name, "(recursive)");
+        if (table.has_python)
+            add_module(&table, row);
         grid_end_row(&table.grid);
     }
     table_print(&table);
