@@ -27,6 +27,7 @@ static void export_settings(const struct launched_run *run) {
     export_setting(RUN_ENV_PAUSED, "1", settings->paused);
     export_setting(RUN_ENV_NO_SAMPLE, "1", settings->no_sample);
     export_setting(RUN_ENV_NO_WAITS, "1", settings->no_waits);
+    export_setting(RUN_ENV_NO_PYTHON, "1", settings->no_python);
     unsetenv(RUN_ENV_CPU_SPENT);
     setenv(RUN_ENV_DIRECTORY, absolute ? absolute : run->destination.directory, 1);
     setenv(RUN_ENV_ID, run->record.run_id, 1);

@@ -22,6 +22,7 @@
 #define RUN_ENV_CLOCK "NESTPROF_CLOCK"         // "cpu" (the default) or "wall"
 #define RUN_ENV_PAUSED "NESTPROF_PAUSED"       // "1": start with sampling paused
 #define RUN_ENV_NO_SAMPLE "NESTPROF_NO_SAMPLE" // "1": take no samples
+#define RUN_ENV_NO_PYTHON "NESTPROF_NO_PYTHON" // "1": native frames only
 #define RUN_ENV_BACKING "NESTPROF_BACKING"     // "file" or "snapshot"; else by the filesystem
 
 #define RUN_ENV_TIMER_CLOCK "NESTPROF_TIMER_CLOCK" // "monotonic": not the CPU's counter

@@ -13,10 +13,10 @@
 #include "runtime/core/io_counts.h"
 #include "runtime/core/lock.h"
 #include "runtime/core/modules.h"
-#include "runtime/core/own_calls.h"
 #include "runtime/core/settings.h"
 #include "runtime/core/string_builder.h"
 #include "runtime/life/process.h"
+#include "runtime/python/mixed_stack.h"
 #include "runtime/life/sources.h"
 #include "runtime/life/threads.h"
 #include "runtime/life/timers.h"
@@ -67,7 +67,7 @@ static void prepare_process(void) {
     this_process.attached = true;
     kernel_note_sandbox();
     unwind_wrap_file_use(descriptors_use);
-    this_process.knows_modules = unwind_init(own_calls_name_module);
+    this_process.knows_modules = unwind_init(mixed_stack_name_module);
     unwind_note_late_start();
     stand_ins_install();
     pthread_atfork(NULL, note_fork, leave_in_child);

@@ -87,7 +87,7 @@ static bool is_defined_function(const ElfW(Sym) * symbol) {
 
 static bool defines(const struct object *object, uint32_t index, const char *name) {
     const ElfW(Sym) *symbol = &object->symbols[index];
-    return is_defined_function(symbol) && strcmp(object->names + symbol->st_name, name) == 0;
+    return symbol->st_shndx != SHN_UNDEF && strcmp(object->names + symbol->st_name, name) == 0;
 }
 
 // A bucket holds its first symbol. A chain holds each symbol's hash, which is odd for the last.
@@ -130,9 +130,18 @@ static uint32_t find_by_old_hash(const struct object *object, const char *name) 
     return index;
 }
 
-ElfW(Sym) * object_function(const struct object *object, const char *name) {
+static ElfW(Sym) * find_symbol(const struct object *object, const char *name, int type) {
     uint32_t index = (object->gnu_hash ? find_by_gnu_hash : find_by_old_hash)(object, name);
-    return index == STN_UNDEF ? NULL : &object->symbols[index];
+    ElfW(Sym) *symbol = &object->symbols[index];
+    return index != STN_UNDEF && ELF64_ST_TYPE(symbol->st_info) == type ? symbol : NULL;
+}
+
+ElfW(Sym) * object_function(const struct object *object, const char *name) {
+    return find_symbol(object, name, STT_FUNC);
+}
+
+ElfW(Sym) * object_variable(const struct object *object, const char *name) {
+    return find_symbol(object, name, STT_OBJECT);
 }
 
 void *object_address(const struct object *object, const ElfW(Sym) * symbol) {

@@ -28,13 +28,15 @@ typedef bool object_visitor(const struct object *object, void *data);
 void objects_visit(size_t first, object_visitor *visit, void *data);
 
 // One object, of any namespace. Its segments are unknown, so it holds nothing and takes no store.
+// Signal safe.
 void object_visit_link(const struct link_map *link, object_visitor *visit, void *data);
 
 // Whether the name of a symbol or version is among its dynamic strings. This one is signal safe.
 bool object_link_mentions(const struct link_map *link, const char *name);
 
-// NULL unless the object itself defines a function of that name.
+// NULL unless the object itself defines one of that name. These three are signal safe.
 ElfW(Sym) * object_function(const struct object *object, const char *name);
+ElfW(Sym) * object_variable(const struct object *object, const char *name);
 void *object_address(const struct object *object, const ElfW(Sym) * symbol);
 
 // Each function that it defines, in each of its versions.

@@ -39,7 +39,8 @@ struct thread_launch {
 };
 
 enum {
-    MAX_INHERITED_TIMERS = 128
+    MAX_INHERITED_TIMERS = 128,
+    THREAD_WALK_ROOM = 52 << 10, // bytes
 };
 
 // The timers open at a fork, outermost first.
@@ -85,6 +86,7 @@ struct thread {
     struct thread_clocks clocks;
     struct stack_path previous;
     unwind_frame frames[ARENA_MAX_DEPTH];
+    uint64_t walk_room[THREAD_WALK_ROOM / sizeof(uint64_t)]; // for python/mixed_stack.h
 };
 
 // NULL on a thread that we did not see start, and after its end.

@@ -2,6 +2,7 @@
 
 #include "runtime/core/arena.h"
 #include "runtime/core/lock.h"
+#include "runtime/python/mixed_stack.h"
 
 #include <ucontext.h>
 
@@ -16,9 +17,9 @@ __attribute__((noinline)) static void walk_from_here(struct thread *created) {
     if (!source_begin(&walker, &turn))
         return;
     ucontext_t context;
-    struct unwind_stack stack = {.frames = created->frames, .capacity = ARENA_MAX_DEPTH};
+    struct unwind_stack stack = {.end = UNWIND_BROKEN};
     if (getcontext(&context) == 0)
-        unwind_walk(&context, this_thread->bounds, &stack);
+        stack = mixed_stack_walk(&context, created->frames);
     source_end(&walker, &turn, 0);
     if (stack.end == UNWIND_WHOLE)
         created->launch.origin.depth = stack.depth;

@@ -9,7 +9,6 @@
 #include "runtime/core/job.h"
 #include "runtime/core/lock.h"
 #include "runtime/core/modules.h"
-#include "runtime/core/own_calls.h"
 #include "runtime/core/real.h"
 #include "runtime/core/settings.h"
 #include "runtime/life/fatal_signals.h"
@@ -19,6 +18,7 @@
 #include "runtime/life/sources.h"
 #include "runtime/life/threads.h"
 #include "runtime/life/timers.h"
+#include "runtime/python/mixed_stack.h"
 #include "runtime/signals/signal_action.h"
 #include "runtime/signals/signal_mask.h"
 #include "runtime/signals/signal_stack.h"
@@ -158,7 +158,7 @@ static void start_recording(void) {
     job_start();
     unwind_wrap_file_use(descriptors_use);
     this_process.knows_modules =
-        real_is_interposed && !job_in_launcher() && unwind_init(own_calls_name_module);
+        real_is_interposed && !job_in_launcher() && unwind_init(mixed_stack_name_module);
     settings.sample = settings.sample && this_process.knows_modules;
     signal_bits mask = kernel_mask(SIG_BLOCK, ~(signal_bits)0);
     begin_image(0, threads_start);

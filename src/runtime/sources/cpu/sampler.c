@@ -7,6 +7,7 @@
 #include "runtime/core/own_calls.h"
 #include "runtime/core/process.h"
 #include "runtime/core/settings.h"
+#include "runtime/python/mixed_stack.h"
 #include "runtime/sources/cpu/clocks.h"
 #include "runtime/sources/cpu/states.h"
 #include "runtime/timers/calls.h"
@@ -213,12 +214,10 @@ void sampler_take_sample(const ucontext_t *context) {
     const struct source *source = settings.wall_clock ? &wall_source : &cpu_source;
     bool taken = is_counting() && source_begin(source, &thread->turn);
     if (taken) {
-        struct stack_place place = {
-            .stack = {.frames = thread->frames, .capacity = ARENA_MAX_DEPTH},
-            .thread = thread->record,
-            .timer_path = timers_path_of_sample(thread),
-            .previous = &thread->previous};
-        unwind_walk(context, thread->bounds, &place.stack);
+        struct stack_place place = {.stack = mixed_stack_walk(context, thread->frames),
+                                    .thread = thread->record,
+                                    .timer_path = timers_path_of_sample(thread),
+                                    .previous = &thread->previous};
         own_calls_trim(&place.stack);
         thread->storing = true;
         store(source, thread, &place, context);

@@ -1,0 +1,64 @@
+#include "runtime/python/mixed_stack.h"
+
+#include "runtime/core/own_calls.h"
+#include "runtime/core/settings.h"
+#include "runtime/core/thread.h"
+#include "runtime/python/code_records.h"
+#include "runtime/python/discovery.h"
+#include "runtime/python/weave.h"
+
+#include <pthread.h>
+
+// What a thread's `walk_room` holds.
+struct room {
+    uint8_t window[PYTHON_PAGE];
+    uintptr_t pointers[ARENA_MAX_DEPTH];
+    struct python_call calls[ARENA_MAX_DEPTH];
+};
+_Static_assert(sizeof(struct room) <= THREAD_WALK_ROOM, "a thread has the room");
+
+static _Thread_local struct python_states latest_states;
+
+static void start(void) {
+    python_records_forget();
+    if (settings.sample && !settings.no_python)
+        python_discover();
+}
+
+const struct source_life python_life = {.start = start};
+
+uint16_t mixed_stack_name_module(const struct unwind_module *module) {
+    uint16_t id = own_calls_name_module(module);
+    python_note_module(id, module);
+    return id;
+}
+
+// Apart, so that other programs do not get this frame.
+__attribute__((noinline)) static void add_python(const struct python_interpreter *python,
+                                                 struct room *room, struct unwind_stack *stack) {
+    const struct thread *thread = this_thread;
+    struct python_walk walk = {.reader = {.python = python},
+                               .calls = room->calls,
+                               .window = thread->order ? room->window : NULL,
+                               .stack = {thread->bounds.low, thread->bounds.high}};
+    uintptr_t self = (uintptr_t)pthread_self();
+    if (python_states_hold(python, self, &latest_states) &&
+        python_weave(&walk, &latest_states, stack))
+        return;
+    latest_states = python_states_of(python, self);
+    python_weave(&walk, &latest_states, stack);
+}
+
+struct unwind_stack mixed_stack_walk(const void *ucontext, unwind_frame *frames) {
+    struct room *room = (struct room *)this_thread->walk_room;
+    struct unwind_stack stack = {
+        .frames = frames, .pointers = room->pointers, .capacity = ARENA_MAX_DEPTH};
+    unwind_walk(ucontext, this_thread->bounds, &stack);
+    python_discover_in(&stack);
+    const struct python_interpreter *python = python_found;
+    if (python && python_record_interpreter(python) && python->facts.support == PYTHON_SUPPORTED &&
+        python_may_run(python, &stack))
+        add_python(python, room, &stack);
+    stack.pointers = NULL;
+    return stack;
+}
