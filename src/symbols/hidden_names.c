@@ -1,6 +1,7 @@
 #include "symbols/hidden_names.h"
 
 #include "base/text.h"
+#include "names/python.h"
 
 #include <string.h>
 
@@ -9,19 +10,25 @@ enum {
     JUMP = 0xe9,
     CONDITIONAL = 0x0f, // and then 0x80 to 0x8f
     DISTANCE_SIZE = 4,
+    SMALLEST_COLLECTOR = 3000, // bytes
 };
 
-static bool branches_to(const struct elf_file *file, GElf_Sym function, uint64_t target) {
+// NULL if the file lacks some of it.
+static const uint8_t *code_of(const struct elf_file *file, GElf_Sym function) {
     GElf_Shdr header;
     Elf_Scn *section = elf_file_section_at(file, function.st_value, &header);
     Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
     if (!data || !data->d_buf)
-        return false;
+        return NULL;
     uint64_t start = function.st_value - header.sh_addr;
     if (start > data->d_size || function.st_size > data->d_size - start)
-        return false;
-    const uint8_t *code = (const uint8_t *)data->d_buf + start;
-    for (uint64_t next = 1 + DISTANCE_SIZE; next <= function.st_size; next++) {
+        return NULL;
+    return (const uint8_t *)data->d_buf + start;
+}
+
+static bool branches_to(const struct elf_file *file, GElf_Sym function, uint64_t target) {
+    const uint8_t *code = code_of(file, function);
+    for (uint64_t next = 1 + DISTANCE_SIZE; code && next <= function.st_size; next++) {
         const uint8_t *operation = code + next - DISTANCE_SIZE - 1;
         int32_t distance;
         memcpy(&distance, operation + 1, sizeof distance);
@@ -33,17 +40,59 @@ static bool branches_to(const struct elf_file *file, GElf_Sym function, uint64_t
     return false;
 }
 
-// libgomp's locks and barriers all end in a jump to where they wait, which takes their frames off
-// the stack. A critical section calls nothing else.
-const char *hidden_name(const struct binary *binary, uint64_t start) {
-    if (!binary->file || !text_starts_with(text_base_name(binary->identity.path), "libgomp"))
-        return NULL;
+// Of size 0 if there is none.
+static GElf_Sym function_named(const struct binary *binary, const char *prefix) {
     const struct ranges *code = &binary->symbols.code;
     for (size_t i = 0; i < code->all.count; i++) {
         struct symbol symbol = symbol_table_find(&binary->symbols, code->all.items[i].start);
-        if (symbol.name && text_starts_with(symbol.name, "GOMP_critical_start") &&
-            branches_to(binary->file, symbol.entry, start))
-            return "gomp_mutex_lock_slow";
+        if (symbol.name && text_starts_with(symbol.name, prefix))
+            return symbol.entry;
     }
-    return NULL;
+    return (GElf_Sym){0};
+}
+
+// The same, by the unwind tables.
+static GElf_Sym nameless_function_at(const struct binary *binary, uint64_t start) {
+    const struct range *bounds = ranges_find(&binary->bounds, start);
+    if (!bounds || bounds->start != start || symbol_table_find(&binary->symbols, start).name)
+        return (GElf_Sym){0};
+    return (GElf_Sym){.st_value = start, .st_size = bounds->end - start};
+}
+
+static GElf_Sym largest_nameless_callee(const struct binary *binary, GElf_Sym caller) {
+    const uint8_t *code = code_of(binary->file, caller);
+    GElf_Sym largest = {0};
+    for (uint64_t next = 1 + DISTANCE_SIZE; code && next <= caller.st_size; next++) {
+        if (code[next - DISTANCE_SIZE - 1] != CALL)
+            continue;
+        int32_t distance;
+        memcpy(&distance, code + next - DISTANCE_SIZE, sizeof distance);
+        GElf_Sym callee =
+            nameless_function_at(binary, caller.st_value + next + (uint64_t)(int64_t)distance);
+        largest = callee.st_size > largest.st_size ? callee : largest;
+    }
+    return largest;
+}
+
+// Python's collector is one large function. PyGC_Collect calls it, perhaps through a small one.
+static bool is_python_collector(const struct binary *binary, uint64_t start) {
+    if (nameless_function_at(binary, start).st_size < SMALLEST_COLLECTOR)
+        return false;
+    GElf_Sym callee = largest_nameless_callee(binary, function_named(binary, "PyGC_Collect"));
+    if (callee.st_size < SMALLEST_COLLECTOR)
+        callee = largest_nameless_callee(binary, callee);
+    return callee.st_value == start;
+}
+
+const char *hidden_name(const struct binary *binary, uint64_t start) {
+    const char *file = text_base_name(binary->identity.path);
+    if (!binary->file)
+        return NULL;
+    // libgomp's locks and barriers all end in a jump to where they wait, which takes their frames
+    // off the stack. A critical section calls nothing else.
+    if (text_starts_with(file, "libgomp") &&
+        branches_to(binary->file, function_named(binary, "GOMP_critical_start"), start))
+        return "gomp_mutex_lock_slow";
+    return python_is_interpreter(file) && is_python_collector(binary, start) ? "gc_collect_main"
+                                                                             : NULL;
 }
