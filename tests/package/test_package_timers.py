@@ -109,3 +109,36 @@ for name, switch in (("paused", nestprof.stop), ("sampled", nestprof.start)):
 def test_a_slip_shows_even_when_nothing_is_recorded(call):
     command = [sys.executable, "-c", f"import nestprof; nestprof.{call}"]
     assert "TypeError" in execute(command, env=IMPORTABLE, check=False).stderr
+
+
+def test_the_package_s_own_frames_are_left_out(nestprof):
+    source = """
+import nestprof, time
+@nestprof.timer("a")
+def items():
+    for _ in range(100):
+        yield callee()
+@nestprof.timer("b")
+def callee():
+    sum(range(300))
+def caller():
+    until = time.process_time() + 0.4
+    while time.process_time() < until:
+        list(items())
+caller()
+"""
+    options = ["--rate", 1000]
+    recording = nestprof.record(sys.executable, "-c", source, env=IMPORTABLE, options=options)
+    rows = nestprof.json("tree", recording, "--threshold", 0, "--under", "^caller$", "-n", 0)[
+        "rows"
+    ]
+    assert not {row["module"] for row in rows} & {"_timers.py", "_wrappers.py", "_runtime.py"}
+    assert "[nestprof]" in {row["name"] for row in rows}
+
+    def callers(pattern):
+        rows = nestprof.json("callers", recording, pattern)["rows"]
+        return {row["name"] for row in rows if row["relation"] == "caller"}
+
+    assert "items" in callers("^callee$")
+    assert "caller" in callers("^items$")
+    assert "[nestprof]" not in callers(r"^\[nestprof\]$")
