@@ -21,10 +21,10 @@ class Watcher:
         self._pid = 0
         self._line, theirs = socket.socketpair()
         self._line.settimeout(_PATIENCE)
-        command = [_installation.find(_installation.COMMAND), "--watch-parent", directory, run_id]
+        command = str(_installation.find(_installation.COMMAND))
         with theirs, contextlib.suppress(OSError):
             subprocess.run(
-                [os.fspath(word) for word in command],
+                [command, "--watch-parent", directory, run_id],
                 stdin=theirs.fileno(),
                 stdout=theirs.fileno(),
                 stderr=subprocess.DEVNULL,
