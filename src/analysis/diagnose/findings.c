@@ -9,11 +9,16 @@
 
 enum {
     OUTLINE_ROWS = 7,
-    OUTLINE_ROWS_BESIDE_VERDICT = 5
+    OUTLINE_ROWS_BESIDE_VERDICT = 5,
+    OUTLINE_ROWS_FOR_PYTHON = 3, // more, for the native code below its functions
 };
 
 static size_t outline_rows(const struct findings *findings) {
-    return findings->overview.ranks > 1 ? OUTLINE_ROWS_BESIDE_VERDICT : OUTLINE_ROWS;
+    size_t rows = findings->overview.ranks > 1 ? OUTLINE_ROWS_BESIDE_VERDICT : OUTLINE_ROWS;
+    for (size_t i = 0; i < findings->hottest.rows.count; i++)
+        if (findings->hottest.rows.items[i].label.is_python)
+            return rows + OUTLINE_ROWS_FOR_PYTHON;
+    return rows;
 }
 
 static bool goes_before(const struct finding *a, const struct finding *b) {
@@ -49,7 +54,10 @@ static void suggest_next(struct findings *findings, const struct inquiry *inquir
     } else if (inquiry->timers) {
         findings->next_command = query->timed ? "timers" : "timers --functions";
     } else if (hot_spot && hot_spot->place.name && !nameless && query->table->shape != SHAPE_FLAT) {
-        findings->next_command = "callers";
+        uint32_t function = hot_spot->place.function;
+        bool in_python = function != NO_ID &&
+                         is_python(query->profile, &query->profile->functions.items[function]);
+        findings->next_command = in_python ? "lines" : "callers";
         findings->next_operand = hot_spot->place.name;
     } else if (nameless || query->table->shape != SHAPE_TREE) {
         findings->next_command = "top";

@@ -119,7 +119,7 @@ void folded_path_add_native(struct folded_path *path, uint32_t frame, enum pytho
         stands_for_system_call(path, name_of(path, frame)))
         return;
     path->in_interpreter = path->in_lock = path->in_script = false;
-    if (part == PYTHON_PART_BRIDGE && path->has_begun)
+    if (part == PYTHON_PART_BRIDGE && (path->has_begun || path->owes_frame))
         return;
     append(path, frame);
     path->has_begun |= part != PYTHON_PART_SYSTEM && part != PYTHON_PART_BRIDGE;
