@@ -158,6 +158,15 @@ static void name_calls_by_caller(struct grouper *grouper) {
     }
 }
 
+// Python 3.12 inlines most of these itself.
+static bool is_comprehension_of(const char *name, const char *holder) {
+    const char *rest = name;
+    if (strcmp(holder, "<module>") != 0 && !(take_text(&rest, holder) && take_text(&rest, ".")))
+        return false;
+    take_text(&rest, "<locals>.");
+    return !strcmp(rest, "<genexpr>") || (!strchr(rest, '.') && ends_with(rest, "comp>"));
+}
+
 static bool joins_its_caller(const struct query *query, struct node node) {
     if (!query->selection->fold_nameless || node.parent == ROOT_NODE ||
         query->table->shape != SHAPE_TREE)
@@ -167,6 +176,9 @@ static bool joins_its_caller(const struct query *query, struct node node) {
         function_of(query->profile, query->table->nodes.items[node.parent].frame);
     if (function->module == NO_ID || function->module != caller->module)
         return false;
+    if (is_python(query->profile, function))
+        return is_comprehension_of(text_of(query->profile, function->name),
+                                   text_of(query->profile, caller->name));
     const char *path =
         text_of(query->profile, query->profile->modules.items[function->module].path);
     return function->kind == KIND_NAMELESS || role_of_library(text_base_name(path)).plumbing;

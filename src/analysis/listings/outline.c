@@ -6,6 +6,7 @@
 #include "analysis/filter/choose.h"
 #include "analysis/listings/tree.h"
 #include "names/activity.h"
+#include "names/python.h"
 
 #include <string.h>
 
@@ -71,6 +72,17 @@ static size_t spokesman(const struct listing *tree, size_t first, size_t last) {
     return first;
 }
 
+// The user's last Python function in the trunk is where the script hands its work to a library.
+static void keep_last_of_script(const struct listing *tree, size_t last, bool *kept) {
+    for (size_t i = last + 1; i--;) {
+        const struct label *label = &tree->rows.items[i].label;
+        if (label->is_python && !python_path_in_library(label->file)) {
+            kept[i] = true;
+            return;
+        }
+    }
+}
+
 static bool *mark_spokesmen(const struct listing *tree) {
     bool *kept = allocate(tree->rows.count, sizeof *kept);
     for (size_t first = 0, last; first < tree->rows.count; first = last + 1) {
@@ -80,6 +92,8 @@ static bool *mark_spokesmen(const struct listing *tree) {
         if (head->total < SMALLEST_BRANCH * tree->total || row_is_gathered(head))
             continue;
         kept[spokesman(tree, first, last)] = true;
+        if (!first)
+            keep_last_of_script(tree, last, kept);
         // Where a chain ends in the code that does the work, that is worth a row too.
         const struct row *end = &tree->rows.items[last];
         kept[last] |= end->self > end->total / 2 && !end->inlined;
