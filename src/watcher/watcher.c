@@ -6,6 +6,7 @@
 #include "watcher/pace.h"
 
 #include <sched.h>
+#include <signal.h>
 #include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -14,6 +15,7 @@
 
 #define LONGEST_DELAY_NS (NS_PER_SECOND / 2) // any later, and the watcher was stopped
 #define SEARCH_ANYWAY_NS (2 * NS_PER_SECOND) // a container may show a made-up /proc/loadavg
+#define LONGEST_NAP_NS (NS_PER_SECOND / 10)
 
 enum {
     SHORTEST_SLICE_NS = 100 * 1000,
@@ -90,6 +92,18 @@ static bool is_stopped_within(sem_t *stop, uint64_t ns) {
     return sem_timedwait(stop, &date) == 0;
 }
 
+// Cut short by the root's end, lest a watcher that nobody stops keep the run's files open.
+static bool is_stopped_in_pause(sem_t *stop, pid_t root, uint64_t ns) {
+    bool had_root = kill(root, 0) == 0;
+    for (; ns > LONGEST_NAP_NS; ns -= LONGEST_NAP_NS) {
+        if (is_stopped_within(stop, LONGEST_NAP_NS))
+            return true;
+        if (had_root && kill(root, 0) != 0)
+            return false;
+    }
+    return is_stopped_within(stop, ns);
+}
+
 void watcher_run(const struct watcher_settings *settings, sem_t *stop) {
     if (!walk_init())
         return;
@@ -98,7 +112,7 @@ void watcher_run(const struct watcher_settings *settings, sem_t *stop) {
         .family = family_of(settings->root), .pace = pace_begin(now, cpu), .looked_ns = now};
     ask_for_prompt_turns();
     for (uint64_t pause = pace_next(&watcher.pace, now, cpu, (struct look_result){0});
-         !is_stopped_within(stop, pause);) {
+         !is_stopped_in_pause(stop, settings->root, pause);) {
         pause = look_around(&watcher, settings, pause);
         if (!watcher.family.processes.count)
             break;

@@ -18,6 +18,7 @@
 
 enum {
     STRAGGLER_WAIT_MS = 250,
+    WAITS_FOR_WATCHERS = 12,
     SPAWNED_WAIT_MS = 10000,
     STRAGGLER_PAUSE_US = 2000
 };
@@ -149,6 +150,8 @@ int child_run(const char *path, const char *const *words, const struct inheritan
     watcher_thread_stop(&watcher);
     relay_finish(&relay);
     await_stragglers(outcome, STRAGGLER_WAIT_MS);
+    for (int i = 0; i < WAITS_FOR_WATCHERS && outcome->outlived && watcher_is_among_children(); i++)
+        await_stragglers(outcome, STRAGGLER_WAIT_MS);
     // Without mpirun, nobody else waits for the ranks that the program spawned, or their daemon.
     if (outcome->outlived && !outcome->status &&
         rundir_count_ranks(destination->directory).any_spawned)

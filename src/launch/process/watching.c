@@ -1,5 +1,7 @@
 #include "launch/process/watching.h"
 
+#include "base/process_file.h"
+#include "base/text.h"
 #include "launch/process/descriptors.h"
 #include "layout/run.h"
 #include "layout/waits.h"
@@ -12,6 +14,8 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#define WATCHER_NAME "nestprof-waits"
 
 enum {
     STACK_SIZE = 256 << 10
@@ -56,7 +60,7 @@ static _Noreturn void become_watcher(const struct watcher_settings *settings, co
     close(report[0]);
     close(report[1]);
     descriptors_release_all();
-    prctl(PR_SET_NAME, "nestprof-waits");
+    prctl(PR_SET_NAME, WATCHER_NAME);
     sem_t never;
     sem_init(&never, 0, 0);
     watcher_run(settings, &never);
@@ -69,7 +73,7 @@ bool watcher_serve_parent(const char *directory, const char *run_id) {
     pid_t watcher = fork();
     if (watcher != 0)
         return watcher > 0 && printf("%d\n", watcher) > 0;
-    prctl(PR_SET_NAME, "nestprof-waits");
+    prctl(PR_SET_NAME, WATCHER_NAME);
     struct watcher_thread thread = {0};
     watcher_thread_start(&thread, &settings);
     while (getchar() != EOF)
@@ -109,4 +113,16 @@ void watcher_detach(const struct watcher_settings *settings) {
         sigtimedwait(&signals, NULL, &(struct timespec){0});
     }
     sigprocmask(SIG_SETMASK, &before, NULL);
+}
+
+bool watcher_is_among_children(void) {
+    AUTO_FREE char *list = format_text("task/%d/children", getpid());
+    AUTO(buffer_free) struct buffer children = process_file(PROCESS_SELF, list);
+    char *rest = children.data;
+    for (uint64_t child; (child = strtoull(rest, &rest, 10));) {
+        AUTO(buffer_free) struct buffer name = process_file(child, "comm");
+        if (!strcmp(name.data, WATCHER_NAME "\n"))
+            return true;
+    }
+    return false;
 }

@@ -31,4 +31,7 @@ void watcher_detach(const struct watcher_settings *settings);
 // it, and prints that process's id. It ends once standard input has, and has then saved its file.
 bool watcher_serve_parent(const char *directory, const char *run_id);
 
+// Whether a detached watcher that this process has adopted is still there.
+bool watcher_is_among_children(void);
+
 #endif
