@@ -10,6 +10,7 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
+#include <string.h>
 #include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
