@@ -21,9 +21,10 @@ struct blame {
     struct paths paths;
     struct plan by_group;
     struct row *path_means, *group_means;
-    bool *inlined;     // by group: on every path
-    uint8_t *parts;    // by path: an enum budget_part; NULL without states
-    double per_sample; // the metric's value, or 0 if it is not sampled
+    bool *inlined;       // by group: on every path
+    bool *serves_script; // by group: a library's code, below the user's Python
+    uint8_t *parts;      // by path: an enum budget_part; NULL without states
+    double per_sample;   // the metric's value, or 0 if it is not sampled
 };
 
 static bool *find_inlined(const struct blame *blame) {
@@ -37,6 +38,19 @@ static bool *find_inlined(const struct blame *blame) {
                 (blame->query.profile->frames.items[table->nodes.items[i].frame].flags &
                  FRAME_INLINED) != 0;
     return inlined;
+}
+
+static bool *find_script_servants(const struct blame *blame) {
+    const struct query *query = &blame->query;
+    bool *serves = allocate(blame->groups.labels.count, sizeof *serves);
+    AUTO_FREE struct culprit *culprits = culprits_of(query);
+    for (size_t i = 1; i < query->table->nodes.count; i++) {
+        uint32_t group = blame->groups.of_node[i], culprit = culprits[i].frame;
+        if (group != NO_ID && culprit != NO_ID && culprit != query->table->nodes.items[i].frame &&
+            blame->groups.labels.items[group].function != NO_ID)
+            serves[group] |= is_python(query->profile, function_of(query->profile, culprit));
+    }
+    return serves;
 }
 
 static uint8_t *find_parts(const struct blame *blame) {
@@ -81,6 +95,7 @@ struct blame *blame_new(const struct profile *profile, struct selection selectio
     if (totals.samples > 0)
         blame->per_sample = totals.total * (double)query->ranks.count / totals.samples;
     blame->inlined = find_inlined(blame);
+    blame->serves_script = find_script_servants(blame);
     blame->parts = leads ? find_parts(blame) : NULL;
     return blame;
 }
@@ -89,6 +104,7 @@ void blame_free(struct blame *blame) {
     if (!blame)
         return;
     free(blame->inlined);
+    free(blame->serves_script);
     free(blame->parts);
     free(blame->path_means);
     free(blame->group_means);
@@ -136,10 +152,10 @@ static struct cause *causes_on(const struct blame *blame, const struct query_ran
                                    .rank = rank->rank->number,
                                    .total = on_groups.total[i],
                                    .mean = blame->group_means[i].total};
-        suspects[i] =
-            (struct suspect){&blame->groups.labels.items[i], blame->inlined[i],
-                             is_plumbing(&causes[i].label) || is_state(blame, &causes[i].label),
-                             causes[i].total, causes[i].total - causes[i].mean};
+        suspects[i] = (struct suspect){&blame->groups.labels.items[i], blame->inlined[i],
+                                       blame->serves_script[i] || is_plumbing(&causes[i].label) ||
+                                           is_state(blame, &causes[i].label),
+                                       causes[i].total, causes[i].total - causes[i].mean};
     }
     for (uint32_t path = 0; path < blame->paths.group.count; path++) {
         double excess = on_paths.self[path] - blame->path_means[path].self;

@@ -2,6 +2,7 @@
 
 #include "analysis/engine/columns.h"
 #include "analysis/listings/top.h"
+#include "analysis/parallel/waits.h"
 #include "base/text.h"
 #include "names/activity.h"
 
@@ -23,12 +24,37 @@ static bool is_collective(const char *call) {
     return false;
 }
 
+static bool has_python(const struct profile *profile) {
+    for (size_t i = 0; i < profile->functions.count; i++)
+        if (is_python(profile, &profile->functions.items[i]))
+            return true;
+    return false;
+}
+
+// The counts know only the native caller, which may be mpi4py's. The samples know the script's.
+static void find_python_caller(struct meetings *meetings, const struct profile *profile,
+                               const struct selection *selection, struct listing *texts) {
+    AUTO(waits_free) struct waits waits = {0};
+    struct error error;
+    if (!meetings->call || !has_python(profile) || !waits_of(&waits, profile, selection, &error))
+        return;
+    for (size_t i = 0; i < waits.rows.count; i++) {
+        const struct wait *wait = &waits.rows.items[i];
+        if (wait->call && !strcmp(wait->call, meetings->call)) {
+            if (wait->in_python)
+                meetings->caller = listing_text(texts, "%s", wait->name);
+            return;
+        }
+    }
+}
+
 struct meetings meetings_of(const struct profile *profile, struct selection selection,
                             struct listing *texts) {
     struct meetings meetings = {0};
     struct error error;
     AUTO(query_close) struct query query;
     AUTO(listing_free) struct listing top = {0};
+    const struct selection asked = selection;
     selection.metric = METRIC_TIME;
     selection.grouping = BY_CALLER;
     selection.statistic = STAT_MEAN;
@@ -59,5 +85,6 @@ struct meetings meetings_of(const struct profile *profile, struct selection sele
             meetings.calls = row->calls;
         }
     }
+    find_python_caller(&meetings, profile, &asked, texts);
     return meetings;
 }

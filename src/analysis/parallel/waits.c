@@ -38,6 +38,8 @@ static uint32_t row_for(struct sorter *sorter, enum activity activity, struct cu
         wait.file = text_of(profile, profile->frames.items[culprit.frame].file);
         wait.line = profile->frames.items[culprit.frame].line;
     }
+    wait.in_python =
+        culprit.frame != NO_ID && is_python(profile, function_of(profile, culprit.frame));
     AUTO_FREE char *key = format_text("%d\n%s\n%s\n%s", budget_part(activity), wait.cause ?: "",
                                       wait.name ?: "", wait.call ?: "");
     uint32_t row = dictionary_intern(&sorter->rows, key, strlen(key));

@@ -11,6 +11,7 @@ struct wait {
     const char *name, *call;
     const char *file; // of the call, with its line; 0 if there are several
     uint32_t line;
+    bool in_python;         // the function is
     double seconds;         // of the run's budget
     double most, most_rank; // of any one rank's
 };

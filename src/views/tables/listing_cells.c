@@ -2,9 +2,12 @@
 
 #include "base/quantity.h"
 #include "base/text.h"
+#include "names/names.h"
 
 #include <math.h>
 #include <string.h>
+
+#define LONGEST_MODULE 28 // beside Python's files
 
 static bool *find_ambiguous(const struct listing *listing) {
     const struct row *rows = listing->rows.items;
@@ -106,10 +109,25 @@ static char *module_in_words(const struct listing *listing, const struct label *
                        listing->grouping != BY_LINE ? label->line : 0);
 }
 
+void note_python_place(struct grid_cell *name, const struct listing *listing,
+                       const struct row *row) {
+    if (!row->label.is_python || !row->label.line || listing->grouping == BY_LINE)
+        return;
+    AUTO_FREE char *place = module_in_words(listing, &row->label);
+    AUTO_FREE char *note = format_text("(%s)", place);
+    grid_note(name, note);
+}
+
 void add_module(struct listing_table *table, const struct row *row) {
     if (!table->has_modules)
         return;
     AUTO_FREE char *module = module_in_words(table->listing, &row->label);
+    // One generated library's name would crowd out every file and line.
+    if (table->has_python && !row->label.is_python && !table->output->whole_names) {
+        AUTO_FREE char *printable = text_printable(module);
+        free(module);
+        module = name_shorten(printable, LONGEST_MODULE);
+    }
     grid_add(&table->grid, "module", GRID_MINOR_TEXT, module)->tone = TONE_FAINT;
 }
 

@@ -25,6 +25,9 @@ void add_figure_cell(struct listing_table *table, const struct shown_column *sho
 void add_figure_cells(struct listing_table *table, const struct row *row);
 // If the listing has any. That of a Python function is its file and line.
 void add_module(struct listing_table *table, const struct row *row);
+// The same as a note on a Python function's name, for a table without room for the column.
+void note_python_place(struct grid_cell *name, const struct listing *listing,
+                       const struct row *row);
 struct grid_cell *add_name(struct listing_table *table, const struct row *row);
 
 // "CPU time: 9.12 s in 2,281 samples", and what -n left out or that there is nothing.

@@ -35,7 +35,9 @@ void view_tree(const struct output *output, const struct listing *listing, size_
             grid_note(name, "(inferred)");
         if (row->recursive)
             grid_note(name, "(recursive)");
-        if (table.has_python)
+        if (listing->rank_count > 1)
+            note_python_place(name, listing, row);
+        else if (table.has_python)
             add_module(&table, row);
         grid_end_row(&table.grid);
     }
