@@ -74,7 +74,7 @@ static bool read_run(struct comparing *comparing, size_t index, const struct run
                     copy_text("Idle threads spinning in sched_yield are left out."));
     if (tree)
         list_tree(&query, (struct tree_options){0}, &listing);
-    else if (selection.grouping == BY_THREAD)
+    else if (groups_runners(selection.grouping))
         list_top(&query, &listing);
     else
         list_top_over_stages(&query, &listing);

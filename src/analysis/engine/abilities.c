@@ -71,7 +71,7 @@ bool need_selection(const struct query *query, struct error *error) {
     if (selection->grouping == BY_ACTIVITY && (query->table->shape != SHAPE_TREE || query->reduced))
         return fail(error,
                     "--by activity needs each rank's call paths, which this file does not have");
-    if ((selection->ranks.ranges.count || selection->grouping == BY_THREAD) &&
+    if ((selection->ranks.ranges.count || groups_runners(selection->grouping)) &&
         !need_each_rank(query, error))
         return false;
     if (query->reduced && !has_statistic(query, STAT_MEAN) && !has_statistic(query, STAT_MAX))

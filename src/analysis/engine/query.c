@@ -208,6 +208,8 @@ bool query_open(struct query *query, const struct profile *profile,
                 const struct selection *selection, struct error *error) {
     *query = (struct query){.profile = profile, .selection = selection};
     query->statistic = selection->statistic == STAT_DEFAULT ? STAT_MEAN : selection->statistic;
+    if (selection->grouping == BY_RANK) // each is a share of all
+        query->statistic = STAT_SUM;
     query->filters_paths = selection->under.count || selection->excluded.count;
     if (!choose_metric(query, error) || !check_ranks_and_threads(query, error))
         return false;

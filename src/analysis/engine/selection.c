@@ -6,8 +6,9 @@
 #include <string.h>
 
 const char *const statistic_names[] = {"default", "mean", "max", "min", "sum", NULL};
-const char *const grouping_names[] = {"function", "line",   "file",   "class",    "module", "timer",
-                                      "stage",    "thread", "caller", "activity", NULL};
+const char *const grouping_names[] = {"function", "line",  "file",   "class",  "module",
+                                      "timer",    "stage", "thread", "caller", "activity",
+                                      "process",  "rank",  NULL};
 
 bool selection_splits_ranks(const struct selection *selection) {
     return selection->threads.ranges.count || selection->under.count || selection->excluded.count;

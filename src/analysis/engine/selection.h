@@ -25,7 +25,14 @@ enum grouping {
     BY_THREAD,
     BY_CALLER, // like BY_FUNCTION, but among timers it shows the function that made each MPI call
     BY_ACTIVITY,
+    BY_PROCESS,
+    BY_RANK,
 };
+
+// Whether rows say who ran, and not what.
+static inline bool groups_runners(enum grouping grouping) {
+    return grouping == BY_THREAD || grouping == BY_PROCESS || grouping == BY_RANK;
+}
 
 // Which sampled frames give their cost to the frame above them.
 enum folding {

@@ -98,6 +98,9 @@ bool list_callers(const struct query *query, const struct pattern *pattern, stru
     if (query->selection->grouping == BY_THREAD)
         return fail(error, "threads do not call each other. Try `nestprof top --by thread`, or "
                            "choose threads with --thread");
+    if (groups_runners(query->selection->grouping))
+        return fail(error, "processes and ranks do not call each other. Try `nestprof top --by %s`",
+                    grouping_names[query->selection->grouping]);
     if (query->selection->grouping == BY_ACTIVITY)
         return fail(error, "activities do not call each other. `nestprof waits` shows who waits");
     if (!need_calls(query, error))

@@ -13,8 +13,7 @@ struct thread_cost {
 };
 
 // Cheaper than a rank reader, which visits every node for each of what may be thousands of threads.
-static double sum_of_cells(const struct query *query, const struct series *series,
-                           uint32_t column) {
+double sum_of_cells(const struct query *query, const struct series *series, uint32_t column) {
     if (column == NO_ID)
         return NAN;
     double sum = 0;
@@ -24,7 +23,7 @@ static double sum_of_cells(const struct query *query, const struct series *serie
     return sum;
 }
 
-static double value_of_series(struct rank_reader *reader, uint32_t series) {
+double value_of_series(struct rank_reader *reader, uint32_t series) {
     const struct query *query = reader->query;
     if (query->table->columns.items[reader->column].role == COLUMN_SELF &&
         query->table->shape == SHAPE_TREE)

@@ -7,6 +7,7 @@
 #include "analysis/engine/waiting_rows.h"
 #include "analysis/listings/activity_rows.h"
 #include "analysis/listings/globals.h"
+#include "analysis/listings/processes.h"
 #include "analysis/listings/threads.h"
 #include "base/quantity.h"
 
@@ -98,6 +99,10 @@ static void list_ranking(const struct query *query, struct top_options options,
     listing_start(listing, query);
     if (query->selection->grouping == BY_THREAD)
         list_threads(query, listing);
+    else if (query->selection->grouping == BY_PROCESS)
+        list_processes(query, listing);
+    else if (query->selection->grouping == BY_RANK)
+        list_ranks(query, listing);
     else if (query->selection->grouping == BY_ACTIVITY)
         list_activities(query, listing);
     else

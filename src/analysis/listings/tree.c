@@ -153,7 +153,7 @@ bool tree_has_gathered(const struct listing *tree) {
 }
 
 void list_tree(const struct query *query, struct tree_options options, struct listing *listing) {
-    if (query->selection->grouping == BY_THREAD || query->selection->grouping == BY_ACTIVITY) {
+    if (groups_runners(query->selection->grouping) || query->selection->grouping == BY_ACTIVITY) {
         list_top(query, listing);
         return;
     }

@@ -162,7 +162,7 @@ static void find_causes(struct balance *balance, const struct profile *profile,
     uint32_t wall = profile_metric_for(profile, MEANING_WALL_TIME);
     functions.metric = leads ? text_of(profile, profile->metrics.items[wall].name) : metric;
     timers.metric = time;
-    if (selection.grouping == BY_THREAD || selection.grouping == BY_LINE)
+    if (groups_runners(selection.grouping) || selection.grouping == BY_LINE)
         functions.grouping = BY_FUNCTION;
     timers.grouping = BY_TIMER;
     if (has_functions)

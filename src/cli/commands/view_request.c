@@ -45,7 +45,8 @@ const struct option_group output_options = {
     "Group and print",
     (const struct option[]){
         {"by", 0, "GROUP",
-         "function (default), line, file, class, module, timer, stage, thread, caller or activity"},
+         "function (default), line, file, class, module, timer, stage, thread, process, rank, "
+         "caller or activity"},
         {"format", 0, "FORMAT", "text (default), csv, json or markdown"},
         {0},
     }};
