@@ -35,6 +35,7 @@ struct thread_launch {
     bool shuns_signals; // any signal might kill it
     struct signal_wish wish;
     struct thread_origin origin;
+    uintptr_t python_thread; // the threading.Thread that it is to run, or 0
     _Atomic uint32_t *begun; // if not NULL, the creator waits for this with thread_await
 };
 
@@ -60,6 +61,13 @@ struct thread_clocks {
     struct switches switches; // at its latest sample
 };
 
+// See python/thread_names.h.
+struct python_identity {
+    uintptr_t object; // its threading.Thread, or 0
+    arena_ref name;   // the latest record of it
+    uint32_t name_count;
+};
+
 struct thread {
     struct thread *next, *next_free;
     struct thread_launch launch;
@@ -73,6 +81,7 @@ struct thread {
     arena_ref record;          // 0 when there was no room for one
     struct timer_tree *timers; // NULL until this state first has a timer
     struct inherited_timers inherited;
+    struct python_identity python;
     struct unwind_bounds bounds;
     stack_t signal_stack;
 

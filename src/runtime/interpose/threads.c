@@ -7,6 +7,7 @@
 #include "runtime/life/origins.h"
 #include "runtime/life/process.h"
 #include "runtime/life/threads.h"
+#include "runtime/python/thread_names.h"
 #include "runtime/signals/signal_mask.h"
 #include "runtime/timers/anchor.h"
 
@@ -67,6 +68,7 @@ static struct thread *prepare(struct thread_launch launch, const pthread_attr_t 
     launch.stack_size = stack_size_of(attributes);
     launch.shuns_signals = stack_may_have_key(attributes);
     launch.origin = origin_here();
+    launch.python_thread = python_starting_thread();
     launch.wish = signal_mask_wish();
     if (!must_await()) {
         *launch.begun = true;

@@ -290,6 +290,15 @@ bool threads_start_late(void) {
     return has_key;
 }
 
+// The kernel knows of a list in each thread's descriptor, which is at the same place in all.
+static pthread_t handle_of(pid_t tid) {
+    uintptr_t own = 0, theirs = 0;
+    size_t size;
+    syscall(SYS_get_robust_list, 0, &own, &size);
+    syscall(SYS_get_robust_list, tid, &theirs, &size);
+    return own && theirs ? theirs - (own - pthread_self()) : 0;
+}
+
 struct thread *thread_enrol_found(pid_t tid, bool shuns_signals) {
     lock_acquire();
     struct thread *thread = state_of(tid) ?: take();
@@ -300,6 +309,8 @@ struct thread *thread_enrol_found(pid_t tid, bool shuns_signals) {
     thread->order = next_order++;
     thread->created_ns = kernel_clock(CLOCK_MONOTONIC);
     thread->tid = tid;
+    if (!thread->resident)
+        thread->handle = handle_of(tid);
     LIVE_SET(thread->found, true);
     give_record(thread);
     sources_begin_thread(thread, 0);

@@ -182,3 +182,22 @@ void python_list_calls(struct python_walk *walk, uintptr_t state) {
     if (!whole)
         walk->count = first;
 }
+
+uintptr_t python_innermost_frame(struct python_reader *reader, uintptr_t state) {
+    const struct python_offsets *at = &reader->python->offsets;
+    if (at->thread.frame)
+        return python_word(reader, state + at->thread.frame);
+    return python_word(reader, python_word(reader, state + at->thread.cframe) + at->cframe.frame);
+}
+
+static uintptr_t reference_at(struct python_reader *reader, uintptr_t address) {
+    return python_word(reader, address) & ~(uintptr_t)REFERENCE_TAGS;
+}
+
+uintptr_t python_first_argument(struct python_reader *reader, uintptr_t frame) {
+    return reference_at(reader, frame + reader->python->offsets.frame.locals);
+}
+
+uintptr_t python_code_of(struct python_reader *reader, uintptr_t frame) {
+    return reference_at(reader, frame + reader->python->offsets.frame.code);
+}

@@ -34,4 +34,10 @@ struct python_walk {
 // Appends the calls of a PyThreadState: all or none, unless the room runs out.
 void python_list_calls(struct python_walk *walk, uintptr_t state);
 
+// Of a thread that is inside a call to native code, and so is not changing it. 0 when it has none.
+uintptr_t python_innermost_frame(struct python_reader *reader, uintptr_t state);
+
+uintptr_t python_first_argument(struct python_reader *reader, uintptr_t frame);
+uintptr_t python_code_of(struct python_reader *reader, uintptr_t frame);
+
 #endif

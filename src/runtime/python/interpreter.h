@@ -18,7 +18,7 @@ struct python_offsets {
         uint32_t previous, frame;
     } cframe;
     struct {
-        uint32_t previous, code, instruction, owner, bytecode_copy;
+        uint32_t previous, code, instruction, locals, owner, bytecode_copy;
     } frame;
     struct {
         uint32_t name, file, first_line, lines, bytecode, bytecode_copies;

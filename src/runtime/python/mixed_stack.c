@@ -62,3 +62,9 @@ struct unwind_stack mixed_stack_walk(const void *ucontext, unwind_frame *frames)
     stack.pointers = NULL;
     return stack;
 }
+
+struct python_states mixed_stack_own_states(const struct python_interpreter *python) {
+    uintptr_t self = (uintptr_t)pthread_self();
+    struct python_states latest = latest_states;
+    return python_states_hold(python, self, &latest) ? latest : python_states_of(python, self);
+}

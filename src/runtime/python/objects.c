@@ -31,7 +31,7 @@ static bool is_readable(struct python_reader *reader, uintptr_t from, size_t siz
 }
 
 bool python_read(struct python_reader *reader, void *to, uintptr_t from, size_t size) {
-    if (!READS_IN_PLACE)
+    if (!READS_IN_PLACE || reader->is_wary)
         return copy_checked(to, from, size);
     if (!is_readable(reader, from, size))
         return false;

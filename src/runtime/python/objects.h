@@ -16,6 +16,7 @@ enum {
 // read in place. Start with all but `python` zero.
 struct python_reader {
     const struct python_interpreter *python;
+    bool is_wary; // all is read through the kernel instead, for objects that nobody keeps alive
     uintptr_t readable[PYTHON_KNOWN_PAGES];
 };
 

@@ -8,6 +8,7 @@
 #include "runtime/core/process.h"
 #include "runtime/core/settings.h"
 #include "runtime/python/mixed_stack.h"
+#include "runtime/python/thread_names.h"
 #include "runtime/sources/cpu/clocks.h"
 #include "runtime/sources/cpu/states.h"
 #include "runtime/timers/calls.h"
@@ -202,6 +203,7 @@ static void store(const struct source *source, struct thread *thread,
     if (thread->samples++ % SAMPLES_PER_NAME_UPDATE == 0) {
         lock_acquire();
         thread_update_name(thread);
+        python_update_thread_name(thread);
         clocks_refresh(thread);
         lock_release();
     }
