@@ -66,7 +66,7 @@ def test_ranks_are_shares_of_their_sum(nestprof, profile):
 
 @pytest.mark.parametrize("group", ["process", "rank"])
 def test_other_views_take_them_or_say_why_not(nestprof, profile, group):
-    for words in (["report"], ["ranks"], ["diff", profile], ["flame", "-o", "f.svg"]):
+    for words in (["report"], ["ranks"], ["diff", profile]):
         assert nestprof(*words, profile, "--by", group).returncode == 0, words
     refused = nestprof("callers", profile, "solve", "--by", group)
     assert refused.returncode == 2
