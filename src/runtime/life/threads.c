@@ -63,7 +63,8 @@ static struct thread *take(void) {
 }
 
 static void give_back(struct thread *thread) {
-    thread->running = thread->found = thread->resident = false;
+    thread->running = thread->found = false;
+    thread->resident = false;
     thread->next_free = free_threads;
     free_threads = thread;
 }
