@@ -107,6 +107,11 @@ static bool stands_for_system_call(struct folded_path *path, const char *name) {
     return path->is_sealed || text_starts_with(routine, "tls_get_addr");
 }
 
+static bool starts_process(const struct folded_path *path, uint32_t frame) {
+    return text_starts_with(name_of(path, frame), "__libc_start_") ||
+           function_of(path->profile, frame)->kind == KIND_NAMELESS;
+}
+
 void folded_path_add_native(struct folded_path *path, uint32_t frame, enum python_part part) {
     if (path->is_sealed)
         return;
@@ -119,6 +124,8 @@ void folded_path_add_native(struct folded_path *path, uint32_t frame, enum pytho
         stands_for_system_call(path, name_of(path, frame)))
         return;
     path->in_interpreter = path->in_lock = path->in_script = false;
+    if (part == PYTHON_PART_SYSTEM && path->owes_frame && starts_process(path, frame))
+        return;
     if (part == PYTHON_PART_BRIDGE && (path->has_begun || path->owes_frame))
         return;
     append(path, frame);

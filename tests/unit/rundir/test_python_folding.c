@@ -56,6 +56,8 @@ static void the_interpreter_gives_its_time_to_the_line(void **state) {
     (void)state;
     assert_folds(SCRIPT "PyNumber_Add@python3.11 ?@python3.11", "fit");
     assert_folds("clone3@libc.so.6 start_thread@libc.so.6 ?@python3.11 run@/job.py", "run");
+    assert_folds("_start@python3.11 __libc_start_main@libc.so.6 ?@libc.so.6 exit@libc.so.6",
+                 "[interpreter];exit");
     assert_folds(START "Py_Finalize@python3.11 free@libc.so.6", "[interpreter];free");
     assert_folds(SCRIPT "?@_ctypes.so ffi_call@libffi.so.8 step@libsim.so ?@libffi.so.8" EVAL
                         "back@/job.py",
