@@ -1,7 +1,8 @@
 // Where the watcher saw the threads of one process image blocked. It is written from outside the
 // process, so it is a file of its own beside the arena, made at the first sight of a wait.
 //
-// It has the form of an arena: a copy of the image's header, then modules, nodes, files and waits.
+// It has the form of an arena: a copy of the image's header, then modules, nodes, files and waits,
+// and the records of python.h.
 #ifndef NESTPROF_LAYOUT_WAITS_H
 #define NESTPROF_LAYOUT_WAITS_H
 

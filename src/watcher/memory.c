@@ -5,7 +5,8 @@
 
 enum {
     PAGE = 4096, // no machine has smaller ones
-    KEPT_PAGES = 16,
+    KEPT_PAGES = 64,
+    MOST_HELD = 48,
     STACK_PAGES = 32,
 };
 
@@ -13,6 +14,7 @@ static pid_t subject;
 
 static struct {
     uintptr_t addresses[KEPT_PAGES];
+    size_t held; // the first so many are not replaced
     size_t turn;
     uint8_t bytes[KEPT_PAGES][PAGE];
 } pages;
@@ -26,7 +28,7 @@ static struct {
 void memory_begin(pid_t tid) {
     subject = tid;
     memset(pages.addresses, 0, sizeof pages.addresses);
-    pages.turn = stack.size = 0;
+    pages.held = pages.turn = stack.size = 0;
 }
 
 // Stops at the first page that cannot be read.
@@ -47,6 +49,14 @@ bool memory_was_kept(uintptr_t end) {
     return end - stack.start <= stack.size;
 }
 
+bool memory_hold(void) {
+    if (pages.turn > MOST_HELD)
+        return false;
+    pages.held = pages.turn;
+    pages.turn = 0;
+    return true;
+}
+
 static const uint8_t *page_at(uintptr_t address) {
     if (!address)
         return NULL;
@@ -55,7 +65,7 @@ static const uint8_t *page_at(uintptr_t address) {
     for (size_t i = 0; i < KEPT_PAGES; i++)
         if (pages.addresses[i] == address)
             return pages.bytes[i];
-    size_t place = pages.turn++ % KEPT_PAGES;
+    size_t place = pages.held + pages.turn++ % (KEPT_PAGES - pages.held);
     pages.addresses[place] = fetch(pages.bytes[place], address, PAGE) == PAGE ? address : 0;
     return pages.addresses[place] ? pages.bytes[place] : NULL;
 }

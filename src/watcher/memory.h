@@ -14,6 +14,10 @@ void memory_begin(pid_t tid); // any living thread of the process
 void memory_keep_stack(uintptr_t sp, size_t size);
 bool memory_was_kept(uintptr_t end); // whether that copy reaches so far
 
+// What has been read so far is not read again, however much follows. False when it is too much.
+// Call it at most once.
+bool memory_hold(void);
+
 // Up to its NUL, which must come within `capacity`.
 bool memory_read_text(uintptr_t address, char *text, size_t capacity);
 

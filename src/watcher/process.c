@@ -39,6 +39,7 @@ static void forget_image(struct watched_process *process) {
     process->file = NULL;
     objects_free(&process->objects);
     roll_free(&process->roll);
+    process->python = (struct watched_python){0};
     for (size_t i = 0; i < process->threads.count; i++) {
         struct watched_thread *thread = &process->threads.items[i];
         *thread = (struct watched_thread){.task = thread->task, .owed_ns = thread->owed_ns};
@@ -92,6 +93,8 @@ static bool is_recording(struct visit *visit, const struct task *task) {
                      adopt_image(visit, task);
         if (!known)
             rest(visit);
+        else
+            python_adopt(&process->python, recording->python, process->file);
         if (known && process->threads_started != recording->header.threads_started) {
             process->threads_started = recording->header.threads_started;
             visit->look->expects_newcomers = true;
@@ -139,15 +142,31 @@ static void weigh_status(struct watched_thread *thread, const struct call *call,
     thread->major_faults = status.major_faults;
 }
 
+// Python may come back to the same registers from another line.
+static bool has_not_run(struct watched_thread *thread, const struct call *call, uint64_t progress) {
+    return is_still_in(thread, call) && task_progress(&thread->task) == progress;
+}
+
+static uint64_t known_position(const struct watched_process *process,
+                               const struct watched_thread *thread) {
+    const struct python_states *states = &thread->python_states;
+    return python_states_hold(&process->python.interpreter, thread->recorded.handle, states)
+               ? python_position(&process->python, states)
+               : 0;
+}
+
 // What the thread itself could change is read first and quickly, since many waits are short. False
-// if it has moved meanwhile.
+// if it has moved meanwhile; the position is then the first that could be read.
 static bool read_wait(struct visit *visit, struct watched_thread *thread, const struct call *call,
-                      struct arena_wait *wait) {
+                      uint64_t progress, struct seen_wait *seen) {
     static unwind_frame frames[ARENA_MAX_DEPTH];
+    static uintptr_t pointers[ARENA_MAX_DEPTH];
     struct watched_process *process = visit->process;
     struct cause cause;
     memory_begin(thread->task.tid);
     memory_keep_stack(call->sp, thread->stack_size ?: USUAL_STACK_SIZE);
+    seen->position = known_position(process, thread);
+    bool holds_python = seen->position && memory_hold();
     bool has_timers = visit->recording.header.ns_per_tick > 0;
     arena_ref timer = has_timers ? recording_open_timer(thread->recorded) : 0;
     // After a stop, the kernel resumes a timed wait under a number that does not tell which.
@@ -155,34 +174,70 @@ static bool read_wait(struct visit *visit, struct watched_thread *thread, const 
         call->pc != thread->call.pc)
         thread->call = *call;
     cause_of_call(&thread->task, &thread->call, &cause);
-    if (!is_still_in(thread, call))
+    if (seen->position ? !has_not_run(thread, call, progress) : !is_still_in(thread, call))
         return false;
     weigh_status(thread, call, &cause);
 
-    struct unwind_stack stack = {.frames = frames, .capacity = ARENA_MAX_DEPTH};
+    struct unwind_stack stack = {
+        .frames = frames, .pointers = pointers, .capacity = ARENA_MAX_DEPTH};
     objects_select(&process->objects, thread->task.tid, process->file);
     uintptr_t top = stack_walk(call, process->coroutine_return, &stack);
-    if (stack.end != UNWIND_WHOLE || !memory_was_kept(top)) {
-        if (top - call->sp > thread->stack_size)
-            thread->stack_size = top - call->sp;
-        if (!is_still_in(thread, call))
+    bool was_kept = stack.end == UNWIND_WHOLE && memory_was_kept(top);
+    if (!was_kept && top - call->sp > thread->stack_size)
+        thread->stack_size = top - call->sp;
+    if (python_is_in(&process->python, &stack)) {
+        if (!seen->position) {
+            thread->python_states =
+                python_states_of(&process->python.interpreter, thread->recorded.handle);
+            seen->position = python_position(&process->python, &thread->python_states);
+        }
+        python_add_frames(&process->python, &thread->python_states, process->file, &stack);
+        if (!(was_kept && holds_python) && !has_not_run(thread, call, progress))
             return false;
+    } else if (!was_kept && !is_still_in(thread, call)) {
+        return false;
     }
-    *wait = (struct arena_wait){.leaf = waits_file_stack(process->file, stack.frames, stack.depth),
-                                .thread = thread->recorded.record,
-                                .timer_path = timer,
-                                .path = waits_file_path(process->file, cause.path),
-                                .walk = stack.end == UNWIND_WHOLE    ? ARENA_WALK_WHOLE
-                                        : stack.end == UNWIND_BROKEN ? ARENA_WALK_BROKEN
-                                                                     : ARENA_WALK_TRUNCATED,
-                                .cause = cause.kind,
-                                .request = cause.request};
-    return wait->leaf;
+    stack_trim_own_call(&stack);
+    seen->wait =
+        (struct arena_wait){.leaf = waits_file_stack(process->file, stack.frames, stack.depth),
+                            .thread = thread->recorded.record,
+                            .timer_path = timer,
+                            .path = waits_file_path(process->file, cause.path),
+                            .walk = stack.end == UNWIND_WHOLE    ? ARENA_WALK_WHOLE
+                                    : stack.end == UNWIND_BROKEN ? ARENA_WALK_BROKEN
+                                                                 : ARENA_WALK_TRUNCATED,
+                            .cause = cause.kind,
+                            .request = cause.request};
+    return seen->wait.leaf;
 }
 
 static uint64_t place_of(const struct call *call) {
     uint64_t hash = mix_word(mix_word(0, call->sp), call->pc);
     return mix_word(mix_word(hash, (uint64_t)call->number), call->arguments[0]);
+}
+
+static void remember(struct watched_thread *thread, const struct seen_wait *seen) {
+    size_t i = 0;
+    while (i < RECENT_WAITS &&
+           (thread->recent[i].place != seen->place || thread->recent[i].position != seen->position))
+        i++;
+    thread->recent[i < RECENT_WAITS ? i : thread->next_recent++ % RECENT_WAITS] = *seen;
+}
+
+// A thread that has moved may have shown any position, so failing that, a sole place will do.
+static const struct seen_wait *recall(const struct watched_thread *thread,
+                                      const struct seen_wait *seen) {
+    const struct seen_wait *alike = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < RECENT_WAITS; i++) {
+        if (thread->recent[i].place != seen->place)
+            continue;
+        alike = &thread->recent[i];
+        if (alike->position == seen->position)
+            return alike;
+        count++;
+    }
+    return count == 1 ? alike : NULL;
 }
 
 static void count(struct visit *visit, const struct watched_thread *thread, struct arena_wait wait,
@@ -203,7 +258,7 @@ static void count_unseen(const struct watched_process *process, const struct wat
 
 static void record_blocked(struct visit *visit, struct watched_thread *thread,
                            const struct call *call) {
-    uint64_t progress = task_progress(&thread->task), place = place_of(call);
+    uint64_t progress = task_progress(&thread->task);
     if (progress && progress == thread->progress) {
         thread->still_ns += thread->owed_ns;
         count(visit, thread, thread->latest, thread->owed_ns + thread->missed_ns);
@@ -212,16 +267,18 @@ static void record_blocked(struct visit *visit, struct watched_thread *thread,
     thread->still_ns = 0;
     visit->look->result.saw_new_wait = true;
     count_unseen(visit->process, thread, thread->missed_ns, false);
-    struct seen_wait *recent = &thread->recent[place % RECENT_WAITS];
     visit->look->result.first_waits += !thread->call.sp;
-    bool whole = read_wait(visit, thread, call, &thread->latest);
+    struct seen_wait seen = {.place = place_of(call), .wait = thread->latest};
+    bool whole = read_wait(visit, thread, call, progress, &seen);
+    thread->latest = seen.wait;
     visit->look->expects_newcomers |= thread->latest.cause == ARENA_FOR_CHILD;
     bool may_improve = thread->latest.walk == ARENA_WALK_BROKEN && objects_may_be_stale();
     thread->progress = whole && !may_improve ? progress : 0;
     if (whole)
-        *recent = (struct seen_wait){place, thread->latest};
+        remember(thread, &seen);
     // To drop every wait that has moved would favour long waits over short ones.
-    if (recent->place == place)
+    const struct seen_wait *recent = recall(thread, &seen);
+    if (recent)
         count(visit, thread, recent->wait, thread->owed_ns);
 }
 

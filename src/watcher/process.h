@@ -4,6 +4,7 @@
 
 #include "watcher/objects.h"
 #include "watcher/pace.h"
+#include "watcher/python.h"
 #include "watcher/recording.h"
 #include "watcher/task.h"
 #include "watcher/watcher.h"
@@ -12,9 +13,9 @@ enum {
     RECENT_WAITS = 16
 };
 
-// A wait that was seen whole, with a hash of its registers.
 struct seen_wait {
-    uint64_t place;
+    uint64_t place;         // a hash of its registers
+    uint64_t position;      // of its Python frames, which the registers do not tell apart
     struct arena_wait wait; // its timer is only one that is open on the thread itself
 };
 
@@ -25,13 +26,15 @@ struct watched_thread {
     size_t stack_size;     // the most that a walk has needed
     uint64_t owed_ns, missed_ns; // as in struct look, but since its own last turn
     uint64_t major_faults;
-    struct call call; // the last in which it was seen
+    struct call call;                   // the last in which it was seen
+    struct python_states python_states; // as they last were
 
     // Where it was at the last look, which holds for as long as it has not run.
     uint64_t progress; // 0 when it was not found blocked
     uint64_t still_ns; // for how long it has been found there
     struct arena_wait latest;
-    struct seen_wait recent[RECENT_WAITS];
+    struct seen_wait recent[RECENT_WAITS]; // that were seen whole
+    size_t next_recent;
 };
 
 struct watched_process {
@@ -47,6 +50,7 @@ struct watched_process {
     bool has_inner_ids; // it is in a PID namespace of its own
     struct objects objects;
     struct roll roll;
+    struct watched_python python;
     struct waits_file *file; // NULL until it is known to be recorded
 };
 

@@ -1,6 +1,6 @@
 #include "watcher/recording.h"
 
-#include "runtime/core/beacon.h"
+#include "runtime/life/beacon.h"
 #include "runtime/timers/library_call.h"
 #include "watcher/memory.h"
 
@@ -21,7 +21,8 @@ bool recording_read(uintptr_t beacon_address, struct recording *recording) {
     return !strncmp(beacon.version, NESTPROF_VERSION, sizeof beacon.version) &&
            beacon.thread_size == sizeof(struct thread) && MEMORY_READ(&header, beacon.arena) &&
            MEMORY_READ(&recording->header, header) && recording->header.magic == ARENA_MAGIC &&
-           MEMORY_READ(&recording->first_thread, beacon.threads);
+           MEMORY_READ(&recording->first_thread, beacon.threads) &&
+           MEMORY_READ(&recording->python, beacon.python);
 }
 
 // The start of a thread's state; the rest is large.
@@ -48,7 +49,7 @@ struct recorded_thread roll_find(const struct roll *roll, pid_t tid) {
     uintptr_t address = index == NO_ID ? 0 : roll->addresses.items[index];
     const struct thread *thread = read_thread(address);
     return thread && thread->running && thread->tid == tid
-               ? (struct recorded_thread){address, thread->record}
+               ? (struct recorded_thread){address, thread->record, thread->handle}
                : (struct recorded_thread){0};
 }
 

@@ -13,6 +13,7 @@
 struct recording {
     struct arena_header header;
     uintptr_t first_thread;
+    uintptr_t python;           // a struct python_interpreter, or 0
     uintptr_t coroutine_return; // the address of a variable
 };
 
@@ -23,6 +24,7 @@ bool recording_read(uintptr_t beacon_address, struct recording *recording);
 struct recorded_thread {
     uintptr_t address;
     arena_ref record;
+    uintptr_t handle; // its pthread_t
 };
 
 // The process's threads as they once were, by the ids that it knows them by. Zero is empty.

@@ -105,8 +105,7 @@ static bool find_frame_pointer(struct walk *walk, struct position *position, enu
            try_values(walk, &frame, above, INDIRECT_CALL, position, end);
 }
 
-// As own_calls_trim: the runtime's own calls into libc are not the program's waits.
-static void trim_own_call(struct unwind_stack *stack) {
+void stack_trim_own_call(struct unwind_stack *stack) {
     const struct object *runtime = objects_runtime();
     size_t inner = 0;
     while (inner < stack->depth &&
@@ -140,6 +139,5 @@ uintptr_t stack_walk(const struct call *call, uintptr_t coroutine_return,
         if (!find_frame_pointer(&walk, &position, &end) && !recover(&walk, &position, &end))
             break;
     walk_finish(&position, end, stack);
-    trim_own_call(stack);
     return position.registers.value[ARCH_SP];
 }

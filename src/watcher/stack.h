@@ -11,4 +11,7 @@
 uintptr_t stack_walk(const struct call *call, uintptr_t coroutine_return,
                      struct unwind_stack *stack);
 
+// As own_calls_trim: the runtime's own calls into libc are not the program's waits.
+void stack_trim_own_call(struct unwind_stack *stack);
+
 #endif

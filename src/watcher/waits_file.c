@@ -90,23 +90,28 @@ void waits_file_close(struct waits_file *file) {
     buffer_free(&file->bytes);
     dictionary_free(&file->keys);
     VECTOR_FREE(file->refs);
+    id_map_free(&file->codes);
     free(file);
 }
 
-// `fields` start with room for a struct arena_record.
-static arena_ref append(struct waits_file *file, enum arena_kind kind, const void *fields,
-                        size_t size, const char *text) {
-    size_t text_size = text ? strlen(text) + 1 : 0, start = file->bytes.size;
-    size_t words = (size + text_size + ARENA_ALIGNMENT - 1) / ARENA_ALIGNMENT;
+arena_ref waits_file_append(struct waits_file *file, enum arena_kind kind, const void *fields,
+                            size_t size, const void *tail, size_t tail_size) {
+    size_t start = file->bytes.size;
+    size_t words = (size + tail_size + ARENA_ALIGNMENT - 1) / ARENA_ALIGNMENT;
     if (start + words * ARENA_ALIGNMENT > WAITS_MAX_SIZE)
         return 0;
     char *record = buffer_extend(&file->bytes, words * ARENA_ALIGNMENT);
     memset(record, 0, words * ARENA_ALIGNMENT);
     memcpy(record, fields, size);
-    if (text)
-        memcpy(record + size, text, text_size);
+    if (tail_size)
+        memcpy(record + size, tail, tail_size);
     *(struct arena_record *)record = (struct arena_record){kind, (uint16_t)words};
     return (arena_ref)start;
+}
+
+static arena_ref append(struct waits_file *file, enum arena_kind kind, const void *fields,
+                        size_t size, const char *text) {
+    return waits_file_append(file, kind, fields, size, text, text ? strlen(text) + 1 : 0);
 }
 
 static arena_ref find(const struct waits_file *file, const void *key, size_t size) {

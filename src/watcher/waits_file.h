@@ -5,6 +5,7 @@
 
 #include "base/buffer.h"
 #include "base/dictionary.h"
+#include "base/id_map.h"
 #include "layout/waits.h"
 
 enum {
@@ -22,6 +23,7 @@ struct waits_file {
     uint64_t changed[WAITS_MAX_SIZE / WAITS_BLOCK / 64]; // a bit for each block
     struct dictionary keys;                              // records, without their live fields
     VECTOR(arena_ref) refs;                              // by key
+    struct id_map codes;                                 // Python's, by their hash
     uint16_t module_count;
     size_t path_count;
 };
@@ -32,7 +34,10 @@ struct waits_file *waits_file_create(const char *directory, const struct arena_h
 void waits_file_save_if_due(struct waits_file *file, uint64_t now_ns, bool ends_soon);
 void waits_file_close(struct waits_file *file); // saves and frees it; takes NULL
 
-// These return 0 when there is no room. All but the first find what is already there.
+// These return 0 when there is no room. The last two find what is already there.
+// `fields` start with room for a struct arena_record.
+arena_ref waits_file_append(struct waits_file *file, enum arena_kind kind, const void *fields,
+                            size_t size, const void *tail, size_t tail_size);
 uint16_t waits_file_module(struct waits_file *file, struct arena_module module, const char *path);
 arena_ref waits_file_stack(struct waits_file *file, const uint64_t *frames, size_t depth);
 arena_ref waits_file_path(struct waits_file *file, const char *path);

@@ -115,7 +115,8 @@ def test_a_child_is_followed_through_fork_and_exec(nestprof, blocked):
 
 def test_a_library_that_is_loaded_later_has_whole_stacks(nestprof):
     script = "import time; time.sleep(0.1); import ctypes; ctypes.CDLL(None).usleep(500000)"
-    paths = stacks(nestprof, nestprof.record(require("/usr/bin/python3"), "-c", script))
+    run = nestprof.record(require("/usr/bin/python3"), "-c", script, options=["--no-python"])
+    paths = stacks(nestprof, run)
     assert_seen(paths, 0.5, "_start", "ffi_call", "usleep", "[sleep]")
 
 

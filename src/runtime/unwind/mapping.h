@@ -35,7 +35,7 @@ struct mapping {
     uint64_t
         content_hash;   // of the build id, or failing that the start of the index and of the head
     uint64_t name_hash; // of the name that the loader knows it by
-    uintptr_t beacon;   // in the runtime itself: see core/beacon.h
+    uintptr_t beacon;   // in the runtime itself: see life/beacon.h
     bool has_go;
 };
 

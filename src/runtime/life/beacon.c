@@ -1,6 +1,7 @@
-#include "runtime/core/beacon.h"
+#include "runtime/life/beacon.h"
 
 #include "runtime/core/arena.h"
+#include "runtime/python/discovery.h"
 #include "runtime/unwind/walk.h"
 
 __attribute__((used))
@@ -8,7 +9,8 @@ const struct beacon watchers_beacon = {.version = NESTPROF_VERSION,
                                        .thread_size = sizeof(struct thread),
                                        .arena = &arena,
                                        .threads = &all_threads,
-                                       .coroutine_return = &walk_coroutine_return};
+                                       .coroutine_return = &walk_coroutine_return,
+                                       .python = &python_found};
 
 // The sizes of the owner and the content, the type, and then those two.
 __asm__(".pushsection .note.nestprof, \"a\", %note\n"
