@@ -41,7 +41,7 @@ struct thread_launch {
 
 enum {
     MAX_INHERITED_TIMERS = 128,
-    THREAD_WALK_ROOM = 52 << 10, // bytes
+    THREAD_WALK_ROOM = 68 << 10, // bytes
 };
 
 // The timers open at a fork, outermost first.

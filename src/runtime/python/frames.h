@@ -6,13 +6,25 @@
 #include "runtime/python/objects.h"
 
 enum {
-    PYTHON_RECENT_CODES = 16
+    PYTHON_RECENT_CODES = 16,
+    PYTHON_REMEMBERED_CODES = 96,
 };
 
 struct python_call {
     uint64_t frame; // as in the arena
     // An address in the native frame that runs it, or 0 where the interpreter does not tell.
     uintptr_t anchor;
+};
+
+// The code objects that a walk met, in that order. The next walk mostly meets them again, and need
+// not try their pages, which would be most of its cost. It still compares their content.
+struct python_trail {
+    size_t count;
+    struct python_met_code {
+        uintptr_t object;
+        struct python_code code;
+        arena_ref record;
+    } codes[PYTHON_REMEMBERED_CODES];
 };
 
 // For one walk. Start with what is not described zero.
@@ -25,6 +37,10 @@ struct python_walk {
     uint8_t *window;
     uintptr_t window_address;
     struct address_range stack; // the thread's own, which needs no such care
+    // Optional: the trail of this thread's previous walk in this arena, and an empty one to fill.
+    const struct python_trail *old_trail;
+    struct python_trail *trail;
+    size_t trail_position;
     struct python_known_code {
         uintptr_t object;
         arena_ref record; // 0 for the interpreter's own glue
@@ -33,6 +49,8 @@ struct python_walk {
 
 // Appends the calls of a PyThreadState: all or none, unless the room runs out.
 void python_list_calls(struct python_walk *walk, uintptr_t state);
+
+uintptr_t python_thread_of(struct python_walk *walk, uintptr_t state); // its pthread_t
 
 // Of a thread that is inside a call to native code, and so is not changing it. 0 when it has none.
 uintptr_t python_innermost_frame(struct python_reader *reader, uintptr_t state);

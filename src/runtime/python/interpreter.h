@@ -12,7 +12,7 @@ struct python_offsets {
         uint32_t next, first_thread;
     } interpreter;
     struct {
-        uint32_t next, id, frame, cframe;
+        uint32_t next, id, frame, cframe, root_cframe;
     } thread;
     struct {
         uint32_t previous, frame;

@@ -11,6 +11,8 @@
 
 // What a thread's `walk_room` holds.
 struct room {
+    size_t arena_number, walks;
+    struct python_trail trails[2]; // used in turn
     uint8_t window[PYTHON_PAGE];
     uintptr_t pointers[ARENA_MAX_DEPTH];
     struct python_call calls[ARENA_MAX_DEPTH];
@@ -19,7 +21,10 @@ _Static_assert(sizeof(struct room) <= THREAD_WALK_ROOM, "a thread has the room")
 
 static _Thread_local struct python_states latest_states;
 
+static _Atomic size_t arena_number;
+
 static void start(void) {
+    arena_number++;
     python_records_forget();
     if (settings.sample && !settings.no_python)
         python_discover();
@@ -33,19 +38,35 @@ uint16_t mixed_stack_name_module(const struct unwind_module *module) {
     return id;
 }
 
+// As python_states_hold, without its calls of the kernel: a whole stack keeps Python loaded.
+static bool holds_quickly(struct python_walk *walk, uintptr_t self) {
+    const struct python_interpreter *python = walk->reader.python;
+    return latest_states.count == 1 &&
+           python_word(&walk->reader, python->runtime + python->offsets.first_interpreter) ==
+               latest_states.sole_interpreter &&
+           python_thread_of(walk, latest_states.addresses[0]) == self;
+}
+
 // Apart, so that other programs do not get this frame.
 __attribute__((noinline)) static void add_python(const struct python_interpreter *python,
                                                  struct room *room, struct unwind_stack *stack) {
     const struct thread *thread = this_thread;
+    struct python_trail *old_trail = &room->trails[room->walks++ % 2];
     struct python_walk walk = {.reader = {.python = python},
                                .calls = room->calls,
                                .window = thread->order ? room->window : NULL,
-                               .stack = {thread->bounds.low, thread->bounds.high}};
+                               .stack = {thread->bounds.low, thread->bounds.high},
+                               .old_trail = room->arena_number == arena_number ? old_trail : NULL,
+                               .trail = &room->trails[room->walks % 2]};
+    walk.trail->count = 0;
+    room->arena_number = arena_number;
     uintptr_t self = (uintptr_t)pthread_self();
-    if (python_states_hold(python, self, &latest_states) &&
-        python_weave(&walk, &latest_states, stack))
+    bool holds = stack->end == UNWIND_WHOLE ? holds_quickly(&walk, self)
+                                            : python_states_hold(python, self, &latest_states);
+    if (holds && python_weave(&walk, &latest_states, stack))
         return;
     latest_states = python_states_of(python, self);
+    walk.old_trail = NULL; // one of several states may be lent to another thread
     python_weave(&walk, &latest_states, stack);
 }
 

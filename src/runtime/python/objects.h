@@ -23,6 +23,11 @@ struct python_reader {
 bool python_read(struct python_reader *reader, void *to, uintptr_t from, size_t size);
 uintptr_t python_word(struct python_reader *reader, uintptr_t address); // 0 when unreadable
 
+// Spares the trial of a page, for the address of an object that is known to be alive.
+static inline void python_vouch_for(struct python_reader *reader, uintptr_t object) {
+    reader->readable[object / PYTHON_PAGE % PYTHON_KNOWN_PAGES] = object / PYTHON_PAGE;
+}
+
 // A str as UTF-8, terminated, and cut to fit. False when it is no str.
 bool python_read_text(struct python_reader *reader, uintptr_t object, char *text, size_t capacity);
 

@@ -35,7 +35,7 @@ static const struct python_offsets tables[FIRST_SELF_DESCRIBING - FIRST_TABLE] =
     {
         .first_interpreter = 32,
         .interpreter = {.next = 0, .first_thread = 8},
-        .thread = {.next = 8, .id = 176, .frame = 24, .cframe = 48},
+        .thread = {.next = 8, .id = 176, .frame = 24, .cframe = 48, .root_cframe = 264},
         .cframe = {.previous = 8},
         .frame = {.previous = 24, .code = 32, .instruction = 96, .locals = 352},
         .code = {.name = 112, .file = 104, .first_line = 40, .lines = 120},
@@ -44,7 +44,7 @@ static const struct python_offsets tables[FIRST_SELF_DESCRIBING - FIRST_TABLE] =
     {
         .first_interpreter = 40,
         .interpreter = {.next = 0, .first_thread = 16},
-        .thread = {.next = 8, .id = 152, .cframe = 56},
+        .thread = {.next = 8, .id = 152, .cframe = 56, .root_cframe = 336},
         .cframe = {.previous = 16, .frame = 8},
         .frame = {.previous = 48, .code = 32, .instruction = 56, .locals = 72, .owner = 69},
         .code = {.name = 128, .file = 112, .first_line = 72, .lines = 136, .bytecode = 184},
@@ -53,7 +53,7 @@ static const struct python_offsets tables[FIRST_SELF_DESCRIBING - FIRST_TABLE] =
     {
         .first_interpreter = 40,
         .interpreter = {.next = 0, .first_thread = 72},
-        .thread = {.next = 8, .id = 136, .cframe = 56},
+        .thread = {.next = 8, .id = 136, .cframe = 56, .root_cframe = 272},
         .cframe = {.previous = 8, .frame = 0},
         .frame = {.previous = 8, .code = 0, .instruction = 56, .locals = 72, .owner = 70},
         .code = {.name = 128, .file = 112, .first_line = 68, .lines = 136, .bytecode = 192},

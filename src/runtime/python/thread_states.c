@@ -15,8 +15,9 @@ struct python_states python_states_of(const struct python_interpreter *python, u
     const struct python_offsets *at = &python->offsets;
     struct python_states found = {.count = 0};
     size_t steps = 0;
-    for (uintptr_t interpreter = word_at(python->runtime + at->first_interpreter);
-         interpreter && steps++ < MOST_STEPS;
+    uintptr_t newest = word_at(python->runtime + at->first_interpreter);
+    found.sole_interpreter = word_at(newest + at->interpreter.next) ? 0 : newest;
+    for (uintptr_t interpreter = newest; interpreter && steps++ < MOST_STEPS;
          interpreter = word_at(interpreter + at->interpreter.next))
         for (uintptr_t state = word_at(interpreter + at->interpreter.first_thread);
              state && steps++ < MOST_STEPS; state = word_at(state + at->thread.next))
@@ -28,8 +29,6 @@ struct python_states python_states_of(const struct python_interpreter *python, u
 bool python_states_hold(const struct python_interpreter *python, uintptr_t thread,
                         const struct python_states *states) {
     const struct python_offsets *at = &python->offsets;
-    if (states->count != 1 || word_at(states->addresses[0] + at->thread.id) != thread)
-        return false;
-    uintptr_t newest = word_at(python->runtime + at->first_interpreter);
-    return newest && !word_at(newest + at->interpreter.next);
+    return states->count == 1 && word_at(states->addresses[0] + at->thread.id) == thread &&
+           word_at(python->runtime + at->first_interpreter) == states->sole_interpreter;
 }

@@ -15,6 +15,7 @@ enum {
 struct python_states {
     size_t count;
     uintptr_t addresses[PYTHON_MOST_STATES];
+    uintptr_t sole_interpreter; // 0 when there were several
 };
 
 // `thread` is a pthread_t.

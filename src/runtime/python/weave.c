@@ -133,9 +133,12 @@ static void reverse(struct python_call *calls, size_t count) {
 }
 
 // Appends a state's calls, or puts them in front if they lie deeper in the stack.
-static void add_state(struct python_walk *walk, uintptr_t state) {
+static void add_state(struct python_walk *walk, uintptr_t state, struct address_range within) {
     size_t first = walk->count;
     python_list_calls(walk, state);
+    if (first < walk->count && walk->calls[first].anchor &&
+        !range_holds(within, walk->calls[first].anchor))
+        walk->count = first;
     if (first && first < walk->count && walk->calls[first].anchor < walk->calls[0].anchor) {
         reverse(walk->calls, first);
         reverse(walk->calls + first, walk->count - first);
@@ -147,8 +150,12 @@ bool python_weave(struct python_walk *walk, const struct python_states *states,
                   struct unwind_stack *stack) {
     struct natives natives = {.stack = stack};
     walk->count = 0;
+    // A subinterpreter's state may bear the id of the thread that made it while another runs it.
+    struct address_range within = {0, UINTPTR_MAX};
+    if (states->count > 1 && stack->end == UNWIND_WHOLE)
+        within = (struct address_range){stack->pointers[0], stack->pointers[stack->depth - 1]};
     for (size_t i = 0; i < states->count; i++)
-        add_state(walk, states->addresses[i]);
+        add_state(walk, states->addresses[i], within);
     if (!walk->count || !find_interpreter(walk->reader.python, &natives))
         return false;
     if (walk->reader.python->facts.minor == 9)
