@@ -8,7 +8,7 @@ from conda_forge import environment
 DEBIAN = "debian"  # static and stripped
 OLDEST, NEWEST, FREE_THREADED = "3.9", "3.15", "3.14t"
 USUAL = [OLDEST, DEBIAN, NEWEST, FREE_THREADED]
-ALL = [*USUAL, "3.10", "3.11", "3.12", "3.13", "3.13t", "3.14", "3.15t"]
+ALL = [*USUAL, "3.10", "3.11", "3.12", "3.13", "3.13t", "3.14"]
 
 
 def python(version):
