@@ -46,8 +46,8 @@ bool python_read(struct python_reader *reader, void *to, uintptr_t from, size_t 
 
 uintptr_t python_word(struct python_reader *reader, uintptr_t address) {
     uintptr_t word = 0, page = address / PYTHON_PAGE;
-    if (READS_IN_PLACE && page && reader->readable[page % PYTHON_KNOWN_PAGES] == page &&
-        address % PYTHON_PAGE <= PYTHON_PAGE - WORD)
+    if (page && reader->readable[page % PYTHON_KNOWN_PAGES] == page &&
+        address % PYTHON_PAGE <= PYTHON_PAGE - WORD && READS_IN_PLACE)
         return *(const volatile any_word *)address;
     return python_read(reader, &word, address, sizeof word) ? word : 0;
 }

@@ -2,6 +2,10 @@
 #include <string.h>
 #include <time.h>
 
+#ifndef VERSION
+#define VERSION 0
+#endif
+
 #ifdef PYPY
 #define Py_GetVersion PyPy_GetVersion
 #else
@@ -25,7 +29,7 @@ int main(void) {
 #ifndef PYPY
     memset(PyCode_Type, 0x5a, sizeof PyCode_Type);
     memset(_PyRuntime, 0x5a, sizeof _PyRuntime);
-    memcpy(_PyRuntime, "xdebugpy", 8);
+    strcpy(_PyRuntime, "xdebugpy"); // NOLINT(*.strcpy)
 #endif
     _PyEval_EvalFrameDefault();
     return 0;
