@@ -18,11 +18,11 @@ NAMES_OTHER_HOSTS = "BaseEventLoopWithSelectorTests"
 
 # For each suite, those of its tests that are quick and depend on no timing.
 QUICK = {
-    "test_signal": ["PosixTests", "RaiseSignalTest", "test_sigpending*", "test_pthread_sigmask*"],
+    "test_signal": ["test_getsignal", "RaiseSignalTest", "test_sigpending*", "test_pthread_sigmask*"],
     "test_threading": ["test_name", "test_various_ops*", "test_ident_of*", "test_dummy_thread*"],
     "test_subprocess": ["test_preexec", "test_restore_signals", "test_close_fds_0*", "test_env"],
     "test_generators": ["*"],
-    "test_asyncio": ["test_locks", "test_threads", "test_futures2"],
+    "test_asyncio": ["test_pep492", "test_threads", "test_futures2"],
     "test_ctypes": ["test_callbacks", "test_errno", "test_libc", "test_python_api"],
 }
 

@@ -20,33 +20,32 @@ static const struct python_interpreter *supported_python(void) {
     return python && python->facts.support == PYTHON_SUPPORTED ? python : NULL;
 }
 
-// The `self` of a frame that runs this method of threading.Thread, or 0.
-static uintptr_t thread_of_frame(struct python_reader *reader, uintptr_t frame,
-                                 const char *qualified_name) {
+static bool is_method_of_thread(struct python_reader *reader, uintptr_t code,
+                                const char *qualified_name) {
     const struct python_offsets *at = &reader->python->offsets;
     const char *name =
         reader->python->facts.minor < 11 ? strchr(qualified_name, '.') + 1 : qualified_name;
-    uintptr_t code = python_code_of(reader, frame);
     char text[PATH_SIZE];
     if (python_word(reader, code + at->object.type) != reader->python->code_type ||
         !python_read_text(reader, python_word(reader, code + at->code.name), text, sizeof text) ||
         strcmp(text, name) != 0 ||
         !python_read_text(reader, python_word(reader, code + at->code.file), text, sizeof text))
-        return 0;
+        return false;
     const char *slash = strrchr(text, '/');
-    bool is_threading = !strcmp(slash ? slash + 1 : text, "threading.py");
-    return is_threading ? python_first_argument(reader, frame) : 0;
+    return !strcmp(slash ? slash + 1 : text, "threading.py");
 }
 
 // Apart, so that other programs do not get this frame.
 __attribute__((noinline)) static uintptr_t find_starting(const struct python_interpreter *python) {
     struct python_states states = mixed_stack_own_states(python);
-    struct python_reader reader = {.python = python, .is_wary = true};
-    uintptr_t object = 0;
-    for (size_t i = 0; i < states.count && !object; i++)
-        object = thread_of_frame(&reader, python_innermost_frame(&reader, states.addresses[i]),
-                                 "Thread.start");
-    return object;
+    // A shutdown may unmap a daemon thread's frames, but leaves their code.
+    struct python_reader wary = {.python = python, .is_wary = true}, quick = {.python = python};
+    for (size_t i = 0; i < states.count; i++) {
+        uintptr_t frame = python_innermost_frame(&wary, states.addresses[i]);
+        if (is_method_of_thread(&quick, python_code_of(&wary, frame), "Thread.start"))
+            return python_first_argument(&wary, frame);
+    }
+    return 0;
 }
 
 uintptr_t python_starting_thread(void) {
@@ -60,9 +59,8 @@ static uintptr_t find_running(const struct python_interpreter *python, uintptr_t
     struct python_reader reader = {.python = python, .is_wary = true};
     uintptr_t frame = states.count ? python_innermost_frame(&reader, states.addresses[0]) : 0;
     for (size_t depth = 0; frame && depth < ARENA_MAX_DEPTH; depth++) {
-        uintptr_t object = thread_of_frame(&reader, frame, "Thread._bootstrap");
-        if (object)
-            return object;
+        if (is_method_of_thread(&reader, python_code_of(&reader, frame), "Thread._bootstrap"))
+            return python_first_argument(&reader, frame);
         frame = python_word(&reader, frame + python->offsets.frame.previous);
     }
     return 0;

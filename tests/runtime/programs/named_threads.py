@@ -2,6 +2,7 @@
 
 import _thread
 import json
+import os
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -45,7 +46,8 @@ threads = [
 ]
 for thread in threads:
     thread.start()
-    thread.join()
+    while os.path.exists(f"/proc/self/task/{thread.native_id}"):  # for longer than a join
+        time.sleep(0.001)
 
 with ThreadPoolExecutor(1, "pool") as pool:
     pool.submit(nap).result()
