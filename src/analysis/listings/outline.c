@@ -56,6 +56,11 @@ static bool says_little(const struct label *label) {
     return label->nameless || is_plumbing(label);
 }
 
+// Such as NumPy's dispatcher, which stands between every call and its Python function.
+static bool only_leads_to_python(const struct row *row) {
+    return row->label.module && strstr(row->label.module, ".cpython-") && row[1].label.is_python;
+}
+
 // Of a chain of calls that pass their cost on, one row stands for all: the last in the trunk, where
 // the work divides, and elsewhere the first that the user would know.
 static size_t spokesman(const struct listing *tree, size_t first, size_t last) {
@@ -66,8 +71,8 @@ static size_t spokesman(const struct listing *tree, size_t first, size_t last) {
             last--;
         return last;
     }
-    while (first < last &&
-           (says_little(&rows[first].label) || is_binding_of(&rows[first], &rows[last])))
+    while (first < last && (says_little(&rows[first].label) || only_leads_to_python(&rows[first]) ||
+                            is_binding_of(&rows[first], &rows[last])))
         first++;
     return first;
 }

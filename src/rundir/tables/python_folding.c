@@ -13,7 +13,7 @@ enum python_part python_part_of(const char *file, bool holds_interpreter) {
         return PYTHON_PART_HOST;
     if (python_is_bridge(file))
         return PYTHON_PART_BRIDGE;
-    return role_of_library(file).owner == OWNER_SYSTEM ? PYTHON_PART_SYSTEM : PYTHON_PART_NONE;
+    return role_of_library(file).owner == OWNER_SYSTEM ? PYTHON_PART_SYSTEM : PYTHON_PART_OTHER;
 }
 
 uint32_t folded_path_end(struct folded_path path) {
@@ -112,8 +112,18 @@ static bool starts_process(const struct folded_path *path, uint32_t frame) {
            function_of(path->profile, frame)->kind == KIND_NAMELESS;
 }
 
+// A stub that leads to the interpreter, or what its headers inline, such as Py_DECREF.
+static bool is_borrowed_from_interpreter(const struct folded_path *path, uint32_t frame) {
+    struct frame place = path->profile->frames.items[frame];
+    const char *name = name_of(path, frame), *file = text_of(path->profile, place.file);
+    if (place.flags & FRAME_INLINED)
+        return python_owns_function(name, "") &&
+               (strstr(file, "/include/python3") || strstr(file, "/Include/"));
+    return strstr(name, "@plt") && python_owns_function(name, "");
+}
+
 void folded_path_add_native(struct folded_path *path, uint32_t frame, enum python_part part) {
-    if (path->is_sealed)
+    if (path->is_sealed || (part == PYTHON_PART_OTHER && is_borrowed_from_interpreter(path, frame)))
         return;
     if (part == PYTHON_PART_INTERPRETER ||
         (part == PYTHON_PART_HOST && is_interpreter_in_host(path, frame))) {

@@ -7,7 +7,8 @@
 
 // What a binary is to Python.
 enum python_part {
-    PYTHON_PART_NONE,
+    PYTHON_PART_NONE, // of a process without Python's frames
+    PYTHON_PART_OTHER,
     PYTHON_PART_INTERPRETER,
     PYTHON_PART_HOST,   // a program that has the interpreter linked into it
     PYTHON_PART_BRIDGE, // makes calls between Python and C

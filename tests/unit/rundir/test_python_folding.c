@@ -16,9 +16,10 @@ static uint32_t lay(struct profile *profile, const char *stack) {
     struct folded_path path = {.profile = profile, .table = profile->tables.items[0]};
     AUTO_FREE char *copy = copy_text(stack);
     for (char *rest = copy, *step; (step = strsep(&rest, " "));) {
-        const char *name = strsep(&step, "@");
-        if (!step)
+        const char *name = step;
+        if (!(step = strrchr(step, '@')))
             continue;
+        *step++ = 0;
         struct function function = {
             .name = profile_text(profile, name),
             .file = ends_with(step, ".py") ? profile_text(profile, step) : NO_TEXT,
@@ -73,6 +74,7 @@ static void native_work_stays(void **state) {
                  "fit;zlib_compress;deflate");
     assert_folds(SCRIPT "PyArray_Sort@_multiarray.so PyObject_Malloc@python3.11",
                  "fit;PyArray_Sort");
+    assert_folds(SCRIPT "step@_sim.so PyFloat_FromDouble@plt@_sim.so", "fit;step");
     assert_folds(SCRIPT "_PyGC_Collect@python3.11 gc_collect_main@python3.11 visit@python3.11",
                  "fit;[garbage collector]");
     assert_folds("main@host PyRun_SimpleString@host ?@host fit@/job.py _PyObject_Call@host "
