@@ -3,6 +3,7 @@
 // time, in refine_mesh and in MPI. Each rank R from FIRST on has a second source, by which
 // refine_mesh stores R + 1 KiB in 3 blocks, and the last plain function 2 KiB in 1.
 #include "rank.h"
+#include "runtime/core/process.h"
 #include "runtime/core/settings.h"
 
 #include <inttypes.h>
@@ -18,6 +19,7 @@ enum {
 };
 
 // As on the shared filesystem that so large a job would use.
+struct process this_process;
 struct settings settings = {.backing = BACKING_SNAPSHOT, .snapshot_interval_ns = UINT32_MAX};
 
 static bool write_in_child(const struct job *job, uint32_t rank) {
