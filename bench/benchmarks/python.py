@@ -27,10 +27,6 @@ class Cost:
     outside: float
     samples: int = 0
 
-    @property
-    def rate(self) -> float:
-        return self.samples / (SECONDS * (1 + self.taken / 100))
-
 
 def cost_of(output: str, samples: int = 0) -> Cost:
     for line in output.splitlines():
@@ -100,6 +96,6 @@ def measure(folder: Path) -> list[Figure]:
         figures += [
             Figure(f"{name}: overhead", added(costs, baselines), "%", under=target),
             Figure(f"{name}: CPU time outside", median(cost.outside for cost in costs), "%"),
-            Figure(f"{name}: samples a second", median(cost.rate for cost in costs), "Hz"),
+            Figure(f"{name}: samples", median(cost.samples for cost in costs), ""),
         ]
     return figures
