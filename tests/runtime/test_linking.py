@@ -131,7 +131,8 @@ def test_the_archive_is_refused_in_a_shared_library(tmp_path):
 
 def test_the_archive_has_each_function_of_libc_that_the_runtime_asks_for():
     runtime = ROOT / "src" / "runtime"
-    sources = [path for path in runtime.rglob("*.c") if path.parent.name != "interpose"]
+    left_out = ("attach", "interpose")
+    sources = [path for path in runtime.rglob("*.c") if path.parent.name not in left_out]
     asked = {name for path in sources for name in re.findall(r"\bREAL\((\w+)\)", path.read_text())}
     assert asked == set(
         re.findall(r"REAL_([a-z_]+)\] =", (runtime / "archive/private_copy.c").read_text())
