@@ -107,9 +107,19 @@ static bool is_recording(struct visit *visit, const struct task *task) {
     return visit->state == RECORDING;
 }
 
+// The runtime counts a thread some time before it is ready, so one is sought again, ever more
+// seldom, until the next is counted.
+static bool is_time_to_seek(struct watched_thread *thread, uint64_t started) {
+    if (thread->sought_among != started)
+        thread->looks_unknown = 0;
+    thread->sought_among = started;
+    thread->looks_unknown++;
+    return (thread->looks_unknown & (thread->looks_unknown - 1)) == 0;
+}
+
 static bool is_known(struct visit *visit, struct watched_thread *thread) {
     uint64_t started = visit->recording.header.threads_started;
-    if (!thread->recorded.record && thread->sought_among != started) {
+    if (!thread->recorded.record && is_time_to_seek(thread, started)) {
         pid_t tid =
             visit->process->has_inner_ids ? task_inner_id(&thread->task, false) : thread->task.tid;
         memory_begin(thread->task.tid);
@@ -119,8 +129,6 @@ static bool is_known(struct visit *visit, struct watched_thread *thread) {
             visit->called_roll = true;
             thread->recorded = roll_find(&visit->process->roll, tid);
         }
-        // The runtime counts a thread a moment before it is ready, so a young one is sought again.
-        thread->sought_among = thread->sought_among == UINT64_MAX ? started : UINT64_MAX;
     }
     return thread->recorded.record;
 }

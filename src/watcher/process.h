@@ -22,8 +22,9 @@ struct seen_wait {
 struct watched_thread {
     struct task task;
     struct recorded_thread recorded;
-    uint64_t sought_among; // the number of threads started, when the runtime did not know this one
-    size_t stack_size;     // the most that a walk has needed
+    uint64_t sought_among;  // the number of threads started, when the runtime did not know this one
+    uint64_t looks_unknown; // since that number last changed
+    size_t stack_size;      // the most that a walk has needed
     uint64_t owed_ns, missed_ns; // as in struct look, but since its own last turn
     uint64_t major_faults;
     struct call call;                   // the last in which it was seen

@@ -18,7 +18,12 @@ NAMES_OTHER_HOSTS = "BaseEventLoopWithSelectorTests"
 
 # For each suite, those of its tests that are quick and depend on no timing.
 QUICK = {
-    "test_signal": ["test_getsignal", "RaiseSignalTest", "test_sigpending*", "test_pthread_sigmask*"],
+    "test_signal": [
+        "test_getsignal",
+        "RaiseSignalTest",
+        "test_sigpending*",
+        "test_pthread_sigmask",
+    ],
     "test_threading": ["test_name", "test_various_ops*", "test_ident_of*", "test_dummy_thread*"],
     "test_subprocess": ["test_preexec", "test_restore_signals", "test_close_fds_0*", "test_env"],
     "test_generators": ["*"],
