@@ -200,6 +200,13 @@ static inline bool is_python(const struct profile *profile, const struct functio
            profile->modules.items[function->module].path == function->file;
 }
 
+static inline bool has_python(const struct profile *profile) {
+    for (size_t i = 0; i < profile->functions.count; i++)
+        if (is_python(profile, &profile->functions.items[i]))
+            return true;
+    return false;
+}
+
 // Stages, timers and MPI calls, as opposed to the frames of a sampled stack.
 static inline bool is_timed(enum function_kind kind) {
     return kind == KIND_TIMER || kind == KIND_STAGE || kind == KIND_MPI;

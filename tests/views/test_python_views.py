@@ -1,6 +1,7 @@
 """What the views show of a Python program."""
 
 import gzip
+import json
 import re
 import sys
 from pathlib import Path
@@ -77,6 +78,14 @@ def test_exports_have_python_frames(nestprof, mixed, tmp_path, format):
     data = (tmp_path / "out").read_bytes()
     data = gzip.decompress(data) if format == "pprof" else data
     assert b"Fitter.residuals" in data and b"PyEval_EvalFrame" not in data
+
+
+def test_speedscope_gets_python_lines(nestprof, mixed, tmp_path):
+    nestprof("convert", mixed, "--to", "speedscope", "-o", tmp_path / "out", check=True)
+    frames = json.loads((tmp_path / "out").read_text())["shared"]["frames"]
+    assert {"name": "Fitter.residuals", "file": str(SCRIPT), "line": line_of("HOT")} in frames
+    there, here = (nestprof.rows(path)["Fitter.residuals"] for path in (tmp_path / "out", mixed))
+    assert there["total"] == pytest.approx(here["total"], abs=1e-6)
 
 
 @pytest.mark.parametrize("version", [pythons.DEBIAN, pythons.NEWEST])

@@ -1,5 +1,8 @@
 // Ranks are late in turns: each in a phase of its own, or at different times in the same one.
 #include "analysis/diagnose/diagnosis.h"
+#include "names/python.h"
+
+#include <string.h>
 
 #define MOST 0.75
 #define NOTABLE_TURNS 0.15 // of the wall time; the jitter of any machine makes some
@@ -28,6 +31,11 @@ static void name_turns(struct inquiry *inquiry) {
     finding->advice = balance->times.leads ? "Balance each phase by itself." : NULL;
 }
 
+static bool is_python_library(const struct label *label) {
+    return label->is_python ? python_path_in_library(label->file) != NULL
+                            : label->module && strstr(label->module, ".cpython-");
+}
+
 // A function that has most of the work must also have most of its differences.
 static const struct label *main_work(const struct inquiry *inquiry) {
     const struct listing *hottest = inquiry->hottest;
@@ -39,7 +47,7 @@ static const struct label *main_work(const struct inquiry *inquiry) {
             work += hottest->rows.items[i].self;
         }
     bool has_most = first && first->self > fmax(MOST * work, inquiry->balance->mean_useful / 2);
-    return has_most ? &first->label : NULL;
+    return has_most && !is_python_library(&first->label) ? &first->label : NULL;
 }
 
 static void infer_turns(struct inquiry *inquiry) {

@@ -52,7 +52,7 @@ struct selection {
     VECTOR(struct pattern *) excluded; // and through no match of any of these
     bool no_inline, full_names;
     // Nameless functions, whose offsets change with each build, and the insides of system libraries
-    // go to their caller in the same library.
+    // go to their caller in the same library, and Python's comprehensions to their function.
     bool fold_nameless;
     bool fold_mpi;    // samples inside a counted MPI call go to that call; its callers lose them
     bool show_states; // as leaves, with their files; else their time is the path's own

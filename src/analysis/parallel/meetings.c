@@ -24,13 +24,6 @@ static bool is_collective(const char *call) {
     return false;
 }
 
-static bool has_python(const struct profile *profile) {
-    for (size_t i = 0; i < profile->functions.count; i++)
-        if (is_python(profile, &profile->functions.items[i]))
-            return true;
-    return false;
-}
-
 // The counts know only the native caller, which may be mpi4py's. The samples know the script's.
 static void find_python_caller(struct meetings *meetings, const struct profile *profile,
                                const struct selection *selection, struct listing *texts) {
