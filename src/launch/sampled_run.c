@@ -29,6 +29,8 @@ static void export_settings(const struct launched_run *run) {
     export_setting(RUN_ENV_NO_WAITS, "1", settings->no_waits);
     export_setting(RUN_ENV_NO_PYTHON, "1", settings->no_python);
     unsetenv(RUN_ENV_CPU_SPENT);
+    if (!settings->no_sample) // Julia then lists its code in memory, as Numba always does
+        setenv("ENABLE_GDBLISTENER", "1", false);
     setenv(RUN_ENV_DIRECTORY, absolute ? absolute : run->destination.directory, 1);
     setenv(RUN_ENV_ID, run->record.run_id, 1);
 }

@@ -165,6 +165,8 @@ enum arena_kind {
     ARENA_PYTHON_CODE,
     ARENA_PYTHON_LINES,
     ARENA_THREAD_NAME,
+    ARENA_GENERATED, // this and the next are in generated.h
+    ARENA_GENERATED_PIECE,
 };
 
 // The start of every record.

@@ -95,6 +95,10 @@ static void take_real_path(struct binary *binary) {
     }
 }
 
+static bool is_julia_image(const char *path) {
+    return strstr(path, "/julia/sys.so") || strstr(path, "/compiled/v1.");
+}
+
 void binary_load(struct binary *binary) {
     if (binary->module != NO_ID)
         return;
@@ -108,6 +112,7 @@ void binary_load(struct binary *binary) {
         binary->file = NULL;
     }
     take_real_path(binary);
+    binary->is_generated = is_julia_image(binary->identity.path);
     open_debug_information(binary);
     if (read_all_symbols(binary) || binary->debug_info)
         module.symbols = SYMBOLS_FOUND;

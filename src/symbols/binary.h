@@ -17,6 +17,7 @@ struct binary {
     struct debug_info *debug_info; // or NULL
     struct ranges bounds;
     bool bounds_read;
+    bool is_generated; // while the program ran, or ahead of that by Julia
 
     // Caches of the profile's ids.
     struct id_map chain_of_address, function_of_symbol, function_of_entry, text_of_path;

@@ -71,9 +71,13 @@ struct elf_file *elf_file_own_vdso(struct error *error) {
     }
     // The kernel maps the whole image, which ends with its section headers.
     size_t size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
-    char *image = copy_bytes((const char *)header, size);
+    return elf_file_of_image(copy_bytes((const char *)header, size), size, "[vdso]", error);
+}
+
+struct elf_file *elf_file_of_image(char *image, size_t size, const char *name,
+                                   struct error *error) {
     elf_version(EV_CURRENT);
-    struct elf_file *file = adopt(elf_memory(image, size), "[vdso]", error);
+    struct elf_file *file = adopt(elf_memory(image, size), name, error);
     if (file)
         VECTOR_PUSH(file->blocks, image);
     else

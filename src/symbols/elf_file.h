@@ -17,6 +17,8 @@ struct elf_file {
 
 // NULL for anything but a regular ELF file. Never waits on a pipe or opens a device.
 struct elf_file *elf_file_open(const char *path, struct error *error);
+// Takes `image`, even on failure.
+struct elf_file *elf_file_of_image(char *image, size_t size, const char *name, struct error *error);
 struct elf_file *elf_file_own_vdso(struct error *error);
 // The symbols that Fedora and RHEL leave in a stripped file, as MiniDebugInfo; or NULL.
 struct elf_file *elf_file_embedded(const struct elf_file *outer);

@@ -1,6 +1,7 @@
 #include "symbols/functions.h"
 
 #include "base/text.h"
+#include "names/generated.h"
 #include "names/names.h"
 #include "names/regions.h"
 #include "symbols/hidden_names.h"
@@ -20,12 +21,31 @@ text_id source_file_text(struct binary *binary, struct source_place place) {
     return id_map_intern(&binary->text_of_path, (uintptr_t)place.file, id);
 }
 
+// NO_ID unless it is Numba's or Julia's. All copies of one are the same function.
+static uint32_t add_compiled_function(struct binary *binary, const char *symbol) {
+    char *name = numba_name(symbol) ?: julia_name(symbol);
+    if (!name)
+        return NO_ID;
+    AUTO_FREE char *full_name = numba_full_name(symbol);
+    struct function function = {.module = binary->module, .kind = KIND_FUNCTION};
+    function.name = profile_take_text(binary->profile, name);
+    function.full_name = full_name ? profile_text(binary->profile, full_name) : NO_TEXT;
+    return profile_function(binary->profile, function);
+}
+
 static uint32_t add_function(struct binary *binary, const char *symbol, text_id file) {
+    uint32_t compiled = binary->is_generated ? add_compiled_function(binary, symbol) : NO_ID;
+    if (compiled != NO_ID)
+        return compiled;
     char *full_name = name_demangle(symbol);
     struct function function = {.file = file, .module = binary->module, .kind = KIND_FUNCTION};
     function.name = profile_take_text(binary->profile, name_without_arguments(full_name));
     function.full_name = profile_take_text(binary->profile, full_name);
     return profile_function(binary->profile, function);
+}
+
+uint32_t function_named(struct binary *binary, const char *symbol) {
+    return add_function(binary, symbol, NO_TEXT);
 }
 
 static text_id file_if_local(struct binary *binary, Dwarf_Die *entry) {

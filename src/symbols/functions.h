@@ -7,6 +7,7 @@
 
 // The function whose own code holds the address. `entry` is its DWARF entry, or NULL.
 uint32_t function_at(struct binary *binary, uint64_t address, Dwarf_Die *entry);
+uint32_t function_named(struct binary *binary, const char *symbol);
 // NO_ID if the entry has no name.
 uint32_t function_of_entry(struct binary *binary, Dwarf_Die *entry);
 

@@ -6,6 +6,7 @@
 #include "symbols/outlined.h"
 #include "symbols/python_scopes.h"
 
+#include <dwarf.h>
 #include <inttypes.h>
 
 struct symbolizer {
@@ -63,6 +64,11 @@ static bool is_split_piece(struct scope inlined, struct source_place call) {
            (!call.line || call.line == source_of_declaration(&inlined.die).line);
 }
 
+// Julia inlines even "+" from its own library, whose files alone have no folder.
+static bool is_from_julia_itself(struct code_place code, struct source_place place) {
+    return dwarf_srclang(code.unit) == DW_LANG_Julia && (!place.file || *place.file != '/');
+}
+
 static void push_frames_innermost_first(struct symbolizer *symbolizer, struct binary *binary,
                                         uint64_t address) {
     struct code_place code = {0};
@@ -79,7 +85,7 @@ static void push_frames_innermost_first(struct symbolizer *symbolizer, struct bi
         if (is_split_piece(*scope, call) || (name && is_outlined_symbol(name)))
             continue;
         uint32_t function = function_of_entry(binary, &entry);
-        if (function != NO_ID)
+        if (function != NO_ID && !is_from_julia_itself(code, place))
             push_frame(symbolizer, binary, function, place, FRAME_INLINED);
         place = call;
     }

@@ -2,7 +2,8 @@
 # place of the files through which that learns of the process that it is in.
 set(unwind ${PROJECT_SOURCE_DIR}/src/runtime/unwind)
 set(arch ${PROJECT_SOURCE_DIR}/src/runtime/arch/${CMAKE_SYSTEM_PROCESSOR})
-set(walking cfi.c cfi_row.c eh_frame.c expression.c mapping.c reader.c recover.c walk.c)
+set(walking cfi.c cfi_row.c eh_frame.c expression.c generated.c mapping.c reader.c recover.c
+            walk.c)
 list(TRANSFORM walking PREPEND ${unwind}/)
 file(GLOB sources CONFIGURE_DEPENDS *.c ${arch}/unwind/*.c)
 add_library(watcher STATIC ${sources} ${walking})

@@ -10,7 +10,8 @@ target_include_directories(fuzz_unwinder PRIVATE
                            ${PROJECT_SOURCE_DIR}/src/runtime/arch/${CMAKE_SYSTEM_PROCESSOR})
 target_link_libraries(fuzz_unwinder PRIVATE nestprof_offline)
 
-add_library(fuzz_targets STATIC exercise.c files.c parsers.c sandbox.c targets.c)
+add_library(fuzz_targets STATIC exercise.c files.c generated.c parsers.c sandbox.c targets.c
+            ${unwind}/../generated/jitdump.c ${unwind}/../generated/perf_map.c)
 target_link_libraries(fuzz_targets PUBLIC nestprof_offline PRIVATE fuzz_unwinder)
 target_link_options(fuzz_targets PUBLIC LINKER:--wrap=open,--wrap=stat,--wrap=posix_spawnp)
 

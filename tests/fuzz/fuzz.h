@@ -49,5 +49,7 @@ void fuzz_run_directory(const struct target *target, struct bytes input);
 void fuzz_where(const struct target *target, struct bytes input);
 void fuzz_names(const struct target *target, struct bytes input);
 void fuzz_eh_frame(const struct target *target, struct bytes input);
+void fuzz_announcements(const struct target *target, struct bytes input);
+void fuzz_jit_object(const struct target *target, struct bytes input);
 
 #endif

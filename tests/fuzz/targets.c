@@ -46,6 +46,9 @@ const struct target targets[] = {
     {.name = "gmon", .run = fuzz_reader, .reader = &reader_gmon},
     {.name = "massif", .run = fuzz_reader, .reader = &reader_massif},
     {.name = "speedscope", .run = fuzz_reader, .reader = &reader_speedscope},
+    {.name = "perf-map", .run = fuzz_announcements},
+    {.name = "jitdump", .run = fuzz_announcements},
+    {.name = "jit-object", .run = fuzz_jit_object, .is_image = true},
     {0},
 };
 

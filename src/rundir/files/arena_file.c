@@ -137,6 +137,9 @@ static const char *take_node(struct scan *scan, const struct arena_node *node, s
     if (arena_frame_is_python(node->frame) &&
         !refers_to(scan, python_frame_code(node->frame), ARENA_PYTHON_CODE))
         return "a Python frame has no valid code";
+    if (arena_frame_module(node->frame) == GENERATED_MODULE &&
+        !refers_to(scan, generated_frame_code(node->frame), ARENA_GENERATED))
+        return "a frame of generated code has no valid description";
     return descends(scan, node->parent, ARENA_MAX_DEPTH)
                ? NULL
                : "a stack is deeper than any that is recorded";
@@ -165,6 +168,23 @@ static const char *take_python_code(const struct scan *scan, const struct arena_
     bool sound = name_end && memchr(name_end + 1, 0, (size_t)(end - name_end - 1)) &&
                  may_refer_to(scan, code->lines, ARENA_PYTHON_LINES);
     return sound ? NULL : "a Python function is malformed";
+}
+
+static const char *take_generated(struct scan *scan, const struct arena_generated *code,
+                                  size_t size) {
+    if (size < sizeof *code || code->origin >= GENERATED_ORIGINS ||
+        code->start + code->size <= code->start ||
+        !refers_to(scan, code->content, ARENA_GENERATED_PIECE))
+        return "generated code is malformed";
+    VECTOR_PUSH(scan->file->generated, code);
+    return NULL;
+}
+
+static const char *take_generated_piece(const struct scan *scan,
+                                        const struct arena_generated_piece *piece, size_t size) {
+    bool sound = size >= sizeof *piece && piece->size && piece->size <= size - sizeof *piece &&
+                 may_refer_to(scan, piece->next, ARENA_GENERATED_PIECE);
+    return sound ? NULL : "the description of generated code is malformed";
 }
 
 static bool metric_is_sound(const struct arena_metric *metric) {
@@ -292,6 +312,10 @@ static const char *take_record(struct scan *scan, uint16_t kind, size_t size) {
         return take_python_lines(scan, record, size);
     case ARENA_PYTHON_CODE:
         return take_python_code(scan, record, size);
+    case ARENA_GENERATED:
+        return take_generated(scan, record, size);
+    case ARENA_GENERATED_PIECE:
+        return take_generated_piece(scan, record, size);
     case ARENA_SOURCE:
         return take_source(scan, record, size);
     case ARENA_TALLY:
@@ -393,6 +417,7 @@ void arena_file_free(struct arena_file *file) {
     VECTOR_FREE(file->modules);
     VECTOR_FREE(file->threads);
     VECTOR_FREE(file->thread_names);
+    VECTOR_FREE(file->generated);
     VECTOR_FREE(file->origins);
     VECTOR_FREE(file->sources);
     VECTOR_FREE(file->tallies);

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/vector.h"
+#include "layout/generated.h"
 #include "layout/python.h"
 #include "layout/timers.h"
 #include "layout/waits.h"
@@ -16,6 +17,7 @@ struct arena_file {
     VECTOR(const struct arena_module *) modules;
     VECTOR(const struct arena_thread *) threads; // in order of creation
     VECTOR(const struct arena_thread_name *) thread_names;
+    VECTOR(const struct arena_generated *) generated;
     VECTOR(const struct arena_origin *) origins;
     VECTOR(const struct arena_source *) sources; // a tally's is the one before its number
     VECTOR(const struct arena_tally *) tallies;

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "names/regions.h"
 #include "rundir/tables/python_code.h"
+#include "symbols/generated.h"
 
 #include <stdio.h>
 
@@ -35,6 +36,9 @@ static struct stack_module open_module(struct stacks *stacks, const struct arena
 }
 
 static void open_modules(struct stacks *stacks) {
+    stacks->generated = (struct generated_code){.profile = stacks->profile,
+                                                .symbolizer = stacks->symbolizer,
+                                                .file = stacks->generated.file ?: stacks->file};
     VECTOR_PUSH(stacks->modules, (struct stack_module){0});
     for (size_t i = 0; i < stacks->file->modules.count; i++) {
         const struct arena_module *module = stacks->file->modules.items[i];
@@ -49,10 +53,33 @@ static struct stack_module module_of(const struct stacks *stacks, uint64_t frame
     return stacks->modules.items[id < stacks->modules.count ? id : 0];
 }
 
-static void descend(struct stacks *stacks, struct folded_path *path, uint64_t frame) {
+static bool is_generated(uint64_t frame) {
+    return !arena_frame_module(frame) || arena_frame_module(frame) == GENERATED_MODULE;
+}
+
+static struct frame_chain resolve_native(struct stacks *stacks, uint64_t frame) {
+    return is_generated(frame)
+               ? generated_code_resolve(&stacks->generated, frame)
+               : symbolizer_resolve(stacks->symbolizer, module_of(stacks, frame).binary,
+                                    arena_frame_address(frame));
+}
+
+static bool is_wrapper(struct stacks *stacks, uint64_t frame) {
+    return is_generated(frame)
+               ? generated_code_is_wrapper(&stacks->generated, frame)
+               : generated_is_wrapper(module_of(stacks, frame).binary, arena_frame_address(frame));
+}
+
+// A generated function takes the place of its own wrapper.
+static void descend(struct stacks *stacks, struct folded_path *path, uint64_t call,
+                    uint64_t frame) {
     struct stack_module module = module_of(stacks, frame);
-    struct frame_chain chain =
-        symbolizer_resolve(stacks->symbolizer, module.binary, arena_frame_address(frame));
+    bool after_wrapper = call && path->node != path->top && is_wrapper(stacks, call);
+    struct frame_chain chain = resolve_native(stacks, frame);
+    struct node last = stacks->table->nodes.items[path->node];
+    if (after_wrapper &&
+        function_of(stacks->profile, last.frame) == function_of(stacks->profile, chain.frames[0]))
+        path->node = last.parent;
     for (size_t i = 0; i < chain.count; i++)
         folded_path_add_native(path, chain.frames[i], module.python_part);
 }
@@ -81,7 +108,7 @@ static void enter(struct stacks *stacks, struct folded_path *path, const struct 
         folded_path_add_native(
             path, symbolizer_resolve(stacks->symbolizer, caller.binary, callee).frames[0],
             caller.python_part);
-    descend(stacks, path, at->frame);
+    descend(stacks, path, call, at->frame);
 }
 
 // The runtime's thread trampoline and wrappers are left out, so paths are those of the program.
@@ -135,8 +162,7 @@ uint32_t stacks_place_callers(struct stacks *stacks, uint32_t top, arena_ref lea
 uint32_t stacks_function_at(struct stacks *stacks, uint64_t frame) {
     if (!stacks->modules.count)
         open_modules(stacks);
-    struct frame_chain chain = symbolizer_resolve(
-        stacks->symbolizer, module_of(stacks, frame).binary, arena_frame_address(frame));
+    struct frame_chain chain = resolve_native(stacks, frame);
     struct profile *profile = stacks->profile;
     uint32_t function = profile->frames.items[chain.frames[chain.count - 1]].function;
     return profile_frame(profile, (struct frame){.function = function});
@@ -144,6 +170,7 @@ uint32_t stacks_function_at(struct stacks *stacks, uint64_t frame) {
 
 void stacks_free(struct stacks *stacks) {
     VECTOR_FREE(stacks->modules);
+    generated_code_free(&stacks->generated);
     VECTOR_FREE(stacks->pending);
     VECTOR_FREE(stacks->paths);
     id_map_free(&stacks->callers);

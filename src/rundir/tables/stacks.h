@@ -3,6 +3,7 @@
 #define NESTPROF_RUNDIR_TABLES_STACKS_H
 
 #include "rundir/files/arena_file.h"
+#include "rundir/tables/generated_code.h"
 #include "rundir/tables/python_folding.h"
 #include "symbols/symbols.h"
 
@@ -12,6 +13,7 @@ struct stacks {
     struct symbolizer *symbolizer;
     struct table *table;
     const struct arena_file *file;
+    struct generated_code generated; // set its file if that is another: the arena, for its waits
 
     VECTOR(struct stack_module) modules; // by the arena's ids
     VECTOR(struct folded_path) paths;

@@ -26,7 +26,8 @@ static void add_all(struct samples *samples, const struct arena_file *file,
     struct stacks stacks = {.profile = samples->profile,
                             .symbolizer = samples->symbolizer,
                             .table = samples->table,
-                            .file = file};
+                            .file = file,
+                            .generated.file = wall->file};
     for (size_t i = 0; i < file->waits.count; i++) {
         const struct arena_wait *wait = file->waits.items[i];
         if (!wait->ns || id_map_find(wall->threads, wait->thread) == NO_ID)

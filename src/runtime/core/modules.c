@@ -1,6 +1,6 @@
 #include "runtime/core/modules.h"
 
-#include "layout/python.h"
+#include "layout/generated.h"
 #include "runtime/core/arena.h"
 #include "runtime/core/lock.h"
 
@@ -36,7 +36,7 @@ static uint16_t find(const struct arena_module *facts, const char *path) {
 
 static uint16_t add(struct arena_module *facts, const char *path) {
     size_t path_size = strlen(path) + 1;
-    struct arena_module *module = record_count + 1 < PYTHON_MODULE
+    struct arena_module *module = record_count + 1 < GENERATED_MODULE
                                       ? arena_reserve(ARENA_MODULE, sizeof *module + path_size)
                                       : NULL;
     if (!module)

@@ -30,4 +30,14 @@ bool arch_rule_from_prologue(struct reader *code, uintptr_t start, uintptr_t pc,
 bool arch_rule_in_clone(struct reader *code, const struct arch_registers *registers,
                         struct rule *rule);
 
+bool arch_is_return(struct reader *code, uintptr_t address);
+
+// Whether the function at `start` begins by setting a frame pointer, and has done so by `pc`.
+bool arch_sets_frame_pointer(struct reader *code, uintptr_t start, uintptr_t pc);
+struct rule arch_rule_of_frame_pointer(void);
+
+// The rule within the stub through which `python -X perf` calls each function. Anywhere else it is
+// missing, and the result false.
+bool arch_rule_in_trampoline(struct reader *code, uintptr_t pc, struct rule *rule);
+
 #endif

@@ -15,7 +15,7 @@ struct unwind_module {
     uintptr_t bias;       // load address minus ELF address
 };
 
-// Names a module the first time a stack touches it, with an id from 1 to 65534 (0: cannot).
+// Names a module the first time a stack touches it, with an id from 1 to 65533 (0: cannot).
 // Runs in the signal handler, possibly on several threads at once.
 typedef uint16_t unwind_module_namer(const struct unwind_module *module);
 

@@ -4,6 +4,7 @@
 
 #include "runtime/unwind/arch.h"
 #include "runtime/unwind/cfi.h"
+#include "runtime/unwind/generated.h"
 #include "runtime/unwind/loader.h"
 
 enum {
@@ -35,6 +36,8 @@ void walk_begin(struct walk *walk, const struct position *leaf, struct unwind_bo
     walk->modules_met = 0;
     walk->vain_searches = 0;
     walk->last_return = 0;
+    walk->inferred_sp = 0;
+    walk->has_refreshed = false;
     reader_init(&walk->code, 0, 0);
     uintptr_t lowest = leaf->registers.value[ARCH_SP] - ARCH_RED_ZONE;
     if (lowest >= bounds.low && lowest < bounds.high &&
@@ -140,7 +143,9 @@ bool walk_is_return_address(struct walk *walk, uintptr_t address) {
     const struct module *module = module_around(
         walk, address - 1,
         walk->vain_searches < MOST_VAIN_SEARCHES ? PERHAPS_RETURN_ADDRESS : PROBABLY_DATA);
-    if (!module || !range_holds(module->object.code, address - 1))
+    if (!module)
+        return generated_is_return_address(walk, address);
+    if (!range_holds(module->object.code, address - 1))
         return false;
     struct rule rule;
     find_rule(walk, module, address - 1, false, &rule);
@@ -220,10 +225,22 @@ static enum walk_end follow(struct walk *walk, struct position *position, size_t
             return WALK_BAD_RULE;
         if (rule.kind == RULE_MISSING && position->interrupted && module)
             arch_rule_in_clone(&walk->code, &position->registers, &rule);
+        unwind_frame named = 0;
+        bool is_shown =
+            rule.kind != RULE_MISSING || generated_describe(walk, position, module, &rule, &named);
 
-        *last = position->depth;
         // A trampoline is entered at its first byte, so the byte before is not part of it.
         record(walk->stack, position, module, rule.kind == RULE_SIGNAL ? pc : address);
+        if (named && position->depth < walk->stack->capacity)
+            walk->stack->frames[position->depth] = named;
+        if (!is_shown) {
+            bool moved = step(walk, module, &rule, position);
+            position->depth--; // its caller takes its place
+            if (!moved)
+                return WALK_BAD_RULE;
+            continue;
+        }
+        *last = position->depth;
         if (position->depth >= limit)
             return WALK_FULL;
         if (rule.kind == RULE_ROOT)

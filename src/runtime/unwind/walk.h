@@ -21,6 +21,8 @@ struct walk {
     size_t modules_met;
     size_t vain_searches; // for addresses in no module
     cache_place last_return;
+    uintptr_t inferred_sp; // of the last frame whose callee had names but no unwind data
+    bool has_refreshed;    // what is known of generated code
 };
 
 // A frame that is not yet recorded.

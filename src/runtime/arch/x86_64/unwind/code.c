@@ -6,6 +6,7 @@
 enum {
     LONGEST_CALL = 7, // without prefixes
     DWARF_RAX = 0,
+    DWARF_RBP = 6,
     WORD = 8,
 };
 
@@ -148,5 +149,55 @@ bool arch_rule_in_clone(struct reader *code, const struct arch_registers *regist
             rule->kind = RULE_ROOT;
         return true;
     }
+    return false;
+}
+
+bool arch_is_return(struct reader *code, uintptr_t address) {
+    struct cursor cursor = cursor_at(code, address, 1);
+    return accept(&cursor, 1, 0xc3) || accept(&cursor, 1, 0xc2);
+}
+
+bool arch_sets_frame_pointer(struct reader *code, uintptr_t start, uintptr_t pc) {
+    struct cursor cursor = cursor_at(code, start, pc - start);
+    accept(&cursor, 4, endbr64);
+    // push %rbp; mov %rsp, %rbp, in either encoding
+    return accept(&cursor, 4, 0xe5894855) || accept(&cursor, 4, 0xec8b4855);
+}
+
+struct rule arch_rule_of_frame_pointer(void) {
+    return (struct rule){.kind = RULE_SIMPLE,
+                         .base = DWARF_RBP,
+                         .offset = 2 * WORD,
+                         .return_slot = -1,
+                         .saved_slot = {0, -2}};
+}
+
+bool arch_rule_in_trampoline(struct reader *code, uintptr_t pc, struct rule *rule) {
+    // Where each instruction starts, the likeliest first.
+    static const uint8_t moving_offsets[] = {6, 4, 0, 10}, pushing_offsets[] = {6, 4, 1, 0, 7};
+    *rule = rule_at_entry();
+    struct cursor landing = cursor_at(code, pc, 4);
+    pc += accept(&landing, 4, endbr64) ? 4 : 0;
+    for (size_t i = 0; i < sizeof moving_offsets; i++) {
+        // sub $8, %rsp; call *%rcx; add $8, %rsp; ret
+        struct cursor at = cursor_at(code, pc - moving_offsets[i], 11);
+        if (accept(&at, 4, 0x08ec8348) && accept(&at, 2, 0xd1ff) && accept(&at, 4, 0x08c48348) &&
+            accept(&at, 1, 0xc3)) {
+            rule->offset += moving_offsets[i] % 10 ? WORD : 0;
+            return true;
+        }
+    }
+    for (size_t i = 0; i < sizeof pushing_offsets; i++) {
+        // push %rbp; mov %rsp, %rbp; call *%rcx; pop %rbp; ret
+        struct cursor at = cursor_at(code, pc - pushing_offsets[i], 8);
+        if (accept(&at, 4, 0xe5894855) && accept(&at, 4, 0xc35dd1ff)) {
+            if (pushing_offsets[i] % 7) {
+                *rule = arch_rule_of_frame_pointer();
+                rule->base = ARCH_SP;
+            }
+            return true;
+        }
+    }
+    *rule = (struct rule){.kind = RULE_MISSING};
     return false;
 }
