@@ -62,8 +62,12 @@ def assert_own_time_is_there(nestprof, run):
 
 def test_python(unharmed, nestprof, children):
     run = unharmed(sys.executable, PROGRAMS / "harm_python.py", children, "child")
-    rows = assert_own_time_is_there(nestprof, run)
-    assert rows["_PyEval_EvalFrameDefault"]["total"] > reported(run)["process"] / 2
+    assert_own_time_is_there(nestprof, run)
+    roots = [row for row in nestprof.json("tree", run)["rows"] if row["depth"] == 0]
+    in_python = [
+        row for row in roots if row["name"] in ("<module>", "Thread._bootstrap", "[import]")
+    ]
+    assert sum(row["total"] for row in in_python) > reported(run)["process"] / 2
 
 
 @pytest.fixture(scope="module")

@@ -41,7 +41,7 @@ struct thread_launch {
 
 enum {
     MAX_INHERITED_TIMERS = 128,
-    THREAD_WALK_ROOM = 68 << 10, // bytes
+    THREAD_WALK_MEMORY = 7200, // bytes
 };
 
 // The timers open at a fork, outermost first.
@@ -95,7 +95,7 @@ struct thread {
     struct thread_clocks clocks;
     struct stack_path previous;
     unwind_frame frames[ARENA_MAX_DEPTH];
-    uint64_t walk_room[THREAD_WALK_ROOM / sizeof(uint64_t)]; // for python/mixed_stack.h
+    uint64_t walk_memory[THREAD_WALK_MEMORY / sizeof(uint64_t)]; // for python/mixed_stack.h
 };
 
 // NULL on a thread that we did not see start, and after its end.

@@ -7,7 +7,7 @@
 
 enum {
     PYTHON_RECENT_CODES = 16,
-    PYTHON_REMEMBERED_CODES = 96,
+    PYTHON_REMEMBERED_CODES = 56,
 };
 
 struct python_call {

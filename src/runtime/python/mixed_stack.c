@@ -9,15 +9,23 @@
 
 #include <pthread.h>
 
-// What a thread's `walk_room` holds.
-struct room {
+enum {
+    STACK_TO_SPARE = 32 << 10
+};
+
+// What a thread's `walk_memory` holds.
+struct memory {
     size_t arena_number, walks;
     struct python_trail trails[2]; // used in turn
+};
+_Static_assert(sizeof(struct memory) <= THREAD_WALK_MEMORY, "a thread has the room");
+
+// Needed only during a walk, so it lies at the far end of the thread's signal stack.
+struct room {
     uint8_t window[PYTHON_PAGE];
     uintptr_t pointers[ARENA_MAX_DEPTH];
     struct python_call calls[ARENA_MAX_DEPTH];
 };
-_Static_assert(sizeof(struct room) <= THREAD_WALK_ROOM, "a thread has the room");
 
 static _Thread_local struct python_states latest_states;
 
@@ -50,16 +58,17 @@ static bool holds_quickly(struct python_walk *walk, uintptr_t self) {
 // Apart, so that other programs do not get this frame.
 __attribute__((noinline)) static void add_python(const struct python_interpreter *python,
                                                  struct room *room, struct unwind_stack *stack) {
-    const struct thread *thread = this_thread;
-    struct python_trail *old_trail = &room->trails[room->walks++ % 2];
+    struct thread *thread = this_thread;
+    struct memory *memory = (struct memory *)thread->walk_memory;
+    struct python_trail *old_trail = &memory->trails[memory->walks++ % 2];
     struct python_walk walk = {.reader = {.python = python},
                                .calls = room->calls,
                                .window = thread->order ? room->window : NULL,
                                .stack = {thread->bounds.low, thread->bounds.high},
-                               .old_trail = room->arena_number == arena_number ? old_trail : NULL,
-                               .trail = &room->trails[room->walks % 2]};
+                               .old_trail = memory->arena_number == arena_number ? old_trail : NULL,
+                               .trail = &memory->trails[memory->walks % 2]};
     walk.trail->count = 0;
-    room->arena_number = arena_number;
+    memory->arena_number = arena_number;
     uintptr_t self = (uintptr_t)pthread_self();
     bool holds = stack->end == UNWIND_WHOLE ? holds_quickly(&walk, self)
                                             : python_states_hold(python, self, &latest_states);
@@ -70,15 +79,22 @@ __attribute__((noinline)) static void add_python(const struct python_interpreter
     python_weave(&walk, &latest_states, stack);
 }
 
+// NULL while a handler of the program's has taken that stack so far.
+static struct room *find_room(void) {
+    void *start = this_thread->signal_stack.ss_sp;
+    uintptr_t left = (uintptr_t)__builtin_frame_address(0) - (uintptr_t)start;
+    return left < sizeof(struct room) + STACK_TO_SPARE ? NULL : start;
+}
+
 struct unwind_stack mixed_stack_walk(const void *ucontext, unwind_frame *frames) {
-    struct room *room = (struct room *)this_thread->walk_room;
+    struct room *room = find_room();
     struct unwind_stack stack = {
-        .frames = frames, .pointers = room->pointers, .capacity = ARENA_MAX_DEPTH};
+        .frames = frames, .pointers = room ? room->pointers : NULL, .capacity = ARENA_MAX_DEPTH};
     unwind_walk(ucontext, this_thread->bounds, &stack);
     python_discover_in(&stack);
     const struct python_interpreter *python = python_found;
     if (python && python_record_interpreter(python) && python->facts.support == PYTHON_SUPPORTED &&
-        python_may_run(python, &stack))
+        room && python_may_run(python, &stack))
         add_python(python, room, &stack);
     stack.pointers = NULL;
     return stack;
