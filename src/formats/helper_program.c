@@ -80,7 +80,8 @@ static bool read_through(const struct helper_program *helper, int data, FILE *me
 bool read_through_helper(const struct helper_program *helper, struct input *input,
                          struct profile *profile, struct error *error) {
     FILE *messages = tmpfile();
-    int data = open_plain(input, error);
+    int data = helper->stand_in ? fcntl(fileno(helper->stand_in), F_DUPFD_CLOEXEC, 3)
+                                : open_plain(input, error);
     bool valid = messages && data >= 0
                      ? read_through(helper, data, messages, profile, error)
                      : fail(error, "cannot hand it to %s: %s", helper->words[0], strerror(errno));

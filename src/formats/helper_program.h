@@ -4,6 +4,8 @@
 
 #include "formats/reader.h"
 
+#include <stdio.h>
+
 #define HELPER_INPUT "/proc/self/fd/0" // the program's name for the file
 
 struct helper_program {
@@ -11,6 +13,7 @@ struct helper_program {
     const char *name;            // of the command, in messages: "perf script"
     const char *package;         // on Debian
     const struct reader *reader; // of the program's output
+    FILE *stand_in;              // a plain file that it reads instead of the input; or NULL
 };
 
 // As a reader's `read`.

@@ -9,6 +9,7 @@ import pytest
 
 import conda_forge
 import pythons
+from support import execute
 
 ADDRESS = "200000000000"  # of tiny_jit's outer function
 INNER = "200000000100"
@@ -182,3 +183,17 @@ def test_julia(nestprof, tmp_path, soaking):
     for stack in stacks_with(nestprof, run, "hot_kernel"):
         assert stack[0] != "[broken stack]"
         assert stack[stack.index("hot_kernel") - 1] == "drive"
+
+
+def test_perf_s_stacks_pass_through_python_s_trampolines(nestprof, tmp_path, require):
+    if execute([require("perf"), "stat", "-e", "cpu-clock", "true"], check=False).returncode:
+        pytest.skip("the kernel does not let perf measure here")
+    script = tmp_path / "nested.py"
+    script.write_text(NESTED.replace("middle(11)", "middle(2)"))
+    python = pythons.python(pythons.NEWEST)
+    run = nestprof.record(python, "-X", "perf", script, options=["--with", "perf"])
+    Path(f"/tmp/perf-{run.stdout.strip()}.map").unlink()
+    rows = nestprof.rows(run)
+    leaf = rows[f"py::leaf:{script}"]["total"]
+    assert rows[f"py::<module>:{script}"]["total"] > 0.8 * leaf
+    assert rows["_start"]["total"] > 0.8 * leaf
