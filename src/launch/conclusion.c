@@ -7,6 +7,7 @@
 #include "layout/run.h"
 #include "pack/open.h"
 #include "pack/packing.h"
+#include "rundir/facts/delay.h"
 #include "rundir/facts/unfit_notes.h"
 #include "rundir/rundir.h"
 
@@ -59,11 +60,12 @@ static bool fetch_cells(struct packing *packing, const struct destination *desti
     return packing->profile;
 }
 
-// Without the report, nothing else would tell that the profile lacks whole programs.
-static void mention_unfit_programs(const struct profile *profile) {
+// Without the report, nothing else would tell that the profile lacks whole programs, or all.
+static void mention_what_is_missing(const struct profile *profile) {
     for (size_t i = 0; i < profile->warnings.count; i++) {
         const char *warning = profile->warnings.items[i];
-        if (text_starts_with(warning, UNFIT_WARNING_START))
+        if (text_starts_with(warning, UNFIT_WARNING_START) ||
+            text_starts_with(warning, DELAY_WARNING_START))
             notice("%s", warning);
     }
 }
@@ -83,7 +85,7 @@ static void pack(const struct launched_run *run, bool ranks_ended) {
     // Without MPI_Init, at which ranks wait for each other, an absent rank may only be late.
     bool ranks_may_come = absent && !used_mpi(packing.profile);
     if (!run->settings->report)
-        mention_unfit_programs(packing.profile);
+        mention_what_is_missing(packing.profile);
     bool reports = run->settings->report && fetch_cells(&packing, destination);
     if (!packing.written)
         suggest_packing(destination, error.message);

@@ -1,9 +1,11 @@
 #include "launch/run.h"
 
 #include "base/clock.h"
+#include "base/quantity.h"
 #include "base/text.h"
 #include "launch/job/attendance.h"
 #include "layout/process_identity.h"
+#include "layout/run.h"
 #include "model/binders.h"
 
 #include <inttypes.h>
@@ -63,6 +65,9 @@ static struct launch_record describe(const struct run_settings *settings) {
         add_label(&record, settings->labels.list.items[i]);
     add_command(&record, settings->command);
     add_binders(&record);
+    record.delay_ns = (uint64_t)(settings->delay * 1e9);
+    if (record.delay_ns)
+        launch_record_add_fact(&record, FACT_DELAY, in_seconds(settings->delay).text);
     const struct passwd *user = getpwuid(getuid());
     if (user)
         launch_record_add_fact(&record, FACT_USER, user->pw_name);
@@ -86,11 +91,24 @@ struct launched_run run_new(const struct run_settings *settings) {
     return run;
 }
 
+// Once the run is claimed, since the ranks of a job then have the start of the first.
+static void export_delay(const struct launch_record *record) {
+    AUTO_FREE char *until = format_text("%" PRIu64, record->start_unix_ns + record->delay_ns);
+    if (record->delay_ns)
+        setenv(RUN_ENV_DELAY_UNTIL, until, 1);
+    else
+        unsetenv(RUN_ENV_DELAY_UNTIL); // an enclosing run's
+}
+
 bool run_claim_destination(struct launched_run *run, struct error *error) {
     const char *output = run->settings->output;
-    if (run->in_job)
-        return job_join(&run->destination, &run->place, output, run->program, &run->record, error);
-    return destination_claim(&run->destination, output, run->program, &run->record, false, error);
+    bool claimed = run->in_job ? job_join(&run->destination, &run->place, output, run->program,
+                                          &run->record, error)
+                               : destination_claim(&run->destination, output, run->program,
+                                                   &run->record, false, error);
+    if (claimed)
+        export_delay(&run->record);
+    return claimed;
 }
 
 bool run_remove_directory(const struct launched_run *run, struct error *error) {

@@ -25,6 +25,9 @@
 #define RUN_ENV_NO_PYTHON "NESTPROF_NO_PYTHON" // "1": native frames only
 #define RUN_ENV_BACKING "NESTPROF_BACKING"     // "file" or "snapshot"; else by the filesystem
 
+// A date in nanoseconds since 1970, before which nothing is sampled.
+#define RUN_ENV_DELAY_UNTIL "NESTPROF_DELAY_UNTIL"
+
 #define RUN_ENV_TIMER_CLOCK "NESTPROF_TIMER_CLOCK" // "monotonic": not the CPU's counter
 
 // The least time between two snapshots. `value` is the variable's, or NULL.

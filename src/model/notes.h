@@ -57,6 +57,8 @@ enum sampling_figure {
 
 // A fact of a run whose user chose that its waits be not watched.
 #define FACT_WAITS "waits"
+// The start that `run --delay` left out of all but the timers, in words.
+#define FACT_DELAY "delay"
 
 enum cpu_figure {
     CPU_LEFT_OUT, // seconds

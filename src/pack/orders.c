@@ -1,6 +1,7 @@
 #include "pack/orders.h"
 
 #include "base/cursor.h"
+#include "rundir/facts/delay.h"
 #include "rundir/facts/run_facts.h"
 
 #include <string.h>
@@ -42,6 +43,7 @@ static void encode_rank(struct buffer *out, const struct profile *profile,
                         uint32_t rank) {
     const struct rank_members *listed = &membership->ranks.items[rank];
     uint64_t run_start_unix_ns = inventory_start_unix_ns(inventory);
+    double delayed = delayed_seconds(inventory, membership, listed);
     for (size_t i = 0; i < listed->count; i++) {
         const struct member *member = &listed->members[i];
         // A job is named after what its ranks ran, not after mpirun or a wrapper.
@@ -53,7 +55,8 @@ static void encode_rank(struct buffer *out, const struct profile *profile,
                                           unseen_ns(inventory, member->image),
                                           last_known_ns(inventory, member->image),
                                           (double)header->start_ns - (double)delay,
-                                          profile->ranks.items[rank].wall});
+                                          end_of_delay_ns(inventory, header),
+                                          profile->ranks.items[rank].wall, delayed});
     }
 }
 

@@ -12,7 +12,8 @@ struct order {
     bool leads, may_name_program;
     double unseen_ns;
     double last_known_ns, run_start_ns; // on the image's CLOCK_MONOTONIC
-    double rank_wall;                   // seconds
+    double end_of_delay_ns;             // the same, or 0
+    double rank_wall, rank_delayed;     // seconds
 };
 
 // Owns its images.

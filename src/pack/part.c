@@ -41,7 +41,8 @@ static uint32_t main_thread_of(struct reading *reading, const struct order *orde
 }
 
 static double seconds_into_run(const struct order *order, double moment_ns) {
-    return fmax(round((moment_ns - order->run_start_ns) / 1e3), 0) / 1e6;
+    double start_ns = order->end_of_delay_ns > 0 ? order->end_of_delay_ns : order->run_start_ns;
+    return fmax(round((moment_ns - start_ns) / 1e3), 0) / 1e6;
 }
 
 // A main thread may have several records, of which the later have the last word on its cores.
@@ -120,10 +121,14 @@ static void read_image(struct reading *reading, const struct order *order) {
                         .header = &image->header,
                         .file = &file,
                         .threads = &threads,
-                        .last_known_ns = order->last_known_ns};
+                        .last_known_ns = order->last_known_ns,
+                        .end_of_delay_ns = order->end_of_delay_ns};
     samples_add(&reading->samples, &image->header, &paths, &wall);
+    double *unwatched_ns = &reading->samples.totals.unwatched_ns, before_ns = *unwatched_ns;
     waits_add(&reading->samples, image, &paths, &wall);
-    wall_finish(&wall);
+    // The clocks of a killed worker lack its last wait for a core, which its samples have seen.
+    double blocked_ns = wall_finish(&wall).ns;
+    *unwatched_ns = fmin(*unwatched_ns, before_ns + round(blocked_ns));
     hang_threads(reading, &file, &threads);
     timers_add(&reading->timers, &paths, &threads);
     timer_notes_add(&reading->notes, profile, &image->header, &file);
@@ -138,13 +143,15 @@ static void read_rank(struct reading *reading, const struct order *orders, size_
     reading->rank = profile_add_rank(profile, orders->rank);
     reading->threads_in_rank = 0;
     struct rank *rank = &profile->ranks.items[reading->rank];
-    rank->wall = orders->rank_wall;
+    rank->wall = orders->rank_wall + orders->rank_delayed; // as the timers have it
     for (size_t i = 0; i < count; i++)
         if (orders[i].leads)
             main_thread_of(reading, &orders[i]);
     for (size_t i = 0; i < count; i++)
         read_image(reading, &orders[i]);
     timers_end_rank(&reading->timers, first_thread);
+    if (orders->rank_delayed > 0)
+        rank->wall = orders->rank_wall;
     double sampled = sampled_ns(&reading->samples.totals) - sampled_before;
     rank->cpu = reading->samples.on_wall_clock ? 0 : sampled * 1e-9;
     id_map_free(&reading->main_threads);

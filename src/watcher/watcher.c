@@ -5,6 +5,7 @@
 #include "watcher/family.h"
 #include "watcher/pace.h"
 
+#include <errno.h>
 #include <sched.h>
 #include <signal.h>
 #include <sys/param.h>
@@ -104,8 +105,17 @@ static bool is_stopped_in_pause(sem_t *stop, pid_t root, uint64_t ns) {
     return is_stopped_within(stop, ns);
 }
 
+static bool outlasts_delay(const struct watcher_settings *settings, sem_t *stop) {
+    for (uint64_t date; (date = clock_ns(CLOCK_REALTIME)) < settings->first_look_unix_ns;) {
+        uint64_t pause = MIN(settings->first_look_unix_ns - date, NS_PER_SECOND / 10);
+        if (is_stopped_within(stop, pause) || (kill(settings->root, 0) != 0 && errno == ESRCH))
+            return false;
+    }
+    return true;
+}
+
 void watcher_run(const struct watcher_settings *settings, sem_t *stop) {
-    if (!walk_init())
+    if (!walk_init() || !outlasts_delay(settings, stop))
         return;
     uint64_t now = clock_ns(CLOCK_MONOTONIC), cpu = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     struct watcher watcher = {

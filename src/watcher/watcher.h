@@ -5,11 +5,13 @@
 
 #include <semaphore.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 struct watcher_settings {
     const char *directory, *run_id;
     pid_t root; // is watched with its descendants; of the watcher's own process, only those
+    uint64_t first_look_unix_ns; // or 0
 };
 
 // Returns when `stop` is posted, or when no process is left. Changes how the calling thread is

@@ -44,6 +44,9 @@ void find_no_samples(struct inquiry *inquiry) {
     bool any = inquiry->note->figures[SAMPLING_SAMPLES] > 0;
     if (any && (inquiry->note->detail & SAMPLING_PAUSED))
         add_finding(inquiry, "Sampling was paused for part of the run, which the samples omit.");
-    if (!any && !(inquiry->note->detail & SAMPLING_CUT_OFF))
+    // That has a warning of its own.
+    bool ended_in_delay = profile_fact(inquiry->profile, FACT_DELAY) &&
+                          !(inquiry->note->figures[SAMPLING_RANKS_WALL_NS] > 0);
+    if (!any && !ended_in_delay && !(inquiry->note->detail & SAMPLING_CUT_OFF))
         explain(inquiry);
 }

@@ -169,7 +169,7 @@ bool rank_times_of(struct rank_times *times, const struct profile *profile,
                    profile_has_states(profile);
     bool whole = !selection.under.count && !selection.excluded.count &&
                  (!selection.metric || of_wall || !strcmp(selection.metric, METRIC_TIME));
-    bool by_timers = whole && has_mpi_calls(profile);
+    bool by_timers = whole && has_mpi_calls(profile) && !profile_fact(profile, FACT_DELAY);
     if (by_timers)
         selection.metric = METRIC_TIME;
     AUTO(query_close) struct query query;

@@ -14,6 +14,7 @@ static const struct option_group run_options = {
         {"clock", 0, "cpu|wall",
          "wall also samples waiting, but can cut sleeps and polls short with EINTR (default cpu)"},
         {"paused", 0, NULL, "start with sampling paused"},
+        {"delay", 0, "TIME", "leave out the start of the run, such as 90s or 2min; timers go on"},
         {"no-sample", 0, NULL, "take no samples"},
         {"no-waits", 0, NULL, "do not look where blocked threads are; their total time stays"},
         {"no-python", 0, NULL, "show the interpreter's native frames, not Python's functions"},
@@ -38,10 +39,13 @@ static struct words values_of(const struct arguments *arguments, const char *nam
 }
 
 static void check_combination(const struct arguments *arguments, enum tool tool) {
-    static const char *const ours[] = {"clock", "paused", "no-sample", "no-waits", "no-python"};
+    static const char *const ours[] = {"clock",     "paused",   "delay",
+                                       "no-sample", "no-waits", "no-python"};
     for (size_t i = 0; tool != TOOL_NONE && i < COUNT_OF(ours); i++)
         if (option_given(arguments, ours[i]))
             die("--%s is for nestprof's own sampler, which --with turns off", ours[i]);
+    if (option_given(arguments, "delay") && option_given(arguments, "no-sample"))
+        die("--delay puts off the samples, which --no-sample turns off");
     if (tool == TOOL_NONE &&
         (option_given(arguments, "tool-option") || option_given(arguments, "rank-of")))
         die("--tool-option and --rank-of need --with");
@@ -73,6 +77,7 @@ static struct run_settings read_settings(const struct arguments *arguments) {
     check_combination(arguments, settings.tool);
     settings.wall_clock = option_choice(arguments, "clock", clocks, 0);
     settings.rate = option_integer(arguments, "rate", 1, RUN_MAX_RATE, RUN_DEFAULT_RATE);
+    settings.delay = option_seconds(arguments, "delay", 0);
     settings.labels = values_of(arguments, "label");
     settings.tool_options = values_of(arguments, "tool-option");
     return settings;

@@ -1,5 +1,6 @@
 #include "cli/options/options.h"
 
+#include "base/duration.h"
 #include "base/text.h"
 #include "cli/options/command.h"
 
@@ -148,6 +149,14 @@ double option_percent(const struct arguments *arguments, const char *name, doubl
     if (end == text || (*end && strcmp(end, "%") != 0) || !(value >= 0 && value < 1e9))
         die("--%s takes a percentage such as 0.5 or 5%%, not '%s'", name, text);
     return value / 100;
+}
+
+double option_seconds(const struct arguments *arguments, const char *name, double fallback) {
+    const char *text = option_value(arguments, name);
+    double seconds = fallback;
+    if (text && !duration_parse(text, &seconds))
+        die("--%s takes a time such as 500ms, 90s, 2min or 1.5h, not '%s'", name, text);
+    return seconds;
 }
 
 int option_choice(const struct arguments *arguments, const char *name, const char *const *choices,

@@ -44,6 +44,7 @@ long option_integer(const struct arguments *arguments, const char *name, long le
                     long fallback);
 // "5" and "5%" both give 0.05.
 double option_percent(const struct arguments *arguments, const char *name, double fallback);
+double option_seconds(const struct arguments *arguments, const char *name, double fallback);
 // The index of the value among `choices`, which ends with NULL.
 int option_choice(const struct arguments *arguments, const char *name, const char *const *choices,
                   int fallback);

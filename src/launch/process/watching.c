@@ -10,8 +10,8 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
-#include <string.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -25,6 +25,7 @@ enum {
 bool watching_is_wanted(struct watcher_settings *settings) {
     *settings = (struct watcher_settings){
         .directory = getenv(RUN_ENV_DIRECTORY), .run_id = getenv(RUN_ENV_ID), .root = getpid()};
+    settings->first_look_unix_ns = strtoull(getenv(RUN_ENV_DELAY_UNTIL) ?: "", NULL, 10);
     // The wall clock's own samples meet the waits.
     return settings->directory && settings->run_id && !getenv(RUN_ENV_NO_WAITS) &&
            !getenv(RUN_ENV_NO_SAMPLE) && !getenv(RUN_ENV_CLOCK);

@@ -1,6 +1,7 @@
 #include "rundir/facts/run_facts.h"
 
 #include "base/text.h"
+#include "rundir/facts/delay.h"
 #include "rundir/facts/endings.h"
 #include "rundir/facts/job_facts.h"
 #include "rundir/facts/unfit_notes.h"
@@ -103,7 +104,7 @@ static void describe_only_rank(struct profile *profile, const struct inventory *
     rank->wall = wall_ns > 0 ? wall_ns * 1e-9 : NAN;
     rank->cpu = cpu_ns > 0 ? cpu_ns * 1e-9 : NAN;
     rank->peak_memory = peak > 0 ? peak : NAN;
-    if (!withdrawn && unrecorded_ns > 0)
+    if (!withdrawn && !launch->delay_ns && unrecorded_ns > 0)
         profile_note(
             profile,
             (struct note){
@@ -149,4 +150,5 @@ void describe_run(struct profile *profile, const struct inventory *inventory,
         describe_job(profile, inventory, membership);
     else
         describe_only_rank(profile, inventory, membership);
+    describe_delay(profile, inventory, membership);
 }

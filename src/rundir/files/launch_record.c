@@ -29,6 +29,7 @@ static const struct {
     {"context-switches", offsetof(struct launch_record, context_switches)},
     {"page-faults", offsetof(struct launch_record, page_faults)},
     {"user-only", offsetof(struct launch_record, user_only)},
+    {"delay-ns", offsetof(struct launch_record, delay_ns)},
     {"job-size", offsetof(struct launch_record, job_size)},
     {"cycles", offsetof(struct launch_record, hardware[HARDWARE_CYCLES])},
     {"instructions", offsetof(struct launch_record, hardware[HARDWARE_INSTRUCTIONS])},

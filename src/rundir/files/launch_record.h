@@ -34,6 +34,7 @@ struct launch_record {
     uint64_t program_pid; // 0 until then
     uint64_t wait_status;
     uint64_t wall_ns, cpu_ns;
+    uint64_t delay_ns;    // from the start, in which nothing is sampled
     uint64_t peak_memory; // bytes
     uint64_t context_switches, page_faults;
     uint64_t hardware[HARDWARE_EVENTS]; // 0 when not counted

@@ -264,8 +264,10 @@ static void divide_lifetime(struct wall *wall, struct account *account,
                             struct blocked_totals *totals) {
     const uint64_t *counted = account->clocks.counted;
     double cpu = SUM_OF(account->running), life = (double)counted[ARENA_WALL_NS];
+    double counted_until =
+        fmax((double)account->clocks.latest[ARENA_WALL_NS], wall->end_of_delay_ns);
     if (is_still_counting(wall, account))
-        life += fmax(round(wall->last_known_ns) - (double)account->clocks.latest[ARENA_WALL_NS], 0);
+        life += fmax(round(wall->last_known_ns) - counted_until, 0);
     double unsampled = (double)counted[ARENA_CPU_NS] - cpu;
     if (unsampled > 0) {
         VECTOR_PUSH(account->running, piece_at(unsampled_node(wall), STATE_NONE, unsampled));

@@ -16,7 +16,8 @@ struct wall {
     const struct arena_file *file;
     // Maps the references of the file's threads, and 0 for the process, to threads of the profile.
     const struct id_map *threads;
-    double last_known_ns; // when the image was last known to live, on its CLOCK_MONOTONIC
+    double last_known_ns;   // when the image was last known to live, on its CLOCK_MONOTONIC
+    double end_of_delay_ns; // on the same clock, or 0
 
     uint32_t column;
     VECTOR(struct account) accounts; // none if the arena has no clocks

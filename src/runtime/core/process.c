@@ -31,7 +31,9 @@ uint64_t process_cpu_ns(void) {
 }
 
 void process_update_figures(uint64_t now, uint64_t peak_rss) {
-    LIVE_SET(arena->cpu_ns, process_cpu_ns());
+    if (settings.delaying)
+        settings.cpu_spent_ns += process_cpu_ns();
+    LIVE_SET(arena->cpu_ns, settings.delaying ? 0 : process_cpu_ns());
     if (peak_rss > arena->peak_rss)
         LIVE_SET(arena->peak_rss, peak_rss);
     LIVE_SET(arena->heartbeat_ns, now);

@@ -24,6 +24,13 @@ static uint64_t read_cpu_spent(void) {
     return pid == kernel_pid() && *rest == ':' ? strtoull(rest + 1, NULL, 10) : 0;
 }
 
+static uint64_t read_end_of_delay(void) {
+    uint64_t date = strtoull(environment_remembered(RUN_ENV_DELAY_UNTIL), NULL, 10);
+    uint64_t moment = date ? date + kernel_clock(CLOCK_MONOTONIC) : 0;
+    uint64_t today = date ? kernel_clock(CLOCK_REALTIME) : 0;
+    return moment > today ? moment - today : 0;
+}
+
 bool settings_read(void) {
     // Not getenv: shells define their own, which is not ready when we start.
     if (!environment_find(environ, RUN_ENV_ID) || settings_are_untrusted())
@@ -46,6 +53,7 @@ bool settings_read(void) {
         settings.backing = BACKING_SNAPSHOT;
     settings.snapshot_interval_ns =
         run_snapshot_interval_ns(environment_remembered(RUN_ENV_SNAPSHOT_MS));
+    settings.delayed_until_ns = read_end_of_delay();
     settings.cpu_spent_ns = read_cpu_spent();
     return true;
 }

@@ -21,7 +21,11 @@ struct settings {
     _Atomic bool paused; // changes with sampler_set_paused
     enum backing backing;
     uint64_t snapshot_interval_ns;
-    uint64_t cpu_spent_ns; // what earlier images of this process recorded
+    uint64_t delayed_until_ns; // on CLOCK_MONOTONIC, or 0
+    // Until the sampler has seen that moment pass, only the time since then counts, and only as
+    // wall time. So a process that sleeps through it need not be woken.
+    _Atomic bool delaying;
+    uint64_t cpu_spent_ns; // what earlier images of this process recorded, or a delay left out
 };
 
 extern struct settings settings;

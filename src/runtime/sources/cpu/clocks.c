@@ -91,8 +91,10 @@ static struct interval advance(struct thread *thread, const uint64_t now[ARENA_F
             continue;
         interval.used[i] = now[i] - before;
         LIVE_SET(clocks->latest[i], now[i]);
-        if (counting)
-            LIVE_ADD_SHARED(clocks->counted[i], interval.used[i]);
+        if (i == ARENA_WALL_NS && before < settings.delayed_until_ns)
+            before = settings.delayed_until_ns;
+        if (counting && now[i] > before && (i == ARENA_WALL_NS || !settings.delaying))
+            LIVE_ADD_SHARED(clocks->counted[i], now[i] - before);
     }
     return interval;
 }
@@ -249,7 +251,8 @@ void clocks_end(struct thread *thread, bool counting) {
         return;
     uint64_t sleeps = settle(thread, true, counting);
     const _Atomic uint64_t *latest = thread->clocks.latest;
-    if (sleeps == 0 && thread->order > 0 && !(arena->flags & ARENA_PAUSED)) {
+    if (sleeps == 0 && thread->order > 0 && !(arena->flags & ARENA_PAUSED) &&
+        thread->created_ns > settings.delayed_until_ns) {
         uint64_t life = latest[ARENA_WALL_NS] - thread->created_ns, cpu = latest[ARENA_CPU_NS];
         advance(thread, (uint64_t[ARENA_FIGURES]){[ARENA_QUEUE_NS] = life > cpu ? life - cpu : 0},
                 counting);

@@ -37,6 +37,10 @@ static bool is_counting(void) {
     return settings.sample && !closed && !settings.paused;
 }
 
+static bool is_weighing(void) {
+    return is_counting() && !settings.delaying;
+}
+
 static struct arena_unplaced *unplaced_of(const struct thread *thread) {
     return thread->record ? &((struct arena_thread *)arena_at(thread->record))->unplaced
                           : &arena->unplaced;
@@ -65,7 +69,7 @@ static uint64_t advance(struct thread *thread, uint64_t now) {
         if (now <= before)
             return 0;
     } while (!atomic_compare_exchange_weak(&thread->settled_ns, &before, now));
-    uint64_t elapsed = is_counting() ? now - before : 0;
+    uint64_t elapsed = is_weighing() ? now - before : 0;
     accounted_ns += elapsed;
     return elapsed;
 }
@@ -90,7 +94,7 @@ static uint64_t take_helpers_time(void) {
 
 static void settle_helpers(void) {
     uint64_t used = take_helpers_time();
-    if (!is_counting() || settings.wall_clock)
+    if (!is_weighing() || settings.wall_clock)
         return;
     accounted_ns += used;
     store_as_own(this_thread, used);
@@ -99,7 +103,7 @@ static void settle_helpers(void) {
 // What no thread's account holds: loading, the ends of threads, and threads that we never saw.
 // After a pause there is no telling how much of it fell inside.
 static void settle_process(void) {
-    if (!is_counting() || settings.wall_clock || (arena->flags & ARENA_PAUSED))
+    if (!is_weighing() || settings.wall_clock || (arena->flags & ARENA_PAUSED))
         return;
     uint64_t total = process_cpu_ns(), known = accounted_ns;
     if (total > known) {
@@ -117,7 +121,23 @@ static void note_unseen_threads(void) {
     LIVE_SET(arena->unseen_threads_ns, total > known ? total - known : 0);
 }
 
+// Needs every signal blocked.
+static void end_delay_if_due(void) {
+    if (!settings.delaying || kernel_clock(CLOCK_MONOTONIC) < settings.delayed_until_ns)
+        return;
+    lock_acquire();
+    if (settings.delaying) {
+        settle_all_threads();
+        settle_helpers();
+        clocks_settle_all(is_counting());
+        settings.cpu_spent_ns += process_cpu_ns();
+        settings.delaying = false;
+    }
+    lock_release();
+}
+
 static void sampler_start(void) {
+    settings.delaying = arena->start_ns < settings.delayed_until_ns;
     closed = false;
     accounted_ns = 0;
     take_helpers_time(); // a parent's
@@ -131,6 +151,7 @@ static void sampler_start(void) {
 
 static void sampler_begin_thread(struct thread *thread, uint64_t entered_ns) {
     bool first = thread->order == 0;
+    end_delay_if_due();
     thread->ticker = (struct ticker){0};
     thread->turn = (struct source_turn){0};
     thread->suspended = false;
@@ -157,6 +178,7 @@ static void sampler_begin_thread(struct thread *thread, uint64_t entered_ns) {
 }
 
 static void sampler_end_thread(struct thread *thread) {
+    end_delay_if_due();
     ticker_stop(&thread->ticker);
     lock_acquire();
     settle(thread);
@@ -214,7 +236,8 @@ void sampler_take_sample(const ucontext_t *context) {
     if (!thread || thread->ticker.clock == ARENA_CLOCK_NONE || closed)
         return;
     const struct source *source = settings.wall_clock ? &wall_source : &cpu_source;
-    bool taken = is_counting() && source_begin(source, &thread->turn);
+    end_delay_if_due();
+    bool taken = is_weighing() && source_begin(source, &thread->turn);
     if (taken) {
         struct stack_place place = {.stack = mixed_stack_walk(context, thread->frames),
                                     .thread = thread->record,
@@ -245,6 +268,7 @@ static void await_samples(void) {
 }
 
 static void sampler_close(void) {
+    end_delay_if_due();
     lock_acquire();
     settle_all_threads();
     lock_release();
