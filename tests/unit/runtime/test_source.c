@@ -1,6 +1,7 @@
 // The entry point of sources, on an arena in memory.
 #include "runtime/core/arena.h"
 #include "runtime/core/lock.h"
+#include "runtime/core/process.h"
 #include "runtime/core/settings.h"
 #include "runtime/core/source.h"
 
@@ -17,6 +18,7 @@ enum {
     STACKS = 30000 // enough for the index to be rebuilt several times
 };
 
+struct process this_process;
 struct settings settings = {.directory = "/absent", .backing = BACKING_SNAPSHOT};
 
 static const struct source pairs = {.metrics = {{"a", "count", "", 1}, {"b", "bytes", "", 1}}};
