@@ -38,9 +38,6 @@ install(TARGETS nestprof_cli RUNTIME DESTINATION bin)
 add_subdirectory(pack/mpi_team)
 add_subdirectory(preflight)
 add_subdirectory(watcher)
-set(python_walker frames.c objects.c thread_states.c weave.c)
-list(TRANSFORM python_walker PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/runtime/python/)
-target_sources(watcher PRIVATE ${python_walker})
 
 # The page's scripts become one, with main.js last; see views/layout/embed.h.
 set(web ${PROJECT_SOURCE_DIR}/web)
