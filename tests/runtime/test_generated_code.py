@@ -105,7 +105,7 @@ def test_a_planted_map_is_not_believed(nestprof, tiny_jit, plant):
 
 
 def test_a_map_may_be_spelled_in_other_ways(nestprof, tiny_jit):
-    text = f"\ufeff0x{ADDRESS}\t0X20  outer\r\n\nnonsense\n {INNER} 20 a (b) c \r\n"
+    text = f"\ufeff0x{ADDRESS}\t0X20  outer\r\n\nnonsense\r {INNER} 20 a (b) c \r\n"
     run, _ = tiny_jit("text", text)
     assert {"outer", "a (b) c"} <= set(nestprof.rows(run))
 
@@ -149,7 +149,7 @@ import os, time
 def leaf():
     start = time.thread_time()
     while time.thread_time() < start + 0.3:
-        sum(i for i in range(10000))
+        sum(range(100000))
 def middle(depth):
     return middle(depth - 1) if depth else leaf()
 print(os.getpid())

@@ -3,7 +3,7 @@
 #include <string.h>
 
 static bool is_blank(uint8_t byte) {
-    return byte == ' ' || byte == '\t' || byte == '\r';
+    return byte == ' ' || byte == '\t';
 }
 
 static const uint8_t *skip_blanks(const uint8_t *at, const uint8_t *end) {
@@ -45,9 +45,10 @@ static void parse_line(const uint8_t *at, const uint8_t *end, announcement_taker
 
 size_t perf_map_parse(struct span text, bool at_start, announcement_taker *take) {
     size_t done = at_start && text.size >= 3 && !memcmp(text.bytes, "\xef\xbb\xbf", 3) ? 3 : 0;
-    for (const uint8_t *end;
-         done < text.size && (end = memchr(text.bytes + done, '\n', text.size - done));
-         done = (size_t)(end + 1 - text.bytes))
-        parse_line(text.bytes + done, end, take);
+    for (size_t end = done; end < text.size; end++)
+        if (text.bytes[end] == '\n' || text.bytes[end] == '\r') {
+            parse_line(text.bytes + done, text.bytes + end, take);
+            done = end + 1;
+        }
     return done;
 }
