@@ -32,6 +32,7 @@ static __attribute__((noinline)) double work(void) {
 int main(int argc, char **argv) {
     (void)argv;
     double end_of_delay = strtod(getenv("NESTPROF_DELAY_UNTIL") ?: "0", NULL) * 1e-9;
+    double start = date() > end_of_delay ? date() : end_of_delay; // on a busy machine
     pid_t child = argc > 1 ? fork() : 0;
     nestprof_begin("all");
     set_up(end_of_delay - 0.2);
@@ -40,6 +41,6 @@ int main(int argc, char **argv) {
     nestprof_end("all");
     if (child > 0)
         waitpid(child, NULL, 0);
-    printf("%f %f\n", date() - end_of_delay, cpu);
+    printf("%f %f\n", date() - start, cpu);
     return 0;
 }
