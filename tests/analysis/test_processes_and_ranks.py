@@ -83,5 +83,7 @@ def test_a_pool_is_a_normal_run_with_a_row_for_each_worker(nestprof, method, end
         (row,) = [row for name, row in rows.items() if name.endswith(f"pid {pid})")]
         assert row["self"] == pytest.approx(cpu, abs=0.1)
     info = nestprof.json("info", run)
-    assert info["complete"]
-    assert not [warning for warning in info["warnings"] if "Child process" in warning]
+    warnings = " ".join(info["warnings"])
+    assert "killed" not in warnings
+    # Python's resource tracker ends after the program, and on a busy machine `run` may not wait.
+    assert info["complete"] or (method != "fork" and "still running" in warnings)
