@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib
 import json
 import os
+import subprocess
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Union
 
 from . import _installation
+from ._cells import cell_source_words
 from ._errors import Error, ProfileNotFoundError, ProfileWarning
 from ._options import option_words
 
@@ -61,6 +64,18 @@ class Profile:
     def _words(self, options: Mapping[str, object]) -> list[str]:
         return [*option_words({**self._options, **options}), *map(str, self.paths)]
 
+    def _run(
+        self,
+        command: str,
+        options: Mapping[str, object],
+        more: Sequence[str],
+        good: tuple[int, ...] = (0,),
+    ) -> subprocess.CompletedProcess[str]:
+        words = self._words(options)
+        shows_source = command == "lines" or (command == "html" and "--source" in words)
+        with cell_source_words() if shows_source else contextlib.nullcontext([]) as cells:
+            return _installation.run([command, *words, *cells, *more], good=good)
+
     def _rows(
         self,
         view: str,
@@ -68,8 +83,7 @@ class Profile:
         more: Sequence[str] = (),
         field: str | None = "rows",
     ) -> Rows:
-        words = [view, "--format=json", *self._words(options), *more]
-        done = _installation.run(words, good=(0, _TRIPPED))
+        done = self._run(view, options, ["--format=json", *more], good=(0, _TRIPPED))
         try:
             document = json.loads(done.stdout)
         except ValueError:
@@ -84,7 +98,7 @@ class Profile:
 
     def _write(self, command: str, output: AnyPath, options: Mapping[str, object]) -> Path:
         path = absolute(output)
-        done = _installation.run([command, f"--output={path}", *self._words(options)])
+        done = self._run(command, options, [f"--output={path}"])
         if not path.exists():
             raise _installation.failure(done)
         return path
@@ -161,7 +175,7 @@ class Profile:
         """A view as the command prints it."""
         if view not in _PRINTED:
             raise Error(f"there is no view {view!r}. The views are {', '.join(_PRINTED)}")
-        return _installation.run([view, *self._words(options), "--", *operands]).stdout
+        return self._run(view, options, ["--", *operands]).stdout
 
 
 _PRINTED = (

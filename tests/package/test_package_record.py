@@ -121,3 +121,24 @@ print(json.dumps(found))"""
     for file in ("cell.nprof", "b c.nprof"):
         assert Table(nestprof, file).calls == {"burning": 1}
     assert "burn" in nestprof.rows("cell.nprof")
+
+
+def test_lines_of_a_cell_have_their_text(nestprof):
+    source = f"""
+import warnings
+from IPython import InteractiveShell
+shell = InteractiveShell.instance()
+if sys.argv[1:]:  # as ipykernel names a cell
+    shell.compile.get_code_name = lambda raw, code, number: f"/no/ipykernel_1/{{number}}.py"
+shell.run_cell("import nestprof" + {BURN!r}, store_history=True)
+with nestprof.record() as profile:
+    shell.user_ns["burn"]()
+rows = profile.lines("^burn$")
+page = profile.html("p.html", source=True).read_text()
+texts = [" ".join(row["text"] or "" for row in rows), profile.text("lines", "^burn$"), page]
+print(json.dumps([["sum(range(5000))" in text for text in texts], rows.document["warnings"]]))"""
+    env = {"IPYTHONDIR": nestprof.directory / "ipython"}
+    for words in ([], ["kernel"]):
+        shown, said = printed_by(notebook_python(), source, *words, cwd=nestprof.directory, env=env)
+        assert shown == [True] * 3
+        assert not [text for text in said if "Cannot read" in text or "newer" in text]

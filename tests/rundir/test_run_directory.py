@@ -6,7 +6,7 @@ import struct
 import pytest
 
 HEADER = struct.Struct("<8sIIQ64s72s4i4IiI32x8Q4Q32x5QIi16x")
-CPU, PERF = 1, 2
+CPU, PERF, WALL = 1, 2, 3
 RUNNING, EXITED, EXECED, SIGNALED = range(4)
 WHOLE, BROKEN, TRUNCATED = range(3)
 MS = 10**6
@@ -19,6 +19,7 @@ class Arena:
         self.identity = (run, b"elsewhere", pid, 1, -1, -1, 0, clock, rate, ending, code, 0)
         self.times = (10**18 + start * MS, 1, 1, 1 + 2000 * MS)
         self.cpu = 1000 * MS
+        self.threads_missed = 0
         self.job = (0,) * 7
         self.name = f"{pid}-{start}.arena"
         self.body = b""
@@ -56,7 +57,7 @@ class Arena:
 
     def save(self, directory):
         sizes = (HEADER.size, HEADER.size + len(self.body))
-        usage = (self.cpu, 2**20, 1, 0, 0, 0, 0, 0, *self.job)
+        usage = (self.cpu, 2**20, 1, self.threads_missed, 0, 0, 0, 0, *self.job)
         header = HEADER.pack(b"NPPARENA", 1, *sizes, *self.identity, *self.times, *usage)
         (directory / self.name).write_bytes(header + self.body)
         return directory / self.name
@@ -165,6 +166,22 @@ def test_run_without_samples_says_why(nestprof, run, wall, cpu, words):
     arena.cpu = cpu * MS
     arena.save(run)
     assert words in warnings(nestprof, run)
+
+
+@pytest.mark.parametrize(("clock", "words"), [(CPU, "samples of CPU time:"), (WALL, "samples:")])
+def test_missing_samples_are_named_by_their_clock(nestprof, run, clock, words):
+    Arena(clock=clock).save(run)
+    assert f"There are no {words}" in warnings(nestprof, run)
+
+
+@pytest.mark.parametrize(("used", "warned"), [(1, False), (30, True)])
+def test_a_thread_without_a_timer_matters_if_it_worked(nestprof, run, used, warned):
+    arena = Arena().sample([(1, 16)], 900)
+    arena.sample([(1, 16)], 40, thread=arena.thread(101, 1, (25 * MS, 0, 0, 0)))
+    arena.thread(102, 2, (used * MS, 0, 0, 0))
+    arena.threads_missed = 1
+    arena.save(run)
+    assert ("1 thread got no timer" in warnings(nestprof, run)) == warned
 
 
 def test_runs_never_mix(nestprof, run):

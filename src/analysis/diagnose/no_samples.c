@@ -17,27 +17,32 @@ static void explain(struct inquiry *inquiry) {
     double cpu_ns = fmax(sampled_ns, seen[SAMPLING_RANKS_CPU_NS]);
     // A thread's first sample can take one period and one kernel tick.
     double longest_wait_ns = 1e9 / fmax(rate, 1) + NOTABLE_UNSAMPLED_NS;
+    // The watcher's samples of waits may fill the view that this stands above.
+    const char *none = inquiry->note->detail & SAMPLED_BY_WALL ? "There are no samples"
+                                                               : "There are no samples of CPU time";
     if (inquiry->note->detail & SAMPLING_PAUSED)
-        add_finding(inquiry, "There are no samples: sampling was paused, and never ran for long.");
+        add_finding(inquiry, "%s: sampling was paused, and never ran for long.", none);
     else if (seen[SAMPLING_THREADS_MISSED] > 0)
-        add_finding(inquiry, "There are no samples: the kernel refused the sampler a timer, as "
-                             "under a limit on pending signals (ulimit -i).");
+        add_finding(inquiry,
+                    "%s: the sampler got no timer, as under a limit on pending signals (ulimit "
+                    "-i), or where record() finds SIGURG blocked.",
+                    none);
     else if (only_waited(inquiry->note, cpu_ns, longest_wait_ns))
-        add_finding(inquiry, "There are no samples: the program used almost no CPU time.")->advice =
+        add_finding(inquiry, "%s: the program used almost no CPU time.", none)->advice =
             profile_metric_for(inquiry->profile, MEANING_WALL_TIME) != NO_ID
                 ? "`nestprof waits` shows where it waits."
                 : "A new recording would show where it waits.";
     else if (cpu_ns <= longest_wait_ns)
         add_finding(inquiry, "The run was too short for any sample at %.0f Hz.", rate);
     else if (2 * fmax(sampled_ns, seen[SAMPLING_RECORDED_CPU_NS]) < seen[SAMPLING_RANKS_CPU_NS])
-        add_finding(inquiry, "There are no samples: most of the CPU time was spent outside the "
-                             "programs that were recorded.");
+        add_finding(inquiry,
+                    "%s: most of the CPU time was spent outside the programs that were recorded.",
+                    none);
     else
-        add_finding(
-            inquiry,
-            "There are no samples: each recorded thread was too short for one at %.0f Hz, or kept "
-            "the sampler's signal away.",
-            rate);
+        add_finding(inquiry,
+                    "%s: each recorded thread was too short for one at %.0f Hz, or kept the "
+                    "sampler's signal away.",
+                    none, rate);
 }
 
 void find_no_samples(struct inquiry *inquiry) {

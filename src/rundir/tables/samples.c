@@ -10,6 +10,8 @@
 
 // With less than this in a process, the runtime's time without a stack is not worth a row.
 #define NOTABLE_OWN_NS 1e7
+// Threads without a timer that used less than this in a process have hidden nothing.
+#define NOTABLE_MISSED_NS 2e7
 // What libc and the kernel may spend on a thread after we have seen the last of it.
 #define THREAD_ENDING_NS 5e5
 
@@ -238,6 +240,23 @@ static void add_tallies(struct samples *samples, const struct timer_paths *timer
     stacks_free(&stacks);
 }
 
+// Idle helpers that block every signal, as ZeroMQ's in each Jupyter kernel, do not count.
+static uint64_t threads_missed(const struct arena_header *header, const struct arena_file *file) {
+    if (!header->threads_missed || header->threads_missed >= file->threads.count)
+        return header->threads_missed;
+    AUTO(id_map_free) struct id_map sampled = {0};
+    for (size_t i = 0; i < file->tallies.count; i++)
+        if (file->tallies.items[i]->samples)
+            id_map_intern(&sampled, file->tallies.items[i]->thread, 0);
+    double ns = (double)header->unplaced.unsampled_ns;
+    for (size_t i = 0; i < file->threads.count; i++) {
+        const struct arena_thread *thread = file->threads.items[i];
+        if (!thread->tid || id_map_find(&sampled, arena_ref_of(file, thread)) == NO_ID)
+            ns += (double)thread->unplaced.unsampled_ns;
+    }
+    return ns > NOTABLE_MISSED_NS ? header->threads_missed : 0;
+}
+
 void samples_add(struct samples *samples, const struct arena_header *header,
                  const struct timer_paths *timers, struct wall *wall) {
     const struct arena_file *file = timers->file;
@@ -260,7 +279,7 @@ void samples_add(struct samples *samples, const struct arena_header *header,
     totals->cpu_ns += (double)header->cpu_ns;
     totals->unseen_threads_ns += fmax(
         (double)header->unseen_threads_ns - THREAD_ENDING_NS * (double)header->threads_started, 0);
-    totals->threads_missed += (double)header->threads_missed;
+    totals->threads_missed += (double)threads_missed(header, file);
     add_own_time(samples, file, wall);
     add_unplaced(samples, wall, 0, &header->unplaced);
     for (size_t i = 0; i < file->threads.count; i++) {
