@@ -63,6 +63,12 @@ def test_names_outlive_a_killed_process(nestprof, tiny_jit, way):
     assert nestprof.rows(run)["first_outer"]["total"] == about(seconds)
 
 
+@pytest.mark.parametrize("way", ["dump", "gdb"])
+def test_a_forked_child_s_code_replaces_its_parent_s(nestprof, tiny_jit, way):
+    run, (_, seconds) = tiny_jit(way, "first", "fork", "second")
+    assert nestprof.rows(run)["second_inner"]["total"] == about(seconds)
+
+
 def test_a_jitdump_gives_lines(nestprof, tiny_jit):
     run, _ = tiny_jit("dump", "first")
     lines = nestprof("lines", run, "first_inner", check=True).stdout

@@ -239,8 +239,12 @@ static void search_mappings(void *unused) {
     kernel_close(descriptor);
 }
 
+bool announced_files_include_dump(void) {
+    return *dump.path;
+}
+
 void announced_files_search(void) {
-    if (!*dump.path)
+    if (!announced_files_include_dump())
         descriptors_use(search_mappings, NULL);
 }
 

@@ -11,6 +11,7 @@ void announced_files_start(bool joins_late);
 
 // Looks for the jitdump, which a compiler maps into memory to say where it is. It is slow.
 void announced_files_search(void);
+bool announced_files_include_dump(void);
 
 // `is_last` says that no more will be written.
 void announced_files_read(bool is_last);

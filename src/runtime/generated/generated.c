@@ -195,11 +195,19 @@ static void search(uintptr_t address) {
     }
 }
 
+// A forked child or a later recording starts with the code of a jitdump that it does not follow,
+// and the one that it has yet to find may have given the address to other code.
+static bool needs_search(uintptr_t address) {
+    index_ref ref = find(address);
+    return !ref || (((struct code *)index_at(ref))->origin == GENERATED_JITDUMP &&
+                    !announced_files_include_dump());
+}
+
 static void refresh(uintptr_t address) {
     announced_files_read(false);
     listed_objects_read(false);
     uint64_t now = kernel_clock(CLOCK_MONOTONIC);
-    if (!has_searched || (now >= next_search_ns && !find(address))) {
+    if (!has_searched || (now >= next_search_ns && needs_search(address))) {
         has_searched = true;
         search(address);
         uint64_t rest = REST_PER_COST * (kernel_clock(CLOCK_MONOTONIC) - now);

@@ -1,6 +1,7 @@
 // A compiler of two functions, NAME_outer and NAME_inner, which lead to work(). It makes them once
 // for each NAME, at the same addresses, and prints the seconds that they took.
-// Usage: tiny_jit map|late-map|text|dump|gdb|none NAME...     The name "kill" kills it.
+// Usage: tiny_jit map|late-map|text|dump|gdb|none NAME...
+// The name "kill" kills it, and "fork" leaves the rest to a child.
 #include "burn.h"
 
 #include <elf.h>
@@ -11,6 +12,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum {
@@ -69,8 +71,10 @@ static int open_dump(void) {
 }
 
 static void write_record(uint32_t kind, const void *body, size_t size) {
-    static int dump;
-    dump = dump ?: open_dump();
+    static int dump, owner;
+    if (owner != getpid())
+        dump = open_dump();
+    owner = getpid();
     uint32_t prefix[4] = {kind, (uint32_t)(sizeof prefix + size)};
     if (write(dump, prefix, sizeof prefix) < 0 || write(dump, body, size) < 0)
         _exit(1);
@@ -193,6 +197,11 @@ int main(int count, char **words) {
     for (int i = 2; i < count; i++) {
         if (!strcmp(words[i], "kill"))
             raise(SIGKILL);
+        if (!strcmp(words[i], "fork")) {
+            if (fork())
+                return wait(NULL) < 0;
+            continue;
+        }
         for (size_t k = 0; k < 2; k++)
             memcpy(codes[k], !strcmp(way, "dump") || !strcmp(way, "gdb") ? frameless : framed,
                    SIZE);
