@@ -1,6 +1,7 @@
 #include "runtime/python/mixed_stack.h"
 
 #include "runtime/core/own_calls.h"
+#include "runtime/core/process.h"
 #include "runtime/core/settings.h"
 #include "runtime/core/thread.h"
 #include "runtime/python/code_records.h"
@@ -61,9 +62,11 @@ __attribute__((noinline)) static void add_python(const struct python_interpreter
     struct thread *thread = this_thread;
     struct memory *memory = (struct memory *)thread->walk_memory;
     struct python_trail *old_trail = &memory->trails[memory->walks++ % 2];
+    // Not by its order: any thread may be the first of a record().
+    bool is_main = thread->tid == this_process.recorded_pid;
     struct python_walk walk = {.reader = {.python = python},
                                .calls = room->calls,
-                               .window = thread->order ? room->window : NULL,
+                               .window = is_main ? NULL : room->window,
                                .stack = {thread->bounds.low, thread->bounds.high},
                                .old_trail = memory->arena_number == arena_number ? old_trail : NULL,
                                .trail = &memory->trails[memory->walks % 2]};
