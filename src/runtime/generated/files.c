@@ -215,7 +215,8 @@ void announced_files_start(bool joins_late) {
 static void note_if_dump(const char *line, const char *end, const char *name) {
     const char *path = memchr(line, '/', (size_t)(end - line));
     size_t size = path ? (size_t)(end - path) : 0, name_size = strlen(name);
-    if (size >= name_size && size < sizeof dump.path && !memcmp(end - name_size, name, name_size)) {
+    if (path && size >= name_size && size < sizeof dump.path &&
+        !memcmp(end - name_size, name, name_size)) {
         memcpy(dump.path, path, size);
         dump.path[size] = '\0';
     }
