@@ -154,3 +154,13 @@ def test_an_idle_pool_that_takes_the_workers_cores_is_no_busy_machine(report):
     assert "OPENBLAS_NUM_THREADS=1" in found["advice"]
     assert "busy with other work" not in " ".join(document["findings"])
     assert not of_kind(report(*team(2, 0, (0, 7)), pool), "shared-core")
+
+
+@pytest.mark.parametrize(("for_gil", "threads"), [(0.03, 1), (0.3, 2)])
+def test_a_python_thread_that_only_wakes_does_not_work(nestprof, tmp_path, for_gil, threads):
+    """As the helpers of a Jupyter kernel. One that the GIL starves does count."""
+    poll = f"{START} > poll_parent"
+    seconds = {f"{poll} > [GIL] > [lock]": for_gil, f"{poll} > [sleep]": 0.5 - for_gil}
+    profile = made_wall(tmp_path / "p", Thread({"main > solve": 0.5}), Thread(seconds))
+    assert f" {threads} working thread" in nestprof("waits", profile, check=True).stdout
+    assert bool(of_kind(nestprof.json("report", profile), "sleep")) == (threads == 2)

@@ -2,6 +2,7 @@
 
 #include "analysis/engine/addend.h"
 #include "base/text.h"
+#include "names/python.h"
 #include "names/regions.h"
 
 #include <math.h>
@@ -13,6 +14,8 @@
 #define IDLE_SHARE_OF_FIRST 0.2
 #define WORKING_TEAM 0.01 // of the longest life, spent in parallel regions
 #define AWAITED_SHARE 0.8 // of a child's life
+// A Python thread that only wakes waits 5 ms for the GIL, and again after each system call.
+#define WAKING_GIL_SECONDS 0.1
 
 // What a thread does, or suffers, only because it has work.
 #define ENGAGED                                                                                    \
@@ -26,6 +29,7 @@ enum trait {
     TRAIT_OWN_CODE = 4,
     TRAIT_SERVICE = 8,
     TRAIT_PLACED = 16, // any frame of code at all
+    TRAIT_GIL = 32,
 };
 
 static bool is_code(const struct function *function) {
@@ -34,6 +38,8 @@ static bool is_code(const struct function *function) {
 
 static uint8_t traits_of(const struct profile *profile, const struct function *function,
                          struct role role) {
+    if (!strcmp(text_of(profile, function->name), PYTHON_GIL))
+        return TRAIT_GIL;
     if (role.owner == OWNER_OPENMP)
         return TRAIT_OPENMP;
     if (role.owner == OWNER_SERVICE)
@@ -108,7 +114,9 @@ static struct crew_member read_member(const struct crew *crew, uint32_t id, bool
             member.in_regions += seconds;
         if (!(crew->traits[node] & TRAIT_PLACED) && ACTIVITY_BIT(crew->activities[node]) & AT_WORK)
             member.unplaced += seconds;
-        traits |= crew->traits[node];
+        if (crew->traits[node] & TRAIT_GIL && crew->activities[node] == ACTIVITY_LOCK)
+            member.for_gil += seconds;
+        traits |= crew->traits[node] & ~TRAIT_GIL;
     }
     member.in_team = traits & TRAIT_OPENMP;
     member.in_program = traits & TRAIT_PROGRAM;
@@ -123,7 +131,8 @@ static struct crew_member read_member(const struct crew *crew, uint32_t id, bool
 // Waiting for a core is engagement as far as the thread's running time is.
 static double engagement(const struct crew_member *member) {
     double running = member_seconds(member, AT_WORK) - member->unplaced;
-    return member_seconds(member, ENGAGED) - member->unplaced +
+    double waking = member->first ? 0 : fmin(member->for_gil, WAKING_GIL_SECONDS);
+    return member_seconds(member, ENGAGED) - member->unplaced - waking +
            fmin(member->seconds[ACTIVITY_CORE], 4 * running);
 }
 

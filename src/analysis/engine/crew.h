@@ -20,6 +20,7 @@ struct crew_member {
     double life, seconds[ACTIVITY_COUNT];
     double in_regions; // seconds of work in parallel regions; for a first thread, of waits too
     double unplaced;   // seconds on the CPU without a sample, where they need not be work
+    double for_gil;    // seconds of its waits for locks that are for Python's GIL
     double alone;      // of an overseer: seconds of its life in which no working thread was alive
     bool first;        // of its process
     bool in_team;      // has been inside an OpenMP runtime

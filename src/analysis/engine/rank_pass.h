@@ -8,7 +8,7 @@
 
 // Part of every summary's key, so that summaries of another version are passed over for the cells.
 // Raise it whenever a pass's results change. Release 1.0.0 had none.
-#define ANALYSIS_VERSION 3
+#define ANALYSIS_VERSION 4
 
 struct key_part {
     const void *bytes; // may be NULL
