@@ -42,7 +42,17 @@ function textColumn(key, title, text) {
 }
 
 /**
- * @template {{name: string, depth?: number}} T
+ * Python calls the top level of every file `<module>`, so that name gets its file.
+ * @param {{name: string, file?: string | null}} row
+ */
+function toldApart({ name, file }) {
+    if (name !== "<module>" || !file) return name;
+    const steps = file.endsWith("/__init__.py") ? 2 : 1;
+    return `${name} ${file.split("/").slice(-steps).join("/")}`;
+}
+
+/**
+ * @template {{name: string, depth?: number, file?: string | null}} T
  * @param {string} title
  * @param {(row: T) => Child} [lead] what stands before the name
  * @returns {Column<T>}
@@ -50,7 +60,7 @@ function textColumn(key, title, text) {
 function nameColumn(title, lead) {
     /** @param {T} row */
     const cell = (row) => {
-        const line = element("div", {}, lead?.(row), nameElement(row.name));
+        const line = element("div", {}, lead?.(row), nameElement(toldApart(row)));
         line.style.paddingLeft = `min(${14 * (row.depth ?? 0)}px, 60%)`;
         return [line];
     };

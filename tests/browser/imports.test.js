@@ -52,3 +52,16 @@ test("awkward names stay text, and do not widen the page", () =>
       assert.equal(await overflow(page), 0, view);
     }
   }));
+
+test("the top levels of Python's files are told apart", () => {
+  const files = ["/app/job.py", "/lib/pandas/__init__.py"];
+  const document = {
+    $schema: "https://www.speedscope.app/file-format-schema.json",
+    shared: { frames: files.map((file) => ({ name: "<module>", file })) },
+    profiles: [{ type: "sampled", unit: "seconds", samples: [[0], [0, 1]], weights: [2, 1] }],
+  };
+  return visit(picture("html", saved("modules.json", JSON.stringify(document))), async (page) => {
+    const shown = await names(await show(page, "functions"));
+    assert.deepEqual(shown, ["<module> job.py", "<module> pandas/__init__.py"]);
+  });
+});
