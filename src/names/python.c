@@ -40,6 +40,11 @@ static bool is_in_own_package(const char *path, const char *file) {
            text_starts_with(base - strlen(folder), folder);
 }
 
+bool python_awaits_workers(const char *name, const char *path) {
+    const char *file = strcmp(name, "Parallel._retrieve") ? NULL : python_path_in_library(path);
+    return file && !strcmp(file, "joblib/parallel.py");
+}
+
 bool python_is_own(const char *path) {
     return is_in_own_package(path, "_timers.py") || is_in_own_package(path, "_runtime.py") ||
            is_in_own_package(path, "_recording.py");

@@ -17,6 +17,8 @@ bool python_is_installed(const char *path); // in site-packages or dist-packages
 bool python_is_importer(const char *path);  // importlib's machinery
 // "numpy/lib/_npyio_impl.py" or "json/decoder.py", wherever Python is; NULL for the user's files.
 const char *python_path_in_library(const char *path);
+// Whether this function of the file sleeps in a loop only until a pool's workers are done.
+bool python_awaits_workers(const char *name, const char *path);
 
 // Of nestprof's own Python package, by the whole path too.
 bool python_is_own(const char *path);         // begins and ends timers and recordings

@@ -72,6 +72,18 @@ def test_waits_have_their_kind_and_the_users_function(nestprof, mixed):
     assert not any("Thread." in (row["name"] or "") for row in rows)
 
 
+@pytest.mark.parametrize(("package", "activity"), [("joblib", "threads"), ("other", "sleep")])
+def test_joblib_sleeps_to_await_its_workers(nestprof, tmp_path, package, activity):
+    folder = tmp_path / "site-packages" / package
+    folder.mkdir(parents=True)
+    source = "import time\nclass Parallel:\n    def _retrieve(self): time.sleep(0.5)\n"
+    (folder / "parallel.py").write_text(source)
+    script = f"import {package}.parallel as p\np.Parallel()._retrieve()"
+    recording = nestprof.record(sys.executable, "-c", script, env={"PYTHONPATH": folder.parent})
+    budget = nestprof.json("waits", recording)["budget"]
+    assert max(("threads", "sleep"), key=budget.get) == activity
+
+
 @pytest.mark.parametrize("format", ["folded", "speedscope", "callgrind", "pprof"])
 def test_exports_have_python_frames(nestprof, mixed, tmp_path, format):
     nestprof("convert", mixed, "--to", format, "-o", tmp_path / "out", check=True)

@@ -26,6 +26,8 @@ static struct role role_in(const struct query *query, const struct function *fun
     struct role role = {0};
     if (!is_python(profile, function))
         role = role_of(function->kind == KIND_NAMELESS ? "" : name, text_base_name(path));
+    else if (python_awaits_workers(name, path))
+        role.activity = ACTIVITY_THREADS;
     if (role.owner == OWNER_USER && python_is_standard(path))
         role.owner = OWNER_INTERPRETER;
     role.of_package = python_is_installed(path);
