@@ -16,10 +16,10 @@
 #include "runtime/core/settings.h"
 #include "runtime/core/string_builder.h"
 #include "runtime/life/process.h"
-#include "runtime/python/mixed_stack.h"
 #include "runtime/life/sources.h"
 #include "runtime/life/threads.h"
 #include "runtime/life/timers.h"
+#include "runtime/python/mixed_stack.h"
 
 #include <pthread.h>
 #include <stdlib.h>
