@@ -54,7 +54,7 @@ def milliseconds(nestprof, view, *options):
 
 @pytest.mark.parametrize("view", ["top", "tree"])
 def test_internals_fold_into_the_call_but_callbacks_stay(nestprof, profile, view):
-    own = milliseconds(nestprof, view, profile)
+    own = milliseconds(nestprof, view, profile, "--fold-internals")
     assert (own["MPI_Allreduce"], own["MPI_Barrier"], own["GOMP_barrier"]) == (32, 3, 20)
     assert (own["add_pairs"], own["sweep._omp_fn.0"], own["memset"], own["memcpy"]) == (4, 5, 1, 1)
     assert not [name for name in own if re.match("ompi_|opal_|gomp_|sched_", name)]
@@ -73,13 +73,20 @@ def test_internals_fold_into_the_call_but_callbacks_stay(nestprof, profile, view
     ],
 )
 def test_an_internal_is_there_for_who_asks(nestprof, profile, view, options):
-    assert milliseconds(nestprof, view, profile, *options)["sched_yield"] == 30
+    assert milliseconds(nestprof, view, profile, "--fold-internals", *options)["sched_yield"] == 30
+
+
+@pytest.mark.parametrize("view", ["top", "tree"])
+def test_only_our_own_recordings_fold_unasked(nestprof, profile, view):
+    own = milliseconds(nestprof, view, profile)
+    assert (own["sched_yield"], own["MPI_Allreduce"]) == (30, 0)
+    folded = milliseconds(nestprof, view, FLAME)
+    assert set(folded) < set(milliseconds(nestprof, view, FLAME, "--internals"))
 
 
 def test_a_match_that_finds_a_call_changes_no_number(nestprof, profile):
-    assert milliseconds(nestprof, "top", profile, "--match", "[aA]llreduce") == {
-        "MPI_Allreduce": 32
-    }
+    found = milliseconds(nestprof, "top", profile, "--fold-internals", "--match", "[aA]llreduce")
+    assert found == {"MPI_Allreduce": 32}
 
 
 def table(text, heading):

@@ -62,7 +62,7 @@ static int run_html(const struct arguments *arguments) {
         options.source = &source;
     struct error error;
     struct selection folded = request.selection;
-    folded.folding = request.shows_internals ? FOLD_NOTHING : FOLD_INTERNALS;
+    folded.folding = view_request_folds(&request) ? FOLD_INTERNALS : FOLD_NOTHING;
     struct output_file file = open_output(path);
     if (!write_profile_page(file.stream, request.profile, &folded, &options, &error)) {
         output_file_discard(&file);

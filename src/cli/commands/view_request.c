@@ -55,6 +55,7 @@ const struct option_group folding_options = {
     "MPI and OpenMP",
     (const struct option[]){
         {"internals", 0, NULL, "show the functions inside their calls, instead of the call alone"},
+        {"fold-internals", 0, NULL, "show the call alone in another tool's file too"},
         {0},
     }};
 
@@ -133,6 +134,7 @@ struct view_request view_request_options(const struct arguments *arguments, size
     request.output.format = option_choice(arguments, "format", formats, FORMAT_TEXT);
     request.output.whole_names = request.selection.full_names;
     request.shows_internals = option_given(arguments, "internals");
+    request.folds_foreign = option_given(arguments, "fold-internals");
     request.choice = (struct row_choice){
         .match = option_value(arguments, "match"),
         .where = option_value(arguments, "where"),
@@ -187,11 +189,16 @@ static bool asks_for_internals(const struct view_request *request, const struct 
     return asks || (request->choice.match && names_an_internal(query, request->choice.match));
 }
 
+bool view_request_folds(const struct view_request *request) {
+    bool is_ours = profile_fact(request->profile, FACT_SAMPLER) != NULL;
+    return !request->shows_internals && (is_ours || request->folds_foreign);
+}
+
 struct query view_request_folded_query(const struct view_request *request,
                                        struct selection *folded) {
     struct query query = view_request_query(request);
     *folded = request->selection;
-    if (!request->shows_internals && !asks_for_internals(request, &query))
+    if (view_request_folds(request) && !asks_for_internals(request, &query))
         folded->folding = FOLD_INTERNALS;
     query.selection = folded;
     return query;

@@ -14,7 +14,7 @@ struct view_request {
     struct selection selection;
     struct row_choice choice;
     struct output output;
-    bool shows_internals;
+    bool shows_internals, folds_foreign;
     struct pattern *pattern; // for a command that ends with one
     char *source;            // the profiles' names, as shell words
 };
@@ -31,8 +31,11 @@ struct view_request view_request_open(const struct arguments *arguments, size_t 
 // The same without any profile, for a command that opens its own.
 struct view_request view_request_options(const struct arguments *arguments, size_t usual_rows);
 struct query view_request_query(const struct view_request *request);
-// The same, with the internals of MPI and OpenMP folded unless the options ask for them. The query
-// borrows `folded`, which needs no freeing.
+// Another tool's file keeps that tool's figures unless the options say otherwise.
+bool view_request_folds(const struct view_request *request);
+
+// As view_request_query, with the internals of MPI and OpenMP folded unless the options ask for
+// them. The query borrows `folded`, which needs no freeing.
 struct query view_request_folded_query(const struct view_request *request,
                                        struct selection *folded);
 void view_request_choose(const struct view_request *request, struct listing *listing);
