@@ -24,6 +24,9 @@ enum meaning {
     MEANING_MESSAGE_BYTES,
     MEANING_REDUCTIONS,
     MEANING_LEAKED,
+    MEANING_HEAP_PEAK, // held by each process at its own peak, so a sum of processes is no peak
+    MEANING_HEAP_LIVE, // held at the end, or now
+    MEANING_HEAP_ALLOCATED,
     MEANING_COUNT
 };
 
@@ -45,6 +48,9 @@ enum metric_flags {
 #define METRIC_MESSAGES "messages"
 #define METRIC_BYTES "bytes"
 #define METRIC_REDUCTIONS "reductions"
+#define METRIC_HEAP_PEAK "heap-peak"
+#define METRIC_HEAP_LIVE "heap-live"
+#define METRIC_HEAP_ALLOCATED "heap-allocated"
 #define USER_PREFIX "user." // before the name of a user's counter, where that alone is taken
 
 struct metric {
@@ -54,6 +60,11 @@ struct metric {
     enum meaning meaning;
     enum unit unit;
 };
+
+static inline bool is_of_heap(enum meaning meaning) {
+    return meaning == MEANING_HEAP_PEAK || meaning == MEANING_HEAP_LIVE ||
+           meaning == MEANING_HEAP_ALLOCATED;
+}
 
 // Whether a rank with more of it takes longer, so that it can tell balance and efficiency.
 static inline bool metric_tracks_time(const struct metric *metric) {
