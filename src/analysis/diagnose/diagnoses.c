@@ -26,6 +26,7 @@ static const struct {
     {"hot-spot", find_hot_spot, .evidence = OF_RUN},
     {"sleep", find_sleep, .evidence = OF_RUN},
     {"system-time", find_system_time, .evidence = OF_RUN},
+    {"allocation", find_allocation, .evidence = OF_RUN},
     {"shared-core", find_crowded_cores, .evidence = OF_RUN},
     {"late-rank", settle_late_rank, .evidence = OF_RUN},
     {"summed-wall", find_summed_wall, .evidence = OF_RUN},
