@@ -167,6 +167,7 @@ enum arena_kind {
     ARENA_THREAD_NAME,
     ARENA_GENERATED, // this and the next are in generated.h
     ARENA_GENERATED_PIECE,
+    ARENA_HEAP, // in heap.h
 };
 
 // The start of every record.
