@@ -15,6 +15,8 @@ enum note_topic {
     NOTE_SPAWNED_RANKS,  // `subject` lists them
     NOTE_STATIC_MPI,
     NOTE_TIMER_MISUSE, // of the timer `subject`, if any; `detail` is an enum misuse
+    NOTE_JOB_MEMORY,   // this and the next are read through job_memory.h
+    NOTE_HOST_MEMORY,
 };
 
 #define NOTE_FIGURES 20
