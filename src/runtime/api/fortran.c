@@ -4,12 +4,12 @@
 // Those that begin a timer do so in a tail call, so that the program's frame counts as its opener.
 #include "nestprof.h"
 #include "quiet_math.h"
+#include "runtime/core/kernel.h"
 #include "runtime/life/timers.h"
 #include "runtime/timers/names.h"
 
 #include <errno.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #define ENTRY(name) __attribute__((visibility("default"))) nestprof_fortran_##name##_
 
@@ -28,10 +28,10 @@ static size_t trimmed_length(const char *text, size_t length) {
 static uint32_t intern_long(const char *text, size_t length) {
     int saved_errno = errno;
     uint32_t id = NAME_OVERFLOW;
-    char *copy = mmap(NULL, length + 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (copy != MAP_FAILED) {
+    char *copy = kernel_allocate(length + 1);
+    if (copy) {
         id = timer_name_intern(memcpy(copy, text, length));
-        munmap(copy, length + 1);
+        kernel_unmap(copy, length + 1);
     }
     errno = saved_errno;
     return id;

@@ -1,41 +1,16 @@
 #include "runtime/core/lock.h"
 
-#include <errno.h>
-#include <linux/futex.h>
-#include <stdatomic.h>
+#include "runtime/core/mutex.h"
 
-enum {
-    SPINS_BEFORE_SLEEP = 4000
-};
-
-enum {
-    FREE,
-    HELD,
-    AWAITED // held, and a thread may be asleep on it
-};
-
-static _Atomic uint32_t state;
+static struct mutex mutex;
 static _Thread_local volatile bool leaving;
 
-static bool take_if_free(void) {
-    uint32_t found = atomic_load_explicit(&state, memory_order_relaxed);
-    return found == FREE && atomic_compare_exchange_strong(&state, &found, HELD);
-}
-
 void lock_acquire(void) {
-    for (unsigned spins = 0; spins < SPINS_BEFORE_SLEEP; spins++)
-        if (take_if_free())
-            return;
-    // Waiters that polled would keep a preempted holder off its core, the longer the more they are.
-    int saved_errno = errno;
-    while (atomic_exchange(&state, AWAITED) != FREE)
-        syscall(SYS_futex, &state, FUTEX_WAIT_PRIVATE, AWAITED, NULL, NULL, 0);
-    errno = saved_errno;
+    mutex_acquire(&mutex);
 }
 
 void lock_release(void) {
-    if (atomic_exchange(&state, FREE) == AWAITED)
-        syscall(SYS_futex, &state, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
+    mutex_release(&mutex);
 }
 
 signal_bits lock_enter(void) {
@@ -56,5 +31,5 @@ bool lock_held_signal_back(void) {
 }
 
 void lock_after_fork(void) {
-    state = FREE;
+    mutex = (struct mutex){0};
 }
