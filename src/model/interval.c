@@ -68,12 +68,18 @@ static void subtract_series(struct table *table, uint32_t target, const struct s
     table_rest_series(table, target);
 }
 
+// What is held is a level, and no sum over time.
+static bool is_level(const struct profile *profile, struct column column) {
+    enum meaning meaning = profile->metrics.items[column.metric].meaning;
+    return meaning == MEANING_HEAP_PEAK || meaning == MEANING_HEAP_LIVE;
+}
+
 static void subtract_table(const struct subtraction *work, struct table *table,
                            const struct table *old) {
     AUTO_FREE uint32_t *nodes = translate_nodes(table, old, work->frames);
     AUTO_FREE uint32_t *columns = allocate(old->columns.count, sizeof *columns);
     for (size_t i = 0; i < old->columns.count; i++)
-        columns[i] = table_find_column(table, same_metric(work, old->columns.items[i].metric),
+        columns[i] = is_level(work->earlier, old->columns.items[i]) ? NO_ID : table_find_column(table, same_metric(work, old->columns.items[i].metric),
                                        old->columns.items[i].role);
     for (uint32_t i = 0; i < old->series.count; i++) {
         const struct series *series = table_values(old, i);

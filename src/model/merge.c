@@ -88,6 +88,8 @@ static uint32_t join_thread(struct profile *sum, struct id_map *known, struct th
         earlier->pid = earlier->tid = 0;
     if (earlier->name != thread.name)
         earlier->name = NO_TEXT;
+    if (heap_was_recorded(thread.heap.state) || heap_was_recorded(earlier->heap.state))
+        earlier->heap.state = HEAP_IS_A_SUM;
     return id;
 }
 

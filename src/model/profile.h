@@ -6,6 +6,7 @@
 #include "base/dictionary.h"
 #include "base/error.h"
 #include "base/team.h"
+#include "model/heap.h"
 #include "model/metric.h"
 #include "model/notes.h"
 #include "model/summaries.h"
@@ -83,6 +84,7 @@ struct thread {
     uint32_t cores_seen; // distinct processors on which it was sampled; at most 64
     uint32_t host_cores; // logical processors online
     double start, end;   // seconds since the run began, to the microsecond
+    struct process_heap heap;
 };
 
 // Facts are text about the run. Their keys are below; a user's labels have LABEL_PREFIX.

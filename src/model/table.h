@@ -27,6 +27,15 @@ enum column_role {
     COLUMN_CALLS,    // how often the node was entered
     COLUMN_LONGEST,  // the longest single call; combined by maximum, not by sum
     COLUMN_INFERRED, // those calls whose parent was open on another thread
+    COLUMN_VARIANCE, // of a self value that is an estimate, in raw units squared
+    // The rest go with the heap's peak. All add up, since moments are weighted by COLUMN_HIGH.
+    COLUMN_MAPPED,     // the part of it that came from mmap
+    COLUMN_HIGH,       // KiB: the most that the path ever held, if that rose more than once
+    COLUMN_HIGHS,      // how often it rose
+    COLUMN_FIRST_HIGH, // COLUMN_HIGH times the milliseconds into the run at which it first did,
+    COLUMN_LAST_HIGH,  // and last
+    COLUMN_HIGH_AREA,  // its integral between those moments, in KiB times milliseconds
+    COLUMN_ROLES
 };
 
 struct column {

@@ -160,7 +160,7 @@ static bool check_columns(const struct profile *profile, const struct table *tab
     bool ok = true;
     for (size_t i = 0; ok && i < table->columns.count; i++) {
         struct column column = table->columns.items[i];
-        if (column.metric >= profile->metrics.count || (uint32_t)column.role > COLUMN_INFERRED)
+        if (column.metric >= profile->metrics.count || (uint32_t)column.role >= COLUMN_ROLES)
             ok = fail(error, "column %zu: its metric or role does not exist", i);
         else if (!is_first(&seen, id_pair(column.metric, column.role)))
             ok = fail(error, "column %zu: %s", i, repeated);

@@ -51,6 +51,9 @@ static uint32_t column_for(struct profile *profile, struct table *table, const s
                            struct column column, bool has_mpi) {
     const struct metric *metric = &part->metrics.items[column.metric];
     const char *name = settled_metric_name(text_of(part, metric->name), has_mpi);
+    // The heap's columns come last, and their names are not to be taken by a user's counters.
+    if (metric->meaning == MEANING_COUNTER && (!strcmp(name, METRIC_HEAP_PEAK) || !strcmp(name, METRIC_HEAP_LIVE) || !strcmp(name, METRIC_HEAP_ALLOCATED)))
+        name = text_of(part, metric->name);
     // A source's metric, whose column comes first, keeps its name from a user's counter.
     uint32_t namesake = profile_find_metric(profile, name);
     if (namesake != NO_ID && profile->metrics.items[namesake].meaning != metric->meaning)
@@ -93,13 +96,17 @@ struct buffer choose_counters(const struct part *parts, size_t count) {
     return names;
 }
 
-// The profile's table for a part's: the samples' comes first and the timers' last, if they exist.
+// The profile's table for a part's: those that exist are in the part's order.
 static struct table *table_for(const struct profile *profile, uint32_t id) {
     size_t sampled = profile->tables.count &&
                      table_find_column(profile->tables.items[0], 0, COLUMN_SAMPLES) != NO_ID;
     if (id == SAMPLE_TABLE)
         return sampled ? profile->tables.items[0] : NULL;
-    return profile->tables.count > sampled ? profile->tables.items[sampled] : NULL;
+    size_t count = profile->tables.count;
+    bool has_heap = count && table_find_column(profile->tables.items[count - 1], profile_metric_for(profile, MEANING_HEAP_PEAK), COLUMN_VARIANCE) != NO_ID;
+    if (id == HEAP_TABLE)
+        return has_heap ? profile->tables.items[count - 1] : NULL;
+    return count > sampled + has_heap ? profile->tables.items[sampled] : NULL;
 }
 
 static uint32_t first_series_of(const struct profile *profile, const struct table *table,
@@ -145,10 +152,11 @@ static void join_tables(struct profile *profile, const struct part *part, uint32
 
 struct timer_totals join_parts(struct profile *profile, const struct part *parts, size_t count) {
     struct timer_totals timers = {0};
-    bool sampled = false;
+    bool sampled = false, has_heap = false;
     for (size_t i = 0; i < count; i++) {
         timer_totals_add(&timers, &parts[i].timers);
         sampled |= parts[i].profile->tables.items[SAMPLE_TABLE]->columns.count > 0;
+        has_heap |= parts[i].profile->tables.items[HEAP_TABLE]->columns.count > 0;
     }
     join_facts(profile, parts, count);
     join_notes(profile, parts, count);
@@ -161,6 +169,8 @@ struct timer_totals join_parts(struct profile *profile, const struct part *parts
         join_columns(profile, parts, count, SAMPLE_TABLE, false);
     if (timers.any)
         join_columns(profile, parts, count, TIMER_TABLE, timers.has_mpi);
+    if (has_heap)
+        join_columns(profile, parts, count, HEAP_TABLE, false);
     for (size_t i = 0; i < count; i++) {
         uint32_t first_thread = (uint32_t)profile->threads.count;
         join_threads(profile, parts[i].profile);

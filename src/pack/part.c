@@ -6,6 +6,7 @@
 #include "formats/nprof/nprof.h"
 #include "rundir/facts/run_facts.h"
 #include "rundir/tables/creators.h"
+#include "rundir/tables/heap.h"
 #include "rundir/tables/timer_notes.h"
 #include "rundir/tables/waits.h"
 #include "rundir/tables/workers.h"
@@ -16,6 +17,7 @@ struct reading {
     struct profile *profile;
     struct samples samples;
     struct timers timers;
+    struct heaps heaps;
     struct timer_notes notes;
     struct function_parts parts;
     uint32_t rank, threads_in_rank;
@@ -130,6 +132,8 @@ static void read_image(struct reading *reading, const struct order *order) {
     double blocked_ns = wall_finish(&wall).ns;
     *unwatched_ns = fmin(*unwatched_ns, before_ns + round(blocked_ns));
     hang_threads(reading, &file, &threads);
+    heaps_add(&reading->heaps, &(struct heap_source){image, &paths, &threads, order->run_start_ns,
+                                                     order->last_known_ns, &reading->parts});
     timers_add(&reading->timers, &paths, &threads);
     timer_notes_add(&reading->notes, profile, &image->header, &file);
     timer_paths_free(&paths);
@@ -160,6 +164,7 @@ static void read_rank(struct reading *reading, const struct order *orders, size_
 static bool end_batch(struct part *part, struct reading *reading, struct spooled *spooled,
                       struct error *error) {
     samples_end_batch(&reading->samples);
+    heaps_end_batch(&reading->heaps);
     VECTOR_PUSH(part->batches, reading->samples.totals);
     reading->samples.totals = (struct sample_totals){0};
     return spooled_take(spooled, part->profile, error);
@@ -173,6 +178,7 @@ bool part_read(struct part *part, const struct orders *orders, struct spooled *s
     *part = (struct part){.profile = profile};
     reading.samples = samples_begin(profile, symbolizer, orders->sampling.clock);
     reading.timers = timers_begin(profile, symbolizer, &orders->counters);
+    reading.heaps = heaps_begin(profile, symbolizer);
     const struct order *list = orders->list.items;
     bool ok = true;
     for (size_t first = 0, end = 0; ok && first < orders->list.count; first = end) {
@@ -186,6 +192,7 @@ bool part_read(struct part *part, const struct orders *orders, struct spooled *s
     progress_end();
     part->timers = reading.timers.totals;
     part->misuses = timer_notes_finish(&reading.notes);
+    heaps_free(&reading.heaps);
     VECTOR_FREE(reading.parts.flags);
     symbolizer_free(symbolizer);
     for (size_t i = 0; i < profile->tables.count; i++)

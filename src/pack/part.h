@@ -7,10 +7,12 @@
 #include "rundir/tables/samples.h"
 #include "rundir/tables/timers.h"
 
-// The tables of a part's profile. A run that was not sampled leaves the first without columns.
+// The tables of a part's profile. A run that was not sampled leaves the first without columns,
+// and one without a heap the last.
 enum {
     SAMPLE_TABLE,
     TIMER_TABLE,
+    HEAP_TABLE,
     PART_TABLES
 };
 

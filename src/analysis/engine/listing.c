@@ -12,11 +12,31 @@ enum {
     NAME_IN_SENTENCE = 60
 };
 
+// Whether a value adds up peaks that may have come at different moments.
+static bool sums_peaks(const struct query *query) {
+    const struct profile *profile = query->profile;
+    if (query->statistic == STAT_SUM && query->ranks.count > 1)
+        return true;
+    for (size_t r = 0; r < query->ranks.count; r++) {
+        const struct query_rank *rank = &query->ranks.items[r];
+        const struct process_heap *first = NULL;
+        for (size_t i = 0; i < rank->series.count; i++) {
+            uint32_t thread = query->table->series.items[rank->series.items[i]].thread;
+            const struct process_heap *heap = &profile->threads.items[thread].heap;
+            first = first ?: heap;
+            if (heap->state == HEAP_IS_A_SUM || heap->leader != first->leader)
+                return true;
+        }
+    }
+    return false;
+}
+
 void listing_start(struct listing *listing, const struct query *query) {
     static const char *const words[MEANING_COUNT] = {[MEANING_CPU_TIME] = "CPU time",
                                                      [MEANING_WALL_TIME] = "wall time",
                                                      [MEANING_INSTRUCTIONS] = "instruction count",
-                                                     [MEANING_LEAKED] = "leaked memory"};
+                                                     [MEANING_LEAKED] = "leaked memory",
+ [MEANING_HEAP_PEAK] = "heap at the peak", [MEANING_HEAP_LIVE] = "heap held at the end", [MEANING_HEAP_ALLOCATED] = "heap allocated"};
     const struct profile *profile = query->profile;
     const struct metric *metric = &profile->metrics.items[query->metric];
     *listing = (struct listing){
@@ -30,7 +50,10 @@ void listing_start(struct listing *listing, const struct query *query) {
         .rank_count = query->ranks.count,
         .total = NAN,
         .samples = NAN,
+        .variance = NAN,
     };
+    if (metric->meaning == MEANING_HEAP_PEAK && sums_peaks(query))
+        listing->metric_words = "heap of all processes, each at its own peak";
     listing_name_selection(listing, query->selection, profile->ranks.count);
     for (size_t i = 0; i < profile->warnings.count; i++)
         VECTOR_PUSH(listing->warnings, profile->warnings.items[i]);
@@ -81,6 +104,7 @@ struct row row_unknown(struct label label) {
     struct row row = {.label = label};
     row.self = row.total = row.running = row.self_samples = row.total_samples = row.calls = NAN;
     row.min = row.max = row.min_rank = row.max_rank = row.ranks_present = NAN;
+    row.self_variance = row.total_variance = NAN;
     row.parent_total = row.parent_calls = NAN;
     row.longest = row.thread_sum = row.overlap = row.sampled_self = row.sampled_total = NAN;
     return row;

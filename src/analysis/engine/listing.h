@@ -52,6 +52,7 @@ struct row {
     double self, total;
     double running; // self, added up along the whole ranking
     double self_samples, total_samples;
+    double self_variance, total_variance; // from sampling, where the table states it
     double calls;
     double longest;    // single call, on any rank
     double thread_sum; // total, with threads added up even where the metric takes the longest
@@ -74,6 +75,7 @@ struct listing {
     const char *selection;      // the ranks, threads and paths that count, in words; NULL for all
     double total;               // of the selected data
     double samples;             // behind it, over all chosen ranks
+    double variance;            // of the total, as in a row
     double overlap;             // as in a row, for the outermost rows
     double threshold;           // the share under which a tree's branches were gathered
     const char *sampled_metric; // behind the rows' sampled values, or NULL

@@ -50,12 +50,22 @@ static void take_amounts(struct measuring *measuring, const struct metric *metri
     }
 }
 
+// Ranks are sampled independently. Which has the extreme is not known here.
+static double variance_over_ranks(const struct spread *spread, enum statistic statistic) {
+    return statistic == STAT_SUM    ? spread->sum
+           : statistic == STAT_MEAN ? spread->sum / (spread->ranks * spread->ranks)
+                                    : spread->max;
+}
+
 static void take_figure(struct measuring *measuring, enum column_role role, size_t i,
                         const struct column_spread *spread) {
     struct row *row = &measuring->rows[i];
     if (role == COLUMN_SAMPLES) {
         row->self_samples = spread->self[i].sum;
         row->total_samples = spread->total[i].sum;
+    } else if (role == COLUMN_VARIANCE) {
+        row->self_variance = variance_over_ranks(&spread->self[i], measuring->query->statistic);
+        row->total_variance = variance_over_ranks(&spread->total[i], measuring->query->statistic);
     } else if (role == COLUMN_CALLS && measuring->has_calls[i]) {
         row->calls = spread_reduce(&spread->total[i], measuring->query->statistic);
         row->ranks_present = fmax(row->ranks_present, spread->total[i].ranks_present);
@@ -71,7 +81,9 @@ static bool is_wanted(const struct query *query, struct column column) {
     if (column.role == COLUMN_SELF || column.role == COLUMN_TOTAL)
         return query->timed &&
                query->profile->metrics.items[column.metric].meaning != MEANING_TIMER_TIME;
-    return column.role != COLUMN_SAMPLES || column.metric == query->metric;
+    if (column.role == COLUMN_SAMPLES || column.role == COLUMN_VARIANCE)
+        return column.metric == query->metric;
+    return column.role <= COLUMN_INFERRED;
 }
 
 static void measure_column(struct measuring *measuring, uint32_t id, struct listing *listing) {
@@ -87,6 +99,8 @@ static void measure_column(struct measuring *measuring, uint32_t id, struct list
         take_figure(measuring, column.role, i, &spread);
     if (column.role == COLUMN_SAMPLES)
         listing->samples = spread.whole.sum;
+    if (column.role == COLUMN_VARIANCE)
+        listing->variance = variance_over_ranks(&spread.whole, query->statistic);
 }
 
 static void measure_thread_sums(const struct query *query, const struct plan *plan,

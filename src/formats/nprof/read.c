@@ -16,7 +16,7 @@ static bool is_known(const struct section *section) {
             return true;
     return section_is(section, MEANINGS_SECTION) || section_is(section, NOTE_SECTION) ||
            section_is(section, LIFE_SECTION) || section_is(section, TABLE_SECTION) ||
-           section_is(section, SERIES_SECTION);
+           section_is(section, SERIES_SECTION) || section_is(section, HEAP_SECTION);
 }
 
 // A reader that loads only some ranks relies on the directory's bounds.
@@ -45,6 +45,8 @@ static void decode(struct reader *reader, const struct section *section, struct 
         decode_notes(in, profile);
     } else if (section_is(section, LIFE_SECTION)) {
         decode_lives(in, profile);
+    } else if (section_is(section, HEAP_SECTION)) {
+        decode_heaps(in, profile);
     } else if (section_is(section, TABLE_SECTION)) {
         decode_table(in, profile);
     } else if (section_is(section, SERIES_SECTION)) {
@@ -64,7 +66,7 @@ static bool check_order(const struct reader *reader, const struct section *secti
     size_t tables = reader->profile->tables.count;
     bool in_order = section_is(section, TABLE_SECTION)    ? section->table == tables
                     : section_is(section, SERIES_SECTION) ? section->table < tables
-                    : section_is(section, NOTE_SECTION) || section_is(section, LIFE_SECTION)
+                    : section_is(section, NOTE_SECTION) || section_is(section, HEAP_SECTION) || section_is(section, LIFE_SECTION)
                         ? tables == 0
                     : section_is(section, MEANINGS_SECTION) ? !reader->meanings_read
                                                             : section_is(section, INDEX_SECTION);

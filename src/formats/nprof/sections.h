@@ -34,6 +34,11 @@ void decode_notes(struct cursor *in, struct profile *profile);
 bool encode_lives(struct buffer *out, const struct profile *profile); // false if it is not needed
 void decode_lives(struct cursor *in, struct profile *profile);
 
+// Required where a table has the heap, whose columns a reader that lacks it would not know.
+#define HEAP_SECTION "HEAP"
+bool encode_heaps(struct buffer *out, const struct profile *profile); // false if it is not needed
+void decode_heaps(struct cursor *in, struct profile *profile);
+
 #define TABLE_SECTION "TABL"
 void encode_table(struct buffer *out, const struct table *table);
 void decode_table(struct cursor *in, struct profile *profile);

@@ -70,6 +70,9 @@ static bool write_sections(const struct profile *profile, FILE *stream, struct e
         ok = add_section(&writer, NOTE_SECTION, 0, NO_ID, error);
     if (ok && encode_lives(&writer.contents, profile))
         ok = add_section(&writer, LIFE_SECTION, SECTION_REQUIRED, NO_ID, error);
+    bool has_heap = profile_metric_for(profile, MEANING_HEAP_PEAK) != NO_ID;
+    if (ok && encode_heaps(&writer.contents, profile))
+        ok = add_section(&writer, HEAP_SECTION, has_heap ? SECTION_REQUIRED : 0, NO_ID, error);
     for (uint32_t i = 0; ok && i < profile->tables.count; i++)
         ok = add_table(&writer, i, error);
     ok = ok && (!merits_index(profile) || add_index(&writer, error));

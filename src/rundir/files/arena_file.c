@@ -213,6 +213,24 @@ static bool has_values(const struct arena_file *file, const struct arena_tally *
                        tally->source ? file->sources.items[tally->source - 1]->metric_count : 1);
 }
 
+bool arena_source_is_heap(const struct arena_source *source) {
+    return !strcmp(source->metrics[0].name, HEAP_FIRST_METRIC);
+}
+
+static const char *take_heap(struct scan *scan, const struct arena_heap *heap, size_t size) {
+    if (size < sizeof *heap || scan->file->heap)
+        return "the heap's record is cut short, or repeated";
+    scan->file->heap = heap;
+    return NULL;
+}
+
+static const char *take_heap_tally(struct scan *scan, const struct arena_tally *tally, size_t size) {
+    if (!scan->file->heap || size < arena_tally_size(HEAP_VALUES))
+        return "a sample of the heap is cut short, or comes before the heap's record";
+    VECTOR_PUSH(scan->file->heap_tallies, tally);
+    return NULL;
+}
+
 static const char *take_tally(struct scan *scan, const struct arena_tally *tally, size_t size) {
     if (!has_values(scan->file, tally, size) || tally->walk > ARENA_WALK_NO_ROOM ||
         (tally->walk == ARENA_WALK_NO_ROOM ? tally->thread != 0
@@ -220,6 +238,8 @@ static const char *take_tally(struct scan *scan, const struct arena_tally *tally
         !may_refer_to(scan, tally->leaf, ARENA_NODE) ||
         !may_refer_to(scan, tally->timer_path, ARENA_TIMER))
         return "a sample has no valid source, thread or stack";
+    if (tally->source && arena_source_is_heap(scan->file->sources.items[tally->source - 1]))
+        return take_heap_tally(scan, tally, size);
     VECTOR_PUSH(scan->file->tallies, tally);
     return NULL;
 }
@@ -320,6 +340,8 @@ static const char *take_record(struct scan *scan, uint16_t kind, size_t size) {
         return take_source(scan, record, size);
     case ARENA_TALLY:
         return take_tally(scan, record, size);
+    case ARENA_HEAP:
+        return take_heap(scan, record, size);
     case ARENA_SHARE:
         return take_share(scan, record, size);
     case ARENA_FILE:
@@ -421,6 +443,7 @@ void arena_file_free(struct arena_file *file) {
     VECTOR_FREE(file->origins);
     VECTOR_FREE(file->sources);
     VECTOR_FREE(file->tallies);
+    VECTOR_FREE(file->heap_tallies);
     VECTOR_FREE(file->shares);
     VECTOR_FREE(file->waits);
     VECTOR_FREE(file->timers);

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/vector.h"
 #include "layout/generated.h"
+#include "layout/heap.h"
 #include "layout/python.h"
 #include "layout/timers.h"
 #include "layout/waits.h"
@@ -14,13 +15,15 @@ struct arena_file {
     uint8_t *bytes;
     const struct arena_command *command; // or NULL
     const struct arena_python *python;   // or NULL
+    const struct arena_heap *heap; // or NULL
     VECTOR(const struct arena_module *) modules;
     VECTOR(const struct arena_thread *) threads; // in order of creation
     VECTOR(const struct arena_thread_name *) thread_names;
     VECTOR(const struct arena_generated *) generated;
     VECTOR(const struct arena_origin *) origins;
     VECTOR(const struct arena_source *) sources; // a tally's is the one before its number
-    VECTOR(const struct arena_tally *) tallies;
+    VECTOR(const struct arena_tally *) tallies; // all but the heap's
+    VECTOR(const struct arena_tally *) heap_tallies; // each has HEAP_VALUES; none without `heap`
     VECTOR(const struct arena_share *) shares;
     VECTOR(const struct arena_wait *) waits; // their threads and timers are another file's
     VECTOR(const struct arena_timer *) timers;
@@ -42,6 +45,8 @@ bool arena_file_read(struct arena_file *file, const char *path, const struct are
 bool arena_file_copy(struct arena_file *file, const void *bytes, const struct arena_header *header,
                      struct error *error);
 void arena_file_free(struct arena_file *file);
+
+bool arena_source_is_heap(const struct arena_source *source);
 
 // "" for 0. The caller frees it.
 char *arena_name_text(const struct arena_file *file, arena_ref name);

@@ -227,7 +227,8 @@ void hang_workers(const struct stacks *stacks, const struct id_map *threads,
             move_worker(&hanging, &visits[i]);
     for (size_t i = 0; i < series_count; i++)
         move_cells(&hanging, &table->series.items[series[i]]);
-    if (hanging.guessed_time > NOTABLE_GUESS * all_time)
+    bool of_heap = is_of_heap(profile->metrics.items[table->columns.items[0].metric].meaning);
+    if (!of_heap && hanging.guessed_time > NOTABLE_GUESS * all_time)
         profile_warn(profile, "Some parallel regions have several callers. The workers' time is "
                               "shared among those as the starting thread's is.");
 }
