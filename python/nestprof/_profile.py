@@ -143,6 +143,10 @@ class Profile:
         """The files that cost time."""
         return self._rows("io", options)
 
+    def memory(self, **options: object) -> Rows:
+        """Who holds the heap at its peak. Its `document` has the peak, and the whole job's."""
+        return self._rows("memory", options)
+
     def info(self, **options: object) -> Rows:
         """One row, which describes the run."""
         return self._rows("info", options, field=None)
@@ -180,7 +184,7 @@ class Profile:
 
 _PRINTED = (
     *("report", "top", "tree", "timers", "callers", "lines", "ranks", "waits", "threads", "io"),
-    *("diff", "scale", "info"),
+    *("memory", "diff", "scale", "info"),
 )
 
 

@@ -79,8 +79,10 @@ static void subtract_table(const struct subtraction *work, struct table *table,
     AUTO_FREE uint32_t *nodes = translate_nodes(table, old, work->frames);
     AUTO_FREE uint32_t *columns = allocate(old->columns.count, sizeof *columns);
     for (size_t i = 0; i < old->columns.count; i++)
-        columns[i] = is_level(work->earlier, old->columns.items[i]) ? NO_ID : table_find_column(table, same_metric(work, old->columns.items[i].metric),
-                                       old->columns.items[i].role);
+        columns[i] = is_level(work->earlier, old->columns.items[i])
+                         ? NO_ID
+                         : table_find_column(table, same_metric(work, old->columns.items[i].metric),
+                                             old->columns.items[i].role);
     for (uint32_t i = 0; i < old->series.count; i++) {
         const struct series *series = table_values(old, i);
         uint32_t thread = series->kind == SERIES_THREAD ? work->threads[series->thread] : NO_ID;

@@ -52,7 +52,9 @@ static uint32_t column_for(struct profile *profile, struct table *table, const s
     const struct metric *metric = &part->metrics.items[column.metric];
     const char *name = settled_metric_name(text_of(part, metric->name), has_mpi);
     // The heap's columns come last, and their names are not to be taken by a user's counters.
-    if (metric->meaning == MEANING_COUNTER && (!strcmp(name, METRIC_HEAP_PEAK) || !strcmp(name, METRIC_HEAP_LIVE) || !strcmp(name, METRIC_HEAP_ALLOCATED)))
+    if (metric->meaning == MEANING_COUNTER &&
+        (!strcmp(name, METRIC_HEAP_PEAK) || !strcmp(name, METRIC_HEAP_LIVE) ||
+         !strcmp(name, METRIC_HEAP_ALLOCATED)))
         name = text_of(part, metric->name);
     // A source's metric, whose column comes first, keeps its name from a user's counter.
     uint32_t namesake = profile_find_metric(profile, name);
@@ -103,7 +105,9 @@ static struct table *table_for(const struct profile *profile, uint32_t id) {
     if (id == SAMPLE_TABLE)
         return sampled ? profile->tables.items[0] : NULL;
     size_t count = profile->tables.count;
-    bool has_heap = count && table_find_column(profile->tables.items[count - 1], profile_metric_for(profile, MEANING_HEAP_PEAK), COLUMN_VARIANCE) != NO_ID;
+    bool has_heap = count && table_find_column(profile->tables.items[count - 1],
+                                               profile_metric_for(profile, MEANING_HEAP_PEAK),
+                                               COLUMN_VARIANCE) != NO_ID;
     if (id == HEAP_TABLE)
         return has_heap ? profile->tables.items[count - 1] : NULL;
     return count > sampled + has_heap ? profile->tables.items[sampled] : NULL;

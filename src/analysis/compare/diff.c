@@ -19,14 +19,17 @@ enum value {
     SELF,
     TOTAL,
     CALLS,
+    SELF_VARIANCE, // these two where the profile states them, else 0
+    TOTAL_VARIANCE,
     VALUES
 };
 
 struct comparing {
     struct diff *diff;
     size_t old_count, count;
-    double *wholes;       // by run
-    double per_sample[2]; // by side
+    double *wholes;          // by run
+    double *whole_variances; // the same
+    double per_sample[2];    // by side
     bool exact, has_calls;
     bool total_is_sampled; // it is samples times a period, as in other profilers' files
 };
@@ -48,6 +51,8 @@ static void align_listing(struct comparing *comparing, size_t run, const struct 
         values_of(comparing, entry[i], SELF)[run] += row->self;
         values_of(comparing, entry[i], TOTAL)[run] += row->total;
         values_of(comparing, entry[i], CALLS)[run] += row->calls;
+        values_of(comparing, entry[i], SELF_VARIANCE)[run] += fmax(row->self_variance, 0);
+        values_of(comparing, entry[i], TOTAL_VARIANCE)[run] += fmax(row->total_variance, 0);
         comparing->has_calls |= !isnan(row->calls);
         comparing->diff->of_totals |= isnan(row->self);
         listed += row->self;
@@ -69,7 +74,9 @@ static bool read_run(struct comparing *comparing, size_t index, const struct run
     if (!query_open(&query, run->profile, &selection, error) ||
         (tree && !need_paths(&query, error)))
         return fail_in(error, "%s", run->name);
-    if (query_drop_activities(&query, ACTIVITY_BIT(ACTIVITY_YIELDING)))
+    if (is_of_heap(query_metric(&query)->meaning))
+        selection.folding = FOLD_INTERNALS; // which the query sees, since it borrows this
+    else if (query_drop_activities(&query, ACTIVITY_BIT(ACTIVITY_YIELDING)))
         VECTOR_PUSH(query.warnings,
                     copy_text("Idle threads spinning in sched_yield are left out."));
     if (tree)
@@ -80,6 +87,7 @@ static bool read_run(struct comparing *comparing, size_t index, const struct run
         list_top_over_stages(&query, &listing);
     align_listing(comparing, index, &listing, selection.full_names);
     comparing->wholes[index] = listing.total;
+    comparing->whole_variances[index] = fmax(listing.variance, 0);
     comparing->total_is_sampled |=
         !(run->profile->metrics.items[query.metric].flags & METRIC_STACKS_CHECKED);
     if (listing.samples > 0)
@@ -116,8 +124,11 @@ static struct side side_of(const struct comparing *comparing, const double *valu
     return side;
 }
 
-static struct change compare(const struct comparing *comparing, const double *values) {
+static struct change compare(const struct comparing *comparing, const double *values,
+                             const double *variances) {
     struct side old = side_of(comparing, values, false), new = side_of(comparing, values, true);
+    old.sampling_variance += side_mean(side_of(comparing, variances, false));
+    new.sampling_variance += side_mean(side_of(comparing, variances, true));
     struct change change = {.old = side_mean(old),
                             .new = side_mean(new),
                             .noise = noise_between(old, new, comparing->exact)};
@@ -130,11 +141,16 @@ static struct change compare(const struct comparing *comparing, const double *va
     return change;
 }
 
+static struct change compare_entry(const struct comparing *comparing, uint32_t entry,
+                                   enum value value) {
+    return compare(comparing, values_of(comparing, entry, value),
+                   values_of(comparing, entry, value == SELF ? SELF_VARIANCE : TOTAL_VARIANCE));
+}
+
 static struct change change_of(const struct comparing *comparing, uint32_t entry, bool of_totals) {
-    struct change change =
-        compare(comparing, values_of(comparing, entry, of_totals ? TOTAL : SELF));
+    struct change change = compare_entry(comparing, entry, of_totals ? TOTAL : SELF);
     change.label = comparing->diff->alignment.entries.items[entry].label;
-    change.self_delta = compare(comparing, values_of(comparing, entry, SELF)).delta;
+    change.self_delta = compare_entry(comparing, entry, SELF).delta;
     if (!comparing->has_calls)
         return change;
     change.old_calls = side_mean(side_of(comparing, values_of(comparing, entry, CALLS), false));
@@ -184,7 +200,7 @@ static void list_changes(struct diff *diff, struct diff_options options) {
 static bool check_common_rows(const struct comparing *comparing, struct error *error) {
     bool named[2] = {false, false};
     for (uint32_t i = 0; i < comparing->diff->changes.count; i++) {
-        struct change total = compare(comparing, values_of(comparing, i, TOTAL));
+        struct change total = compare_entry(comparing, i, TOTAL);
         if (comparing->diff->changes.items[i].label.kind == ROW_OTHER)
             continue;
         if (total.old != 0 && total.new != 0)
@@ -211,7 +227,8 @@ bool diff_runs(struct diff *diff, const struct run *runs, size_t old_count, size
     struct comparing comparing = {.diff = diff,
                                   .old_count = old_count,
                                   .count = count,
-                                  .wholes = allocate(count, sizeof(double))};
+                                  .wholes = allocate(count, sizeof(double)),
+                                  .whole_variances = allocate(count, sizeof(double))};
     AUTO_FREE const char **metrics = allocate(count, sizeof *metrics);
     struct selection chosen = *selection;
     chosen.fold_nameless = true;
@@ -228,7 +245,7 @@ bool diff_runs(struct diff *diff, const struct run *runs, size_t old_count, size
         VECTOR_PUSH(diff->changes, change_of(&comparing, i, options.tree || diff->of_totals));
     valid = valid && check_common_rows(&comparing, error);
     if (valid) {
-        diff->whole = compare(&comparing, comparing.wholes);
+        diff->whole = compare(&comparing, comparing.wholes, comparing.whole_variances);
         diff->listing.total = diff->whole.old;
         listing_name_selection(&diff->listing, selection, 0);
         list_changes(diff, options);
@@ -239,6 +256,7 @@ bool diff_runs(struct diff *diff, const struct run *runs, size_t old_count, size
         diff_free(diff);
     }
     free(comparing.wholes);
+    free(comparing.whole_variances);
     return valid;
 }
 

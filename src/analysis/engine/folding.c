@@ -1,6 +1,7 @@
 #include "analysis/engine/folding.h"
 
 #include "analysis/engine/activities.h"
+#include "analysis/engine/culprit.h"
 #include "analysis/engine/pasted_names.h"
 #include "base/text.h"
 #include "names/regions.h"
@@ -58,6 +59,14 @@ static bool stays_in(enum scope scope, enum owner owner, enum activity activity)
            (scope != OUTSIDE && (owner == OWNER_SERVICE || owner == OWNER_SYSTEM));
 }
 
+// Memory is held by the user's function that asked for it, and not by the allocator or container.
+static void mark_below_holders(struct place *places, const struct query *query) {
+    AUTO_FREE struct culprit *culprits = culprits_of(query);
+    for (size_t i = 1; i < query->table->nodes.count; i++)
+        places[i].internal |=
+            culprits[i].frame != NO_ID && culprits[i].frame != query->table->nodes.items[i].frame;
+}
+
 // By node. The caller frees them.
 static struct place *places_of(const struct query *query, const struct role *roles) {
     const struct profile *profile = query->profile;
@@ -80,6 +89,8 @@ static struct place *places_of(const struct query *query, const struct role *rol
         else
             places[i].scope = scope_entered_by(profile, function, roles[id].owner);
     }
+    if (is_of_heap(query_metric(query)->meaning))
+        mark_below_holders(places, query);
     return places;
 }
 
@@ -156,15 +167,18 @@ static void sum_nameless(struct groups *groups, const struct query *query, const
 
 void groups_fold(struct groups *groups, const struct query *query, struct listing *listing) {
     const struct selection *selection = query->selection;
+    bool of_functions = selection->grouping == BY_FUNCTION || selection->grouping == BY_CALLER;
+    bool of_source = selection->grouping == BY_LINE || selection->grouping == BY_FILE ||
+                     selection->grouping == BY_CLASS || selection->grouping == BY_MODULE;
     if (selection->folding == FOLD_NOTHING || query->timed ||
-        (selection->grouping != BY_FUNCTION && selection->grouping != BY_CALLER))
+        !(of_functions || (of_source && is_of_heap(query_metric(query)->meaning))))
         return;
     AUTO_FREE struct role *roles = roles_of(query);
     AUTO_FREE struct place *places = places_of(query, roles);
     for (size_t i = 1; i < query->table->nodes.count; i++)
         if (places[i].internal)
             groups->of_node[i] = NO_ID;
-    if (selection->folding != FOLD_DETAILS)
+    if (selection->folding != FOLD_DETAILS || !of_functions)
         return;
     if (query->table->shape == SHAPE_TREE)
         fold_helpers(groups, query);

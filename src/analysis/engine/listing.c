@@ -36,7 +36,9 @@ void listing_start(struct listing *listing, const struct query *query) {
                                                      [MEANING_WALL_TIME] = "wall time",
                                                      [MEANING_INSTRUCTIONS] = "instruction count",
                                                      [MEANING_LEAKED] = "leaked memory",
- [MEANING_HEAP_PEAK] = "heap at the peak", [MEANING_HEAP_LIVE] = "heap held at the end", [MEANING_HEAP_ALLOCATED] = "heap allocated"};
+                                                     [MEANING_HEAP_PEAK] = "heap at the peak",
+                                                     [MEANING_HEAP_LIVE] = "heap held at the end",
+                                                     [MEANING_HEAP_ALLOCATED] = "heap allocated"};
     const struct profile *profile = query->profile;
     const struct metric *metric = &profile->metrics.items[query->metric];
     *listing = (struct listing){

@@ -22,6 +22,7 @@ struct holder {
     bool in_python;
     double peak; // at the peak of the process, which need not be its own
     double at_end, allocated;
+    double mapped; // the part of `peak` that came from mmap, and may never have been touched
     double peak_error, at_end_error, allocated_error; // one standard error; 0 is exact
     // What it gained in many steps over a good part of the process's life, else 0. The rest is 0
     // then too.
@@ -48,6 +49,7 @@ struct memory {
     double unexplained; // by how much that exceeds the heap's peak; NAN if paths are left out
     double untouched;   // by how much the heap's peak exceeds that: allocated, but never used
     VECTOR(struct holder) holders; // by falling peak, then at_end, then allocated
+    bool filtered;                 // some were left out on request
 
     double peak_memory;     // resident, in the largest process of the chosen ranks
     double job_peak_memory; // of all processes together

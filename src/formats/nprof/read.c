@@ -66,7 +66,8 @@ static bool check_order(const struct reader *reader, const struct section *secti
     size_t tables = reader->profile->tables.count;
     bool in_order = section_is(section, TABLE_SECTION)    ? section->table == tables
                     : section_is(section, SERIES_SECTION) ? section->table < tables
-                    : section_is(section, NOTE_SECTION) || section_is(section, HEAP_SECTION) || section_is(section, LIFE_SECTION)
+                    : section_is(section, NOTE_SECTION) || section_is(section, HEAP_SECTION) ||
+                            section_is(section, LIFE_SECTION)
                         ? tables == 0
                     : section_is(section, MEANINGS_SECTION) ? !reader->meanings_read
                                                             : section_is(section, INDEX_SECTION);

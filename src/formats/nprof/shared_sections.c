@@ -10,7 +10,7 @@
 // The meaning has its own section, and the unit follows from its name.
 #define METRIC_FIELDS "iini--"
 #define RANK_FIELDS "iinnnnnn"
-#define THREAD_FIELDS "iiiii---------" // the rest has its own section
+#define THREAD_FIELDS "iiiii---------------------" // the rest has its own section
 #define FACT_FIELDS "ii"
 #define COUNTER_FIELDS "iin"
 #define SENTENCE_FIELDS "i"
@@ -18,7 +18,7 @@
 
 _Static_assert(sizeof(struct module) == 12 && sizeof(struct function) == 20 &&
                    sizeof(struct frame) == 16 && sizeof(struct metric) == 32 &&
-                   sizeof(struct rank) == 56 && sizeof(struct thread) == 56 &&
+                   sizeof(struct rank) == 56 && sizeof(struct thread) == 104 &&
                    sizeof(struct fact) == 8 && sizeof(struct counter) == 16 &&
                    sizeof(struct note) == 176,
                "the fields above spell the model's records; a new member needs a new section");

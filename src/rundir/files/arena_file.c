@@ -224,7 +224,8 @@ static const char *take_heap(struct scan *scan, const struct arena_heap *heap, s
     return NULL;
 }
 
-static const char *take_heap_tally(struct scan *scan, const struct arena_tally *tally, size_t size) {
+static const char *take_heap_tally(struct scan *scan, const struct arena_tally *tally,
+                                   size_t size) {
     if (!scan->file->heap || size < arena_tally_size(HEAP_VALUES))
         return "a sample of the heap is cut short, or comes before the heap's record";
     VECTOR_PUSH(scan->file->heap_tallies, tally);

@@ -15,14 +15,14 @@ struct arena_file {
     uint8_t *bytes;
     const struct arena_command *command; // or NULL
     const struct arena_python *python;   // or NULL
-    const struct arena_heap *heap; // or NULL
+    const struct arena_heap *heap;       // or NULL
     VECTOR(const struct arena_module *) modules;
     VECTOR(const struct arena_thread *) threads; // in order of creation
     VECTOR(const struct arena_thread_name *) thread_names;
     VECTOR(const struct arena_generated *) generated;
     VECTOR(const struct arena_origin *) origins;
-    VECTOR(const struct arena_source *) sources; // a tally's is the one before its number
-    VECTOR(const struct arena_tally *) tallies; // all but the heap's
+    VECTOR(const struct arena_source *) sources;     // a tally's is the one before its number
+    VECTOR(const struct arena_tally *) tallies;      // all but the heap's
     VECTOR(const struct arena_tally *) heap_tallies; // each has HEAP_VALUES; none without `heap`
     VECTOR(const struct arena_share *) shares;
     VECTOR(const struct arena_wait *) waits; // their threads and timers are another file's

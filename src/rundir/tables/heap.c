@@ -21,12 +21,15 @@ enum heap_column {
 };
 
 static void add_columns(struct profile *profile, struct table *table) {
-    static const enum column_role roles[COLUMNS] = {
-        [PEAK_VARIANCE] = COLUMN_VARIANCE, [MAPPED] = COLUMN_MAPPED,
-        [HIGH] = COLUMN_HIGH,              [HIGHS] = COLUMN_HIGHS,
-        [FIRST_HIGH] = COLUMN_FIRST_HIGH,  [LAST_HIGH] = COLUMN_LAST_HIGH,
-        [HIGH_AREA] = COLUMN_HIGH_AREA,    [LIVE_VARIANCE] = COLUMN_VARIANCE,
-        [ALLOCATED_VARIANCE] = COLUMN_VARIANCE};
+    static const enum column_role roles[COLUMNS] = {[PEAK_VARIANCE] = COLUMN_VARIANCE,
+                                                    [MAPPED] = COLUMN_MAPPED,
+                                                    [HIGH] = COLUMN_HIGH,
+                                                    [HIGHS] = COLUMN_HIGHS,
+                                                    [FIRST_HIGH] = COLUMN_FIRST_HIGH,
+                                                    [LAST_HIGH] = COLUMN_LAST_HIGH,
+                                                    [HIGH_AREA] = COLUMN_HIGH_AREA,
+                                                    [LIVE_VARIANCE] = COLUMN_VARIANCE,
+                                                    [ALLOCATED_VARIANCE] = COLUMN_VARIANCE};
     for (enum heap_column i = 0; i < COLUMNS; i++) {
         const char *name = i < LIVE        ? METRIC_HEAP_PEAK
                            : i < ALLOCATED ? METRIC_HEAP_LIVE
@@ -64,14 +67,13 @@ static struct process_heap describe(const struct heap_source *source, uint32_t l
     const struct arena_header *header = &source->image->header;
     const struct arena_heap *heap = source->timers->file->heap;
     double peak_ns = (double)heap->peak_ns;
-    return (struct process_heap){
-        .began = seconds_at(source, (double)header->start_ns),
-        .ended = seconds_at(source, fmax(source->last_known_ns, peak_ns)),
-        .peak_time = seconds_at(source, peak_ns),
-        .resident = (double)header->peak_rss,
-        .leader = leader,
-        .state = state_of(source->image, heap),
-        .caveats = heap->flags & HEAP_UNSEEN_NEW ? HEAP_MAY_MISS_NEW : 0};
+    return (struct process_heap){.began = seconds_at(source, (double)header->start_ns),
+                                 .ended = seconds_at(source, fmax(source->last_known_ns, peak_ns)),
+                                 .peak_time = seconds_at(source, peak_ns),
+                                 .resident = (double)header->peak_rss,
+                                 .leader = leader,
+                                 .state = state_of(source->image, heap),
+                                 .caveats = heap->flags & HEAP_UNSEEN_NEW ? HEAP_MAY_MISS_NEW : 0};
 }
 
 // A free that is seen before its allocation, in a copy of a running arena, may leave less than 0.

@@ -1,4 +1,5 @@
-// Gathers the heap of every arena into a table of its own, so that it adds no path to those of time.
+// Gathers the heap of every arena into a table of its own, so that it adds no path to those of
+// time.
 #ifndef NESTPROF_RUNDIR_TABLES_HEAP_H
 #define NESTPROF_RUNDIR_TABLES_HEAP_H
 

@@ -25,11 +25,13 @@ struct source_columns {
 
 static const struct source_columns sampler_columns = {.count = 1}; // the table's first
 
-// A name that belongs to the timers, the heap or the sampler gets a prefix, so that their values stay apart.
+// A name that belongs to the timers, the heap or the sampler gets a prefix, so that their values
+// stay apart.
 static uint32_t add_columns(struct samples *samples, const struct arena_metric *described,
                             bool of_sampler) {
     const char *own = described->name;
-    bool taken = standard_meaning(own) != MEANING_PLAIN || text_starts_with(own, USER_PREFIX) || text_starts_with(own, "heap-") ||
+    bool taken = standard_meaning(own) != MEANING_PLAIN || text_starts_with(own, USER_PREFIX) ||
+                 text_starts_with(own, "heap-") ||
                  (!of_sampler && (!strcmp(own, "cpu") || !strcmp(own, "wall")));
     AUTO_FREE char *name = format_text("%s%s", taken ? "source." : "", own);
     uint32_t metric =

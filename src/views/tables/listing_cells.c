@@ -159,6 +159,8 @@ void print_listing_total(const struct output *output, const struct listing *list
     AUTO(buffer_free) struct buffer title = {0};
     buffer_printf(&title, "%s %s: %s", listing->selection ? "Selected" : "Total",
                   listing->metric_words, quantity(listing->total, listing->unit).text);
+    if (listing->variance > 0)
+        buffer_printf(&title, " +/- %s", quantity(sqrt(listing->variance), listing->unit).text);
     if (listing->rank_count > 1)
         buffer_printf(&title, " (%s over %s ranks)", statistic_names[listing->statistic],
                       in_count((double)listing->rank_count).text);
