@@ -7,6 +7,7 @@
 #include "analysis/listings/outline.h"
 #include "analysis/listings/top.h"
 #include "analysis/listings/tree.h"
+#include "analysis/memory/holders.h"
 #include "base/hash.h"
 #include "fuzz.h"
 #include "model/merge.h"
@@ -20,6 +21,7 @@
 #include "views/tables/io_view.h"
 #include "views/tables/lines_view.h"
 #include "views/tables/listing_views.h"
+#include "views/tables/memory_view.h"
 #include "views/tables/ranks_view.h"
 #include "views/tables/report_view.h"
 #include "views/tables/scale_view.h"
@@ -128,6 +130,12 @@ static void show_io(struct scene *scene) {
         view_io(&scene->output, &costs, 20);
 }
 
+static void show_memory(struct scene *scene) {
+    AUTO(memory_free) struct memory memory;
+    if (memory_of(&memory, scene->profile, &scene->selection, &scene->error))
+        view_memory(&scene->output, &memory, 15);
+}
+
 static void show_graph(struct scene *scene) {
     if (!need_calls(&scene->query, &scene->error))
         return;
@@ -190,8 +198,9 @@ static void merge_and_compare(struct scene *scene) {
 }
 
 static void (*const views[])(struct scene *) = {
-    show_top,   show_tree, show_report, show_timers, show_callers,  show_lines,       show_ranks,
-    show_waits, show_io,   show_graph,  show_page,   write_exports, merge_and_compare};
+    show_top,   show_tree,  show_report,   show_timers,      show_callers,
+    show_lines, show_ranks, show_waits,    show_io,          show_memory,
+    show_graph, show_page,  write_exports, merge_and_compare};
 
 // The periods differ, so that the variations mix the options.
 static bool start_scene(struct scene *scene) {

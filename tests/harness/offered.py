@@ -3,6 +3,7 @@
 import re
 import sys
 
+from made_heaps import Held, Image, made_heap
 from made_walls import Thread, made_wall
 from python_package import printed_by
 from support import BUILD, ROOT, execute
@@ -76,6 +77,7 @@ def json_fields(nestprof):
         ["waits", made_wall(nestprof.directory / "naps", Thread({"main > [sleep]": 1}))],
         ["io", made_wall(nestprof.directory / "files", Thread({"main > [file] > /log=8": 1}))],
         ["threads", made_wall(nestprof.directory / "locks", *[Thread({LOCKED: 1})] * 2)],
+        ["memory", made_heap(nestprof.directory / "heap", Image(Held("main", live=1)))],
         ["info", serial],
         ["timers", flame, "--functions"],
         ["callers", flame, "^react$"],
