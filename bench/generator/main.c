@@ -1,7 +1,8 @@
 // generate_run DIRECTORY RANKS PATHS [FIRST]: writes the run directory of a ten-minute MPI job in
 // which one rank is late. Prints for each rank its number, its samples, and its nanoseconds of CPU
 // time, in refine_mesh and in MPI. Each rank R from FIRST on has a second source, by which
-// refine_mesh stores R + 1 KiB in 3 blocks, and the last plain function 2 KiB in 1.
+// refine_mesh stores R + 1 KiB in 3 blocks, and the last plain function 2 KiB in 1. Every rank has
+// a heap, in which refine_mesh holds 1 MiB, and on the late rank grows to 8.
 #include "rank.h"
 #include "runtime/core/process.h"
 #include "runtime/core/settings.h"

@@ -1,6 +1,7 @@
 #include "rank.h"
 
 #include "code.h"
+#include "layout/heap.h"
 #include "layout/timers.h"
 #include "runtime/core/arena.h"
 #include "runtime/core/modules.h"
@@ -14,6 +15,7 @@
 #define PERIOD_NS (1e9 / RATE)
 #define JITTER_NS 1e5  // in the weight of one sample
 #define SYSTEM_PART 16 // one path in this many has system time
+#define HEAP_PART 16   // and one holds memory
 #define LATENESS 0.25  // of the work
 
 enum {
@@ -25,6 +27,9 @@ static const struct source sampler = {
 
 static const struct source storing = {
     .metrics = {{"stored", "bytes", "", 1024}, {"blocks", "count", "", 1}}};
+
+static const struct source heap = {.metrics = HEAP_METRICS,
+                                   .extra_values = HEAP_VALUES - HEAP_METRIC_COUNT};
 
 struct writing {
     const struct job *job;
@@ -138,16 +143,21 @@ static void add_system_time(struct writing *writing, uint32_t turn, uint64_t ns,
     writing->system_ns += ns;
 }
 
-// Returns the time behind the samples.
-static uint64_t add_samples(struct writing *writing, uint32_t leaf, double count) {
+static struct stack_place place_of(struct writing *writing, uint32_t leaf, unwind_frame *buffer) {
     const struct job_frame *frames = writing->job->frames;
-    unwind_frame buffer[ARENA_MAX_DEPTH];
     struct stack_place place = {.stack.frames = buffer,
                                 .thread = writing->thread,
                                 .timer_path = writing->timers[frames[leaf].timer],
                                 .previous = &writing->previous};
     for (uint32_t at = leaf; at != NONE; at = frames[at].parent)
         buffer[place.stack.depth++] = frame_of(writing, frames[at].function);
+    return place;
+}
+
+// Returns the time behind the samples.
+static uint64_t add_samples(struct writing *writing, uint32_t leaf, double count) {
+    unwind_frame buffer[ARENA_MAX_DEPTH];
+    struct stack_place place = place_of(writing, leaf, buffer);
     uint64_t samples = (uint64_t)fmax(round(count), 1);
     uint64_t ns =
         (uint64_t)((double)samples * PERIOD_NS + JITTER_NS * random_normal(&writing->random));
@@ -188,6 +198,36 @@ static void add_stored(struct writing *writing, unsigned function, uint64_t kib,
     source_end(&storing, &turn, 0);
 }
 
+// In blocks of a MiB, at an even pace, and never freed.
+static void add_held(struct writing *writing, uint32_t leaf, uint64_t blocks) {
+    unwind_frame buffer[ARENA_MAX_DEPTH];
+    struct stack_place place = place_of(writing, leaf, buffer);
+    uint64_t span_ms = blocks > 1 ? SECONDS * UINT64_C(1000) : 0, bytes = blocks << 20;
+    const uint64_t values[HEAP_VALUES] = {[HEAP_ALLOCATED] = bytes,
+                                          [HEAP_LIVE] = bytes,
+                                          [HEAP_HIGH] = bytes,
+                                          [HEAP_HIGHS] = blocks,
+                                          [HEAP_FIRST_HIGH_NS] = arena->mpi_began_ns,
+                                          [HEAP_LAST_HIGH_NS] =
+                                              arena->mpi_began_ns + span_ms * 1000000,
+                                          [HEAP_HIGH_AREA] = (bytes >> 10) * span_ms / 2};
+    struct arena_tally *tally = need(source_tally(&heap, &place));
+    memcpy(tally->values, values, sizeof values);
+}
+
+// Too little grows for a diagnosis, which would hide that of the late rank.
+static void add_heap(struct writing *writing) {
+    const struct job *job = writing->job;
+    struct arena_heap *record = need(arena_reserve(ARENA_HEAP, sizeof *record));
+    record->epoch = 1;
+    record->peak_ns = arena->mpi_began_ns + SECONDS * UINT64_C(1000000000);
+    arena_publish(&record->record);
+    for (uint32_t i = 0; i < job->frame_count; i += HEAP_PART)
+        if (job->frames[i].samples > 0)
+            add_held(writing, i, 1);
+    add_held(writing, job->late_frame, writing->rank == job->late_rank ? 8 : 1);
+}
+
 static void add_up_timers(struct writing *writing) {
     for (uint32_t i = writing->job->timer_count; i--;) {
         struct arena_timer *timer = arena_at(writing->timers[i]);
@@ -226,6 +266,7 @@ static void end(struct writing *writing) {
     arena->cpu_ns = writing->totals.cpu_ns;
     arena->peak_rss = (uint64_t)(2e5 + 1e4 * random_unit(&writing->random)) * 4096;
     add_clocks(writing);
+    add_heap(writing);
     arena->ending = ARENA_EXITED;
     arena_save();
 }

@@ -27,3 +27,12 @@ bool is_allocator_routine(const char *name, const char *file) {
             return true;
     return false;
 }
+
+bool is_container_routine(const char *name) {
+    static const char *const prefixes[] = {
+        "Eigen::",    "boost::",     "absl::",      "Kokkos::",    "thrust::",
+        "arma::",     "blitz::",     "xt::",        "fftw_malloc", "fftw_kernel_malloc",
+        "gsl_block_", "gsl_vector_", "gsl_matrix_", "alloc::",     "__rust_",
+        "__rdl_"};
+    return text_starts_with_any(name, prefixes, COUNT_OF(prefixes));
+}

@@ -8,4 +8,7 @@
 // name of its module.
 bool is_allocator_routine(const char *name, const char *file);
 
+// Whether a function belongs to a library of arrays or containers, which allocates for its caller.
+bool is_container_routine(const char *name);
+
 #endif

@@ -90,7 +90,7 @@ static struct id_map add_threads(struct reading *reading, const struct order *or
 }
 
 static void hang_threads(struct reading *reading, const struct arena_file *file,
-                         const struct id_map *threads) {
+                         const struct id_map *threads, struct creator_calls *calls) {
     struct table *table = reading->samples.table;
     if (!table->columns.count)
         return;
@@ -99,7 +99,7 @@ static void hang_threads(struct reading *reading, const struct arena_file *file,
                             .symbolizer = reading->samples.symbolizer,
                             .table = table,
                             .file = file};
-    hang_under_creators(&stacks, threads);
+    hang_under_creators(&stacks, threads, calls);
     hang_workers(&stacks, threads, &reading->parts);
 }
 
@@ -131,9 +131,12 @@ static void read_image(struct reading *reading, const struct order *order) {
     // The clocks of a killed worker lack its last wait for a core, which its samples have seen.
     double blocked_ns = wall_finish(&wall).ns;
     *unwatched_ns = fmin(*unwatched_ns, before_ns + round(blocked_ns));
-    hang_threads(reading, &file, &threads);
-    heaps_add(&reading->heaps, &(struct heap_source){image, &paths, &threads, order->run_start_ns,
-                                                     order->last_known_ns, &reading->parts});
+    struct creator_calls calls = {0};
+    hang_threads(reading, &file, &threads, &calls);
+    heaps_add(&reading->heaps,
+              &(struct heap_source){image, &paths, &threads, order->run_start_ns,
+                                    order->last_known_ns, &reading->parts, &calls});
+    id_map_free(&calls.node_of_thread);
     timers_add(&reading->timers, &paths, &threads);
     timer_notes_add(&reading->notes, profile, &image->header, &file);
     timer_paths_free(&paths);

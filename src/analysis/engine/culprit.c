@@ -3,6 +3,7 @@
 #include "analysis/engine/activities.h"
 #include "base/text.h"
 #include "base/words.h"
+#include "names/allocators.h"
 #include "names/python.h"
 #include "names/regions.h"
 
@@ -79,9 +80,17 @@ static struct trail follow(struct trail trail, const struct query *query, uint32
     return trail;
 }
 
+static void disown_containers(struct role *roles, const struct profile *profile) {
+    for (size_t i = 0; i < profile->functions.count; i++)
+        if (is_container_routine(text_of(profile, profile->functions.items[i].name)))
+            roles[i].owner = OWNER_SYSTEM;
+}
+
 struct culprit *culprits_of(const struct query *query) {
     size_t count = query->table->nodes.count;
     AUTO_FREE struct role *roles = roles_of(query);
+    if (is_of_heap(query_metric(query)->meaning))
+        disown_containers(roles, query->profile);
     AUTO_FREE struct trail *trails = allocate(count, sizeof *trails);
     struct culprit *culprits = allocate(count, sizeof *culprits);
     culprits[ROOT_NODE] = (struct culprit){NO_ID, NO_ID};

@@ -9,7 +9,7 @@ struct culprit {
     // The innermost function that is the user's: no part of libc, a language's library, an
     // allocator, MPI, a threading runtime or an interpreter. It has a name if any of the user's on
     // the path has. Its line is that of the call. Below the user's Python, installed packages and
-    // libraries are not the user's either.
+    // libraries are not the user's either; nor, for the heap, are Eigen's containers and the like.
     uint32_t frame;
     uint32_t call; // what it called
 };

@@ -4,12 +4,11 @@
 
 static const char *const reasons[HEAP_STATES] = {
     [HEAP_IS_OFF] = "that was turned off. Run again without --no-heap and --no-sample.",
-    [HEAP_HAS_OWN_ALLOCATOR] = "it has an allocator of its own, which nestprof cannot get in front "
-                               "of. Link the allocator as a shared library, or use libc's.",
+    [HEAP_HAS_OWN_ALLOCATOR] =
+        "it has an allocator of its own. Link that as a shared library, or use libc's.",
     [HEAP_HAS_SANITIZER] = "a sanitizer has taken over its allocator. Use a build without one.",
     [HEAP_HAS_OTHER_TOOL] = "another tool was measuring it.",
-    [HEAP_WAS_ATTACHED] = "recording began inside the running process. Start it with "
-                          "`nestprof run`.",
+    [HEAP_WAS_ATTACHED] = "recording began inside the process. Start it with `nestprof run`.",
     [HEAP_HAD_NO_MEMORY] = "there was no memory for nestprof's table of blocks."};
 
 char *heap_left_out(const struct profile *profile) {

@@ -25,6 +25,7 @@ struct hanging {
     VECTOR(struct brood) broods;
     VECTOR(uint32_t) frames;
     struct id_map brood_of, node_of_thread;
+    struct creator_calls *calls;
 };
 
 static struct series *series_of(const struct hanging *hanging, arena_ref thread) {
@@ -131,6 +132,12 @@ static uint32_t moved(struct hanging *hanging, uint32_t leaf, uint32_t call) {
     return descend(hanging, node, 0);
 }
 
+static void move_thread(struct hanging *hanging, arena_ref thread, uint32_t call) {
+    struct series *series = series_of(hanging, thread);
+    for (size_t cell = 0; cell < series->nodes.count; cell++)
+        series->nodes.items[cell] = moved(hanging, series->nodes.items[cell], call);
+}
+
 // A creator comes before the threads that it creates.
 static void hang(struct hanging *hanging, const struct arena_origin *origin, struct brood *brood) {
     if (!brood->judged && brood->node != NO_ID && brood->waiting > POOL_WAITING * brood->life &&
@@ -143,14 +150,15 @@ static void hang(struct hanging *hanging, const struct arena_origin *origin, str
     uint32_t call = above == NO_ID ? brood->node : moved(hanging, brood->node, above);
     // A chain of threads that start each other is followed for one step.
     id_map_intern(&hanging->node_of_thread, origin->thread, brood->node);
-    struct series *series = series_of(hanging, origin->thread);
-    for (size_t cell = 0; cell < series->nodes.count; cell++)
-        series->nodes.items[cell] = moved(hanging, series->nodes.items[cell], call);
+    id_map_intern(&hanging->calls->node_of_thread, origin->thread, call);
+    move_thread(hanging, origin->thread, call);
 }
 
-void hang_under_creators(struct stacks *stacks, const struct id_map *threads) {
+void hang_under_creators(struct stacks *stacks, const struct id_map *threads,
+                         struct creator_calls *calls) {
     const struct arena_file *file = stacks->file;
-    struct hanging hanging = {stacks->profile, stacks->table, .threads = threads};
+    struct hanging hanging = {stacks->profile, stacks->table, .threads = threads, .calls = calls};
+    calls->table = stacks->table;
     hanging.column = table_find_column(
         stacks->table, profile_metric_for(stacks->profile, MEANING_WALL_TIME), COLUMN_SELF);
     if (hanging.column == NO_ID)
@@ -170,4 +178,20 @@ void hang_under_creators(struct stacks *stacks, const struct id_map *threads) {
     VECTOR_FREE(hanging.frames);
     id_map_free(&hanging.brood_of);
     id_map_free(&hanging.node_of_thread);
+}
+
+void hang_likewise(struct stacks *stacks, const struct id_map *threads,
+                   const struct creator_calls *calls) {
+    struct hanging hanging = {stacks->profile, stacks->table, .threads = threads};
+    for (size_t i = 0; i < stacks->file->origins.count; i++) {
+        arena_ref thread = stacks->file->origins.items[i]->thread;
+        uint32_t call = id_map_find(&calls->node_of_thread, thread);
+        if (call == NO_ID || !series_of(&hanging, thread)->nodes.count)
+            continue;
+        hanging.frames.count = 0;
+        for (; call != ROOT_NODE; call = calls->table->nodes.items[call].parent)
+            VECTOR_PUSH(hanging.frames, calls->table->nodes.items[call].frame);
+        move_thread(&hanging, thread, descend(&hanging, ROOT_NODE, 0));
+    }
+    VECTOR_FREE(hanging.frames);
 }

@@ -7,7 +7,17 @@
 
 #include "rundir/tables/stacks.h"
 
+// Where threads were put. Start with zeros, and free the map.
+struct creator_calls {
+    const struct table *table;
+    struct id_map node_of_thread; // by the thread's record
+};
+
 // Moves the cells of one image. `threads` maps the references of its threads to the profile's.
-void hang_under_creators(struct stacks *stacks, const struct id_map *threads);
+void hang_under_creators(struct stacks *stacks, const struct id_map *threads,
+                         struct creator_calls *calls);
+// Moves the same threads to the same paths in another table.
+void hang_likewise(struct stacks *stacks, const struct id_map *threads,
+                   const struct creator_calls *calls);
 
 #endif

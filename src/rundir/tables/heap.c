@@ -139,6 +139,7 @@ static void add_cells(struct heaps *heaps, const struct heap_source *source, boo
         if (with_peak)
             fill_peak(cell, values, source);
     }
+    hang_likewise(&stacks, source->threads, source->calls);
     hang_workers(&stacks, source->threads, source->parts);
 }
 

@@ -4,6 +4,7 @@
 #define NESTPROF_RUNDIR_TABLES_HEAP_H
 
 #include "rundir/files/inventory.h"
+#include "rundir/tables/creators.h"
 #include "rundir/tables/samples.h"
 #include "rundir/tables/workers.h"
 
@@ -19,6 +20,7 @@ struct heap_source {
     const struct id_map *threads;       // as `struct wall` takes them
     double run_start_ns, last_known_ns; // on the image's CLOCK_MONOTONIC
     struct function_parts *parts;
+    const struct creator_calls *calls; // as the samples have them
 };
 
 struct heaps heaps_begin(struct profile *profile, struct symbolizer *symbolizer); // adds the table
