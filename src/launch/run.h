@@ -11,7 +11,7 @@ struct run_settings {
     const char *output;   // NULL for the default
     long rate;            // in Hz
     double delay;         // seconds from the start of the run, in which nothing is sampled
-    bool wall_clock, paused, no_sample, no_waits, no_python, no_mpi, no_petsc;
+    bool wall_clock, paused, no_sample, no_waits, no_python, no_heap, no_mpi, no_petsc;
     struct words labels; // each KEY=VALUE
     enum tool tool;
     struct words tool_options;

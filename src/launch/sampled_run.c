@@ -28,6 +28,7 @@ static void export_settings(const struct launched_run *run) {
     export_setting(RUN_ENV_NO_SAMPLE, "1", settings->no_sample);
     export_setting(RUN_ENV_NO_WAITS, "1", settings->no_waits);
     export_setting(RUN_ENV_NO_PYTHON, "1", settings->no_python);
+    export_setting(RUN_ENV_NO_HEAP, "1", settings->no_heap);
     unsetenv(RUN_ENV_CPU_SPENT);
     if (!settings->no_sample) // Julia then lists its code in memory, as Numba always does
         setenv("ENABLE_GDBLISTENER", "1", false);

@@ -23,6 +23,7 @@
 #define RUN_ENV_PAUSED "NESTPROF_PAUSED"       // "1": start with sampling paused
 #define RUN_ENV_NO_SAMPLE "NESTPROF_NO_SAMPLE" // "1": take no samples
 #define RUN_ENV_NO_PYTHON "NESTPROF_NO_PYTHON" // "1": native frames only
+#define RUN_ENV_NO_HEAP "NESTPROF_NO_HEAP"     // "1": do not record the heap
 #define RUN_ENV_BACKING "NESTPROF_BACKING"     // "file" or "snapshot"; else by the filesystem
 
 // A date in nanoseconds since 1970, before which nothing is sampled.

@@ -17,6 +17,7 @@ static const struct option_group run_options = {
         {"delay", 0, "TIME", "leave out the start of the run, such as 90s or 2min; timers go on"},
         {"no-sample", 0, NULL, "take no samples"},
         {"no-waits", 0, NULL, "do not look where blocked threads are; their total time stays"},
+        {"no-heap", 0, NULL, "do not record who holds the memory"},
         {"no-python", 0, NULL, "show the interpreter's native frames, not Python's functions"},
         {"no-mpi", 0, NULL, "do not count or time MPI calls"},
         {"no-petsc", 0, NULL, "do not turn PETSc's events and stages into timers"},
@@ -39,8 +40,8 @@ static struct words values_of(const struct arguments *arguments, const char *nam
 }
 
 static void check_combination(const struct arguments *arguments, enum tool tool) {
-    static const char *const ours[] = {"clock",     "paused",   "delay",
-                                       "no-sample", "no-waits", "no-python"};
+    static const char *const ours[] = {"clock",    "paused",    "delay",  "no-sample",
+                                       "no-waits", "no-python", "no-heap"};
     for (size_t i = 0; tool != TOOL_NONE && i < COUNT_OF(ours); i++)
         if (option_given(arguments, ours[i]))
             die("--%s is for nestprof's own sampler, which --with turns off", ours[i]);
@@ -69,6 +70,7 @@ static struct run_settings read_settings(const struct arguments *arguments) {
                                     .no_sample = option_given(arguments, "no-sample"),
                                     .no_waits = option_given(arguments, "no-waits"),
                                     .no_python = option_given(arguments, "no-python"),
+                                    .no_heap = option_given(arguments, "no-heap"),
                                     .no_mpi = option_given(arguments, "no-mpi"),
                                     .no_petsc = option_given(arguments, "no-petsc"),
                                     .outer_directory = option_value(arguments, "rank-of"),

@@ -85,9 +85,16 @@ static bool is_defined_function(const ElfW(Sym) * symbol) {
     return symbol->st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC;
 }
 
+// Not strcmp: a sanitizer has replaced that, and looks malloc up while it starts.
+static bool is_same_name(const char *a, const char *b) {
+    for (; *a && *a == *b; a++)
+        b++;
+    return *a == *b;
+}
+
 static bool defines(const struct object *object, uint32_t index, const char *name) {
     const ElfW(Sym) *symbol = &object->symbols[index];
-    return symbol->st_shndx != SHN_UNDEF && strcmp(object->names + symbol->st_name, name) == 0;
+    return symbol->st_shndx != SHN_UNDEF && is_same_name(object->names + symbol->st_name, name);
 }
 
 // A bucket holds its first symbol. A chain holds each symbol's hash, which is odd for the last.

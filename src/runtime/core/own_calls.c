@@ -59,3 +59,10 @@ void own_calls_trim(struct unwind_stack *stack) {
         stack->depth -= inner;
     }
 }
+
+void own_calls_drop_runtime(struct unwind_stack *stack) {
+    while (stack->depth && own_id && arena_frame_module(*stack->frames) == own_id) {
+        stack->frames++;
+        stack->depth--;
+    }
+}

@@ -11,4 +11,7 @@ uint16_t own_calls_name_module(const struct unwind_module *module);
 // Drops the innermost frames if they are those of a call of our own.
 void own_calls_trim(struct unwind_stack *stack);
 
+// Drops the innermost frames that are the runtime's, from a walk that began in it.
+void own_calls_drop_runtime(struct unwind_stack *stack);
+
 #endif

@@ -44,6 +44,7 @@ bool settings_read(void) {
     settings.rate = read_rate();
     settings.sample = !has_value(RUN_ENV_NO_SAMPLE, "1");
     settings.no_python = has_value(RUN_ENV_NO_PYTHON, "1");
+    settings.no_heap = has_value(RUN_ENV_NO_HEAP, "1");
     settings.wall_clock = has_value(RUN_ENV_CLOCK, "wall");
     settings.monotonic_timers = has_value(RUN_ENV_TIMER_CLOCK, "monotonic");
     settings.paused = has_value(RUN_ENV_PAUSED, "1");

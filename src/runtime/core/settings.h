@@ -17,7 +17,7 @@ struct settings {
     const char *directory;
     char run_id[64];
     uint32_t rate; // samples a second
-    bool sample, no_python, wall_clock, monotonic_timers;
+    bool sample, no_python, no_heap, wall_clock, monotonic_timers;
     _Atomic bool paused; // changes with sampler_set_paused
     enum backing backing;
     uint64_t snapshot_interval_ns;

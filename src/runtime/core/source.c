@@ -80,7 +80,8 @@ static const struct described *describe(const struct source *source) {
     record->is_sampler = source->is_sampler;
     memcpy(record->metrics, source->metrics, size);
     arena_publish(&record->record);
-    struct arena_tally *overflow = arena_reserve(ARENA_TALLY, arena_tally_size(count));
+    struct arena_tally *overflow =
+        arena_reserve(ARENA_TALLY, arena_tally_size(count + source->extra_values));
     if (overflow) {
         overflow->source = number;
         overflow->walk = ARENA_WALK_NO_ROOM;
@@ -91,17 +92,33 @@ static const struct described *describe(const struct source *source) {
     return &described[number - 1];
 }
 
-struct arena_tally *source_record(const struct source *source, const struct stack_place *place,
-                                  uint64_t samples, const uint64_t *values) {
+static const struct described *find_or_describe(const struct source *source) {
     const struct described *known = find(source);
     if (!known) {
         lock_acquire();
         known = find(source) ?: describe(source);
         lock_release();
     }
+    return known;
+}
+
+static struct arena_tally *tally_at(const struct described *known,
+                                    const struct stack_place *place) {
+    return stack_tree_tally(place, known->number,
+                            known->metric_count + known->source->extra_values);
+}
+
+struct arena_tally *source_tally(const struct source *source, const struct stack_place *place) {
+    const struct described *known = find_or_describe(source);
+    return known ? tally_at(known, place) ?: known->overflow : NULL;
+}
+
+struct arena_tally *source_record(const struct source *source, const struct stack_place *place,
+                                  uint64_t samples, const uint64_t *values) {
+    const struct described *known = find_or_describe(source);
     if (!known)
         return NULL;
-    struct arena_tally *tally = stack_tree_tally(place, known->number, known->metric_count);
+    struct arena_tally *tally = tally_at(known, place);
     struct arena_tally *sums = tally || source->is_sampler ? tally : known->overflow;
     if (sums) {
         for (size_t i = 0; i < known->metric_count; i++)

@@ -10,6 +10,7 @@
 // Must last as long as the process. It is described in the arena at its first record.
 struct source {
     struct arena_metric metrics[ARENA_MAX_METRICS]; // up to the first without a name
+    unsigned extra_values; // that its tallies have after the metrics', for the source's own use
     // The budget: turns take at most one part in this many of a thread's time. 0 sets no limit.
     unsigned time_per_cost;
     bool rests_on_wall_clock; // else only the thread's CPU time counts as rest
@@ -46,6 +47,9 @@ bool source_begin(const struct source *source, struct source_turn *turn);
 // and may be changed later by LIVE_ADD_SHARED. NULL when the values went to [overflow] instead.
 struct arena_tally *source_record(const struct source *source, const struct stack_place *place,
                                   uint64_t samples, const uint64_t *values);
+
+// The tally of a place, or else that of [overflow], with nothing added. NULL when neither has room.
+struct arena_tally *source_tally(const struct source *source, const struct stack_place *place);
 
 // `period_ns` is the time that must pass before the next turn in any case, or 0.
 void source_end(const struct source *source, struct source_turn *turn, uint64_t period_ns);

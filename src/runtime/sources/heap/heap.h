@@ -5,22 +5,18 @@
 
 #include "layout/heap.h"
 
-// Whether the heap is recorded in this process.
+// Whether the heap is recorded. A child of vfork or of a bare clone has its parent's answer.
 bool heap_is_on(void);
 
-// Whether the calling thread is inside malloc or its kin, whose mappings hold blocks that are
-// counted already. An allocator's own threads and entry points are not covered: see the next.
-bool heap_is_in_allocator(void);
-
-// Whether this code belongs to the library that provides malloc, unless that is libc.
+// Whether this code belongs to the library that provides malloc, whose mappings hold blocks that
+// are counted already. libc's malloc does not call mmap by name.
 bool heap_is_allocator_code(const void *address);
 
-// Counts mapped bytes, exactly, at the calling thread's stack without the runtime's own frames.
-// Returns their holder, or NULL if they were not counted. A holder is void in the next arena: forget
-// them all in the `start` of a source_life.
-struct arena_tally *heap_hold_mapped(uint64_t bytes);
+// The tally for what is mapped at the calling thread's stack, less the runtime's own frames. NULL
+// if it cannot be counted. It is void in the next arena: forget it in the `start` of a source_life.
+struct arena_tally *heap_mapping_holder(void);
 
-// Takes back some or all of the bytes that a holder was given.
-void heap_release_mapped(struct arena_tally *holder, uint64_t bytes);
+// A gain also counts as allocated. The variance is in KiB squared. May be called within any turn.
+void heap_change_mapped(struct arena_tally *holder, int64_t bytes, int64_t variance);
 
 #endif
