@@ -1,6 +1,7 @@
 #include "runtime/interpose/deep_binding.h"
 
 #include "runtime/core/dynamic_object.h"
+#include "runtime/interpose/mappings.h"
 #include "runtime/interpose/rebind.h"
 
 #include <dlfcn.h>
@@ -21,7 +22,7 @@ static void stand_in_for_libc(const struct object *runtime, const ElfW(Sym) * wr
     (void)unused;
     const char *name = runtime->names + wrapper->st_name;
     void *next = dlsym(RTLD_NEXT, name);
-    if (next && is_in_libc(next))
+    if (next && is_in_libc(next) && !mappings_wraps(name))
         rebind_definition((struct rebinding){name, next, object_address(runtime, wrapper)});
 }
 

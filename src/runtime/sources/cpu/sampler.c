@@ -11,6 +11,7 @@
 #include "runtime/python/thread_names.h"
 #include "runtime/sources/cpu/clocks.h"
 #include "runtime/sources/cpu/states.h"
+#include "runtime/sources/heap/mappings.h"
 #include "runtime/timers/calls.h"
 
 #include <stdatomic.h>
@@ -250,6 +251,7 @@ void sampler_take_sample(const ucontext_t *context) {
         source_end(source, &thread->turn, ticker_period_ns());
     }
     process_heartbeat();
+    mappings_survey();
     // Else a slow walk or a snapshot would weigh on whatever the next sample meets.
     if (taken && source_turn_ns(&thread->turn) > LONG_SAMPLE_NS) {
         lock_acquire();

@@ -48,10 +48,13 @@ static const struct link_map *provider_of(const char *name) {
     return next ? next : first_provider(_r_debug.r_map, "__libc_malloc");
 }
 
+void *allocator_next_function(const char *name) {
+    return allocator_function_in(provider_of(name), name);
+}
+
 static void find_functions(void) {
 #define FIND(name)                                                                                 \
-    __atomic_store_n(&allocator.name, allocator_function_in(provider_of(#name), #name),            \
-                     __ATOMIC_RELAXED);
+    __atomic_store_n(&allocator.name, allocator_next_function(#name), __ATOMIC_RELAXED);
     ALLOCATOR_FUNCTIONS(FIND)
 }
 

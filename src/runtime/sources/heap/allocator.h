@@ -36,4 +36,7 @@ struct allocator_survey allocator_survey(void);
 // NULL unless the object itself defines the function. Signal safe, and calls nothing of libc.
 void *allocator_function_in(const struct link_map *link, const char *name);
 
+// The definition behind ours of one of libc's functions. Calls nothing of libc.
+void *allocator_next_function(const char *name);
+
 #endif
