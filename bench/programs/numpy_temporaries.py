@@ -1,0 +1,22 @@
+"""Arithmetic on arrays of 256 KiB, each result a new one. Prints its CPU seconds and its bytes."""
+
+import importlib
+import time
+from typing import Any
+
+STEPS = 10_000
+LENGTH = 1 << 15
+
+
+def main() -> None:
+    numpy: Any = importlib.import_module("numpy")  # which the type checker need not have
+    numpy.empty(1 << 21)  # freeing it stops glibc from returning each temporary to the kernel
+    field = numpy.ones(LENGTH)
+    start = time.thread_time()
+    for _ in range(STEPS):
+        half = field * 0.5
+        field = half + half
+    print("measured", time.thread_time() - start, 2 * STEPS * field.nbytes)
+
+
+main()
