@@ -47,18 +47,16 @@ static void preload(const struct run_settings *settings, const char *library) {
 
 static int execute(struct launched_run *run, struct error *error) {
     const char *const *words = run->settings->command;
-    struct watcher_settings waits;
-    bool watched = watching_is_wanted(&waits);
+    AUTO(watching_free) struct watching watching = watching_prepare(run->in_job);
     if (run->in_job && run->place.rank != 0) {
-        if (watched)
-            watcher_detach(&waits);
+        watching_detach(&watching);
         return program_failure(run->program, child_exec(run->program, words, &run->inheritance),
                                error);
     }
     struct hardware hardware = hardware_start();
     struct life_watch watch = life_watch_begin(run->destination.directory, &run->record);
     int cause = child_run(run->program, words, &run->inheritance, &run->destination, &watch,
-                          watched ? &waits : NULL, &run->outcome);
+                          &watching, &run->outcome);
     hardware_finish(&hardware, &run->record);
     if (!cause)
         return 0;

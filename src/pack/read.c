@@ -5,10 +5,12 @@
 #include "base/inputs.h"
 #include "base/text.h"
 #include "formats/nprof/nprof.h"
+#include "layout/memory_log.h"
 #include "layout/run.h"
 #include "layout/waits.h"
 #include "pack/join.h"
 #include "rundir/facts/job_facts.h"
+#include "rundir/facts/memory_facts.h"
 #include "rundir/facts/run_facts.h"
 #include "rundir/facts/spawned.h"
 #include "rundir/facts/usage.h"
@@ -127,6 +129,7 @@ static void join(struct reading *reading) {
     }
     explain_missing_counts(profile, &reading->membership);
     describe_spawned_ranks(profile, &reading->membership);
+    describe_memory(profile, &reading->inventory, &reading->membership);
     describe_usage(profile, &reading->inventory, &reading->membership);
     samples_describe(profile, &samples);
     timers_describe(profile, &timers);
@@ -167,7 +170,7 @@ static bool read_run(struct reading *reading, const char *path, struct error *er
 }
 
 static bool is_file_of_run(const char *name) {
-    return is_arena_name(name) || strstr(name, RUN_POOL_SUFFIX) || strstr(name, RUN_WAITS_SUFFIX) ||
+    return is_arena_name(name) || strstr(name, RUN_POOL_SUFFIX) || strstr(name, RUN_WAITS_SUFFIX) || strstr(name, RUN_MEMORY_SUFFIX) ||
            !strcmp(name, LAUNCH_RECORD_NAME);
 }
 

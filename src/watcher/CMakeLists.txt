@@ -7,7 +7,7 @@ set(walking cfi.c cfi_row.c eh_frame.c expression.c generated.c mapping.c reader
 list(TRANSFORM walking PREPEND ${unwind}/)
 set(python frames.c objects.c thread_states.c weave.c)
 list(TRANSFORM python PREPEND ${PROJECT_SOURCE_DIR}/src/runtime/python/)
-file(GLOB sources CONFIGURE_DEPENDS *.c ${arch}/unwind/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c meter/*.c ${arch}/unwind/*.c)
 add_library(watcher STATIC ${sources} ${walking} ${python})
 target_include_directories(watcher PRIVATE ${arch})
 target_compile_definitions(watcher PRIVATE READS_IN_PLACE=false)

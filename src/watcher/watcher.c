@@ -4,6 +4,7 @@
 #include "runtime/unwind/walk.h"
 #include "watcher/family.h"
 #include "watcher/pace.h"
+#include "watcher/pause.h"
 
 #include <errno.h>
 #include <sched.h>
@@ -16,7 +17,6 @@
 
 #define LONGEST_DELAY_NS (NS_PER_SECOND / 2) // any later, and the watcher was stopped
 #define SEARCH_ANYWAY_NS (2 * NS_PER_SECOND) // a container may show a made-up /proc/loadavg
-#define LONGEST_NAP_NS (NS_PER_SECOND / 10)
 
 enum {
     SHORTEST_SLICE_NS = 100 * 1000,
@@ -84,25 +84,6 @@ static uint64_t look_around(struct watcher *watcher, const struct watcher_settin
     watcher->expects_newcomers |= look.expects_newcomers;
     family_drop_ended(&watcher->family);
     return pace_next(&watcher->pace, now, clock_ns(CLOCK_THREAD_CPUTIME_ID), look.result);
-}
-
-// The deadline is a date, since glibc 2.28 has no other. If that is set back, one look comes late.
-static bool is_stopped_within(sem_t *stop, uint64_t ns) {
-    uint64_t deadline = clock_ns(CLOCK_REALTIME) + ns;
-    struct timespec date = {(time_t)(deadline / NS_PER_SECOND), (long)(deadline % NS_PER_SECOND)};
-    return sem_timedwait(stop, &date) == 0;
-}
-
-// Cut short by the root's end, lest a watcher that nobody stops keep the run's files open.
-static bool is_stopped_in_pause(sem_t *stop, pid_t root, uint64_t ns) {
-    bool had_root = kill(root, 0) == 0;
-    for (; ns > LONGEST_NAP_NS; ns -= LONGEST_NAP_NS) {
-        if (is_stopped_within(stop, LONGEST_NAP_NS))
-            return true;
-        if (had_root && kill(root, 0) != 0)
-            return false;
-    }
-    return is_stopped_within(stop, ns);
 }
 
 static bool outlasts_delay(const struct watcher_settings *settings, sem_t *stop) {

@@ -2,6 +2,7 @@
 
 #include "analysis/engine/rank_pass.h"
 #include "analysis/engine/reader_pass.h"
+#include "model/job_memory.h"
 
 #include <math.h>
 
@@ -95,6 +96,7 @@ struct overview overview_of(const struct profile *profile, const struct selectio
                                 .wall = NAN,
                                 .cpu = NAN,
                                 .peak_memory = NAN,
+.job_peak_memory = job_memory_of(profile).peak,
                                 .samples = NAN,
                                 .whole_stacks = NAN};
     for (size_t i = 0; i < profile->ranks.count; i++) {

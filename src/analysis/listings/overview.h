@@ -13,6 +13,7 @@ struct overview {
     double wall;                   // seconds, on the longest rank
     double cpu;                    // seconds, over all ranks
     double peak_memory;            // bytes, on the largest rank
+    double job_peak_memory; // bytes, in all of the run's processes at once, whatever is selected
     double samples;
     double whole_stacks; // the fraction of samples, on any path, that reached their thread's start
 };

@@ -90,9 +90,10 @@ int remote_become_rank(const char *const *words, struct error *error) {
         bool on_first_host = getenv(RUN_ENV_ID);
         import_run();
         spare_if_unfit(program);
-        struct watcher_settings waits;
-        if (!on_first_host && watching_is_wanted(&waits))
-            watcher_detach(&waits);
+        if (!on_first_host) {
+            AUTO(watching_free) struct watching watching = watching_prepare(true);
+            watching_detach(&watching);
+        }
         execvp(program, (char *const *)words);
         cause = errno;
     }

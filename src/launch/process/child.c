@@ -131,7 +131,7 @@ static void await_stragglers(struct child_outcome *outcome, uint64_t ms) {
 
 int child_run(const char *path, const char *const *words, const struct inheritance *inheritance,
               const struct destination *destination, struct life_watch *watch,
-              const struct watcher_settings *waits, struct child_outcome *outcome) {
+              struct watching *watching, struct child_outcome *outcome) {
     *outcome = (struct child_outcome){0};
     // Orphans become our children, so we know of them even before they have recorded anything.
     prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -139,15 +139,15 @@ int child_run(const char *path, const char *const *words, const struct inheritan
     uint64_t started = clock_ns(CLOCK_MONOTONIC);
     int cause = start(path, words, inheritance, &outcome->pid);
     relay.program = outcome->pid;
-    struct watcher_thread watcher = {0};
     if (!cause) {
         struct shared_pipe pipe = descriptors_release(destination->file);
-        if (waits)
-            watcher_thread_start(&watcher, waits);
+        if (watching)
+            watching_start(watching);
         supervise(&relay, pipe, watch, outcome);
     }
     outcome->wall_ns = clock_ns(CLOCK_MONOTONIC) - started;
-    watcher_thread_stop(&watcher);
+    if (watching)
+        watching_stop(watching);
     relay_finish(&relay);
     await_stragglers(outcome, STRAGGLER_WAIT_MS);
     for (int i = 0; i < WAITS_FOR_WATCHERS && outcome->outlived && watcher_is_among_children(); i++)

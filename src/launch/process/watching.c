@@ -22,23 +22,37 @@ enum {
     STACK_SIZE = 256 << 10
 };
 
-bool watching_is_wanted(struct watcher_settings *settings) {
-    *settings = (struct watcher_settings){
-        .directory = getenv(RUN_ENV_DIRECTORY), .run_id = getenv(RUN_ENV_ID), .root = getpid()};
-    settings->first_look_unix_ns = strtoull(getenv(RUN_ENV_DELAY_UNTIL) ?: "", NULL, 10);
-    // The wall clock's own samples meet the waits.
-    return settings->directory && settings->run_id && !getenv(RUN_ENV_NO_WAITS) &&
-           !getenv(RUN_ENV_NO_SAMPLE) && !getenv(RUN_ENV_CLOCK);
+struct watching watching_prepare(bool in_job) {
+    const char *directory = getenv(RUN_ENV_DIRECTORY), *run_id = getenv(RUN_ENV_ID);
+    if (!directory || !run_id)
+        return (struct watching){0};
+    uint64_t first_look = strtoull(getenv(RUN_ENV_DELAY_UNTIL) ?: "", NULL, 10);
+    return (struct watching){
+        // The wall clock's own samples meet the waits.
+        .wants_waits =
+            !getenv(RUN_ENV_NO_WAITS) && !getenv(RUN_ENV_NO_SAMPLE) && !getenv(RUN_ENV_CLOCK),
+        .waits = {directory, run_id, getpid(), first_look},
+        .memory = {meter_make_log(directory), run_id, getpid(), in_job}};
 }
 
-static int run_thread(void *argument) {
-    struct watcher_thread *thread = argument;
-    watcher_run(&thread->settings, &thread->stop);
+void watching_free(struct watching *watching) {
+    free(watching->memory.path);
+}
+
+static int watch_waits(void *argument) {
+    struct watching *watching = argument;
+    watcher_run(&watching->waits, &watching->waits_thread.stop);
     return 0;
 }
 
-void watcher_thread_start(struct watcher_thread *thread, const struct watcher_settings *settings) {
-    thread->settings = *settings;
+static int watch_memory(void *argument) {
+    struct watching *watching = argument;
+    meter_run(&watching->memory, &watching->memory_thread.stop);
+    return 0;
+}
+
+static void start_thread(struct watcher_thread *thread, thrd_start_t body,
+                         struct watching *watching) {
     sem_init(&thread->stop, 0, 0);
     mallopt(M_ARENA_MAX, 1); // a second would take 64 MiB of what `ulimit -v` allows
     pthread_attr_t attributes;
@@ -47,40 +61,56 @@ void watcher_thread_start(struct watcher_thread *thread, const struct watcher_se
     pthread_setattr_default_np(&attributes);
     pthread_attr_destroy(&attributes);
     // A library that the user preloads for the program may wrap pthread_create, to pin threads say.
-    thread->running = thrd_create(&thread->handle, run_thread, thread) == thrd_success;
+    thread->running = thrd_create(&thread->handle, body, watching) == thrd_success;
 }
 
-void watcher_thread_stop(struct watcher_thread *thread) {
-    if (!thread->running)
-        return;
-    sem_post(&thread->stop);
-    thrd_join(thread->handle, NULL);
+static void await_thread(struct watcher_thread *thread) {
+    if (thread->running)
+        thrd_join(thread->handle, NULL);
     thread->running = false;
 }
 
-static _Noreturn void become_watcher(const struct watcher_settings *settings, const int report[2]) {
+void watching_start(struct watching *watching) {
+    if (watching->wants_waits)
+        start_thread(&watching->waits_thread, watch_waits, watching);
+    if (watching->memory.path)
+        start_thread(&watching->memory_thread, watch_memory, watching);
+}
+
+void watching_stop(struct watching *watching) {
+    if (watching->waits_thread.running)
+        sem_post(&watching->waits_thread.stop);
+    if (watching->memory_thread.running)
+        sem_post(&watching->memory_thread.stop);
+    await_thread(&watching->waits_thread);
+    await_thread(&watching->memory_thread);
+}
+
+static _Noreturn void become_watcher(struct watching *watching, const int report[2]) {
     close(report[0]);
     close(report[1]);
     descriptors_release_all();
     prctl(PR_SET_NAME, WATCHER_NAME);
-    sem_t never;
-    sem_init(&never, 0, 0);
-    watcher_run(settings, &never);
+    if (watching->memory.path)
+        start_thread(&watching->memory_thread, watch_memory, watching);
+    sem_init(&watching->waits_thread.stop, 0, 0);
+    if (watching->wants_waits)
+        watch_waits(watching);
+    await_thread(&watching->memory_thread);
     _exit(0);
 }
 
 bool watcher_serve_parent(const char *directory, const char *run_id) {
-    struct watcher_settings settings = {
-        .directory = directory, .run_id = run_id, .root = getppid()};
+    struct watching watching = {
+        .wants_waits = true, .waits = {.directory = directory, .run_id = run_id, .root = getppid()}};
     pid_t watcher = fork();
     if (watcher != 0)
         return watcher > 0 && printf("%d\n", watcher) > 0;
     prctl(PR_SET_NAME, WATCHER_NAME);
-    struct watcher_thread thread = {0};
-    watcher_thread_start(&thread, &settings);
+    watching_start(&watching);
     while (getchar() != EOF)
         continue;
-    watcher_thread_stop(&thread);
+    watching_stop(&watching);
     _exit(0);
 }
 
@@ -90,9 +120,9 @@ static bool adopts_orphans(void) {
     return subreaper || getpid() == 1;
 }
 
-void watcher_detach(const struct watcher_settings *settings) {
+void watching_detach(struct watching *watching) {
     int report[2];
-    if (adopts_orphans() || pipe2(report, O_CLOEXEC) != 0)
+    if (!(watching->wants_waits || watching->memory.path) || adopts_orphans() || pipe2(report, O_CLOEXEC) != 0)
         return;
     sigset_t signals, before;
     sigfillset(&signals);
@@ -100,12 +130,12 @@ void watcher_detach(const struct watcher_settings *settings) {
     pid_t watcher = 0, between = fork();
     if (between == 0) {
         if ((watcher = fork()) == 0)
-            become_watcher(settings, report);
+            become_watcher(watching, report);
         _exit(write(report[1], &watcher, sizeof watcher) < 0);
     }
     close(report[1]);
     // Yama lets only an ancestor look, unless the process names another. That outlasts exec.
-    if (read(report[0], &watcher, sizeof watcher) > 0 && watcher > 0)
+    if (read(report[0], &watcher, sizeof watcher) > 0 && watcher > 0 && watching->wants_waits)
         prctl(PR_SET_PTRACER, watcher);
     close(report[0]);
     if (between > 0) {

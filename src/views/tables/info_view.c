@@ -2,6 +2,7 @@
 
 #include "base/quantity.h"
 #include "base/text.h"
+#include "model/job_memory.h"
 #include "views/layout/prose.h"
 #include "views/layout/records.h"
 
@@ -25,6 +26,16 @@ struct entries {
     struct buffer metrics;
 };
 
+struct shown_host {
+    const char *name;
+    struct host_memory memory;
+};
+
+static const char *const limit_names[LIMIT_KINDS] = {
+    [LIMIT_OF_HOST] = "host", [LIMIT_OF_CGROUP] = "cgroup", [LIMIT_OF_SLURM] = "slurm"};
+static const char *const kill_names[KILL_KINDS] = {
+    [KILL_NEAR_LIMIT] = "near-limit", [KILL_FOR_MEMORY] = "out-of-memory"};
+
 static void entries_free(struct entries *entries) {
     VECTOR_FREE(entries->list);
     buffer_free(&entries->metrics);
@@ -45,6 +56,7 @@ void json_run(struct json *json, const struct findings *findings) {
     json_number(json, "wall", overview->wall);
     json_number(json, "cpu", overview->cpu);
     json_number(json, "peak_memory", overview->peak_memory);
+    json_number(json, "job_peak_memory", overview->job_peak_memory);
     json_bool(json, "complete", profile->complete);
     json_number(json, "whole_stacks", overview->whole_stacks);
 }
@@ -74,12 +86,35 @@ static void json_counters(struct json *json, const char *key, const struct profi
     json_end_array(json);
 }
 
+static void write_host(struct records *records, const void *item) {
+    const struct shown_host *shown = item;
+    const struct host_memory *host = &shown->memory;
+    record_text(records, "host", shown->name);
+    record_number(records, "ranks", host->ranks);
+    record_number(records, "peak", host->peak);
+    record_number(records, "moment", host->moment);
+    record_number(records, "limit", host->limit);
+    record_text(records, "limit_kind", limit_names[host->limit_kind]);
+    record_text(records, "kill", kill_names[host->kill]);
+}
+
+static void json_hosts(struct json *json, const struct profile *profile) {
+    size_t count;
+    AUTO_FREE struct host_memory *hosts = job_memory_hosts(profile, &count);
+    VECTOR(struct shown_host) shown = {0};
+    for (size_t i = 0; i < count; i++)
+        VECTOR_PUSH(shown, (struct shown_host){text_of(profile, hosts[i].host), hosts[i]});
+    json_records(json, "host_memory", RECORDS_OF(shown, write_host));
+    VECTOR_FREE(shown);
+}
+
 static void print_json(FILE *stream, const struct findings *findings) {
     const struct profile *profile = findings->profile;
     struct json json = json_begin_document(stream);
     json_text(&json, "selection", findings->hottest.selection);
     json_run(&json, findings);
     json_number(&json, "samples", findings->overview.samples);
+    json_hosts(&json, profile);
     json_begin_array(&json, "metrics");
     for (size_t i = 0; i < profile->metrics.count; i++)
         json_text(&json, NULL, text_of(profile, profile->metrics.items[i].name));
@@ -104,6 +139,15 @@ static void add_known(struct entries *entries, const char *name, double value, c
         VECTOR_PUSH(entries->list, (struct entry){.name = name, .value = value, .unit = unit});
 }
 
+static void add_job_memory(struct entries *entries, const struct profile *profile) {
+    struct job_memory job = job_memory_of(profile);
+    add_known(entries, job.at_least ? "job memory, least" : "job peak memory", job.peak, "bytes");
+    if (job.hosts > 1)
+        add_known(entries, "on fullest host", job.fullest.peak, "bytes");
+    if (job.tightest.limit_kind != LIMIT_OF_HOST)
+        add_known(entries, "memory limit", job.tightest.limit, "bytes");
+}
+
 static void gather(struct entries *entries, const struct findings *findings) {
     const struct profile *profile = findings->profile;
     const struct overview *overview = &findings->overview;
@@ -123,6 +167,7 @@ static void gather(struct entries *entries, const struct findings *findings) {
     add_known(entries, "wall time", overview->wall, "seconds");
     add_known(entries, "CPU time", overview->cpu, "seconds");
     add_known(entries, "peak memory", overview->peak_memory, "bytes");
+    add_job_memory(entries, profile);
     add_text(entries, "note", findings->caveat);
     add_known(entries, "samples", overview->samples, "count");
     add_known(entries, "whole stacks", overview->whole_stacks, "fraction");

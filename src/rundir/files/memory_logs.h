@@ -1,0 +1,20 @@
+// The meters' logs in a run directory: see layout/memory_log.h.
+#ifndef NESTPROF_RUNDIR_FILES_MEMORY_LOGS_H
+#define NESTPROF_RUNDIR_FILES_MEMORY_LOGS_H
+
+#include "layout/memory_log.h"
+#include "rundir/files/inventory.h"
+
+struct memory_logs {
+    VECTOR(struct memory_log) list; // by host, and then by start
+    size_t damaged;                 // and left out
+};
+
+// Whether the first `size` bytes are a whole log that can be indexed by its own dates.
+bool memory_log_is_sound(const struct memory_log *log, size_t size);
+
+// Those of the inventory's run.
+struct memory_logs memory_logs_read(const struct inventory *inventory);
+void memory_logs_free(struct memory_logs *logs);
+
+#endif

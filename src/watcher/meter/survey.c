@@ -1,0 +1,93 @@
+#include "watcher/meter/survey.h"
+
+#include "base/process_file.h"
+#include "watcher/task.h"
+
+#include <dirent.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+// While the kernel visits a process's pages, its mmap and munmap wait.
+#define LARGEST_VISITED (UINT64_C(2) << 30)
+
+static void open_children(struct ledger *ledger, pid_t pid, pid_t tid) {
+    struct task task = task_of(pid, tid);
+    AUTO(buffer_free) struct buffer children = task_children(&task);
+    char *rest = children.data;
+    for (pid_t child; (child = (pid_t)strtol(rest, &rest, 10)) > 0;)
+        ledger_open_account(ledger, child);
+}
+
+void survey_search(struct ledger *ledger, bool of_caller) {
+    if (of_caller)
+        open_children(ledger, getpid(), getpid());
+    for (size_t i = 0; i < ledger->accounts.count; i++) {
+        pid_t pid = ledger->accounts.items[i].pid;
+        char path[32];
+        snprintf(path, sizeof path, "/proc/%d/task", pid);
+        DIR *listing = opendir(path);
+        if (!listing)
+            continue;
+        for (const struct dirent *entry; (entry = readdir(listing));)
+            if (entry->d_name[0] != '.')
+                open_children(ledger, pid, (pid_t)strtol(entry->d_name, NULL, 10));
+        closedir(listing);
+    }
+}
+
+static bool has_forks(const struct ledger *ledger) {
+    for (size_t i = 0; i < ledger->accounts.count; i++)
+        if (ledger->accounts.items[i].lineage.forked || !ledger->accounts.items[i].looks)
+            return true;
+    return false;
+}
+
+static bool look_at(struct ledger *ledger, size_t index, bool with_lineage) {
+    const struct account *account = &ledger->accounts.items[index];
+    // The lineage comes first, lest an exec between the two make a parent's memory the child's own.
+    struct lineage lineage = account->lineage;
+    if (with_lineage) {
+        AUTO(buffer_free) struct buffer stat = process_file((uint64_t)account->pid, "stat");
+        lineage = lineage_parse(stat.data);
+    }
+    AUTO(buffer_free) struct buffer status = process_file((uint64_t)account->pid, "status");
+    struct residence now;
+    if (!residence_parse(status.data, &now))
+        return false;
+    ledger_enter(ledger, index, now, lineage);
+    return true;
+}
+
+bool survey_look(struct ledger *ledger) {
+    bool with_lineage = has_forks(ledger), any_ended = false;
+    struct account *accounts = ledger->accounts.items;
+    size_t kept = 0;
+    for (size_t i = 0; i < ledger->accounts.count; i++) {
+        accounts[kept] = accounts[i];
+        if (look_at(ledger, kept, with_lineage))
+            kept++;
+        else
+            any_ended = true;
+    }
+    ledger->accounts.count = kept;
+    return any_ended;
+}
+
+bool survey_census(struct ledger *ledger) {
+    AUTO_FREE struct sharing *census = allocate(ledger->accounts.count, sizeof *census);
+    bool whole = true;
+    for (size_t i = 0; i < ledger->accounts.count; i++) {
+        const struct account *account = &ledger->accounts.items[i];
+        // A new fork may be a vfork, whose pages look unshared.
+        if (account->now.anonymous + account->now.mapped > LARGEST_VISITED ||
+            account->borrows_memory || (account->lineage.forked && account->looks < 2)) {
+            whole = false;
+            continue;
+        }
+        AUTO(buffer_free) struct buffer text = process_file((uint64_t)account->pid, "smaps_rollup");
+        whole &= sharing_parse(text.data, &census[i]);
+    }
+    ledger_enter_census(ledger, census);
+    return whole;
+}
