@@ -12,7 +12,8 @@
 
 enum {
     MEMORY_LOG_UNIT = 4096, // bytes
-    MEMORY_LOG_BINS = 236,
+    MEMORY_LOG_BINS = 216,
+    MEMORY_LOG_CLIMBERS = 32,
     MEMORY_LOG_FIRST_SHIFT = 22,
 };
 
@@ -22,6 +23,16 @@ struct memory_level {
     uint32_t mapped_share;   // each page divided by the processes that map it, in any family
     uint32_t largest_mapped; // in one process
     uint32_t doubt;          // by how much the first two may fall short
+};
+
+// The look after which processes that were still growing ended. Their arenas tell how far they got.
+struct memory_summit {
+    uint64_t unix_ns;
+    struct memory_level level;
+    struct {
+        int32_t pid;         // 0 past the last
+        uint32_t high_water; // at that look, in MEMORY_LOG_UNIT
+    } climbers[MEMORY_LOG_CLIMBERS];
 };
 
 // Bytes, and 0 where there is none.
@@ -36,7 +47,7 @@ struct memory_limits {
 struct memory_log {
     uint64_t magic;
     char run_id[64], host[72]; // NUL-terminated
-    int32_t root;              // the family is this process, unless it is the launcher, and all below
+    int32_t root; // the family is this process, unless it is the launcher, and all below
     uint32_t pid_namespace;
     uint64_t start_unix_ns, latest_unix_ns; // the second is of the latest look
     struct memory_limits limits;
@@ -45,6 +56,7 @@ struct memory_log {
     uint32_t ended;        // 1 once the meter has; else `latest` may hold until the next heartbeat
     uint32_t shift;        // a bin covers the dates that are equal when shifted right by this
     uint32_t bin_count;
+    struct memory_summit summit; // the highest
     struct memory_level latest;
     struct memory_level bins[MEMORY_LOG_BINS]; // the highest in each
 };

@@ -170,8 +170,8 @@ static bool read_run(struct reading *reading, const char *path, struct error *er
 }
 
 static bool is_file_of_run(const char *name) {
-    return is_arena_name(name) || strstr(name, RUN_POOL_SUFFIX) || strstr(name, RUN_WAITS_SUFFIX) || strstr(name, RUN_MEMORY_SUFFIX) ||
-           !strcmp(name, LAUNCH_RECORD_NAME);
+    return is_arena_name(name) || strstr(name, RUN_POOL_SUFFIX) || strstr(name, RUN_WAITS_SUFFIX) ||
+           strstr(name, RUN_MEMORY_SUFFIX) || !strcmp(name, LAUNCH_RECORD_NAME);
 }
 
 struct profile *rundir_read(const char *path, struct team *team, struct error *error) {

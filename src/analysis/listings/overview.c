@@ -96,7 +96,7 @@ struct overview overview_of(const struct profile *profile, const struct selectio
                                 .wall = NAN,
                                 .cpu = NAN,
                                 .peak_memory = NAN,
-.job_peak_memory = job_memory_of(profile).peak,
+                                .job_peak_memory = job_memory_of(profile).peak,
                                 .samples = NAN,
                                 .whole_stacks = NAN};
     for (size_t i = 0; i < profile->ranks.count; i++) {

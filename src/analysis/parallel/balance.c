@@ -184,6 +184,7 @@ bool balance_of(struct balance *balance, const struct profile *profile,
     for (size_t i = 0; i < profile->warnings.count; i++)
         VECTOR_PUSH(balance->texts.warnings, profile->warnings.items[i]);
     listing_name_selection(&balance->texts, selection, profile->ranks.count);
+    rank_times_add_heaps(&balance->times, profile, selection);
     sum_up(balance);
     if (balance->times.not_time)
         balance->load_balance = balance->communication_efficiency = balance->parallel_efficiency =

@@ -4,6 +4,7 @@
 #include "analysis/engine/activities.h"
 #include "analysis/engine/rank_pass.h"
 #include "analysis/engine/reader_pass.h"
+#include "analysis/memory/heap_peaks.h"
 #include "analysis/parallel/budget.h"
 #include "model/states.h"
 
@@ -23,7 +24,9 @@ static struct rank_time time_of(const struct profile *profile, const struct rank
                               .thread_efficiency = NAN,
                               .cpu = rank->cpu,
                               .startup = rank->startup,
-                              .shutdown = rank->shutdown};
+                              .shutdown = rank->shutdown,
+                              .peak_memory = rank->peak_memory,
+                              .heap_peak = NAN};
 }
 
 struct timed_paths {
@@ -159,6 +162,14 @@ static void add_states(struct rank_times *times, const struct profile *profile,
     }
     times->leads = leads;
     leads = NULL;
+}
+
+void rank_times_add_heaps(struct rank_times *times, const struct profile *profile,
+                          const struct selection *selection) {
+    struct selection whole_ranks = {.ranks = selection->ranks};
+    AUTO_FREE double *peaks = heap_peaks_by_rank(profile, &whole_ranks);
+    for (size_t i = 0; peaks && i < times->ranks.count; i++)
+        times->ranks.items[i].heap_peak = peaks[i];
 }
 
 bool rank_times_of(struct rank_times *times, const struct profile *profile,

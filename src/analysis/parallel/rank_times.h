@@ -12,6 +12,7 @@ struct rank_time {
     double useful, mpi;
     double threads, thread_efficiency; // that work, and the share of `useful` for which they do
     double cpu, startup, shutdown;     // seconds
+    double peak_memory, heap_peak;     // bytes, in its largest process
 };
 
 struct rank_times {
@@ -26,6 +27,8 @@ struct rank_times {
 
 bool rank_times_of(struct rank_times *times, const struct profile *profile,
                    struct selection selection, struct error *error);
+void rank_times_add_heaps(struct rank_times *times, const struct profile *profile,
+                          const struct selection *selection);
 void rank_times_free(struct rank_times *times);
 
 #endif

@@ -32,8 +32,8 @@ struct child_outcome {
 struct inheritance child_prepare(void);
 
 // Runs `path` to its end, passing signals on. Returns 0, or the errno that kept it from starting.
-// Once it has started, the descriptors that it inherited are its alone. `watch` and `watching` may be
-// NULL.
+// Once it has started, the descriptors that it inherited are its alone. `watch` and `watching` may
+// be NULL.
 int child_run(const char *path, const char *const *words, const struct inheritance *inheritance,
               const struct destination *destination, struct life_watch *watch,
               struct watching *watching, struct child_outcome *outcome);

@@ -27,12 +27,11 @@ struct watching watching_prepare(bool in_job) {
     if (!directory || !run_id)
         return (struct watching){0};
     uint64_t first_look = strtoull(getenv(RUN_ENV_DELAY_UNTIL) ?: "", NULL, 10);
-    return (struct watching){
-        // The wall clock's own samples meet the waits.
-        .wants_waits =
-            !getenv(RUN_ENV_NO_WAITS) && !getenv(RUN_ENV_NO_SAMPLE) && !getenv(RUN_ENV_CLOCK),
-        .waits = {directory, run_id, getpid(), first_look},
-        .memory = {meter_make_log(directory), run_id, getpid(), in_job}};
+    return (struct watching){// The wall clock's own samples meet the waits.
+                             .wants_waits = !getenv(RUN_ENV_NO_WAITS) &&
+                                            !getenv(RUN_ENV_NO_SAMPLE) && !getenv(RUN_ENV_CLOCK),
+                             .waits = {directory, run_id, getpid(), first_look},
+                             .memory = {meter_make_log(directory), run_id, getpid(), in_job}};
 }
 
 void watching_free(struct watching *watching) {
@@ -102,7 +101,8 @@ static _Noreturn void become_watcher(struct watching *watching, const int report
 
 bool watcher_serve_parent(const char *directory, const char *run_id) {
     struct watching watching = {
-        .wants_waits = true, .waits = {.directory = directory, .run_id = run_id, .root = getppid()}};
+        .wants_waits = true,
+        .waits = {.directory = directory, .run_id = run_id, .root = getppid()}};
     pid_t watcher = fork();
     if (watcher != 0)
         return watcher > 0 && printf("%d\n", watcher) > 0;
@@ -122,7 +122,8 @@ static bool adopts_orphans(void) {
 
 void watching_detach(struct watching *watching) {
     int report[2];
-    if (!(watching->wants_waits || watching->memory.path) || adopts_orphans() || pipe2(report, O_CLOEXEC) != 0)
+    if (!(watching->wants_waits || watching->memory.path) || adopts_orphans() ||
+        pipe2(report, O_CLOEXEC) != 0)
         return;
     sigset_t signals, before;
     sigfillset(&signals);

@@ -7,7 +7,6 @@
 #include "rundir/files/memory_logs.h"
 
 #include <math.h>
-#include <string.h>
 #include <sys/param.h>
 
 #define NEAR_LIMIT 0.9
@@ -39,9 +38,7 @@ static bool *find_metered(const struct inventory *inventory, const struct memory
     AUTO(id_map_free) struct id_map roots = {0};
     for (size_t i = 0; i < logs->list.count; i++) {
         const struct memory_log *log = &logs->list.items[i];
-        struct arena_header place = {.pid_namespace = log->pid_namespace};
-        memcpy(place.host, log->host, sizeof place.host);
-        id_map_intern(&roots, process_key(&place, log->root), 0);
+        id_map_intern(&roots, memory_log_process_key(log, log->root), 0);
     }
     bool *metered = allocate(inventory->images.count, sizeof *metered);
     for (size_t i = 0; i < inventory->images.count; i++) {
@@ -52,6 +49,40 @@ static bool *find_metered(const struct inventory *inventory, const struct memory
                      id_map_find(&roots, process_key(header, header->parent_pid)) != NO_ID;
     }
     return metered;
+}
+
+// `last_images` has one for each process key.
+static void finish_climb(struct memory_log *log, const struct inventory *inventory,
+                         const struct id_map *last_images) {
+    const struct memory_summit *summit = &log->summit;
+    if (summit->unix_ns < log->start_unix_ns || summit->unix_ns > log->latest_unix_ns)
+        return;
+    double anonymous = summit->level.anonymous;
+    for (size_t i = 0; i < MEMORY_LOG_CLIMBERS && summit->climbers[i].pid; i++) {
+        uint32_t id =
+            id_map_find(last_images, memory_log_process_key(log, summit->climbers[i].pid));
+        const struct image *image = id == NO_ID ? NULL : &inventory->images.items[id];
+        if (image && image->header.start_unix_ns < summit->unix_ns && !image->pid_reused_ns)
+            anonymous += fmax((double)image->header.peak_rss / MEMORY_LOG_UNIT -
+                                  summit->climbers[i].high_water,
+                              0);
+    }
+    struct memory_level top = summit->level,
+                        *bin = &log->bins[memory_log_bin(log, summit->unix_ns)];
+    top.anonymous = (uint32_t)fmin(anonymous, UINT32_MAX);
+    if (memory_level_total(top) > memory_level_total(*bin))
+        *bin = top;
+}
+
+static void finish_climbs(struct memory_logs *logs, const struct inventory *inventory) {
+    AUTO(id_map_free) struct id_map last_images = {0};
+    for (uint32_t i = 0; i < inventory->images.count; i++) {
+        const struct image *image = &inventory->images.items[i];
+        if (image->last)
+            id_map_intern(&last_images, process_key(&image->header, image->header.pid), i);
+    }
+    for (size_t i = 0; i < logs->list.count; i++)
+        finish_climb(&logs->list.items[i], inventory, &last_images);
 }
 
 static bool was_killed_outright(const struct inventory *inventory, const struct image *image) {
@@ -172,6 +203,7 @@ void describe_memory(struct profile *profile, const struct inventory *inventory,
                      logs.damaged, plural((double)logs.damaged));
     if (logs.damaged || !logs.list.count)
         return;
+    finish_climbs(&logs, inventory);
     struct hosts hosts = {0};
     AUTO_FREE bool *metered = find_metered(inventory, &logs);
     gather_ranks(&hosts, profile, inventory, membership, metered);

@@ -68,7 +68,8 @@ static void consider(struct memory_sum *sum, struct total total, uint64_t date) 
 // The moments may pass over a narrow bin.
 static void consider_alone(struct memory_sum *sum, const struct memory_log *log, uint64_t since) {
     for (uint64_t i = 0; i < log->bin_count; i++) {
-        uint64_t date = MAX(((log->start_unix_ns >> log->shift) + i) << log->shift, log->start_unix_ns);
+        uint64_t date =
+            MAX(((log->start_unix_ns >> log->shift) + i) << log->shift, log->start_unix_ns);
         struct levels levels = {0};
         struct total total = {0};
         add_level(&levels, log->bins[i]);

@@ -10,6 +10,7 @@ struct memory_sum {
 };
 
 // Over the dates from `since` on. The logs are sound, not none, and those of a host are together.
-struct memory_sum memory_sum_of(const struct memory_log *logs, size_t count, uint64_t since_unix_ns);
+struct memory_sum memory_sum_of(const struct memory_log *logs, size_t count,
+                                uint64_t since_unix_ns);
 
 #endif

@@ -284,7 +284,8 @@ bool inventory_take_only(struct inventory *inventory, const char *directory,
         if (ends_with(entry->d_name, RUN_POOL_SUFFIX))
             take_pool(inventory, directory, entry->d_name);
         else if (ends_with(entry->d_name, RUN_UNFIT_SUFFIX) ||
-                 ends_with(entry->d_name, RUN_WAITS_SUFFIX) || ends_with(entry->d_name, RUN_MEMORY_SUFFIX))
+                 ends_with(entry->d_name, RUN_WAITS_SUFFIX) ||
+                 ends_with(entry->d_name, RUN_MEMORY_SUFFIX))
             VECTOR_PUSH(inventory->leftovers, format_text("%s/%s", directory, entry->d_name));
         else
             take_file(inventory, directory, entry->d_name);

@@ -18,6 +18,12 @@ bool memory_log_is_sound(const struct memory_log *log, size_t size) {
            memory_log_bin(log, log->latest_unix_ns) + 1 == log->bin_count;
 }
 
+uint64_t memory_log_process_key(const struct memory_log *log, int32_t pid) {
+    struct arena_header place = {.pid_namespace = log->pid_namespace};
+    memcpy(place.host, log->host, sizeof place.host);
+    return process_key(&place, pid);
+}
+
 static void take_log(struct memory_logs *logs, const char *path, const char *run_id) {
     struct memory_log log = {0};
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -45,7 +51,8 @@ struct memory_logs memory_logs_read(const struct inventory *inventory) {
     struct memory_logs logs = {0};
     for (size_t i = 0; inventory->images.count && i < inventory->leftovers.count; i++)
         if (ends_with(inventory->leftovers.items[i], RUN_MEMORY_SUFFIX))
-            take_log(&logs, inventory->leftovers.items[i], inventory->images.items[0].header.run_id);
+            take_log(&logs, inventory->leftovers.items[i],
+                     inventory->images.items[0].header.run_id);
     if (logs.list.count)
         qsort(logs.list.items, logs.list.count, sizeof *logs.list.items, by_host_and_start);
     return logs;

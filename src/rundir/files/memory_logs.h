@@ -13,6 +13,8 @@ struct memory_logs {
 // Whether the first `size` bytes are a whole log that can be indexed by its own dates.
 bool memory_log_is_sound(const struct memory_log *log, size_t size);
 
+uint64_t memory_log_process_key(const struct memory_log *log, int32_t pid); // as process_key
+
 // Those of the inventory's run.
 struct memory_logs memory_logs_read(const struct inventory *inventory);
 void memory_logs_free(struct memory_logs *logs);

@@ -25,6 +25,8 @@ static void write_rank(struct records *records, const void *item) {
     record_number(records, "shutdown", time->shutdown);
     record_number(records, "threads", time->threads);
     record_number(records, "thread_efficiency", time->thread_efficiency);
+    record_number(records, "peak_memory", time->peak_memory);
+    record_number(records, "heap_peak", time->heap_peak);
 }
 
 static void write_cause(struct records *records, const void *item) {
@@ -80,6 +82,8 @@ static void add_rank(struct grid *grid, const struct balance *balance,
 
     grid_add(grid, timed ? "wall" : "total", GRID_MINOR_NUMBER, quantity(time->wall, unit).text);
     grid_add(grid, "CPU", GRID_MINOR_NUMBER, in_seconds(time->cpu).text);
+    grid_add(grid, "resident", GRID_MINOR_NUMBER, in_bytes(time->peak_memory).text);
+    grid_add(grid, "heap", GRID_MINOR_NUMBER, in_bytes(time->heap_peak).text);
     add_bar(grid, timed ? "useful #, MPI ." : "outside #, MPI .", time->useful / balance->wall,
             time->wall / balance->wall);
     grid_add(grid, "host", GRID_MINOR_TEXT, time->host);

@@ -72,8 +72,9 @@ static uint64_t slurm_number(const char *variable) {
 
 // With --mem-per-cpu, a step's variables tell only its own share of the job's memory.
 static uint64_t slurm_limit(void) {
-    uint64_t mebibytes = slurm_number("SLURM_MEM_PER_NODE")
-                             ?: slurm_number("SLURM_MEM_PER_CPU") * slurm_number("SLURM_CPUS_ON_NODE");
+    uint64_t mebibytes =
+        slurm_number("SLURM_MEM_PER_NODE")
+            ?: slurm_number("SLURM_MEM_PER_CPU") * slurm_number("SLURM_CPUS_ON_NODE");
     return mebibytes < UNLIMITED >> 20 ? mebibytes << 20 : 0;
 }
 

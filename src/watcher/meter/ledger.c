@@ -3,6 +3,10 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+enum {
+    LEAST_CLIMB = 1 << 20 // less is the slack of the kernel's counters
+};
+
 static uint64_t excess(uint64_t a, uint64_t b) {
     return a > b ? a - b : 0;
 }
@@ -30,17 +34,26 @@ static const struct account *elder_of(const struct ledger *ledger, size_t index)
     return largest;
 }
 
+static bool is_at_high_water(struct residence now) {
+    return now.anonymous + now.mapped + LEAST_CLIMB >= now.high_water;
+}
+
 void ledger_enter(struct ledger *ledger, size_t index, struct residence now,
                   struct lineage lineage) {
     struct account *account = &ledger->accounts.items[index];
     account->before = account->now;
     account->now = now;
     account->lineage = lineage;
+    account->climbed = account->climbs;
+    bool grew = account->looks && now.anonymous > account->before.anonymous + LEAST_CLIMB;
+    bool may_lack_a_core = account->grew && now.runs;
+    account->grew = grew;
+    account->climbs = (grew || may_lack_a_core) && is_at_high_water(now);
     const struct account *elder = lineage.forked ? elder_of(ledger, index) : NULL;
     // A real fork does not inherit the mapped pages.
-    account->borrows_memory =
-        elder && elder->pid == now.parent && elder->now.mapped == now.mapped &&
-        elder->now.anonymous == now.anonymous;
+    account->borrows_memory = elder && elder->pid == now.parent &&
+                              elder->now.mapped == now.mapped &&
+                              elder->now.anonymous == now.anonymous;
     if (!elder)
         account->inherited = 0;
     else if (!account->looks || account->borrows_memory)
@@ -49,6 +62,15 @@ void ledger_enter(struct ledger *ledger, size_t index, struct residence now,
     account->mapped_share = MIN(account->mapped_share, now.mapped);
     account->mapped_counted = MIN(account->mapped_counted, now.mapped);
     account->looks++;
+}
+
+void ledger_note_ending(struct ledger *ledger, const struct account *account) {
+    for (size_t i = 0; account->climbs && i < MEMORY_LOG_CLIMBERS; i++)
+        if (!ledger->summit.climbers[i].pid) {
+            ledger->summit.climbers[i].pid = account->pid;
+            ledger->summit.climbers[i].high_water = in_units(account->now.high_water);
+            return;
+        }
 }
 
 // What is counted twice is put down to the forks alone, so that it goes when they end.
@@ -119,4 +141,14 @@ struct memory_level ledger_spike(const struct ledger *ledger) {
         return (struct memory_level){0};
     level.anonymous = then;
     return level;
+}
+
+uint32_t ledger_last_climb(const struct ledger *ledger) {
+    uint64_t climb = 0;
+    for (size_t i = 0; i < ledger->accounts.count; i++) {
+        const struct account *account = &ledger->accounts.items[i];
+        if (account->climbed && !is_at_high_water(account->now))
+            climb += excess(account->now.high_water, account->before.high_water);
+    }
+    return in_units(climb);
 }

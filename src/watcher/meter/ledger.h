@@ -16,24 +16,31 @@ struct account {
     unsigned looks;
     struct residence now, before;
     struct lineage lineage;
-    bool borrows_memory;    // its parent's, after vfork
-    uint64_t inherited;     // anonymous, and counted in an elder
-    uint64_t mapped_share;  // at the census, as are the next two
+    bool grew;
+    bool climbs, climbed;  // was growing past its high-water mark, at this look and the last
+    bool borrows_memory;   // its parent's, after vfork
+    uint64_t inherited;    // anonymous, and counted in an elder
+    uint64_t mapped_share; // at the census, as are the next two
     uint64_t mapped_counted, faults_counted;
 };
 
 struct ledger {
     VECTOR(struct account) accounts; // parents before their children
+    struct memory_summit summit;     // only its climbers, which ended since the last look
 };
 
 void ledger_open_account(struct ledger *ledger, pid_t pid); // unless it has one
 // Enter each account once a look, in order.
-void ledger_enter(struct ledger *ledger, size_t index, struct residence now, struct lineage lineage);
+void ledger_enter(struct ledger *ledger, size_t index, struct residence now,
+                  struct lineage lineage);
+void ledger_note_ending(struct ledger *ledger, const struct account *account);
 // One for each account. A zero one was left out.
 void ledger_enter_census(struct ledger *ledger, const struct sharing *census);
 
 struct memory_level ledger_level(const struct ledger *ledger);
 // The same between the last two looks, if a process's high-water mark proves a spike; else zero.
 struct memory_level ledger_spike(const struct ledger *ledger);
+// In MEMORY_LOG_UNIT: how much further those got that climbed at the last look, and have fallen.
+uint32_t ledger_last_climb(const struct ledger *ledger);
 
 #endif

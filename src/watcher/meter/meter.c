@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "layout/process_identity.h"
+#include "watcher/family.h"
 #include "watcher/meter/confines.h"
 #include "watcher/meter/history.h"
 #include "watcher/meter/survey.h"
@@ -12,25 +13,30 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 // Times are in nanoseconds, and sizes in MEMORY_LOG_UNIT.
-#define SHARE_OF_A_CORE 4e-4 // for looks, and again for censuses, for each process that runs
-#define FIRST_CREDIT 2e7     // of each; pays for the detail of a short run
+#define SHARE_FOR_LOOKS 7e-4 // of a core, for each process that runs
+#define SHARE_FOR_CENSUSES 2e-4
+#define FIRST_CREDIT 3e7 // of each; pays for the detail of a short run
 #define SHORTEST_PAUSE 2e6
 #define USUAL_PAUSE 2.5e8
 #define LOOKS_PER_AGE 4
-#define LEAST_STEP 2048.0 // while memory grows, it is looked at after this much, or a hundredth
-#define LEAST_DOUBT 512.0 // that is worth a census, or a fiftieth
+#define LEAST_STEP 4096.0  // while memory grows, it is looked at after this much, or 3%
+#define LEAST_DOUBT 1024.0 // that is worth a census, or 4%
 #define SEARCH_REST_PER_COST 50
+#define SEARCH_ANYWAY (2 * NS_PER_SECOND) // a container may show a made-up /proc/loadavg
 #define KILLS_PAUSE NS_PER_SECOND
 #define LONGEST_DEATH (10 * NS_PER_SECOND) // a killed process takes a while to give its pages back
 
 struct meter {
     const struct meter_settings *settings;
     struct ledger ledger;
+    struct family host; // empty: it only tells of new processes
+    bool search_is_owed;
     struct confines confines;
     struct memory_log log;
     uint64_t started_ns, cpu_ns; // other moments are dates, which follow the monotonic clock
@@ -44,9 +50,8 @@ struct meter {
 char *meter_make_log(const char *directory) {
     struct utsname system;
     uname(&system);
-    AUTO_FREE char *path =
-        format_text("%s/%s-%d-%" PRIu64 RUN_MEMORY_SUFFIX, directory, system.nodename, getpid(),
-                    clock_ns(CLOCK_REALTIME));
+    AUTO_FREE char *path = format_text("%s/%s-%d-%" PRIu64 RUN_MEMORY_SUFFIX, directory,
+                                       system.nodename, getpid(), clock_ns(CLOCK_REALTIME));
     int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
     if (file < 0)
         return NULL;
@@ -93,7 +98,7 @@ static void count_kills(struct meter *meter, uint64_t now, bool lost_one) {
 }
 
 static bool needs_census(const struct meter *meter, struct memory_level level, uint64_t now) {
-    double total = (double)memory_level_total(level), notable = fmax(total / 50, LEAST_DOUBT);
+    double total = (double)memory_level_total(level), notable = fmax(total * 0.04, LEAST_DOUBT);
     if (!meter->settings->has_peers)
         return (double)level.anonymous + level.mapped_share + level.doubt > total + notable;
     bool is_stale = now - meter->last_census > (now - meter->log.start_unix_ns) / 8;
@@ -109,7 +114,8 @@ static void take_census_if_due(struct meter *meter, uint64_t now) {
     uint64_t cost = clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu;
     meter->census_credit -= (double)cost;
     meter->cpu_ns += cost;
-    if (whole && meter->settings->has_peers && before.mapped_share >= meter->log.latest.mapped_share)
+    if (whole && meter->settings->has_peers &&
+        before.mapped_share >= meter->log.latest.mapped_share)
         history_cap_share(&meter->log, meter->last_census,
                           ledger_level(&meter->ledger).mapped_share);
     meter->last_census = now;
@@ -118,18 +124,40 @@ static void take_census_if_due(struct meter *meter, uint64_t now) {
 static void search_if_due(struct meter *meter, uint64_t now) {
     if (now < meter->next_search && meter->ledger.accounts.count)
         return;
+    // A process has its number a moment before it is listed, so one more search follows.
+    bool owed = meter->search_is_owed;
+    meter->search_is_owed = family_may_have_grown(&meter->host);
+    if (!meter->search_is_owed && !owed && now < meter->next_search + SEARCH_ANYWAY)
+        return;
     uint64_t cpu = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     survey_search(&meter->ledger, meter->settings->root == getpid());
     meter->next_search = now + SEARCH_REST_PER_COST * (clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu);
 }
 
+// The top of a climb lies between two looks, where only the kernel's marks have seen it.
+static void record_summit(struct meter *meter) {
+    struct memory_log *log = &meter->log;
+    struct memory_summit summit = meter->ledger.summit;
+    summit.unix_ns = log->latest_unix_ns;
+    summit.level = log->latest;
+    summit.level.anonymous += ledger_last_climb(&meter->ledger);
+    history_add_spike(log, summit.level);
+    uint64_t total = memory_level_total(summit.level);
+    meter->peak = MAX(meter->peak, total);
+    if (summit.climbers[0].pid && total > memory_level_total(log->summit.level)) {
+        log->summit = summit;
+        meter->saved_peak = 0;
+    }
+}
+
 static void record(struct meter *meter, uint64_t now) {
     struct memory_log *log = &meter->log;
     struct memory_level spike = ledger_spike(&meter->ledger);
+    record_summit(meter);
     history_add(log, now, ledger_level(&meter->ledger));
     history_add_spike(log, spike);
     uint64_t highest = memory_level_total(log->bins[log->bin_count - 1]);
-    meter->peak = highest > meter->peak ? highest : meter->peak;
+    meter->peak = MAX(meter->peak, highest);
     for (size_t i = 0; i < meter->ledger.accounts.count; i++)
         if (meter->ledger.accounts.items[i].now.address_peak > log->address_peak)
             log->address_peak = meter->ledger.accounts.items[i].now.address_peak;
@@ -140,21 +168,24 @@ static void plan_pause(struct meter *meter, double elapsed, double growth) {
     double running = 0;
     for (size_t i = 0; i < meter->ledger.accounts.count; i++)
         running += meter->ledger.accounts.items[i].now.runs;
-    double share = SHARE_OF_A_CORE * fmax(fmin(running, meter->cores), 1);
+    double cores = fmax(fmin(running, meter->cores), 1), share = SHARE_FOR_LOOKS * cores;
     uint64_t cpu = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     double cost = (double)(cpu - meter->cpu_ns);
     meter->cpu_ns = cpu;
     meter->look_credit = fmin(meter->look_credit + share * elapsed - cost, FIRST_CREDIT);
-    meter->census_credit = fmin(meter->census_credit + share * elapsed, FIRST_CREDIT);
+    meter->census_credit =
+        fmin(meter->census_credit + SHARE_FOR_CENSUSES * cores * elapsed, FIRST_CREDIT);
 
     double age = (double)(meter->log.latest_unix_ns - meter->log.start_unix_ns);
     double wanted = fmin(fmin(age / LOOKS_PER_AGE, USUAL_PAUSE), 2 * meter->pause);
     if (growth > 0) { // a level well under the peak need not be known closely
         double level = (double)memory_level_total(meter->log.latest);
-        double step = fmax(fmax(level / 100, LEAST_STEP), ((double)meter->peak - level) / 2);
+        double step = fmax(fmax(level * 0.03, LEAST_STEP), ((double)meter->peak - level) / 2);
         wanted = fmin(wanted, elapsed * step / growth);
     }
-    double affordable = meter->look_credit > 0 ? 0 : fmin(cost / share, age);
+    // Slows down by degrees as the credit runs out, and further to pay off a debt.
+    double spent = 1 - meter->look_credit / FIRST_CREDIT;
+    double affordable = fmin(pow(spent, 4) * cost / share, age / LOOKS_PER_AGE);
     meter->pause = fmax(fmax(wanted, affordable), SHORTEST_PAUSE);
 }
 
@@ -176,6 +207,7 @@ static void look(struct meter *meter) {
 
 static void begin(struct meter *meter, const struct meter_settings *settings) {
     *meter = (struct meter){.settings = settings,
+                            .host = family_of(getpid()),
                             .confines = confines_find(),
                             .started_ns = clock_ns(CLOCK_MONOTONIC),
                             .cores = (double)sysconf(_SC_NPROCESSORS_ONLN),
@@ -213,5 +245,6 @@ void meter_run(const struct meter_settings *settings, sem_t *stop) {
     meter.log.ended = 1;
     save(&meter);
     VECTOR_FREE(meter.ledger.accounts);
+    family_free(&meter.host);
     free(meter.confines.kills_path);
 }

@@ -63,12 +63,15 @@ bool survey_look(struct ledger *ledger) {
     bool with_lineage = has_forks(ledger), any_ended = false;
     struct account *accounts = ledger->accounts.items;
     size_t kept = 0;
+    ledger->summit = (struct memory_summit){0};
     for (size_t i = 0; i < ledger->accounts.count; i++) {
         accounts[kept] = accounts[i];
-        if (look_at(ledger, kept, with_lineage))
+        if (look_at(ledger, kept, with_lineage)) {
             kept++;
-        else
+        } else {
+            ledger_note_ending(ledger, &accounts[kept]);
             any_ended = true;
+        }
     }
     ledger->accounts.count = kept;
     return any_ended;
