@@ -12,7 +12,8 @@
 
 enum {
     MEMORY_LOG_UNIT = 4096, // bytes
-    MEMORY_LOG_BINS = 216,
+    MEMORY_LOG_BINS = 184,
+    MEMORY_LOG_MARKS = 64,
     MEMORY_LOG_CLIMBERS = 32,
     MEMORY_LOG_FIRST_SHIFT = 22,
 };
@@ -25,14 +26,17 @@ struct memory_level {
     uint32_t doubt;          // by how much the first two may fall short
 };
 
+// The most that one process has had resident, as the kernel tells it.
+struct memory_mark {
+    int32_t pid;         // 0 past the last of a list
+    uint32_t high_water; // in MEMORY_LOG_UNIT
+};
+
 // The look after which processes that were still growing ended. Their arenas tell how far they got.
 struct memory_summit {
     uint64_t unix_ns;
     struct memory_level level;
-    struct {
-        int32_t pid;         // 0 past the last
-        uint32_t high_water; // at that look, in MEMORY_LOG_UNIT
-    } climbers[MEMORY_LOG_CLIMBERS];
+    struct memory_mark climbers[MEMORY_LOG_CLIMBERS]; // at that look
 };
 
 // Bytes, and 0 where there is none.
@@ -56,7 +60,8 @@ struct memory_log {
     uint32_t ended;        // 1 once the meter has; else `latest` may hold until the next heartbeat
     uint32_t shift;        // a bin covers the dates that are equal when shifted right by this
     uint32_t bin_count;
-    struct memory_summit summit; // the highest
+    struct memory_summit summit;                // the highest
+    struct memory_mark marks[MEMORY_LOG_MARKS]; // of the largest, which a kill would silence
     struct memory_level latest;
     struct memory_level bins[MEMORY_LOG_BINS]; // the highest in each
 };

@@ -6,6 +6,7 @@
 #include "formats/nprof/nprof.h"
 #include "formats/reader.h"
 #include "fuzz.h"
+#include "layout/memory_log.h"
 #include "layout/run.h"
 #include "layout/waits.h"
 #include "pack/read.h"
@@ -192,14 +193,18 @@ void fuzz_nprof_sections(const struct target *target, struct bytes input) {
 }
 
 // The first part is the launch record, and the others are arenas. One with the same pid and start
-// as the arena before it is that one's waits.
+// as the arena before it is that one's waits. A log of memory is known by its magic.
 void fuzz_run_directory(const struct target *target, struct bytes input) {
     (void)target;
     size_t count = 0;
+    const uint64_t log_magic = MEMORY_LOG_MAGIC;
     struct arena_header header = {0};
     for (struct bytes rest = input, part; next_part(&rest, &part); count++) {
         char *name = format_text("%zu" RUN_ARENA_SUFFIX, count);
-        if (count && part.size >= sizeof header) {
+        if (part.size >= sizeof log_magic && !memcmp(part.data, &log_magic, sizeof log_magic)) {
+            free(name);
+            name = format_text("%zu" RUN_MEMORY_SUFFIX, count);
+        } else if (count && part.size >= sizeof header) {
             char waits[WAITS_NAME_SIZE];
             struct arena_header before = header;
             memcpy(&header, part.data, sizeof header);

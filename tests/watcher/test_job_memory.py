@@ -126,6 +126,7 @@ def killed(module_nestprof, program):
 def test_a_killed_job_keeps_its_peak_and_its_limit(nestprof, killed):
     info = nestprof.json("info", killed)
     assert (info["complete"], in_blocks(info["job_peak_memory"])) == (False, 2)
+    assert in_blocks(info["peak_memory"]) == 1
     (host,) = info["host_memory"]
     if host["limit_kind"] == "cgroup":
         pytest.skip("the suite's own cgroup has a limit, which goes before Slurm's")
@@ -157,7 +158,7 @@ def test_a_damaged_log_gives_no_figure(nestprof, killed, damage):
     (log,) = copy.glob("*.memory")
     log.write_bytes(DAMAGES[damage](bytearray(log.read_bytes())))
     info = nestprof.json("info", copy)
-    assert (info["job_peak_memory"], in_blocks(info["peak_memory"])) == (None, 1)
+    assert info["job_peak_memory"] is None
     assert "The job's memory is unknown" in " ".join(info["warnings"])
 
 
@@ -169,7 +170,7 @@ def test_what_was_not_metered_is_unknown(nestprof, killed):
 
 
 def test_merged_runs_shared_no_moment(nestprof, killed):
-    nestprof("convert", killed, killed, "-o", "both.nprof", check=True)
+    nestprof("convert", killed, killed, "--to", "nprof", "-o", "both.nprof", check=True)
     assert nestprof.json("info", "both.nprof")["job_peak_memory"] is None
 
 

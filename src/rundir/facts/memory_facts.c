@@ -85,6 +85,30 @@ static void finish_climbs(struct memory_logs *logs, const struct inventory *inve
         finish_climb(&logs->list.items[i], inventory, &last_images);
 }
 
+// A process notes its own peak at its end, but before that only now and then.
+static void raise_unfinished_ranks(struct profile *profile, const struct membership *membership,
+                                   const struct memory_logs *logs) {
+    AUTO(id_map_free) struct id_map high_waters = {0};
+    for (size_t i = logs->list.count; i--;) { // of two processes with one pid, the later
+        const struct memory_log *log = &logs->list.items[i];
+        for (size_t at = 0; at < MEMORY_LOG_MARKS && log->marks[at].pid; at++)
+            if (log->marks[at].high_water != NO_ID)
+                id_map_intern(&high_waters, memory_log_process_key(log, log->marks[at].pid),
+                              log->marks[at].high_water);
+    }
+    for (size_t i = 0; i < membership->ranks.count; i++) {
+        const struct rank_members *members = &membership->ranks.items[i];
+        struct rank *rank = &profile->ranks.items[i];
+        for (size_t at = 0; at < members->count; at++) {
+            const struct image *image = members->members[at].image;
+            uint32_t mark =
+                id_map_find(&high_waters, process_key(&image->header, image->header.pid));
+            if (mark != NO_ID && image->last && !image_has_ended(image) && !image->pid_reused_ns)
+                rank->peak_memory = fmax(rank->peak_memory, (double)mark * MEMORY_LOG_UNIT);
+        }
+    }
+}
+
 static bool was_killed_outright(const struct inventory *inventory, const struct image *image) {
     bool may_run = image->alive || (image->out_of_sight && !inventory->launch.program_pid);
     return image->last && image->header.ending == ARENA_RUNNING && !may_run;
@@ -204,6 +228,7 @@ void describe_memory(struct profile *profile, const struct inventory *inventory,
     if (logs.damaged || !logs.list.count)
         return;
     finish_climbs(&logs, inventory);
+    raise_unfinished_ranks(profile, membership, &logs);
     struct hosts hosts = {0};
     AUTO_FREE bool *metered = find_metered(inventory, &logs);
     gather_ranks(&hosts, profile, inventory, membership, metered);

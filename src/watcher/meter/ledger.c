@@ -73,6 +73,29 @@ void ledger_note_ending(struct ledger *ledger, const struct account *account) {
         }
 }
 
+// The process's own mark, or else the lowest.
+static struct memory_mark *place_for(struct memory_mark *marks, pid_t pid) {
+    struct memory_mark *lowest = marks;
+    for (struct memory_mark *mark = marks; mark < marks + MEMORY_LOG_MARKS; mark++) {
+        if (!mark->pid || mark->pid == pid)
+            return mark;
+        if (mark->high_water < lowest->high_water)
+            lowest = mark;
+    }
+    return lowest;
+}
+
+void ledger_update_marks(const struct ledger *ledger, struct memory_mark marks[MEMORY_LOG_MARKS]) {
+    for (size_t i = 0; i < ledger->accounts.count; i++) {
+        const struct account *account = &ledger->accounts.items[i];
+        struct memory_mark mark = {account->pid, in_units(account->now.high_water)};
+        struct memory_mark *place = place_for(marks, mark.pid);
+        if (!account->borrows_memory &&
+            (place->pid == mark.pid || place->high_water < mark.high_water))
+            *place = mark;
+    }
+}
+
 // What is counted twice is put down to the forks alone, so that it goes when they end.
 static void settle_inheritance(struct ledger *ledger, const struct sharing *census) {
     double twice = 0, in_forks = 0;

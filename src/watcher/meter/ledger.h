@@ -37,6 +37,9 @@ void ledger_note_ending(struct ledger *ledger, const struct account *account);
 // One for each account. A zero one was left out.
 void ledger_enter_census(struct ledger *ledger, const struct sharing *census);
 
+// Brings the marks of the largest processes up to date. Those of ended ones stay.
+void ledger_update_marks(const struct ledger *ledger, struct memory_mark marks[MEMORY_LOG_MARKS]);
+
 struct memory_level ledger_level(const struct ledger *ledger);
 // The same between the last two looks, if a process's high-water mark proves a spike; else zero.
 struct memory_level ledger_spike(const struct ledger *ledger);

@@ -156,6 +156,7 @@ static void record(struct meter *meter, uint64_t now) {
     record_summit(meter);
     history_add(log, now, ledger_level(&meter->ledger));
     history_add_spike(log, spike);
+    ledger_update_marks(&meter->ledger, log->marks);
     uint64_t highest = memory_level_total(log->bins[log->bin_count - 1]);
     meter->peak = MAX(meter->peak, highest);
     for (size_t i = 0; i < meter->ledger.accounts.count; i++)
