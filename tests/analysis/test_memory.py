@@ -103,6 +103,17 @@ def test_only_steady_growth_counts(nestprof, tmp_path, shape):
     assert (row["growth"], row["fate"]) == (0, "held")
 
 
+def test_growth_may_end_before_a_last_phase(nestprof, tmp_path):
+    held = Held("main", live=120 * MIB, highs=60, began=2, ended=5)
+    (row,) = nestprof.json("memory", made_heap(tmp_path / "run", Image(held)))["rows"]
+    assert (row["growth"], row["fate"]) == (120 * MIB, "grows")
+
+
+def test_code_that_a_package_makes_is_not_the_users(nestprof, tmp_path):
+    held = Held(f"load > {NUMPY}:define > <string>:made", live=MIB)
+    assert in_mib(nestprof.json("memory", made_heap(tmp_path / "run", Image(held)))) == {"load": 1}
+
+
 def test_the_process_with_the_highest_peak_is_shown(nestprof, tmp_path):
     images = [
         Image(Held(f"work{number}", peak=size * MIB), pid=100 + 10 * number)

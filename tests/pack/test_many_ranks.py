@@ -70,12 +70,24 @@ def test_the_figures_are_those_of_the_ranks(nestprof, job):
         assert nestprof.json("top", profile, "--rank", 299)["total"] == pytest.approx(job.cpu[299])
 
 
+def test_the_heap_is_that_of_the_ranks(nestprof, job):
+    for profile in (job.file, job.directory):
+        memory = nestprof.json("memory", profile, "--match", "^refine_mesh$")
+        assert (memory["rank"], memory["rows"][0]["growth"]) == (LATE, 8 * 2**20)
+        ranks = nestprof.json("ranks", profile, "--metric", "heap-peak")["ranks"]
+        assert ranks[LATE]["useful"] + ranks[LATE]["mpi"] == memory["peak"]
+    timers = nestprof("timers", job.file, "--metric", "heap-peak", check=True).stdout
+    assert "\n  memory " in timers and "\n  time " not in timers
+
+
 # A file that comes through a pipe is loaded whole, without its summaries.
 @pytest.mark.parametrize(
     "view",
     [
         *USUAL_VIEWS,
         "info",
+        "memory",
+        "top --metric heap-peak",
         "tree --inverted",
         "top --stat max",
         "top --by thread",

@@ -40,6 +40,9 @@ static bool is_script(const struct profile *profile, const struct function *func
 static void follow_python(struct trail *trail, const struct profile *profile, uint32_t frame,
                           struct role role) {
     const struct function *function = function_of(profile, frame);
+    // A package may run text that it has made, as dataclasses do.
+    if (trail->in_package && *text_of(profile, function->file) == '<')
+        return;
     if (is_python(profile, function) && is_script(profile, function, role)) {
         trail->below_script = true;
         trail->in_package = false;

@@ -5,7 +5,7 @@
 #define KIB 1024.0
 #define FEWEST_HIGHS 6
 #define SHORTEST_GROWTH 0.05 // seconds
-#define LEAST_OF_LIFE 0.15
+#define LEAST_OF_LIFE 0.1
 // Of the box around a path's rise. A straight line fills a half, and a doubling array a third. The
 // chance highs of a sampled path that stays level fill more.
 #define LEAST_AREA 0.2
@@ -85,7 +85,7 @@ static double value_in(const double *values, uint32_t column) {
     return column == NO_ID ? NAN : values[column];
 }
 
-// What stopped growing long before the end was being set up.
+// What stopped growing long before the end was being set up, the more surely the earlier it began.
 static void judge_growth(struct heap_amounts *amounts, const struct heap_reader *reader,
                          const double *values, const struct process_heap *process) {
     double high_kib = value_in(values, reader->high), highs = value_in(values, reader->highs);
@@ -95,9 +95,10 @@ static void judge_growth(struct heap_amounts *amounts, const struct heap_reader 
     double ended = 1e-3 * value_in(values, reader->last_high) / high_kib, span = ended - began;
     double area = 1e-3 * value_in(values, reader->high_area) / (high_kib * span);
     double held = fmax(amounts->peak, amounts->at_end);
+    double before = fmin(began - process->began, span), after = process->ended - ended;
     bool lasts = span >= SHORTEST_GROWTH &&
                  span >= LEAST_OF_LIFE * (process->ended - process->began) &&
-                 span >= process->ended - ended;
+                 after <= span + 2 * before;
     if (!(lasts && area >= LEAST_AREA && area <= MOST_AREA && held >= 0.5 * high_kib * KIB))
         return;
     amounts->growth = fmin(high_kib * KIB, held);

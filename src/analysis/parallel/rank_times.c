@@ -96,6 +96,8 @@ static void split_by_paths(struct rank_times *times, const struct query *query,
         struct rank_time time = time_of(query->profile, rank->rank);
         const double *self = selves + i * (plan.row_count + 1);
         time.mpi = self[ACTIVITY_MPI];
+        if (is_of_heap(query_metric(query)->meaning)) // what MPI_Init takes stays taken
+            time.mpi += self[ACTIVITY_SETUP];
         // With one rank nobody waits; among several, time off the CPU may be just that.
         if (wall_serves && !isnan(time.wall) && (query->ranks.count == 1 || query->timed)) {
             time.useful = time.wall;

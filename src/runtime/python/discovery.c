@@ -3,7 +3,9 @@
 #include "runtime/core/dynamic_object.h"
 #include "runtime/core/string_builder.h"
 
+#include <errno.h>
 #include <stdatomic.h>
+#include <string.h>
 #include <sys/auxv.h>
 
 enum {
@@ -15,6 +17,7 @@ const struct python_interpreter *_Atomic python_found;
 static const struct link_map *program;
 static _Atomic uintptr_t unexamined[NOTED_MODULES]; // by id, an address in the module
 static _Atomic size_t unexamined_count;
+static int (*is_finalizing)(void); // NULL unless Python is the program itself
 
 // Before 3.11 no variable holds the version, so it is told by the newest function there is.
 static const struct {
@@ -84,6 +87,18 @@ static enum python_support describe(const struct object *object,
     return PYTHON_SUPPORTED;
 }
 
+// A program that embeds Python goes on after it.
+static void find_ending(const struct object *object) {
+    const ElfW(Sym) *symbol =
+        object_function(object, "Py_IsFinalizing") ?: object_function(object, "_Py_IsFinalizing");
+    if (symbol && !strncmp(program_invocation_short_name, "python", strlen("python")))
+        is_finalizing = (int (*)(void))object_address(object, symbol);
+}
+
+bool python_script_has_ended(void) {
+    return python_found && is_finalizing && is_finalizing();
+}
+
 static bool examine(const struct object *object, void *unused) {
     (void)unused;
     static struct python_interpreter python;
@@ -95,6 +110,8 @@ static bool examine(const struct object *object, void *unused) {
     if (mark && !atomic_exchange(&is_taken, true)) {
         python.facts.address = (uintptr_t)object_address(object, mark);
         python.facts.support = (uint16_t)describe(object, &python);
+        if (python.facts.support == PYTHON_SUPPORTED)
+            find_ending(object);
         python_found = &python;
     }
     return !mark;

@@ -16,4 +16,8 @@ void python_discover(void);
 void python_note_module(uint16_t id, const struct unwind_module *module);
 void python_discover_in(const struct unwind_stack *stack);
 
+// Whether the program is Python, and is past its script, its threads and `atexit`. Signal safe: the
+// one function of Python's that this calls only reads a word.
+bool python_script_has_ended(void);
+
 #endif

@@ -1,6 +1,7 @@
 #include "views/tables/memory_view.h"
 
 #include "base/text.h"
+#include "names/activity.h"
 #include "views/layout/grid.h"
 #include "views/layout/records.h"
 
@@ -9,6 +10,7 @@
 #define UNEXPLAINED "[not on the heap]"
 #define SMALLEST_SHOWN 0.001 // of the peak, or of all that was allocated
 #define NOTABLE 0.1
+#define CHURN 2 // times the peak, allocated in all
 
 // A row for programs. The last may stand for what is not on the heap.
 struct record {
@@ -111,13 +113,18 @@ static void add_bytes(struct grid *grid, const char *title, enum grid_style styl
     grid_add(grid, title, style, bytes > 0 ? in_bytes(bytes).text : "");
 }
 
+static bool churns(const struct memory *memory) {
+    return memory->allocated > CHURN * memory->peak;
+}
+
 static void add_figures(struct grid *grid, const struct memory *memory,
                         const struct holder *holder) {
     add_bytes(grid, "at the peak", GRID_NUMBER, holder->peak);
     if (memory->peak_error > 0)
         add_bytes(grid, "+/-", GRID_MINOR_NUMBER, holder->peak_error);
     add_bytes(grid, memory->running ? "now" : "at the end", GRID_MINOR_NUMBER, holder->at_end);
-    add_bytes(grid, "allocated", GRID_MINOR_NUMBER, holder->allocated);
+    add_bytes(grid, "allocated", churns(memory) ? GRID_NUMBER : GRID_MINOR_NUMBER,
+              holder->allocated);
 }
 
 static void add_holder(struct grid *grid, const struct memory *memory,
@@ -127,10 +134,13 @@ static void add_holder(struct grid *grid, const struct memory *memory,
     if (holder->line) {
         AUTO_FREE char *place = format_text("(%s:%u)", text_base_name(holder->file), holder->line);
         grid_note(name, place);
+    } else if (holder->call && mpi_routine(holder->call)) {
+        AUTO_FREE char *place = format_text("(in %s)", holder->call);
+        grid_note(name, place);
     }
     AUTO_FREE char *fate = fate_in_words(memory, holder);
-    AUTO_FREE char *words =
-        format_text("%s%s", holder->mapped > 0.5 * holder->peak ? "mapped; " : "", fate);
+    bool may_be_untouched = holder->mapped > 0.5 * holder->peak && memory->untouched != 0;
+    AUTO_FREE char *words = format_text("%s%s", may_be_untouched ? "mapped; " : "", fate);
     grid_add(grid, "", GRID_TEXT, words);
     grid_end_row(grid);
 }
@@ -138,7 +148,7 @@ static void add_holder(struct grid *grid, const struct memory *memory,
 static bool is_worth_a_row(const struct memory *memory, const struct holder *holder) {
     return memory->filtered ||
            fmax(holder->peak, holder->at_end) >= SMALLEST_SHOWN * memory->peak ||
-           holder->allocated >= NOTABLE * memory->allocated;
+           (churns(memory) && holder->allocated >= NOTABLE * memory->allocated);
 }
 
 // Returns how many holders it left out.
@@ -153,7 +163,7 @@ static size_t print_table(const struct output *output, const struct memory *memo
     if (shows_unexplained(memory)) {
         add_figures(&grid, memory, &(struct holder){.peak = memory->unexplained});
         grid_add(&grid, "holder", GRID_NAME, UNEXPLAINED)->tone = TONE_FAINT;
-        grid_add(&grid, "", GRID_TEXT, "code, stacks, static data, files");
+        grid_add(&grid, "", GRID_TEXT, "code, stacks, files, free space");
         grid_end_row(&grid);
     }
     grid_print(&grid, output);

@@ -6,6 +6,7 @@
 #include "runtime/core/real.h"
 #include "runtime/core/settings.h"
 #include "runtime/core/thread.h"
+#include "runtime/python/discovery.h"
 #include "runtime/sources/heap/allocator.h"
 #include "runtime/sources/heap/calls.h"
 #include "runtime/sources/heap/holder.h"
@@ -35,8 +36,9 @@ bool heap_is_allocator_code(const void *address) {
     return (uintptr_t)address >= survey.start && (uintptr_t)address < survey.end;
 }
 
+// Python frees every object on its way out, which would leave nothing held at the end.
 static bool may_record(void) {
-    return state == ON && process_is_recorded();
+    return state == ON && process_is_recorded() && !python_script_has_ended();
 }
 
 static int64_t variance_of(uint64_t weight, uint64_t size) {
