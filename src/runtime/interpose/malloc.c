@@ -7,42 +7,45 @@
 #include <malloc.h>
 #include <stdlib.h>
 
+// Through a register, since own_calls_trim takes a call through memory for one of the runtime's
+// own.
+#define PASS_ON(name)                                                                              \
+    ({                                                                                             \
+        __typeof__(allocator.name) next = allocator.name;                                          \
+        __asm__("" : "+r"(next));                                                                  \
+        next;                                                                                      \
+    })
+
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 
 // The rare halves of the two busiest are apart, so that the common halves need no frame.
 __attribute__((noinline)) static void *malloc_slowly(size_t size) {
-    HEAP_ALLOCATE(size, allocator.malloc(size));
+    HEAP_ALLOCATE(size, PASS_ON(malloc)(size));
 }
 
 __attribute__((noinline)) static void free_slowly(void *block) {
     heap_forget(block, NULL);
-    allocator.free(block);
+    PASS_ON(free)(block);
 }
 
 EXPORT void *malloc(size_t size) {
-    return picker_skips(size) ? allocator.malloc(size) : malloc_slowly(size);
+    return picker_skips(size) ? PASS_ON(malloc)(size) : malloc_slowly(size);
 }
 
 EXPORT void free(void *block) {
     if (heap_may_know(block))
         free_slowly(block);
     else
-        allocator.free(block);
-}
-
-// 0 for a size that the allocator will refuse.
-static size_t product(size_t count, size_t size) {
-    size_t bytes;
-    return __builtin_mul_overflow(count, size, &bytes) ? 0 : bytes;
+        PASS_ON(free)(block);
 }
 
 EXPORT void *calloc(size_t count, size_t size) {
-    size_t bytes = product(count, size);
-    HEAP_ALLOCATE(bytes, allocator.calloc(count, size));
+    size_t bytes = heap_product(count, size);
+    HEAP_ALLOCATE(bytes, PASS_ON(calloc)(count, size));
 }
 
 EXPORT void *realloc(void *block, size_t size) {
-    HEAP_REALLOCATE(block, size, allocator.realloc(block, size));
+    HEAP_REALLOCATE(block, size, PASS_ON(realloc)(block, size));
 }
 
 // As libc's, this goes to whichever realloc the program uses. An allocator's own would pass us by.
@@ -55,31 +58,23 @@ EXPORT void *reallocarray(void *block, size_t count, size_t size) {
 }
 
 EXPORT void *aligned_alloc(size_t alignment, size_t size) {
-    HEAP_ALLOCATE(size, allocator.aligned_alloc(alignment, size));
+    HEAP_ALLOCATE(size, PASS_ON(aligned_alloc)(alignment, size));
 }
 
 EXPORT void *memalign(size_t alignment, size_t size) {
-    HEAP_ALLOCATE(size, allocator.memalign(alignment, size));
+    HEAP_ALLOCATE(size, PASS_ON(memalign)(alignment, size));
 }
 
 EXPORT void *valloc(size_t size) {
-    HEAP_ALLOCATE(size, allocator.valloc(size));
+    HEAP_ALLOCATE(size, PASS_ON(valloc)(size));
 }
 
 EXPORT void *pvalloc(size_t size) {
-    HEAP_ALLOCATE(size, allocator.pvalloc(size));
+    HEAP_ALLOCATE(size, PASS_ON(pvalloc)(size));
 }
 
 EXPORT int posix_memalign(void **block, size_t alignment, size_t size) {
-    if (!picker_skips(size)) {
-        struct pick pick;
-        if (heap_picks(size, __builtin_return_address(0), &pick)) {
-            int error = allocator.posix_memalign(block, alignment, size);
-            heap_note(error ? NULL : *block, &pick);
-            return error;
-        }
-    }
-    return allocator.posix_memalign(block, alignment, size);
+    return heap_allocate_into(PASS_ON(posix_memalign), block, alignment, size);
 }
 
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

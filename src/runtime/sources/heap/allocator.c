@@ -39,12 +39,16 @@ static const struct link_map *first_provider(const struct link_map *link, const 
     return link;
 }
 
-// Behind libc we are called only by a library that prefers its own dependencies. It gets libc's.
-static const struct link_map *provider_of(const char *name) {
+const struct link_map *allocator_runtime(void) {
     const struct link_map *own = _r_debug.r_map;
     while (own && !is_runtime(own))
         own = own->l_next;
-    const struct link_map *next = first_provider(own, name);
+    return own;
+}
+
+// Behind libc we are called only by a library that prefers its own dependencies. It gets libc's.
+static const struct link_map *provider_of(const char *name) {
+    const struct link_map *next = first_provider(allocator_runtime(), name);
     return next ? next : first_provider(_r_debug.r_map, "__libc_malloc");
 }
 
@@ -94,21 +98,32 @@ static bool is_other_tool(const struct link_map *link) {
     return false;
 }
 
-static enum heap_standing find_standing(void) {
-    enum heap_standing standing = HEAP_RECORDED;
-    bool is_ahead = true;
+bool allocator_is_known(const struct link_map *library) {
+    return allocator_function_in(library, "mallocx") ||
+           allocator_function_in(library, "tc_malloc") ||
+           allocator_function_in(library, "mi_malloc");
+}
+
+// The first object that takes calls before they reach us, if any.
+static const struct link_map *allocator_ahead(void) {
+    for (const struct link_map *link = _r_debug.r_map; link && !is_runtime(link);
+         link = link->l_next)
+        if (allocator_function_in(link, "malloc") || allocator_function_in(link, "free") ||
+            allocator_function_in(link, "realloc"))
+            return link;
+    return NULL;
+}
+
+static enum heap_standing find_standing(const struct link_map *ahead) {
     for (const struct link_map *link = _r_debug.r_map; link; link = link->l_next) {
         if (is_sanitizer(link))
             return HEAP_SANITIZER;
         if (is_other_tool(link))
             return HEAP_OTHER_TOOL;
-        is_ahead = is_ahead && !is_runtime(link);
-        if (is_ahead &&
-            (allocator_function_in(link, "malloc") || allocator_function_in(link, "free") ||
-             allocator_function_in(link, "realloc")))
-            standing = HEAP_OWN_ALLOCATOR;
     }
-    return standing;
+    // The executable's calls of its own functions have no slot that we could rebind.
+    bool is_hidden = ahead && (ahead == _r_debug.r_map || !allocator_is_known(ahead));
+    return is_hidden ? HEAP_OWN_ALLOCATOR : HEAP_RECORDED;
 }
 
 static bool measure_library(const struct object *object, void *data) {
@@ -123,9 +138,10 @@ static bool measure_library(const struct object *object, void *data) {
 struct allocator_survey allocator_survey(void) {
     if (allocator.malloc == first_malloc)
         find_functions();
-    struct allocator_survey survey = {.standing = find_standing()};
+    const struct link_map *ahead = allocator_ahead();
+    struct allocator_survey survey = {.standing = find_standing(ahead)};
     survey.has_foreign_new = allocator_function_in(_r_debug.r_map, "_Znwm") != NULL;
-    const struct link_map *provider = provider_of("malloc");
+    const struct link_map *provider = ahead ?: provider_of("malloc");
     if (provider && !allocator_function_in(provider, "gnu_get_libc_version")) {
         survey.library = provider;
         objects_visit(0, measure_library, &survey);

@@ -30,6 +30,9 @@ struct allocator_survey {
     bool has_foreign_new;           // the executable defines operator new
 };
 
+bool allocator_is_known(const struct link_map *library); // as jemalloc, tcmalloc or mimalloc
+const struct link_map *allocator_runtime(void);          // our own object
+
 // Looks at the loaded objects, and fills in `allocator`. Not signal safe.
 struct allocator_survey allocator_survey(void);
 

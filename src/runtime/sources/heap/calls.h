@@ -34,6 +34,27 @@ void heap_restore(const struct block *taken);
     }                                                                                              \
     return call
 
+// The same for posix_memalign, which is `call`.
+__attribute__((always_inline)) static inline int
+heap_allocate_into(int (*call)(void **, size_t, size_t), void **block, size_t alignment,
+                   size_t size) {
+    if (!picker_skips(size)) {
+        struct pick pick;
+        if (heap_picks(size, __builtin_return_address(0), &pick)) {
+            int error = call(block, alignment, size);
+            heap_note(error ? NULL : *block, &pick);
+            return error;
+        }
+    }
+    return call(block, alignment, size);
+}
+
+// 0 for a size that calloc will refuse.
+static inline size_t heap_product(size_t count, size_t size) {
+    size_t bytes;
+    return __builtin_mul_overflow(count, size, &bytes) ? 0 : bytes;
+}
+
 #define HEAP_REALLOCATE(old, size, call)                                                           \
     {                                                                                              \
         struct pick pick;                                                                          \

@@ -1,5 +1,6 @@
 // jemalloc, tcmalloc and mimalloc have their own operator new and delete, and other ways past
 // malloc and free. We must not define those names, so we bind them to stand-ins instead.
+// So too their malloc and free, where the user's preload comes ahead of ours.
 #ifndef NESTPROF_RUNTIME_SOURCES_HEAP_SIDE_DOORS_H
 #define NESTPROF_RUNTIME_SOURCES_HEAP_SIDE_DOORS_H
 
