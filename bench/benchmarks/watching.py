@@ -1,6 +1,6 @@
-"""CPU time of the watcher of waits, as a share of one core.
+"""CPU time of the watcher of waits and of the meter of memory, as a share of one core.
 
-The program reads it from the kernel's count for the watcher's thread. The first half of a run also
+The program reads it from the kernel's count for their threads. The first half of a run also
 has the fixed allowance from which a young run is looked at more often.
 """
 
@@ -24,10 +24,12 @@ def cost(program: Path, name: str, idle_threads: int, nap_us: int) -> list[Figur
     rows = harness.run(NESTPROF, "top", profile, "--metric", "wall", "--format", "csv").stdout
     if nap_us and "nanosleep" not in rows:
         raise BenchmarkError("nestprof did not see the naps, so its cost means nothing")
-    first, second = map(float, output.split())
+    first, second, meter_first, meter_second = map(float, output.split())
     return [
         Figure(name, 100 * second / (SECONDS / 2), "%", under=0.3),
         Figure(f"  in the first {SECONDS // 2} s", 1e3 * first, "ms"),
+        Figure("  the meter", 100 * meter_second / (SECONDS / 2), "%", under=0.3),
+        Figure(f"  the meter in the first {SECONDS // 2} s", 1e3 * meter_first, "ms"),
     ]
 
 

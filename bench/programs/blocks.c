@@ -1,6 +1,6 @@
 // blocks SECONDS IDLE_THREADS NAP_US: computes for a millisecond and naps, in turns, 30 frames
-// deep. Prints the CPU seconds that the watcher, its parent's second thread, used in each half of
-// the run.
+// deep. Prints the CPU seconds that the watcher and the meter, its parent's second and third
+// threads, used in each half of the run.
 #include <glob.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -33,13 +33,13 @@ static void *idle(void *unused) {
     return unused;
 }
 
-static double watchers_seconds(void) {
+static double parents_seconds(size_t thread) {
     char pattern[64], line[128];
     snprintf(pattern, sizeof pattern, "/proc/%d/task/*/schedstat", getppid());
     glob_t threads;
-    if (glob(pattern, GLOB_NOSORT, NULL, &threads) != 0 || threads.gl_pathc != 2)
+    if (glob(pattern, GLOB_NOSORT, NULL, &threads) != 0 || threads.gl_pathc != 3)
         exit(1);
-    FILE *file = fopen(threads.gl_pathv[1], "r");
+    FILE *file = fopen(threads.gl_pathv[thread], "r");
     if (!file || !fgets(line, sizeof line, file))
         exit(1);
     fclose(file);
@@ -57,8 +57,9 @@ int main(int argc, char **argv) {
         if (pthread_create(&thread, NULL, idle, NULL) != 0)
             return 1;
     work(30, start + seconds / 2);
-    double halfway = watchers_seconds();
+    double watcher = parents_seconds(1), meter = parents_seconds(2);
     work(30, start + seconds);
-    printf("%f %f\n", halfway, watchers_seconds() - halfway);
+    printf("%f %f %f %f\n", watcher, parents_seconds(1) - watcher, meter,
+           parents_seconds(2) - meter);
     return 0;
 }

@@ -128,6 +128,8 @@ def test_batch_job_gives_one_profile(login, nestprof, programs, plugin, order):
     login.assert_job(login.batch(script, "-N3 -n4"), ranks=4)
     rows = nestprof.json("ranks", "job.nprof")["ranks"]
     assert {row["host"] for row in rows} == set(login.cluster.nodes)
+    if order == "outside":  # the tasks do not descend from `run`
+        assert nestprof.json("info", "job.nprof")["job_peak_memory"] is None
     if plugin != "none":
         rows = nestprof.rows("job.nprof", "--metric", "time", "--stat", "sum")
         assert rows["MPI_Barrier"]["calls"] == 2 * 4

@@ -114,6 +114,18 @@ def test_each_host_has_its_own(nestprof, program, hosts):
     assert shown == list(zip(hosts.names, (1, 2), strict=True))
 
 
+def test_a_host_under_the_launcher_counts_once(nestprof, program, hosts, require):
+    """Unlike a real host's, the ranks of this one descend from `run`."""
+    launcher = [require("mpirun.openmpi"), "--allow-run-as-root", "-n", 2]
+    launcher += ["--mca", "plm_rsh_agent", hosts.remote_shell, "-host", ",".join(hosts.names)]
+    words = shlex.join(map(str, [*RUN, *launcher, program, "own", 1, 4 * BLOCK]))
+    line = f"cd {shlex.quote(str(nestprof.directory))} && {words}"
+    with holding(nestprof, [hosts.remote_shell, hosts.names[0], line], 8) as job:
+        job.stdout.readline()
+        info = release(nestprof, job)
+    assert [round(host["peak"] / (4 * BLOCK * MIB)) for host in info["host_memory"]] == [1, 1]
+
+
 @pytest.fixture(scope="module")
 def killed(module_nestprof, program):
     """The run directory of a job that was killed whole, with its allocation nearly full."""
@@ -128,8 +140,6 @@ def test_a_killed_job_keeps_its_peak_and_its_limit(nestprof, killed):
     assert (info["complete"], in_blocks(info["job_peak_memory"])) == (False, 2)
     assert in_blocks(info["peak_memory"]) == 1
     (host,) = info["host_memory"]
-    if host["limit_kind"] == "cgroup":
-        pytest.skip("the suite's own cgroup has a limit, which goes before Slurm's")
     assert (host["limit"], host["limit_kind"]) == ((2 * BLOCK + 4) * MIB, "slurm")
     assert host["kill"] == "near-limit"
 
@@ -169,8 +179,9 @@ def test_what_was_not_metered_is_unknown(nestprof, killed):
     assert (info["job_peak_memory"], info["host_memory"]) == (None, [])
 
 
-def test_merged_runs_shared_no_moment(nestprof, killed):
-    nestprof("convert", killed, killed, "--to", "nprof", "-o", "both.nprof", check=True)
+def test_merged_runs_shared_no_moment(nestprof, program, killed):
+    other = nestprof.record(program, "turns", 1, 1)
+    nestprof("convert", killed, other, "--to", "nprof", "-o", "both.nprof", check=True)
     assert nestprof.json("info", "both.nprof")["job_peak_memory"] is None
 
 

@@ -16,8 +16,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define WATCHER_NAME "nestprof-waits"
-
 enum {
     STACK_SIZE = 256 << 10
 };

@@ -166,7 +166,8 @@ static void find_limits(struct host_memory *memory, const struct host *host) {
         }
     }
     lower_limit(memory, cgroups_limit(host), LIMIT_OF_CGROUP);
-    if (memory->limit_kind != LIMIT_OF_CGROUP) // which is how Slurm enforces its own
+    // Slurm enforces its limit by a cgroup, which a site may make somewhat wider.
+    if (memory->limit_kind != LIMIT_OF_CGROUP || 2 * slurm < memory->limit)
         lower_limit(memory, slurm, LIMIT_OF_SLURM);
 }
 

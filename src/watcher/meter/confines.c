@@ -70,11 +70,11 @@ static uint64_t slurm_number(const char *variable) {
     return number <= INT32_MAX ? number : 0;
 }
 
-// With --mem-per-cpu, a step's variables tell only its own share of the job's memory.
-static uint64_t slurm_limit(void) {
-    uint64_t mebibytes =
-        slurm_number("SLURM_MEM_PER_NODE")
-            ?: slurm_number("SLURM_MEM_PER_CPU") * slurm_number("SLURM_CPUS_ON_NODE");
+// With --mem-per-cpu, a step's variables tell only its own share, so a cgroup knows better.
+static uint64_t slurm_limit(bool has_cgroup) {
+    uint64_t mebibytes = slurm_number("SLURM_MEM_PER_NODE");
+    if (!mebibytes && !has_cgroup)
+        mebibytes = slurm_number("SLURM_MEM_PER_CPU") * slurm_number("SLURM_CPUS_ON_NODE");
     return mebibytes < UNLIMITED >> 20 ? mebibytes << 20 : 0;
 }
 
@@ -87,7 +87,7 @@ struct confines confines_find(void) {
     char text[LONGEST_FILE];
     read_text("/proc/meminfo", text);
     keyed_number(text, "MemTotal:", &confines.limits.host);
-    confines.limits.slurm = slurm_limit();
+    confines.limits.slurm = slurm_limit(confines.limits.cgroup);
     struct rlimit address_space;
     if (getrlimit(RLIMIT_AS, &address_space) == 0 && address_space.rlim_cur < UNLIMITED)
         confines.limits.address_space = address_space.rlim_cur;

@@ -105,9 +105,16 @@ static bool needs_census(const struct meter *meter, struct memory_level level, u
     return level.doubt > notable || (is_stale && level.mapped_share > notable);
 }
 
+// Half of the credit is kept for when the doubt has stopped growing, and a census will last.
+static bool affords_census(const struct meter *meter, struct memory_level level, uint64_t now) {
+    bool is_settled = level.doubt <= meter->log.latest.doubt + meter->log.latest.doubt / 100;
+    bool has_rested = now - meter->last_census > (now - meter->log.start_unix_ns) / 4;
+    return meter->census_credit > (is_settled && has_rested ? 0 : FIRST_CREDIT / 2);
+}
+
 static void take_census_if_due(struct meter *meter, uint64_t now) {
     struct memory_level before = ledger_level(&meter->ledger);
-    if (meter->census_credit <= 0 || !needs_census(meter, before, now))
+    if (!affords_census(meter, before, now) || !needs_census(meter, before, now))
         return;
     uint64_t cpu = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     bool whole = survey_census(&meter->ledger);

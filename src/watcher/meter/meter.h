@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+#define WATCHER_NAME "nestprof-waits" // of the process that watches and meters one rank
+
 struct meter_settings {
     char *path; // from meter_make_log
     const char *run_id;

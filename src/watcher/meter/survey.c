@@ -1,11 +1,14 @@
 #include "watcher/meter/survey.h"
 
+#include "base/id_map.h"
 #include "base/process_file.h"
+#include "watcher/meter/meter.h"
 #include "watcher/task.h"
 
 #include <dirent.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 // While the kernel visits a process's pages, its mmap and munmap wait.
@@ -17,6 +20,37 @@ static void open_children(struct ledger *ledger, pid_t pid, pid_t tid) {
     char *rest = children.data;
     for (pid_t child; (child = (pid_t)strtol(rest, &rest, 10)) > 0;)
         ledger_open_account(ledger, child);
+}
+
+// That of its host name, or 0.
+static uint64_t uts_namespace(pid_t pid) {
+    char path[32];
+    struct stat status;
+    snprintf(path, sizeof path, "/proc/%d/ns/uts", pid);
+    return stat(path, &status) == 0 ? status.st_ino : 0;
+}
+
+static bool is_meter(pid_t pid) {
+    AUTO(buffer_free) struct buffer name = process_file((uint64_t)pid, "comm");
+    return !strcmp(name.data, WATCHER_NAME "\n");
+}
+
+// A container that plays another host may descend from the launcher, but has meters of its own.
+static void leave_out_other_hosts(struct ledger *ledger) {
+    struct account *accounts = ledger->accounts.items;
+    uint64_t own = uts_namespace(getpid());
+    AUTO_FREE uint64_t *spaces = allocate(ledger->accounts.count, sizeof *spaces);
+    AUTO(id_map_free) struct id_map metered = {0};
+    for (size_t i = 0; i < ledger->accounts.count; i++) {
+        spaces[i] = uts_namespace(accounts[i].pid);
+        if (spaces[i] && spaces[i] != own && is_meter(accounts[i].pid))
+            id_map_intern(&metered, spaces[i], 0);
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < ledger->accounts.count; i++)
+        if (id_map_find(&metered, spaces[i]) == NO_ID)
+            accounts[kept++] = accounts[i];
+    ledger->accounts.count = kept;
 }
 
 void survey_search(struct ledger *ledger, bool of_caller) {
@@ -34,6 +68,8 @@ void survey_search(struct ledger *ledger, bool of_caller) {
                 open_children(ledger, pid, (pid_t)strtol(entry->d_name, NULL, 10));
         closedir(listing);
     }
+    if (of_caller)
+        leave_out_other_hosts(ledger);
 }
 
 static bool has_forks(const struct ledger *ledger) {
@@ -77,6 +113,20 @@ bool survey_look(struct ledger *ledger) {
     return any_ended;
 }
 
+// Pages that a process lets go during a census count once in it, and again in those that keep them.
+static bool has_any_shrunk(const struct ledger *ledger) {
+    for (size_t i = 0; i < ledger->accounts.count; i++) {
+        const struct account *account = &ledger->accounts.items[i];
+        AUTO(buffer_free) struct buffer status = process_file((uint64_t)account->pid, "status");
+        uint64_t before = account->now.anonymous + account->now.mapped;
+        struct residence now;
+        if (!residence_parse(status.data, &now) ||
+            now.anonymous + now.mapped < before - before / 16)
+            return true;
+    }
+    return false;
+}
+
 bool survey_census(struct ledger *ledger) {
     AUTO_FREE struct sharing *census = allocate(ledger->accounts.count, sizeof *census);
     bool whole = true;
@@ -91,6 +141,8 @@ bool survey_census(struct ledger *ledger) {
         AUTO(buffer_free) struct buffer text = process_file((uint64_t)account->pid, "smaps_rollup");
         whole &= sharing_parse(text.data, &census[i]);
     }
+    if (has_any_shrunk(ledger))
+        return false;
     ledger_enter_census(ledger, census);
     return whole;
 }
