@@ -6,26 +6,29 @@
 
 #include <string.h>
 
-bool is_allocator_routine(const char *name, const char *file) {
+// A name may go on with a version or a compiler's suffix, as in cfree@GLIBC_2.2.5.
+static bool is_routine(const char *name, const char *routine) {
+    name = libc_routine(name);
+    return text_starts_with(name, routine) && strchr("@.", name[strlen(routine)]);
+}
+
+enum allocator_work allocator_work_of(const char *name, const char *file) {
     static const char *const libraries[] = {"libjemalloc", "libtcmalloc", "libtbbmalloc",
                                             "libmimalloc"};
     static const char *const operators[] = {"operator new", "operator delete"};
     // glibc's entry points end in jumps to their insides, which then stand alone in a stack.
     static const char *const routines[] = {
-        "malloc",   "calloc",         "realloc",           "reallocarray",
-        "memalign", "posix_memalign", "aligned_alloc",     "valloc",
-        "free",     "cfree",          "int_malloc",        "int_realloc",
-        "int_free", "int_memalign",   "mid_memalign",      "munmap_chunk",
-        "systrim",  "unlink_chunk",   "malloc_consolidate"};
-    if (text_starts_with_any(file, libraries, COUNT_OF(libraries)) ||
-        text_starts_with_any(name, operators, COUNT_OF(operators)))
-        return true;
-    const char *routine = libc_routine(name);
-    size_t size = strcspn(routine, "@.");
-    for (size_t i = 0; i < COUNT_OF(routines); i++)
-        if (strlen(routines[i]) == size && !strncmp(routine, routines[i], size))
-            return true;
-    return false;
+        "malloc",         "calloc",        "realloc",     "reallocarray", "memalign",
+        "posix_memalign", "aligned_alloc", "valloc",      "free",         "cfree",
+        "int_malloc",     "int_realloc",   "int_free",    "int_memalign", "mid_memalign",
+        "munmap_chunk",   "systrim",       "unlink_chunk"};
+    if (is_routine(name, "malloc_consolidate"))
+        return ALLOCATOR_TIDIES;
+    bool serves = text_starts_with_any(file, libraries, COUNT_OF(libraries)) ||
+                  text_starts_with_any(name, operators, COUNT_OF(operators));
+    for (size_t i = 0; i < COUNT_OF(routines) && !serves; i++)
+        serves = is_routine(name, routines[i]);
+    return serves ? ALLOCATOR_SERVES : ALLOCATOR_NONE;
 }
 
 bool is_container_routine(const char *name) {

@@ -4,9 +4,15 @@
 
 #include <stdbool.h>
 
-// Whether all time in and below this function is that of allocating or freeing. `file` is the base
-// name of its module.
-bool is_allocator_routine(const char *name, const char *file);
+// What the time in and below a function is. Below one of these, only a later one tells more.
+enum allocator_work {
+    ALLOCATOR_NONE,
+    ALLOCATOR_SERVES, // allocates or frees for its caller
+    ALLOCATOR_TIDIES, // merges blocks that were freed earlier, by anyone
+};
+
+// `file` is the base name of the function's module.
+enum allocator_work allocator_work_of(const char *name, const char *file);
 
 // Whether a function belongs to a library of arrays or containers, which allocates for its caller.
 bool is_container_routine(const char *name);

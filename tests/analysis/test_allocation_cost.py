@@ -26,13 +26,19 @@ def test_the_users_function_is_named_above_the_containers(said):
             f"main > setup > {NEW}": 2,
         }
     )
+    assert "50.0% of the CPU time, mostly for churn (solver.c:5), then for setup" in text
+
+
+def test_who_sets_off_the_merging_of_freed_blocks_is_not_blamed(said):
+    merging = f"main > keep > {NEW} > libc.so.6:malloc_consolidate"
+    (text,) = said({"main > solve": 5, f"main > churn > {NEW}": 2, merging: 3})
     assert "50.0% of the CPU time, mostly for churn (solver.c:5)." in text
 
 
 @pytest.mark.parametrize("call", ["libjemalloc.so.2:+0x10", "libc.so.6:cfree@GLIBC_2.2.5"])
 def test_other_allocators_and_spellings(said, call):
     (text,) = said({"main > solve": 1, f"main > churn > {call}": 1})
-    assert "nearly all for churn" in text
+    assert "mostly for churn" in text
 
 
 @pytest.mark.parametrize(

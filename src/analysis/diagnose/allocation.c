@@ -1,63 +1,60 @@
 // The allocator takes much of the CPU time, and some function of the user's keeps it busy.
-#include "analysis/diagnose/cures.h"
+#include "analysis/diagnose/diagnosis.h"
+#include "analysis/diagnose/memory_words.h"
 #include "analysis/engine/activities.h"
+#include "analysis/engine/allocator_work.h"
 #include "analysis/engine/culprit.h"
 #include "analysis/engine/measure.h"
-#include "names/allocators.h"
 
 #include <string.h>
 
 #define NOTABLE_SHARE 0.15 // of the CPU time
 #define NOTABLE_TIME 0.1   // seconds
 #define FEWEST_SAMPLES 20
+#define SECOND_SHARE 0.2 // of the allocator's time
 
-// By node: whether it is in the allocator, or below it. The caller frees it.
-static bool *nodes_in_allocator(const struct query *query) {
-    const struct profile *profile = query->profile;
-    AUTO_FREE bool *allocates = allocate(profile->functions.count, sizeof *allocates);
-    for (size_t i = 0; i < profile->functions.count; i++) {
-        const struct function *function = &profile->functions.items[i];
-        if (function->module != NO_ID && !is_python(profile, function))
-            allocates[i] = is_allocator_routine(
-                text_of(profile, function->name),
-                text_base_name(text_of(profile, profile->modules.items[function->module].path)));
-    }
-    bool *inside = allocate(query->table->nodes.count, sizeof *inside);
-    for (size_t i = 1; i < query->table->nodes.count; i++) {
-        struct node node = query->table->nodes.items[i];
-        inside[i] = inside[node.parent] || allocates[profile->frames.items[node.frame].function];
-    }
-    return inside;
-}
-
+// One of the user's functions, for which the allocator works.
 struct customer {
-    double all, own; // seconds in the allocator: for everyone, and for this function
-    uint32_t frame;  // its costliest; NO_ID if no function of the user's is known
+    double seconds;
+    uint32_t frame; // its costliest
+    double of_frame;
 };
 
-static struct customer best_of(const struct profile *profile, const uint32_t *frames,
-                               const struct row *rows, size_t count) {
-    AUTO_FREE double *sums = allocate(profile->functions.count, sizeof *sums);
-    struct customer best = {.frame = NO_ID};
+struct trade {
+    double seconds, placed;        // in all, and for functions that are known
+    struct customer first, second; // without seconds where there is none
+};
+
+static struct trade sum_by_function(const struct profile *profile, const uint32_t *frames,
+                                    const struct row *rows, size_t count) {
+    AUTO_FREE struct customer *customers = allocate(profile->functions.count, sizeof *customers);
+    struct trade trade = {0};
     for (size_t i = 0; i < count; i++) {
-        best.all += fmax(rows[i].self, 0);
-        if (frames[i] != NO_ID && function_of(profile, frames[i])->kind == KIND_FUNCTION)
-            sums[profile->frames.items[frames[i]].function] += fmax(rows[i].self, 0);
+        double seconds = fmax(rows[i].self, 0);
+        trade.seconds += seconds;
+        if (frames[i] == NO_ID)
+            continue;
+        struct customer *customer = &customers[profile->frames.items[frames[i]].function];
+        trade.placed += seconds;
+        customer->seconds += seconds;
+        if (seconds > customer->of_frame)
+            *customer = (struct customer){customer->seconds, frames[i], seconds};
     }
-    double costliest = 0;
-    for (size_t i = 0; i < count; i++) {
-        double sum = frames[i] == NO_ID ? 0 : sums[profile->frames.items[frames[i]].function];
-        if (sum > best.own || (sum > 0 && sum == best.own && rows[i].self > costliest)) {
-            best.own = sum;
-            best.frame = frames[i];
-            costliest = rows[i].self;
+    for (size_t i = 0; i < profile->functions.count; i++) {
+        if (profile->functions.items[i].kind != KIND_FUNCTION)
+            continue;
+        if (customers[i].seconds > trade.first.seconds) {
+            trade.second = trade.first;
+            trade.first = customers[i];
+        } else if (customers[i].seconds > trade.second.seconds) {
+            trade.second = customers[i];
         }
     }
-    return best;
+    return trade;
 }
 
-static struct customer best_customer(const struct query *query) {
-    AUTO_FREE bool *inside = nodes_in_allocator(query);
+static struct trade trade_of(const struct query *query) {
+    AUTO_FREE uint8_t *work = allocator_work_by_node(query);
     AUTO_FREE uint8_t *activities = activities_of(query, ~AT_WORK);
     AUTO_FREE struct culprit *culprits = culprits_of(query);
     AUTO_FREE uint32_t *frames = allocate(query->table->nodes.count, sizeof *frames); // by row
@@ -65,17 +62,19 @@ static struct customer best_customer(const struct query *query) {
     AUTO(plan_free) struct plan plan;
     plan_start(&plan, query);
     for (size_t i = 1; i < query->table->nodes.count; i++) {
-        if (!inside[i] || activities[i] != ACTIVITY_WORK || query->reach[i] != REACH_CHOSEN)
+        if (work[i] == ALLOCATOR_NONE || activities[i] != ACTIVITY_WORK ||
+            query->reach[i] != REACH_CHOSEN)
             continue;
-        plan.self_row[i] = id_map_intern(&row_of, culprits[i].frame, (uint32_t)plan.row_count);
+        uint32_t frame = work[i] == ALLOCATOR_TIDIES ? NO_ID : culprits[i].frame;
+        plan.self_row[i] = id_map_intern(&row_of, frame, (uint32_t)plan.row_count);
         if (plan.self_row[i] == plan.row_count)
-            frames[plan.row_count++] = culprits[i].frame;
+            frames[plan.row_count++] = frame;
     }
     if (!plan.row_count)
-        return (struct customer){.frame = NO_ID};
+        return (struct trade){0};
     double whole;
     AUTO_FREE struct row *rows = measure_values(query, &plan, &whole);
-    return best_of(query->profile, frames, rows, plan.row_count);
+    return sum_by_function(query->profile, frames, rows, plan.row_count);
 }
 
 static bool can_tell(const struct inquiry *inquiry) {
@@ -86,34 +85,39 @@ static bool can_tell(const struct inquiry *inquiry) {
            inquiry->hottest->meaning == MEANING_CPU_TIME && (adds_up || query->ranks.count == 1);
 }
 
+static const char *name_of(struct inquiry *inquiry, struct customer customer) {
+    AUTO_FREE char *name = culprit_name(inquiry->query, (struct culprit){customer.frame, NO_ID});
+    return listing_text(inquiry->texts, "%s", name);
+}
+
+static const char *in_words(struct inquiry *inquiry, struct customer customer) {
+    struct frame frame = inquiry->profile->frames.items[customer.frame];
+    return function_at_line(inquiry->texts, name_of(inquiry, customer),
+                            text_of(inquiry->profile, frame.file), frame.line);
+}
+
+static bool is_said_of_the_kernel(struct inquiry *inquiry, const struct trade *trade) {
+    const struct finding *kernel = finding_of_kind(inquiry, "system-time");
+    return kernel && kernel->place.name && kernel->seconds > trade->seconds / 2 &&
+           !strcmp(kernel->place.name, name_of(inquiry, trade->first));
+}
+
 void find_allocation(struct inquiry *inquiry) {
     if (!can_tell(inquiry))
         return;
-    const struct profile *profile = inquiry->profile;
-    struct customer customer = best_customer(inquiry->query);
-    double share = customer.all / inquiry->hottest->total;
-    if (customer.frame == NO_ID || !(share >= NOTABLE_SHARE) || customer.all < NOTABLE_TIME ||
-        share * inquiry->hottest->samples < FEWEST_SAMPLES)
+    struct trade trade = trade_of(inquiry->query);
+    double share = trade.seconds / inquiry->hottest->total;
+    if (!(trade.first.seconds > 0 && share >= NOTABLE_SHARE) || trade.seconds < NOTABLE_TIME ||
+        share * inquiry->hottest->samples < FEWEST_SAMPLES ||
+        is_said_of_the_kernel(inquiry, &trade))
         return;
-    AUTO_FREE char *name = culprit_name(inquiry->query, (struct culprit){customer.frame, NO_ID});
-    const struct finding *kernel = finding_of_kind(inquiry, "system-time");
-    if (kernel && kernel->place.name && !strcmp(kernel->place.name, name) &&
-        kernel->seconds > customer.all / 2)
-        return;
-    struct frame frame = profile->frames.items[customer.frame];
-    double part = customer.own / customer.all;
-    struct finding *finding =
-        add_finding(inquiry, "Allocating and freeing memory takes %s of the %sCPU time, %s for %s.",
-                    in_percent(share).text, inquiry->hottest->selection ? "selected " : "",
-                    part > 0.95  ? "nearly all"
-                    : part > 0.5 ? "mostly"
-                                 : "partly",
-                    listing_short_name(inquiry->texts, name));
-    finding->place = (struct label){.name = listing_text(inquiry->texts, "%s", name),
-                                    .file = frame.file ? text_of(profile, frame.file) : NULL,
-                                    .line = frame.line,
-                                    .function = frame.function};
-    AUTO_FREE char *placed = diagnosis_with_place(finding);
-    finding->text = listing_text(inquiry->texts, "%s", placed);
-    finding->advice = "Reuse its objects and buffers, or take them from a pool.";
+    double part = trade.first.seconds / trade.placed;
+    const char *second =
+        trade.second.seconds >= SECOND_SHARE * trade.placed
+            ? listing_text(inquiry->texts, ", then for %s", in_words(inquiry, trade.second))
+            : "";
+    add_finding(inquiry, "Allocating and freeing memory takes %s of the %sCPU time, %s for %s%s.",
+                in_percent(share).text, inquiry->hottest->selection ? "selected " : "",
+                part > 0.5 ? "mostly" : "partly", in_words(inquiry, trade.first), second)
+        ->advice = "Reuse objects and buffers there, or take them from a pool.";
 }

@@ -1,5 +1,6 @@
 // The function that works most by itself. It is a place to look only if it stands out.
 #include "analysis/diagnose/diagnosis.h"
+#include "analysis/engine/allocator_work.h"
 #include "analysis/engine/culprit.h"
 #include "analysis/engine/groups.h"
 #include "analysis/engine/measure.h"
@@ -51,6 +52,7 @@ static spots spots_of(const struct query *query, const struct label *hot) {
     AUTO(plan_free) struct plan plan;
     AUTO(id_map_free) struct id_map row_of = {0};
     AUTO_FREE struct culprit *culprits = culprits_of(query);
+    AUTO_FREE uint8_t *allocator_work = allocator_work_by_node(query);
     spots found = {0};
     groups_assign(&groups, query, false, &texts);
     plan_start(&plan, query);
@@ -59,7 +61,8 @@ static spots spots_of(const struct query *query, const struct label *hot) {
         if (*group == NO_ID)
             *group = groups.of_node[query->table->nodes.items[i].parent];
         const struct label *label = *group == NO_ID ? NULL : &groups.labels.items[*group];
-        if (!label || culprits[i].frame == NO_ID || label->function != hot->function ||
+        if (!label || culprits[i].frame == NO_ID || allocator_work[i] == ALLOCATOR_TIDIES ||
+            label->function != hot->function ||
             (hot->function == NO_ID && strcmp(label->name, hot->name) != 0))
             continue;
         plan.self_row[i] = id_map_intern(&row_of, culprits[i].frame, (uint32_t)found.count);
