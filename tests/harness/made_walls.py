@@ -81,7 +81,16 @@ def thread_records(made, threads, host_cores):
     return records(*places), records(*lives, numbers=(0, 1))
 
 
-def made_wall(path, *threads, wall=None, startup=0, host_cores=8, facts=(), counters=()):
+def note_section(made, notes):
+    """Of (topic, subject, figures); none if there are no notes."""
+    rows = [
+        (topic, 0, made.text(subject), 0, *map(float, figures), *[0] * (20 - len(figures)))
+        for topic, subject, figures in notes
+    ]
+    return [(b"NOTE", records(*rows, numbers=range(4, 24)))] if rows else []
+
+
+def made_wall(path, *threads, wall=None, startup=0, host_cores=8, facts=(), counters=(), notes=()):
     """Writes a run on one host. The threads come by rank, each with 1 MiB at its peak."""
     made = Made(threads[-1].rank + 1)
     text, cells = made.text, [thread.cells() for thread in threads]
@@ -104,6 +113,7 @@ def made_wall(path, *threads, wall=None, startup=0, host_cores=8, facts=(), coun
         (b"RANK", records(*ranks, numbers=range(2, 8)) + places),
         (b"INFO", info),
         (b"MEAN", varint(CPU_TIME) + varint(WALL_TIME)),
+        *note_section(made, notes),
         (b"LIFE", lives),
     ]
     words = b"".join(word.encode(errors="surrogateescape") + b"\0" for word in made.texts)

@@ -9,7 +9,8 @@ static const struct kind {
     {"late-rank", "ranks"},     {"moving-imbalance", "ranks"},   {"serialised-ranks", "ranks"},
     {"communication", "ranks"}, {"thread-imbalance", "threads"}, {"serial-section", "threads"},
     {"lock", "threads"},        {"shared-core", "waits"},        {"io", "io"},
-    {"sleep", "waits"},         {"system-time", "waits"},        {"hot-spot", NULL},
+    {"sleep", "waits"},         {"system-time", "waits"},        {"memory-growth", "memory"},
+    {"hot-spot", NULL},
 };
 
 static const struct kind *kind_of(const struct finding *finding) {

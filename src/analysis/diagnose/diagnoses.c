@@ -14,6 +14,8 @@ static const struct {
     enum evidence evidence;
     enum note_topic topic;
 } diagnoses[] = {
+    {"memory-kill", find_memory_kill, .evidence = OF_LIMITS},
+    {"memory-limit", find_memory_limit, .evidence = OF_LIMITS},
     {"late-rank", find_late_rank, .evidence = OF_BALANCE},
     {"moving-imbalance", find_moving_imbalance, .evidence = OF_BALANCE},
     {"balance", find_balance, .evidence = OF_BALANCE},
@@ -27,6 +29,7 @@ static const struct {
     {"sleep", find_sleep, .evidence = OF_RUN},
     {"system-time", find_system_time, .evidence = OF_RUN},
     {"allocation", find_allocation, .evidence = OF_RUN},
+    {"memory-growth", find_memory_growth, .evidence = OF_RUN},
     {"shared-core", find_crowded_cores, .evidence = OF_RUN},
     {"late-rank", settle_late_rank, .evidence = OF_RUN},
     {"summed-wall", find_summed_wall, .evidence = OF_RUN},

@@ -6,6 +6,7 @@
 
 enum evidence {
     OF_NOTE,    // one note; its findings are warnings in every view
+    OF_LIMITS,  // the job's memory, for what the report says first
     OF_BALANCE, // the verdict of `ranks` and of the report
     OF_RUN,     // the overview, hottest rows and timers, for the report
     OF_QUALITY, // the same, for the report's warnings

@@ -3,6 +3,7 @@
 #define NESTPROF_ANALYSIS_DIAGNOSE_DIAGNOSIS_H
 
 #include "analysis/listings/overview.h"
+#include "analysis/memory/holders.h"
 #include "analysis/parallel/balance.h"
 #include "analysis/parallel/budget.h"
 #include "analysis/parallel/thread_use.h"
@@ -32,6 +33,7 @@ struct inquiry {
     const struct overview *overview;
     const struct budgets *budgets;    // NULL where they are unknown
     const struct thread_use *threads; // NULL where unknown, and with one thread
+    const struct memory *memory;      // of the highest peak
     const struct query *query;        // behind the hottest rows
     const struct listing *hottest;    // every row, by falling self
     const struct query *timers;       // of their time; NULL without timers
@@ -60,7 +62,7 @@ diagnosis settle_late_rank;
 diagnosis find_hot_spot, find_sleep, find_summed_wall, find_whole_ranks, find_timer_cost;
 diagnosis find_system_time, find_crowded_cores;
 diagnosis find_io;
-diagnosis find_allocation;
+diagnosis find_allocation, find_memory_growth, find_memory_kill, find_memory_limit;
 diagnosis find_thread_imbalance, find_serial_section, find_lock;
 diagnosis find_memory_errors, find_missing_symbols, find_low_totals, find_few_samples;
 

@@ -2,6 +2,7 @@
 
 #include "analysis/diagnose/cures.h"
 #include "analysis/diagnose/diagnoses.h"
+#include "analysis/diagnose/memory_words.h"
 #include "analysis/engine/arrange.h"
 #include "analysis/listings/outline.h"
 #include "analysis/listings/timers.h"
@@ -49,7 +50,9 @@ static void suggest_next(struct findings *findings, const struct inquiry *inquir
                          const struct query *query) {
     const struct finding *hot_spot = finding_of_kind(inquiry, "hot-spot");
     bool nameless = hot_spot && hot_spot->place.nameless;
-    if (findings->diagnoses.count && !is_hot_spot(findings->diagnoses.items)) {
+    if (finding_of_kind(inquiry, "memory-kill") || finding_of_kind(inquiry, "memory-limit")) {
+        findings->next_command = "memory";
+    } else if (findings->diagnoses.count && !is_hot_spot(findings->diagnoses.items)) {
         findings->next_command = view_of_evidence(findings->diagnoses.items);
     } else if (inquiry->timers) {
         findings->next_command = query->timed ? "timers" : "timers --functions";
@@ -75,10 +78,12 @@ static void examine(struct findings *findings, const struct query *query,
                               .balance = &balance,
                               .overview = &findings->overview,
                               .budgets = findings->budgets.known ? &findings->budgets : NULL,
+                              .memory = &findings->memory,
                               .query = query,
                               .hottest = &findings->hottest,
                               .timers = timers,
                               .texts = &findings->hottest};
+    diagnose(&inquiry, OF_LIMITS);
     if (findings->overview.ranks > 1 && metric_tracks_time(query_metric(query)) &&
         balance_of(&balance, findings->profile, findings->selection, &error))
         diagnose(&inquiry, OF_BALANCE);
@@ -90,6 +95,7 @@ static void examine(struct findings *findings, const struct query *query,
     size_t sentences = inquiry.found.count;
     diagnose(&inquiry, OF_QUALITY);
     const struct finding *own_cost = finding_of_kind(&inquiry, "timer-cost");
+    const struct finding *kill = finding_of_kind(&inquiry, "memory-kill");
     for (size_t i = 0; i < inquiry.found.count; i++) {
         const struct finding *finding = &inquiry.found.items[i];
         const char *words = finding_in_words(&inquiry, finding);
@@ -102,6 +108,8 @@ static void examine(struct findings *findings, const struct query *query,
             add_diagnosis(findings, *finding);
         else if (finding == own_cost)
             findings->own_cost = words;
+        else if (finding == kill)
+            findings->memory_kill = words;
         else
             VECTOR_PUSH(findings->remarks, words);
     }
@@ -109,6 +117,16 @@ static void examine(struct findings *findings, const struct query *query,
     findings->caveat = caveat ? caveat->text : NULL;
     suggest_next(findings, &inquiry, query);
     VECTOR_FREE(inquiry.found);
+}
+
+static void measure_memory(struct findings *findings) {
+    struct error ignored; // a selection may fit the samples and not the heap
+    if (!memory_of(&findings->memory, findings->profile, findings->selection, &ignored))
+        findings->memory.known = false;
+    findings->peak_memory =
+        peak_memory_in_words(&findings->memory.texts, findings->profile, &findings->overview);
+    findings->memory_line = job_memory_line(&findings->memory.texts, findings->profile,
+                                            &findings->overview, &findings->memory);
 }
 
 bool findings_of(const struct profile *profile, const struct selection *selection,
@@ -121,6 +139,7 @@ bool findings_of(const struct profile *profile, const struct selection *selectio
         findings->hottest.total = findings->hottest.samples = NAN;
         for (size_t i = 0; i < profile->warnings.count; i++)
             VECTOR_PUSH(findings->hottest.warnings, profile->warnings.items[i]);
+        measure_memory(findings);
         return true;
     }
     AUTO(query_close) struct query query;
@@ -129,6 +148,7 @@ bool findings_of(const struct profile *profile, const struct selection *selectio
     if (!query_open(&query, profile, &folded, error))
         return false;
     budgets_of(&findings->budgets, profile, selection);
+    measure_memory(findings);
     list_hot_spots(&query, &findings->hottest);
     bool has_paths = query.table->shape == SHAPE_TREE;
     if (has_paths && (query.timed || !has_timers(profile)))
@@ -152,6 +172,7 @@ void findings_free(struct findings *findings) {
     listing_free(&findings->hottest);
     listing_free(&findings->outline);
     listing_free(&findings->timers);
+    memory_free(&findings->memory);
     budgets_free(&findings->budgets);
     VECTOR_FREE(findings->diagnoses);
     VECTOR_FREE(findings->remarks);

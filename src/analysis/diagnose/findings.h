@@ -10,13 +10,16 @@ struct findings {
     const struct selection *selection;
     struct overview overview;
     struct budgets budgets; // if the profile has states
-    struct listing hottest; // every row, by falling self; its warnings are those of the report
+    struct memory memory;
+    const char *peak_memory, *memory_line; // as in memory_words.h
+    const char *memory_kill; // the first of the sentences, if the run was killed for memory
+    struct listing hottest;  // every row, by falling self; its warnings are those of the report
     struct listing outline;
     struct listing timers;            // an outline of them, where the other is of samples
     VECTOR(struct finding) diagnoses; // what to change, by falling seconds; a hot spot comes last
     VECTOR(const char *) remarks;     // verdicts and caveats
     const char *own_cost;             // what the profiler cost, or NULL
-    VECTOR(const char *) sentences;   // all three of those, in the order in which they were found
+    VECTOR(const char *) sentences;   // all of those, in the order in which they were found
     const char
         *caveat; // which figures cannot follow the selection, as one of the sentences; or NULL
     const char *next_command; // a nestprof command, such as "callers"

@@ -1,4 +1,5 @@
 // The kernel does much of the work, other than for files.
+#include "analysis/diagnose/memory_words.h"
 #include "analysis/diagnose/wait_words.h"
 
 #define NOTABLE_SHARE 0.15 // of the wall time
@@ -30,6 +31,18 @@ static bool returns_memory(const struct waits *waits) {
     return seconds > 0.25 * waits->budgets.run.parts[PART_SYSTEM];
 }
 
+// Page faults fall on who first touches the memory, which need not be who allocates it.
+static void add_allocator(struct inquiry *inquiry, struct buffer *text) {
+    const struct memory *memory = inquiry->memory;
+    for (size_t i = 0; memory->known && i < memory->holders.count; i++) {
+        const struct holder *holder = &memory->holders.items[i];
+        if (holder->allocated > fmax(memory->allocated / 2, REPEATED_FAULTS * memory->peak))
+            buffer_printf(text, ". %s allocates %s in all%s",
+                          holder_in_words(inquiry->texts, holder), in_bytes(holder->allocated).text,
+                          process_in_words(inquiry->texts, memory));
+    }
+}
+
 void find_system_time(struct inquiry *inquiry) {
     if (!inquiry->budgets)
         return;
@@ -57,10 +70,13 @@ void find_system_time(struct inquiry *inquiry) {
                       who_waits(inquiry, wait));
     if (wait->call && !faults)
         buffer_printf(&text, "%s %s", wait->name ? ", which calls" : ", in", wait->call);
+    bool churns = (faults && refaults_memory(inquiry)) || returns_memory(&waits);
+    if (churns)
+        add_allocator(inquiry, &text);
     struct finding *finding = add_finding(inquiry, "%s.", text.data);
     place_at_wait(inquiry, finding, wait);
     finding->seconds = curable;
-    if ((faults && refaults_memory(inquiry)) || returns_memory(&waits))
+    if (churns)
         finding->advice = "Memory is given back and taken again: allocate it once and reuse it.";
     else if (faults)
         finding->advice =

@@ -7,6 +7,7 @@
 #include "views/tables/info_view.h"
 #include "views/tables/listing_cells.h"
 #include "views/tables/listing_data.h"
+#include "views/tables/memory_view.h"
 #include "views/tables/waits_view.h"
 
 #include <math.h>
@@ -14,6 +15,7 @@
 
 enum {
     DIAGNOSES_SHOWN = 3,
+    HOLDERS_SHOWN = 5,
     HOT_SPOTS_SHOWN = 5,
     MPI_CALLS_SHOWN = 3,
 };
@@ -67,9 +69,22 @@ static void print_figures(const struct output *output, const struct findings *fi
     add_figure(&line, overview->wall, in_seconds(overview->wall), "wall time", "");
     add_ranks_and_threads(&line, findings);
     add_figure(&line, overview->cpu, in_seconds(overview->cpu), "CPU time", "");
-    add_figure(&line, overview->peak_memory, in_bytes(overview->peak_memory), "peak memory", "");
+    if (findings->peak_memory)
+        text_add_item(&line, findings->peak_memory);
     if (line.size)
         print_paragraph(output, "", line.data);
+}
+
+static void print_memory_kill(const struct output *output, const struct findings *findings) {
+    const struct memory *memory = &findings->memory;
+    print_paragraph(output, "", findings->memory_kill);
+    if (memory->known) {
+        print_gap(output);
+        print_holders(output, memory, HOLDERS_SHOWN);
+    } else if (memory->why_unknown) {
+        print_paragraph(output, "", memory->why_unknown);
+    }
+    print_gap(output);
 }
 
 static int by_falling_part(const void *left, const void *right, void *parts) {
@@ -260,9 +275,13 @@ static void print_for_people(const struct output *output, const struct findings 
     const struct listing *hottest = &findings->hottest;
     print_command_line(output, findings, options->source);
     print_selection(output, hottest->selection);
+    if (findings->memory_kill)
+        print_memory_kill(output, findings);
     print_figures(output, findings);
     if (findings->budgets.known)
         print_budget_line(output, &findings->budgets.run);
+    if (findings->memory_line)
+        print_paragraph(output, "", findings->memory_line);
     print_remarks(output, findings, print_diagnoses(output, findings));
     if (hottest->metric)
         print_tables(output, findings, options->rows_chosen);

@@ -1,0 +1,64 @@
+// A function holds more and more memory for as long as the program runs.
+#include "analysis/diagnose/diagnosis.h"
+#include "analysis/diagnose/memory_words.h"
+
+#define NOTABLE_SHARE 0.1 // of the heap's peak
+#define NOTABLE_BYTES (16 << 20)
+#define STANDARD_ERRORS 5
+#define SHORTEST_GROWTH 0.25 // seconds
+// Of the process's life. What stops earlier is a start-up, which a longer run would not add to.
+#define SHORTEST_SPAN 0.4
+#define EARLIEST_END 0.7
+
+static bool keeps_growing(const struct memory *memory, const struct holder *holder) {
+    double life = memory->ended - memory->began, span = holder->growth_ended - holder->growth_began;
+    return holder->growth >= fmax(NOTABLE_SHARE * memory->peak, NOTABLE_BYTES) &&
+           holder->growth > STANDARD_ERRORS * fmax(holder->peak_error, holder->at_end_error) &&
+           span >= fmax(SHORTEST_SPAN * life, SHORTEST_GROWTH) &&
+           holder->growth_ended - memory->began >= EARLIEST_END * life && *holder->name != '[';
+}
+
+// The one that grows most, apart from `other`; or NULL.
+static const struct holder *fastest(const struct memory *memory, const struct holder *other) {
+    const struct holder *best = NULL;
+    for (size_t i = 0; i < memory->holders.count; i++) {
+        const struct holder *holder = &memory->holders.items[i];
+        if (holder != other && keeps_growing(memory, holder) &&
+            (!best || holder->growth > best->growth))
+            best = holder;
+    }
+    return best;
+}
+
+static const char *fate_of(const struct memory *memory, const struct holder *holder) {
+    if (holder->fate != FATE_GROWS)
+        return "and frees it late";
+    return memory->running ? "and still holds it" : "and holds it at the end";
+}
+
+void find_memory_growth(struct inquiry *inquiry) {
+    AUTO(memory_free) struct memory memory = {0};
+    struct error error;
+    if (!inquiry->memory->known ||
+        !memory_of_growth(&memory, inquiry->profile, inquiry->selection, &error))
+        return;
+    const struct holder *holder = fastest(&memory, NULL), *second = fastest(&memory, holder);
+    if (!holder)
+        return;
+    struct listing *texts = inquiry->texts;
+    struct finding *finding = add_finding(
+        inquiry, "Memory grows steadily%s: %s gains %s in %s, %s.%s",
+        process_in_words(texts, &memory), listing_short_name(texts, holder->name),
+        in_bytes(holder->growth).text, in_seconds(holder->growth_ended - holder->growth_began).text,
+        fate_of(&memory, holder),
+        second ? listing_text(texts, " %s gains %s more.", holder_in_words(texts, second),
+                              in_bytes(second->growth).text)
+               : "");
+    finding->rank = memory.ranks > 1 ? (double)memory.rank : NAN;
+    finding->place = (struct label){
+        .name = listing_text(texts, "%s", holder->name),
+        .file = holder->file && holder->line ? listing_text(texts, "%s", holder->file) : NULL,
+        .line = holder->line,
+        .function = NO_ID};
+    finding->advice = "A longer run will need more: free what is done with, or write it out.";
+}
