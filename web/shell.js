@@ -16,7 +16,7 @@ function tabsAmong(all) {
 function profilePage(profile) {
     const { data } = profile;
     const { timers, tree, graph, ranks, functions, source } = data;
-    const { budget, waits, io, thread_use: threads } = data;
+    const { budget, waits, io, memory, thread_use: threads } = data;
     /** @type {Tab[]} */
     const tabs = tabsAmong([
         ["overview", "Overview", () => overviewView(profile, tabs)],
@@ -33,9 +33,12 @@ function profilePage(profile) {
         ["waits", "Waits", budget && waits?.length ? () => waitsView(profile, budget, waits) : null],
         ["threads", "Threads", threads ? () => threadsView(profile, threads) : null],
         ["io", "Files", io ? () => filesView(io) : null],
+        ["memory", "Memory", memory ? () => memoryView(profile, memory) : null],
         ["details", "Details", () => detailsView(data)],
     ]);
-    return { title: data.title, tabs, warnings: data.warnings, names: profile.names };
+    const holders = new Map(memory?.at_peak?.functions.map((row) => [row.id, row.name]));
+    const names = new Map([...holders, ...profile.names]);
+    return { title: data.title, tabs, warnings: data.warnings, names };
 }
 
 class Shell {

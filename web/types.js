@@ -105,7 +105,8 @@
  * @property {Figure} threads
  * @property {Figure} wall
  * @property {Figure} cpu
- * @property {Figure} peak_memory
+ * @property {Figure} peak_memory of the largest process
+ * @property {Figure} job_peak_memory
  */
 
 /**
@@ -145,6 +146,8 @@
  * @property {Wait[]} [waits]
  * @property {Diagnosis[]} diagnoses
  * @property {string[]} remarks verdicts and caveats
+ * @property {boolean} job_memory_at_least a higher peak may have been missed
+ * @property {string | null} memory_kill says so, if the run was killed for memory
  * @property {string | null} own_cost
  * @property {string[]} warnings
  * @property {string[]} pruned
@@ -170,7 +173,7 @@
  * @property {Timers} [timers]
  * @property {Ranks} [ranks]
  * @property {ThreadUse} [thread_use]
- * @property {ThreadUse} [thread_use]
+ * @property {Memory} [memory]
  * @property {FileCosts} [io]
  */
 

@@ -60,13 +60,23 @@ function diagnosesCard(profile, tabs) {
 }
 
 /** @param {ProfileData} data */
-function headline({ run, samples, budget }) {
+function killCard({ memory_kill: kill, memory }) {
+    if (!kill) return null;
+    const link = memory && element("a", { href: fragmentOf({ view: "memory" }) }, "Memory\u00a0→");
+    return card("Out of memory", "", element("p", {}, ...withCode(kill), " ", link));
+}
+
+/** @param {ProfileData} data */
+function headline(data) {
+    const { run, samples, budget } = data;
     const ofRun = run.ranks === run.run_ranks ? "" : ` of ${inCount(run.run_ranks)}`;
     const working = (run.ranks ?? 1) > 1 ? "Threads a rank" : "Threads";
     return tiles([
         ["Wall time", inSeconds(run.wall)],
         ["CPU time", inSeconds(run.cpu)],
-        ["Peak memory", inBytes(run.peak_memory)],
+        run.job_peak_memory && run.ranks === run.run_ranks
+            ? ["Peak memory of the job", jobMemoryInWords(data)]
+            : ["Peak memory", inBytes(run.peak_memory)],
         ["Ranks", inCount(run.ranks) + ofRun],
         budget ? [working, inCount(budget.threads)] : ["Threads", inCount(run.threads)],
         ["Samples", inCount(samples)],
@@ -118,6 +128,7 @@ function overviewView(profile, tabs) {
     );
     return {
         parts: [
+            killCard(data),
             headline(data),
             budget && budget.wall > 0 && budgetCard(budget, run.ranks),
             diagnosesCard(profile, tabs),

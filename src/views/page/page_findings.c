@@ -2,6 +2,7 @@
 
 #include "analysis/diagnose/cures.h"
 #include "analysis/parallel/waits.h"
+#include "model/job_memory.h"
 #include "views/layout/records.h"
 
 enum {
@@ -63,5 +64,7 @@ void write_page_findings(struct json *json, const struct findings *findings) {
     }
     json_records(json, "diagnoses", RECORDS_OF(findings->diagnoses, write_diagnosis));
     json_texts(json, "remarks", findings->remarks.items, findings->remarks.count);
+    json_bool(json, "job_memory_at_least", job_memory_of(findings->profile).at_least);
+    json_text(json, "memory_kill", findings->memory_kill);
     json_text(json, "own_cost", findings->own_cost);
 }

@@ -9,6 +9,7 @@
 #include "analysis/listings/tree.h"
 #include "base/quantity.h"
 #include "views/page/page_findings.h"
+#include "views/page/page_memory.h"
 #include "views/page/page_rows.h"
 #include "views/pictures/call_graph.h"
 #include "views/pictures/palette.h"
@@ -273,6 +274,54 @@ static void write_threads(struct page *page, const struct profile *profile,
     json_end_object(page->json);
 }
 
+static struct number_list threads_of_process(const struct findings *findings) {
+    const struct profile *profile = findings->profile;
+    const struct number_list *chosen = &findings->selection->threads;
+    struct number_list threads = {0};
+    for (size_t i = 0; i < profile->threads.count; i++) {
+        const struct thread *thread = &profile->threads.items[i];
+        if (profile->ranks.items[thread->rank].number == findings->memory.rank &&
+            thread->pid == findings->memory.pid &&
+            (!chosen->ranges.count || number_list_has(chosen, thread->number)))
+            number_list_add(&threads, thread->number);
+    }
+    return threads;
+}
+
+// Of the process whose holders the page lists, since others peak at other moments.
+static void write_heap_peak(const struct page *whole, const struct findings *findings) {
+    struct number_range rank = {findings->memory.rank, findings->memory.rank};
+    AUTO(number_list_free) struct number_list threads = threads_of_process(findings);
+    struct selection selection = *findings->selection;
+    selection.threads = threads;
+    selection.metric = METRIC_HEAP_PEAK;
+    selection.statistic = STAT_DEFAULT;
+    selection.ranks = (struct number_list){.ranges = {.items = &rank, .count = 1}};
+    AUTO(query_close) struct query query;
+    struct error error;
+    if (!query_open(&query, findings->profile, &selection, &error))
+        return;
+    struct page page = {whole->document, whole->json, .options = whole->options};
+    json_begin_object(page.json, "at_peak");
+    write_functions(&page, &query);
+    write_tree(&page, &query, false);
+    write_tree(&page, &query, true);
+    json_texts(page.json, "pruned", page.notes.warnings.items, page.notes.warnings.count);
+    json_end_object(page.json);
+    listing_free(&page.notes);
+}
+
+static void write_memory(struct page *page, const struct findings *findings) {
+    const struct memory *memory = &findings->memory;
+    if (!memory->known && (!memory->why_unknown || isnan(findings->overview.peak_memory)))
+        return;
+    json_begin_object(page->json, "memory");
+    write_page_memory(page->json, findings);
+    if (memory->known && memory->peak > 0)
+        write_heap_peak(page, findings);
+    json_end_object(page->json);
+}
+
 static void write_views(struct page *page, const struct query *query) {
     write_functions(page, query);
     if (query->table->shape == SHAPE_FLAT)
@@ -315,6 +364,7 @@ bool write_profile_page(FILE *stream, const struct profile *profile,
     write_ranks(&page, &findings, selection);
     write_threads(&page, profile, selection);
     write_files(&page, profile, selection);
+    write_memory(&page, &findings);
     if (options->source)
         json_annotation(page.json, "source", options->source);
     json_texts(page.json, "pruned", page.notes.warnings.items, page.notes.warnings.count);

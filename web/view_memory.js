@@ -1,0 +1,102 @@
+// Who holds the memory: by function, and as a flame graph of the peak.
+
+/**
+ * @typedef {object} Holder
+ * @property {string} name
+ * @property {string | null} line with its file
+ * @property {Figure} peak
+ * @property {Figure} error of the peak
+ * @property {Figure} at_end
+ * @property {Figure} allocated
+ * @property {string | null} fate in words
+ */
+
+/**
+ * @typedef {object} Memory
+ * @property {string | null} headline
+ * @property {Figure} peak of the heap
+ * @property {Figure} unexplained resident, beyond the heap
+ * @property {boolean} running so that the end is now
+ * @property {Holder[]} rows
+ * @property {string[]} notes what was not seen; without rows, why there are none
+ * @property {{tree: Tree, functions: Row[]}} [at_peak] the parts of a profile for its flame graph
+ */
+
+/** @typedef {Holder & {id: number}} HolderRow */
+
+/** @param {ProfileData} data */
+function jobMemoryInWords({ run, job_memory_at_least: atLeast }) {
+    return (atLeast ? "≥ " : "") + inBytes(run.job_peak_memory);
+}
+
+/**
+ * @param {Memory} memory
+ * @param {Profile | undefined} heap
+ * @returns {HolderRow[]}
+ */
+function holderRows({ rows, unexplained }, heap) {
+    const holders = rows.map((row) => ({ ...row, id: heap?.idOf(row.name) ?? -1 }));
+    if (!unexplained) return holders;
+    const unknown = { id: -1, line: null, error: null, at_end: null, allocated: null, fate: null };
+    return [...holders, { ...unknown, name: "[not on the heap]", peak: unexplained }];
+}
+
+/**
+ * @param {Memory} memory
+ * @param {HolderRow[]} rows
+ */
+function holderTable({ peak, unexplained, running }, rows) {
+    const whole = (peak ?? 0) + (unexplained ?? 0);
+    /** @type {Column<HolderRow>} */
+    const held = {
+        ...figureColumn("peak", "At the peak", (row) => row.peak, inBytes),
+        kind: "share",
+        cell: (row) => [
+            bar([ratio(row.peak, whole), "cost"]),
+            element("span", {}, inBytes(row.peak)),
+        ],
+    };
+    /** @param {Figure} error */
+    const inError = (error) => (error === 0 ? "exact" : inBytes(error));
+    /** @type {Column<HolderRow>[]} */
+    const columns = [
+        nameColumn("Function"),
+        textColumn("line", "Line", (row) => row.line),
+        textColumn("fate", "Its memory", (row) => row.fate),
+        held,
+        figureColumn("error", "Error ±", (row) => row.error, inError),
+        figureColumn("at_end", running ? "Now" : "At the end", (row) => row.at_end, inBytes),
+        figureColumn("allocated", "Allocated in all", (row) => row.allocated, inBytes),
+    ];
+    return new Table(knownColumns(rows, columns), { sortedBy: "peak", idOf: (row) => row.id });
+}
+
+/**
+ * @param {Profile} profile
+ * @param {Memory} memory
+ * @returns {View}
+ */
+function memoryView({ data }, memory) {
+    const { at_peak: atPeak, headline, notes } = memory;
+    const run = { ...data.run, ranks: 1 }; // the flame graph is of one process
+    const heap = atPeak && new Profile({ ...data, run, ...atPeak });
+    const flame = heap && new FlameView(heap, atPeak.tree);
+    const rows = holderRows(memory, heap);
+    const table = holderTable(memory, rows);
+    const holders = card("Who holds it", printable(headline ?? ""), table.element);
+    holders.classList.add("holders");
+    const figures = tiles([
+        ["Peak of the heap", inBytes(memory.peak)],
+        ["Resident, largest process", inBytes(data.run.peak_memory)],
+        ["Resident, whole job", jobMemoryInWords(data)],
+    ]);
+    return {
+        parts: headline
+            ? [figures, holders, ...(flame?.parts ?? []), sentences("notes", notes)]
+            : [figures, card("No heap to show", "", sentences("remarks", notes))],
+        update(state) {
+            table.show([...rows].sort(table.order(state)), state.fn);
+            flame?.update(state);
+        },
+    };
+}
