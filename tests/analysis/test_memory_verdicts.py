@@ -1,12 +1,14 @@
 """What the report says of memory: the job's line, its limit, a kill, and growth."""
 
 import math
+import os
 import re
 
 import pytest
 
 from made_heaps import MIB, RUNNING, Held, Image, made_heap
 from made_walls import Thread, made_wall
+from support import BINARY, ROOT, execute
 
 JOB, HOST = 9, 10  # topics of notes
 OF_HOST, OF_CGROUP, OF_SLURM = 1, 2, 3
@@ -136,3 +138,12 @@ def test_a_recorded_run_names_its_holder(nestprof):
     script = 'def table(): return b"1" * (64 << 20)\nkept = table()'
     text = report(nestprof, nestprof.record("/usr/bin/python3", "-c", script))
     assert re.search(r"The whole job held [^;]*; table held 6[45]\.\d MiB\.", text)
+
+
+def test_the_manuals_commands_run_as_written(tmp_path):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    blocks = re.findall(r"^```sh\n(.*?)^```", (ROOT / "docs/memory.md").read_text(), re.M | re.S)
+    path = {"PATH": f"{BINARY.parent}:/usr/bin:{os.environ['PATH']}"}
+    output = execute(["bash", "-ec", "".join(blocks)], cwd=tmp_path, env=path).stdout
+    assert re.search(r"100 MiB +summarise \(cache.py:20\)", output)
+    assert "cache.append" in output
