@@ -125,6 +125,7 @@ def test_growth_of_a_running_job(growth):
     [
         Held("load", live=120 * MIB, highs=60, began=0, ended=6),
         Held("output", live=120 * MIB, highs=60, began=8, ended=10),
+        Held("main > <frozen importlib._bootstrap>:_find_and_load", live=120 * MIB, **STEADY),
         Held("log", live=18 * MIB, **STEADY),
         Held("noisy", live=120 * MIB, error=30 * MIB, **STEADY),
     ],

@@ -32,7 +32,7 @@ static const struct holder *fastest(const struct memory *memory, const struct ho
 
 static const char *fate_of(const struct memory *memory, const struct holder *holder) {
     if (holder->fate != FATE_GROWS)
-        return "and frees it late";
+        return "and frees it only near the end";
     return memory->running ? "and still holds it" : "and holds it at the end";
 }
 

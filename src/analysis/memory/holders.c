@@ -6,6 +6,7 @@
 #include "analysis/memory/heap_peaks.h"
 #include "base/text.h"
 #include "model/job_memory.h"
+#include "names/python.h"
 
 #include <math.h>
 #include <string.h>
@@ -41,6 +42,12 @@ static struct site site_of(const struct query *query, struct culprit culprit, ui
                              culprit.frame == NO_ID ? outermost_frame(query, node) : NO_ID};
 }
 
+// Imports are a start-up, even where they take most of a short run.
+static bool imports(const struct profile *profile, struct culprit culprit) {
+    return culprit.call != NO_ID &&
+           !strcmp(text_of(profile, function_of(profile, culprit.call)->name), PYTHON_IMPORT);
+}
+
 static site_list gather_sites(const struct heap_reader *reader, const struct query_rank *rank,
                               uint32_t leader) {
     const struct query *query = reader->query;
@@ -58,6 +65,8 @@ static site_list gather_sites(const struct heap_reader *reader, const struct que
                 continue;
             uint32_t node = series->nodes.items[cell];
             struct site site = site_of(query, culprits[node], node);
+            if (imports(query->profile, site.culprit))
+                amounts.growth = amounts.growth_held = 0;
             const uint32_t key[] = {site.culprit.frame, site.culprit.call, site.outermost};
             uint32_t id = dictionary_intern(&known, key, sizeof key);
             if (id == sites.count)
