@@ -22,6 +22,8 @@ enum allocator_work allocator_work_of(const char *name, const char *file) {
         "posix_memalign", "aligned_alloc", "valloc",      "free",         "cfree",
         "int_malloc",     "int_realloc",   "int_free",    "int_memalign", "mid_memalign",
         "munmap_chunk",   "systrim",       "unlink_chunk"};
+    if (is_routine(name, "munmap") || is_routine(name, "brk") || is_routine(name, "madvise"))
+        return ALLOCATOR_KERNEL;
     if (is_routine(name, "malloc_consolidate"))
         return ALLOCATOR_TIDIES;
     bool serves = text_starts_with_any(file, libraries, COUNT_OF(libraries)) ||

@@ -9,6 +9,7 @@ enum allocator_work {
     ALLOCATOR_NONE,
     ALLOCATOR_SERVES, // allocates or frees for its caller
     ALLOCATOR_TIDIES, // merges blocks that were freed earlier, by anyone
+    ALLOCATOR_KERNEL, // gives pages back, which costs by the byte and not by the block
 };
 
 // `file` is the base name of the function's module.

@@ -47,6 +47,7 @@ def test_other_allocators_and_spellings(said, call):
         (f"main > churn > {NEW}", 0.1),
         (f"main > exchange > {MPI} > libc.so.6:malloc", 1),
         ("main > free_energy", 1),
+        ("main > finish > libc.so.6:free > libc.so.6:munmap", 1),
         ("main > sweep > __gnu_cxx::__normal_iterator::operator++", 1),
     ],
 )

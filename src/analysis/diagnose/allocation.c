@@ -62,8 +62,8 @@ static struct trade trade_of(const struct query *query) {
     AUTO(plan_free) struct plan plan;
     plan_start(&plan, query);
     for (size_t i = 1; i < query->table->nodes.count; i++) {
-        if (work[i] == ALLOCATOR_NONE || activities[i] != ACTIVITY_WORK ||
-            query->reach[i] != REACH_CHOSEN)
+        bool allocates = work[i] == ALLOCATOR_SERVES || work[i] == ALLOCATOR_TIDIES;
+        if (!allocates || activities[i] != ACTIVITY_WORK || query->reach[i] != REACH_CHOSEN)
             continue;
         uint32_t frame = work[i] == ALLOCATOR_TIDIES ? NO_ID : culprits[i].frame;
         plan.self_row[i] = id_map_intern(&row_of, frame, (uint32_t)plan.row_count);
