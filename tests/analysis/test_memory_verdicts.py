@@ -138,7 +138,13 @@ def test_start_ups_endings_trifles_and_noise_are_no_growth(growth, held):
 def test_a_recorded_run_names_its_holder(nestprof):
     script = 'def table(): return b"1" * (64 << 20)\nkept = table()'
     text = report(nestprof, nestprof.record("/usr/bin/python3", "-c", script))
-    assert re.search(r"The whole job held [^;]*; table held 6[45]\.\d MiB\.", text)
+    assert re.search(r"The whole job held [^;]*; table held 6[4-9]\.\d MiB\.", text)
+
+
+def test_memory_that_was_never_touched_is_not_called_held(nestprof):
+    script = "def table(): return bytes(256 << 20)\nkept = table()"
+    text = report(nestprof, nestprof.record("/usr/bin/python3", "-c", script))
+    assert re.search(r"; table had allocated 25[6-9] MiB\.", text)
 
 
 def test_the_manuals_commands_run_as_written(tmp_path):

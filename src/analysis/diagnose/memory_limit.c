@@ -27,8 +27,8 @@ static const char *holder_sentence(struct inquiry *inquiry) {
     const struct holder *holder = main_holder(inquiry->memory);
     if (!holder)
         return "";
-    return listing_text(inquiry->texts, " %s held %s%s.", holder_in_words(inquiry->texts, holder),
-                        in_bytes(holder->peak).text,
+    return listing_text(inquiry->texts, " %s %s%s.", holder_in_words(inquiry->texts, holder),
+                        holding_in_words(inquiry->texts, inquiry->memory, holder),
                         process_in_words(inquiry->texts, inquiry->memory));
 }
 

@@ -34,9 +34,17 @@ const struct holder *main_holder(const struct memory *memory) {
     const struct holder *holder = memory->holders.items;
     bool notable = holder->peak >= fmax(NOTABLE_SHARE * memory->resident, NOTABLE_BYTES) &&
                    holder->peak > STANDARD_ERRORS * holder->peak_error;
-    // Of a heap that is larger than what was resident, no one can tell whose part was in use.
-    bool untouched = memory->peak > MOSTLY_TOUCHED * memory->resident;
-    return notable && !untouched && *holder->name != '[' ? holder : NULL;
+    return notable && *holder->name != '[' ? holder : NULL;
+}
+
+// Of a heap that is larger than what was resident, no one can tell whose part was in use.
+const char *holding_in_words(struct listing *texts, const struct memory *memory,
+                             const struct holder *holder) {
+    // A process that did not end by itself has not told its last resident size.
+    double resident = isnan(memory->untouched) ? memory->peak_memory : memory->resident;
+    return listing_text(texts, "%s %s",
+                        memory->peak > MOSTLY_TOUCHED * resident ? "had allocated" : "held",
+                        in_bytes(holder->peak).text);
 }
 
 static bool has_several_processes(const struct profile *profile) {
@@ -71,8 +79,8 @@ const char *job_memory_line(struct listing *texts, const struct profile *profile
     if (several && !isnan(overview->peak_memory))
         buffer_printf(&line, ", its largest process %s", in_bytes(overview->peak_memory).text);
     if (holder)
-        buffer_printf(&line, "; %s held %s%s", listing_short_name(texts, holder->name),
-                      in_bytes(holder->peak).text,
+        buffer_printf(&line, "; %s %s%s", listing_short_name(texts, holder->name),
+                      holding_in_words(texts, memory, holder),
                       memory->ranks > 1 ? process_in_words(texts, memory) : "");
     return listing_text(texts, "%s.", line.data);
 }

@@ -15,6 +15,9 @@ const char *holder_in_words(struct listing *texts, const struct holder *holder);
 
 // The holder of a good part of the process's resident memory at its peak, or NULL.
 const struct holder *main_holder(const struct memory *memory);
+// "held 200 MiB", or "had allocated 200 MiB" where much of the heap was never touched.
+const char *holding_in_words(struct listing *texts, const struct memory *memory,
+                             const struct holder *holder);
 
 // "823 MiB peak memory in all". For a part of the job, and in files that lack the whole job's, it
 // is that of the largest process. NULL where that too is unknown.

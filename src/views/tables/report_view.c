@@ -119,10 +119,15 @@ static void print_budget_line(const struct output *output, const struct budget *
 static size_t print_diagnoses(const struct output *output, const struct findings *findings) {
     size_t count = 0;
     AUTO(buffer_free) struct buffer others = {0};
+    AUTO_FREE char *growth = NULL; // has no seconds to compete with, and may yet end the job
     for (; count < findings->diagnoses.count; count++) {
         const struct finding *cure = &findings->diagnoses.items[count];
         if (is_hot_spot(cure))
             break;
+        if (count >= DIAGNOSES_SHOWN && !growth && !strcmp(cure->kind, "memory-growth")) {
+            growth = diagnosis_with_place(cure);
+            continue;
+        }
         if (count >= DIAGNOSES_SHOWN) {
             text_add_item(&others, cure->kind);
             if (cure->seconds > 0)
@@ -139,6 +144,8 @@ static size_t print_diagnoses(const struct output *output, const struct findings
         buffer_add_text(&others, ". --format json has them all.");
         print_paragraph(output, "   Smaller: ", others.data);
     }
+    if (growth)
+        print_paragraph(output, "   ", growth);
     return count;
 }
 
