@@ -131,6 +131,20 @@ def test_the_process_with_the_highest_peak_is_shown(nestprof, tmp_path):
         assert "each at its own peak: 60.0 MiB" in text
 
 
+def test_scale_finds_what_every_rank_has_a_copy_of(nestprof, tmp_path):
+    def job(ranks):
+        held = Held("main > mesh", live=400 * MIB // ranks), Held("main > table", live=40 * MIB)
+        images = [Image(*held, pid=100 + rank) for rank in range(ranks)]
+        return made_heap(tmp_path / f"n{ranks}", *images, as_ranks=True)
+
+    words = ("scale", job(1), job(4), "--metric", "heap-peak")
+    scale = nestprof.json(*words)
+    assert (scale["unit"], in_mib(scale, "lost")) == ("bytes", {"table": 30, "mesh": 0})
+    text = " ".join(nestprof(*words).stdout.split())
+    assert "from 440 MiB to 140 MiB. The ideal is 110 MiB. The first cause is table" in text
+    assert nestprof(*words, "-o", "page.html").returncode == 2
+
+
 def test_many_ranks_answer_from_a_summary(nestprof, tmp_path):
     sizes = [(rank * 37) % 211 + 1 for rank in range(211)]
     images = [Image(Held("work", live=size * MIB), pid=1000 + size) for size in sizes]
@@ -173,6 +187,7 @@ def test_it_says_why_there_is_no_heap(nestprof, tmp_path, standing, words):
     memory = nestprof.json("memory", "p")
     assert (memory["peak"], memory["rows"], memory["peak_memory"]) == (None, [], MIB)
     assert words in memory["warnings"][-1]
+    assert "`nestprof memory` says why" in nestprof("top", "p", "--metric", "heap-peak").stderr
 
 
 def test_an_old_file_says_what_to_do(nestprof):

@@ -6,6 +6,7 @@
 #include "analysis/engine/arrange.h"
 #include "analysis/listings/overview.h"
 #include "analysis/listings/timers.h"
+#include "analysis/listings/top.h"
 #include "analysis/parallel/balance.h"
 #include "analysis/parallel/budget.h"
 #include "base/quantity.h"
@@ -110,6 +111,12 @@ static double ideal_share(const struct scaling *scaling, const struct scaled_run
     return islessgreater(run->size, base->size) ? NAN : base->workers / run->workers;
 }
 
+// Of a rank's heap, likewise. Its threads share one problem, so more of them need no more.
+static double ideal_heap_share(const struct scaling *scaling, const struct scaled_run *run) {
+    const struct scaled_run *base = scaling->runs.items;
+    return ideal_share(scaling, run) * (run->workers / run->ranks) / (base->workers / base->ranks);
+}
+
 static void compare_runs(struct scaling *scaling) {
     const struct scaled_run base = scaling->runs.items[0];
     for (size_t i = 0; i < scaling->runs.count; i++) {
@@ -130,6 +137,24 @@ static void compare_runs(struct scaling *scaling) {
     }
 }
 
+static void add_heap(struct scaling *scaling, size_t index, struct query *query) {
+    AUTO(listing_free) struct listing listing = {0};
+    list_top(query, &listing);
+    for (size_t i = 0; i < listing.rows.count; i++) {
+        const struct row *row = &listing.rows.items[i];
+        if (!(row->self > 0))
+            continue;
+        uint32_t entry =
+            alignment_entry(&scaling->times, NO_ID, &row->label, query->selection->full_names);
+        alignment_values(&scaling->times, entry)[index] += row->self;
+    }
+    scaling->runs.items[index].heap = listing.total;
+    scaling->listing.meaning = listing.meaning;
+    scaling->listing.metric_words = listing.metric_words;
+    scaling->listing.unit = UNIT_BYTES;
+    scaling->listing.unit_name = unit_names[UNIT_BYTES];
+}
+
 static bool add_times(struct scaling *scaling, size_t index, struct selection selection,
                       struct error *error) {
     const struct scaled_run *run = &scaling->runs.items[index];
@@ -138,6 +163,15 @@ static bool add_times(struct scaling *scaling, size_t index, struct selection se
     if (!query_open(&query, profile, &selection, error))
         return fail_in(error, "%s", run->run.name);
     bool in_seconds = query_metric(&query)->unit == UNIT_SECONDS;
+    bool of_heap = is_of_heap(query_metric(&query)->meaning);
+    if (of_heap && selection.statistic == STAT_SUM) {
+        query_close(&query);
+        return fail(error, "the ideal is that of one rank's heap, so leave --stat sum out");
+    }
+    if (of_heap) {
+        selection.folding = FOLD_INTERNALS; // which the query sees, since it borrows this
+        add_heap(scaling, index, &query);
+    }
     struct critical_times added = {0};
     double useful = has_mpi_calls(profile) ? run->time - run->communication : NAN;
     if (in_seconds)
@@ -148,7 +182,7 @@ static bool add_times(struct scaling *scaling, size_t index, struct selection se
         ADD(scaling, listing.warnings,
             "These logs have no self times, so the rows overlap, and one loss may show under "
             "several names.");
-    if (has_mpi_calls(profile) && !selection.under.count) {
+    if (has_mpi_calls(profile) && !selection.under.count && !of_heap) {
         struct label label = label_of_remainder("[communication]");
         uint32_t entry = alignment_entry(&scaling->times, NO_ID, &label, true);
         alignment_values(&scaling->times, entry)[index] =
@@ -157,8 +191,9 @@ static bool add_times(struct scaling *scaling, size_t index, struct selection se
     query_close(&query);
     for (size_t i = 0; i < profile->warnings.count; i++)
         ADD(scaling, listing.warnings, "%s: %s", run->run.name, profile->warnings.items[i]);
-    return in_seconds || fail(error, "scaling is of times, and the metric '%s' is not in seconds",
-                              selection.metric);
+    return in_seconds || of_heap ||
+           fail(error, "scaling is of times, and the metric '%s' is not in seconds",
+                selection.metric);
 }
 
 static bool measure_runs(struct scaling *scaling, struct selection selection, struct error *error) {
@@ -191,7 +226,9 @@ static int by_falling_loss(const struct row *a, const struct row *b, const void 
 
 static bool rank_losses(struct scaling *scaling, struct error *error) {
     size_t last = scaling->runs.count - 1;
-    double share = ideal_share(scaling, &scaling->runs.items[last]);
+    const struct scaled_run *run = &scaling->runs.items[last];
+    bool of_heap = is_of_heap(scaling->listing.meaning);
+    double share = of_heap ? ideal_heap_share(scaling, run) : ideal_share(scaling, run);
     if (isnan(share))
         return true;
     struct loose_rows loose = {0};
@@ -206,7 +243,7 @@ static bool rank_losses(struct scaling *scaling, struct error *error) {
         shared |= row.label.kind != ROW_OTHER && times[0] > 0 && times[last] > 0;
         loose_rows_add(&loose, NO_ID, row);
     }
-    scaling->listing.total = scaling->runs.items[last].time;
+    scaling->listing.total = of_heap ? run->heap : run->time;
     arrange_rows(&scaling->listing, &loose, by_falling_loss, NULL);
     return shared || !named ||
            fail(error, "the profiles have nothing in common: no function or timer of the smallest "
@@ -230,6 +267,19 @@ static void word_budget(struct scaling *scaling, const struct scaled_run *run, d
     }
     if (text.size)
         ADD(scaling, sentences, "The loss is in: %s.", text.data);
+}
+
+static void word_heap(struct scaling *scaling) {
+    const struct scaled_run *base = scaling->runs.items, *last = base + scaling->runs.count - 1;
+    double ideal = base->heap * ideal_heap_share(scaling, last);
+    ADD(scaling, sentences, "From %.0f to %.0f %s, a rank's %s goes from %s to %s.", base->workers,
+        last->workers, last->workers == last->ranks ? "ranks" : "threads",
+        scaling->listing.metric_words, in_bytes(base->heap).text, in_bytes(last->heap).text);
+    const struct row *first = scaling->listing.rows.items;
+    if (last->heap > ideal && scaling->listing.rows.count)
+        ADD(scaling, sentences, "The ideal is %s. The first cause is %s, with %s too much.",
+            in_bytes(ideal).text, listing_short_name(&scaling->listing, first->label.name),
+            in_bytes(first->self).text);
 }
 
 static void word_scaling(struct scaling *scaling) {
@@ -281,7 +331,7 @@ bool scaling_of(struct scaling *scaling, const struct run *runs, size_t count,
         return false;
     }
     compare_runs(scaling);
-    word_scaling(scaling);
+    (is_of_heap(scaling->listing.meaning) ? word_heap : word_scaling)(scaling);
     listing_name_selection(&scaling->listing, selection, 0);
     if (scaling->listing.selection)
         ADD(scaling, sentences,

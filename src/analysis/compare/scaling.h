@@ -15,6 +15,7 @@ struct scaled_run {
     double imbalance, communication, extra_work; // these add up to the time lost against ideal
     double lost[PART_COUNT];                     // the same loss, by the budget's parts
     double size, throughput;
+    double heap; // bytes in a rank, only where the metric is one of the heap's
 };
 
 // Borrows the profiles.
@@ -22,7 +23,8 @@ struct scaling {
     bool weak;
     VECTOR(struct scaled_run) runs; // by rising workers, then size
     // By falling loss. A row's `self` is the seconds that it loses in the last run, its `total` its
-    // time there, and its `position` its entry in `times`. It also holds the warnings.
+    // time there, and its `position` its entry in `times`. It also holds the warnings. For the heap
+    // these are bytes.
     struct listing listing;
     struct alignment times;
     VECTOR(const char *) sentences;

@@ -68,7 +68,11 @@ static bool reject_metric(const struct profile *profile, const char *name, struc
     for (size_t i = 0; i < profile->metrics.count; i++)
         text_add_item(&valid, text_of(profile, profile->metrics.items[i].name));
     if (valid.size)
-        error_set(error, "this profile has no metric '%s'. Its metrics are %s", name, valid.data);
+        error_set(error, "this profile has no metric '%s'. Its metrics are %s%s", name, valid.data,
+                  text_starts_with(name, "heap-") &&
+                          profile_metric_for(profile, MEANING_HEAP_PEAK) == NO_ID
+                      ? ". `nestprof memory` says why it has no heap"
+                      : "");
     else
         error_set(error, "this profile holds figures of the whole run only, with no functions or "
                          "timers. `nestprof info` shows them");

@@ -23,6 +23,8 @@ static int run_scale(const struct arguments *arguments) {
     if (!scaling_of(&scaling, runs.list.items, runs.list.count, &request.selection,
                     option_given(arguments, "weak"), &error))
         die("%s", error.message);
+    if ((as_page || as_plot) && is_of_heap(scaling.listing.meaning))
+        die("the plots are of times. Leave out -o or --metric");
     view_request_choose(&request, &scaling.listing);
     struct output_file file = redirect_output(&request, arguments);
     const char *title = scaling.weak ? "Weak scaling" : "Strong scaling";

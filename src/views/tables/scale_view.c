@@ -33,6 +33,7 @@ static void write_run(struct records *records, const void *item) {
 void json_scaling(struct json *json, const struct scaling *scaling) {
     json_text(json, "selection", scaling->listing.selection);
     json_text(json, "metric", scaling->listing.metric);
+    json_text(json, "unit", scaling->listing.unit_name);
     json_bool(json, "weak", scaling->weak);
     json_texts(json, "findings", scaling->sentences.items, scaling->sentences.count);
     json_records(json, "runs", RECORDS_OF(scaling->runs, write_run));
@@ -85,20 +86,23 @@ static void print_runs(const struct output *output, const struct scaling *scalin
 }
 
 static void print_losses(const struct output *output, const struct scaling *scaling) {
+    bool of_heap = is_of_heap(scaling->listing.meaning);
+    enum unit unit = scaling->listing.unit;
     struct grid grid = {0};
     for (size_t i = 0; i < scaling->listing.rows.count; i++) {
         const struct row *row = &scaling->listing.rows.items[i];
-        grid_add(&grid, "lost", GRID_NUMBER, in_seconds(row->self).text);
+        grid_add(&grid, "lost", GRID_NUMBER, quantity(row->self, unit).text);
         for (size_t run = 0; run < scaling->runs.count; run++) {
             AUTO_FREE char *title = format_text("on %.0f", scaling->runs.items[run].workers);
             grid_add(&grid, title,
                      run == 0 || run + 1 == scaling->runs.count ? GRID_NUMBER : GRID_MINOR_NUMBER,
-                     in_seconds(alignment_values(&scaling->times, row->position)[run]).text);
+                     quantity(alignment_values(&scaling->times, row->position)[run], unit).text);
         }
         grid_add(&grid, "name", GRID_NAME, row->label.name);
         grid_end_row(&grid);
     }
-    print_heading(output, "Where the largest run loses time (own time, without waiting)");
+    print_heading(output, of_heap ? "Where a rank of the largest run has more than the ideal"
+                                  : "Where the largest run loses time (own time, without waiting)");
     grid_print(&grid, output);
     print_listing_footer(output, &scaling->listing);
 }
