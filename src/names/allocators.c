@@ -39,5 +39,31 @@ bool is_container_routine(const char *name) {
         "arma::",     "blitz::",     "xt::",        "fftw_malloc", "fftw_kernel_malloc",
         "gsl_block_", "gsl_vector_", "gsl_matrix_", "alloc::",     "__rust_",
         "__rdl_"};
-    return text_starts_with_any(name, prefixes, COUNT_OF(prefixes));
+    // By name and not by pattern, since a user's allocate_grid is a true holder.
+    static const char *const wrappers[] = {
+        "xmalloc",
+        "xcalloc",
+        "xrealloc",
+        "safe_malloc",
+        "safe_calloc",
+        "safe_realloc",
+        "save_malloc",
+        "save_calloc",
+        "save_realloc",
+        "g_malloc",
+        "g_realloc",
+        "PetscMalloc",
+        "PetscTrMalloc",
+        "PetscRealloc",
+        "hypre_MAlloc",
+        "hypre_CAlloc",
+        "hypre_ReAlloc",
+        "H5MM_",
+        "H5FL_",
+        "LAMMPS_NS::Memory::",
+        "LAMMPS_NS::MyPage<",
+        "amrex::BArena::",
+    };
+    return text_starts_with_any(name, prefixes, COUNT_OF(prefixes)) ||
+           text_starts_with_any(name, wrappers, COUNT_OF(wrappers));
 }

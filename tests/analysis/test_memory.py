@@ -109,8 +109,9 @@ def test_growth_may_end_before_a_last_phase(nestprof, tmp_path):
     assert (row["growth"], row["fate"]) == (120 * MIB, "grows")
 
 
-def test_code_that_a_package_makes_is_not_the_users(nestprof, tmp_path):
-    held = Held(f"load > {NUMPY}:define > <string>:made", live=MIB)
+@pytest.mark.parametrize("below", [f"{NUMPY}:define > <string>:made", "xmalloc"])
+def test_helpers_hold_for_their_caller(nestprof, tmp_path, below):
+    held = Held(f"load > {below}", live=MIB)
     assert in_mib(nestprof.json("memory", made_heap(tmp_path / "run", Image(held)))) == {"load": 1}
 
 
