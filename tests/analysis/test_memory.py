@@ -60,6 +60,7 @@ def test_text_and_csv(nestprof, usual):
     assert text.startswith("Peak 370 MiB of heap, at 4.00 s.")
     assert "grows by 2.00 MiB a step, and is still held" in text
     assert "standard error of 5.00 MiB" in " ".join(text.split())
+    assert "allocated and freed 1.95 GiB" in text
     assert "leak" not in text
     lines = nestprof("memory", usual, "--format", "csv", "-n", 1, check=True).stdout.splitlines()
     assert [row["name"] for row in csv.DictReader(lines)] == ["spike", "[not on the heap]"]

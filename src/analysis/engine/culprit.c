@@ -56,6 +56,16 @@ static void follow_python(struct trail *trail, const struct profile *profile, ui
     }
 }
 
+// On a path without a script, as a pool's thread has, a package's Python says more than its
+// insides.
+static bool holds_for_python(const struct query *query, struct culprit culprit,
+                             const struct function *function, struct role role) {
+    const struct profile *profile = query->profile;
+    return is_of_heap(query_metric(query)->meaning) && role.of_package &&
+           !is_python(profile, function) && culprit.frame != NO_ID &&
+           is_python(profile, function_of(profile, culprit.frame));
+}
+
 static struct trail follow(struct trail trail, const struct query *query, uint32_t frame,
                            struct role role) {
     const struct function *function = function_of(query->profile, frame);
@@ -69,7 +79,7 @@ static struct trail follow(struct trail trail, const struct query *query, uint32
         culprit->call = frame;
     } else if (is_users(query->profile, function, role)) {
         follow_python(&trail, query->profile, frame, role);
-        if (trail.in_package)
+        if (trail.in_package || holds_for_python(query, *culprit, function, role))
             return trail;
         if (function->kind == KIND_FUNCTION || !has_name(query->profile, culprit->frame))
             *culprit = (struct culprit){frame, trail.counted_call};

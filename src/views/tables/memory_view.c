@@ -10,7 +10,6 @@
 #define UNEXPLAINED "[not on the heap]"
 #define SMALLEST_SHOWN 0.001 // of the peak, or of all that was allocated
 #define NOTABLE 0.1
-#define CHURN 2 // times the peak, allocated in all
 
 // A row for programs. The last may stand for what is not on the heap.
 struct record {
@@ -113,8 +112,12 @@ static void add_bytes(struct grid *grid, const char *title, enum grid_style styl
     grid_add(grid, title, style, bytes > 0 ? in_bytes(bytes).text : "");
 }
 
-static bool churns(const struct memory *memory) {
-    return memory->allocated > CHURN * memory->peak;
+static bool holds_little(const struct memory *memory, const struct holder *holder) {
+    return fmax(holder->peak, holder->at_end) < SMALLEST_SHOWN * memory->peak;
+}
+
+static bool churns(const struct memory *memory, const struct holder *holder) {
+    return holder->allocated > 0 && holder->allocated >= NOTABLE * memory->allocated;
 }
 
 static void add_figures(struct grid *grid, const struct memory *memory,
@@ -122,9 +125,10 @@ static void add_figures(struct grid *grid, const struct memory *memory,
     add_bytes(grid, "at the peak", GRID_NUMBER, holder->peak);
     if (memory->peak_error > 0)
         add_bytes(grid, "+/-", GRID_MINOR_NUMBER, holder->peak_error);
-    add_bytes(grid, memory->running ? "now" : "at the end", GRID_MINOR_NUMBER, holder->at_end);
-    add_bytes(grid, "allocated", churns(memory) ? GRID_NUMBER : GRID_MINOR_NUMBER,
-              holder->allocated);
+    add_bytes(grid, memory->running ? "now" : "at the end",
+              memory->at_end > NOTABLE * memory->peak ? GRID_NUMBER : GRID_MINOR_NUMBER,
+              holder->at_end);
+    add_bytes(grid, "allocated", GRID_MINOR_NUMBER, holder->allocated);
 }
 
 static void add_holder(struct grid *grid, const struct memory *memory,
@@ -138,7 +142,11 @@ static void add_holder(struct grid *grid, const struct memory *memory,
         AUTO_FREE char *place = format_text("(in %s)", holder->call);
         grid_note(name, place);
     }
-    AUTO_FREE char *fate = fate_in_words(memory, holder);
+    // A narrow terminal has no column for what was allocated.
+    AUTO_FREE char *fate =
+        holder->fate == FATE_FREED && holds_little(memory, holder) && churns(memory, holder)
+            ? format_text("allocated and freed %s", in_bytes(holder->allocated).text)
+            : fate_in_words(memory, holder);
     bool may_be_untouched = holder->mapped > 0.5 * holder->peak && memory->untouched != 0;
     AUTO_FREE char *words = format_text("%s%s", may_be_untouched ? "mapped; " : "", fate);
     grid_add(grid, "", GRID_TEXT, words);
@@ -146,9 +154,7 @@ static void add_holder(struct grid *grid, const struct memory *memory,
 }
 
 static bool is_worth_a_row(const struct memory *memory, const struct holder *holder) {
-    return memory->filtered ||
-           fmax(holder->peak, holder->at_end) >= SMALLEST_SHOWN * memory->peak ||
-           (churns(memory) && holder->allocated >= NOTABLE * memory->allocated);
+    return memory->filtered || !holds_little(memory, holder) || churns(memory, holder);
 }
 
 // Returns how many holders it left out.
