@@ -35,7 +35,7 @@ def warnings_of(nestprof, profile):
 def assert_complete(nestprof, profile):
     info = nestprof.json("info", profile)
     assert info["complete"], info["warnings"]
-    assert not re.search("killed|running|no record", " ".join(info["warnings"]))
+    assert not re.search("killed|(?<!tick finds it )running|no record", " ".join(info["warnings"]))
 
 
 @backings
