@@ -1,10 +1,13 @@
-"""Arithmetic on arrays of 256 KiB, each result a new one. Prints its CPU seconds and its bytes."""
+"""Roots of an array of 256 KiB, each result a new one. Prints its CPU seconds and its bytes.
+
+The speed of cheaper arithmetic changes by a fifth with the arrays' alignment, which is luck.
+"""
 
 import importlib
 import time
 from typing import Any
 
-STEPS = 10_000
+STEPS = 30_000
 LENGTH = 1 << 15
 
 
@@ -14,9 +17,8 @@ def main() -> None:
     field = numpy.ones(LENGTH)
     start = time.thread_time()
     for _ in range(STEPS):
-        half = field * 0.5
-        field = half + half
-    print("measured", time.thread_time() - start, 2 * STEPS * field.nbytes)
+        field = numpy.sqrt(field)
+    print("measured", time.thread_time() - start, STEPS * field.nbytes)
 
 
 main()

@@ -7,14 +7,15 @@
 #define KIB UINT64_C(1024)
 #define MIB (1024 * KIB)
 #define SHORTEST_STRETCH (16 * KIB)
-#define LONGEST_FIRST_STRETCH (64 * KIB)
-#define LONGEST_STRETCH (16 * MIB) // that the budget asks for
+#define LONGEST_FIRST_STRETCH (16 * KIB)
+#define LONGEST_STRETCH (32 * MIB) // that the budget asks for
 #define ALWAYS_EXACT (4 * MIB)
 #define UNCOUNTED_START (256 * KIB) // spares a short command the cost of a first record
 
 enum {
     SITES = 1024,
     YOUNG_DEATHS_TO_TRUST = 16,
+    PICKS_AFTER_HIGH = 16,     // a site that grows may also free some of its blocks
     MOST_PICKS_OF_LIVE = 2048, // as the heap grows, so do the stretches
     MOST_EXACT_OF_LIVE = 8192,
 };
@@ -28,7 +29,7 @@ enum {
 };
 
 enum habit {
-    GROWING,  // the site holds as much as it ever did
+    GROWING,  // the site holds as much as it ever did, or did so lately
     TURNING,  // less
     FLEETING, // its blocks die young
     HABITS
@@ -38,6 +39,7 @@ enum habit {
 struct site {
     _Atomic uint64_t live, high;
     _Atomic uint32_t young_deaths; // in a row
+    _Atomic uint32_t growing_picks; // that are left
 };
 
 struct stretch {
@@ -109,7 +111,7 @@ static uint16_t site_of(size_t size, const void *caller) {
 static enum habit habit_of(const struct site *site) {
     if (site->young_deaths >= YOUNG_DEATHS_TO_TRUST)
         return FLEETING;
-    return site->live >= site->high ? GROWING : TURNING;
+    return site->live >= site->high || site->growing_picks ? GROWING : TURNING;
 }
 
 static uint64_t stretch_for(enum habit habit, uint64_t live, uint64_t peak) {
@@ -119,7 +121,7 @@ static uint64_t stretch_for(enum habit habit, uint64_t live, uint64_t peak) {
     else if (habit == TURNING)
         length = smaller(asked, larger(MIB, peak / 512));
     else
-        length = smaller(asked, smaller(larger(SHORTEST_STRETCH, live / 512), 256 * KIB));
+        length = smaller(asked, smaller(larger(SHORTEST_STRETCH, live / 2048), 256 * KIB));
     return larger(length, live / MOST_PICKS_OF_LIVE);
 }
 
@@ -145,6 +147,8 @@ void picker_note_held(const struct pick *pick) {
     struct site *site = &sites[pick->site];
     has_used_sites = true;
     site->live += pick->weight - pick->deferred;
+    uint32_t left = site->growing_picks;
+    site->growing_picks = site->live > site->high ? PICKS_AFTER_HIGH : left - (left > 0);
     site->high = larger(site->high, site->live);
 }
 
