@@ -10,7 +10,7 @@
 static const uint16_t needed[] = {SYS_clock_gettime, SYS_getpid, SYS_gettid, SYS_rt_sigprocmask,
                                   SYS_rt_sigreturn};
 
-// These may fail, but must not kill. Under a filter we never call clone or mincore.
+// These may fail, but must not kill. Under a filter we never call clone.
 static const uint16_t used[] = {SYS_clock_getres,
                                 SYS_close,
                                 SYS_faccessat,
@@ -26,6 +26,7 @@ static const uint16_t used[] = {SYS_clock_getres,
                                 SYS_kill,
                                 SYS_lseek,
                                 SYS_madvise,
+                                SYS_mincore,
                                 SYS_mmap,
                                 SYS_mprotect,
                                 SYS_munlock,

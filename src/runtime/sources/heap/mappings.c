@@ -69,11 +69,6 @@ static uint64_t touched_bytes(uintptr_t start, size_t size) {
     return count * page;
 }
 
-// A filter that the program has set may forbid mincore.
-static size_t allowed(size_t probes) {
-    return kernel_allows_threads() ? probes : 0;
-}
-
 static struct pass begin_pass(const struct heap_mapping *mapping) {
     return (struct pass){mapping->start, mapping->settled, mapping->settled};
 }
@@ -151,8 +146,7 @@ static struct heap_mapping cut_one(size_t position, uintptr_t start, uintptr_t e
     end = least(end, whole_end);
     if (whole.counts_touched) { // it may have come and gone between two surveys
         struct pass last = begin_pass(&whole);
-        size_t probes =
-            allowed(least(PROBES_PER_REMOVAL + (end - start) / probe_size(), PROBES_PER_SURVEY));
+        size_t probes = least(PROBES_PER_REMOVAL + (end - start) / probe_size(), PROBES_PER_SURVEY);
         continue_pass(&whole, &last, &probes);
     }
     if (pass.start == whole.start)
@@ -293,7 +287,7 @@ void mappings_survey(void) {
     if (due == UINT64_MAX || !heap_is_on() || monotonic_ns() < due || !mutex_try_acquire(&mutex))
         return;
     int saved_errno = errno;
-    size_t left = allowed(PROBES_PER_SURVEY);
+    size_t left = PROBES_PER_SURVEY;
     uint64_t rest_ns = survey(&left) ? BUSY_REST_NS_PER_PROBE : IDLE_REST_NS_PER_PROBE;
     size_t cost = 1 + PROBES_PER_SURVEY - left + table.count / ENTRIES_PER_PROBE;
     uint64_t now = monotonic_ns();
@@ -317,7 +311,7 @@ static void mappings_close(void) {
         return;
     struct entry entry = enter();
     pass.start = survey_position = 0;
-    survey(&(size_t){allowed(PROBES_AT_END)});
+    survey(&(size_t){PROBES_AT_END});
     leave(entry);
 }
 

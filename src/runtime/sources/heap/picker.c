@@ -38,7 +38,7 @@ enum habit {
 // A caller, a depth of the stack and a class of sizes, hashed. It only steers, so races do no harm.
 struct site {
     _Atomic uint64_t live, high;
-    _Atomic uint32_t young_deaths; // in a row
+    _Atomic uint32_t young_deaths;  // in a row
     _Atomic uint32_t growing_picks; // that are left
 };
 
