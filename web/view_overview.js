@@ -63,7 +63,8 @@ function diagnosesCard(profile, tabs) {
 function killCard({ memory_kill: kill, memory }) {
     if (!kill) return null;
     const link = memory && element("a", { href: fragmentOf({ view: "memory" }) }, "Memory\u00a0→");
-    return card("Out of memory", "", element("p", {}, ...withCode(kill), " ", link));
+    const words = element("div", { class: "kill" }, ...withCode(kill), " ", link);
+    return card("Out of memory", "", words);
 }
 
 /** @param {ProfileData} data */
