@@ -135,6 +135,22 @@ def test_start_ups_endings_trifles_and_noise_are_no_growth(growth, held):
     assert not growth(Image(Held("mesh", live=200 * MIB), held))
 
 
+def test_a_line_that_does_all_the_work_is_loading(nestprof):
+    script = (
+        "kept = []\n"
+        "def load(): kept.append(bytes(sum(range(800_000)) and 1 << 20))\n"
+        "for _ in range(40): load()"
+    )
+    profile = nestprof.record("/usr/bin/python3", "-c", script)
+    holder = nestprof.json("memory", profile)["rows"][0]
+    assert holder["name"] == "load"
+    rows = nestprof.json("top", profile, "--metric", "wall", "-n", 0)["rows"]
+    seconds = sum(row["total"] for row in rows if row["name"] == "load")
+    if not holder["growth"] or seconds < 0.9 * (holder["growth_ended"] - holder["growth_began"]):
+        pytest.skip("the machine was too busy for the samples to cover an even growth")
+    assert "Memory grows" not in report(nestprof, profile)
+
+
 def test_a_recorded_run_names_its_holder(nestprof):
     script = 'def table(): return b"1" * (64 << 20)\nkept = table()'
     text = report(nestprof, nestprof.record("/usr/bin/python3", "-c", script))

@@ -1,6 +1,7 @@
 #include "views/page/profile_page.h"
 
 #include "analysis/diagnose/diagnoses.h"
+#include "analysis/diagnose/holder_time.h"
 #include "analysis/filter/choose.h"
 #include "analysis/listings/calls.h"
 #include "analysis/listings/heat_map.h"
@@ -274,24 +275,12 @@ static void write_threads(struct page *page, const struct profile *profile,
     json_end_object(page->json);
 }
 
-static struct number_list threads_of_process(const struct findings *findings) {
-    const struct profile *profile = findings->profile;
-    const struct number_list *chosen = &findings->selection->threads;
-    struct number_list threads = {0};
-    for (size_t i = 0; i < profile->threads.count; i++) {
-        const struct thread *thread = &profile->threads.items[i];
-        if (profile->ranks.items[thread->rank].number == findings->memory.rank &&
-            thread->pid == findings->memory.pid &&
-            (!chosen->ranges.count || number_list_has(chosen, thread->number)))
-            number_list_add(&threads, thread->number);
-    }
-    return threads;
-}
-
 // Of the process whose holders the page lists, since others peak at other moments.
 static void write_heap_peak(const struct page *whole, const struct findings *findings) {
     struct number_range rank = {findings->memory.rank, findings->memory.rank};
-    AUTO(number_list_free) struct number_list threads = threads_of_process(findings);
+    AUTO(number_list_free)
+    struct number_list threads =
+        threads_of_process(&findings->memory, findings->profile, findings->selection);
     struct selection selection = *findings->selection;
     selection.threads = threads;
     selection.metric = METRIC_HEAP_PEAK;
