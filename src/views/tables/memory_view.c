@@ -10,6 +10,7 @@
 #define UNEXPLAINED "[not on the heap]"
 #define SMALLEST_SHOWN 0.001 // of the peak, or of all that was allocated
 #define NOTABLE 0.1
+#define WIDE 100 // columns that leave names room beside two figures and the words
 
 // A row for programs. The last may stand for what is not on the heap.
 struct record {
@@ -120,20 +121,20 @@ static bool churns(const struct memory *memory, const struct holder *holder) {
     return holder->allocated > 0 && holder->allocated >= NOTABLE * memory->allocated;
 }
 
-static void add_figures(struct grid *grid, const struct memory *memory,
+static void add_figures(struct grid *grid, size_t width, const struct memory *memory,
                         const struct holder *holder) {
+    bool keeps_end = width >= WIDE && memory->at_end > NOTABLE * memory->peak;
     add_bytes(grid, "at the peak", GRID_NUMBER, holder->peak);
     if (memory->peak_error > 0)
         add_bytes(grid, "+/-", GRID_MINOR_NUMBER, holder->peak_error);
     add_bytes(grid, memory->running ? "now" : "at the end",
-              memory->at_end > NOTABLE * memory->peak ? GRID_NUMBER : GRID_MINOR_NUMBER,
-              holder->at_end);
+              keeps_end ? GRID_NUMBER : GRID_MINOR_NUMBER, holder->at_end);
     add_bytes(grid, "allocated", GRID_MINOR_NUMBER, holder->allocated);
 }
 
-static void add_holder(struct grid *grid, const struct memory *memory,
+static void add_holder(struct grid *grid, size_t width, const struct memory *memory,
                        const struct holder *holder) {
-    add_figures(grid, memory, holder);
+    add_figures(grid, width, memory, holder);
     struct grid_cell *name = grid_add(grid, "holder", GRID_NAME, holder->name);
     if (holder->line) {
         AUTO_FREE char *place = format_text("(%s:%u)", text_base_name(holder->file), holder->line);
@@ -163,11 +164,11 @@ static size_t print_table(const struct output *output, const struct memory *memo
     size_t shown = 0;
     for (size_t i = 0; i < memory->holders.count && (!limit || shown < limit); i++)
         if (!limit || is_worth_a_row(memory, &memory->holders.items[i])) {
-            add_holder(&grid, memory, &memory->holders.items[i]);
+            add_holder(&grid, output->width, memory, &memory->holders.items[i]);
             shown++;
         }
     if (shows_unexplained(memory)) {
-        add_figures(&grid, memory, &(struct holder){.peak = memory->unexplained});
+        add_figures(&grid, output->width, memory, &(struct holder){.peak = memory->unexplained});
         grid_add(&grid, "holder", GRID_NAME, UNEXPLAINED)->tone = TONE_FAINT;
         grid_add(&grid, "", GRID_TEXT, "code, stacks, files, free space");
         grid_end_row(&grid);
