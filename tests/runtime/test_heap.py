@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from mpi_jobs import on_two_ranks
 from python_package import IMPORTABLE
 from support import RUNTIME, Nestprof, execute, require
 
@@ -86,6 +87,17 @@ def test_a_forked_child_holds_only_its_own(nestprof, holders):
     assert {row["name"]: row["peak"] for row in memory["rows"] if row["kind"] == "heap"} == {
         "in_child": 30 * MB
     }
+
+
+def test_each_rank_has_its_own_heap(nestprof, build_program):
+    program = build_program("heap_leak.c", compiler="mpicc.openmpi")
+    recording = on_two_ranks(nestprof, "openmpi", program)
+    assert nestprof.json("memory", recording)["rank"] == 1
+    for rank, lost in enumerate((0, 400 * MB)):
+        memory = nestprof.json("memory", recording, "--rank", rank, "-n", 0)
+        rows = {row["name"]: row for row in memory["rows"]}
+        assert (rows["setup"]["peak"], rows["setup"]["at_end"]) == (100 * MB, 0)
+        assert (rows["remesh"]["allocated"], rows["remesh"]["at_end"]) == (400 * MB, lost)
 
 
 def test_fortran_arrays(nestprof, build_program):
