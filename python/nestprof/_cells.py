@@ -16,8 +16,11 @@ _CELL = re.compile(r"<ipython-input-.*>|.*/ipykernel_\d+/\d+\.py")
 
 def _cells() -> dict[str, list[str]]:
     # An entry that is yet to be loaded has one field.
-    entries = linecache.cache.copy().items()
-    return {name: entry[2] for name, entry in entries if len(entry) == 4 and _CELL.fullmatch(name)}
+    return {
+        name: entry[2]
+        for name, entry in linecache.cache.copy().items()
+        if isinstance(entry, tuple) and len(entry) == 4 and _CELL.fullmatch(name)
+    }
 
 
 @contextlib.contextmanager

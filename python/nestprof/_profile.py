@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import importlib
 import json
 import os
@@ -73,7 +72,9 @@ class Profile:
     ) -> subprocess.CompletedProcess[str]:
         words = self._words(options)
         shows_source = command == "lines" or (command == "html" and "--source" in words)
-        with cell_source_words() if shows_source else contextlib.nullcontext([]) as cells:
+        if not shows_source:
+            return _installation.run([command, *words, *more], good=good)
+        with cell_source_words() as cells:
             return _installation.run([command, *words, *cells, *more], good=good)
 
     def _rows(
