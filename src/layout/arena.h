@@ -167,7 +167,9 @@ enum arena_kind {
     ARENA_THREAD_NAME,
     ARENA_GENERATED, // this and the next are in generated.h
     ARENA_GENERATED_PIECE,
-    ARENA_HEAP, // in heap.h
+    ARENA_HEAP,     // in heap.h
+    ARENA_TIMELINE, // this and the next are in timeline.h
+    ARENA_TIMELINE_PAGE,
 };
 
 // The start of every record.

@@ -312,6 +312,22 @@ static const char *take_dismissal(struct scan *scan, const struct arena_dismissa
     return NULL;
 }
 
+static const char *take_timeline(struct scan *scan, const struct arena_timeline *timeline,
+                                 size_t size) {
+    if (size < sizeof *timeline || timeline->stacks > TIMELINE_STACKS || scan->file->timeline)
+        return "the timeline is malformed, or repeated";
+    scan->file->timeline = timeline;
+    return NULL;
+}
+
+static const char *take_timeline_page(struct scan *scan, const struct arena_timeline_page *page,
+                                      size_t size) {
+    if (!scan->file->timeline || size < timeline_page_size(scan->file->timeline->stacks))
+        return "bins are cut short, or come before their timeline";
+    VECTOR_PUSH(scan->file->timeline_pages, page);
+    return NULL;
+}
+
 static const char *take_record(struct scan *scan, uint16_t kind, size_t size) {
     const void *record = scan->file->bytes + scan->at;
     switch (kind) {
@@ -343,6 +359,10 @@ static const char *take_record(struct scan *scan, uint16_t kind, size_t size) {
         return take_tally(scan, record, size);
     case ARENA_HEAP:
         return take_heap(scan, record, size);
+    case ARENA_TIMELINE:
+        return take_timeline(scan, record, size);
+    case ARENA_TIMELINE_PAGE:
+        return take_timeline_page(scan, record, size);
     case ARENA_SHARE:
         return take_share(scan, record, size);
     case ARENA_FILE:
@@ -446,6 +466,7 @@ void arena_file_free(struct arena_file *file) {
     VECTOR_FREE(file->tallies);
     VECTOR_FREE(file->heap_tallies);
     VECTOR_FREE(file->shares);
+    VECTOR_FREE(file->timeline_pages);
     VECTOR_FREE(file->waits);
     VECTOR_FREE(file->timers);
     VECTOR_FREE(file->misuses);

@@ -7,15 +7,18 @@
 #include "layout/generated.h"
 #include "layout/heap.h"
 #include "layout/python.h"
+#include "layout/timeline.h"
 #include "layout/timers.h"
 #include "layout/waits.h"
 
 // A copy of the records. Those listed are whole, their texts end, and their references are sound.
 struct arena_file {
     uint8_t *bytes;
-    const struct arena_command *command; // or NULL
-    const struct arena_python *python;   // or NULL
-    const struct arena_heap *heap;       // or NULL
+    const struct arena_command *command;   // or NULL
+    const struct arena_python *python;     // or NULL
+    const struct arena_heap *heap;         // or NULL
+    const struct arena_timeline *timeline; // or NULL; read it by arena_timeline_of
+    VECTOR(const struct arena_timeline_page *) timeline_pages;
     VECTOR(const struct arena_module *) modules;
     VECTOR(const struct arena_thread *) threads; // in order of creation
     VECTOR(const struct arena_thread_name *) thread_names;
@@ -50,6 +53,13 @@ bool arena_source_is_heap(const struct arena_source *source);
 
 // "" for 0. The caller frees it.
 char *arena_name_text(const struct arena_file *file, arena_ref name);
+
+// For timeline_next. The places in its bins are not checked: look them up among what is listed.
+static inline struct timeline_cursor arena_timeline_of(const struct arena_file *file) {
+    return (struct timeline_cursor){.head = file->timeline,
+                                    .pages = file->timeline_pages.items,
+                                    .page_count = file->timeline_pages.count};
+}
 
 static inline const struct arena_node *arena_node_at(const struct arena_file *file, arena_ref ref) {
     return (const void *)(file->bytes + ref);
