@@ -17,7 +17,7 @@ from statistics import median
 from bench import harness
 from bench.harness import NESTPROF, ROOT, BenchmarkError, Figure, Word
 
-ROUNDS = 5
+ROUNDS = 3
 PEERS = ("heaptrack", "memray")
 Command = list[Word]
 

@@ -1,5 +1,6 @@
 """Anonymous mappings are heap as far as they are used, and Python's objects come through them."""
 
+import json
 import random
 import signal
 import struct
@@ -59,7 +60,19 @@ def test_peak_and_holders_survive_a_kill(nestprof, build_program, soaking):
         each = steps() * 1e6
         peak = totals(nestprof, f"{turn}.nprof.d", "heap-peak")
         assert peak["main"] == pytest.approx(3 * each, rel=0.1)
-        assert peak["large_blocks"] == pytest.approx(each, rel=0.1)
-        # The first is sampled, and the second is as old as the last tick that looked at it.
-        assert peak["small_blocks"] == pytest.approx(each, rel=0.3)
-        assert peak["one_mapping"] == pytest.approx(each, rel=0.3)
+        for name in ("small_blocks", "large_blocks", "mappings"):
+            assert peak[name] == pytest.approx(each, rel=0.1), name
+
+
+def test_touched_pages_are_counted_while_the_program_runs(nestprof, build_program):
+    program = build_program("mapped_memory.c")
+
+    def is_counted():
+        shown = nestprof("top", "live.nprof.d", "--metric", "heap-live", "--format", "json")
+        return shown.returncode == 0 and json.loads(shown.stdout)["total"] >= 6 * MB
+
+    command = (BINARY, "run", "-q", "-o", "live.nprof", program, "touches_and_runs_on")
+    with Job(command, nestprof.directory) as job:
+        wait_until(is_counted)
+        job.signal_all(signal.SIGKILL)
+    assert totals(nestprof, "live.nprof.d", "heap-peak")["partly_touched"] == 6 * MB

@@ -101,15 +101,14 @@ ROW void *small_blocks(void) {
     return chain;
 }
 
-ROW void *large_blocks(void) {
-    void *volatile block = malloc(1000000);
-    return block;
+ROW void large_blocks(void) {
+    static void *volatile block;
+    block = malloc(1000000);
+    CHECK(block);
 }
 
-ROW void *one_mapping(void) {
-    static char *next;
-    next = next ? next : map(400 * MB, PROT_READ | PROT_WRITE, 0);
-    return next = (char *)memset(next, 1, 1000000) + 1000000;
+ROW void mappings(void) {
+    CHECK(map(1000000, PROT_READ | PROT_WRITE, 0));
 }
 
 /* Each step adds a million bytes to three holders. A file has the count of steps. */
@@ -120,16 +119,23 @@ static void until_killed(void) {
     for (; *steps < 300; ++*steps) {
         small_blocks();
         large_blocks();
-        one_mapping();
+        mappings();
         for (double end = wall_seconds() + 0.001; wall_seconds() < end;)
             ;
     }
+    pause();
+}
+
+static void touches_and_runs_on(void) {
+    partly_touched();
     for (;;)
         burn(1);
 }
 
 int main(int argc, char **argv) {
-    static const struct scenario scenarios[] = {
-        {"in_every_way", in_every_way}, {"until_killed", until_killed}, {0}};
+    static const struct scenario scenarios[] = {{"in_every_way", in_every_way},
+                                                {"until_killed", until_killed},
+                                                {"touches_and_runs_on", touches_and_runs_on},
+                                                {0}};
     return run_scenario(scenarios, argc, argv);
 }

@@ -206,8 +206,8 @@ static void add(struct heap_mapping mapping) {
 
 // Steps of the golden ratio fall evenly, and keep time with no loop of the program.
 static bool is_chosen(size_t size) {
-    static _Atomic uint32_t turn;
-    return (uint64_t)(turn += 0x9e3779b9) * SAMPLE_BYTES >> 32 < size;
+    static _Atomic uint32_t turn = 1U << 31;
+    return (uint64_t)atomic_fetch_add(&turn, 0x9e3779b9) * SAMPLE_BYTES >> 32 < size;
 }
 
 // An allocator fills a small mapping with the blocks of many callers, so it is but a sample of
