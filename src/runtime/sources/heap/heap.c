@@ -126,7 +126,7 @@ void heap_note(const void *block, const struct pick *pick) {
         hold(&(struct block){(uintptr_t)block, holder, *pick}, turn.wall_ns);
         lock_release();
     }
-    picker_charge(turn.wall_ns, source_turn_ns(&turn));
+    picker_charge(turn.cpu_ns, source_turn_ns(&turn));
     source_end(&heap_source, &turn, 0);
 }
 

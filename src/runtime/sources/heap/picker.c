@@ -20,7 +20,7 @@ enum {
     MOST_EXACT_OF_LIVE = 8192,
 };
 
-// The budget, in nanoseconds of a thread's wall time.
+// The budget, in nanoseconds of a thread's CPU time.
 enum {
     TIME_PER_COST = 400,  // a pick's free costs about as much again
     DEAREST_PICK = 30000, // more is a first visit, or a wait for the processor

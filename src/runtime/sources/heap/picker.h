@@ -41,7 +41,7 @@ void picker_note_held(const struct pick *pick);
 void picker_note_freed(const struct pick *pick);
 void picker_note_aged(const struct pick *pick); // it outlived the next
 
-// Charges the calling thread's budget with a pick.
+// Charges the calling thread's budget with a pick. `now_ns` is on its CPU clock.
 void picker_charge(uint64_t now_ns, uint64_t cost_ns);
 
 uint64_t picker_random(void);
