@@ -170,6 +170,8 @@ enum arena_kind {
     ARENA_HEAP,     // in heap.h
     ARENA_TIMELINE, // this and the next are in timeline.h
     ARENA_TIMELINE_PAGE,
+    ARENA_MESSAGES, // this and the next are in messages.h
+    ARENA_PEERS,
 };
 
 // The start of every record.

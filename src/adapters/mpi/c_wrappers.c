@@ -8,11 +8,15 @@
         struct library_call *timer = BEGIN(Name);                                                  \
         if (recording_is_possible)                                                                 \
             (before);                                                                              \
+        struct lateness_call state;                                                                \
+        HOOK(lateness_before, Name);                                                               \
         int error = NEXT(symbol)(ARGUMENTS_##count);                                               \
         if (timer)                                                                                 \
             recording_end(timer);                                                                  \
         if (!error && recording_is_possible)                                                       \
             (after);                                                                               \
+        if (!error)                                                                                \
+            HOOK(lateness_after, Name);                                                            \
         return error;                                                                              \
     }
 

@@ -20,11 +20,15 @@ INLINE int *error_code(word *ierror, int *spare) {
             binding, library_takes_wide_integers(NEXT(symbol)), (word[]){ARGUMENTS_##count}};      \
         if (recording_is_possible)                                                                 \
             (before);                                                                              \
+        struct lateness_call state;                                                                \
+        HOOK(lateness_before, Name);                                                               \
         NEXT(symbol)(ARGUMENTS_##count);                                                           \
         if (timer)                                                                                 \
             recording_end(timer);                                                                  \
         if (recording_is_possible && !*error)                                                      \
             (after);                                                                               \
+        if (!*error)                                                                               \
+            HOOK(lateness_after, Name);                                                            \
     }
 
 // For mpif.h and `use mpi`; for `use mpi_f08`; and for that with array descriptors.

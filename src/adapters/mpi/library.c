@@ -20,6 +20,7 @@ enum {
     MPICH_BUILTIN_TYPE = 0x4c,     // the top byte of the handle
     SIZE_CACHE_BITS = 8,
     SIZE_BITS = 15,
+    THREAD_MULTIPLE = 3, // in the standard ABI, it and some lower levels are above this
 };
 
 // From each one's mpi.h. Their binary interfaces fix these values.
@@ -52,6 +53,10 @@ static struct {
     comm_question *rank, *size, *remote_size, *is_inter, *topology, *dimensions;
     int (*graph_neighbours)(word comm, int rank, int *count);
     int (*dist_graph_neighbours)(word comm, int *in, int *out, int *weighted);
+    int (*group)(word comm, word *group), (*remote_group)(word comm, word *group);
+    int (*translate)(word from, int count, const int *ranks, word to, int *translated);
+    int (*free_group)(word *group);
+    int (*thread_level)(int *level);
     word (*from_fortran[HANDLE_KINDS])(int64_t handle); // Fortran's integer may be that wide
     word (*file_from_fortran)(int64_t handle);          // absent from an MPI without I/O
 } ask;
@@ -86,6 +91,11 @@ static bool find_questions(void) {
            (ask.size = lookup_first("PMPI_Comm_size")) &&
            (ask.remote_size = lookup_first("PMPI_Comm_remote_size")) &&
            (ask.is_inter = lookup_first("PMPI_Comm_test_inter")) &&
+           (ask.group = lookup_first("PMPI_Comm_group")) &&
+           (ask.remote_group = lookup_first("PMPI_Comm_remote_group")) &&
+           (ask.translate = lookup_first("PMPI_Group_translate_ranks")) &&
+           (ask.free_group = lookup_first("PMPI_Group_free")) &&
+           (ask.thread_level = lookup_first("PMPI_Query_thread")) &&
            (ask.topology = lookup_first("PMPI_Topo_test")) &&
            (ask.dimensions = lookup_first("PMPI_Cartdim_get")) &&
            (ask.graph_neighbours = lookup_first("PMPI_Graph_neighbors_count")) &&
@@ -230,4 +240,23 @@ int library_out_neighbours(word comm) {
     else
         ask.dist_graph_neighbours(comm, &in, &out, &weighted);
     return out;
+}
+
+// A handle that is an int fills the low half of its word.
+int library_world_rank(word comm, int peer) {
+    word group = 0, world = 0;
+    int rank = -1;
+    if ((library_is_inter(comm) ? ask.remote_group : ask.group)(comm, &group) != 0)
+        return -1;
+    if (ask.group(library.world, &world) == 0) {
+        ask.translate(group, 1, &peer, world, &rank);
+        ask.free_group(&world);
+    }
+    ask.free_group(&group);
+    return rank;
+}
+
+bool library_allows_overlapping_calls(void) {
+    int level;
+    return ask.thread_level(&level) != 0 || level >= THREAD_MULTIPLE;
 }

@@ -53,5 +53,7 @@ int library_size(word comm);
 bool library_is_inter(word comm);
 int library_peers(word comm); // the remote group of an intercommunicator, else the group
 int library_out_neighbours(word comm);
+int library_world_rank(word comm, int peer); // negative for a process of another world
+bool library_allows_overlapping_calls(void); // MPI_THREAD_MULTIPLE
 
 #endif

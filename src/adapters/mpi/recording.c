@@ -1,10 +1,12 @@
 #include "adapters/mpi/recording.h"
 
 #include "adapters/mpi/attach.h"
+#include "adapters/mpi/communicators.h"
+#include "adapters/mpi/peers.h"
 
 #include <stdatomic.h>
 
-_Atomic bool recording_is_possible;
+_Atomic bool recording_is_possible, recording_has_world;
 static _Atomic bool paused;
 
 // Not when the library is loaded, because it cannot answer before its constructors have run.
@@ -34,12 +36,22 @@ void recording_end(struct library_call *timer) {
     library_call_end(timer);
 }
 
+// What pthread_atfork calls, which itself needs the start files that the shim does without.
+int register_at_fork(void (*prepare)(void), void (*parent)(void), void (*child)(void),
+                     void *library) __asm__("__register_atfork");
+
+static void leave_world(void) {
+    recording_has_world = false;
+}
+
 void recording_job_began(void) {
     static atomic_flag told = ATOMIC_FLAG_INIT;
     if (atomic_flag_test_and_set(&told))
         return;
     library_started();
     nestprof_private_mpi_began(library_rank(library.world), library_size(library.world));
+    communicators_start();
+    recording_has_world = register_at_fork(NULL, NULL, leave_world, NULL) == 0 && peers_start();
 }
 
 void recording_job_ending(void) {

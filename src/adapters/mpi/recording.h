@@ -10,6 +10,10 @@
 // else below may be used without it, but for recording_set_level.
 extern _Atomic bool recording_is_possible __attribute__((visibility("hidden")));
 
+// Whether MPI_Init has returned in this very process, and it has an arena. Records from
+// nestprof_private_mpi_record may be touched only while this holds: a forked child has none.
+extern _Atomic bool recording_has_world __attribute__((visibility("hidden")));
+
 // NULL for a call that is not counted: when paused, and inside another MPI call.
 struct library_call *recording_begin(timer_key key, uintptr_t opener, const char *name);
 void recording_end(struct library_call *timer);

@@ -1,6 +1,8 @@
 #include "adapters/mpi/requests.h"
 
-#include "runtime/api/fast_path.h"
+#include "adapters/mpi/communicators.h"
+#include "adapters/mpi/peers.h"
+#include "adapters/mpi/recording.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -14,6 +16,7 @@ struct entry {
     struct entry *next;
     _Atomic word request;
     struct traffic traffic;
+    int peer;
 };
 
 static struct entry *_Atomic buckets[1 << BUCKET_BITS];
@@ -38,12 +41,13 @@ static struct entry *add(struct entry *_Atomic *bucket) {
     return entry;
 }
 
-void request_remember(word request, struct traffic traffic) {
+void request_remember(word request, struct traffic traffic, int peer) {
     struct entry *_Atomic *bucket = bucket_of(request);
     pthread_mutex_lock(&writing);
     struct entry *entry = find(*bucket, request) ?: find(*bucket, 0) ?: add(bucket);
     if (entry) {
         entry->traffic = traffic;
+        entry->peer = peer;
         entry->request = request;
     }
     pthread_mutex_unlock(&writing);
@@ -57,6 +61,11 @@ void request_forget(word request) {
         entry->request = 0;
 }
 
+int request_peer(word request) {
+    const struct entry *entry = request ? find(*bucket_of(request), request) : NULL;
+    return entry ? entry->peer : PEER_NONE;
+}
+
 static struct traffic started(struct call call, int count, int position) {
     struct traffic sum = {0};
     for (int i = 0; i < count; i++) {
@@ -66,6 +75,8 @@ static struct traffic started(struct call call, int count, int position) {
             sum.messages += entry->traffic.messages;
             sum.reductions += entry->traffic.reductions;
             sum.bytes += entry->traffic.bytes;
+            if (entry->traffic.messages && entry->peer != PEER_NONE && recording_has_world)
+                peers_count(entry->peer, entry->traffic.bytes);
         }
     }
     return sum;

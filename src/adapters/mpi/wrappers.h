@@ -10,6 +10,9 @@
 
 #include "adapters/mpi/arity.h"
 #include "adapters/mpi/attach.h"
+#include "adapters/mpi/communicators.h"
+#include "adapters/mpi/lateness_hooks.h"
+#include "adapters/mpi/peers.h"
 #include "adapters/mpi/recording.h"
 #include "adapters/mpi/requests.h"
 
@@ -26,22 +29,31 @@ INLINE void forget_request(struct call call) {
         request_forget(handle_in(call, HANDLE_REQUEST, 0, 0));
 }
 
+INLINE void forget_communicator(struct call call, int position) {
+    if (recording_has_world && pointer_at(call, position))
+        communicator_forget(handle_in(call, HANDLE_COMM, position, 0));
+}
+
+// Every send starts with its buffer, count, type and destination.
+INLINE void add_send(struct call call, struct library_call *timer, int comm) {
+    if (!timer || int_at(call, 3) < 0)
+        return;
+    struct traffic traffic = buffer(call, 1);
+    recording_add(timer, traffic);
+    if (LIKELY(recording_has_world))
+        peers_count(peer_at(call, 3, comm), traffic.bytes);
+}
+
+#define HOOK(hook, Name)                                                                           \
+    (timer && recording_has_world ? hook(FUNCTION_##Name, call, timer, &state) : (void)0)
+
 #define ADD(rule) (timer ? recording_add(timer, rule) : (void)0)
 
 // Even while paused, since the request may be started later.
-#define REMEMBER(count, rule) request_remember(handle_in(call, HANDLE_REQUEST, (count)-1, 0), rule)
-
-#define SPECIAL(Name, name, count, ierror, before, after)                                          \
-    WRAP(Name, name, count, ierror, AFTER_##ierror, before, after)
-#define WITH_TEXT(Name, name, count, fortran_count)                                                \
-    WRAP(Name, name, count, count, fortran_count, (void)0, (void)0)
-#define PLAIN(Name, name, count) SPECIAL(Name, name, count, count, (void)0, (void)0)
-#define SENDING(Name, name, count, rule) SPECIAL(Name, name, count, count, (void)0, ADD(rule))
-#define PERSISTENT(Name, name, count, rule)                                                        \
-    SPECIAL(Name, name, count, count, (void)0, REMEMBER(count, rule))
-#define LARGE(Name, name, count, rule)                                                             \
-    SENDING(Name, name, count, rule) WRAP_LARGE(Name, count, ADD(rule))
-#define LARGE_PERSISTENT(Name, name, count, rule)                                                  \
-    PERSISTENT(Name, name, count, rule) WRAP_LARGE(Name, count, REMEMBER(count, rule))
+#define REMEMBER_WITH(count, rule, peer)                                                           \
+    request_remember(handle_in(call, HANDLE_REQUEST, (count)-1, 0), rule, peer)
+#define REMEMBER(count, rule) REMEMBER_WITH(count, rule, PEER_NONE)
+#define REMEMBER_PEER(count, rule, rank, comm)                                                     \
+    REMEMBER_WITH(count, rule, recording_has_world ? peer_at(call, rank, comm) : PEER_NONE)
 
 #endif

@@ -23,6 +23,19 @@ void nestprof_private_mpi_began(int rank, int size) {
     errno = saved_errno;
 }
 
+void *nestprof_private_mpi_record(enum arena_kind kind, size_t size) {
+    if (!process_is_recorded())
+        return NULL;
+    int saved_errno = errno;
+    signal_bits mask = lock_enter();
+    struct arena_record *record = arena_reserve(kind, size);
+    if (record)
+        arena_publish(record);
+    lock_leave(mask);
+    errno = saved_errno;
+    return record;
+}
+
 // Needs the lock.
 static void end_pause(uint64_t now) {
     uint64_t since = arena->paused_since_ns;
