@@ -18,8 +18,8 @@ enum extra_field {
     EXTRA_TIMER_NODE = 'T',  // of extras_timer_table
 };
 
-// Define one beside its struct, and list it in extra_kinds.c. Files store the type and the fields,
-// so a released kind never changes.
+// Define one beside its struct, and list it in extra_kinds.c. Files know it by its type alone,
+// so the fields of a released kind never change.
 struct extra_kind {
     const char *type; // of its sections: four capitals
     const char *fields;

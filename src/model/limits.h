@@ -9,4 +9,7 @@ enum {
 
 #define TOO_DEEP "a path is over 200,000 levels deep"
 
+// Far enough from the end of a double that no sum or product of a few values is infinite.
+#define MAX_MAGNITUDE 1e60
+
 #endif

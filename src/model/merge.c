@@ -1,7 +1,7 @@
 #include "model/merge.h"
 
 #include "base/text.h"
-#include "model/merge_tables.h"
+#include "model/merge_extras.h"
 #include "model/translate.h"
 
 #include <math.h>
@@ -95,7 +95,7 @@ static uint32_t join_thread(struct profile *sum, struct id_map *known, struct th
 
 static void join_threads(struct merge *merge) {
     struct profile *sum = merge->sum;
-    AUTO_FREE uint32_t *ranks = join_ranks(merge);
+    const uint32_t *ranks = merge->ranks = join_ranks(merge);
     AUTO(id_map_free) struct id_map known = {0};
     for (uint32_t i = 0; !merge->as_rank && i < sum->threads.count; i++)
         id_map_intern(&known, id_pair(sum->threads.items[i].rank, sum->threads.items[i].number), i);
@@ -188,6 +188,9 @@ bool profile_merge(struct profile *sum, const struct profile *part, bool as_rank
     merge.frames = translate_frames(sum, part);
     join_threads(&merge);
     bool ok = join_metrics(&merge, error) && merge_tables(&merge, error);
+    if (ok)
+        merge_extras(&merge);
+    free(merge.ranks);
     free(merge.frames);
     free(merge.metrics);
     free(merge.threads);

@@ -9,7 +9,7 @@ struct merge {
     const struct profile *part;
     bool as_rank;
     size_t earlier_ranks;                 // how many the sum had before this part
-    uint32_t *frames, *metrics, *threads; // the sum's id for each of the part's
+    uint32_t *frames, *metrics, *ranks, *threads; // the sum's id for each of the part's
     uint32_t main_thread;                 // with as_rank, the first of the new rank
 };
 

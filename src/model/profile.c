@@ -1,5 +1,7 @@
 #include "model/profile.h"
 
+#include "model/extra_sets.h"
+
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -11,6 +13,7 @@ struct profile *profile_new(const char *format) {
     profile->format = profile_text(profile, format);
     profile->complete = true;
     profile->summaries = allocate(1, sizeof *profile->summaries);
+    profile->extras = extra_sets_new();
     profile->team = team_alone();
     return profile;
 }
@@ -20,6 +23,7 @@ void profile_free(struct profile *profile) {
         return;
     for (size_t i = 0; i < profile->tables.count; i++)
         table_free(profile->tables.items[i]);
+    extra_sets_free(profile->extras);
     if (profile->source)
         profile->free_source(profile->source);
     summaries_clear(profile->summaries);

@@ -8,6 +8,11 @@ void store_on_failure(void (*handler)(const char *message)) {
     failure_handler = handler;
 }
 
+void store_failed(const char *message) {
+    if (failure_handler)
+        failure_handler(message);
+}
+
 static void unload(struct table *table, struct series_block *block) {
     for (uint32_t i = 0; i < block->count; i++)
         series_clear(&table->series.items[block->first + i]);
@@ -51,8 +56,8 @@ const struct series *table_values(const struct table *table, uint32_t series) {
                                                sizeof *block, against_block)
                                      : NULL;
     struct error error;
-    if (block && !load((struct table *)table, block, &error) && failure_handler)
-        failure_handler(error.message);
+    if (block && !load((struct table *)table, block, &error))
+        store_failed(error.message);
     return &table->series.items[series];
 }
 

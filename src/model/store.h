@@ -25,6 +25,7 @@ struct store {
 // Sets what happens when a block cannot be loaded. If the handler returns, or there is none, the
 // block's series are empty.
 void store_on_failure(void (*handler)(const char *message));
+void store_failed(const char *message); // calls it
 
 // Loads every block in turn, to see that it can be. From then on none is kept.
 bool store_check(const struct table *table, struct error *error);

@@ -1,3 +1,4 @@
+#include "model/extra_sets.h"
 #include "model/limits.h"
 #include "model/profile.h"
 
@@ -7,9 +8,6 @@
 enum {
     MAX_TABLES = 1000,
 };
-
-// Far enough from the end of a double that no sum or product of a few values is infinite.
-#define MAX_MAGNITUDE 1e60
 
 static bool is_text(const struct profile *profile, text_id id) {
     return id < profile->strings.entries.count;
@@ -295,7 +293,7 @@ static bool check_profile(const struct profile *profile, struct error *error) {
     for (size_t i = 0; i < profile->tables.count; i++)
         if (!check_table(profile, profile->tables.items[i], error))
             return fail_in(error, "table %zu", i);
-    return true;
+    return extras_validate(profile, error);
 }
 
 bool profile_validate(const struct profile *profile, struct error *error) {

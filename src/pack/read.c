@@ -153,6 +153,7 @@ static void attach_cells(struct reading *reading) {
     for (uint32_t i = 0; i < PART_TABLES; i++)
         spooled_serve(reading->spooled, reading->parts->profile, i, placements[i]);
     profile->team = reading->team;
+    spooled_serve_extras(reading->spooled, profile, reading->parts->profile);
     profile->source = reading->spooled;
     profile->free_source = spooled_free;
 }

@@ -3,6 +3,7 @@
 #include "base/spool.h"
 #include "model/store.h"
 #include "pack/part.h"
+#include "pack/spooled_extras.h"
 
 enum {
     KEPT_BYTES = 16 << 20 // of each table; reading the spool again costs little
@@ -24,6 +25,7 @@ struct spooled_table {
 struct spooled {
     struct spool spool;
     struct spooled_table tables[PART_TABLES];
+    struct spooled_extras extras;
 };
 
 struct spooled *spooled_new(void) {
@@ -37,6 +39,7 @@ void spooled_free(void *source) {
         free(spooled->tables[i].placement.nodes);
         free(spooled->tables[i].placement.columns);
     }
+    spooled_extras_free(&spooled->extras);
     spool_free(&spooled->spool);
 }
 
@@ -52,6 +55,7 @@ static bool take_series(struct spool *spool, const struct table *table, struct s
 }
 
 bool spooled_take(struct spooled *spooled, struct profile *part, struct error *error) {
+    spooled_extras_take(&spooled->extras, part);
     for (size_t i = 0; i < PART_TABLES; i++) {
         struct spooled_table *own = &spooled->tables[i];
         struct table *table = part->tables.items[i];
@@ -123,4 +127,16 @@ void spooled_serve(struct spooled *spooled, const struct profile *part, uint32_t
         block.first += placement.first_series;
         VECTOR_PUSH(store->blocks, block);
     }
+}
+
+static struct extra_ids placed_nodes(const struct spooled *spooled, const struct profile *part,
+                                     uint32_t part_table) {
+    return (struct extra_ids){spooled->tables[part_table].placement.nodes,
+                              part->tables.items[part_table]->nodes.count};
+}
+
+void spooled_serve_extras(struct spooled *spooled, struct profile *profile,
+                          const struct profile *part) {
+    spooled_extras_serve(&spooled->extras, profile, part, placed_nodes(spooled, part, SAMPLE_TABLE),
+                         placed_nodes(spooled, part, TIMER_TABLE));
 }

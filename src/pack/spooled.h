@@ -14,11 +14,16 @@ struct table_placement {
 struct spooled *spooled_new(void);
 void spooled_free(void *spooled);
 
-// Takes the cells of the series that the part's tables have gained since the last call.
+// Takes the cells of the series that the part's tables have gained since the last call, and
+// its extra records.
 bool spooled_take(struct spooled *spooled, struct profile *part, struct error *error);
 
 // Gives the placed table a store, and takes the placement's arrays.
 void spooled_serve(struct spooled *spooled, const struct profile *part, uint32_t part_table,
                    struct table_placement placement);
+
+// After all its tables, every member of the profile's team does the same for the extra records.
+void spooled_serve_extras(struct spooled *spooled, struct profile *profile,
+ const struct profile *part);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/progress.h"
 #include "base/spool.h"
+#include "formats/nprof/extra_sections.h"
 #include "formats/nprof/nprof.h"
 #include "formats/nprof/sections.h"
 #include "model/batches.h"
@@ -54,7 +55,7 @@ static bool compress_block(const struct series_encoder *encoder, struct section 
     return ok;
 }
 
-static bool pack_own_blocks(const struct profile *profile, uint32_t id, block_taker *take,
+static bool pack_own_series(const struct profile *profile, uint32_t id, block_taker *take,
                             void *context, struct error *error) {
     const struct table *table = profile->tables.items[id];
     struct share share = own_share(profile->ranks.count, profile->team);
@@ -76,6 +77,29 @@ static bool pack_own_blocks(const struct profile *profile, uint32_t id, block_ta
     }
     progress_end();
     return ok;
+}
+
+static bool pack_own_extras(const struct profile *profile, struct extra_set *set, block_taker *take,
+                            void *context, struct error *error) {
+    struct share share = own_share(profile->ranks.count, profile->team);
+    for (uint32_t rank = share.first; rank < share.end; rank += RANKS_PER_BATCH) {
+        AUTO(buffer_free) struct buffer contents = {0}, stored = {0};
+        struct packed_block block = {0};
+        if (!extra_set_load(profile, set, rank / RANKS_PER_BATCH, error))
+            return false;
+        if (encode_extras(&contents, set, rank / RANKS_PER_BATCH, &block.section) &&
+            !(container_compress(&block.section, &contents, &stored, error) &&
+              take(context, block, &stored, error)))
+            return false;
+    }
+    return true;
+}
+
+static bool pack_own_blocks(const struct profile *profile, uint32_t id, block_taker *take,
+                            void *context, struct error *error) {
+    size_t tables = profile->tables.count;
+    return id < tables ? pack_own_series(profile, id, take, context, error)
+                       : pack_own_extras(profile, &profile->extras[id - tables], take, context, error);
 }
 
 // A member sends each block and then its data, and an empty message after the last. All are

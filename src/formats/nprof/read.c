@@ -1,3 +1,4 @@
+#include "formats/nprof/extra_sections.h"
 #include "formats/nprof/index.h"
 #include "formats/nprof/nprof.h"
 #include "formats/nprof/sections.h"
@@ -76,6 +77,8 @@ static bool check_order(const struct reader *reader, const struct section *secti
 
 static bool read_section(struct reader *reader, const struct section *section,
                          struct error *error) {
+    if (reader->shared_read == SHARED_SECTION_COUNT && set_of_section(reader->profile, section))
+        return read_extras(reader->profile, reader->container, section, reader->indexed, error);
     if (!is_known(section) && !(reader->indexed && section_is(section, INDEX_SECTION)))
         return !(section->flags & SECTION_REQUIRED) ||
                fail(error, "it is required and unknown to this version; use a newer nestprof");

@@ -3,6 +3,7 @@
 #include "formats/nprof/index.h"
 #include "formats/nprof/nprof.h"
 #include "formats/nprof/sections.h"
+#include "model/extra_sets.h"
 #include "model/store.h"
 
 struct writer {
@@ -25,7 +26,8 @@ static bool add_block(void *context, struct packed_block block, const struct buf
     struct writer *writer = context;
     (void)error;
     container_add_stored(&writer->container, block.section, stored);
-    VECTOR_PUSH(writer->blocks.series, block.series);
+    if (section_is(&block.section, SERIES_SECTION))
+        VECTOR_PUSH(writer->blocks.series, block.series);
     return true;
 }
 
@@ -75,6 +77,9 @@ static bool write_sections(const struct profile *profile, FILE *stream, struct e
         ok = add_section(&writer, HEAP_SECTION, has_heap ? SECTION_REQUIRED : 0, NO_ID, error);
     for (uint32_t i = 0; ok && i < profile->tables.count; i++)
         ok = add_table(&writer, i, error);
+    for (uint32_t i = 0; ok && extra_kinds[i]; i++)
+        if (profile->extras[i].exists)
+            ok = pack_blocks(profile, (uint32_t)profile->tables.count + i, add_block, &writer, error);
     ok = ok && (!merits_index(profile) || add_index(&writer, error));
     if (ok)
         container_finish(&writer.container);
@@ -102,6 +107,7 @@ static bool read_back(const struct output_file *file, struct error *error) {
     bool ok = copy && profile_validate(copy, error);
     for (size_t i = 0; ok && i < copy->tables.count; i++)
         ok = store_check(copy->tables.items[i], error);
+    ok = ok && extras_check_stored(copy, error);
     profile_free(copy);
     return ok;
 }
