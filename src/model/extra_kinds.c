@@ -1,5 +1,9 @@
 #include "model/extra_kinds.h"
 
+#include "model/timeline.h"
+
 const struct extra_kind *const extra_kinds[] = {
+    &time_bins,
+    &time_entries,
     NULL,
 };

@@ -8,9 +8,9 @@ struct merge {
     struct profile *sum;
     const struct profile *part;
     bool as_rank;
-    size_t earlier_ranks;                 // how many the sum had before this part
+    size_t earlier_ranks;                         // how many the sum had before this part
     uint32_t *frames, *metrics, *ranks, *threads; // the sum's id for each of the part's
-    uint32_t main_thread;                 // with as_rank, the first of the new rank
+    uint32_t main_thread;                         // with as_rank, the first of the new rank
 };
 
 bool merge_tables(const struct merge *merge, struct error *error);

@@ -138,7 +138,7 @@ struct profile {
     VECTOR(struct fact) facts;
     VECTOR(struct counter) counters;
     VECTOR(struct note) notes;
-    VECTOR(char *) warnings; // what diagnose_notes makes of the notes; never stored
+    VECTOR(char *) warnings;  // what diagnose_notes makes of the notes; never stored
     struct extra_set *extras; // one for each kind; see extras.h
     struct summaries *summaries;
     // Each member has the cells of its own share of the ranks alone. Borrowed, and mostly of one.

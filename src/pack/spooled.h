@@ -24,6 +24,6 @@ void spooled_serve(struct spooled *spooled, const struct profile *part, uint32_t
 
 // After all its tables, every member of the profile's team does the same for the extra records.
 void spooled_serve_extras(struct spooled *spooled, struct profile *profile,
- const struct profile *part);
+                          const struct profile *part);
 
 #endif

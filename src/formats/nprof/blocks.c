@@ -98,8 +98,9 @@ static bool pack_own_extras(const struct profile *profile, struct extra_set *set
 static bool pack_own_blocks(const struct profile *profile, uint32_t id, block_taker *take,
                             void *context, struct error *error) {
     size_t tables = profile->tables.count;
-    return id < tables ? pack_own_series(profile, id, take, context, error)
-                       : pack_own_extras(profile, &profile->extras[id - tables], take, context, error);
+    return id < tables
+               ? pack_own_series(profile, id, take, context, error)
+               : pack_own_extras(profile, &profile->extras[id - tables], take, context, error);
 }
 
 // A member sends each block and then its data, and an empty message after the last. All are

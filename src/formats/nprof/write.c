@@ -79,7 +79,8 @@ static bool write_sections(const struct profile *profile, FILE *stream, struct e
         ok = add_table(&writer, i, error);
     for (uint32_t i = 0; ok && extra_kinds[i]; i++)
         if (profile->extras[i].exists)
-            ok = pack_blocks(profile, (uint32_t)profile->tables.count + i, add_block, &writer, error);
+            ok = pack_blocks(profile, (uint32_t)profile->tables.count + i, add_block, &writer,
+                             error);
     ok = ok && (!merits_index(profile) || add_index(&writer, error));
     if (ok)
         container_finish(&writer.container);
