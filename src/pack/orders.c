@@ -38,11 +38,38 @@ static struct orders decode_orders(const struct buffer *message) {
     return orders;
 }
 
+static double run_start_ns(const struct inventory *inventory, const struct arena_header *header) {
+    int64_t delay = (int64_t)(header->start_unix_ns - inventory_start_unix_ns(inventory));
+    return (double)header->start_ns - (double)delay;
+}
+
+// The first of the rank's images in which MPI_Init has returned, or NULL.
+static const struct member *mpi_beginner(const struct rank_members *rank) {
+    for (size_t i = 0; i < rank->count; i++)
+        if (rank->members[i].image->header.mpi_began_ns)
+            return &rank->members[i];
+    return NULL;
+}
+
+// How far the calendar of a rank's host is ahead of the first rank's. MPI_Init returns in all ranks
+// of a job at about one moment.
+static double lead_of_host_ns(const struct profile *profile, const struct inventory *inventory,
+                              const struct membership *membership, uint32_t rank) {
+    const struct member *own = mpi_beginner(&membership->ranks.items[rank]),
+                        *first = mpi_beginner(&membership->ranks.items[0]);
+    if (!own || !first || own->job != first->job || own->first_rank != first->first_rank ||
+        profile->ranks.items[rank].host == profile->ranks.items[0].host)
+        return 0;
+    const struct arena_header *a = &own->image->header, *b = &first->image->header;
+    return ((double)a->mpi_began_ns - run_start_ns(inventory, a)) -
+           ((double)b->mpi_began_ns - run_start_ns(inventory, b));
+}
+
 static void encode_rank(struct buffer *out, const struct profile *profile,
                         const struct inventory *inventory, const struct membership *membership,
                         uint32_t rank) {
     const struct rank_members *listed = &membership->ranks.items[rank];
-    uint64_t run_start_unix_ns = inventory_start_unix_ns(inventory);
+    double lead_ns = lead_of_host_ns(profile, inventory, membership, rank);
     double delayed = delayed_seconds(inventory, membership, listed);
     for (size_t i = 0; i < listed->count; i++) {
         const struct member *member = &listed->members[i];
@@ -50,13 +77,13 @@ static void encode_rank(struct buffer *out, const struct profile *profile,
         bool may_name = membership->is_job ? member->leads && member->image->last
                                            : !profile_fact(profile, FACT_COMMAND);
         const struct arena_header *header = &member->image->header;
-        int64_t delay = (int64_t)(header->start_unix_ns - run_start_unix_ns);
+        double start_ns = run_start_ns(inventory, header);
+        double delay_end_ns = end_of_delay_ns(inventory, header);
         encode_order(out, &(struct order){*member->image, rank, member->leads, may_name,
                                           unseen_ns(inventory, member->image),
-                                          last_known_ns(inventory, member->image),
-                                          (double)header->start_ns - (double)delay,
-                                          end_of_delay_ns(inventory, header),
-                                          profile->ranks.items[rank].wall, delayed});
+                                          last_known_ns(inventory, member->image), start_ns,
+                                          delay_end_ns, profile->ranks.items[rank].wall, delayed,
+                                          (delay_end_ns > 0 ? delay_end_ns : start_ns) + lead_ns});
     }
 }
 

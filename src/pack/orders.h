@@ -14,6 +14,7 @@ struct order {
     double last_known_ns, run_start_ns; // on the image's CLOCK_MONOTONIC
     double end_of_delay_ns;             // the same, or 0
     double rank_wall, rank_delayed;     // seconds
+    double axis_start_ns;               // where the timeline has 0, on the image's clock
 };
 
 // Owns its images.

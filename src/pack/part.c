@@ -18,6 +18,7 @@ struct reading {
     struct samples samples;
     struct timers timers;
     struct heaps heaps;
+    struct timelines timelines;
     struct timer_notes notes;
     struct function_parts parts;
     uint32_t rank, threads_in_rank;
@@ -98,7 +99,8 @@ static void hang_threads(struct reading *reading, const struct arena_file *file,
     struct stacks stacks = {.profile = reading->profile,
                             .symbolizer = reading->samples.symbolizer,
                             .table = table,
-                            .file = file};
+                            .file = file,
+                            .entries = &reading->timelines.image};
     hang_under_creators(&stacks, threads, calls);
     hang_workers(&stacks, threads, &reading->parts);
 }
@@ -126,8 +128,9 @@ static void read_image(struct reading *reading, const struct order *order) {
                         .last_known_ns = order->last_known_ns,
                         .end_of_delay_ns = order->end_of_delay_ns};
     samples_add(&reading->samples, &image->header, &paths, &wall);
+    timelines_add_image(&reading->timelines, &wall, order->axis_start_ns, order->leads);
     double *unwatched_ns = &reading->samples.totals.unwatched_ns, before_ns = *unwatched_ns;
-    waits_add(&reading->samples, image, &paths, &wall);
+    waits_add(&reading->samples, image, &paths, &wall, &reading->timelines);
     // The clocks of a killed worker lack its last wait for a core, which its samples have seen.
     double blocked_ns = wall_finish(&wall).ns;
     *unwatched_ns = fmin(*unwatched_ns, before_ns + round(blocked_ns));
@@ -156,6 +159,7 @@ static void read_rank(struct reading *reading, const struct order *orders, size_
             main_thread_of(reading, &orders[i]);
     for (size_t i = 0; i < count; i++)
         read_image(reading, &orders[i]);
+    timelines_end_rank(&reading->timelines, profile, reading->rank);
     timers_end_rank(&reading->timers, first_thread);
     if (orders->rank_delayed > 0)
         rank->wall = orders->rank_wall;

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "model/states.h"
 #include "names/activity.h"
+#include "rundir/tables/timeline.h"
 
 #include <string.h>
 
@@ -26,6 +27,7 @@ struct hanging {
     VECTOR(uint32_t) frames;
     struct id_map brood_of, node_of_thread;
     struct creator_calls *calls;
+    struct time_entry_list *entries;
 };
 
 static struct series *series_of(const struct hanging *hanging, arena_ref thread) {
@@ -136,6 +138,12 @@ static void move_thread(struct hanging *hanging, arena_ref thread, uint32_t call
     struct series *series = series_of(hanging, thread);
     for (size_t cell = 0; cell < series->nodes.count; cell++)
         series->nodes.items[cell] = moved(hanging, series->nodes.items[cell], call);
+    uint32_t id = id_map_find(hanging->threads, thread);
+    for (size_t i = 0; hanging->entries && i < hanging->entries->entries.count; i++) {
+        struct time_entry *entry = &hanging->entries->entries.items[i];
+        if (entry->thread == id)
+            entry->node = moved(hanging, entry->node, call);
+    }
 }
 
 // A creator comes before the threads that it creates.
@@ -157,7 +165,8 @@ static void hang(struct hanging *hanging, const struct arena_origin *origin, str
 void hang_under_creators(struct stacks *stacks, const struct id_map *threads,
                          struct creator_calls *calls) {
     const struct arena_file *file = stacks->file;
-    struct hanging hanging = {stacks->profile, stacks->table, .threads = threads, .calls = calls};
+    struct hanging hanging = {stacks->profile, stacks->table, .threads = threads, .calls = calls,
+                              .entries = stacks->entries};
     calls->table = stacks->table;
     hanging.column = table_find_column(
         stacks->table, profile_metric_for(stacks->profile, MEANING_WALL_TIME), COLUMN_SELF);

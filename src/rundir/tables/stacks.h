@@ -14,6 +14,7 @@ struct stacks {
     struct table *table;
     const struct arena_file *file;
     struct generated_code generated; // set its file if that is another: the arena, for its waits
+    struct time_entry_list *entries; // or NULL; whatever moves the image's cells moves these too
 
     VECTOR(struct stack_module) modules; // by the arena's ids
     VECTOR(struct folded_path) paths;

@@ -20,8 +20,10 @@ static enum state state_of(const struct arena_wait *wait) {
 // A snapshot may be older than the waits,
 // and so lack their threads and timers.
 static void add_all(struct samples *samples, const struct arena_file *file,
-                    const struct timer_paths *timers, struct wall *wall) {
-    AUTO(id_map_free) struct id_map placed = {0};
+                    const struct timer_paths *timers, struct wall *wall,
+                    struct timelines *timelines) {
+    AUTO(id_map_free) struct id_map placed = {0}, index_of = {0};
+    AUTO_FREE struct blocked_sample *blocked = allocate(file->waits.count, sizeof *blocked);
     AUTO(stacks_free)
     struct stacks stacks = {.profile = samples->profile,
                             .symbolizer = samples->symbolizer,
@@ -40,14 +42,17 @@ static void add_all(struct samples *samples, const struct arena_file *file,
             node = stacks_place(&stacks, node,
                                 &(struct arena_tally){.leaf = wait->leaf, .walk = wait->walk});
         const struct arena_file_name *name = (const void *)(file->bytes + wait->path);
-        wall_add_blocked(wall, (struct blocked_sample){.thread = wait->thread,
-                                                       .node = node,
-                                                       .state = state_of(wait),
-                                                       .file = wait->path ? name->path : NULL,
-                                                       .request_size = wait->request,
-                                                       .ns = (double)wait->ns,
-                                                       .samples = wait->samples});
+        blocked[i] = (struct blocked_sample){.thread = wait->thread,
+                                             .node = node,
+                                             .state = state_of(wait),
+                                             .file = wait->path ? name->path : NULL,
+                                             .request_size = wait->request,
+                                             .ns = (double)wait->ns,
+                                             .samples = wait->samples};
+        wall_add_blocked(wall, blocked[i]);
+        id_map_intern(&index_of, arena_ref_of(file, wait), (uint32_t)i);
     }
+    timelines_add_waits(timelines, wall, file, &index_of, blocked);
 }
 
 // Only the first thread counts, since a library's idle helpers are blocked in any program.
@@ -67,7 +72,7 @@ static void count_unwatched(struct sample_totals *totals, const struct wall *wal
 }
 
 void waits_add(struct samples *samples, const struct image *image, const struct timer_paths *timers,
-               struct wall *wall) {
+               struct wall *wall, struct timelines *timelines) {
     if (samples->on_wall_clock || !wall->accounts.count)
         return;
     char name[WAITS_NAME_SIZE];
@@ -85,5 +90,5 @@ void waits_add(struct samples *samples, const struct image *image, const struct 
         profile_warn(samples->profile, "Only part of a file of waits could be read (%s: %s).", name,
                      damage.message);
     file.python = file.python ?: wall->file->python;
-    add_all(samples, &file, timers, wall);
+    add_all(samples, &file, timers, wall, timelines);
 }

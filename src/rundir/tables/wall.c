@@ -97,15 +97,19 @@ bool wall_add_sampled(struct wall *wall, struct sampled_time time) {
     return true;
 }
 
-void wall_add_blocked(struct wall *wall, struct blocked_sample sample) {
-    struct account *account = account_of(wall, sample.thread);
-    if (!account || !(sample.ns > 0) || on_wall_clock(wall))
-        return;
+static struct piece blocked_piece(const struct wall *wall, struct blocked_sample sample) {
     struct piece piece = piece_at(sample.node, sample.state, sample.ns);
     piece.samples = (double)sample.samples;
     if (sample.file && *sample.file && state_names_files(sample.state))
         piece.file = file_frame(wall->profile, sample.file, sample.request_size);
-    VECTOR_PUSH(account->blocked, piece);
+    return piece;
+}
+
+void wall_add_blocked(struct wall *wall, struct blocked_sample sample) {
+    struct account *account = account_of(wall, sample.thread);
+    if (!account || !(sample.ns > 0) || on_wall_clock(wall))
+        return;
+    VECTOR_PUSH(account->blocked, blocked_piece(wall, sample));
 }
 
 static bool is_still_counting(const struct wall *wall, const struct account *account) {
@@ -113,17 +117,18 @@ static bool is_still_counting(const struct wall *wall, const struct account *acc
            !(wall->header->flags & ARENA_PAUSED_NOW);
 }
 
+static const enum state states[ARENA_STATES] = {[ARENA_IN_SYSTEM] = STATE_SYSTEM,
+                                                [ARENA_IN_FAULTS] = STATE_PAGE_FAULTS,
+                                                [ARENA_IN_FILE_SYSTEM] = STATE_FILE_SYSTEM,
+                                                [ARENA_FOR_CORE] = STATE_CORE,
+                                                [ARENA_FOR_LOCK] = STATE_LOCK,
+                                                [ARENA_FOR_FILE] = STATE_FILE,
+                                                [ARENA_FOR_PIPE] = STATE_PIPE,
+                                                [ARENA_FOR_SLEEP] = STATE_SLEEP,
+                                                [ARENA_FOR_CHILD] = STATE_CHILD,
+                                                [ARENA_FOR_OTHER] = STATE_BLOCKED};
+
 static void add_share(struct wall *wall, const struct arena_share *share) {
-    static const enum state states[ARENA_STATES] = {[ARENA_IN_SYSTEM] = STATE_SYSTEM,
-                                                    [ARENA_IN_FAULTS] = STATE_PAGE_FAULTS,
-                                                    [ARENA_IN_FILE_SYSTEM] = STATE_FILE_SYSTEM,
-                                                    [ARENA_FOR_CORE] = STATE_CORE,
-                                                    [ARENA_FOR_LOCK] = STATE_LOCK,
-                                                    [ARENA_FOR_FILE] = STATE_FILE,
-                                                    [ARENA_FOR_PIPE] = STATE_PIPE,
-                                                    [ARENA_FOR_SLEEP] = STATE_SLEEP,
-                                                    [ARENA_FOR_CHILD] = STATE_CHILD,
-                                                    [ARENA_FOR_OTHER] = STATE_BLOCKED};
     const struct arena_tally *tally = (const void *)(wall->file->bytes + share->tally);
     const struct arena_file_name *file = (const void *)(wall->file->bytes + share->file);
     struct account *account = account_of(wall, tally->thread);
@@ -282,17 +287,41 @@ static void divide_lifetime(struct wall *wall, struct account *account,
     totals->unseen_ns += unseen;
 }
 
+static uint32_t node_of(const struct wall *wall, const struct piece *piece) {
+    uint32_t node = piece->node;
+    if (piece->state != STATE_NONE)
+        node = table_child(wall->table, node, state_frame(wall->profile, piece->state));
+    return piece->file == NO_ID ? node : table_child(wall->table, node, piece->file);
+}
+
+struct wall_place wall_place_sampled(const struct wall *wall, arena_ref ref, int state) {
+    uint32_t id = id_map_find(&wall->piece_of_tally, ref);
+    const struct arena_tally *tally = id == NO_ID ? NULL : (const void *)(wall->file->bytes + ref);
+    arena_ref thread = tally ? tally->thread : ref;
+    const struct account *account = account_of(wall, thread);
+    if (!account || state >= ARENA_STATES)
+        return (struct wall_place){NO_ID, NO_ID};
+    struct piece piece = piece_at(ROOT_NODE, state < 0 ? STATE_NONE : states[state], 0);
+    if (!tally && piece.state == STATE_SYSTEM)
+        id = account->kernel;
+    piece.node = id == NO_ID ? unsampled_node(wall) : account->running.items[id].node;
+    return (struct wall_place){id_map_find(wall->threads, thread), node_of(wall, &piece)};
+}
+
+struct wall_place wall_place_blocked(const struct wall *wall, struct blocked_sample sample) {
+    if (!account_of(wall, sample.thread))
+        return (struct wall_place){NO_ID, NO_ID};
+    struct piece piece = blocked_piece(wall, sample);
+    return (struct wall_place){id_map_find(wall->threads, sample.thread), node_of(wall, &piece)};
+}
+
 static void add_cells(const struct wall *wall, uint32_t thread, const struct piece *pieces,
                       size_t count) {
     struct table *table = wall->table;
     for (const struct piece *piece = pieces; piece < pieces + count; piece++) {
         if (!(piece->ns > 0) && !(piece->samples > 0))
             continue;
-        uint32_t node = piece->node;
-        if (piece->state != STATE_NONE)
-            node = table_child(table, node, state_frame(wall->profile, piece->state));
-        if (piece->file != NO_ID)
-            node = table_child(table, node, piece->file);
+        uint32_t node = node_of(wall, piece);
         double *cell = table_add_cell(table, table_series(table, SERIES_THREAD, thread), node);
         cell[wall->column] = piece->ns;
         cell[wall->column + 1] = piece->samples;

@@ -55,6 +55,15 @@ void wall_open(struct wall *wall);
 bool wall_add_sampled(struct wall *wall, struct sampled_time time); // false if it has no clocks
 void wall_add_blocked(struct wall *wall, struct blocked_sample sample);
 
+struct wall_place {
+    uint32_t thread, node; // the node is NO_ID for time that `wall` does not have
+};
+
+// Where such time goes, with its state. `ref` is a tally, or a thread for time without a stack, and
+// `state` an enum arena_state or ARENA_UNSET; neither need be sound. Call these before wall_finish.
+struct wall_place wall_place_sampled(const struct wall *wall, arena_ref ref, int state);
+struct wall_place wall_place_blocked(const struct wall *wall, struct blocked_sample sample);
+
 // Adds the cells, and frees what `wall` holds.
 struct blocked_totals wall_finish(struct wall *wall);
 

@@ -1,5 +1,6 @@
 #include "rundir/tables/workers.h"
 
+#include "rundir/tables/timeline.h"
 #include <math.h>
 #include <string.h>
 
@@ -187,6 +188,33 @@ static void move_cells(const struct hanging *hanging, struct series *series) {
     }
 }
 
+// An entry's state need not have a cell, and then goes with the path above it.
+static void move_entries(const struct hanging *hanging, struct time_entry_list *list) {
+    struct table *table = hanging->table;
+    for (size_t i = list->entries.count; i--;) {
+        struct time_entry entry = list->entries.items[i];
+        struct node node = table->nodes.items[entry.node];
+        uint32_t visit = id_map_find(&hanging->visit_of, entry.node);
+        bool by_parent = visit == NO_ID && entry.node != ROOT_NODE &&
+                         function_of(hanging->paths.profile, node.frame)->kind == KIND_STATE;
+        if (by_parent)
+            visit = id_map_find(&hanging->visit_of, node.parent);
+        uint32_t first = visit == NO_ID ? NO_ID : hanging->visits.items[visit].first_share;
+        double given = 0;
+        for (uint32_t id = first; first != NO_ID && given < 1; id++) {
+            struct share share = hanging->shares.items[id];
+            struct time_entry part = entry;
+            part.node = by_parent ? table_child(table, share.node, node.frame) : share.node;
+            part.us *= share.up_to - given;
+            given = share.up_to;
+            if (id == first)
+                list->entries.items[i] = part;
+            else
+                VECTOR_PUSH(list->entries, part);
+        }
+    }
+}
+
 void hang_workers(const struct stacks *stacks, const struct id_map *threads,
                   struct function_parts *parts) {
     struct profile *profile = stacks->profile;
@@ -227,6 +255,8 @@ void hang_workers(const struct stacks *stacks, const struct id_map *threads,
             move_worker(&hanging, &visits[i]);
     for (size_t i = 0; i < series_count; i++)
         move_cells(&hanging, &table->series.items[series[i]]);
+    if (stacks->entries)
+        move_entries(&hanging, stacks->entries);
     bool of_heap = is_of_heap(profile->metrics.items[table->columns.items[0].metric].meaning);
     if (!of_heap && hanging.guessed_time > NOTABLE_GUESS * all_time)
         profile_warn(profile, "Some parallel regions have several callers. The workers' time is "
