@@ -1,7 +1,7 @@
 # Writes run directories of any size through the runtime's own arena code.
 set(runtime ${PROJECT_SOURCE_DIR}/src/runtime)
-set(arena_sources arena.c descriptors.c helper_time.c io_counts.c kernel.c lock.c modules.c mutex.c
-    pool.c source.c stack_tree.c)
+set(arena_sources arena.c arena_bins.c bin_stacks.c bins.c descriptors.c helper_time.c io_counts.c
+    kernel.c lock.c modules.c mutex.c pool.c source.c stack_tree.c)
 list(TRANSFORM arena_sources PREPEND ${runtime}/core/)
 add_library(arena_writer STATIC EXCLUDE_FROM_ALL ${arena_sources})
 target_include_directories(arena_writer PUBLIC ${runtime}/arch/${CMAKE_SYSTEM_PROCESSOR})

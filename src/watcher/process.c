@@ -129,6 +129,8 @@ static bool is_known(struct visit *visit, struct watched_thread *thread) {
             visit->called_roll = true;
             thread->recorded = roll_find(&visit->process->roll, tid);
         }
+        if (thread->task.tid == visit->process->pid)
+            visit->process->file->bins.first_thread = thread->recorded.record;
     }
     return thread->recorded.record;
 }
@@ -252,16 +254,17 @@ static void count(struct visit *visit, const struct watched_thread *thread, stru
                   uint64_t ns) {
     if (!wait.timer_path && visit->recording.header.ns_per_tick > 0)
         wait.timer_path = recording_anchor(thread->recorded);
-    waits_file_add(visit->process->file, wait, ns);
+    waits_file_add(visit->process->file, wait, ns, visit->look->now_ns);
 }
 
 // Or else this time would be shared out among the waits that were seen.
-static void count_unseen(const struct watched_process *process, const struct watched_thread *thread,
+static void count_unseen(const struct visit *visit, const struct watched_thread *thread,
                          uint64_t ns, bool hidden) {
     struct arena_wait wait = {
         .hidden = hidden, .thread = thread->recorded.record, .cause = ARENA_FOR_OTHER};
     if (wait.thread && ns)
-        waits_file_add(process->file, wait, ns);
+        waits_file_add(visit->process->file, wait, ns,
+                       visit->look->now_ns - (hidden ? 0 : thread->owed_ns));
 }
 
 static void record_blocked(struct visit *visit, struct watched_thread *thread,
@@ -274,7 +277,7 @@ static void record_blocked(struct visit *visit, struct watched_thread *thread,
     }
     thread->still_ns = 0;
     visit->look->result.saw_new_wait = true;
-    count_unseen(visit->process, thread, thread->missed_ns, false);
+    count_unseen(visit, thread, thread->missed_ns, false);
     visit->look->result.first_waits += !thread->call.sp;
     struct seen_wait seen = {.place = place_of(call), .wait = thread->latest};
     bool whole = read_wait(visit, thread, call, progress, &seen);
@@ -302,11 +305,11 @@ static bool look_at(struct visit *visit, struct watched_thread *thread) {
         record_blocked(visit, thread, &call);
     else if (sighting == TASK_RUNS && thread->missed_ns && is_recording(visit, &thread->task) &&
              is_known(visit, thread))
-        count_unseen(visit->process, thread, thread->missed_ns, false);
+        count_unseen(visit, thread, thread->missed_ns, false);
     else if (sighting == TASK_HIDDEN && !visit->process->file)
         rest(visit);
     else if (sighting == TASK_HIDDEN && task_status(&thread->task).state != 'R')
-        count_unseen(visit->process, thread, thread->owed_ns + thread->missed_ns, true);
+        count_unseen(visit, thread, thread->owed_ns + thread->missed_ns, true);
     return sighting != TASK_GONE;
 }
 

@@ -17,6 +17,23 @@ enum {
     REMOTE_SAVES_PER_AGE = 4,
 };
 
+static void *record_at(void *file, arena_ref ref) {
+    return ((struct waits_file *)file)->bytes.data + ref;
+}
+
+static arena_ref append_padded(void *file, enum arena_kind kind, const void *fields, size_t given,
+                               size_t size) {
+    AUTO_FREE char *record = memcpy(allocate(size, 1), fields, given);
+    return waits_file_append(file, kind, record, size, NULL, 0);
+}
+
+static void mark_changed(void *state, const void *bytes, size_t size) {
+    struct waits_file *file = state;
+    size_t start = (size_t)((const char *)bytes - file->bytes.data);
+    for (size_t block = start / WAITS_BLOCK; block * WAITS_BLOCK < start + size; block++)
+        file->changed[block / 64] |= UINT64_C(1) << block % 64;
+}
+
 struct waits_file *waits_file_create(const char *directory, const struct arena_header *image) {
     char name[WAITS_NAME_SIZE];
     waits_file_name(image, name);
@@ -29,6 +46,9 @@ struct waits_file *waits_file_create(const char *directory, const struct arena_h
     file->descriptor = descriptor;
     file->is_remote = image->flags & ARENA_SNAPSHOT;
     file->made_ns = clock_ns(CLOCK_MONOTONIC);
+    static const struct bins_home home = {record_at, append_padded, mark_changed};
+    file->bins = (struct bins){
+        .home = &home, .file = file, .stacks = TIMELINE_WAIT_STACKS, .start_ns = image->start_ns};
     buffer_add(&file->bytes, image, sizeof *image);
     return file;
 }
@@ -161,12 +181,8 @@ arena_ref waits_file_path(struct waits_file *file, const char *path) {
     return remember(file, path, size, append(file, ARENA_FILE, &name, sizeof name, path));
 }
 
-static void mark_changed(struct waits_file *file, const uint64_t *field) {
-    size_t block = (size_t)((const char *)field - file->bytes.data) / WAITS_BLOCK;
-    file->changed[block / 64] |= UINT64_C(1) << block % 64;
-}
-
-void waits_file_add(struct waits_file *file, struct arena_wait wait, uint64_t ns) {
+void waits_file_add(struct waits_file *file, struct arena_wait wait, uint64_t ns,
+                    uint64_t until_ns) {
     arena_ref ref = intern(file, ARENA_WAIT, &wait, sizeof wait);
     if (!ref)
         return;
@@ -174,6 +190,7 @@ void waits_file_add(struct waits_file *file, struct arena_wait wait, uint64_t ns
     file->has_news = true;
     sums->samples++;
     sums->ns += ns;
-    mark_changed(file, &sums->samples);
-    mark_changed(file, &sums->ns);
+    mark_changed(file, sums, sizeof *sums);
+    bins_add(&file->bins, (struct bins_stretch){until_ns > ns ? until_ns - ns : 0, until_ns},
+             timeline_place(ref, wait.cause), ns, 1);
 }

@@ -7,6 +7,7 @@
 #include "base/dictionary.h"
 #include "base/id_map.h"
 #include "layout/waits.h"
+#include "runtime/core/bins.h"
 
 enum {
     WAITS_BLOCK = 4096
@@ -26,6 +27,7 @@ struct waits_file {
     struct id_map codes;                                 // Python's, by their hash
     uint16_t module_count;
     size_t path_count;
+    struct bins bins;
 };
 
 // NULL when it cannot be made, or another watcher has made it: the first owns the image.
@@ -42,7 +44,8 @@ uint16_t waits_file_module(struct waits_file *file, struct arena_module module, 
 arena_ref waits_file_stack(struct waits_file *file, const uint64_t *frames, size_t depth);
 arena_ref waits_file_path(struct waits_file *file, const char *path);
 
-// Counts one look, which stands for `ns`.
-void waits_file_add(struct waits_file *file, struct arena_wait wait, uint64_t ns);
+// Counts one look, which stands for the `ns` before `until_ns`, on CLOCK_MONOTONIC.
+void waits_file_add(struct waits_file *file, struct arena_wait wait, uint64_t ns,
+                    uint64_t until_ns);
 
 #endif

@@ -61,6 +61,14 @@ struct thread_clocks {
     struct switches switches; // at its latest sample
 };
 
+// What sources/cpu/timeline.h has not yet put in a bin.
+struct unbinned_time {
+    arena_ref tally; // of the latest sample
+    uint32_t samples;
+    uint64_t from_ns, until_ns; // CLOCK_MONOTONIC
+    uint64_t own_ns, stackless_ns, state_ns[ARENA_STATES];
+};
+
 // See python/thread_names.h.
 struct python_identity {
     uintptr_t object; // its threading.Thread, or 0
@@ -93,6 +101,7 @@ struct thread {
     uint32_t samples;
     uint64_t created_ns; // CLOCK_MONOTONIC
     struct thread_clocks clocks;
+    struct unbinned_time unbinned;
     struct stack_path previous;
     unwind_frame frames[ARENA_MAX_DEPTH];
     uint64_t walk_memory[THREAD_WALK_MEMORY / sizeof(uint64_t)]; // for python/mixed_stack.h

@@ -3,7 +3,8 @@
 // Each is defined in its own folder of sources/, or in python/ or generated/.
 #define EACH_SOURCE(X)                                                                             \
     X(python_life)                                                                                 \
-    X(python_names_life) X(sampler_life) X(generated_life) X(heap_life) X(mappings_life)
+    X(python_names_life)                                                                           \
+    X(sampler_life) X(timeline_life) X(generated_life) X(heap_life) X(mappings_life)
 
 #define DECLARE(life) extern const struct source_life life;
 #define LIST(life) &(life),

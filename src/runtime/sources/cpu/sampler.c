@@ -11,6 +11,7 @@
 #include "runtime/python/thread_names.h"
 #include "runtime/sources/cpu/clocks.h"
 #include "runtime/sources/cpu/states.h"
+#include "runtime/sources/cpu/timeline.h"
 #include "runtime/sources/heap/mappings.h"
 #include "runtime/timers/calls.h"
 
@@ -222,6 +223,7 @@ static void store(const struct source *source, struct thread *thread,
     } else {
         struct interval interval = clocks_tick(thread);
         states_record(thread, context, &interval, weight, in_kernel ? elapsed - weight : 0);
+        timeline_add_sample(thread, weight, elapsed - weight);
     }
     if (thread->samples++ % SAMPLES_PER_NAME_UPDATE == 0) {
         lock_acquire();
@@ -249,6 +251,8 @@ void sampler_take_sample(const ucontext_t *context) {
         store(source, thread, &place, context);
         thread->storing = false;
         source_end(source, &thread->turn, ticker_period_ns());
+    } else if (!is_weighing()) {
+        timeline_note_idle_tick();
     }
     process_heartbeat();
     mappings_survey();
@@ -322,7 +326,9 @@ void sampler_set_paused(bool paused) {
     settings.paused = paused;
     LIVE_SET(arena->flags, paused ? arena->flags | ARENA_PAUSED | ARENA_PAUSED_NOW
                                   : arena->flags & ~(uint32_t)ARENA_PAUSED_NOW);
-    lock_leave(mask);
+    lock_release();
+    timeline_note_change_of_pause();
+    kernel_mask(SIG_SETMASK, mask);
 }
 
 void sampler_skip_tick(void) {

@@ -3,6 +3,7 @@
 #include "cpu.h"
 #include "runtime/core/arena.h"
 #include "runtime/sources/cpu/calls.h"
+#include "runtime/sources/cpu/timeline.h"
 
 #include <errno.h>
 
@@ -17,6 +18,8 @@ static void add(struct arena_share key, uint64_t ns, bool takes_sample) {
     struct arena_share *share = ns ? stack_tree_share(key) : NULL;
     if (!share)
         return;
+    if (!key.beyond_tally)
+        timeline_add_share(this_thread, key.state, ns);
     LIVE_ADD_SHARED(share->ns, ns);
     LIVE_ADD_SHARED(share->samples, takes_sample);
 }
