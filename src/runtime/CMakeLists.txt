@@ -7,12 +7,12 @@ endif()
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/(arch/[^/]+(/unwind)?|archive)/[^/]+$")
 file(GLOB_RECURSE arch_sources CONFIGURE_DEPENDS ${arch}/*.c)
-set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+set(versions ${arch}/versions.map)
 
 add_library(nestprof_runtime SHARED ${sources} ${arch_sources})
 set_target_properties(nestprof_runtime PROPERTIES
   OUTPUT_NAME nestprof EXPORT_NAME nestprof VERSION ${PROJECT_VERSION}
-  SOVERSION ${PROJECT_VERSION_MAJOR} C_VISIBILITY_PRESET hidden LINK_DEPENDS ${exports})
+  SOVERSION ${PROJECT_VERSION_MAJOR} C_VISIBILITY_PRESET hidden LINK_DEPENDS ${versions})
 target_include_directories(nestprof_runtime PRIVATE ${arch})
 # Always optimised: tail calls keep our thread starter out of the program's stacks.
 target_compile_options(nestprof_runtime PRIVATE
@@ -25,7 +25,7 @@ set_source_files_properties(signals/signal_action.c PROPERTIES
 # Bound at load, because a signal handler must never enter the lazy binder.
 target_link_options(nestprof_runtime PRIVATE
   LINKER:-z,now LINKER:-z,nodelete LINKER:-z,defs LINKER:--as-needed
-  LINKER:-z,relro LINKER:--version-script=${exports})
+  LINKER:-z,relro LINKER:--version-script=${versions})
 # Parts of libc that were separate before glibc 2.34.
 target_link_libraries(nestprof_runtime PRIVATE pthread dl)
 

@@ -11,6 +11,7 @@ from support import RUNTIME, Nestprof, execute, require
 MB = 1 << 20
 LINKED = [f"-L{RUNTIME.parent}", f"-Wl,-rpath,{RUNTIME.parent}", "-lnestprof"]
 LIBRARIES = {"jemalloc": "libjemalloc.so.2", "tcmalloc": "libtcmalloc_minimal.so.4"}
+GLIBCS_DEBUGGER = "-print-file-name=libc_malloc_debug.so.0"
 WAYS_IN = "malloc calloc realloc reallocarray aligned_alloc posix_memalign memalign valloc new"
 KEPT = {f"by_{way}": size for size, way in enumerate([*WAYS_IN.split(), "aligned_new"], 5)}
 KEPT |= {"despite_failure": 15, "in_timer": 16}
@@ -75,6 +76,24 @@ def test_small_blocks_are_estimated(with_allocator):
     assert rows["churn"]["allocated"] > 0
 
 
+@pytest.mark.parametrize("name", LIBRARIES)
+def test_an_allocator_may_be_linked_after_nestprof(nestprof, build_program, name):
+    compiled = build_program("heap_lookups.c", "-c", name="heap_lookups.o")
+    program = build_program(compiled, ["-Wl,--as-needed", *LINKED, library(name)], "gcc")
+    recording = nestprof.record(program)
+    assert LIBRARIES[name] in recording.stdout
+    assert totals(nestprof, recording, "heap-live")["kept"] == 8 * MB
+
+
+def test_functions_that_are_looked_up_by_name(nestprof, build_program):
+    recording = nestprof.record(build_program("heap_lookups.c"))
+    # UCX and Open MPI patch the munmap that they find so, and must see the one that free calls.
+    assert recording.stdout.split("\n")[0].endswith("/libc.so.6")
+    live = totals(nestprof, recording, "heap-live")
+    assert (live["kept"], live.get("freed_by_name", 0)) == (8 * MB, 0)
+    assert totals(nestprof, recording, "heap-allocated")["freed_by_name"] == 16 * MB
+
+
 def test_more_blocks_than_the_table_holds(nestprof, holders):
     recording = nestprof.record(holders, "many_blocks")
     peak = totals(nestprof, recording, "heap-peak")["many_blocks"]
@@ -129,6 +148,12 @@ def why_not(nestprof, profile):
 def test_it_steps_aside_and_says_so(nestprof, build_program, flags, reason):
     recording = nestprof.record(build_program("harm_allocator.c", flags), "allocates")
     assert reason in why_not(nestprof, recording)
+
+
+def test_it_steps_aside_for_a_preloaded_malloc_that_it_does_not_know(nestprof, holders):
+    preload = f"LD_PRELOAD={require(execute(['gcc', GLIBCS_DEBUGGER]).stdout.strip())}"
+    recording = nestprof.record("env", preload, holders, "large_blocks")
+    assert "LD_PRELOAD" in why_not(nestprof, recording)
 
 
 def test_it_can_be_turned_off(nestprof, holders):

@@ -28,6 +28,8 @@ static void read_entry(struct object *object, const ElfW(Dyn) * entry) {
         object->names = table_at(object, entry);
     else if (entry->d_tag == DT_STRSZ)
         object->names_size = entry->d_un.d_val;
+    else if (entry->d_tag == DT_VERSYM)
+        object->versions = table_at(object, entry);
     else if (entry->d_tag == DT_GNU_HASH)
         object->gnu_hash = table_at(object, entry);
     else if (entry->d_tag == DT_HASH)
@@ -251,4 +253,20 @@ bool object_store(const struct object *object, uintptr_t *word, uintptr_t value)
     __atomic_store_n(word, value, __ATOMIC_RELEASE);
     mprotect(pointer_to(page), size, protection);
     return true;
+}
+
+void object_drop_versions(const struct object *object, const char *const *names) {
+    if (!object->versions)
+        return;
+    uintptr_t start = (uintptr_t)object->versions & -(uintptr_t)getpagesize();
+    uintptr_t end = (uintptr_t)(object->versions + symbol_count(object));
+    int protection = protection_of(object, object->versions, end);
+    if (mprotect(pointer_to(start), end - start, protection | PROT_WRITE) != 0)
+        return;
+    for (; *names; names++) {
+        const ElfW(Sym) *symbol = object_function(object, *names);
+        if (symbol)
+            object->versions[symbol - object->symbols] = VER_NDX_GLOBAL;
+    }
+    mprotect(pointer_to(start), end - start, protection);
 }

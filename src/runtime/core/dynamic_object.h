@@ -14,6 +14,7 @@ struct object {
     ElfW(Sym) * symbols;
     const char *names;
     size_t names_size;
+    ElfW(Versym) * versions; // of each symbol, or NULL
     const uint32_t *gnu_hash, *old_hash;
     struct relocations {
         const ElfW(Rela) * first;
@@ -57,5 +58,8 @@ void object_visit_slots(const struct object *object, slot_visitor *visit, const 
 
 // Writes a word of the object, even a read-only one. False if the system forbids that.
 bool object_store(const struct object *object, uintptr_t *word, uintptr_t value);
+
+// Makes its functions of these names unversioned, if the system allows. NULL ends the list.
+void object_drop_versions(const struct object *object, const char *const *names);
 
 #endif

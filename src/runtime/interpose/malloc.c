@@ -1,11 +1,15 @@
 // The malloc family, through which C++'s new and Fortran's allocate come too.
 #include "runtime/core/real.h"
+#include "runtime/interpose/hidden_version.h"
 #include "runtime/sources/heap/allocator.h"
 #include "runtime/sources/heap/calls.h"
 
 #include <errno.h>
 #include <malloc.h>
 #include <stdlib.h>
+
+// A linker that found these in our library would drop the -ltcmalloc after -lnestprof as unneeded.
+ALLOCATOR_OLDEST_FUNCTIONS(HIDE_VERSION)
 
 // Through a register, since own_calls_trim takes a call through memory for one of the runtime's
 // own.

@@ -3,12 +3,20 @@
 #include "runtime/interpose/mappings.h"
 
 #include "runtime/core/real.h"
+#include "runtime/interpose/hidden_version.h"
 #include "runtime/sources/heap/allocator.h"
 #include "runtime/sources/heap/mappings.h"
 
 #include <stdarg.h>
 #include <string.h>
 #include <sys/mman.h>
+
+// They look the code to patch up with dlsym. If that were ours, they would miss the munmap inside
+// libc's free, and go on sending from pages that the program no longer has.
+HIDE_VERSION(mmap)
+HIDE_VERSION(mmap64)
+HIDE_VERSION(munmap)
+HIDE_VERSION(mremap)
 
 enum function {
     NEXT_mmap,

@@ -9,6 +9,9 @@
 #include <stdint.h>
 #include <ucontext.h>
 
+// The version of libc's oldest functions, such as malloc. versions.map has it too.
+#define CPU_FIRST_VERSION "GLIBC_2.2.5"
+
 // Before glibc 2.36, dlsym(RTLD_NEXT) finds an older posix_spawn that behaves differently.
 #define CPU_SPAWN_VERSION "GLIBC_2.15"
 

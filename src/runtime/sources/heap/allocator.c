@@ -148,3 +148,16 @@ struct allocator_survey allocator_survey(void) {
     }
     return survey;
 }
+
+static bool show_wrappers(const struct object *object, void *unused) {
+    (void)unused;
+    if (!object_holds(object, _DYNAMIC))
+        return true;
+#define NAME(name) #name,
+    object_drop_versions(object, (const char *const[]){ALLOCATOR_OLDEST_FUNCTIONS(NAME) NULL});
+    return false;
+}
+
+void allocator_show_wrappers(void) {
+    objects_visit(0, show_wrappers, NULL);
+}

@@ -6,9 +6,9 @@
 
 #include <link.h>
 
-#define ALLOCATOR_FUNCTIONS(X)                                                                     \
-    X(malloc)                                                                                      \
-    X(free) X(calloc) X(realloc) X(aligned_alloc) X(memalign) X(posix_memalign) X(valloc) X(pvalloc)
+#define ALLOCATOR_OLDEST_FUNCTIONS(X)                                                              \
+    X(malloc) X(free) X(calloc) X(realloc) X(memalign) X(posix_memalign) X(valloc) X(pvalloc)
+#define ALLOCATOR_FUNCTIONS(X) ALLOCATOR_OLDEST_FUNCTIONS(X) X(aligned_alloc)
 
 // Usable at any time, even by the loader: each entry finds the real functions at its first call.
 extern struct allocator {
@@ -35,6 +35,10 @@ const struct link_map *allocator_runtime(void);          // our own object
 
 // Looks at the loaded objects, and fills in `allocator`. Not signal safe.
 struct allocator_survey allocator_survey(void);
+
+// Lets dlsym find our wrappers, whose version is hidden. Else code that looks free up, as ctypes
+// and compilers at run time do, would free blocks that we go on counting. Not signal safe.
+void allocator_show_wrappers(void);
 
 // NULL unless the object itself defines the function. Signal safe, and calls nothing of libc.
 void *allocator_function_in(const struct link_map *link, const char *name);

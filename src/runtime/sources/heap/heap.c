@@ -192,6 +192,7 @@ static void decide(void) {
         survey.standing = HEAP_OWN_ALLOCATOR;
     else if (doors == SIDE_DOORS_HIDE_NEW || survey.has_foreign_new)
         flags = HEAP_UNSEEN_NEW;
+    allocator_show_wrappers();
 }
 
 static void start(void) {
