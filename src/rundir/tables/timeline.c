@@ -59,7 +59,10 @@ void timelines_add_image(struct timelines *timelines, const struct wall *wall, d
     begin_image(timelines, wall, origin_ns);
     if (!wall->accounts.count)
         return;
+    uint32_t resident = 0;
     for (struct timeline_cursor at = arena_timeline_of(wall->file); timeline_next(&at);) {
+        // It is looked at less often than narrow bins follow each other.
+        resident = at.bin.resident_kib = at.bin.resident_kib ?: resident;
         uint32_t bin = add_bin(timelines, &at, leads);
         for (size_t i = 0; i < at.head->stacks; i++) {
             struct timeline_stack stack = at.bin.stacks[i];
