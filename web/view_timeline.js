@@ -19,14 +19,15 @@ function inMoment(seconds) {
 /**
  * Layers upon each other, as steps.
  * @param {Layer[]} layers
- * @param {number} length in bins, the last of which may be a part
+ * @param {Timeline} timeline
  * @param {(bin: number) => number} fullOf the value that fills a bin's height
  */
-function stackedSteps(layers, length, fullOf) {
+function stackedSteps(layers, { origin, width, end, bins }, fullOf) {
     const namespace = "http://www.w3.org/2000/svg";
     const svg = document.createElementNS(namespace, "svg");
-    setAttributes(svg, { viewBox: `0 0 ${length} 100`, preserveAspectRatio: "none" });
-    const tops = Array.from({ length: Math.ceil(length) }, () => 100);
+    const viewBox = `${-origin / width} 0 ${end / width} 100`;
+    setAttributes(svg, { viewBox, preserveAspectRatio: "none" });
+    const tops = Array.from({ length: bins }, () => 100);
     for (const { colour, values } of layers.filter((layer) => layer.values.length > 0)) {
         values.forEach((value, bin) => (tops[bin] -= (100 * value) / fullOf(bin)));
         const path = document.createElementNS(namespace, "path");
@@ -85,7 +86,8 @@ class TimelineView {
 
     /** @param {number} edge of a bin */
     timeAt(edge) {
-        return Math.min(edge * this.timeline.width, this.timeline.end);
+        const { origin, width, bins, end } = this.timeline;
+        return edge >= bins ? end : Math.max(origin + edge * width, 0);
     }
 
     /**
@@ -102,12 +104,12 @@ class TimelineView {
     /** @param {number} lane */
     strip(lane) {
         const strip = element("div", { class: "strip", "data-lane": lane });
-        const { bins, width, end } = this.timeline;
+        const { bins, origin, width, end } = this.timeline;
         /** @param {PointerEvent} event */
         const binAt = (event) => {
             const box = strip.getBoundingClientRect();
             const time = ((event.clientX - box.left) / box.width) * end;
-            return clamp(Math.floor(time / width), 0, bins - 1);
+            return clamp(Math.floor((time - origin) / width), 0, bins - 1);
         };
         let anchor = 0;
         /** @param {PointerEvent} event */
@@ -129,9 +131,11 @@ class TimelineView {
     }
 
     phaseStrip() {
+        const { origin, width, bins } = this.timeline;
         const phases = this.timeline.phases.map(({ start, end, name }) => {
-            const [first, last] = [start, end].map((time) => time / this.timeline.width);
-            const stretch = { lane: 0, first: Math.round(first), end: Math.ceil(last - 1e-6) };
+            const [first, last] = [start, end].map((time) => (time - origin) / width);
+            const past = Math.min(Math.ceil(last - 1e-6), bins);
+            const stretch = { lane: 0, first: Math.floor(first + 1e-6), end: past };
             const title = `Led by ${printable(name).slice(0, LONGEST_TOOLTIP)}`;
             const choose = () => this.choose(stretch, false);
             return this.place(button(printable(name), choose, { title }), start, end);
@@ -140,13 +144,13 @@ class TimelineView {
     }
 
     memoryStrip() {
-        const { resident, end, width } = this.timeline;
+        const { resident } = this.timeline;
         // Memory is looked at now and then, so a bin without a reading goes by the last.
         let last = 0;
         const values = resident.map((bytes) => (last = bytes ?? last));
         const layer = { label: "", colour: OTHER_WORK_COLOUR, values };
         const most = largest(resident);
-        return element("div", { class: "memory" }, stackedSteps([layer], end / width, () => most));
+        return element("div", { class: "memory" }, stackedSteps([layer], this.timeline, () => most));
     }
 
     axis() {
@@ -254,7 +258,7 @@ class TimelineView {
     }
 
     draw() {
-        const { lanes, steps, width, end } = this.timeline;
+        const { lanes, steps, width } = this.timeline;
         /** @param {Lane} lane */
         const layersOf = (lane) =>
             this.byBudget
@@ -263,7 +267,7 @@ class TimelineView {
         /** @param {number} bin */
         const fullOf = (bin) => (steps * (this.timeAt(bin + 1) - this.timeAt(bin))) / width;
         this.strips.forEach((strip, lane) =>
-            strip.replaceChildren(stackedSteps(layersOf(lanes[lane]), end / width, fullOf)),
+            strip.replaceChildren(stackedSteps(layersOf(lanes[lane]), this.timeline, fullOf)),
         );
         /** @type {[string, string][]} */
         const entries = layersOf(lanes[0])

@@ -18,7 +18,7 @@ struct course_bin {
 
 // Borrows the profile and the selection, and must not move.
 struct course {
-    double width, end; // seconds; bin i begins at i * width, and the last stops at `end`
+    double origin, width, end; // seconds; the first bin and the last are cut to the run
     size_t bin_count, name_count;
     struct course_bin *bins;
     struct label names[MOST_NAMES]; // by falling work
@@ -39,8 +39,11 @@ void course_close(struct course *course);
 // The same bins for some of the query's ranks, which it reads one by one. The caller frees them.
 struct course_bin *course_of_ranks(struct course *course, size_t first, size_t end);
 
+// When a bin begins, or the last one ends.
 static inline double course_time(const struct course *course, size_t edge) {
-    return edge < course->bin_count ? (double)edge * course->width : course->end;
+    if (edge >= course->bin_count)
+        return course->end;
+    return edge ? course->origin + (double)edge * course->width : 0;
 }
 
 #endif

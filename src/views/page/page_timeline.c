@@ -66,6 +66,7 @@ void write_page_timeline(struct json *json, const struct profile *profile,
     AUTO(changes_free) struct changes changes = changes_of(&course);
     json_begin_object(json, "timeline");
     json_number(json, "bins", (double)course.bin_count);
+    json_number(json, "origin", course.origin);
     json_number(json, "width", course.width);
     json_number(json, "end", course.end);
     json_number(json, "steps", STEPS);
