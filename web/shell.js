@@ -16,7 +16,7 @@ function tabsAmong(all) {
 function profilePage(profile) {
     const { data } = profile;
     const { timers, tree, graph, ranks, functions, source } = data;
-    const { budget, waits, io, memory, thread_use: threads } = data;
+    const { budget, waits, io, memory, timeline, thread_use: threads } = data;
     /** @type {Tab[]} */
     const tabs = tabsAmong([
         ["overview", "Overview", () => overviewView(profile, tabs)],
@@ -29,6 +29,11 @@ function profilePage(profile) {
             "ranks",
             "Ranks",
             ranks ? () => ranksView(ranks, printable(data.metric_words ?? "")) : null,
+        ],
+        [
+            "timeline",
+            "Timeline",
+            timeline && budget ? () => new TimelineView(profile, timeline, budget) : null,
         ],
         ["waits", "Waits", budget && waits?.length ? () => waitsView(profile, budget, waits) : null],
         ["threads", "Threads", threads ? () => threadsView(profile, threads) : null],

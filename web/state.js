@@ -10,6 +10,7 @@
  * @property {boolean} unfolded whether the flame graph shows each call of its trunk
  * @property {string} colour
  * @property {string} side whose widths a differential flame graph has
+ * @property {string} stretch of the timeline: its lane, first bin and end
  * @property {string} sort
  * @property {boolean} reverse
  */
@@ -33,6 +34,7 @@ function readState(fragment = location.hash) {
         unfolded: text("unfolded") === "1",
         colour: text("colour"),
         side: text("side"),
+        stretch: text("stretch"),
         sort: text("sort"),
         reverse: text("reverse") === "1",
     };

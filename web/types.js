@@ -137,6 +137,30 @@
  */
 
 /**
+ * Means over some ranks, by bin, in steps. Zeros at the end are left out.
+ * @typedef {object} Lane
+ * @property {number} first rank
+ * @property {number} last
+ * @property {number[]} work
+ * @property {number[][]} budget by part
+ * @property {number[][]} named of the work, by function
+ */
+
+/**
+ * @typedef {object} Timeline
+ * @property {number} bins
+ * @property {number} origin where the first bin would begin, were it whole
+ * @property {number} width
+ * @property {number} end
+ * @property {number} steps in a bin's width
+ * @property {string[]} names
+ * @property {Figure[]} resident
+ * @property {Lane[]} lanes the first is of all ranks
+ * @property {{start: number, end: number, name: string}[]} phases
+ * @property {{text: string}[]} changes
+ */
+
+/**
  * @typedef {object} ProfileData
  * @property {string} title
  * @property {string | null} selection in words; null for the whole run
@@ -144,6 +168,7 @@
  * @property {{name: string, value: string}[]} details
  * @property {Budget} [budget]
  * @property {Wait[]} [waits]
+ * @property {Timeline} [timeline]
  * @property {Diagnosis[]} diagnoses
  * @property {string[]} remarks verdicts and caveats
  * @property {boolean} job_memory_at_least a higher peak may have been missed

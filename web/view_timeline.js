@@ -57,9 +57,9 @@ class TimelineView {
         this.strips = timeline.lanes.map((_, lane) => this.strip(lane));
         this.key = element("div");
         this.caption = element("p", { class: "stretch-words", "aria-live": "polite" });
-        this.modes = ["Functions", "Budget"].map((title, i) =>
-            button(title, () => navigate({ colour: i ? "budget" : "" })),
-        );
+        this.modes = switchBetween(["Functions", "Budget"], (second) => ({
+            colour: second ? "budget" : "",
+        }));
         /** @type {Column<StretchRow>[]} */
         const columns = [
             nameColumn("Function"),
@@ -69,7 +69,7 @@ class TimelineView {
         ];
         this.table = new Table(columns, { idOf: (row) => row.id, empty: "Nothing was seen." });
         const hint = `sampled, in bins of ${inSeconds(timeline.width)}; drag, or use the arrows and Shift`;
-        const modes = element("div", { class: "modes" }, ...this.modes);
+        const modes = element("div", { class: "toolbar" }, this.modes.element);
         this.parts = [
             findingsCard(timeline.changes.map(({ text }) => text)),
             card("Over time", hint, modes, this.chart(), this.key),
@@ -275,9 +275,7 @@ class TimelineView {
             .map(({ label, colour }) => [label, colour]);
         if (!this.byBudget) entries.push(["waiting, or not seen", "var(--track)"]);
         this.key.replaceChildren(legend(entries));
-        this.modes.forEach((mode, i) =>
-            mode.setAttribute("aria-pressed", String(Boolean(i) === this.byBudget)),
-        );
+        this.modes.press(Boolean(this.byBudget));
     }
 
     /** @param {Stretch} stretch */
@@ -308,8 +306,9 @@ class TimelineView {
     /** @param {Stretch} stretch */
     show(stretch) {
         const { lane, first, end } = stretch;
-        if (!this.rows.length || String(Object.values(stretch)) !== String(Object.values(this.stretch)))
-            this.rows = this.rowsOf(stretch);
+        const old = this.stretch;
+        const moved = lane !== old.lane || first !== old.first || end !== old.end;
+        if (moved || !this.rows.length) this.rows = this.rowsOf(stretch);
         this.stretch = stretch;
         const [from, until] = [this.timeAt(first), this.timeAt(end)];
         this.marker.hidden = lane === 0 && end - first === this.timeline.bins;

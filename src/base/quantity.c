@@ -41,6 +41,12 @@ struct quantity in_seconds(double value) {
     return size >= 0.9995e-6 ? with_unit(value * 1e6, " us") : with_unit(value * 1e9, " ns");
 }
 
+struct quantity in_moment(double seconds) {
+    if (!(seconds >= 600))
+        return in_seconds(seconds);
+    return seconds < 36000 ? with_unit(seconds / 60, " min") : with_unit(seconds / 3600, " h");
+}
+
 struct quantity in_bytes(double value) {
     static const char *const units[] = {" KiB", " MiB", " GiB", " TiB", " PiB"};
     if (isnan(value))

@@ -20,6 +20,7 @@ struct quantity {
 
 struct quantity quantity(double value, enum unit unit);
 struct quantity in_seconds(double value);    // "812 ms"
+struct quantity in_moment(double seconds);   // of a run: "12.5 s", "41.0 min", "12.0 h"
 struct quantity in_bytes(double value);      // "1.50 MiB"
 struct quantity in_count(double value);      // "12,345"
 struct quantity in_percent(double fraction); // "12.5%"

@@ -6,10 +6,19 @@
 static const struct kind {
     const char *name, *view;
 } kinds[] = {
-    {"late-rank", "ranks"},     {"moving-imbalance", "ranks"},   {"serialised-ranks", "ranks"},
-    {"communication", "ranks"}, {"thread-imbalance", "threads"}, {"serial-section", "threads"},
-    {"lock", "threads"},        {"shared-core", "waits"},        {"io", "io"},
-    {"sleep", "waits"},         {"system-time", "waits"},        {"memory-growth", "memory"},
+    {"late-rank", "ranks"},
+    {"moving-imbalance", "ranks"},
+    {"serialised-ranks", "ranks"},
+    {"communication", "ranks"},
+    {"thread-imbalance", "threads"},
+    {"serial-section", "threads"},
+    {"lock", "threads"},
+    {"shared-core", "waits"},
+    {"io", "io"},
+    {"sleep", "waits"},
+    {"system-time", "waits"},
+    {"memory-growth", "memory"},
+    {"slowdown", "timeline"},
     {"hot-spot", NULL},
 };
 

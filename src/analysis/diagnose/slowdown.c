@@ -2,7 +2,7 @@
 #include "analysis/diagnose/diagnosis.h"
 #include "analysis/timeline/changes.h"
 
-#define NOTABLE_SHARE 0.04   // of the wall time
+#define NOTABLE_SHARE 0.04 // of the wall time
 #define NOTABLE_SECONDS 0.1
 
 static const struct run_change *costliest(const struct changes *changes) {

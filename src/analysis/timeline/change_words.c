@@ -19,10 +19,9 @@ const char *change_in_words(struct course *course, const struct run_change *chan
     struct listing *texts = &course->texts;
     const char *when = time_in_words(course, change);
     const char *name = change->place ? listing_short_name(texts, change->place->name) : "MPI";
-    const char *whole =
-        !isnan(change->rank) ? listing_text(texts, "rank %.0f's work", change->rank)
-        : change->place      ? "the work"
-                             : "the time";
+    const char *whole = !isnan(change->rank) ? listing_text(texts, "rank %.0f's work", change->rank)
+                        : change->place      ? "the work"
+                                             : "the time";
     double before = 100 * change->before, after = 100 * change->after;
     if (change->kind == SHIFT_DRIFT)
         return listing_text(texts, "%s, %s %s slowly from %.0f%% to %.0f%% of %s.", when, name,

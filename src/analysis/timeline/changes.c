@@ -8,10 +8,10 @@ enum {
     MOST_RANKS_APART = 64 // the ranks of a larger job are looked at only together
 };
 
-#define LEAST_WORK 0.05  // of a rank's time; in less, shares say little
-#define CROWDED 0.05     // of the work, spent waiting for a core
-#define SAME_TIME 0.05   // of the run
-#define STANDS_OUT 1.5   // a rank's shift, against the job's
+#define LEAST_WORK 0.05 // of a rank's time; in less, shares say little
+#define CROWDED 0.05    // of the work, spent waiting for a core
+#define SAME_TIME 0.05  // of the run
+#define STANDS_OUT 1.5  // a rank's shift, against the job's
 #define LEAST_MPI_SHIFT 0.15
 
 const char *shift_kind_name(enum shift_kind kind) {
@@ -131,7 +131,8 @@ static void examine_mpi(struct changes *changes, const struct course *course) {
         for (size_t j = 0; j < of_work; j++)
             explained |= coincide(course, &changes->list.items[j], &change);
         for (size_t j = 1; j < changes->phases.count; j++)
-            explained |= fabs(changes->phases.items[j].start - change.time) <= SAME_TIME * course->end;
+            explained |=
+                fabs(changes->phases.items[j].start - change.time) <= SAME_TIME * course->end;
         if (!explained && size_of(&change) >= LEAST_MPI_SHIFT)
             VECTOR_PUSH(changes->list, change);
     }
@@ -153,9 +154,10 @@ struct changes changes_of(struct course *course) {
     AUTO(phasing_free) struct phasing phasing = phasing_of_work(course, course->bins);
     for (size_t i = 0; i < phasing.phases.count; i++) {
         const struct phase *phase = &phasing.phases.items[i];
-        VECTOR_PUSH(changes.phases, (struct run_phase){course_time(course, phase->bins.first),
-                                                       course_time(course, phase->bins.end),
-                                                       &course->names[phase->leader], phase->share});
+        VECTOR_PUSH(changes.phases,
+                    (struct run_phase){course_time(course, phase->bins.first),
+                                       course_time(course, phase->bins.end),
+                                       &course->names[phase->leader], phase->share});
     }
     for (size_t i = 0; i < phasing.shifts.count; i++)
         VECTOR_PUSH(changes.list, change_of_work(course, course->bins, &phasing.shifts.items[i]));

@@ -19,7 +19,8 @@ static bool is_work(enum activity activity) {
     return part != PART_MPI && part != PART_THREADS && part != PART_CORE && part != PART_OTHER;
 }
 
-static struct rank_timeline timeline_of(const struct course *course, const struct query_rank *rank) {
+static struct rank_timeline timeline_of(const struct course *course,
+                                        const struct query_rank *rank) {
     const struct profile *profile = course->query.profile;
     return timeline_of_rank(profile, (uint32_t)(rank->rank - profile->ranks.items));
 }
@@ -65,7 +66,8 @@ static bool choose_axis(struct course *course) {
     double first = fmod(widest.start, course->width); // the length of the first bin
     course->origin = first < SHORTEST_BIN ? 0 : first - course->width;
     // The last bin takes up what the rounding of the width leaves over.
-    course->bin_count = (size_t)fmax(ceil((course->end - course->origin) / course->width - 0.02), 1);
+    course->bin_count =
+        (size_t)fmax(ceil((course->end - course->origin) / course->width - 0.02), 1);
     return true;
 }
 
@@ -137,7 +139,8 @@ static void put_on_axis(const struct course *course, struct course_bin *bins,
                         const struct course_bin *seen, const struct time_bin *where) {
     double start = where->start_us / 1e6, end = where->end_us / 1e6;
     double first = fmin(fmax((start - course->origin) / course->width, 0), MOST_BINS);
-    for (size_t bin = (size_t)first; bin < course->bin_count && course_time(course, bin) < end; bin++)
+    for (size_t bin = (size_t)first; bin < course->bin_count && course_time(course, bin) < end;
+         bin++)
         if (overlap(course, bin, start, end) > 0)
             add_scaled(&bins[bin], seen, overlap(course, bin, start, end) / (end - start));
 }
@@ -157,8 +160,9 @@ static void add_entries(const struct course *course, struct course_bin *bins,
     const struct crew *crew = &course->crew;
     AUTO(id_map_free) struct id_map members = {0};
     for (uint32_t i = 0; i < crew->members.count; i++)
-        id_map_intern(&members,
-                      (uint64_t)(crew->members.items[i].thread - crew->query->profile->threads.items), i);
+        id_map_intern(
+            &members,
+            (uint64_t)(crew->members.items[i].thread - crew->query->profile->threads.items), i);
     const struct time_entry *entry = timeline.entries;
     size_t left = timeline.entry_count;
     for (size_t i = 0; i < timeline.bin_count; i++) {

@@ -12,7 +12,7 @@ struct course_bin {
     // All that a function does or waits for itself: not waits for ranks, threads or a core.
     double work;
     double named[MOST_NAMES]; // of the work, by the user's function that is the place to look
-    double in_mpi; // without its start-up and shutdown
+    double in_mpi;            // without its start-up and shutdown
     double resident, heap;    // bytes, of the rank that has most; NAN where nobody looked
 };
 

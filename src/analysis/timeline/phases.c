@@ -24,7 +24,7 @@ enum {
 #define RARE 0.01
 #define LEAST_NEW_SLOWDOWN 0.33 // less of what was rare before is just a new part of the work
 
-#define SAME_WORK 0.7   // the overlap of two mixes
+#define SAME_WORK 0.7    // the overlap of two mixes
 #define LEADING_RISE 0.8 // of the largest fall
 
 struct mix {

@@ -31,11 +31,9 @@ static const struct exporter *find_exporter(const char *name) {
 }
 
 static void check_name(const struct exporter *exporter, const char *path) {
-    static const char *const extensions[][2] = {{"nprof", "nprof"},
-                                                {"petsc-xml", "xml"},
-                                                {"petsc-csv", "csv"},
-                                                {"pprof", "gz"},
-                                                {"speedscope", "json"}};
+    static const char *const extensions[][2] = {{"nprof", "nprof"},     {"petsc-xml", "xml"},
+                                                {"petsc-csv", "csv"},   {"pprof", "gz"},
+                                                {"speedscope", "json"}, {"perfetto", "json"}};
     const char *extension = "";
     for (size_t i = 0; i < COUNT_OF(extensions); i++)
         if (!strcmp(exporter->name, extensions[i][0]))
@@ -115,13 +113,13 @@ static int run_convert(const struct arguments *arguments) {
 }
 
 static const struct option_group convert_options = {
-    "Options",
-    (const struct option[]){
-        {"to", 0, "FORMAT",
-         "nprof, petsc-xml, petsc-csv, pprof, callgrind, folded, speedscope or simpleprofiler"},
-        {"output", 'o', "FILE", "the file to write (default: standard output)"},
-        {0},
-    }};
+    "Options", (const struct option[]){
+                   {"to", 0, "FORMAT",
+                    "nprof, petsc-xml, petsc-csv, pprof, callgrind, folded, speedscope, perfetto "
+                    "or simpleprofiler"},
+                   {"output", 'o', "FILE", "the file to write (default: standard output)"},
+                   {0},
+               }};
 
 const struct command command_convert = {
     .name = "convert",

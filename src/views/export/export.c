@@ -3,11 +3,13 @@
 #include "base/text.h"
 
 extern const struct exporter exporter_petsc_xml, exporter_petsc_csv, exporter_pprof,
-    exporter_callgrind, exporter_simpleprofiler, exporter_folded, exporter_speedscope;
+    exporter_callgrind, exporter_simpleprofiler, exporter_folded, exporter_speedscope,
+    exporter_perfetto;
 
 const struct exporter *const exporters[] = {
-    &exporter_petsc_xml,      &exporter_petsc_csv, &exporter_pprof,      &exporter_callgrind,
-    &exporter_simpleprofiler, &exporter_folded,    &exporter_speedscope, NULL};
+    &exporter_petsc_xml,  &exporter_petsc_csv,      &exporter_pprof,
+    &exporter_callgrind,  &exporter_simpleprofiler, &exporter_folded,
+    &exporter_speedscope, &exporter_perfetto,       NULL};
 
 void export_note(struct export *export, const char *format, ...) {
     va_list arguments;

@@ -181,7 +181,8 @@ static bool write_perfetto(struct export *export, struct error *error) {
                 "and is no call. It has the wall time, and no call paths or threads.",
                 in_seconds(course.width).text);
     if (each > 1)
-        export_note(export, "Each track is the mean of %zu ranks. --rank chooses single ones.", each);
+        export_note(export, "Each track is the mean of %zu ranks. --rank chooses single ones.",
+                    each);
     return true;
 }
 

@@ -79,6 +79,6 @@ void write_page_timeline(struct json *json, const struct profile *profile,
         json_number(json, NULL, course.bins[bin].resident);
     json_end_array(json);
     write_lanes(json, &course);
-    json_changes(json, &changes);
+    json_run_changes(json, &changes);
     json_end_object(json);
 }

@@ -12,6 +12,7 @@
 #include "views/page/page_findings.h"
 #include "views/page/page_memory.h"
 #include "views/page/page_rows.h"
+#include "views/page/page_timeline.h"
 #include "views/pictures/call_graph.h"
 #include "views/pictures/palette.h"
 #include "views/tables/info_view.h"
@@ -351,6 +352,7 @@ bool write_profile_page(FILE *stream, const struct profile *profile,
     }
     write_timers(&page, profile, *selection);
     write_ranks(&page, &findings, selection);
+    write_page_timeline(page.json, profile, selection);
     write_threads(&page, profile, selection);
     write_files(&page, profile, selection);
     write_memory(&page, &findings);

@@ -18,7 +18,7 @@ static void print_phases(const struct output *output, const struct changes *chan
     grid_print(&grid, output);
 }
 
-void print_changes(const struct output *output, const struct changes *changes) {
+void print_run_changes(const struct output *output, const struct changes *changes) {
     if (changes->phases.count > 1)
         print_phases(output, changes);
     print_heading(output, "Changes");
@@ -52,7 +52,7 @@ static void write_change(struct records *records, const void *item) {
     record_text(records, "text", change->text);
 }
 
-void json_changes(struct json *json, const struct changes *changes) {
+void json_run_changes(struct json *json, const struct changes *changes) {
     json_records(json, "phases", RECORDS_OF(changes->phases, write_phase));
     json_records(json, "changes", RECORDS_OF(changes->list, write_change));
 }

@@ -6,7 +6,7 @@
 #include "views/layout/json.h"
 #include "views/layout/output.h"
 
-void print_changes(const struct output *output, const struct changes *changes);
-void json_changes(struct json *json, const struct changes *changes); // "phases" and "changes"
+void print_run_changes(const struct output *output, const struct changes *changes);
+void json_run_changes(struct json *json, const struct changes *changes); // "phases" and "changes"
 
 #endif
