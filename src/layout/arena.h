@@ -172,6 +172,8 @@ enum arena_kind {
     ARENA_TIMELINE_PAGE,
     ARENA_MESSAGES, // this and the next are in messages.h
     ARENA_PEERS,
+    ARENA_LATENESS, // this and the next are in lateness.h
+    ARENA_MEETINGS,
 };
 
 // The start of every record.

@@ -51,7 +51,7 @@ static __attribute__((noinline)) struct communicator *learn(word handle) {
         entry->world_ranks = world_ranks;
         entry->peers = peers;
         entry->is_inter = is_inter;
-        entry->lateness = NULL;
+        entry->members = 0;
         entry->handle = handle;
         world_ranks = NULL;
     }

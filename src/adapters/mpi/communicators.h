@@ -17,7 +17,7 @@ struct communicator {
     _Atomic int *world_ranks; // of the peers asked about so far, offset so that 0 is not asked
     int peers;                // the size of the group; of the remote one if is_inter
     bool is_inter;
-    void *lateness; // for lateness_hooks.h; NULL in a new communicator
+    uint64_t members; // where lateness_hooks.h keeps communicator_members_hash; 0 in a new one
 };
 
 extern struct communicator world_communicator __attribute__((visibility("hidden")));

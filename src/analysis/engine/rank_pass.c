@@ -86,6 +86,12 @@ static void *work_out_each_rank(const struct rank_pass *pass) {
     return numbers;
 }
 
+bool rank_pass_is_summarised(const struct rank_pass *pass) {
+    struct summaries *summaries = summaries_for(pass->query);
+    return summaries &&
+           summaries_find(summaries, key_of(pass), pass->query->ranks.count * pass->width);
+}
+
 double *rank_pass_each_rank(const struct rank_pass *pass) {
     return recall_or_work_out(pass, (uint32_t)pass->width, pass->query->ranks.count * pass->width,
                               work_out_each_rank);

@@ -25,6 +25,9 @@ struct rank_pass {
     void *context;
 };
 
+// Whether rank_pass_each_rank would answer without reading. All members of a team agree.
+bool rank_pass_is_summarised(const struct rank_pass *pass);
+
 // The caller frees what these return.
 struct spread *rank_pass_spreads(const struct rank_pass *pass); // one for each of a rank's numbers
 double *rank_pass_each_rank(const struct rank_pass *pass);      // `width` numbers for each rank

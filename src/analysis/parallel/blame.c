@@ -138,27 +138,66 @@ static enum budget_part largest_part(const double *seconds) {
     return largest;
 }
 
+// Self by path, and total by group.
+struct work {
+    double *on_paths, *on_groups;
+};
+
+static void work_free(struct work *work) {
+    free(work->on_paths);
+    free(work->on_groups);
+}
+
+static struct work no_work(const struct blame *blame) {
+    return (struct work){allocate(blame->paths.plan.row_count, sizeof(double)),
+                         allocate(blame->by_group.row_count, sizeof(double))};
+}
+
+static struct work mean_work(const struct blame *blame) {
+    struct work work = no_work(blame);
+    for (size_t i = 0; i < blame->paths.plan.row_count; i++)
+        work.on_paths[i] = blame->path_means[i].self;
+    for (size_t i = 0; i < blame->by_group.row_count; i++)
+        work.on_groups[i] = blame->group_means[i].total;
+    return work;
+}
+
+static struct work work_on_nodes(const struct blame *blame, const double *seconds) {
+    struct work work = no_work(blame);
+    const struct table *table = blame->query.table;
+    AUTO_FREE double *below = allocate(table->nodes.count, sizeof *below);
+    for (size_t i = table->nodes.count; i-- > 1;) {
+        uint32_t path = blame->paths.plan.self_row[i], group = blame->by_group.total_row[i];
+        if (path != NO_ID && blame->query.reach[i] == REACH_CHOSEN) {
+            work.on_paths[path] += seconds[i];
+            below[i] += seconds[i];
+        }
+        if (group != NO_ID)
+            work.on_groups[group] += below[i];
+        below[table->nodes.items[i].parent] += below[i];
+    }
+    return work;
+}
+
 // One for each group, by falling excess. The caller frees them.
-static struct cause *causes_on(const struct blame *blame, const struct query_rank *rank) {
+static struct cause *causes_of(const struct blame *blame, uint32_t rank, struct work own,
+                               struct work usual) {
     size_t count = blame->groups.labels.count;
-    AUTO(rank_reader_close) struct rank_reader on_paths, on_groups;
-    read_rank(&on_paths, blame, &blame->paths.plan, rank);
-    read_rank(&on_groups, blame, &blame->by_group, rank);
     struct cause *causes = allocate(count, sizeof *causes);
     AUTO_FREE struct suspect *suspects = allocate(count, sizeof *suspects);
     AUTO_FREE double *by_part = allocate(count * PART_COUNT, sizeof *by_part);
     for (size_t i = 0; i < count; i++) {
         causes[i] = (struct cause){.label = blame->groups.labels.items[i],
-                                   .rank = rank->rank->number,
-                                   .total = on_groups.total[i],
-                                   .mean = blame->group_means[i].total};
+                                   .rank = rank,
+ .total = own.on_groups[i],
+ .mean = usual.on_groups[i]};
         suspects[i] = (struct suspect){&blame->groups.labels.items[i], blame->inlined[i],
                                        blame->serves_script[i] || is_plumbing(&causes[i].label) ||
                                            is_state(blame, &causes[i].label),
                                        causes[i].total, causes[i].total - causes[i].mean};
     }
     for (uint32_t path = 0; path < blame->paths.group.count; path++) {
-        double excess = on_paths.self[path] - blame->path_means[path].self;
+        double excess = own.on_paths[path] - usual.on_paths[path];
         if (excess == 0 || blame->paths.group.items[path] == NO_ID)
             continue;
         size_t culprit = culprit_on_path(&blame->paths, path, suspects);
@@ -171,16 +210,47 @@ static struct cause *causes_on(const struct blame *blame, const struct query_ran
     return causes;
 }
 
-void blame_rank(struct blame *blame, uint32_t rank, double least, struct causes *causes) {
+// As causes_of, or NULL if the rank's cells are not at hand.
+static struct cause *causes_on(const struct blame *blame, uint32_t rank, struct work usual) {
     const struct query_rank *chosen = NULL;
     for (size_t i = 0; i < blame->query.ranks.count; i++)
         if (blame->query.ranks.items[i].rank->number == rank)
             chosen = &blame->query.ranks.items[i];
     // One rank's cells are quick to load, so they need no summary; and a team mate may hold them.
     if (!chosen || blame->query.profile->summaries->making)
-        return;
-    AUTO_FREE struct cause *found = causes_on(blame, chosen);
-    for (size_t i = 0, kept = 0; i < blame->groups.labels.count && kept < CAUSES_PER_RANK; i++) {
+        return NULL;
+    AUTO(rank_reader_close) struct rank_reader on_paths, on_groups;
+    read_rank(&on_paths, blame, &blame->paths.plan, chosen);
+    read_rank(&on_groups, blame, &blame->by_group, chosen);
+    return causes_of(blame, rank, (struct work){on_paths.self, on_groups.total}, usual);
+}
+
+static struct cause first_function(const struct blame *blame, const struct cause *causes) {
+    for (size_t i = 0; causes && i < blame->groups.labels.count && causes[i].excess > 0; i++)
+        if (causes[i].label.kind != ROW_OTHER)
+            return causes[i];
+    return (struct cause){0};
+}
+
+struct cause blame_main_work(struct blame *blame, uint32_t rank) {
+    AUTO(work_free) struct work none = no_work(blame);
+    AUTO_FREE struct cause *found = causes_on(blame, rank, none);
+    return first_function(blame, found);
+}
+
+struct cause blame_difference(struct blame *blame, const struct table *table, const double *own,
+                              const double *usual) {
+    if (table != blame->query.table)
+        return (struct cause){0};
+    AUTO(work_free) struct work more = work_on_nodes(blame, own), less = work_on_nodes(blame, usual);
+    AUTO_FREE struct cause *found = causes_of(blame, NO_ID, more, less);
+    return first_function(blame, found);
+}
+
+void blame_rank(struct blame *blame, uint32_t rank, double least, struct causes *causes) {
+    AUTO(work_free) struct work mean = mean_work(blame);
+    AUTO_FREE struct cause *found = causes_on(blame, rank, mean);
+    for (size_t i = 0, kept = 0; found && i < blame->groups.labels.count && kept < CAUSES_PER_RANK; i++) {
         double error = sqrt(fmax(found[i].mean, found[i].excess) * blame->per_sample);
         if (found[i].excess > fmax(least, STANDARD_ERRORS * error) &&
             found[i].label.kind != ROW_OTHER) {

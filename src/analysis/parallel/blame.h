@@ -33,4 +33,10 @@ void blame_rank(struct blame *blame, uint32_t rank, double least, struct causes 
 // The same for the few ranks that lead most on any path, whatever their totals.
 void blame_leaders(struct blame *blame, double least, struct causes *causes);
 
+// These give one cause, which has no name if there is none. The first is the function in which the
+// rank works longest. The second is where `own` most exceeds `usual`, both by node of `table`.
+struct cause blame_main_work(struct blame *blame, uint32_t rank);
+struct cause blame_difference(struct blame *blame, const struct table *table, const double *own,
+                              const double *usual);
+
 #endif

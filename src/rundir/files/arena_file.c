@@ -328,6 +328,22 @@ static const char *take_timeline_page(struct scan *scan, const struct arena_time
     return NULL;
 }
 
+static const char *take_lateness(struct scan *scan, const struct arena_lateness *lateness,
+                                 size_t size) {
+    if (size < sizeof *lateness || scan->file->lateness)
+        return "the record of waits for ranks is cut short, or repeated";
+    scan->file->lateness = lateness;
+    return NULL;
+}
+
+static const char *take_meetings(struct scan *scan, const struct arena_meetings *page,
+                                 size_t size) {
+    if (size < sizeof *page || scan->file->meetings.count == MEETING_PAGES)
+        return "a page of collectives is cut short, or one too many";
+    VECTOR_PUSH(scan->file->meetings, page);
+    return NULL;
+}
+
 static const char *take_record(struct scan *scan, uint16_t kind, size_t size) {
     const void *record = scan->file->bytes + scan->at;
     switch (kind) {
@@ -363,6 +379,10 @@ static const char *take_record(struct scan *scan, uint16_t kind, size_t size) {
         return take_timeline(scan, record, size);
     case ARENA_TIMELINE_PAGE:
         return take_timeline_page(scan, record, size);
+    case ARENA_LATENESS:
+        return take_lateness(scan, record, size);
+    case ARENA_MEETINGS:
+        return take_meetings(scan, record, size);
     case ARENA_SHARE:
         return take_share(scan, record, size);
     case ARENA_FILE:
@@ -466,6 +486,7 @@ void arena_file_free(struct arena_file *file) {
     VECTOR_FREE(file->tallies);
     VECTOR_FREE(file->heap_tallies);
     VECTOR_FREE(file->shares);
+    VECTOR_FREE(file->meetings);
     VECTOR_FREE(file->timeline_pages);
     VECTOR_FREE(file->waits);
     VECTOR_FREE(file->timers);

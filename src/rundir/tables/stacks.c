@@ -159,12 +159,17 @@ uint32_t stacks_place_callers(struct stacks *stacks, uint32_t top, arena_ref lea
     return folded_path_end(place_callers(stacks, top, leaf));
 }
 
-uint32_t stacks_function_at(struct stacks *stacks, uint64_t frame) {
+uint32_t stacks_frame_at(struct stacks *stacks, uint64_t frame) {
     if (!stacks->modules.count)
         open_modules(stacks);
     struct frame_chain chain = resolve_native(stacks, frame);
+    return chain.frames[chain.count - 1];
+}
+
+uint32_t stacks_function_at(struct stacks *stacks, uint64_t frame) {
     struct profile *profile = stacks->profile;
-    uint32_t function = profile->frames.items[chain.frames[chain.count - 1]].function;
+    uint32_t with_line = stacks_frame_at(stacks, frame);
+    uint32_t function = profile->frames.items[with_line].function;
     return profile_frame(profile, (struct frame){.function = function});
 }
 

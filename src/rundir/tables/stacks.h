@@ -27,7 +27,9 @@ struct stacks {
 uint32_t stacks_place(struct stacks *stacks, uint32_t top, const struct arena_tally *tally);
 // The same for a whole stack that ends in a call of the runtime.
 uint32_t stacks_place_callers(struct stacks *stacks, uint32_t top, arena_ref leaf);
-// The innermost function at one frame of the arena, as a frame of the profile with no line.
+// The innermost function at one frame of the arena, as a frame of the profile: with its line, and
+// without.
+uint32_t stacks_frame_at(struct stacks *stacks, uint64_t frame);
 uint32_t stacks_function_at(struct stacks *stacks, uint64_t frame);
 void stacks_free(struct stacks *stacks);
 

@@ -5,7 +5,9 @@
 #include "runtime/core/job.h"
 #include "runtime/core/lock.h"
 #include "runtime/life/process.h"
+#include "runtime/life/timers.h"
 #include "runtime/sources/cpu/sampler.h"
+#include "runtime/timers/lateness.h"
 
 #include <errno.h>
 
@@ -14,6 +16,9 @@ void nestprof_private_mpi_began(int rank, int size) {
         return;
     int saved_errno = errno;
     job_set_place(rank, size);
+    struct timer_tree *tree = size > 1 ? timer_tree_here() : NULL;
+    if (tree)
+        lateness_begin(tree);
     signal_bits mask = lock_enter();
     identity_record_command();
     LIVE_SET(arena->mpi_began_ns, kernel_clock(CLOCK_MONOTONIC));

@@ -4,6 +4,7 @@
 #include "runtime/core/timer_clock.h"
 #include "runtime/timers/anchor.h"
 #include "runtime/timers/library_call.h"
+#include "runtime/timers/lateness.h"
 #include "runtime/timers/names.h"
 #include "runtime/timers/setup.h"
 #include "runtime/timers/snapshot_thread.h"
@@ -56,6 +57,8 @@ bool timer_tree_reset(struct timer_tree *tree) {
 void timer_tree_free(struct timer_tree *tree) {
     if (tree->slots)
         kernel_unmap(tree->slots, tree->capacity * sizeof *tree->slots);
+    if (tree->lateness)
+        kernel_unmap(tree->lateness, sizeof *tree->lateness);
     kernel_unmap(tree, sizeof *tree);
 }
 

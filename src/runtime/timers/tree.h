@@ -68,6 +68,7 @@ struct timer_tree {
     // By the number of stages around them: those closed by another end, whose pop is yet to come.
     uint32_t pops_owed[STAGE_LEVELS];
     uint64_t anchored_at, began_at; // see anchor.h
+    struct lateness *lateness;      // of the thread that started MPI; else NULL
     // Set from outside once its recording has ended: counts the trees that point into that arena.
     _Atomic unsigned *_Atomic retired;
 };
