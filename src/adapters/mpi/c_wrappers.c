@@ -8,7 +8,7 @@
         struct library_call *timer = BEGIN(Name);                                                  \
         if (recording_is_possible)                                                                 \
             (before);                                                                              \
-        struct lateness_call state;                                                                \
+        struct lateness_call state = {0};                                                          \
         HOOK(lateness_before, Name);                                                               \
         int error = NEXT(symbol)(ARGUMENTS_##count);                                               \
         if (timer)                                                                                 \

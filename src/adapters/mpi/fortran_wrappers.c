@@ -20,7 +20,7 @@ INLINE int *error_code(word *ierror, int *spare) {
             binding, library_takes_wide_integers(NEXT(symbol)), (word[]){ARGUMENTS_##count}};      \
         if (recording_is_possible)                                                                 \
             (before);                                                                              \
-        struct lateness_call state;                                                                \
+        struct lateness_call state = {0};                                                          \
         HOOK(lateness_before, Name);                                                               \
         NEXT(symbol)(ARGUMENTS_##count);                                                           \
         if (timer)                                                                                 \

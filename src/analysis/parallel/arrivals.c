@@ -2,7 +2,6 @@
 
 #include "base/cursor.h"
 #include "model/batches.h"
-#include "model/messages.h"
 #include "names/mpi_calls.h"
 
 #include <math.h>
@@ -52,12 +51,6 @@ static void add_own_share(struct arrivals *arrivals, const struct query *query) 
         for (size_t j = 0; j < count; j++)
             add_arrival(arrivals, (struct arrival){meetings[j].key, meetings[j].ns,
                                                    meetings[j].weight, rank->number, 1});
-        const struct peer_count *pairs = extras_of(profile, &peer_count_kind, index, &count);
-        for (size_t j = 0; j < count; j++) {
-            uint32_t to = id_map_find(&index_of, pairs[j].to);
-            if (to != NO_ID)
-                arrivals->received_bytes[to] += pairs[j].bytes;
-        }
         arrivals->collective_bytes =
             fmax(arrivals->collective_bytes, collective_bytes_of(profile, index));
     }

@@ -50,6 +50,7 @@ bool timer_tree_reset(struct timer_tree *tree) {
     tree->clock_is_counter = timer_clock_is_counter;
     bool ready = rebuild_index(tree, FIRST_CAPACITY, false);
     tree->count = 0;
+    tree->lateness = NULL;
     timer_setup_end(setup);
     return ready;
 }
