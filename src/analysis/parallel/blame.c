@@ -189,8 +189,8 @@ static struct cause *causes_of(const struct blame *blame, uint32_t rank, struct 
     for (size_t i = 0; i < count; i++) {
         causes[i] = (struct cause){.label = blame->groups.labels.items[i],
                                    .rank = rank,
- .total = own.on_groups[i],
- .mean = usual.on_groups[i]};
+                                   .total = own.on_groups[i],
+                                   .mean = usual.on_groups[i]};
         suspects[i] = (struct suspect){&blame->groups.labels.items[i], blame->inlined[i],
                                        blame->serves_script[i] || is_plumbing(&causes[i].label) ||
                                            is_state(blame, &causes[i].label),
@@ -229,7 +229,7 @@ static struct cause first_function(const struct blame *blame, const struct cause
     for (size_t i = 0; causes && i < blame->groups.labels.count && causes[i].excess > 0; i++)
         if (causes[i].label.kind != ROW_OTHER)
             return causes[i];
-    return (struct cause){0};
+    return (struct cause){.excess = 0};
 }
 
 struct cause blame_main_work(struct blame *blame, uint32_t rank) {
@@ -241,8 +241,10 @@ struct cause blame_main_work(struct blame *blame, uint32_t rank) {
 struct cause blame_difference(struct blame *blame, const struct table *table, const double *own,
                               const double *usual) {
     if (table != blame->query.table)
-        return (struct cause){0};
-    AUTO(work_free) struct work more = work_on_nodes(blame, own), less = work_on_nodes(blame, usual);
+        return (struct cause){.excess = 0};
+    AUTO(work_free)
+    struct work more = work_on_nodes(blame, own),
+                less = work_on_nodes(blame, usual);
     AUTO_FREE struct cause *found = causes_of(blame, NO_ID, more, less);
     return first_function(blame, found);
 }
@@ -250,7 +252,8 @@ struct cause blame_difference(struct blame *blame, const struct table *table, co
 void blame_rank(struct blame *blame, uint32_t rank, double least, struct causes *causes) {
     AUTO(work_free) struct work mean = mean_work(blame);
     AUTO_FREE struct cause *found = causes_on(blame, rank, mean);
-    for (size_t i = 0, kept = 0; found && i < blame->groups.labels.count && kept < CAUSES_PER_RANK; i++) {
+    for (size_t i = 0, kept = 0; found && i < blame->groups.labels.count && kept < CAUSES_PER_RANK;
+         i++) {
         double error = sqrt(fmax(found[i].mean, found[i].excess) * blame->per_sample);
         if (found[i].excess > fmax(least, STANDARD_ERRORS * error) &&
             found[i].label.kind != ROW_OTHER) {

@@ -62,7 +62,8 @@ static void link_rank(struct sorter *sorter, size_t index) {
     link->to = NO_ID;
     for (uint32_t i = 0; i < count; i++) {
         const struct place_wait *row = &waits->rows[i];
-        uint32_t peer = row->peer >= 0 ? id_map_find(&sorter->index_of, (uint64_t)row->peer) : NO_ID;
+        uint32_t peer =
+            row->peer >= 0 ? id_map_find(&sorter->index_of, (uint64_t)row->peer) : NO_ID;
         if (peer == NO_ID)
             continue;
         if (is_meeting(call_of(sorter->query->profile, row))) {
@@ -184,7 +185,7 @@ static void find_extra_work(struct lateness *lateness, const struct query *query
 
 void lateness_of(struct lateness *lateness, const struct profile *profile,
                  const struct selection *selection) {
-    *lateness = (struct lateness){0};
+    *lateness = (struct lateness){.known = false};
     if (!extras_exist(profile, &call_site_kind))
         return;
     uint32_t wall = profile_metric_for(profile, MEANING_WALL_TIME);
@@ -204,7 +205,7 @@ void lateness_free(struct lateness *lateness) {
     blame_free(lateness->blame);
     VECTOR_FREE(lateness->rows);
     listing_free(&lateness->texts);
-    *lateness = (struct lateness){0};
+    *lateness = (struct lateness){.known = false};
 }
 
 // What sets a rank apart over the whole run, and what it does most.
@@ -215,7 +216,7 @@ struct rank_work {
 static struct rank_work work_of(struct blame *blame, uint32_t rank) {
     struct causes causes = {0};
     blame_rank(blame, rank, 0, &causes);
-    struct rank_work work = {causes.list.count ? causes.list.items[0] : (struct cause){0},
+    struct rank_work work = {causes.list.count ? causes.list.items[0] : (struct cause){.excess = 0},
                              blame_main_work(blame, rank)};
     VECTOR_FREE(causes.list);
     return work;

@@ -20,7 +20,7 @@ struct arena_file {
     const struct arena_heap *heap;         // or NULL
     const struct arena_timeline *timeline; // or NULL; read it by arena_timeline_of
     VECTOR(const struct arena_timeline_page *) timeline_pages;
-    const struct arena_lateness *lateness; // or NULL; its references are not checked
+    const struct arena_lateness *lateness;          // or NULL; its references are not checked
     VECTOR(const struct arena_meetings *) meetings; // nor are theirs
     VECTOR(const struct arena_module *) modules;
     VECTOR(const struct arena_thread *) threads; // in order of creation
