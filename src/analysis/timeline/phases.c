@@ -126,8 +126,14 @@ static struct shift shift_between(struct mix before, struct mix after, size_t na
     return shift;
 }
 
+// By work rather than by time, which a busy machine or MPI's start-up would stretch.
 static double part_of_run(const struct shares *shares, size_t first, size_t end) {
-    return (double)(end - first) / (double)shares->bins;
+    double part = 0, whole = 0;
+    for (size_t bin = 0; bin < shares->bins; bin++) {
+        whole += shares->wholes[bin];
+        part += bin >= first && bin < end ? shares->wholes[bin] : 0;
+    }
+    return whole > 0 ? part / whole : 0;
 }
 
 static void add_jump(struct phasing *phasing, const struct shares *shares, const struct fit *left,
