@@ -25,6 +25,7 @@ static const struct {
     {"serial-section", find_serial_section, .evidence = OF_RUN},
     {"lock", find_lock, .evidence = OF_RUN},
     {"io", find_io, .evidence = OF_RUN},
+    {"slowdown", find_slowdown, .evidence = OF_RUN},
     {"hot-spot", find_hot_spot, .evidence = OF_RUN},
     {"sleep", find_sleep, .evidence = OF_RUN},
     {"system-time", find_system_time, .evidence = OF_RUN},

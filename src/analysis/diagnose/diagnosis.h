@@ -61,6 +61,7 @@ diagnosis find_late_rank, find_moving_imbalance, find_balance, find_communicatio
 diagnosis settle_late_rank;
 diagnosis find_hot_spot, find_sleep, find_summed_wall, find_whole_ranks, find_timer_cost;
 diagnosis find_system_time, find_crowded_cores;
+diagnosis find_slowdown;
 diagnosis find_io;
 diagnosis find_allocation, find_memory_growth, find_memory_kill, find_memory_limit;
 diagnosis find_thread_imbalance, find_serial_section, find_lock;

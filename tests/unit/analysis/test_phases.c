@@ -20,7 +20,8 @@ static double uniform(unsigned *seed) {
 static struct phasing sample(program *costs_at, int samples, unsigned seed, bool loaded) {
     double seconds[BINS * NAMES] = {0}, wholes[BINS] = {0};
     for (int bin = 0; bin < BINS; bin++) {
-        int count = loaded ? (int)(samples * uniform(&seed) * (bin < BINS / 2 ? 0.3 : 0.4)) : samples;
+        int count =
+            loaded ? (int)(samples * uniform(&seed) * (bin < BINS / 2 ? 0.3 : 0.4)) : samples;
         for (int i = 0; i < count; i++) {
             double costs[NAMES] = {0};
             costs_at((bin + uniform(&seed)) / BINS, costs);
