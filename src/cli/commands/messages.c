@@ -1,0 +1,38 @@
+#include "cli/commands/view_request.h"
+#include "views/tables/messages_view.h"
+
+enum {
+    USUAL_ROWS = 20
+};
+
+static int run_messages(const struct arguments *arguments) {
+    AUTO(view_request_close) struct view_request request = view_request_open(arguments, USUAL_ROWS);
+    AUTO(traffic_free) struct traffic traffic;
+    struct error error;
+    if (!traffic_of(&traffic, request.profile, &request.selection, request.choice.limit, &error))
+        die("%s: %s", request.source, error.message);
+    view_messages(&request.output, &traffic);
+    view_request_warn(&request, &traffic.texts);
+    return 0;
+}
+
+static const struct option_group print_options = {
+    "Print", (const struct option[]){
+                 {"rows", 'n', "N", "at most N rows in each table; 0 is all"},
+                 {"format", 0, "FORMAT", "text (default), csv, json or markdown"},
+                 {0},
+             }};
+
+const struct command command_messages = {
+    .name = "messages",
+    .usage = "[options] PROFILE...",
+    .summary = "Who talks to whom, and who waits for whom?",
+    .description = "Gives the point-to-point messages and bytes from each rank to each other, "
+                   "numbered as in MPI_COMM_WORLD, and their sizes. Collectives and one-sided "
+                   "calls are not in the pairs. --rank chooses the senders.",
+    .example = "nestprof run -o job.nprof mpirun -n 8 ./solver\n"
+               "nestprof messages job.nprof",
+    .groups = {&data_options, &print_options},
+    .least_operands = 1,
+    .run = run_messages,
+};
