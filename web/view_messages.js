@@ -85,7 +85,7 @@ function matrixCard(traffic) {
     return card(
         "Matrix",
         `senders down, receivers across${groups}`,
-        element("div", { class: "matrix-choice" }, ...choices, scale),
+        element("div", { class: "toolbar" }, element("div", { class: "switch" }, ...choices), scale),
         element("div", { class: "matrix" }, ...axes, grid),
         reading,
     );
@@ -164,7 +164,7 @@ function messagesView(traffic) {
         parts: [
             headline,
             card("What is counted", "", trafficNotes(traffic)),
-            element("div", { class: "traffic" }, ...charts),
+            element("div", { class: "pair" }, ...charts),
             pairs.length > 0 && card("Pairs", caption, table.element),
         ],
         update(state) {

@@ -3,6 +3,7 @@
 #include "code.h"
 #include "layout/heap.h"
 #include "layout/timers.h"
+#include "messages.h"
 #include "runtime/core/arena.h"
 #include "runtime/core/modules.h"
 #include "runtime/core/source.h"
@@ -285,6 +286,7 @@ struct rank_totals rank_write(const struct job *job, uint32_t rank) {
         add_stored(&writing, FIRST_PLAIN_FUNCTION + PLAIN_FUNCTIONS - 1, 2, 1);
         add_stored(&writing, LATE_FUNCTION, 1, 1);
     }
+    need(messages_write(rank, job->ranks) ? arena : NULL);
     add_up_timers(&writing);
     end(&writing);
     free(writing.timers);

@@ -148,6 +148,10 @@ class Profile:
         """Who holds the heap at its peak. Its `document` has the peak, and the whole job's."""
         return self._rows("memory", options)
 
+    def messages(self, **options: object) -> Rows:
+        """A row for each pair of ranks. Its `document` has the sizes, and who waits for whom."""
+        return self._rows("messages", options, field="pairs")
+
     def info(self, **options: object) -> Rows:
         """One row, which describes the run."""
         return self._rows("info", options, field=None)
@@ -185,7 +189,7 @@ class Profile:
 
 _PRINTED = (
     *("report", "top", "tree", "timers", "callers", "lines", "ranks", "waits", "threads", "io"),
-    *("memory", "diff", "scale", "info"),
+    *("memory", "messages", "diff", "scale", "info"),
 )
 
 

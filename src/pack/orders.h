@@ -15,6 +15,7 @@ struct order {
     double end_of_delay_ns;             // the same, or 0
     double rank_wall, rank_delayed;     // seconds
     double axis_start_ns;               // where the timeline has 0, on the image's clock
+    uint32_t first_rank; // the number that the run gives to rank 0 of its MPI_COMM_WORLD
 };
 
 // Owns its images.

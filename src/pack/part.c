@@ -7,6 +7,7 @@
 #include "rundir/facts/run_facts.h"
 #include "rundir/tables/creators.h"
 #include "rundir/tables/heap.h"
+#include "rundir/tables/messages.h"
 #include "rundir/tables/timer_notes.h"
 #include "rundir/tables/waits.h"
 #include "rundir/tables/workers.h"
@@ -142,6 +143,7 @@ static void read_image(struct reading *reading, const struct order *order) {
     id_map_free(&calls.node_of_thread);
     timers_add(&reading->timers, &paths, &threads);
     timer_notes_add(&reading->notes, profile, &image->header, &file);
+    messages_add(profile, reading->rank, order->first_rank, &file);
     timer_paths_free(&paths);
     arena_file_free(&file);
 }

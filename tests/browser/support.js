@@ -47,6 +47,12 @@ export function recordJob() {
   return "job.nprof";
 }
 
+/** Writes the run directory of a made-up job, and returns its name. */
+export function generated(ranks) {
+  run(join(BUILD, "bench", "generate_run"), `${ranks}.nprof.d`, String(ranks), "10");
+  return `${ranks}.nprof.d`;
+}
+
 /** Runs `html`, `graph` or `flame`, and returns the picture's URL. */
 export function picture(command, profile, ...options) {
   const file = join(folder, `${profile}.${command === "html" ? "html" : `${command}.svg`}`);

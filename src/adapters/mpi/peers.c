@@ -1,6 +1,5 @@
 #include "adapters/mpi/peers.h"
 
-#include "adapters/mpi/communicators.h"
 #include "layout/messages.h"
 #include "runtime/api/fast_path.h"
 #include "runtime/api/mpi_job.h"
@@ -10,6 +9,7 @@
 
 static struct arena_messages *totals;
 static struct arena_sent *_Atomic *counts_by_rank; // NULL until a rank's first message
+static unsigned world_size;
 static bool threads_overlap;
 
 // The rest is under the lock.
@@ -17,9 +17,12 @@ static pthread_mutex_t adding = PTHREAD_MUTEX_INITIALIZER;
 static struct arena_peers *latest;
 static unsigned peer_count;
 
-bool peers_start(void) {
-    threads_overlap = library_allows_overlapping_calls();
-    counts_by_rank = calloc((size_t)world_communicator.peers, sizeof *counts_by_rank);
+bool peers_start(int ranks, bool calls_overlap) {
+    world_size = (unsigned)ranks;
+    threads_overlap = calls_overlap;
+    peer_count = 0;
+    free((void *)counts_by_rank);
+    counts_by_rank = calloc(world_size, sizeof *counts_by_rank);
     totals = counts_by_rank ? nestprof_private_mpi_record(ARENA_MESSAGES, sizeof *totals) : NULL;
     return totals;
 }
@@ -48,7 +51,7 @@ static __attribute__((noinline)) struct arena_sent *first_counts(int rank) {
             : (void)UNORDERED_SET(field, (field) + (amount)))
 
 void peers_count(int peer, uint64_t bytes) {
-    struct arena_sent *counts = LIKELY((unsigned)peer < (unsigned)world_communicator.peers)
+    struct arena_sent *counts = LIKELY((unsigned)peer < world_size)
                                     ? counts_by_rank[peer] ?: first_counts(peer)
                                     : &totals->outside;
     bool shared = threads_overlap;

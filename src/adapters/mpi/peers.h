@@ -6,10 +6,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-// After MPI_Init and communicators_start. False if the arena has no room.
-bool peers_start(void);
+// Begins the records of a new arena. False if there is no room.
+bool peers_start(int ranks, bool calls_overlap);
 
-// `peer` is a world rank or PEER_OUTSIDE.
+// `peer` is a world rank or negative for a process of another world.
 void peers_count(int peer, uint64_t bytes);
 
 #endif
