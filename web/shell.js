@@ -16,7 +16,7 @@ function tabsAmong(all) {
 function profilePage(profile) {
     const { data } = profile;
     const { timers, tree, graph, ranks, functions, source } = data;
-    const { budget, waits, io, memory, timeline, thread_use: threads } = data;
+    const { budget, waits, io, memory, messages, timeline, thread_use: threads } = data;
     /** @type {Tab[]} */
     const tabs = tabsAmong([
         ["overview", "Overview", () => overviewView(profile, tabs)],
@@ -35,6 +35,7 @@ function profilePage(profile) {
             "Timeline",
             timeline && budget ? () => new TimelineView(profile, timeline, budget) : null,
         ],
+        ["messages", "Messages", messages ? () => messagesView(messages) : null],
         ["waits", "Waits", budget && waits?.length ? () => waitsView(profile, budget, waits) : null],
         ["threads", "Threads", threads ? () => threadsView(profile, threads) : null],
         ["io", "Files", io ? () => filesView(io) : null],

@@ -200,6 +200,7 @@
  * @property {ThreadUse} [thread_use]
  * @property {Memory} [memory]
  * @property {FileCosts} [io]
+ * @property {Traffic} [messages]
  */
 
 /**

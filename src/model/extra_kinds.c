@@ -1,9 +1,8 @@
 #include "model/extra_kinds.h"
 
+#include "model/messages.h"
 #include "model/timeline.h"
 
 const struct extra_kind *const extra_kinds[] = {
-    &time_bins,
-    &time_entries,
-    NULL,
+    &time_bins, &time_entries, &extra_sent, &extra_sent_sizes, NULL,
 };

@@ -24,7 +24,7 @@ static const char *sizes_problem(const void *records, size_t count) {
     return NULL;
 }
 
-const struct extra_kind extra_sent = {
-    "SENT", "nnri", sizeof(struct sent), .adds_up = true, .problem = sent_problem};
-const struct extra_kind extra_sent_sizes = {
-    "SIZE", "nn", sizeof(struct sent_size), .adds_up = true, .problem = sizes_problem};
+const struct extra_kind extra_sent = {"SENT", "nnri", sizeof(struct sent), .adds_up = true,
+                                      .problem = sent_problem};
+const struct extra_kind extra_sent_sizes = {"SIZE", "nn", sizeof(struct sent_size), .adds_up = true,
+                                            .problem = sizes_problem};

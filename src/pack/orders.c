@@ -83,7 +83,8 @@ static void encode_rank(struct buffer *out, const struct profile *profile,
                                           unseen_ns(inventory, member->image),
                                           last_known_ns(inventory, member->image), start_ns,
                                           delay_end_ns, profile->ranks.items[rank].wall, delayed,
-                                          (delay_end_ns > 0 ? delay_end_ns : start_ns) + lead_ns, member->first_rank});
+                                          (delay_end_ns > 0 ? delay_end_ns : start_ns) + lead_ns,
+                                          member->first_rank});
     }
 }
 

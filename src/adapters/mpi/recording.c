@@ -51,7 +51,8 @@ void recording_job_began(void) {
     library_started();
     nestprof_private_mpi_began(library_rank(library.world), library_size(library.world));
     communicators_start();
-    recording_has_world = register_at_fork(NULL, NULL, leave_world, NULL) == 0 && peers_start(world_communicator.peers, library_allows_overlapping_calls());
+    recording_has_world = register_at_fork(NULL, NULL, leave_world, NULL) == 0 &&
+                          peers_start(world_communicator.peers, library_allows_overlapping_calls());
 }
 
 void recording_job_ending(void) {

@@ -304,6 +304,24 @@ static const char *take_label(struct scan *scan, const struct arena_label *label
     return NULL;
 }
 
+static const char *take_messages(struct scan *scan, const struct arena_messages *messages,
+                                 size_t size) {
+    if (size < sizeof *messages || scan->file->messages)
+        return "the totals of messages are cut short, or repeated";
+    scan->file->messages = messages;
+    return NULL;
+}
+
+static const char *take_peers(struct scan *scan, const struct arena_peers *peers, size_t size) {
+    bool sound = size >= sizeof *peers && scan->file->messages;
+    for (size_t i = 0; sound && i < ARENA_PEERS_PER_RECORD; i++)
+        sound = peers->ranks_after[i] <= INT32_MAX;
+    if (!sound)
+        return "a list of peers is malformed";
+    VECTOR_PUSH(scan->file->peers, peers);
+    return NULL;
+}
+
 static const char *take_dismissal(struct scan *scan, const struct arena_dismissal *dismissal,
                                   size_t size) {
     if (size < sizeof *dismissal)
@@ -383,6 +401,10 @@ static const char *take_record(struct scan *scan, uint16_t kind, size_t size) {
         return take_lateness(scan, record, size);
     case ARENA_MEETINGS:
         return take_meetings(scan, record, size);
+    case ARENA_MESSAGES:
+        return take_messages(scan, record, size);
+    case ARENA_PEERS:
+        return take_peers(scan, record, size);
     case ARENA_SHARE:
         return take_share(scan, record, size);
     case ARENA_FILE:
@@ -486,6 +508,7 @@ void arena_file_free(struct arena_file *file) {
     VECTOR_FREE(file->tallies);
     VECTOR_FREE(file->heap_tallies);
     VECTOR_FREE(file->shares);
+    VECTOR_FREE(file->peers);
     VECTOR_FREE(file->meetings);
     VECTOR_FREE(file->timeline_pages);
     VECTOR_FREE(file->waits);

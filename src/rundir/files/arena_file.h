@@ -7,6 +7,7 @@
 #include "layout/generated.h"
 #include "layout/heap.h"
 #include "layout/lateness.h"
+#include "layout/messages.h"
 #include "layout/python.h"
 #include "layout/timeline.h"
 #include "layout/timers.h"
@@ -22,6 +23,8 @@ struct arena_file {
     VECTOR(const struct arena_timeline_page *) timeline_pages;
     const struct arena_lateness *lateness;          // or NULL; its references are not checked
     VECTOR(const struct arena_meetings *) meetings; // nor are theirs
+    const struct arena_messages *messages;          // or NULL
+    VECTOR(const struct arena_peers *) peers;
     VECTOR(const struct arena_module *) modules;
     VECTOR(const struct arena_thread *) threads; // in order of creation
     VECTOR(const struct arena_thread_name *) thread_names;

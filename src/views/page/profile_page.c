@@ -19,6 +19,7 @@
 #include "views/tables/io_view.h"
 #include "views/tables/lines_view.h"
 #include "views/tables/listing_data.h"
+#include "views/tables/messages_view.h"
 #include "views/tables/ranks_view.h"
 #include "views/tables/threads_view.h"
 #include "views/tables/timers_view.h"
@@ -34,6 +35,7 @@ enum {
     MOST_TIMER_ROWS = 5000,
     MOST_SECTIONS = 200,
     MOST_FILE_ROWS = 2000,
+    MOST_PAIRS = 100,
 };
 
 #define OUTSIDE_ID (-2)
@@ -262,6 +264,18 @@ static void write_files(struct page *page, const struct profile *profile,
     json_end_object(page->json);
 }
 
+static void write_messages(struct page *page, const struct profile *profile,
+                           const struct selection *selection) {
+    AUTO(traffic_free) struct traffic traffic;
+    struct error error;
+    if (!traffic_of(&traffic, profile, selection, MOST_PAIRS, &error) || !traffic.known)
+        return;
+    json_begin_object(page->json, "messages");
+    json_traffic(page->json, &traffic);
+    json_traffic_matrix(page->json, traffic.matrix);
+    json_end_object(page->json);
+}
+
 static void write_threads(struct page *page, const struct profile *profile,
                           const struct selection *selection) {
     AUTO(thread_use_free) struct thread_use use;
@@ -353,6 +367,7 @@ bool write_profile_page(FILE *stream, const struct profile *profile,
     write_timers(&page, profile, *selection);
     write_ranks(&page, &findings, selection);
     write_page_timeline(page.json, profile, selection);
+    write_messages(&page, profile, selection);
     write_threads(&page, profile, selection);
     write_files(&page, profile, selection);
     write_memory(&page, &findings);
