@@ -7,6 +7,7 @@
 #include "runtime/core/arena.h"
 #include "runtime/core/modules.h"
 #include "runtime/core/source.h"
+#include "timeline.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -41,6 +42,7 @@ struct writing {
     arena_ref thread, *timers;
     struct stack_path previous;
     struct rank_totals totals;
+    struct timed_tally *tallies; // one for each place
     uint32_t places;
     uint64_t system_ns;
 };
@@ -169,6 +171,8 @@ static uint64_t add_samples(struct writing *writing, uint32_t leaf, double count
     ((struct arena_timer *)arena_at(place.timer_path))->time += 2 * ns;
     writing->totals.samples += samples;
     writing->totals.cpu_ns += ns;
+    writing->tallies[number] =
+        (struct timed_tally){writing->previous.tally, writing->totals.cpu_ns};
     return ns;
 }
 
@@ -268,6 +272,7 @@ static void end(struct writing *writing) {
     arena->peak_rss = (uint64_t)(2e5 + 1e4 * random_unit(&writing->random)) * 4096;
     add_clocks(writing);
     add_heap(writing);
+    timeline_write(writing->tallies, writing->places, &writing->random);
     arena->ending = ARENA_EXITED;
     arena_save();
 }
@@ -277,6 +282,7 @@ struct rank_totals rank_write(const struct job *job, uint32_t rank) {
                               .rank = rank,
                               .random = (rank + UINT64_C(1)) * UINT64_C(0x9e3779b97f4a7c15),
                               .module = code_module(),
+                              .tallies = need(calloc(job->frame_count, sizeof(struct timed_tally))),
                               .timers = need(calloc(job->timer_count, sizeof(arena_ref)))};
     begin(&writing);
     add_timers(&writing);
@@ -290,5 +296,6 @@ struct rank_totals rank_write(const struct job *job, uint32_t rank) {
     add_up_timers(&writing);
     end(&writing);
     free(writing.timers);
+    free(writing.tallies);
     return writing.totals;
 }

@@ -152,6 +152,10 @@ class Profile:
         """A row for each pair of ranks. Its `document` has the sizes, and who waits for whom."""
         return self._rows("messages", options, field="pairs")
 
+    def timeline(self, **options: object) -> Rows:
+        """The bins of the time axis. Its `document` has the phases and the changes."""
+        return self._rows("timeline", options, field="bins")
+
     def info(self, **options: object) -> Rows:
         """One row, which describes the run."""
         return self._rows("info", options, field=None)

@@ -25,6 +25,7 @@
 #include "views/tables/ranks_view.h"
 #include "views/tables/report_view.h"
 #include "views/tables/scale_view.h"
+#include "views/tables/timeline_view.h"
 #include "views/tables/timers_view.h"
 #include "views/tables/waits_view.h"
 
@@ -136,6 +137,14 @@ static void show_memory(struct scene *scene) {
         view_memory(&scene->output, &memory, 15);
 }
 
+static void show_timeline(struct scene *scene) {
+    AUTO(course_close) struct course course;
+    if (!course_open(&course, scene->profile, &scene->selection, &scene->error))
+        return;
+    AUTO(changes_free) struct changes changes = changes_of(&course);
+    view_timeline(&scene->output, &course, &changes, 6);
+}
+
 static void show_graph(struct scene *scene) {
     if (!need_calls(&scene->query, &scene->error))
         return;
@@ -198,9 +207,9 @@ static void merge_and_compare(struct scene *scene) {
 }
 
 static void (*const views[])(struct scene *) = {
-    show_top,   show_tree,  show_report,   show_timers,      show_callers,
-    show_lines, show_ranks, show_waits,    show_io,          show_memory,
-    show_graph, show_page,  write_exports, merge_and_compare};
+    show_top,      show_tree,  show_report, show_timers,   show_callers,
+    show_lines,    show_ranks, show_waits,  show_io,       show_memory,
+    show_timeline, show_graph, show_page,   write_exports, merge_and_compare};
 
 // The periods differ, so that the variations mix the options.
 static bool start_scene(struct scene *scene) {

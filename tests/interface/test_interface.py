@@ -80,7 +80,7 @@ def type_into_shell(shell, folder, lines):
 
 
 COMPLETIONS = {
-    "tim\t": "timers",
+    "timer\t": "timers",
     "help conv\t": "help convert",
     "top --forma\tj\t": "top --format json",
     "top --format=ma\t": "top --format=markdown",
