@@ -1,5 +1,6 @@
 // A parallel region whose threads do not finish together.
 #include "analysis/diagnose/threads.h"
+#include "model/window.h"
 
 #define NOTABLE_IMBALANCE 0.12 // of the busiest thread's work; cores differ in speed by less
 #define NOTABLE_WAITING 0.3    // the same, where the totals are even
@@ -50,6 +51,8 @@ static void tell_waiting(struct inquiry *inquiry, const struct section_row *row)
 }
 
 void find_thread_imbalance(struct inquiry *inquiry) {
+    if (profile_fact(inquiry->profile, FACT_WINDOW)) // which hardly tells workers apart
+        return;
     for (size_t i = 0; inquiry->threads && i < inquiry->threads->rows.count; i++) {
         const struct section_row *row = &inquiry->threads->rows.items[i];
         if (row->kind == SECTION_SERIAL || !loss_is_notable(inquiry, row->lost) ||

@@ -36,6 +36,14 @@ static void add_pattern(struct buffer *words, const char *lead, const struct pat
     buffer_printf(words, " '%s'", text);
 }
 
+static void add_moment(struct buffer *words, const char *lead, const char *moment) {
+    if (!moment)
+        return;
+    AUTO_FREE char *text = text_printable(moment);
+    text_add_item(words, lead);
+    buffer_printf(words, " %s", text);
+}
+
 char *selection_in_words(const struct selection *selection, size_t run_ranks) {
     struct buffer words = {0};
     add_numbers(&words, "rank", &selection->ranks);
@@ -46,6 +54,8 @@ char *selection_in_words(const struct selection *selection, size_t run_ranks) {
         add_pattern(&words, "under", selection->under.items[i]);
     for (size_t i = 0; i < selection->excluded.count; i++)
         add_pattern(&words, "excluding", selection->excluded.items[i]);
+    add_moment(&words, "from", selection->from);
+    add_moment(&words, "until", selection->until);
     return words.data;
 }
 
@@ -66,6 +76,8 @@ char *selection_as_options(const struct selection *selection) {
         add_option(&options, "under", pattern_text(selection->under.items[i]));
     for (size_t i = 0; i < selection->excluded.count; i++)
         add_option(&options, "exclude", pattern_text(selection->excluded.items[i]));
+    add_option(&options, "from", selection->from);
+    add_option(&options, "until", selection->until);
     return buffer_take(&options);
 }
 

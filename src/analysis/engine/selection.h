@@ -50,6 +50,7 @@ struct selection {
     enum statistic statistic;
     VECTOR(struct pattern *) under;    // a path must go through a match of each
     VECTOR(struct pattern *) excluded; // and through no match of any of these
+    const char *from, *until;          // as typed, or NULL; the profile is already cut to them
     bool no_inline, full_names;
     // Nameless functions, whose offsets change with each build, and the insides of system libraries
     // go to their caller in the same library, and Python's comprehensions to their function.

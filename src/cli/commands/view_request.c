@@ -4,6 +4,7 @@
 #include "analysis/filter/where_tokens.h"
 #include "analysis/listings/emptiness.h"
 #include "base/text.h"
+#include "cli/commands/window_request.h"
 #include "cli/console/terminal.h"
 #include "pack/open.h"
 #include "views/layout/prose.h"
@@ -21,6 +22,8 @@ const struct option_group data_options = {
         {"stat", 0, "STAT", "over ranks: mean (default), max, min or sum"},
         {"under", 0, "REGEX", "only paths through a matching function, timer or stage"},
         {"exclude", 0, "REGEX", "leave out paths through a match"},
+        {"from", 0, "TIME", "only samples from then on, such as 90s, 2min or 50% of the run"},
+        {"until", 0, "TIME", "only samples up to then"},
         {"no-inline", 0, NULL, "give an inlined function's cost to the function that holds it"},
         {"full-names", 0, NULL, "keep argument lists, and never shorten a name"},
         {"threshold", 0, "PERCENT", "in trees, gather smaller branches as `other`; 0 shows all"},
@@ -82,6 +85,10 @@ static void read_selection(const struct arguments *arguments, struct selection *
     selection->grouping = option_choice(arguments, "by", grouping_names, BY_FUNCTION);
     selection->no_inline = option_given(arguments, "no-inline");
     selection->full_names = option_given(arguments, "full-names");
+    if (window_is_asked_for(arguments)) {
+        selection->from = option_value(arguments, "from");
+        selection->until = option_value(arguments, "until");
+    }
     read_numbers(arguments, "rank", &selection->ranks);
     read_numbers(arguments, "thread", &selection->threads);
     const char *text;
@@ -117,6 +124,10 @@ struct profile *open_profiles(const struct arguments *arguments, const char *con
         arguments->command->shows_counters && profile->counters.count && profile->complete;
     if (!need_costs(profile, &error) && !shows_counters)
         die("%s: %s", as_shell_words(paths, count), error.message);
+    if (window_is_asked_for(arguments)) {
+        AUTO_FREE char *source = as_shell_words(paths, count);
+        window_apply(arguments, profile, source);
+    }
     return profile;
 }
 
