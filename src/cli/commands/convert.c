@@ -46,8 +46,9 @@ static void check_name(const struct exporter *exporter, const char *path) {
 
 static void write_whole(const struct arguments *arguments, const struct view_request *request,
                         const char *path) {
-    static const char *const selecting[] = {"metric",  "rank",      "thread", "stat",     "under",
-                                            "exclude", "no-inline", "by",     "threshold"};
+    static const char *const selecting[] = {"metric",    "rank",    "thread",    "stat",
+                                            "under",     "exclude", "no-inline", "by",
+                                            "threshold", "from",    "until"};
     for (size_t i = 0; i < COUNT_OF(selecting); i++)
         if (option_given(arguments, selecting[i]))
             die("--to nprof keeps the whole profile, so --%s does not apply", selecting[i]);

@@ -13,6 +13,9 @@ target_link_libraries(test_eh_frame PRIVATE unwinder PkgConfig::CMOCKA)
 add_executable(test_source test_source.c)
 target_link_libraries(test_source PRIVATE arena_writer Threads::Threads PkgConfig::CMOCKA)
 
+add_executable(test_bins test_bins.c)
+target_link_libraries(test_bins PRIVATE arena_writer PkgConfig::CMOCKA m)
+
 # Two libraries of one layout, whose frames differ in size.
 foreach(words 3 9)
   add_library(unwind_plugin${words} MODULE unwind_plugin.c)
