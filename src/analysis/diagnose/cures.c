@@ -7,8 +7,8 @@ static const struct kind {
     const char *name, *view;
 } kinds[] = {
     {"late-rank", "ranks"},
-    {"moving-imbalance", "ranks"},
-    {"serialised-ranks", "ranks"},
+    {"moving-imbalance", "messages"},
+    {"serialised-ranks", "messages"},
     {"communication", "ranks"},
     {"thread-imbalance", "threads"},
     {"serial-section", "threads"},

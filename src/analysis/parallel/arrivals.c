@@ -21,6 +21,8 @@ static void add_arrival(struct arrivals *arrivals, struct arrival more) {
         known->last_rank = more.last_rank;
     }
     known->weight = fmax(known->weight, more.weight);
+    known->longest_ns = fmax(known->longest_ns, more.longest_ns);
+    known->most_work_ns = fmax(known->most_work_ns, more.most_work_ns);
     known->ranks += more.ranks;
 }
 
@@ -50,7 +52,7 @@ static void add_own_share(struct arrivals *arrivals, const struct query *query) 
         const struct meeting *meetings = extras_of(profile, &meeting_kind, index, &count);
         for (size_t j = 0; j < count; j++)
             add_arrival(arrivals, (struct arrival){meetings[j].key, meetings[j].ns,
-                                                   meetings[j].weight, rank->number, 1});
+                                                   meetings[j].weight, meetings[j].ns, meetings[j].work_ns, rank->number, 1});
         arrivals->collective_bytes =
             fmax(arrivals->collective_bytes, collective_bytes_of(profile, index));
     }

@@ -11,6 +11,7 @@ struct arrival {
     double key;
     double shortest_ns; // which is that of the rank that came last
     double weight;      // the highest, as all must have kept it
+    double longest_ns, most_work_ns;
     uint32_t last_rank, ranks;
 };
 

@@ -73,6 +73,10 @@ double shared_waiting(const struct balance *balance) {
     return 2 * balance->without_core > waiting / 2 ? 0 : waiting;
 }
 
+double shared_lateness(const struct balance *balance) {
+    return fmax(fmin(shared_waiting(balance), balance->lateness.late - balance->recoverable), 0);
+}
+
 bool waits_for_ranks(const struct balance *balance) {
     return balance->meetings.call && balance->meetings.most_transfer < shared_waiting(balance) / 4;
 }
@@ -192,14 +196,20 @@ bool balance_of(struct balance *balance, const struct profile *profile,
     else if (balance->times.ranks.count > 1)
         find_causes(balance, profile, *selection);
     if (balance->times.leads && !balance->times.sampled && balance->times.ranks.count > 1 &&
-        all_ranks_wait(balance))
+        all_ranks_wait(balance)) {
         balance->meetings = meetings_of(profile, *selection, &balance->texts);
+        if (!selection_splits_ranks(selection) && balance->times.ranks.count == profile->ranks.count) {
+            lateness_of(&balance->lateness, profile, selection);
+            lateness_name_work(&balance->lateness, 1);
+        }
+    }
     return true;
 }
 
 void balance_free(struct balance *balance) {
     rank_times_free(&balance->times);
     VECTOR_FREE(balance->causes.list);
+    lateness_free(&balance->lateness);
     VECTOR_FREE(balance->sentences);
     listing_free(&balance->texts);
 }

@@ -3,6 +3,7 @@
 #define NESTPROF_ANALYSIS_PARALLEL_BALANCE_H
 
 #include "analysis/parallel/blame.h"
+#include "analysis/parallel/lateness.h"
 #include "analysis/parallel/meetings.h"
 #include "analysis/parallel/rank_times.h"
 
@@ -25,6 +26,7 @@ struct balance {
     double lead_of_causes;    // the part of it that causes can explain: all but the run queue
     double without_core;      // the longest that a rank was in the run queue
     struct meetings meetings; // where even the busiest rank waits notably
+    struct lateness lateness; // likewise, if all is selected; `doing` is for the first origin
 
     // Functions and timers are two accounts of the same time, and do not add up with each other.
     struct causes causes;
@@ -40,6 +42,9 @@ bool all_ranks_wait(const struct balance *balance);
 
 // The time for which even the busiest rank waits; 0 if waiting for a core may explain half.
 double shared_waiting(const struct balance *balance);
+
+// The part of that time which is known to be waiting for late ranks.
+double shared_lateness(const struct balance *balance);
 
 // Whether the messages are known to be too few and small to explain that time.
 bool waits_for_ranks(const struct balance *balance);

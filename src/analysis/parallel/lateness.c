@@ -127,7 +127,7 @@ static int by_falling_seconds(const void *left, const void *right) {
 static void add_up(struct sorter *sorter, const struct selection *selection) {
     struct lateness *lateness = sorter->lateness;
     double ranks = 0;
-    lateness->least_for_peers = NAN;
+    lateness->least_for_peers = lateness->work_in_turns = NAN;
     for (size_t i = 0; i < sorter->query->ranks.count; i++) {
         if (selection->ranks.ranges.count &&
             !number_list_has(&selection->ranks, sorter->query->ranks.items[i].rank->number))
@@ -141,6 +141,8 @@ static void add_up(struct sorter *sorter, const struct selection *selection) {
         lateness->passed_on += fmin(sorter->caused[i], waits->for_peers);
         lateness->least_for_peers = fmin(lateness->least_for_peers, waits->for_peers);
         lateness->most_for_peers = fmax(lateness->most_for_peers, waits->for_peers);
+        lateness->work += waits->work;
+        lateness->work_in_turns = fmin(lateness->work_in_turns, waits->less_work);
         add_rows(sorter, i);
     }
     lateness->known = ranks > 0;
@@ -148,6 +150,7 @@ static void add_up(struct sorter *sorter, const struct selection *selection) {
     lateness->in_mpi /= ranks;
     lateness->late /= ranks;
     lateness->untold /= ranks;
+    lateness->work /= ranks;
     lateness->in_meetings /= ranks;
     lateness->moving = fmax(lateness->in_mpi - lateness->late - lateness->untold, 0);
 }
@@ -175,8 +178,6 @@ static void find_extra_work(struct lateness *lateness, const struct query *query
                             const struct lateness_numbers *numbers) {
     if (!numbers->of_last)
         return;
-    for (size_t i = 0; i < query->table->nodes.count; i++)
-        lateness->all_extra_work += numbers->of_last[i] - numbers->of_members[i];
     lateness->blame = blame_new(query->profile, *query->selection, NULL, &lateness->texts);
     if (lateness->blame)
         lateness->extra_work =
@@ -232,11 +233,21 @@ static struct label doing_of(const struct lateness *lateness, const struct late_
     return work->main.label;
 }
 
+const struct late_wait *longest_for_peer(const struct lateness *lateness) {
+    for (size_t i = 0; i < lateness->rows.count; i++)
+        if (!lateness->rows.items[i].in_meeting)
+            return &lateness->rows.items[i];
+    return lateness->rows.items;
+}
+
 void lateness_name_work(struct lateness *lateness, size_t ranks) {
+    if (!lateness->blame || !lateness->rows.count)
+        return;
     AUTO(id_map_free) struct id_map index_of = {0};
     VECTOR(struct rank_work) works = {0};
-    for (size_t i = 0; lateness->blame && i < lateness->rows.count; i++) {
-        struct late_wait *row = &lateness->rows.items[i];
+    size_t first = (size_t)(longest_for_peer(lateness) - lateness->rows.items);
+    for (size_t i = 0; i <= lateness->rows.count; i++) {
+        struct late_wait *row = &lateness->rows.items[i ? i - 1 : first];
         if (isnan(row->origin))
             continue;
         uint32_t index = id_map_find(&index_of, (uint64_t)row->origin);

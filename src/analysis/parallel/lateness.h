@@ -27,10 +27,11 @@ struct lateness {
     double in_meetings; // the part of `late` in collectives that synchronise
     double passed_on;   // the part of that for ranks that had waited as long themselves
     double least_for_peers, most_for_peers; // the rest of `late`, on single ranks
-    // What the last rank to reach a collective did beyond the mean member, over the whole run: the
-    // function with most of it, and the sampled time of all.
+    // Where the last rank to reach a collective worked more than the mean member; may have no name.
     struct cause extra_work;
-    double all_extra_work;
+    // By samples, which do not count waiting for a core: the work before collectives, and by how
+    // much even the busiest rank fell short of each one's busiest member.
+    double work, work_in_turns;
     VECTOR(struct late_wait) rows; // by falling seconds
     struct listing texts;
     struct blame *blame; // or NULL
@@ -41,7 +42,11 @@ void lateness_of(struct lateness *lateness, const struct profile *profile,
                  const struct selection *selection);
 void lateness_free(struct lateness *lateness);
 
-// Gives rows their `doing`, from the first on, until the cells of `ranks` origins have been read.
+// The first row that is of no meeting, or else the first. There must be one.
+const struct late_wait *longest_for_peer(const struct lateness *lateness);
+
+// Gives rows their `doing`, until the cells of `ranks` origins have been read: first that of
+// longest_for_peer, then in order.
 void lateness_name_work(struct lateness *lateness, size_t ranks);
 
 #endif

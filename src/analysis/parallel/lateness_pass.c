@@ -18,6 +18,10 @@ enum {
 
 #define COVERED 0.8 // a sample that stands for this much of a site's time speaks for all of it
 
+// Taking a sample makes a rank a little late, and one sample more or less is chance.
+#define NOTABLE_WAIT_NS 1e6
+#define NOTABLE_WORK_NS 1.5e7
+
 // A call's own time cannot tell waiting from a transfer, so only what exceeds a slow one counts.
 struct network {
     double ns_per_call, ns_per_byte;
@@ -106,6 +110,10 @@ static void split_meetings(struct reading *reading, const struct query_rank *ran
             continue;
         double weight = arrival->weight / WHOLE_MEETING;
         site->told_ns += weight * meetings[i].ns;
+        if (arrival->most_work_ns > NOTABLE_WORK_NS) {
+            waits->work += weight * meetings[i].work_ns * 1e-9;
+            waits->less_work += weight * (arrival->most_work_ns - meetings[i].work_ns) * 1e-9;
+        }
         if (meetings[i].ns > arrival->shortest_ns)
             add_part(&reading->peers, meetings[i].site, arrival->last_rank,
                      weight * (meetings[i].ns - arrival->shortest_ns));
@@ -267,7 +275,8 @@ static void read_work(void *context, const struct query_rank *rank, double *numb
     const struct meeting *meetings = records_of(reading, rank, &meeting_kind, &count);
     for (const struct meeting *meeting = meetings; count--; meeting++) {
         const struct arrival *arrival = arrival_of(&reading->arrivals, meeting);
-        if (!arrival || meeting->work == NO_ID)
+        if (!arrival || meeting->work == NO_ID ||
+ arrival->longest_ns - arrival->shortest_ns < NOTABLE_WAIT_NS)
             continue;
         double seconds = arrival->weight / WHOLE_MEETING * meeting->work_ns * 1e-9;
         double *own = numbers + 2 * (size_t)meeting->work;

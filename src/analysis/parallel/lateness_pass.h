@@ -20,6 +20,9 @@ struct rank_waits {
     double in_mpi;
     double in_meetings, for_peers; // waiting: in collectives that synchronise, and in other calls
     double untold;                 // in such collectives, but not covered by their sample
+    // Of samples before collectives that are far enough apart: its own, and what it lacks of the
+    // busiest member's.
+    double work, less_work;
     struct place_wait rows[];
 };
 

@@ -1,0 +1,25 @@
+// What the diagnoses of ranks that wait for each other have in common.
+#ifndef NESTPROF_ANALYSIS_DIAGNOSE_LATENESS_WORDS_H
+#define NESTPROF_ANALYSIS_DIAGNOSE_LATENESS_WORDS_H
+
+#include "analysis/diagnose/diagnosis.h"
+
+#define NOTABLE_TURNS 0.15 // of the wall time; the jitter of any machine makes some
+
+// Whether the time for which all ranks wait is that of a pipeline, and not of uneven work.
+bool ranks_are_serialised(const struct balance *balance);
+
+static inline struct label place_of_wait(const struct late_wait *wait) {
+    return (struct label){
+        .name = wait->name, .file = wait->file, .line = wait->line, .function = NO_ID};
+}
+
+// "MPI_Recv in main (chain.c:14)"
+static inline const char *place_in_words(struct inquiry *inquiry, const struct late_wait *wait) {
+    const char *name = listing_short_name(inquiry->texts, wait->name);
+    return wait->line ? listing_text(inquiry->texts, "%s in %s (%s:%u)", wait->call, name,
+                                     text_base_name(wait->file), wait->line)
+                      : listing_text(inquiry->texts, "%s in %s", wait->call, name);
+}
+
+#endif
