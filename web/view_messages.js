@@ -147,7 +147,7 @@ function trafficNotes({ unlisted, outside }) {
 }
 
 /**
- * @param {Traffic} traffic
+ * @param {Traffic & Lateness} traffic
  * @returns {View}
  */
 function messagesView(traffic) {
@@ -163,6 +163,7 @@ function messagesView(traffic) {
     return {
         parts: [
             headline,
+            latenessCard(traffic),
             card("What is counted", "", trafficNotes(traffic)),
             element("div", { class: "pair" }, ...charts),
             pairs.length > 0 && card("Pairs", caption, table.element),

@@ -7,6 +7,7 @@
 #include "rundir/facts/run_facts.h"
 #include "rundir/tables/creators.h"
 #include "rundir/tables/heap.h"
+#include "rundir/tables/lateness.h"
 #include "rundir/tables/messages.h"
 #include "rundir/tables/timer_notes.h"
 #include "rundir/tables/waits.h"
@@ -22,6 +23,7 @@ struct reading {
     struct timelines timelines;
     struct timer_notes notes;
     struct function_parts parts;
+    struct rank_jobs jobs;
     uint32_t rank, threads_in_rank;
     struct id_map main_threads; // of this rank, by process; its leaders are process NO_ID
 };
@@ -142,6 +144,7 @@ static void read_image(struct reading *reading, const struct order *order) {
                                     order->last_known_ns, &reading->parts, &calls});
     id_map_free(&calls.node_of_thread);
     timers_add(&reading->timers, &paths, &threads);
+    lateness_add(&reading->jobs, &reading->samples, &image->header, &paths);
     timer_notes_add(&reading->notes, profile, &image->header, &file);
     messages_add(profile, reading->rank, order->first_rank, &file);
     timer_paths_free(&paths);
@@ -154,6 +157,7 @@ static void read_rank(struct reading *reading, const struct order *orders, size_
     double sampled_before = sampled_ns(&reading->samples.totals);
     reading->rank = profile_add_rank(profile, orders->rank);
     reading->threads_in_rank = 0;
+    reading->jobs = (struct rank_jobs){.index = reading->rank, .number = orders->rank};
     struct rank *rank = &profile->ranks.items[reading->rank];
     rank->wall = orders->rank_wall + orders->rank_delayed; // as the timers have it
     for (size_t i = 0; i < count; i++)

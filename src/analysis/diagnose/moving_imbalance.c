@@ -95,10 +95,11 @@ static double take_over_lead(struct inquiry *inquiry, double lost) {
     const struct balance *balance = inquiry->balance;
     if (balance->recoverable > lost / 2 || !shared_waiting(balance))
         return 0;
-    const struct finding *late = finding_of_kind(inquiry, "late-rank")
-                                     ?: finding_of_kind(inquiry, "balance");
+    const struct finding *late =
+        finding_of_kind(inquiry, "late-rank") ?: finding_of_kind(inquiry, "balance");
     if (late) {
-        size_t index = (size_t)(late - inquiry->found.items), after = --inquiry->found.count - index;
+        size_t index = (size_t)(late - inquiry->found.items),
+               after = --inquiry->found.count - index;
         memmove(inquiry->found.items + index, late + 1, after * sizeof *late);
     }
     return balance->recoverable;
@@ -120,7 +121,8 @@ static void tell_turns(struct inquiry *inquiry) {
     const struct label *work = explains ? &extra->label : main_work(inquiry);
     const char *name = listing_short_name(inquiry->texts, work ? work->name : wait->name);
     struct finding *finding = add_finding(
-        inquiry, "Ranks take turns being late%s: %s of the time goes to waiting for whichever is "
+        inquiry,
+        "Ranks take turns being late%s: %s of the time goes to waiting for whichever is "
         "last, most in %s.",
         explains ? listing_text(inquiry->texts, ", with extra work in %s", name) : "",
         in_percent(lost / balance->wall).text, place_in_words(inquiry, wait));

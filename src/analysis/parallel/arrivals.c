@@ -2,6 +2,7 @@
 
 #include "base/cursor.h"
 #include "model/batches.h"
+#include "model/messages.h"
 #include "names/mpi_calls.h"
 
 #include <math.h>
@@ -51,8 +52,15 @@ static void add_own_share(struct arrivals *arrivals, const struct query *query) 
         size_t count;
         const struct meeting *meetings = extras_of(profile, &meeting_kind, index, &count);
         for (size_t j = 0; j < count; j++)
-            add_arrival(arrivals, (struct arrival){meetings[j].key, meetings[j].ns,
-                                                   meetings[j].weight, meetings[j].ns, meetings[j].work_ns, rank->number, 1});
+            add_arrival(arrivals,
+                        (struct arrival){meetings[j].key, meetings[j].ns, meetings[j].weight,
+                                         meetings[j].ns, meetings[j].work_ns, rank->number, 1});
+        const struct sent *sent = extras_of(profile, &extra_sent, index, &count);
+        for (size_t j = 0; j < count; j++) {
+            uint32_t to = id_map_find(&index_of, sent[j].to);
+            if (to != NO_ID)
+                arrivals->received_bytes[to] += sent[j].bytes;
+        }
         arrivals->collective_bytes =
             fmax(arrivals->collective_bytes, collective_bytes_of(profile, index));
     }

@@ -198,7 +198,8 @@ bool balance_of(struct balance *balance, const struct profile *profile,
     if (balance->times.leads && !balance->times.sampled && balance->times.ranks.count > 1 &&
         all_ranks_wait(balance)) {
         balance->meetings = meetings_of(profile, *selection, &balance->texts);
-        if (!selection_splits_ranks(selection) && balance->times.ranks.count == profile->ranks.count) {
+        if (!selection_splits_ranks(selection) &&
+            balance->times.ranks.count == profile->ranks.count) {
             lateness_of(&balance->lateness, profile, selection);
             lateness_name_work(&balance->lateness, 1);
         }

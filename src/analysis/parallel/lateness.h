@@ -45,6 +45,10 @@ void lateness_free(struct lateness *lateness);
 // The first row that is of no meeting, or else the first. There must be one.
 const struct late_wait *longest_for_peer(const struct lateness *lateness);
 
+enum {
+    MOST_ORIGINS = 64 // that a view reads
+};
+
 // Gives rows their `doing`, until the cells of `ranks` origins have been read: first that of
 // longest_for_peer, then in order.
 void lateness_name_work(struct lateness *lateness, size_t ranks);

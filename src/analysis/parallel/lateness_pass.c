@@ -276,7 +276,7 @@ static void read_work(void *context, const struct query_rank *rank, double *numb
     for (const struct meeting *meeting = meetings; count--; meeting++) {
         const struct arrival *arrival = arrival_of(&reading->arrivals, meeting);
         if (!arrival || meeting->work == NO_ID ||
- arrival->longest_ns - arrival->shortest_ns < NOTABLE_WAIT_NS)
+            arrival->longest_ns - arrival->shortest_ns < NOTABLE_WAIT_NS)
             continue;
         double seconds = arrival->weight / WHOLE_MEETING * meeting->work_ns * 1e-9;
         double *own = numbers + 2 * (size_t)meeting->work;

@@ -5,13 +5,21 @@ enum {
     USUAL_ROWS = 20
 };
 
+static void messages_passes(const struct profile *profile) {
+    AUTO(lateness_free) struct lateness lateness;
+    lateness_of(&lateness, profile, &(struct selection){0});
+}
+
 static int run_messages(const struct arguments *arguments) {
     AUTO(view_request_close) struct view_request request = view_request_open(arguments, USUAL_ROWS);
     AUTO(traffic_free) struct traffic traffic;
     struct error error;
     if (!traffic_of(&traffic, request.profile, &request.selection, request.choice.limit, &error))
         die("%s: %s", request.source, error.message);
-    view_messages(&request.output, &traffic);
+    AUTO(lateness_free) struct lateness lateness;
+    lateness_of(&lateness, request.profile, &request.selection);
+    lateness_name_work(&lateness, MOST_ORIGINS);
+    view_messages(&request.output, &traffic, &lateness, request.choice.limit);
     view_request_warn(&request, &traffic.texts);
     return 0;
 }
@@ -27,12 +35,16 @@ const struct command command_messages = {
     .name = "messages",
     .usage = "[options] PROFILE...",
     .summary = "Who talks to whom, and who waits for whom?",
-    .description = "Gives the point-to-point messages and bytes from each rank to each other, "
-                   "numbered as in MPI_COMM_WORLD, and their sizes. Collectives and one-sided "
-                   "calls are not in the pairs. --rank chooses the senders.",
+    .description =
+        "Gives the point-to-point messages and bytes from each rank to each other, "
+        "numbered as in MPI_COMM_WORLD, and their sizes. Collectives and one-sided "
+        "calls are not in the pairs. Then splits the time in MPI into waiting for a late "
+        "rank and moving data, and says for whom each rank waits, where, and what that "
+        "rank was doing. --rank chooses the ranks that send and wait.",
     .example = "nestprof run -o job.nprof mpirun -n 8 ./solver\n"
                "nestprof messages job.nprof",
     .groups = {&data_options, &print_options},
     .least_operands = 1,
     .run = run_messages,
+    .passes = messages_passes,
 };

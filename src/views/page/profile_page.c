@@ -17,6 +17,7 @@
 #include "views/pictures/palette.h"
 #include "views/tables/info_view.h"
 #include "views/tables/io_view.h"
+#include "views/tables/lateness_view.h"
 #include "views/tables/lines_view.h"
 #include "views/tables/listing_data.h"
 #include "views/tables/messages_view.h"
@@ -36,6 +37,7 @@ enum {
     MOST_SECTIONS = 200,
     MOST_FILE_ROWS = 2000,
     MOST_PAIRS = 100,
+    MOST_LATE_WAITS = 30,
 };
 
 #define OUTSIDE_ID (-2)
@@ -273,6 +275,10 @@ static void write_messages(struct page *page, const struct profile *profile,
     json_begin_object(page->json, "messages");
     json_traffic(page->json, &traffic);
     json_traffic_matrix(page->json, traffic.matrix);
+    AUTO(lateness_free) struct lateness lateness;
+    lateness_of(&lateness, profile, selection);
+    lateness_name_work(&lateness, MOST_ORIGINS);
+    json_lateness(page->json, &lateness, MOST_LATE_WAITS);
     json_end_object(page->json);
 }
 

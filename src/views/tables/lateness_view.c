@@ -102,6 +102,8 @@ void print_lateness(const struct output *output, const struct lateness *lateness
     grid_print(&grid, output);
     if (any_hidden) {
         print_gap(output);
-        print_paragraph(output, "", "? The call does not name one rank, as with MPI_ANY_SOURCE or MPI_Waitall.");
+        print_paragraph(
+            output, "",
+            "? The call does not name one rank, as with MPI_ANY_SOURCE or MPI_Waitall.");
     }
 }

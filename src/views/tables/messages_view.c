@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "views/layout/grid.h"
 #include "views/layout/records.h"
+#include "views/tables/lateness_view.h"
 
 #include <math.h>
 
@@ -111,7 +112,8 @@ static void print_sizes(const struct output *output, const struct traffic *traff
     grid_print(&grid, output);
 }
 
-void view_messages(const struct output *output, const struct traffic *traffic) {
+void view_messages(const struct output *output, const struct traffic *traffic,
+                   const struct lateness *lateness, size_t limit) {
     const struct listing *texts = &traffic->texts;
     if (output->format == FORMAT_CSV) {
         csv_records(output->stream, RECORDS_OF(traffic->pairs, write_pair));
@@ -119,6 +121,7 @@ void view_messages(const struct output *output, const struct traffic *traffic) {
         struct json json = json_begin_document(output->stream);
         json_text(&json, "selection", texts->selection);
         json_traffic(&json, traffic);
+        json_lateness(&json, lateness, limit);
         json_end_document(&json, texts->warnings.items, texts->warnings.count);
     } else if (traffic->known) {
         print_selection(output, texts->selection);
@@ -127,5 +130,6 @@ void view_messages(const struct output *output, const struct traffic *traffic) {
             print_pairs(output, traffic);
         if (traffic->sizes.count)
             print_sizes(output, traffic);
+        print_lateness(output, lateness, limit);
     }
 }

@@ -79,8 +79,8 @@ static void receive_in_every_way(void) {
     TIMED(MPI_Recv(ONE, MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE)); /* hidden */
     MPI_Status status;
     MPI_Irecv(ONE, 1, 0, MPI_COMM_WORLD, &request);
-    TIMED(MPI_Waitall(1, &request, &status)); /* hidden */
-    MPI_Ibarrier(MPI_COMM_WORLD, &request);   /* may get the same handle */
+    TIMED(MPI_Waitall(1, &request, &status));     /* hidden */
+    MPI_Ibarrier(MPI_COMM_WORLD, &request);       /* may get the same handle */
     TIMED(MPI_Wait(&request, MPI_STATUS_IGNORE)); /* hidden */
 }
 

@@ -8,23 +8,22 @@ static struct balance two_ranks(double mean_useful, double max_useful, double in
     static struct lead_thread leads[2];
     static struct late_wait wait = {"solve", "MPI_Recv", "/src/a.c", 7, 4, 1, 0, .links = 1};
     double lead = max_useful - mean_useful, late = 10 - mean_useful;
-    return (struct balance){
-        .times = {.ranks = {ranks, 2, 2}, .unit = UNIT_SECONDS, .leads = leads},
-        .wall = 10,
-        .mean_useful = mean_useful,
-        .max_useful = max_useful,
-        .communication_efficiency = max_useful / 10,
-        .parallel_efficiency = NAN,
-        .recoverable = lead,
-        .late_rank = lead > 0 ? 0 : NAN,
-        .lead = {[PART_COMPUTE] = lead},
-        .lateness = {.known = true,
-                     .in_mpi = late,
-                     .late = late,
-                     .in_meetings = in_meetings,
-                     .least_for_peers = late - in_meetings,
-                     .most_for_peers = late - in_meetings,
-                     .rows = {&wait, 1, 1}}};
+    return (struct balance){.times = {.ranks = {ranks, 2, 2}, .unit = UNIT_SECONDS, .leads = leads},
+                            .wall = 10,
+                            .mean_useful = mean_useful,
+                            .max_useful = max_useful,
+                            .communication_efficiency = max_useful / 10,
+                            .parallel_efficiency = NAN,
+                            .recoverable = lead,
+                            .late_rank = lead > 0 ? 0 : NAN,
+                            .lead = {[PART_COMPUTE] = lead},
+                            .lateness = {.known = true,
+                                         .in_mpi = late,
+                                         .late = late,
+                                         .in_meetings = in_meetings,
+                                         .least_for_peers = late - in_meetings,
+                                         .most_for_peers = late - in_meetings,
+                                         .rows = {&wait, 1, 1}}};
 }
 
 static void expect_claims(const struct balance *balance, const char *expected) {
