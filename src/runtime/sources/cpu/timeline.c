@@ -4,15 +4,13 @@
 #include "runtime/core/arena_bins.h"
 #include "runtime/core/mutex.h"
 #include "runtime/core/settings.h"
+#include "runtime/sources/cpu/resident.h"
 #include "runtime/sources/heap/heap.h"
 #include "runtime/sources/heap/ledger.h"
 
-#include <stdlib.h>
-
 // A younger process that has no sample is not given an axis for its pauses.
 #define YOUNG_NS (100 * MILLISECOND)
-// Only /proc has the resident memory, and reading it costs as much as starting a thread.
-#define READING_INTERVAL_NS (200 * MILLISECOND)
+#define READING_INTERVAL_NS (200 * MILLISECOND) // of the resident memory
 
 enum {
     READINGS_PER_BIN = 4, // at most
@@ -28,6 +26,7 @@ static uint64_t paused_since_ns;  // from when a pause is still to be entered, o
 static uint64_t entered_until_ns; // of pauses and the delay
 static uint64_t noted_peak;       // of the heap
 static uint64_t next_reading_ns;
+static struct resident resident;
 
 static void timeline_start(void) {
     mutex = (struct mutex){0};
@@ -36,6 +35,7 @@ static void timeline_start(void) {
     paused_since_ns = settings.paused ? arena->start_ns : 0;
     entered_until_ns = arena->start_ns;
     noted_peak = 0;
+    resident = (struct resident){0};
     next_reading_ns = arena->start_ns + READING_INTERVAL_NS;
 }
 
@@ -68,13 +68,6 @@ static uint64_t heap_bytes(void) {
     return !heap_is_on() ? BINS_NOT_SEEN : peak > before ? peak : ledger_live;
 }
 
-static uint64_t read_resident_bytes(void) {
-    char text[128];
-    kernel_read_file("/proc/thread-self/statm", text, sizeof text);
-    const char *field = strchr(text, ' ');
-    return field ? strtoull(field, NULL, 10) * (uint64_t)getpagesize() : BINS_NOT_SEEN;
-}
-
 // Releases the mutex.
 static void note_memory(uint64_t now) {
     bins_note_memory(&bins, now, heap_bytes(), BINS_NOT_SEEN);
@@ -83,12 +76,14 @@ static void note_memory(uint64_t now) {
         uint64_t width = bins_width_ns(&bins);
         next_reading_ns = now + READING_INTERVAL_NS + width / READINGS_PER_BIN;
     }
+    struct resident reading = resident;
     mutex_release(&mutex);
     if (!is_due)
         return;
-    uint64_t resident = read_resident_bytes();
+    resident_refresh(&reading, now, ledger_live);
     mutex_acquire(&mutex);
-    bins_note_memory(&bins, now, BINS_NOT_SEEN, resident);
+    resident = reading;
+    bins_note_memory(&bins, now, BINS_NOT_SEEN, reading.bytes ?: BINS_NOT_SEEN);
     mutex_release(&mutex);
 }
 
