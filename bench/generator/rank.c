@@ -1,6 +1,7 @@
 #include "rank.h"
 
 #include "code.h"
+#include "lateness.h"
 #include "layout/heap.h"
 #include "layout/timers.h"
 #include "messages.h"
@@ -39,7 +40,7 @@ struct writing {
     uint64_t random;
     struct unwind_module module;
     uint16_t module_id;
-    arena_ref thread, *timers;
+    arena_ref thread, *timers, late_tally;
     struct stack_path previous;
     struct rank_totals totals;
     struct timed_tally *tallies; // one for each place
@@ -187,6 +188,7 @@ static void add_work(struct writing *writing) {
     }
     double usual = RATE * SECONDS, late = writing->rank == job->late_rank ? LATENESS * usual : 0;
     writing->totals.late_ns = add_samples(writing, job->late_frame, late + 0.01 * usual);
+    writing->late_tally = writing->previous.tally;
     add_samples(writing, job->waiting_frame,
                 (1.06 + LATENESS) * usual - (double)writing->totals.samples);
 }
@@ -294,6 +296,8 @@ struct rank_totals rank_write(const struct job *job, uint32_t rank) {
     }
     need(messages_write(rank, job->ranks) ? arena : NULL);
     add_up_timers(&writing);
+    uint64_t jitter = writing.random; // apart, so that the other figures do not depend on it
+    need(lateness_write(job, rank, writing.timers, writing.late_tally, &jitter) ? arena : NULL);
     end(&writing);
     free(writing.timers);
     free(writing.tallies);
