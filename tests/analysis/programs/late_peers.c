@@ -23,6 +23,7 @@ static double value;
 
 static __attribute__((noinline)) void pack_halo(void) {
     usleep(150000);
+    __asm__ volatile(""); /* keeps its frame */
 }
 
 static __attribute__((noinline)) void regrid(void) {
