@@ -20,6 +20,11 @@ const FAINTEST_CELL = 0.2; // so that any traffic can be told from none
  * @property {RankPair[]} cells between bins
  */
 
+/** @param {number} count */
+function inMessages(count) {
+    return `${inCount(count)} message${count === 1 ? "" : "s"}`;
+}
+
 /**
  * @param {Traffic} traffic
  * @param {RankPair} cell
@@ -30,8 +35,7 @@ function cellInWords({ bin_width: width, last_rank: lastRank }, { from, to, mess
         const [first, last] = [bin * width, Math.min((bin + 1) * width - 1, lastRank)];
         return first === last ? `rank ${first}` : `ranks ${first}–${last}`;
     };
-    const count = `${inCount(messages)} message${messages === 1 ? "" : "s"}`;
-    return `From ${ranks(from)} to ${ranks(to)}: ${inBytes(bytes)} in ${count}`;
+    return `From ${ranks(from)} to ${ranks(to)}: ${inBytes(bytes)} in ${inMessages(messages)}`;
 }
 
 /** @param {Traffic} traffic */
@@ -138,9 +142,10 @@ function sizesCard(sizes) {
 function trafficNotes({ unlisted, outside }) {
     /** @type {(part: Volume, whither: string) => string[]} */
     const note = ({ messages, bytes }, whither) =>
-        messages ? [`In no pair: ${inCount(messages)} (${inBytes(bytes)}) to ${whither}.`] : [];
+        messages ? [`In no pair: ${inBytes(bytes)} in ${inMessages(messages)} to ${whither}.`] : [];
     return sentences("findings", [
         "Collectives and one-sided calls are not in the pairs or sizes.",
+        "Both are of whole ranks, over the whole run.",
         ...note(unlisted, "more peers than a rank has room to list"),
         ...note(outside, "processes outside the sender's `MPI_COMM_WORLD`"),
     ]);

@@ -20,7 +20,7 @@ test("a small job has a cell for each pair, with senders down", () => {
     assert.ok(left.y === right.y && left.x < right.x);
     const byBytes = await colour(far);
     assert.notEqual(byBytes, await colour(near));
-    await section.getByRole("button", { name: "Messages", pressed: false }).click();
+    await section.locator(".switch").getByText("Messages").click();
     assert.notEqual(await colour(far), byBytes);
     assert.equal(await overflow(page), 0);
   });

@@ -2,6 +2,7 @@
 
 #include "analysis/engine/columns.h"
 #include "analysis/listings/top.h"
+#include "analysis/parallel/traffic.h"
 #include "analysis/parallel/waits.h"
 #include "base/text.h"
 #include "names/activity.h"
@@ -12,6 +13,8 @@
 // Worse than gigabit Ethernet. A collective takes a step for each doubling of the ranks.
 #define SLOW_LATENCY 1e-4  // seconds
 #define SLOW_BANDWIDTH 5e7 // bytes a second
+
+#define USUAL_SHARE 0.9 // of the messages
 
 #define CALLER_MARK " in " // in the names that BY_CALLER gives
 
@@ -39,6 +42,18 @@ static void find_python_caller(struct meetings *meetings, const struct profile *
             return;
         }
     }
+}
+
+static void add_sends(struct meetings *meetings, const struct query *query) {
+    double messages[SIZE_CLASSES], all = 0, so_far = 0;
+    sizes_of_messages(query, messages);
+    for (unsigned i = 0; i < SIZE_CLASSES; i++)
+        all += messages[i];
+    for (unsigned i = 0; i < SIZE_CLASSES && so_far < USUAL_SHARE * all; i++) {
+        so_far += messages[i];
+        meetings->usual_size = size_class_limit(i);
+    }
+    meetings->sends = all / (double)query->ranks.count;
 }
 
 struct meetings meetings_of(const struct profile *profile, struct selection selection,
@@ -78,6 +93,8 @@ struct meetings meetings_of(const struct profile *profile, struct selection sele
             meetings.calls = row->calls;
         }
     }
+    if (!selection_splits_ranks(&asked) && !asked.from && !asked.until)
+        add_sends(&meetings, &query);
     find_python_caller(&meetings, profile, &asked, texts);
     return meetings;
 }

@@ -11,6 +11,7 @@ struct meetings {
     double bytes;                  // sent by all calls
     double most_transfer;          // seconds that all calls could take on a slow network
     double in_all, in_collectives; // seconds
+    double sends, usual_size;      // point to point; nine in ten have at most so many bytes
 };
 
 // Names keep their text in `texts`.
