@@ -22,6 +22,7 @@
 #include "views/tables/lines_view.h"
 #include "views/tables/listing_views.h"
 #include "views/tables/memory_view.h"
+#include "views/tables/messages_view.h"
 #include "views/tables/ranks_view.h"
 #include "views/tables/report_view.h"
 #include "views/tables/scale_view.h"
@@ -137,6 +138,16 @@ static void show_memory(struct scene *scene) {
         view_memory(&scene->output, &memory, 15);
 }
 
+static void show_messages(struct scene *scene) {
+    AUTO(traffic_free) struct traffic traffic;
+    if (!traffic_of(&traffic, scene->profile, &scene->selection, 20, &scene->error))
+        return;
+    AUTO(lateness_free) struct lateness lateness;
+    lateness_of(&lateness, scene->profile, &scene->selection);
+    lateness_name_work(&lateness, MOST_ORIGINS);
+    view_messages(&scene->output, &traffic, &lateness, 20);
+}
+
 static void show_timeline(struct scene *scene) {
     AUTO(course_close) struct course course;
     if (!course_open(&course, scene->profile, &scene->selection, &scene->error))
@@ -207,9 +218,9 @@ static void merge_and_compare(struct scene *scene) {
 }
 
 static void (*const views[])(struct scene *) = {
-    show_top,      show_tree,  show_report, show_timers,   show_callers,
-    show_lines,    show_ranks, show_waits,  show_io,       show_memory,
-    show_timeline, show_graph, show_page,   write_exports, merge_and_compare};
+    show_top,   show_tree,  show_report,   show_timers,      show_callers,  show_lines,
+    show_ranks, show_waits, show_io,       show_memory,      show_messages, show_timeline,
+    show_graph, show_page,  write_exports, merge_and_compare};
 
 // The periods differ, so that the variations mix the options.
 static bool start_scene(struct scene *scene) {

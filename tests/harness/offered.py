@@ -78,6 +78,7 @@ def json_fields(nestprof):
         ["io", made_wall(nestprof.directory / "files", Thread({"main > [file] > /log=8": 1}))],
         ["threads", made_wall(nestprof.directory / "locks", *[Thread({LOCKED: 1})] * 2)],
         ["memory", made_heap(nestprof.directory / "heap", Image(Held("main", live=1)))],
+        ["messages", FIXTURES.with_name("v2") / "messages.nprof"],
         ["timeline", FIXTURES.with_name("v2") / "timeline.nprof"],
         ["info", serial],
         ["timers", flame, "--functions"],

@@ -97,3 +97,11 @@ def test_stored_states_keep_their_time(nestprof, tmp_path, name):
 
 def test_a_version_1_run_directory_has_no_wall_time(nestprof, tmp_path):
     assert "wall" not in nestprof.json("info", unpack("flame.nprof.d", tmp_path))["metrics"]
+
+
+def test_version_2_keeps_its_messages(nestprof):
+    """Of a pipeline of two ranks, in which the first sends a number in each of 40 steps."""
+    shown = nestprof.json("messages", VERSION_1.with_name("v2") / "messages.nprof")
+    assert shown["pairs"] == [{"from": 0, "to": 1, "messages": 40, "bytes": 320}]
+    assert shown["sizes"] == [{"up_to": 8, "messages": 40}]
+    assert (shown["waits"][0]["rank"], shown["waits"][0]["for_rank"]) == (0, 1)
