@@ -41,6 +41,7 @@ void profile_free(struct profile *profile) {
     for (size_t i = 0; i < profile->warnings.count; i++)
         free(profile->warnings.items[i]);
     VECTOR_FREE(profile->warnings);
+    VECTOR_FREE(profile->warnings_of_time);
     dictionary_free(&profile->note_ids);
     dictionary_free(&profile->strings);
     dictionary_free(&profile->module_ids);

@@ -138,8 +138,9 @@ struct profile {
     VECTOR(struct fact) facts;
     VECTOR(struct counter) counters;
     VECTOR(struct note) notes;
-    VECTOR(char *) warnings;  // what diagnose_notes makes of the notes; never stored
-    struct extra_set *extras; // one for each kind; see extras.h
+    VECTOR(char *) warnings;               // what diagnose_notes makes of the notes; never stored
+    VECTOR(const char *) warnings_of_time; // those of them that bear on times alone
+    struct extra_set *extras;              // one for each kind; see extras.h
     struct summaries *summaries;
     // Each member has the cells of its own share of the ranks alone. Borrowed, and mostly of one.
     struct team *team;

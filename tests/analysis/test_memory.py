@@ -247,3 +247,17 @@ def test_damage_is_reported(nestprof, tmp_path, damage):
     image.body = bytes(body)
     warnings = nestprof.json("memory", made_heap(tmp_path / "run", image))["warnings"]
     assert any("Only part" in warning and "heap" in warning for warning in warnings)
+
+
+def test_a_holder_that_rests_on_one_sample_says_so(nestprof, tmp_path):
+    held = Held("mesh", live=4 * MIB, error=MIB), Held("chance", live=MIB, error=1002 << 10)
+    memory = nestprof.json("memory", made_heap(tmp_path / "run", Image(*held)))
+    assert [row["text"] for row in memory["rows"]] == ["held at the end", "too few samples to tell"]
+
+
+def test_ranks_tells_when_it_adds_up_peaks(nestprof, tmp_path):
+    images = [Image(Held("work", live=50 * MIB), pid=pid) for pid in (100, 200)]
+    for as_ranks in (False, True):
+        run = made_heap(tmp_path / str(as_ranks), *images, as_ranks=as_ranks)
+        findings = nestprof.json("ranks", run, "--metric", "heap-peak")["findings"]
+        assert any("each at its own peak" in words for words in findings) != as_ranks

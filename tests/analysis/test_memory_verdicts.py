@@ -135,20 +135,46 @@ def test_start_ups_endings_trifles_and_noise_are_no_growth(growth, held):
     assert not growth(Image(Held("mesh", live=200 * MIB), held))
 
 
-def test_a_line_that_does_all_the_work_is_loading(nestprof):
-    script = (
-        "kept = []\n"
-        "def load(): kept.append(bytes(sum(range(800_000)) and 1 << 20))\n"
-        "for _ in range(40): load()"
+def kinds(nestprof, profile):
+    return [each["kind"] for each in nestprof.json("report", profile)["diagnoses"]]
+
+
+@pytest.mark.parametrize(
+    "where, is_growth",
+    [("main > loading", False), ("main > loading > [page faults]", True), ("main > solve", True)],
+)
+def test_a_line_that_does_all_the_work_is_loading(nestprof, tmp_path, where, is_growth):
+    heap = [Held("main > loading", live=120 * MIB, **STEADY)]
+    profile = made_wall(tmp_path / "p", Thread({where: 10}), heap=heap, peak_time=9)
+    assert ("memory-growth" in kinds(nestprof, profile)) == is_growth
+
+
+@pytest.mark.parametrize(
+    "last, is_growth", [("main > spike > [page faults]", True), ("main > spike", False)]
+)
+def test_touching_a_last_large_block_does_not_hide_growth(nestprof, tmp_path, last, is_growth):
+    heap = [
+        Held("main > log", live=120 * MIB, highs=60, began=0.1, ended=5),
+        Held("main > spike", peak=200 * MIB),
+    ]
+    thread = Thread({"main > solve_all": 5, last: 5})
+    profile = made_wall(tmp_path / "p", thread, heap=heap, peak_time=5.1)
+    assert ("memory-growth" in kinds(nestprof, profile)) == is_growth
+
+
+def test_growth_is_told_behind_three_other_diagnoses(nestprof, tmp_path):
+    thread = Thread(
+        {
+            "main > save_all > [file] > /data/out": 3,
+            "main > pause_a_bit > [sleep]": 3,
+            "main > touch > [page faults]": 3,
+            "main > solve_all": 1,
+        }
     )
-    profile = nestprof.record("/usr/bin/python3", "-c", script)
-    holder = nestprof.json("memory", profile)["rows"][0]
-    assert holder["name"] == "load"
-    rows = nestprof.json("top", profile, "--metric", "wall", "-n", 0)["rows"]
-    seconds = sum(row["total"] for row in rows if row["name"] == "load")
-    if not holder["growth"] or seconds < 0.9 * (holder["growth_ended"] - holder["growth_began"]):
-        pytest.skip("the machine was too busy for the samples to cover an even growth")
-    assert "Memory grows" not in report(nestprof, profile)
+    heap = [Held("main > log", live=120 * MIB, **STEADY)]
+    profile = made_wall(tmp_path / "p", thread, heap=heap, peak_time=9)
+    assert kinds(nestprof, profile).index("memory-growth") >= 3
+    assert "Memory grows steadily: log (solver.c:3) gains 120 MiB" in report(nestprof, profile)
 
 
 def test_a_recorded_run_names_its_holder(nestprof):

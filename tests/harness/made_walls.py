@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from made_heaps import KIB, MIB
 from made_profiles import (
     FUNCTION,
     MPI,
@@ -16,6 +17,9 @@ from made_profiles import (
 
 NAMELESS, STATE, FILE = 5, 6, 7
 CPU_TIME, WALL_TIME = 2, 3
+HEAP_METRICS = {"heap-peak": 14, "heap-live": 15, "heap-allocated": 16}
+# In the order of heap_cell: the three metrics, the peak's variance, and its figures of growth.
+HEAP_COLUMNS = [(2, SELF), (3, SELF), (4, SELF), (2, 6), *((2, role) for role in range(8, 13))]
 HAS_STATES = 2 | 4
 ON_CPU = ("[system]", "[page faults]", "[file system]")
 MICRO = 1e-6
@@ -90,7 +94,37 @@ def note_section(made, notes):
     return [(b"NOTE", records(*rows, numbers=range(4, 24)))] if rows else []
 
 
-def made_wall(path, *threads, wall=None, startup=0, host_cores=8, facts=(), counters=(), notes=()):
+def heap_cell(held):
+    """Of a made_heaps.Held."""
+    most = max(held.live, held.peak or 0)
+    high = most // KIB if held.highs > 1 else 0
+    began, ended = round(high * held.began * 1000), round(high * held.ended * 1000)
+    peak = held.live if held.peak is None else held.peak
+    growth = [high, held.highs, began, ended, round(held.area * (ended - began))]
+    return [peak, held.live, held.allocated or most, held.error**2, *growth]
+
+
+def heap_sections(made, threads, heap, peak_time):
+    """The first thread holds all of it."""
+    cells = {tuple(map(frame, held.path.split(" > "))): heap_cell(held) for held in heap}
+    table = made.table(HEAP_COLUMNS, [cells])
+    first = (0, round(threads[0].end / MICRO), round(peak_time / MICRO), MIB, 0, 1, 0)
+    others = [(0,) * len(first)] * (len(threads) - 1)
+    return [(b"HEAP", records(first, *others, numbers=range(4)))], table
+
+
+def made_wall(
+    path,
+    *threads,
+    wall=None,
+    startup=0,
+    host_cores=8,
+    facts=(),
+    counters=(),
+    notes=(),
+    heap=(),
+    peak_time=0,
+):
     """Writes a run on one host. The threads come by rank, each with 1 MiB at its peak."""
     made = Made(threads[-1].rank + 1)
     text, cells = made.text, [thread.cells() for thread in threads]
@@ -104,6 +138,12 @@ def made_wall(path, *threads, wall=None, startup=0, host_cores=8, facts=(), coun
     places, lives = thread_records(made, threads, host_cores)
     metrics = [(text("cpu"), text("seconds"), MICRO, 2)]
     metrics.append((text("wall"), text("seconds"), MICRO, HAS_STATES))
+    meanings, heaps = [CPU_TIME, WALL_TIME], []
+    if heap:
+        metrics += [(text(name), text("bytes"), 1, 2) for name in HEAP_METRICS]
+        meanings += HEAP_METRICS.values()
+        heaps, heap_table = heap_sections(made, threads, heap, peak_time)
+        table += heap_table
     info = b"\1" + records(*metrics, numbers=[2])
     info += records(*((text(key), text(value)) for key, value in dict(facts).items()))
     counted = [(text(key), text("count"), value) for key, value in dict(counters).items()]
@@ -112,9 +152,10 @@ def made_wall(path, *threads, wall=None, startup=0, host_cores=8, facts=(), coun
         (b"CODE", made.code()),
         (b"RANK", records(*ranks, numbers=range(2, 8)) + places),
         (b"INFO", info),
-        (b"MEAN", varint(CPU_TIME) + varint(WALL_TIME)),
+        (b"MEAN", b"".join(map(varint, meanings))),
         *note_section(made, notes),
         (b"LIFE", lives),
+        *heaps,
     ]
     words = b"".join(word.encode(errors="surrogateescape") + b"\0" for word in made.texts)
     path.write_bytes(container([(b"TEXT", words), *sections, *table], made.ranks))

@@ -23,6 +23,9 @@ void find_balance(struct inquiry *inquiry) {
                     "in turns.");
     else if (level)
         add_finding(inquiry, "The ranks are balanced%s.", times->sampled ? " in sampled time" : "");
+    if (times->sums_peaks)
+        add_finding(inquiry, "A rank's total adds up its processes, each at its own peak. The "
+                             "column 'heap' has the largest of them.");
 }
 
 static const char *advice_on_messages(const struct balance *balance) {

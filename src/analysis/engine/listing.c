@@ -12,11 +12,10 @@ enum {
     NAME_IN_SENTENCE = 60
 };
 
-// Whether a value adds up peaks that may have come at different moments.
-static bool sums_peaks(const struct query *query) {
+bool ranks_sum_peaks(const struct query *query) {
     const struct profile *profile = query->profile;
-    if (query->statistic == STAT_SUM && query->ranks.count > 1)
-        return true;
+    if (query_metric(query)->meaning != MEANING_HEAP_PEAK)
+        return false;
     for (size_t r = 0; r < query->ranks.count; r++) {
         const struct query_rank *rank = &query->ranks.items[r];
         const struct process_heap *first = NULL;
@@ -29,6 +28,19 @@ static bool sums_peaks(const struct query *query) {
         }
     }
     return false;
+}
+
+static bool is_of_time(const struct profile *profile, const char *warning) {
+    for (size_t i = 0; i < profile->warnings_of_time.count; i++)
+        if (profile->warnings_of_time.items[i] == warning)
+            return true;
+    return false;
+}
+
+void listing_add_warnings(struct listing *listing, const struct profile *profile, bool of_heap) {
+    for (size_t i = 0; i < profile->warnings.count; i++)
+        if (!of_heap || !is_of_time(profile, profile->warnings.items[i]))
+            VECTOR_PUSH(listing->warnings, profile->warnings.items[i]);
 }
 
 void listing_start(struct listing *listing, const struct query *query) {
@@ -54,11 +66,11 @@ void listing_start(struct listing *listing, const struct query *query) {
         .samples = NAN,
         .variance = NAN,
     };
-    if (metric->meaning == MEANING_HEAP_PEAK && sums_peaks(query))
+    bool sums_ranks = query->statistic == STAT_SUM && query->ranks.count > 1;
+    if ((metric->meaning == MEANING_HEAP_PEAK && sums_ranks) || ranks_sum_peaks(query))
         listing->metric_words = "heap of all processes, each at its own peak";
     listing_name_selection(listing, query->selection, profile->ranks.count);
-    for (size_t i = 0; i < profile->warnings.count; i++)
-        VECTOR_PUSH(listing->warnings, profile->warnings.items[i]);
+    listing_add_warnings(listing, profile, is_of_heap(metric->meaning));
     for (size_t i = 0; i < query->warnings.count; i++)
         VECTOR_PUSH(listing->warnings, listing_text(listing, "%s", query->warnings.items[i]));
 }

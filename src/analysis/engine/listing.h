@@ -91,6 +91,12 @@ struct listing {
 void listing_start(struct listing *listing, const struct query *query);
 void listing_free(struct listing *listing);
 
+// Adds the profile's warnings. Those of how time was sampled say nothing of the heap.
+void listing_add_warnings(struct listing *listing, const struct profile *profile, bool of_heap);
+
+// Whether a rank's value adds up the heap's peaks of several processes, which need not coincide.
+bool ranks_sum_peaks(const struct query *query);
+
 // Sets the words for its selection; see selection_in_words.
 void listing_name_selection(struct listing *listing, const struct selection *selection,
                             size_t run_ranks);

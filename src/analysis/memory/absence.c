@@ -5,8 +5,8 @@
 static const char *const reasons[HEAP_STATES] = {
     [HEAP_IS_OFF] = "that was turned off. Run again without --no-heap and --no-sample.",
     [HEAP_HAS_OWN_ALLOCATOR] =
-        "it has an allocator of its own, inside the executable or in LD_PRELOAD. One that is "
-        "linked as a shared library can be seen, as can jemalloc, tcmalloc and libc's.",
+        ("it has an allocator of its own, inside the executable or in LD_PRELOAD. Link that as a "
+         "shared library, or use libc's, jemalloc, tcmalloc or mimalloc."),
     [HEAP_HAS_SANITIZER] = "a sanitizer has taken over its allocator. Use a build without one.",
     [HEAP_HAS_OTHER_TOOL] = "another tool was measuring it.",
     [HEAP_WAS_ATTACHED] = "recording began inside the process. Start it with `nestprof run`.",

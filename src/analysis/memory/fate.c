@@ -2,6 +2,10 @@
 #include "analysis/memory/holders.h"
 #include "base/text.h"
 
+#include <math.h>
+
+#define STANDARD_ERRORS 2
+
 const char *fate_name(enum fate fate) {
     static const char *const names[] = {[FATE_FREED] = "freed",
                                         [FATE_PARTLY_HELD] = "partly-held",
@@ -11,7 +15,14 @@ const char *fate_name(enum fate fate) {
     return names[fate];
 }
 
+bool holder_is_uncertain(const struct holder *holder) {
+    return fmax(holder->peak, holder->at_end) <
+           STANDARD_ERRORS * fmax(holder->peak_error, holder->at_end_error);
+}
+
 char *fate_in_words(const struct memory *memory, const struct holder *holder) {
+    if (holder_is_uncertain(holder))
+        return copy_text("too few samples to tell");
     const char *held = memory->running ? "held now" : "held at the end";
     if (holder->fate == FATE_FREED)
         return copy_text("freed again");

@@ -260,8 +260,7 @@ static bool measure(struct memory *memory, const struct profile *profile,
                     const struct selection *selection, bool by_growth, struct error *error) {
     describe_job(memory, profile, selection);
     if (profile_metric_for(profile, MEANING_HEAP_PEAK) == NO_ID) {
-        for (size_t i = 0; i < profile->warnings.count; i++)
-            VECTOR_PUSH(memory->texts.warnings, profile->warnings.items[i]);
+        listing_add_warnings(&memory->texts, profile, true);
         explain_absence(memory, heap_absence(profile));
         return true;
     }

@@ -69,4 +69,7 @@ const char *fate_name(enum fate fate); // for scripts: "freed"
 // For people: "grows by 2 MiB a step, and is still held". The caller frees it.
 char *fate_in_words(const struct memory *memory, const struct holder *holder);
 
+// Whether all that it holds may be the chance of a few samples.
+bool holder_is_uncertain(const struct holder *holder);
+
 #endif

@@ -2,6 +2,7 @@
 
 #include "analysis/engine/abilities.h"
 #include "analysis/engine/activities.h"
+#include "analysis/engine/listing.h"
 #include "analysis/engine/rank_pass.h"
 #include "analysis/engine/reader_pass.h"
 #include "analysis/memory/heap_peaks.h"
@@ -199,6 +200,8 @@ bool rank_times_of(struct rank_times *times, const struct profile *profile,
                                  .unit_name = text_of(profile, query_metric(&query)->unit_name)};
     if (!metric_tracks_time(query_metric(&query)))
         times->not_time = text_of(profile, query_metric(&query)->name);
+    times->of_heap = is_of_heap(query_metric(&query)->meaning);
+    times->sums_peaks = ranks_sum_peaks(&query);
     VECTOR_RESERVE(times->ranks, query.ranks.count);
     AUTO_FREE uint8_t *activities = activities_of(&query, IN_MPI);
     (by_timers ? split_by_timers : split_by_paths)(times, &query, activities);

@@ -20,7 +20,9 @@ struct rank_times {
     enum unit unit;                 // of wall, useful and mpi
     const char *unit_name;
     const char *not_time; // the name of the metric, if it does not stand for time; else NULL
-    bool sampled;         // they are sums of samples, as no MPI call was timed
+    bool of_heap;
+    bool sums_peaks; // see ranks_sum_peaks
+    bool sampled;    // they are sums of samples, as no MPI call was timed
     struct lead_thread
         *leads; // one for each rank; NULL where the times are not whole wall times with states
 };

@@ -136,6 +136,8 @@ static void add_holder(struct grid *grid, size_t width, const struct memory *mem
                        const struct holder *holder) {
     add_figures(grid, width, memory, holder);
     struct grid_cell *name = grid_add(grid, "holder", GRID_NAME, holder->name);
+    if (holder_is_uncertain(holder))
+        name->tone = TONE_FAINT;
     if (holder->line) {
         AUTO_FREE char *place = format_text("(%s:%u)", text_base_name(holder->file), holder->line);
         grid_note(name, place);
