@@ -2,6 +2,7 @@
 #ifndef NESTPROF_BENCH_GENERATOR_JOB_H
 #define NESTPROF_BENCH_GENERATOR_JOB_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -24,6 +25,7 @@ struct job_frame {
 struct job {
     uint32_t ranks, late_rank;
     uint32_t first_storing_rank; // from here on, ranks have a second source
+    bool killed;                 // while all wait for the late rank
     struct job_timer *timers;
     struct job_frame *frames;
     uint32_t timer_count, frame_count;

@@ -2,7 +2,8 @@
 // which one rank is late. Prints for each rank its number, its samples, and its nanoseconds of CPU
 // time, in refine_mesh and in MPI. Each rank R from FIRST on has a second source, by which
 // refine_mesh stores R + 1 KiB in 3 blocks, and the last plain function 2 KiB in 1. Every rank has
-// a heap, in which refine_mesh holds 1 MiB, and on the late rank grows to 8.
+// a heap, in which refine_mesh holds 1 MiB, and on the late rank grows to 8. With --killed first,
+// the job is killed after the others have waited two minutes for that rank.
 #include "rank.h"
 #include "runtime/core/process.h"
 #include "runtime/core/settings.h"
@@ -10,6 +11,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -36,10 +38,14 @@ static bool write_in_child(const struct job *job, uint32_t rank) {
 }
 
 int main(int argc, char **argv) {
+    bool killed = argc > 1 && !strcmp(argv[1], "--killed");
+    argc -= killed;
+    argv += killed;
     long ranks = argc == 4 || argc == 5 ? strtol(argv[2], NULL, 10) : 0;
     long paths = argc == 4 || argc == 5 ? strtol(argv[3], NULL, 10) : 0;
     if (ranks < 1 || ranks > MOST || paths < FEWEST_PATHS || paths > MOST) {
-        fputs("usage: generate_run DIRECTORY RANKS PATHS [FIRST] (at least 10 paths)\n", stderr);
+        fputs("usage: generate_run [--killed] DIRECTORY RANKS PATHS [FIRST] (at least 10 paths)\n",
+              stderr);
         return 2;
     }
     if (mkdir(argv[1], 0777) != 0) {
@@ -49,6 +55,7 @@ int main(int argc, char **argv) {
     settings.directory = argv[1];
     static struct job job;
     job = job_invent((uint32_t)ranks, (uint32_t)paths);
+    job.killed = killed;
     job.first_storing_rank = argc == 5 ? (uint32_t)strtol(argv[4], NULL, 10) : job.ranks;
     for (uint32_t rank = 0; rank < job.ranks; rank++)
         if (!write_in_child(&job, rank))

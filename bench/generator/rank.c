@@ -1,6 +1,7 @@
 #include "rank.h"
 
 #include "code.h"
+#include "killed.h"
 #include "lateness.h"
 #include "layout/heap.h"
 #include "layout/timers.h"
@@ -276,6 +277,15 @@ static void end(struct writing *writing) {
     add_heap(writing);
     timeline_write(writing->tallies, writing->places, &writing->random);
     arena->ending = ARENA_EXITED;
+    if (writing->job->killed) {
+        const struct job *job = writing->job;
+        unwind_frame buffer[ARENA_MAX_DEPTH];
+        struct stack_place place = place_of(
+            writing, writing->rank == job->late_rank ? job->late_frame : job->waiting_frame,
+            buffer);
+        need(source_tally(&sampler, &place));
+        need(killed_write(writing->previous.tally) ? arena : NULL);
+    }
     arena_save();
 }
 

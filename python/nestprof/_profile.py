@@ -156,6 +156,10 @@ class Profile:
         """The bins of the time axis. Its `document` has the phases and the changes."""
         return self._rows("timeline", options, field="bins")
 
+    def stacks(self, **options: object) -> Rows:
+        """Where the threads of a running or killed job are, in groups of equal stacks."""
+        return self._rows("stacks", options, field="groups")
+
     def info(self, **options: object) -> Rows:
         """One row, which describes the run."""
         return self._rows("info", options, field=None)
@@ -193,7 +197,7 @@ class Profile:
 
 _PRINTED = (
     *("report", "top", "tree", "timers", "callers", "lines", "ranks", "waits", "threads", "io"),
-    *("memory", "messages", "diff", "scale", "info"),
+    *("memory", "messages", "stacks", "diff", "scale", "info"),
 )
 
 

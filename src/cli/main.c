@@ -12,12 +12,12 @@
 #include <unistd.h>
 
 static const struct command *const commands[] = {
-    &command_run,      &command_report,   &command_top,   &command_tree,
-    &command_timers,   &command_callers,  &command_lines, &command_ranks,
-    &command_waits,    &command_threads,  &command_io,    &command_memory,
-    &command_timeline, &command_messages, &command_diff,  &command_scale,
-    &command_html,     &command_graph,    &command_flame, &command_convert,
-    &command_info,     &command_pack,     NULL,
+    &command_run,      &command_report,   &command_top,    &command_tree,
+    &command_timers,   &command_callers,  &command_lines,  &command_ranks,
+    &command_waits,    &command_threads,  &command_io,     &command_memory,
+    &command_timeline, &command_messages, &command_stacks, &command_diff,
+    &command_scale,    &command_html,     &command_graph,  &command_flame,
+    &command_convert,  &command_info,     &command_pack,   NULL,
 };
 
 static void print_overview(FILE *stream) {

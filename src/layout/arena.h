@@ -174,6 +174,8 @@ enum arena_kind {
     ARENA_PEERS,
     ARENA_LATENESS, // this and the next are in lateness.h
     ARENA_MEETINGS,
+    ARENA_POSITION, // this and the next are in positions.h
+    ARENA_SIGHTING,
 };
 
 // The start of every record.
@@ -221,7 +223,7 @@ struct arena_clocks {
     uint64_t latest[ARENA_FIGURES];  // the readings up to which they are counted
     uint64_t cores_seen;             // bit N: it was seen on a processor that is N modulo 64
     uint16_t allowed_cores, first_core, last_core; // its affinity: how many, and the ends
-    uint16_t reserved;
+    uint16_t ends_with_image;                      // 1 when it was still there as that ended
 };
 
 struct arena_thread {

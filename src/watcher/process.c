@@ -145,7 +145,8 @@ static bool is_still_in(struct watched_thread *thread, const struct call *call) 
 static void weigh_status(struct watched_thread *thread, const struct call *call,
                          struct cause *cause) {
     struct task_status status = task_status(&thread->task);
-    if (status.state == 'T' || status.state == 't')
+    thread->stopped = status.state == 'T' || status.state == 't';
+    if (thread->stopped)
         *cause = (struct cause){.kind = ARENA_FOR_OTHER};
     else if (call->number < 0 && status.major_faults > thread->major_faults)
         cause->kind = ARENA_FOR_FILE;
@@ -250,11 +251,19 @@ static const struct seen_wait *recall(const struct watched_thread *thread,
     return count == 1 ? alike : NULL;
 }
 
-static void count(struct visit *visit, const struct watched_thread *thread, struct arena_wait wait,
+static void sight(const struct visit *visit, struct watched_thread *thread, arena_ref wait) {
+    waits_file_sight(visit->process->file, &thread->sighting,
+                     (struct arena_sighting){.thread = thread->recorded.record,
+                                             .wait = wait,
+                                             .stopped = thread->stopped,
+                                             .seen_ns = visit->look->now_ns});
+}
+
+static void count(struct visit *visit, struct watched_thread *thread, struct arena_wait wait,
                   uint64_t ns) {
     if (!wait.timer_path && visit->recording.header.ns_per_tick > 0)
         wait.timer_path = recording_anchor(thread->recorded);
-    waits_file_add(visit->process->file, wait, ns, visit->look->now_ns);
+    sight(visit, thread, waits_file_add(visit->process->file, wait, ns, visit->look->now_ns));
 }
 
 // Or else this time would be shared out among the waits that were seen.
@@ -291,6 +300,8 @@ static void record_blocked(struct visit *visit, struct watched_thread *thread,
     const struct seen_wait *recent = recall(thread, &seen);
     if (recent)
         count(visit, thread, recent->wait, thread->owed_ns);
+    else
+        sight(visit, thread, 0);
 }
 
 // False once the thread has ended.
@@ -301,6 +312,8 @@ static bool look_at(struct visit *visit, struct watched_thread *thread) {
         visit->look->result.running_threads++;
         thread->still_ns = 0;
     }
+    if (thread->sighting && (sighting == TASK_RUNS || sighting == TASK_HIDDEN))
+        sight(visit, thread, 0);
     if (sighting == TASK_BLOCKED && is_recording(visit, &thread->task) && is_known(visit, thread))
         record_blocked(visit, thread, &call);
     else if (sighting == TASK_RUNS && thread->missed_ns && is_recording(visit, &thread->task) &&

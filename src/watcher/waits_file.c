@@ -181,11 +181,11 @@ arena_ref waits_file_path(struct waits_file *file, const char *path) {
     return remember(file, path, size, append(file, ARENA_FILE, &name, sizeof name, path));
 }
 
-void waits_file_add(struct waits_file *file, struct arena_wait wait, uint64_t ns,
-                    uint64_t until_ns) {
+arena_ref waits_file_add(struct waits_file *file, struct arena_wait wait, uint64_t ns,
+                         uint64_t until_ns) {
     arena_ref ref = intern(file, ARENA_WAIT, &wait, sizeof wait);
     if (!ref)
-        return;
+        return 0;
     struct arena_wait *sums = (struct arena_wait *)(file->bytes.data + ref);
     file->has_news = true;
     sums->samples++;
@@ -193,4 +193,23 @@ void waits_file_add(struct waits_file *file, struct arena_wait wait, uint64_t ns
     mark_changed(file, sums, sizeof *sums);
     bins_add(&file->bins, (struct bins_stretch){until_ns > ns ? until_ns - ns : 0, until_ns},
              timeline_place(ref, wait.cause), ns, 1);
+    return ref;
+}
+
+void waits_file_sight(struct waits_file *file, arena_ref *ref, struct arena_sighting latest) {
+    if (!*ref && latest.wait)
+        *ref = append(file, ARENA_SIGHTING, &(struct arena_sighting){.thread = latest.thread},
+                      sizeof latest, NULL);
+    struct arena_sighting *known = (struct arena_sighting *)(file->bytes.data + *ref);
+    if (!*ref || (!latest.wait && !known->wait))
+        return;
+    if (latest.wait) {
+        if (known->wait != latest.wait || known->stopped != latest.stopped)
+            known->since_ns = latest.seen_ns;
+        known->seen_ns = latest.seen_ns;
+    }
+    known->wait = latest.wait;
+    known->stopped = latest.stopped;
+    file->has_news = true;
+    mark_changed(file, known, sizeof *known);
 }

@@ -6,6 +6,7 @@
 #include "base/buffer.h"
 #include "base/dictionary.h"
 #include "base/id_map.h"
+#include "layout/positions.h"
 #include "layout/waits.h"
 #include "runtime/core/bins.h"
 
@@ -44,8 +45,13 @@ uint16_t waits_file_module(struct waits_file *file, struct arena_module module, 
 arena_ref waits_file_stack(struct waits_file *file, const uint64_t *frames, size_t depth);
 arena_ref waits_file_path(struct waits_file *file, const char *path);
 
-// Counts one look, which stands for the `ns` before `until_ns`, on CLOCK_MONOTONIC.
-void waits_file_add(struct waits_file *file, struct arena_wait wait, uint64_t ns,
-                    uint64_t until_ns);
+// Counts one look, which stands for the `ns` before `until_ns`, on CLOCK_MONOTONIC. Returns its
+// record, or 0.
+arena_ref waits_file_add(struct waits_file *file, struct arena_wait wait, uint64_t ns,
+                         uint64_t until_ns);
+
+// Notes the latest look at a thread, and works out its `since_ns`. `*ref` is the thread's record,
+// or 0 until it has one.
+void waits_file_sight(struct waits_file *file, arena_ref *ref, struct arena_sighting latest);
 
 #endif

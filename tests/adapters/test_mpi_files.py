@@ -68,3 +68,5 @@ def test_the_function_that_calls_hdf5_is_named(nestprof, build_program, require)
     diagnoses = nestprof.json("report", profile)["diagnoses"]
     (found,) = [each for each in diagnoses if (each["kind"], each["name"]) == ("io", "dump_column")]
     assert "8-byte independent" in found["text"]
+    under = nestprof.rows(profile, "--metric", "time", "--under", "^dump_column$", "--rank", 0)
+    assert under["MPI_File_write_at"]["calls"] >= 300_000

@@ -16,6 +16,7 @@ static const struct {
 } diagnoses[] = {
     {"memory-kill", find_memory_kill, .evidence = OF_LIMITS},
     {"memory-limit", find_memory_limit, .evidence = OF_LIMITS},
+    {"standstill", find_standstill, .evidence = OF_LIMITS},
     {"late-rank", find_late_rank, .evidence = OF_BALANCE},
     {"moving-imbalance", find_moving_imbalance, .evidence = OF_BALANCE},
     {"balance", find_balance, .evidence = OF_BALANCE},

@@ -62,7 +62,7 @@ diagnosis settle_late_rank;
 diagnosis find_hot_spot, find_sleep, find_summed_wall, find_whole_ranks, find_timer_cost;
 diagnosis find_system_time, find_crowded_cores;
 diagnosis find_slowdown;
-diagnosis find_io;
+diagnosis find_io, find_standstill;
 diagnosis find_allocation, find_memory_growth, find_memory_kill, find_memory_limit;
 diagnosis find_thread_imbalance, find_serial_section, find_lock;
 diagnosis find_memory_errors, find_missing_symbols, find_low_totals, find_few_samples;

@@ -52,6 +52,8 @@ static void suggest_next(struct findings *findings, const struct inquiry *inquir
     bool nameless = hot_spot && hot_spot->place.nameless;
     if (finding_of_kind(inquiry, "memory-kill") || finding_of_kind(inquiry, "memory-limit")) {
         findings->next_command = "memory";
+    } else if (finding_of_kind(inquiry, "hang")) {
+        findings->next_command = "stacks";
     } else if (findings->diagnoses.count && !is_hot_spot(findings->diagnoses.items)) {
         findings->next_command = view_of_evidence(findings->diagnoses.items);
     } else if (inquiry->timers) {
@@ -104,6 +106,8 @@ static void examine(struct findings *findings, const struct query *query,
             continue;
         }
         VECTOR_PUSH(findings->sentences, words);
+        if (finding == finding_of_kind(&inquiry, "hang"))
+            findings->standstill = words;
         if (is_diagnosis(finding))
             add_diagnosis(findings, *finding);
         else if (finding == own_cost)

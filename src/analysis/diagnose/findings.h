@@ -13,6 +13,7 @@ struct findings {
     struct memory memory;
     const char *peak_memory, *memory_line; // as in memory_words.h
     const char *memory_kill; // the first of the sentences, if the run was killed for memory
+    const char *standstill;  // the remark on where the job hangs or hung, or NULL
     struct listing hottest;  // every row, by falling self; its warnings are those of the report
     struct listing outline;
     struct listing timers;            // an outline of them, where the other is of samples

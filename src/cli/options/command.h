@@ -23,8 +23,8 @@ struct command {
 
 extern const struct command command_run, command_report, command_top, command_tree, command_timers,
     command_callers, command_lines, command_ranks, command_waits, command_threads, command_io,
-    command_memory, command_timeline, command_messages, command_html, command_graph, command_flame,
-    command_diff, command_scale, command_convert, command_info, command_pack;
+    command_memory, command_timeline, command_messages, command_stacks, command_html, command_graph,
+    command_flame, command_diff, command_scale, command_convert, command_info, command_pack;
 
 void print_command_help(const struct command *command);
 

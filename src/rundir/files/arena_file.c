@@ -267,6 +267,22 @@ static const char *take_wait(struct scan *scan, const struct arena_wait *wait, s
     return NULL;
 }
 
+static const char *take_position(struct scan *scan, const struct arena_position *position,
+                                 size_t size) {
+    if (size < sizeof *position || !refers_to(scan, position->thread, ARENA_THREAD))
+        return "a thread's position is malformed";
+    VECTOR_PUSH(scan->file->positions, position);
+    return NULL;
+}
+
+static const char *take_sighting(struct scan *scan, const struct arena_sighting *sighting,
+                                 size_t size) {
+    if (size < sizeof *sighting)
+        return "a sighting of a thread is cut short";
+    VECTOR_PUSH(scan->file->sightings, sighting);
+    return NULL;
+}
+
 static const char *take_name(struct scan *scan, const struct arena_name *name, size_t size) {
     bool sound = size > sizeof *name && memchr(name->text, 0, size - sizeof *name) &&
                  may_refer_to(scan, name->start, ARENA_NAME) &&
@@ -411,6 +427,10 @@ static const char *take_record(struct scan *scan, uint16_t kind, size_t size) {
         return take_file_name(record, size);
     case ARENA_WAIT:
         return take_wait(scan, record, size);
+    case ARENA_POSITION:
+        return take_position(scan, record, size);
+    case ARENA_SIGHTING:
+        return take_sighting(scan, record, size);
     case ARENA_NAME:
         return take_name(scan, record, size);
     case ARENA_TIMER:
@@ -512,6 +532,8 @@ void arena_file_free(struct arena_file *file) {
     VECTOR_FREE(file->meetings);
     VECTOR_FREE(file->timeline_pages);
     VECTOR_FREE(file->waits);
+    VECTOR_FREE(file->positions);
+    VECTOR_FREE(file->sightings);
     VECTOR_FREE(file->timers);
     VECTOR_FREE(file->misuses);
     VECTOR_FREE(file->labels);

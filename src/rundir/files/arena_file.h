@@ -8,6 +8,7 @@
 #include "layout/heap.h"
 #include "layout/lateness.h"
 #include "layout/messages.h"
+#include "layout/positions.h"
 #include "layout/python.h"
 #include "layout/timeline.h"
 #include "layout/timers.h"
@@ -34,7 +35,9 @@ struct arena_file {
     VECTOR(const struct arena_tally *) tallies;      // all but the heap's
     VECTOR(const struct arena_tally *) heap_tallies; // each has HEAP_VALUES; none without `heap`
     VECTOR(const struct arena_share *) shares;
-    VECTOR(const struct arena_wait *) waits; // their threads and timers are another file's
+    VECTOR(const struct arena_wait *) waits;         // their threads and timers are another file's
+    VECTOR(const struct arena_position *) positions; // their live references are not checked,
+    VECTOR(const struct arena_sighting *) sightings; // nor are these
     VECTOR(const struct arena_timer *) timers;
     VECTOR(const struct arena_misuse *) misuses;
     VECTOR(const struct arena_label *) labels;

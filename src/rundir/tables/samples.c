@@ -238,8 +238,11 @@ static void add_tallies(struct samples *samples, const struct timer_paths *timer
         if (!has_states || !samples->on_wall_clock)
             add_cell(samples, id_map_find(wall->threads, tally->thread), node, own, tally->values,
                      tally->samples);
-        if (of_sampler)
-            count_tally(&samples->totals, tally);
+        if (!of_sampler)
+            continue;
+        count_tally(&samples->totals, tally);
+        library_callers_note(timers->callers, samples->table,
+                             (struct seen_call){tally->timer_path, node, (double)tally->values[0]});
     }
     stacks_free(&stacks);
 }

@@ -148,6 +148,7 @@ void timer_paths_build(struct timer_paths *paths, struct profile *profile,
                        double unseen_ns) {
     *paths = (struct timer_paths){.file = file,
                                   .steps = allocate(file->timers.count, sizeof *paths->steps),
+                                  .callers = allocate(1, sizeof *paths->callers),
                                   .lacked_space = header->flags & ARENA_NO_SPACE,
                                   .setup_ns = (double)header->timer_setup_ns,
                                   .ns_per_read = header->ticks_per_read * header->ns_per_tick};
@@ -170,5 +171,7 @@ void timer_paths_build(struct timer_paths *paths, struct profile *profile,
 
 void timer_paths_free(struct timer_paths *paths) {
     free(paths->steps);
+    library_callers_free(paths->callers);
+    free(paths->callers);
     id_map_free(&paths->step_of);
 }

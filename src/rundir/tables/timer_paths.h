@@ -4,6 +4,7 @@
 
 #include "model/profile.h"
 #include "rundir/files/arena_file.h"
+#include "rundir/tables/library_callers.h"
 
 struct timer_step {
     uint32_t parent; // an earlier step, or NO_ID
@@ -15,8 +16,9 @@ struct timer_step {
 // Borrows the file.
 struct timer_paths {
     const struct arena_file *file;
-    struct timer_step *steps; // one for each of the file's timers
-    struct id_map step_of;    // by reference
+    struct timer_step *steps;        // one for each of the file's timers
+    struct id_map step_of;           // by reference
+    struct library_callers *callers; // filled by whoever places a stack under a timer
     double ns_per_read, setup_ns;
     bool lacked_space; // which has a warning of its own
     double lived_ns;   // of an image that never ended: how long its timers show that it ran; else 0

@@ -123,9 +123,12 @@ void timers_add(struct timers *timers, const struct timer_paths *paths,
         const struct timer_step *step = &paths->steps[i];
         nodes[i] = step->parent == NO_ID ? ROOT_NODE : nodes[step->parent];
         const struct arena_timer *timer = file->timers.items[i];
-        if (timer->kind == ARENA_TIMER_MPI)
+        if (timer->kind == ARENA_TIMER_MPI) {
+            uint32_t direct = stacks_function_at(&stacks, arena_mpi_call_of(timer)->caller);
             nodes[i] = table_child(timers->table, nodes[i],
-                                   stacks_function_at(&stacks, arena_mpi_call_of(timer)->caller));
+                                   library_caller_of(paths->callers, timers->profile,
+                                                     arena_ref_of(file, timer), direct));
+        }
         if (step->frame != NO_ID)
             nodes[i] = table_child(timers->table, nodes[i], step->frame);
         uint32_t thread = id_map_find(threads, timer->thread);

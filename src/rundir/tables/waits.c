@@ -1,6 +1,7 @@
 #include "rundir/tables/waits.h"
 
 #include "base/text.h"
+#include "rundir/tables/last_stacks.h"
 #include "rundir/tables/stacks.h"
 
 #include <math.h>
@@ -9,7 +10,7 @@
 // A process that is blocked for less may simply have come and gone between two looks.
 #define NOTABLE_BLOCKED_NS 5e8
 
-static enum state state_of(const struct arena_wait *wait) {
+enum state state_of_wait(const struct arena_wait *wait) {
     static const enum state states[ARENA_STATES] = {
         [ARENA_FOR_LOCK] = STATE_LOCK,   [ARENA_FOR_FILE] = STATE_FILE,
         [ARENA_FOR_PIPE] = STATE_PIPE,   [ARENA_FOR_SLEEP] = STATE_SLEEP,
@@ -44,12 +45,14 @@ static void add_all(struct samples *samples, const struct arena_file *file,
         const struct arena_file_name *name = (const void *)(file->bytes + wait->path);
         blocked[i] = (struct blocked_sample){.thread = wait->thread,
                                              .node = node,
-                                             .state = state_of(wait),
+                                             .state = state_of_wait(wait),
                                              .file = wait->path ? name->path : NULL,
                                              .request_size = wait->request,
                                              .ns = (double)wait->ns,
                                              .samples = wait->samples};
         wall_add_blocked(wall, blocked[i]);
+        library_callers_note(timers->callers, samples->table,
+                             (struct seen_call){wait->timer_path, node, (double)wait->ns});
         id_map_intern(&index_of, arena_ref_of(file, wait), (uint32_t)i);
     }
     timelines_add_waits(timelines, wall, file, &index_of, blocked);
@@ -71,24 +74,30 @@ static void count_unwatched(struct sample_totals *totals, const struct wall *wal
         totals->unwatched_ns += blocked;
 }
 
-void waits_add(struct samples *samples, const struct image *image, const struct timer_paths *timers,
-               struct wall *wall, struct timelines *timelines) {
-    if (samples->on_wall_clock || !wall->accounts.count)
-        return;
+// False if there is no such file.
+static bool read_waits(struct samples *samples, const struct image *image, const struct wall *wall,
+                       struct arena_file *file) {
     char name[WAITS_NAME_SIZE];
     waits_file_name(&image->header, name);
     AUTO_FREE char *path = format_text("%.*s%s", text_folder_size(image->path), image->path, name);
     if (access(path, F_OK) != 0) {
         count_unwatched(&samples->totals, wall);
-        return;
+        return false;
     }
     struct arena_header header;
-    AUTO(arena_file_free) struct arena_file file = {0};
     struct error damage;
     if (!arena_read_header(path, &header, &damage) ||
-        (header.magic && !arena_file_read(&file, path, &header, &damage)))
+        (header.magic && !arena_file_read(file, path, &header, &damage)))
         profile_warn(samples->profile, "Only part of a file of waits could be read (%s: %s).", name,
                      damage.message);
-    file.python = file.python ?: wall->file->python;
-    add_all(samples, &file, timers, wall, timelines);
+    file->python = file->python ?: wall->file->python;
+    return true;
+}
+
+void waits_add(struct samples *samples, const struct image *image, const struct timer_paths *timers,
+               struct wall *wall, struct timelines *timelines) {
+    AUTO(arena_file_free) struct arena_file file = {0};
+    if (!samples->on_wall_clock && wall->accounts.count && read_waits(samples, image, wall, &file))
+        add_all(samples, &file, timers, wall, timelines);
+    last_stacks_add(samples, image, timers, wall, &file);
 }

@@ -1,5 +1,5 @@
-// Hands what the watcher saw of one image's blocked threads to the metric `wall`, and to the
-// timeline.
+// Hands what the watcher saw of one image's blocked threads to the metric `wall`, the timeline
+// and the last stacks.
 #ifndef NESTPROF_RUNDIR_TABLES_WAITS_H
 #define NESTPROF_RUNDIR_TABLES_WAITS_H
 
@@ -10,5 +10,7 @@
 // Call between samples_add and wall_finish. Damage costs the waits after it, with a warning.
 void waits_add(struct samples *samples, const struct image *image, const struct timer_paths *timers,
                struct wall *wall, struct timelines *timelines);
+
+enum state state_of_wait(const struct arena_wait *wait);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef NESTPROF_RUNTIME_CORE_THREAD_H
 #define NESTPROF_RUNTIME_CORE_THREAD_H
 
+#include "layout/positions.h"
 #include "runtime/core/kernel.h"
 #include "runtime/core/source.h"
 #include "runtime/core/ticker.h"
@@ -69,6 +70,12 @@ struct unbinned_time {
     uint64_t own_ns, stackless_ns, state_ns[ARENA_STATES];
 };
 
+// See sources/cpu/position.h.
+struct thread_position {
+    struct arena_position *record;
+    uint16_t count, depths[POSITION_STAYS]; // of its stays
+};
+
 // See python/thread_names.h.
 struct python_identity {
     uintptr_t object; // its threading.Thread, or 0
@@ -102,6 +109,7 @@ struct thread {
     uint64_t created_ns; // CLOCK_MONOTONIC
     struct thread_clocks clocks;
     struct unbinned_time unbinned;
+    struct thread_position position;
     struct stack_path previous;
     unwind_frame frames[ARENA_MAX_DEPTH];
     uint64_t walk_memory[THREAD_WALK_MEMORY / sizeof(uint64_t)]; // for python/mixed_stack.h

@@ -153,14 +153,15 @@ static void print_remarks(const struct output *output, const struct findings *fi
                           size_t diagnoses) {
     // Beside a diagnosis, the table says enough of the hot spot.
     bool names_hot_spot = !diagnoses && findings->diagnoses.count;
-    if (names_hot_spot || findings->remarks.count)
+    if (names_hot_spot || findings->remarks.count > (findings->standstill != NULL))
         print_gap(output);
     if (names_hot_spot) {
         AUTO_FREE char *text = diagnosis_with_place(findings->diagnoses.items);
         print_paragraph(output, "", text);
     }
     for (size_t i = 0; i < findings->remarks.count; i++)
-        print_paragraph(output, "", findings->remarks.items[i]);
+        if (findings->remarks.items[i] != findings->standstill)
+            print_paragraph(output, "", findings->remarks.items[i]);
 }
 
 enum rows_shown {
@@ -284,6 +285,10 @@ static void print_for_people(const struct output *output, const struct findings 
     print_selection(output, hottest->selection);
     if (findings->memory_kill)
         print_memory_kill(output, findings);
+    if (findings->standstill) {
+        print_paragraph(output, "", findings->standstill);
+        print_gap(output);
+    }
     print_figures(output, findings);
     if (findings->budgets.known)
         print_budget_line(output, &findings->budgets.run);

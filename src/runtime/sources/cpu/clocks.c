@@ -240,9 +240,10 @@ void clocks_refresh(struct thread *thread) {
     descriptors_use(settle_queues, &(struct queue_reading){thread, true});
 }
 
-static void mark_end(const struct thread *thread) {
+static void mark_end(const struct thread *thread, bool with_image) {
     struct arena_clocks *clocks = clocks_of(thread);
     note_affinity(thread);
+    LIVE_SET(clocks->ends_with_image, with_image);
     LIVE_SET(clocks->end_ns, thread->clocks.latest[ARENA_WALL_NS]);
 }
 
@@ -260,7 +261,7 @@ void clocks_end(struct thread *thread, bool counting) {
         descriptors_use(settle_queues, &(struct queue_reading){thread, counting});
     }
     note_core(clocks_of(thread));
-    mark_end(thread);
+    mark_end(thread, false);
 }
 
 static void settle_all(bool in_full, bool counting) {
@@ -287,7 +288,7 @@ void clocks_close(bool counting) {
     settle_all(true, counting);
     for (struct thread *thread = all_threads; thread; thread = thread->next)
         if (thread->running && clocks_of(thread))
-            mark_end(thread);
+            mark_end(thread, true);
 }
 
 void clocks_reopen(void) {

@@ -10,6 +10,7 @@
 #include "runtime/python/mixed_stack.h"
 #include "runtime/python/thread_names.h"
 #include "runtime/sources/cpu/clocks.h"
+#include "runtime/sources/cpu/position.h"
 #include "runtime/sources/cpu/states.h"
 #include "runtime/sources/cpu/timeline.h"
 #include "runtime/sources/heap/mappings.h"
@@ -159,6 +160,7 @@ static void sampler_begin_thread(struct thread *thread, uint64_t entered_ns) {
     thread->suspended = false;
     thread->storing = false;
     thread->samples = 0;
+    thread->position = (struct thread_position){0};
     // An early tick gives a thread shorter than a period its chance of a sample.
     if (!thread->launch.shuns_signals)
         ticker_start(&thread->ticker, thread->tid, arena->clock, !first);
@@ -221,6 +223,7 @@ static void store(const struct source *source, struct thread *thread,
         LIVE_ADD(unplaced->overflow_samples, 1);
         lock_release();
     } else {
+        position_note(&thread->position, place, thread->turn.wall_ns);
         struct interval interval = clocks_tick(thread);
         states_record(thread, context, &interval, weight, in_kernel ? elapsed - weight : 0);
         timeline_add_sample(thread, weight, elapsed - weight);
