@@ -14,6 +14,7 @@ enum {
 };
 
 #define EXPLAINS (1.0 / 3) // of a wait, for something to count as its cause
+#define SOME_OF 0.05
 
 // The rank for which one waits longest, outside collectives that synchronise.
 struct link {
@@ -230,7 +231,9 @@ static struct label doing_of(const struct lateness *lateness, const struct late_
     if (row->in_meeting && row->links == 1 &&
         lateness->extra_work.excess > EXPLAINS * lateness->in_meetings)
         return lateness->extra_work.label;
-    return work->main.label;
+    // A rank that hardly works is late for another reason, such as the lack of a core.
+    return work->main.excess > SOME_OF * row->seconds ? work->main.label
+                                                      : (struct label){.name = NULL};
 }
 
 const struct late_wait *longest_for_peer(const struct lateness *lateness) {
