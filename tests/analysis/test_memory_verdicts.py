@@ -10,7 +10,7 @@ from made_heaps import MIB, RUNNING, Held, Image, made_heap
 from made_walls import Thread, made_wall
 from support import BINARY, ROOT, execute
 
-JOB, HOST = 9, 10  # topics of notes
+SENTENCE, SAMPLING, JOB, HOST = 0, 1, 9, 10  # topics of notes
 OF_HOST, OF_CGROUP, OF_SLURM = 1, 2, 3
 NEAR_LIMIT, FOR_MEMORY = 1, 2
 
@@ -175,6 +175,16 @@ def test_growth_is_told_behind_three_other_diagnoses(nestprof, tmp_path):
     profile = made_wall(tmp_path / "p", thread, heap=heap, peak_time=9)
     assert kinds(nestprof, profile).index("memory-growth") >= 3
     assert "Memory grows steadily: log (solver.c:3) gains 120 MiB" in report(nestprof, profile)
+
+
+def test_the_samplers_warnings_stay_with_the_times(nestprof, tmp_path):
+    slow = (SAMPLING, "", [250, 100, 10e9, 10e9])
+    lost = (SENTENCE, "A rank's file was cut short.", [])
+    heap = [Held("main > log", live=MIB)]
+    profile = made_wall(tmp_path / "p", Thread({"main": 10}), heap=heap, notes=[slow, lost])
+    assert "The sampler reached 10 Hz" in nestprof.json("top", profile)["warnings"][0]
+    for view in ("memory", "top", "ranks"):
+        assert nestprof.json(view, profile, "--metric", "heap-peak")["warnings"] == [lost[1]]
 
 
 def test_a_recorded_run_names_its_holder(nestprof):

@@ -103,16 +103,20 @@ void diagnose_balance(struct balance *balance) {
 void diagnose_notes(struct profile *profile) {
     AUTO(listing_free) struct listing texts = {0};
     struct inquiry inquiry = {.profile = profile, .texts = &texts};
-    for (size_t i = 0; i < profile->notes.count; i++) {
-        inquiry.note = &profile->notes.items[i];
-        diagnose(&inquiry, OF_NOTE);
-    }
     // Runs that were added up may have the same trouble.
     AUTO(dictionary_free) struct dictionary given = {0};
-    for (size_t i = 0; i < inquiry.found.count; i++) {
-        const char *warning = finding_in_words(&inquiry, &inquiry.found.items[i]);
-        if (dictionary_intern(&given, warning, strlen(warning)) == profile->warnings.count)
-            VECTOR_PUSH(profile->warnings, copy_text(warning));
+    for (size_t note = 0, i = 0; note < profile->notes.count; note++) {
+        inquiry.note = &profile->notes.items[note];
+        diagnose(&inquiry, OF_NOTE);
+        for (; i < inquiry.found.count; i++) {
+            const char *words = finding_in_words(&inquiry, &inquiry.found.items[i]);
+            if (dictionary_intern(&given, words, strlen(words)) != profile->warnings.count)
+                continue;
+            char *warning = copy_text(words);
+            VECTOR_PUSH(profile->warnings, warning);
+            if (inquiry.note->topic == NOTE_SAMPLING || inquiry.note->topic == NOTE_SHARED_CORES)
+                VECTOR_PUSH(profile->warnings_of_time, warning);
+        }
     }
     VECTOR_FREE(inquiry.found);
 }

@@ -185,8 +185,7 @@ bool balance_of(struct balance *balance, const struct profile *profile,
     *balance = (struct balance){0};
     if (!rank_times_of(&balance->times, profile, *selection, error))
         return false;
-    for (size_t i = 0; i < profile->warnings.count; i++)
-        VECTOR_PUSH(balance->texts.warnings, profile->warnings.items[i]);
+    listing_add_warnings(&balance->texts, profile, balance->times.of_heap);
     listing_name_selection(&balance->texts, selection, profile->ranks.count);
     rank_times_add_heaps(&balance->times, profile, selection);
     sum_up(balance);
