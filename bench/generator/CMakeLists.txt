@@ -5,7 +5,7 @@ set(arena_sources arena.c arena_bins.c bin_stacks.c bins.c descriptors.c helper_
 list(TRANSFORM arena_sources PREPEND ${runtime}/core/)
 add_library(arena_writer STATIC EXCLUDE_FROM_ALL ${arena_sources})
 target_include_directories(arena_writer PUBLIC ${runtime}/arch/${CMAKE_SYSTEM_PROCESSOR})
-add_executable(generate_run code.c job.c lateness.c main.c rank.c timeline.c messages.c
+add_executable(generate_run code.c job.c killed.c lateness.c main.c rank.c timeline.c messages.c
   ${PROJECT_SOURCE_DIR}/src/adapters/mpi/peers.c)
 target_link_libraries(generate_run PRIVATE arena_writer m)
 set_target_properties(generate_run PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)

@@ -68,6 +68,11 @@ def fields_of(value, path):
             yield from fields_of(item, f"{path}[]")
 
 
+def killed_job(directory):
+    execute([BUILD / "bench" / "generate_run", "--killed", directory, 2, 10])
+    return directory
+
+
 def json_fields(nestprof):
     """From stored profiles, so that the same parts of each document appear every time."""
     flame, serial = FIXTURES / "flame.nprof", FIXTURES / "serial.nprof"
@@ -80,6 +85,7 @@ def json_fields(nestprof):
         ["memory", made_heap(nestprof.directory / "heap", Image(Held("main", live=1)))],
         ["messages", FIXTURES.with_name("v2") / "messages.nprof"],
         ["timeline", FIXTURES.with_name("v2") / "timeline.nprof"],
+        ["stacks", killed_job(nestprof.directory / "killed.d")],
         ["info", serial],
         ["timers", flame, "--functions"],
         ["callers", flame, "^react$"],
