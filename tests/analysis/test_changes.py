@@ -1,6 +1,7 @@
 """Changes during recorded runs. unit/analysis/test_phases.c has the detector's finer points."""
 
 import json
+from itertools import pairwise
 
 import pytest
 
@@ -51,10 +52,10 @@ def test_perfetto_gets_the_timeline(nestprof, runs):
     (rank,) = {e["pid"] for e in events if e["ph"] == "M" and e["args"]["name"] == "rank 0"}
     slices = [e for e in events if e["ph"] == "X" and e["pid"] == rank]
     assert {"force", "search"} <= {each["name"] for each in slices}
-    assert all(a["ts"] + a["dur"] <= b["ts"] for a, b in zip(slices, slices[1:]))
+    assert all(a["ts"] + a["dur"] <= b["ts"] for a, b in pairwise(slices))
 
     counts = [e for e in events if e["ph"] == "C" and e["name"] == "budget: compute"]
-    area = sum(a["args"]["%"] * (b["ts"] - a["ts"]) for a, b in zip(counts, counts[1:]))
+    area = sum(a["args"]["%"] * (b["ts"] - a["ts"]) for a, b in pairwise(counts))
     bins = nestprof.json("timeline", runs["phases"])["bins"]
     assert area / 1e8 == pytest.approx(sum(each["budget"]["compute"] for each in bins), rel=0.02)
 
