@@ -24,13 +24,23 @@ static struct course_bin sum_over(const struct course_bin *bins, struct stretch 
     struct course_bin sum = {0};
     for (size_t bin = stretch.first; bin < stretch.end; bin++) {
         sum.work += bins[bin].work;
+        sum.in_mpi += bins[bin].in_mpi;
+        sum.samples += bins[bin].samples;
         for (enum budget_part part = 0; part < PART_COUNT; part++)
             sum.budget[part] += bins[bin].budget[part];
     }
     return sum;
 }
 
-static struct phasing phasing_of_work(const struct course *course, const struct course_bin *bins) {
+// The seconds that one sample stands for in a mean over that many ranks.
+static double sample_seconds(const struct course *course, const struct course_bin *bins,
+                             size_t ranks) {
+    struct course_bin all = sum_over(bins, (struct stretch){0, course->bin_count});
+    return (all.work + all.in_mpi) / fmax(all.samples * (double)ranks, 1);
+}
+
+static struct phasing phasing_of_work(const struct course *course, const struct course_bin *bins,
+                                      size_t ranks) {
     size_t names = course->name_count;
     AUTO_FREE double *seconds = allocate(course->bin_count * names + 1, sizeof *seconds);
     AUTO_FREE double *wholes = allocate(course->bin_count + 1, sizeof *wholes);
@@ -38,7 +48,8 @@ static struct phasing phasing_of_work(const struct course *course, const struct 
         wholes[bin] = bins[bin].work;
         memcpy(&seconds[bin * names], bins[bin].named, names * sizeof *seconds);
     }
-    return phasing_of(&(struct shares){course->bin_count, names, seconds, wholes});
+    return phasing_of(&(struct shares){course->bin_count, names, seconds, wholes,
+                                       sample_seconds(course, bins, ranks)});
 }
 
 // `affected` is the wall time within the shift of which the shares are parts.
@@ -92,7 +103,7 @@ static void examine_rank(struct changes *changes, struct course *course, size_t 
     AUTO_FREE struct course_bin *bins = course_of_ranks(course, index, index + 1);
     if (sum_over(bins, (struct stretch){0, course->bin_count}).work < LEAST_WORK * course->end)
         return;
-    AUTO(phasing_free) struct phasing phasing = phasing_of_work(course, bins);
+    AUTO(phasing_free) struct phasing phasing = phasing_of_work(course, bins, 1);
     for (size_t i = 0; i < phasing.shifts.count; i++) {
         const struct shift *shift = &phasing.shifts.items[i];
         if (shift->kind == SHIFT_PHASE)
@@ -120,8 +131,10 @@ static void examine_mpi(struct changes *changes, const struct course *course) {
         seconds[bin] = course->bins[bin].in_mpi;
         wholes[bin] = seconds[bin] + course->bins[bin].work;
     }
+    double sample = sample_seconds(course, course->bins, course->query.ranks.count);
     AUTO(phasing_free)
-    struct phasing phasing = phasing_of(&(struct shares){course->bin_count, 1, seconds, wholes});
+    struct phasing phasing =
+        phasing_of(&(struct shares){course->bin_count, 1, seconds, wholes, sample});
     size_t of_work = changes->list.count;
     for (size_t i = 0; i < phasing.shifts.count; i++) {
         const struct shift *shift = &phasing.shifts.items[i];
@@ -151,7 +164,8 @@ static void sort_by_time(struct changes *changes) {
 
 struct changes changes_of(struct course *course) {
     struct changes changes = {0};
-    AUTO(phasing_free) struct phasing phasing = phasing_of_work(course, course->bins);
+    size_t ranks = course->query.ranks.count;
+    AUTO(phasing_free) struct phasing phasing = phasing_of_work(course, course->bins, ranks);
     for (size_t i = 0; i < phasing.phases.count; i++) {
         const struct phase *phase = &phasing.phases.items[i];
         VECTOR_PUSH(changes.phases,
@@ -161,7 +175,6 @@ struct changes changes_of(struct course *course) {
     }
     for (size_t i = 0; i < phasing.shifts.count; i++)
         VECTOR_PUSH(changes.list, change_of_work(course, course->bins, &phasing.shifts.items[i]));
-    size_t ranks = course->query.ranks.count;
     for (size_t i = 0; ranks > 1 && ranks <= MOST_RANKS_APART && i < ranks; i++)
         examine_rank(&changes, course, i);
     examine_mpi(&changes, course);

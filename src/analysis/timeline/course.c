@@ -126,6 +126,7 @@ static void add_scaled(struct course_bin *sum, const struct course_bin *bin, dou
     for (size_t name = 0; name < MOST_NAMES; name++)
         sum->named[name] += factor * bin->named[name];
     sum->work += factor * bin->work;
+    sum->samples += factor * bin->samples;
     sum->in_mpi += factor * bin->in_mpi;
     sum->resident = fmax(sum->resident, bin->resident);
     sum->heap = fmax(sum->heap, bin->heap);
@@ -167,7 +168,8 @@ static void add_entries(const struct course *course, struct course_bin *bins,
     size_t left = timeline.entry_count;
     for (size_t i = 0; i < timeline.bin_count; i++) {
         const struct time_bin *where = &timeline.bins[i];
-        struct course_bin seen = {.resident = 1024 * where->resident_kib,
+        struct course_bin seen = {.samples = where->samples,
+                                  .resident = 1024 * where->resident_kib,
                                   .heap = 1024 * where->heap_kib};
         for (; left && entry->bin == i; entry++, left--) {
             uint32_t member = id_map_find(&members, entry->thread);

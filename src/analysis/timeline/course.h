@@ -13,7 +13,8 @@ struct course_bin {
     double work;
     double named[MOST_NAMES]; // of the work, by the user's function that is the place to look
     double in_mpi;            // without its start-up and shutdown
-    double resident, heap;    // bytes, of the rank that has most; NAN where nobody looked
+    double samples;
+    double resident, heap; // bytes, of the rank that has most; NAN where nobody looked
 };
 
 // Borrows the profile and the selection, and must not move.

@@ -13,6 +13,7 @@ struct shares {
     size_t bins, names;    // at most MOST_NAMES
     const double *seconds; // `names` for each bin
     const double *wholes;  // for each bin, with what has no name; 0 for a bin that says nothing
+    double sample;         // the seconds that one sample stands for; 0 if they are exact
 };
 
 struct stretch {

@@ -8,6 +8,15 @@ enum {
     FEWEST_FOR_SLOPE = 12,
 };
 
+// A loop can keep step with the sampler for this many samples, which then err without scattering.
+#define SAMPLES_IN_STEP 400
+#define LEAST_VARIANCE 0.09 // of one sample: a name that was never hit may still take a tenth
+
+static double least_noise(const struct shares *shares, double mean, double seconds) {
+    return fmax(mean * (1 - mean), LEAST_VARIANCE) * shares->sample *
+           fmin(SAMPLES_IN_STEP * shares->sample / seconds, 1);
+}
+
 static struct moments sums_over(const struct shares *shares, struct stretch stretch, size_t name) {
     struct moments sums = {0};
     for (size_t bin = stretch.first; bin < stretch.end; bin++)
@@ -39,13 +48,14 @@ struct trend trend_of(const struct shares *shares, struct stretch stretch, size_
         return trend;
     double xx = sums.xx - sums.x * trend.middle, xy = sums.xy - sums.x * trend.mean;
     double scatter = fmax(sums.yy - sums.y * trend.mean, 0), slope = xy / xx;
-    double noise = fmax(scatter - slope * xy, 0) / (batches - 2);
+    double least = least_noise(shares, trend.mean, sums.w);
+    double noise = fmax((scatter - slope * xy) / (batches - 2), least);
     trend.best_slope = slope;
     if (batches >= FEWEST_FOR_SLOPE && fabs(slope) > CONVINCING_ERRORS * sqrt(noise / xx)) {
         trend.slope = slope;
         trend.slope_variance = noise / xx;
     } else {
-        noise = scatter / (batches - 1);
+        noise = fmax(scatter / (batches - 1), least);
     }
     trend.mean_variance = noise / sums.w;
     return trend;

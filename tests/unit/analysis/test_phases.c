@@ -33,7 +33,7 @@ static struct phasing sample(program *costs_at, int samples, unsigned seed, bool
             wholes[bin] += 0.001;
         }
     }
-    return phasing_of(&(struct shares){BINS, NAMES, seconds, wholes});
+    return phasing_of(&(struct shares){BINS, NAMES, seconds, wholes, 0.001});
 }
 
 static void steady(double place, double costs[NAMES]) {
@@ -167,6 +167,20 @@ static void successive_jobs_are_phases(void **state) {
     }
 }
 
+// The sampler meets only the first name for half of a short run, as when they have one period.
+static void a_loop_in_step_with_the_sampler_is_no_change(void **state) {
+    (void)state;
+    double seconds[BINS][2] = {0}, wholes[BINS];
+    for (int bin = 0; bin < BINS; bin++)
+        wholes[bin] = seconds[bin][bin >= BINS / 2 && bin % 4 == 0] = 0.004;
+    struct shares shares = {BINS, 2, (const double *)seconds, wholes, .sample = 0.005};
+    AUTO(phasing_free) struct phasing few = phasing_of(&shares);
+    shares.sample /= 20;
+    AUTO(phasing_free) struct phasing many = phasing_of(&shares);
+    assert_int_equal(few.shifts.count, 0);
+    assert_int_equal(many.shifts.count, 1);
+}
+
 static void empty_bins_show_nothing(void **state) {
     (void)state;
     AUTO(phasing_free) struct phasing found = sample(slows_down, 0, 1, false);
@@ -181,6 +195,7 @@ int main(void) {
         cmocka_unit_test(what_gets_cheaper_is_named_and_no_slowdown),
         cmocka_unit_test(a_drift_is_one_change),
         cmocka_unit_test(successive_jobs_are_phases),
+        cmocka_unit_test(a_loop_in_step_with_the_sampler_is_no_change),
         cmocka_unit_test(empty_bins_show_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
