@@ -25,7 +25,7 @@ def test_a_steady_program_has_no_change(nestprof, runs):
 
 
 def test_a_slowdown_is_named_and_priced(nestprof, runs):
-    _, later = map(float, runs["slowing"].stdout.split())
+    later = float(runs["slowing"].stdout)
     timeline = nestprof.json("timeline", runs["slowing"])
     (change,) = timeline["changes"]
     assert (change["kind"], change["name"], change["rank"]) == ("sudden", "search", None)

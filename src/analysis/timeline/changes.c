@@ -39,6 +39,25 @@ static double sample_seconds(const struct course *course, const struct course_bi
     return (all.work + all.in_mpi) / fmax(all.samples * (double)ranks, 1);
 }
 
+static double blocked_share(const struct course_bin *sum, double unseen) {
+    double blocked = sum->work - sum->budget[PART_COMPUTE] - sum->budget[PART_SYSTEM];
+    return (blocked + unseen) / (sum->work + unseen);
+}
+
+// A watcher that is short of a core misses waits, which then seem to come and go.
+static bool may_be_unseen_waits(const struct course_bin *bins, const struct shift *shift) {
+    struct stretch earlier = {0, shift->bins.first}, later = shift->bins;
+    if (shift->kind == SHIFT_DRIFT) {
+        later.first = (later.first + later.end) / 2;
+        earlier = (struct stretch){shift->bins.first, later.first};
+    }
+    struct course_bin sides[] = {sum_over(bins, earlier), sum_over(bins, later)};
+    size_t less = blocked_share(&sides[1], 0) < blocked_share(&sides[0], 0);
+    double low = blocked_share(&sides[less], 0), high = blocked_share(&sides[!less], 0);
+    return high - low > fabs(shift->after - shift->before) / 4 &&
+           blocked_share(&sides[less], sides[less].budget[PART_OTHER]) > (low + high) / 2;
+}
+
 static struct phasing phasing_of_work(const struct course *course, const struct course_bin *bins,
                                       size_t ranks) {
     size_t names = course->name_count;
@@ -48,8 +67,14 @@ static struct phasing phasing_of_work(const struct course *course, const struct 
         wholes[bin] = bins[bin].work;
         memcpy(&seconds[bin * names], bins[bin].named, names * sizeof *seconds);
     }
-    return phasing_of(&(struct shares){course->bin_count, names, seconds, wholes,
-                                       sample_seconds(course, bins, ranks)});
+    struct phasing phasing = phasing_of(&(struct shares){course->bin_count, names, seconds, wholes,
+                                                         sample_seconds(course, bins, ranks)});
+    size_t kept = 0;
+    for (size_t i = 0; i < phasing.shifts.count; i++)
+        if (!may_be_unseen_waits(bins, &phasing.shifts.items[i]))
+            phasing.shifts.items[kept++] = phasing.shifts.items[i];
+    phasing.shifts.count = kept;
+    return phasing;
 }
 
 // `affected` is the wall time within the shift of which the shares are parts.

@@ -6,12 +6,14 @@
 #include <math.h>
 #include <string.h>
 
+// Of a phase.
 enum {
-    FEWEST_BINS = 6 // of a phase
+    FEWEST_BINS = 6,
+    FEWEST_SAMPLES = 40,
 };
 
 // Of the run.
-#define SHORTEST_PHASE 0.04
+#define SHORTEST_PHASE 0.08
 #define SHORTEST_DRIFT 0.3
 #define OUTER_SHARE 0.1       // a shift this near an end is start-up or shutdown
 #define OUTER_PHASE_SHARE 0.2 // and so is other work, this near
@@ -20,10 +22,12 @@ enum {
 #define LEAST_JUMP 0.08
 #define LEAST_JUMP_IN_DRIFT 0.2 // lines fit a curve only so well
 #define LEAST_DRIFT 0.04
+#define LEAST_CURVE 0.15
 #define LEAST_REST 0.02
 #define RARE 0.01
 #define LEAST_NEW_SLOWDOWN 0.33 // less of what was rare before is just a new part of the work
 
+#define END_ERROR 0.12   // of a drift
 #define SAME_WORK 0.7    // the overlap of two mixes
 #define LEADING_RISE 0.8 // of the largest fall
 
@@ -60,7 +64,7 @@ static double jump_between(const struct fit *left, const struct fit *right, size
         double jump = trend_share(to, right->bins.first) - trend_share(from, left->bins.end);
         // A piece of a curve may be too short for its slope to convince.
         double between_lines = trend_line(to, right->bins.first) - trend_line(from, left->bins.end);
-        if (between_lines / jump < 0.5)
+        if (fabs(jump) < LEAST_JUMP_IN_DRIFT && between_lines / jump < 0.5)
             continue;
         double error =
             sqrt(trend_variance(to, right->bins.first) + trend_variance(from, left->bins.end));
@@ -149,6 +153,22 @@ static void add_jump(struct phasing *phasing, const struct shares *shares, const
         VECTOR_PUSH(phasing->shifts, shift);
 }
 
+// A large drift is a curve, since a share cannot grow without bound. So its share at one end comes
+// from the shortest line there that is still sure.
+static double share_at_end(const struct shares *shares, const struct shift *drift, bool last) {
+    struct stretch all = drift->bins;
+    double size = fabs(drift->after - drift->before), error = END_ERROR * size;
+    for (size_t parts = 8; size > LEAST_CURVE && parts > 1; parts /= 2) {
+        size_t bins = (all.end - all.first) / parts;
+        struct stretch outer = last ? (struct stretch){all.end - bins, all.end}
+                                    : (struct stretch){all.first, all.first + bins};
+        struct trend trend = trend_of(shares, outer, drift->name);
+        if (4 * trend.mean_variance < error * error) // a line's ends have twice the mean's error
+            return fmin(fmax(trend_line(&trend, last ? all.end : all.first), 0), 1 - LEAST_REST);
+    }
+    return last ? drift->after : drift->before;
+}
+
 static void add_drift(struct phasing *phasing, const struct shares *shares, const struct fit *fit) {
     size_t names = shares->names;
     struct shift shift = shift_between(mix_at(fit, names, fit->bins.first),
@@ -158,7 +178,11 @@ static void add_drift(struct phasing *phasing, const struct shares *shares, cons
         return;
     shift.kind = SHIFT_DRIFT;
     shift.bins = fit->bins;
-    shift.lost /= 2; // it grows from nothing
+    double before = share_at_end(shares, &shift, false);
+    shift.after = share_at_end(shares, &shift, true);
+    shift.before = before;
+    if (shift.lost > 0)
+        shift.lost = fmax(fit->trends[shift.name].mean - before, 0) / (1 - before);
     VECTOR_PUSH(phasing->shifts, shift);
 }
 
@@ -169,19 +193,59 @@ static struct phase phase_of(const struct fit *fit, size_t names) {
     return (struct phase){fit->bins, leader, fit->trends[leader].mean};
 }
 
-struct phasing phasing_of(const struct shares *shares) {
-    struct phasing phasing = {0};
-    AUTO_FREE struct stretch *pieces = allocate(shares->bins + 1, sizeof *pieces);
-    size_t piece_count = cut_into_pieces(shares, pieces), count = 0;
-    AUTO_FREE struct fit *fits = allocate(piece_count + 1, sizeof *fits);
+static bool lasts(const struct shares *shares, struct stretch bins) {
+    double seconds = 0;
+    for (size_t bin = bins.first; bin < bins.end; bin++)
+        seconds += shares->wholes[bin];
+    return seconds >= FEWEST_SAMPLES * shares->sample &&
+           part_of_run(shares, bins.first, bins.end) >= SHORTEST_PHASE;
+}
+
+// Gives the bins between two phases to the one that each side of the best cut is more like.
+static void close_gap(struct fit *left, struct fit *right, const struct shares *shares) {
+    struct mix before = mix_at(left, shares->names, left->bins.end),
+               after = mix_at(right, shares->names, right->bins.first);
+    double gain = 0, best = 0;
+    for (size_t bin = left->bins.end; bin < right->bins.first; bin++) {
+        for (size_t name = 0; shares->wholes[bin] > 0 && name < shares->names; name++) {
+            double share = share_in_bin(shares, bin, name);
+            gain += shares->wholes[bin] *
+                    (pow(share - after.of[name], 2) - pow(share - before.of[name], 2));
+        }
+        if (gain > best) {
+            best = gain;
+            left->bins.end = bin + 1;
+        }
+    }
+    right->bins.first = left->bins.end;
+}
+
+// `fits` has room for all the pieces. Returns the number of phases.
+static size_t fit_phases(struct fit *fits, const struct shares *shares,
+                         const struct stretch *pieces, size_t piece_count) {
+    size_t count = 0, lasting = 0;
     for (size_t i = 0; i < piece_count; i++) {
-        if (pieces[i].end - pieces[i].first < FEWEST_BINS ||
-            part_of_run(shares, pieces[i].first, pieces[i].end) < SHORTEST_PHASE)
+        if (pieces[i].end - pieces[i].first < FEWEST_BINS)
             continue;
         fit_to(&fits[count], shares, pieces[i]);
         count += isfinite(fits[count].trends->mean_variance);
     }
     count = join_alike(fits, count, shares);
+    for (size_t i = 0; i < count; i++)
+        if (lasts(shares, fits[i].bins))
+            memmove(&fits[lasting++], &fits[i], sizeof *fits);
+    count = join_alike(fits, lasting, shares);
+    for (size_t i = 1; i < count; i++)
+        close_gap(&fits[i - 1], &fits[i], shares);
+    return count;
+}
+
+struct phasing phasing_of(const struct shares *shares) {
+    struct phasing phasing = {0};
+    AUTO_FREE struct stretch *pieces = allocate(shares->bins + 1, sizeof *pieces);
+    size_t piece_count = cut_into_pieces(shares, pieces);
+    AUTO_FREE struct fit *fits = allocate(piece_count + 1, sizeof *fits);
+    size_t count = fit_phases(fits, shares, pieces, piece_count);
     for (size_t i = 0; i < count; i++) {
         VECTOR_PUSH(phasing.phases, phase_of(&fits[i], shares->names));
         if (i)

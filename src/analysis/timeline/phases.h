@@ -30,7 +30,7 @@ struct shift {
     double lost;
 };
 
-// Both in order of time. Brief episodes belong to no phase, or to the one around them.
+// Both in order of time. A brief episode belongs to a phase beside it, or at an end to none.
 struct phasing {
     VECTOR(struct phase) phases;
     VECTOR(struct shift) shifts; // without those of start-up and shutdown

@@ -1,13 +1,11 @@
-/* Usage: changing steady | slowing | phases. Each takes about a second of CPU time.
- * Prints the wall time until the middle step, and that from there on. */
+/* Usage: changing steady | slowing | phases. Each takes two seconds of CPU time, for enough samples
+ * on a busy machine. Prints the wall time of the later half. */
 #include "burn.h"
 
 #include <stdio.h>
 #include <string.h>
 
-enum {
-    STEPS = 120
-};
+#define UNIT 0.0033 /* seconds; no multiple of the kernel's tick */
 
 static volatile double sink;
 
@@ -15,35 +13,28 @@ __attribute__((noinline)) static void read_input(void) {
     sink = burn(0.05);
 }
 
-__attribute__((noinline)) static void force(void) {
-    sink = burn(0.003);
+__attribute__((noinline)) static void force(int units) {
+    sink = burn(units * UNIT);
 }
 
-__attribute__((noinline)) static void search(double seconds) {
-    sink = burn(seconds);
+__attribute__((noinline)) static void search(int units) {
+    sink = burn(units * UNIT);
+}
+
+static void steps_for_a_second(int of_force, int of_search) {
+    for (int step = 0; step * (of_force + of_search) * UNIT < 1; step++) {
+        force(of_force);
+        search(of_search);
+    }
 }
 
 int main(int count, char **words) {
     const char *mode = count > 1 ? words[1] : "steady";
-    double start = wall_seconds(), middle = 0;
+    int phases = !strcmp(mode, "phases");
     read_input();
-    for (int step = 0; step < STEPS; step++) {
-        int late = step >= STEPS / 2;
-        if (step == STEPS / 2)
-            middle = wall_seconds();
-        if (!strcmp(mode, "steady")) {
-            force();
-            search(0.004);
-        } else if (!strcmp(mode, "slowing")) {
-            force();
-            search(late ? 0.008 : 0.001);
-        } else if (late) {
-            search(0.008);
-        } else {
-            force();
-            force();
-        }
-    }
-    printf("%f %f\n", middle - start, wall_seconds() - middle);
+    steps_for_a_second(3, phases ? 0 : 1);
+    double middle = wall_seconds();
+    steps_for_a_second(phases ? 0 : 3, strcmp(mode, "steady") ? 8 : 1);
+    printf("%f\n", wall_seconds() - middle);
     return 0;
 }

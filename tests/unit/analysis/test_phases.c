@@ -143,7 +143,7 @@ static void a_drift_is_one_change(void **state) {
     (void)state;
     for (unsigned seed = 1; seed <= SEEDS; seed++) {
         AUTO(phasing_free) struct phasing slight = sample(drifts, 250, seed, false);
-        AUTO(phasing_free) struct phasing far = sample(drifts_far, 32, seed, false);
+        AUTO(phasing_free) struct phasing far = sample(drifts_far, 250, seed, false);
         assert_int_equal(slight.shifts.count, 1);
         assert_int_equal(slight.shifts.items->kind, SHIFT_DRIFT);
         assert_int_equal(slight.shifts.items->name, 1);
