@@ -18,7 +18,7 @@ __attribute__((noinline)) static void force(int units) {
 }
 
 __attribute__((noinline)) static void search(int units) {
-    sink = burn(units * UNIT);
+    sink = -burn(units * UNIT); /* or the compiler would make the two functions one */
 }
 
 static void steps_for_a_second(int of_force, int of_search) {
