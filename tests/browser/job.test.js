@@ -16,7 +16,7 @@ function assertFigures(shown, expected, columns) {
 test("it has every view, and opens on the findings", () =>
   visit(url, async (page) => {
     const all = ["overview", "timers", "flame", "functions", "graph", "ranks", "messages"];
-    assert.deepEqual(await tabs(page), [...all, "waits", "io", "memory", "details"]);
+    assert.deepEqual(await tabs(page), [...all, "timeline", "waits", "io", "memory", "details"]);
     assert.match(await view(page, "overview").innerText(), /chemistry/);
   }));
 
