@@ -15,8 +15,8 @@ function assertFigures(shown, expected, columns) {
 
 test("it has every view, and opens on the findings", () =>
   visit(url, async (page) => {
-    const all = ["overview", "timers", "flame", "functions", "graph", "ranks", "messages"];
-    assert.deepEqual(await tabs(page), [...all, "timeline", "waits", "io", "memory", "details"]);
+    const all = ["overview", "timers", "flame", "functions", "graph", "ranks", "timeline"];
+    assert.deepEqual(await tabs(page), [...all, "messages", "waits", "io", "memory", "details"]);
     assert.match(await view(page, "overview").innerText(), /chemistry/);
   }));
 
