@@ -14,7 +14,7 @@ enum {
 
 static double least_noise(const struct shares *shares, double mean, double seconds) {
     return fmax(mean * (1 - mean), LEAST_VARIANCE) * shares->sample *
-           fmin(SAMPLES_IN_STEP * shares->sample / seconds, 2);
+           fmin(pow(SAMPLES_IN_STEP * shares->sample / seconds, 2), 2);
 }
 
 static struct moments sums_over(const struct shares *shares, struct stretch stretch, size_t name) {
