@@ -56,6 +56,7 @@ typedef void diagnosis(struct inquiry *inquiry);
 diagnosis find_low_rate, find_no_samples, find_cut_stacks, find_unsampled_time, find_cpu_left_out,
     find_shared_cores, find_absent_ranks, find_spawned_ranks, find_static_mpi, find_timer_misuse;
 diagnosis find_late_rank, find_moving_imbalance, find_balance, find_communication, find_efficiency;
+diagnosis find_serialised_ranks;
 // Takes from a late rank the seconds that the diagnoses of waits have claimed, so it comes after
 // them.
 diagnosis settle_late_rank;

@@ -15,6 +15,7 @@
 #include "runtime/sources/cpu/timeline.h"
 #include "runtime/sources/heap/mappings.h"
 #include "runtime/timers/calls.h"
+#include "runtime/timers/lateness.h"
 
 #include <stdatomic.h>
 
@@ -224,6 +225,7 @@ static void store(const struct source *source, struct thread *thread,
         lock_release();
     } else {
         position_note(&thread->position, place, thread->turn.wall_ns);
+        lateness_note_sample(thread->previous.tally, weight);
         struct interval interval = clocks_tick(thread);
         states_record(thread, context, &interval, weight, in_kernel ? elapsed - weight : 0);
         timeline_add_sample(thread, weight, elapsed - weight);
