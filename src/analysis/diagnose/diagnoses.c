@@ -19,6 +19,7 @@ static const struct {
     {"standstill", find_standstill, .evidence = OF_LIMITS},
     {"late-rank", find_late_rank, .evidence = OF_BALANCE},
     {"moving-imbalance", find_moving_imbalance, .evidence = OF_BALANCE},
+    {"serialised-ranks", find_serialised_ranks, .evidence = OF_BALANCE},
     {"balance", find_balance, .evidence = OF_BALANCE},
     {"communication", find_communication, .evidence = OF_BALANCE},
     {"efficiency", find_efficiency, .evidence = OF_BALANCE},
@@ -75,7 +76,8 @@ const struct finding *finding_of_kind(const struct inquiry *inquiry, const char 
 }
 
 bool found_imbalance(const struct inquiry *inquiry) {
-    return finding_of_kind(inquiry, "late-rank") || finding_of_kind(inquiry, "moving-imbalance");
+    return finding_of_kind(inquiry, "late-rank") || finding_of_kind(inquiry, "moving-imbalance") ||
+           finding_of_kind(inquiry, "serialised-ranks");
 }
 
 const char *finding_in_words(struct inquiry *inquiry, const struct finding *finding) {
