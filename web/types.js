@@ -200,7 +200,7 @@
  * @property {ThreadUse} [thread_use]
  * @property {Memory} [memory]
  * @property {FileCosts} [io]
- * @property {Traffic} [messages]
+ * @property {Traffic & Lateness} [messages]
  */
 
 /**
