@@ -1,5 +1,7 @@
 #include "rundir/tables/timeline.h"
 
+#include "rundir/tables/timeline_gaps.h"
+
 #include <math.h>
 
 // Images whose clocks differ by less share a clock, on which their bins nest.
@@ -46,8 +48,11 @@ static void end_image(struct timelines *timelines) {
 static void begin_image(struct timelines *timelines, const struct wall *wall, double origin_ns) {
     end_image(timelines);
     if (!timelines->begun)
-        *timelines = (struct timelines){
-            .begun = true, .origin_ns = origin_ns, .first_ns = INFINITY, .end_ns = -INFINITY};
+        *timelines = (struct timelines){.begun = true,
+                                        .table = wall->table,
+                                        .origin_ns = origin_ns,
+                                        .first_ns = INFINITY,
+                                        .end_ns = -INFINITY};
     double offset = timelines->origin_ns - origin_ns;
     offset = timelines->offset_ns = fabs(offset) > SAME_CLOCK_NS ? offset : 0;
     timelines->first_ns = fmin(timelines->first_ns, (double)wall->header->start_ns + offset);
@@ -179,8 +184,9 @@ static int by_bin_and_thread(const void *left, const void *right) {
                       ?: compare_ids(a->position, b->position);
 }
 
-static void add_entries(const struct timelines *timelines, const struct axis *axis,
-                        struct profile *profile, uint32_t rank) {
+// One for each bin, thread and node. The caller frees them.
+static struct time_entry_list join_entries(const struct timelines *timelines,
+                                           const struct axis *axis) {
     AUTO_FREE struct ordered_entry *all = allocate(timelines->earlier.entries.count, sizeof *all);
     uint32_t count = 0;
     for (size_t i = 0; i < timelines->earlier.entries.count; i++) {
@@ -193,7 +199,7 @@ static void add_entries(const struct timelines *timelines, const struct axis *ax
         count++;
     }
     qsort(all, count, sizeof *all, by_bin_and_thread);
-    AUTO_FREE struct time_entry *joined = allocate(count, sizeof *joined);
+    struct time_entry *joined = allocate(count, sizeof *joined);
     AUTO(id_map_free) struct id_map place_ids = {0};
     AUTO_FREE uint32_t *latest = allocate(count, sizeof *latest); // by place, plus 1
     uint32_t kept = 0;
@@ -208,7 +214,7 @@ static void add_entries(const struct timelines *timelines, const struct axis *ax
             *known = ++kept;
         }
     }
-    extras_add(profile, &time_entries, rank, joined, kept);
+    return (struct time_entry_list){{.items = joined, .count = kept, .capacity = count}};
 }
 
 void timelines_end_rank(struct timelines *timelines, struct profile *profile, uint32_t rank) {
@@ -217,7 +223,10 @@ void timelines_end_rank(struct timelines *timelines, struct profile *profile, ui
     AUTO_FREE struct time_bin *bins = allocate(axis.count, sizeof *bins);
     if (axis.count && fill_bins(timelines, &axis, bins)) {
         extras_add(profile, &time_bins, rank, bins, axis.count);
-        add_entries(timelines, &axis, profile, rank);
+        struct time_entry_list list = join_entries(timelines, &axis);
+        fill_timeline_gaps(profile, timelines->table, bins, &list);
+        extras_add(profile, &time_entries, rank, list.entries.items, list.entries.count);
+        VECTOR_FREE(list.entries);
     }
     VECTOR_FREE(timelines->bins);
     VECTOR_FREE(timelines->image.entries);

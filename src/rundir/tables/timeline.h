@@ -12,6 +12,7 @@ struct time_entry_list {
 // Of the rank that is being read. Zero is empty.
 struct timelines {
     bool begun;
+    struct table *table;
     double origin_ns;        // when the run began, on the clock of the rank's first image
     double first_ns, end_ns; // the life of its images, on that clock
     double offset_ns;        // from the present image's clock to that one

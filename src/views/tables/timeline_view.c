@@ -15,7 +15,8 @@ enum {
     MOST_COLUMNS = 64,
     FEWEST_COLUMNS = 12,
     FIGURE_WIDTH = 8,  // so that the charts of all tables begin in one column
-    BESIDE_CHART = 44, // columns of the terminal, for the figures and a name
+    WIDE_ENOUGH = 80,  // for a second figure
+    BESIDE_CHART = 48, // columns of the terminal, for the figures and a name
 };
 
 struct shown_bin {
@@ -112,7 +113,8 @@ static struct curve curve_of(const struct charts *charts, size_t offset) {
                 value = is_level ? fmax(value, figure)
                                  : value + figure * overlap / (end - start) / length;
         }
-        curve.columns[i] = value;
+        // A process that sleeps is not looked at, and a blank would read as no memory.
+        curve.columns[i] = isnan(value) && i ? curve.columns[i - 1] : value;
         curve.most = fmax(curve.most, value);
         if (!isnan(value))
             curve.typical = is_level ? value : curve.typical + value / (double)charts->columns;
@@ -125,7 +127,8 @@ static void add_row(struct charts *charts, const char *typical, const char *most
     AUTO_FREE char *first = format_text("%*s", FIGURE_WIDTH, typical),
                    *second = format_text("%*s", FIGURE_WIDTH, most);
     grid_add(&charts->grid, charts->of_levels ? "last" : "mean", GRID_NUMBER, first);
-    grid_add(&charts->grid, "most", GRID_MINOR_NUMBER, second);
+    if (charts->output->width >= WIDE_ENOUGH)
+        grid_add(&charts->grid, "most", GRID_NUMBER, second);
     grid_add(&charts->grid, "", GRID_TEXT, line);
     grid_add(&charts->grid, "", GRID_NAME, name);
     grid_end_row(&charts->grid);
