@@ -9,6 +9,7 @@
 #include "layout/memory_log.h"
 #include "layout/run.h"
 #include "layout/waits.h"
+#include "model/extra_kinds.h"
 #include "pack/read.h"
 #include "rundir/files/launch_record.h"
 #include "rundir/rundir.h"
@@ -182,6 +183,9 @@ void fuzz_nprof_sections(const struct target *target, struct bytes input) {
     for (struct bytes rest = input, part; next_part(&rest, &part) && part.size >= 5;) {
         struct section section = {.table = part.data[4], .last_rank = NO_ID};
         memcpy(section.type, part.data, 4);
+        for (size_t i = 0; extra_kinds[i]; i++) // these must stay within a batch of ranks
+            if (section_is(&section, extra_kinds[i]->type))
+                section.last_rank = 0;
         struct buffer contents = {.data = (char *)part.data + 5, .size = part.size - 5};
         container_add(&writer, section, &contents, &error);
     }
