@@ -135,7 +135,9 @@ static void list_frames(const struct survey *survey, struct standing *one, size_
     for (size_t i = first; i < end; i++)
         if (!survey->query->selection->no_inline || !is_inlined(survey, i))
             VECTOR_PUSH(one->frames, shown_frame(survey, i));
-    if (one->call && (!whole || !end))
+    bool is_listed = one->call && one->frames.count &&
+                     !strcmp(one->frames.items[one->frames.count - 1].name, one->call);
+    if (one->call && !is_listed && (!whole || !end))
         VECTOR_PUSH(one->frames, (struct standing_frame){.name = one->call});
 }
 
@@ -260,6 +262,7 @@ static void survey_rank(struct survey *survey, const struct rank *rank) {
 static int odd_first(const void *left, const void *right) {
     const struct standing *a = left, *b = right;
     const size_t keys[][2] = {{a->helps, b->helps},
+                              {!a->frames.count, !b->frames.count},
                               {a->part == PART_CHILD, b->part == PART_CHILD},
                               {a->ranks.count, b->ranks.count},
                               {a->threads, b->threads},

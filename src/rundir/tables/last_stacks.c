@@ -23,6 +23,7 @@ struct traces {
     const struct arena_sighting *sighting;
     const struct arena_wait *wait;  // the sighting's
     const struct arena_timer *call; // of MPI, and open
+    struct arena_tally *callers;    // owned; stands in for a tally that is too new
 };
 
 struct search {
@@ -67,6 +68,28 @@ static const void *listed(const struct arena_file *file, const void *records, si
     return found ? *found : NULL;
 }
 
+static bool is_on_stack(const struct arena_file *file, arena_ref leaf, arena_ref node) {
+    while (leaf > node)
+        leaf = arena_node_at(file, leaf)->parent;
+    return node && leaf == node;
+}
+
+// A running process may have a newer stack than the copy of its arena holds. Its callers will do.
+static const struct arena_tally *older_part(const struct arena_file *arena, struct traces *traces) {
+    for (size_t stay = POSITION_STAYS; stay--;) {
+        arena_ref node = stay_node(traces->position->stays[stay]);
+        for (size_t i = 0; node && i < arena->tallies.count; i++) {
+            const struct arena_tally *tally = arena->tallies.items[i];
+            if (is_on_stack(arena, tally->leaf, node)) {
+                traces->callers = allocate(1, sizeof *tally);
+                *traces->callers = (struct arena_tally){.leaf = node, .walk = tally->walk};
+                return traces->callers;
+            }
+        }
+    }
+    return NULL;
+}
+
 // One for each of the arena's threads. The caller frees it.
 static struct traces *gather(const struct arena_file *arena, const struct arena_file *waits) {
     struct traces *all = allocate(arena->threads.count, sizeof *all);
@@ -80,6 +103,8 @@ static struct traces *gather(const struct arena_file *arena, const struct arena_
         struct traces *traces = &all[id_map_find(&index_of, position->thread)];
         traces->position = position;
         traces->tally = listed(arena, arena->tallies.items, arena->tallies.count, position->tally);
+        if (!traces->tally && !traces->callers)
+            traces->tally = older_part(arena, traces);
     }
     for (size_t i = 0; i < waits->sightings.count; i++) {
         const struct arena_sighting *sighting = waits->sightings.items[i];
@@ -123,12 +148,6 @@ static void add_call(struct search *search, const struct traces *traces, double 
     add(search, traces, FOUND_IN_CALL,
         top_of(search, traces, arena_ref_of(search->wall->file, traces->call)),
         fmin(ns, now_ns - (double)header->start_ns));
-}
-
-static bool is_on_stack(const struct arena_file *file, arena_ref leaf, arena_ref node) {
-    while (leaf > node)
-        leaf = arena_node_at(file, leaf)->parent;
-    return node && leaf == node;
 }
 
 // The samples miss a wait, which may have been anywhere.
@@ -187,7 +206,7 @@ static double life_of_sample(const struct wall *wall, const struct arena_file *w
 static void add_thread(struct search *search, const struct traces *traces) {
     const struct arena_tally *tally = traces->tally;
     double now_ns = search->wall->last_known_ns;
-    double sampled_ns = tally ? (double)traces->position->seen_ns : NAN;
+    double sampled_ns = traces->position ? (double)traces->position->seen_ns : NAN;
     if (traces->wait && !((double)traces->sighting->seen_ns < sampled_ns)) {
         add_blocked(search, traces, sampled_ns);
         return;
@@ -201,10 +220,10 @@ static void add_thread(struct search *search, const struct traces *traces) {
         : search->stopped ? FOUND_STOPPED
                           : FOUND_NOWHERE,
         node, runs ? NAN : now_ns - sampled_ns);
-    if (runs)
+    if (runs && tally)
         add_stays(search, traces, now_ns);
     if (traces->call &&
-        (!runs || tally->timer_path == arena_ref_of(search->wall->file, traces->call)))
+        (!runs || !tally || tally->timer_path == arena_ref_of(search->wall->file, traces->call)))
         add_call(search, traces, now_ns);
 }
 
@@ -233,9 +252,11 @@ void last_stacks_add(struct samples *samples, const struct image *image,
                             .sample_lasts_ns = life_of_sample(wall, waits)};
     search.watched.file = waits;
     AUTO_FREE struct traces *all = gather(arena, waits);
-    for (size_t i = 0; i < arena->threads.count; i++)
+    for (size_t i = 0; i < arena->threads.count; i++) {
         if (lived_to_the_end(all[i].thread))
             add_thread(&search, &all[i]);
+        free(all[i].callers);
+    }
     if (search.found.count)
         extras_add(samples->profile, &last_stack_kind,
                    samples->profile->threads.items[search.found.items->thread].rank,

@@ -90,7 +90,7 @@ static void add_what(struct buffer *text, const struct standing *group) {
                       group->call);
     if (group->file)
         buffer_printf(text, " on %s", group->file);
-    if (isnan(group->seconds))
+    if (!(group->most_seconds > 0))
         return;
     if (group->timed)
         buffer_printf(text, ", within %s", group->timed);
