@@ -189,8 +189,8 @@ static void cut_rank(const struct cut *cut, struct profile *profile, uint32_t id
     double paused_us = 0, bins = 0, samples = 0;
     rank->cpu = 0;
     rank->peak_memory = NAN;
-    for (const struct time_bin *bin = whole.bins; bin && bin < whole.bins + whole.bin_count;
-         bin++) {
+    for (size_t i = 0; i < whole.bin_count; i++) {
+        const struct time_bin *bin = &whole.bins[i];
         double part = part_of(cut, bin);
         if (!(part > 0))
             continue;
@@ -223,6 +223,7 @@ static void tell_how_exact(struct profile *profile, struct window window, struct
     AUTO_FREE char *words =
         format_text("%s to %s", in_seconds(window.from).text, in_seconds(window.until).text);
     profile_set_fact(profile, FACT_WINDOW, words);
+    profile_set_counter(profile, COUNTER_WINDOW_START, "seconds", window.from);
     struct buffer text = {0};
     buffer_printf(&text, "The figures for %s are estimates from the timeline", words);
     if (isinf(grain.draws))

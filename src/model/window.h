@@ -6,6 +6,7 @@
 
 // A fact of a profile that has been cut: the stretch, in words.
 #define FACT_WINDOW "window"
+#define COUNTER_WINDOW_START "window-start" // seconds; and so is this
 
 struct window {
     double from, until; // seconds since the run began

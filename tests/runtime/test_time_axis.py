@@ -77,6 +77,12 @@ def test_the_budget_of_a_stretch_fills_it(runs):
     assert top["total"] == pytest.approx(end - start, rel=0.02)
 
 
+def test_the_timeline_of_a_stretch_covers_that_alone(runs):
+    run = runs("plain")
+    bins = run.nestprof.json("timeline", run.profile, *run.during("late"))["bins"]
+    assert (bins[0]["start"], bins[-1]["end"]) == pytest.approx(run.stretches["late"], abs=1e-4)
+
+
 def test_two_stretches_add_up_to_the_run(runs):
     run = runs("plain")
     whole = run.nestprof.rows(run.profile)

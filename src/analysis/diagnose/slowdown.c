@@ -22,7 +22,7 @@ void find_slowdown(struct inquiry *inquiry) {
         return;
     AUTO(changes_free) struct changes changes = changes_of(&course);
     const struct run_change *change = costliest(&changes);
-    if (!change || change->seconds < fmax(NOTABLE_SHARE * course.end, NOTABLE_SECONDS))
+    if (!change || change->seconds < fmax(NOTABLE_SHARE * course_length(&course), NOTABLE_SECONDS))
         return;
     // Shares cannot tell this from a rest that got cheaper, so the sentence says what it assumes.
     struct finding *finding =

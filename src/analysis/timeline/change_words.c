@@ -6,8 +6,8 @@
 
 static const char *time_in_words(struct course *course, const struct run_change *change) {
     struct listing *texts = &course->texts;
-    bool lasts = change->until >= (1 - NEAR_END) * course->end;
-    if (lasts && change->kind == SHIFT_DRIFT && change->time <= NEAR_END * course->end)
+    bool lasts = change->until >= course->end - NEAR_END * course_length(course);
+    if (lasts && change->kind == SHIFT_DRIFT && change->time <= NEAR_END * course_length(course))
         return "Over the run";
     if (lasts)
         return listing_text(texts, "From %s on", in_moment(change->time).text);

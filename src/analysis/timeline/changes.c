@@ -103,7 +103,7 @@ static bool coincide(const struct course *course, const struct run_change *a,
                      const struct run_change *b) {
     if (a->kind == SHIFT_DRIFT || b->kind == SHIFT_DRIFT)
         return a->time < b->until && b->time < a->until;
-    return fabs(a->time - b->time) <= SAME_TIME * course->end;
+    return fabs(a->time - b->time) <= SAME_TIME * course_length(course);
 }
 
 static double size_of(const struct run_change *change) {
@@ -126,7 +126,8 @@ static void add_of_rank(struct changes *changes, const struct course *course,
 
 static void examine_rank(struct changes *changes, struct course *course, size_t index) {
     AUTO_FREE struct course_bin *bins = course_of_ranks(course, index, index + 1);
-    if (sum_over(bins, (struct stretch){0, course->bin_count}).work < LEAST_WORK * course->end)
+    if (sum_over(bins, (struct stretch){0, course->bin_count}).work <
+        LEAST_WORK * course_length(course))
         return;
     AUTO(phasing_free) struct phasing phasing = phasing_of_work(course, bins, 1);
     for (size_t i = 0; i < phasing.shifts.count; i++) {
@@ -169,8 +170,8 @@ static void examine_mpi(struct changes *changes, const struct course *course) {
         for (size_t j = 0; j < of_work; j++)
             explained |= coincide(course, &changes->list.items[j], &change);
         for (size_t j = 1; j < changes->phases.count; j++)
-            explained |=
-                fabs(changes->phases.items[j].start - change.time) <= SAME_TIME * course->end;
+            explained |= fabs(changes->phases.items[j].start - change.time) <=
+                         SAME_TIME * course_length(course);
         if (!explained && size_of(&change) >= LEAST_MPI_SHIFT)
             VECTOR_PUSH(changes->list, change);
     }

@@ -4,6 +4,7 @@
 #include "analysis/engine/rank_pass.h"
 #include "analysis/parallel/budget.h"
 #include "model/timeline.h"
+#include "model/window.h"
 
 #include <math.h>
 
@@ -57,14 +58,16 @@ static bool choose_axis(struct course *course) {
         course->end = fmax(course->end, extent.end);
         widest = extent.width > widest.width ? extent : widest;
     }
-    if (!(widest.width >= SHORTEST_BIN && course->end >= SHORTEST_BIN && widest.start >= 0 &&
-          isfinite(widest.width + widest.start + course->end)))
+    if (profile_fact(course->query.profile, FACT_WINDOW))
+        course->begin = fmax(profile_counter(course->query.profile, COUNTER_WINDOW_START), 0);
+    if (!(widest.width >= SHORTEST_BIN && course_length(course) >= SHORTEST_BIN &&
+          widest.start >= 0 && isfinite(widest.width + widest.start + course->end)))
         return false;
     course->width = widest.width;
-    while (course->end / course->width > MOST_BINS)
+    while (course_length(course) / course->width > MOST_BINS)
         course->width *= 2;
-    double first = fmod(widest.start, course->width); // the length of the first bin
-    course->origin = first < SHORTEST_BIN ? 0 : first - course->width;
+    double first = fmod(widest.start - course->begin, course->width); // the length of the first bin
+    course->origin = course->begin + (first < SHORTEST_BIN ? 0 : first - course->width);
     // The last bin takes up what the rounding of the width leaves over.
     course->bin_count =
         (size_t)fmax(ceil((course->end - course->origin) / course->width - 0.02), 1);

@@ -20,6 +20,7 @@ struct course_bin {
 // Borrows the profile and the selection, and must not move.
 struct course {
     double origin, width, end; // seconds; the first bin and the last are cut to the run
+    double begin;              // 0, unless the profile is cut to a window
     size_t bin_count, name_count;
     struct course_bin *bins;
     struct label names[MOST_NAMES]; // by falling work
@@ -44,7 +45,11 @@ struct course_bin *course_of_ranks(struct course *course, size_t first, size_t e
 static inline double course_time(const struct course *course, size_t edge) {
     if (edge >= course->bin_count)
         return course->end;
-    return edge ? course->origin + (double)edge * course->width : 0;
+    return edge ? course->origin + (double)edge * course->width : course->begin;
+}
+
+static inline double course_length(const struct course *course) {
+    return course->end - course->begin;
 }
 
 #endif

@@ -61,7 +61,8 @@ void write_page_timeline(struct json *json, const struct profile *profile,
                          const struct selection *selection) {
     AUTO(course_close) struct course course;
     struct error error;
-    if (!course_open(&course, profile, selection, &error))
+    // The page's axis starts with the run.
+    if (!course_open(&course, profile, selection, &error) || course.begin > 0)
         return;
     AUTO(changes_free) struct changes changes = changes_of(&course);
     json_begin_object(json, "timeline");
