@@ -70,8 +70,9 @@ static uint64_t heap_bytes(void) {
 
 // Releases the mutex.
 static void note_memory(uint64_t now) {
-    bins_note_memory(&bins, now, heap_bytes(), BINS_NOT_SEEN);
     bool is_due = now >= next_reading_ns;
+    bins_note_memory(&bins, now, heap_bytes(),
+                     resident.bytes && !is_due ? resident.bytes : BINS_NOT_SEEN);
     if (is_due) {
         uint64_t width = bins_width_ns(&bins);
         next_reading_ns = now + READING_INTERVAL_NS + width / READINGS_PER_BIN;
