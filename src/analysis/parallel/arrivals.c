@@ -107,9 +107,10 @@ void arrivals_join(struct arrivals *arrivals, const struct query *query) {
     if (!team_leads(team))
         team_send(team, 0, &ours);
     if (team_broadcast(team, &ours) && !team_leads(team)) {
+        struct arrivals joined = no_arrivals(ranks);
+        add_encoded(&joined, ranks, &ours);
         arrivals_free(arrivals);
-        *arrivals = no_arrivals(ranks);
-        add_encoded(arrivals, ranks, &ours);
+        *arrivals = joined;
     }
 }
 

@@ -84,18 +84,19 @@ static void add_stacks(struct source *source, struct samples *samples, struct id
     for (size_t i = 0; i < file->tallies.count; i++) {
         const struct arena_tally *tally = file->tallies.items[i];
         uint32_t site = id_map_find(&source->site_of, tally->timer_path);
-        if (site == NO_ID || !is_of_sampler(file, tally))
+        if (site >= source->sites.count || !is_of_sampler(file, tally))
             continue;
-        const struct node *nodes;
         uint32_t leaf = node_of(source, samples, tally, placed), node = leaf;
-        for (nodes = samples->table->nodes.items;
+        for (const struct node *nodes = samples->table->nodes.items;
              node != ROOT_NODE && nodes[node].frame != source->sites.items[site].caller;)
             node = nodes[node].parent;
         node = node == ROOT_NODE ? leaf : node;
         uint32_t index = id_map_intern(&known, id_pair(site, node), (uint32_t)known.count);
-        if (index == stacks.count)
-            VECTOR_PUSH(stacks, (struct site_stack){0, source->rank->sites + site, node});
-        stacks.items[index].ns += (double)tally->values[0];
+        double ns = (double)tally->values[0];
+        if (index >= stacks.count)
+            VECTOR_PUSH(stacks, (struct site_stack){ns, source->rank->sites + site, node});
+        else
+            stacks.items[index].ns += ns;
     }
     extras_add(samples->profile, &site_stack_kind, source->rank->index, stacks.items, stacks.count);
     VECTOR_FREE(stacks);
@@ -130,7 +131,7 @@ static void add_meetings(struct source *source, struct samples *samples, struct 
         const struct arena_meeting *stored =
             &file->meetings.items[i / MEETINGS_PER_PAGE]->items[i % MEETINGS_PER_PAGE];
         uint32_t site = id_map_find(&source->site_of, stored->timer);
-        if (site == NO_ID || stored->group >= LATENESS_GROUPS ||
+        if (site >= source->sites.count || stored->group >= LATENESS_GROUPS ||
             file->lateness->groups[stored->group].size < 2)
             continue;
         uint32_t tally = id_map_find(&tallies, stored->work);
