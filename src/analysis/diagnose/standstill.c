@@ -14,7 +14,7 @@ static bool stands_still(const struct standings *standings, double wall) {
     for (size_t i = 0; i < standings->groups.count; i++) {
         const struct standing *group = &standings->groups.items[i];
         bool held = (standing_waits(group) || group->whereabouts == FOUND_STOPPED) &&
-                    group->seconds >= limit;
+                    !group->timed && group->seconds >= limit;
         if (group->helps)
             continue;
         if (held && group->part == PART_MPI)

@@ -97,7 +97,8 @@ static struct standing_frame shown_frame(const struct survey *survey, size_t ind
 
 // The first index, up to `limit`, that is not of the code that starts a program or a thread.
 static size_t past_start_up(const struct survey *survey, size_t limit) {
-    size_t first = 0;
+    // A stripped program has no name for _start.
+    size_t first = limit > 1 && text_starts_with(name_at(survey, 1), "__libc_start_main");
     while (first < limit &&
            (role_at(survey, first).owner == OWNER_SYSTEM || role_at(survey, first).plumbing) &&
            strcmp(name_at(survey, first), "main") != 0)
@@ -105,8 +106,8 @@ static size_t past_start_up(const struct survey *survey, size_t limit) {
     return first;
 }
 
-// The time is that of the innermost function, from `index` outwards, that has lasted. Samples
-// cannot tell when an inlined one was entered.
+// For work, the time is that of the innermost function, from `index` outwards, that has lasted.
+// Samples cannot tell when an inlined one was entered.
 static void time_by_samples(const struct survey *survey, struct standing *one, size_t index,
                             const struct last_stack *details, size_t count) {
     if (!survey->path.count)
@@ -115,7 +116,7 @@ static void time_by_samples(const struct survey *survey, struct standing *one, s
     size_t outermost = past_start_up(survey, index);
     while (index > outermost &&
            (is_inlined(survey, index) ||
-            !(seconds_below(survey, index, details, count) >= LASTING_SECONDS)))
+            (!one->call && !(seconds_below(survey, index, details, count) >= LASTING_SECONDS))))
         index--;
     one->timed = name_at(survey, index);
     one->seconds = seconds_below(survey, index, details, count);
@@ -189,10 +190,9 @@ static bool describe(struct survey *survey, const struct last_stack *records, si
     if (open && !polls && one->whereabouts != FOUND_STOPPED)
         one->seconds = open->microseconds / 1e6;
     else if (runs)
-        time_by_samples(
-            survey, one,
-            one->call && one->part != PART_MPI && call < survey->path.count ? call : survey->place,
-            records + 1, count - 1);
+        time_by_samples(survey, one,
+                        one->call && !polls && call < survey->path.count ? call : survey->place,
+                        records + 1, count - 1);
     if (call < survey->path.count && one->timed == name_at(survey, call))
         one->timed = NULL;
     const struct thread *thread = &profile->threads.items[records->thread];
