@@ -3,6 +3,7 @@
 import filecmp
 import os
 import shutil
+import struct
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -73,16 +74,25 @@ def team_figures(directory: Path, profile: Path) -> list[Figure]:
     return figures
 
 
+def extra_records_size(profile: Path) -> int:
+    """The bytes of the sections that are of some ranks, but of no table."""
+    data, none = profile.read_bytes(), 0xFFFFFFFF
+    (count,) = struct.unpack_from("<I", data, len(data) - 16)
+    entries = struct.iter_unpack("<4s7I", data[-16 - 32 * count : -16])
+    return sum(size for _, _, table, rank, _, _, size, _ in entries if table == none != rank)
+
+
 def rank_figures(folder: Path) -> list[Figure]:
     few, some, many = (generate(folder, ranks, PATHS) for ranks in (100, 1000, 10000))
     os.sync()
     _, of_some, of_many = map(packing_cost, (few, some, many))
     profile = many.with_suffix("")
-    size = profile.stat().st_size
+    size, extra = profile.stat().st_size, extra_records_size(profile)
     figures = [
         Figure("the run directory", sum(f.stat().st_size for f in many.iterdir()) / 1e6, "MB"),
         Figure("the packed file", size / 1e6, "MB"),
-        Figure("for each path of each rank", size / (10000 * PATHS), "B", under=6),
+        Figure("for each path of each rank", (size - extra) / (10000 * PATHS), "B", under=6),
+        Figure("for each rank's timeline, messages and waits", extra / 10000 / 1e3, "KB"),
         Figure("pack 10,000 ranks", of_many.seconds, "s"),
         Figure(
             "pack: 10,000 ranks / 1,000 ranks", of_many.seconds / of_some.seconds, "x", under=12
