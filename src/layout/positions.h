@@ -39,7 +39,7 @@ struct arena_position {
 struct arena_sighting {
     struct arena_record record;
     arena_ref thread; // of the image's own arena
-    arena_ref wait;   // 0 when the latest look did not find it at a known one
+    arena_ref wait;   // the latest; 0 when it has since been blocked at an unknown one
     uint32_t stopped; // 1 when a signal or a debugger holds it
     // On CLOCK_MONOTONIC: the first and the last of the looks that all found it at that wait.
     uint64_t since_ns, seen_ns;

@@ -14,6 +14,7 @@ enum {
     USUAL_STACK_SIZE = 4096,
     FEW_THREADS = 8,
     STILL_PER_PAUSE = 4,
+    LOOKS_AT_THE_DYING = 20,
     THREADS_PER_LOOK = 64, // more take turns
 };
 
@@ -252,11 +253,14 @@ static const struct seen_wait *recall(const struct watched_thread *thread,
 }
 
 static void sight(const struct visit *visit, struct watched_thread *thread, arena_ref wait) {
-    waits_file_sight(visit->process->file, &thread->sighting,
-                     (struct arena_sighting){.thread = thread->recorded.record,
-                                             .wait = wait,
-                                             .stopped = thread->stopped,
-                                             .seen_ns = visit->look->now_ns});
+    waits_file_sight(
+        visit->process->file, &thread->sighting,
+        (struct arena_sighting){.thread = thread->recorded.record,
+                                .wait = wait,
+                                .stopped = thread->stopped,
+                                .since_ns = thread->looks_away ? visit->look->now_ns : 0,
+                                .seen_ns = visit->look->now_ns});
+    thread->looks_away = 0;
 }
 
 static void count(struct visit *visit, struct watched_thread *thread, struct arena_wait wait,
@@ -312,7 +316,10 @@ static bool look_at(struct visit *visit, struct watched_thread *thread) {
         visit->look->result.running_threads++;
         thread->still_ns = 0;
     }
-    if (thread->sighting && (sighting == TASK_RUNS || sighting == TASK_HIDDEN))
+    // A kill wakes a thread and then hides it, which must not erase where it was. One that really
+    // runs soon has a newer sample.
+    thread->looks_away += sighting != TASK_BLOCKED;
+    if (thread->sighting && sighting == TASK_HIDDEN && thread->looks_away > LOOKS_AT_THE_DYING)
         sight(visit, thread, 0);
     if (sighting == TASK_BLOCKED && is_recording(visit, &thread->task) && is_known(visit, thread))
         record_blocked(visit, thread, &call);

@@ -35,6 +35,7 @@ struct watched_thread {
     uint64_t still_ns; // for how long it has been found there
     struct arena_wait latest;
     bool stopped;
+    unsigned looks_away;                   // since its latest sighting
     arena_ref sighting;                    // its record in the file, or 0
     struct seen_wait recent[RECENT_WAITS]; // that were seen whole
     size_t next_recent;

@@ -204,7 +204,7 @@ void waits_file_sight(struct waits_file *file, arena_ref *ref, struct arena_sigh
     if (!*ref || (!latest.wait && !known->wait))
         return;
     if (latest.wait) {
-        if (known->wait != latest.wait || known->stopped != latest.stopped)
+        if (latest.since_ns || known->wait != latest.wait || known->stopped != latest.stopped)
             known->since_ns = latest.seen_ns;
         known->seen_ns = latest.seen_ns;
     }

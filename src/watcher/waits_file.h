@@ -50,8 +50,8 @@ arena_ref waits_file_path(struct waits_file *file, const char *path);
 arena_ref waits_file_add(struct waits_file *file, struct arena_wait wait, uint64_t ns,
                          uint64_t until_ns);
 
-// Notes the latest look at a thread, and works out its `since_ns`. `*ref` is the thread's record,
-// or 0 until it has one.
+// Notes the latest look at a thread, whose `since_ns` is 0 unless it was seen to leave. `*ref` is
+// the thread's record, or 0 until it has one.
 void waits_file_sight(struct waits_file *file, arena_ref *ref, struct arena_sighting latest);
 
 #endif

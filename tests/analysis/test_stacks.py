@@ -1,5 +1,6 @@
 """`stacks` and the report, on programs that really hang."""
 
+import contextlib
 import csv
 import json
 import os
@@ -130,6 +131,9 @@ def test_the_odd_rank_comes_first(nestprof, on_ranks):
     with on_ranks("openmpi", 3, "restart") as job:
         odd, rest = job.await_calls(None, "MPI_Allreduce")
         assert rest["seconds"] <= rest["most_seconds"] < job.age()
+        for pid in job.pids.values():  # or they might exit for want of their launcher
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
     assert (odd["ranks"], odd["activity"]) == ([1], "compute")
     assert odd["frames"][:2] == ["main", "read_restart"]
     assert (rest["ranks"], rest["threads"], rest["activity"]) == ([0, 2], 2, "mpi")

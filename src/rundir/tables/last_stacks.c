@@ -220,7 +220,7 @@ static void add_thread(struct search *search, const struct traces *traces) {
         : search->stopped ? FOUND_STOPPED
                           : FOUND_NOWHERE,
         node, runs ? NAN : now_ns - sampled_ns);
-    if (runs && tally)
+    if (runs && tally && traces->position)
         add_stays(search, traces, now_ns);
     if (traces->call &&
         (!runs || !tally || tally->timer_path == arena_ref_of(search->wall->file, traces->call)))
