@@ -78,22 +78,23 @@ static bool choose_axis(struct course *course) {
 static void sort_nodes(struct course *course, struct dictionary *names) {
     const struct query *query = &course->query;
     AUTO_FREE struct culprit *culprits = culprits_of(query);
-    AUTO(id_map_free) struct id_map places = {0};
-    VECTOR(uint32_t) name_of_place = {0};
+    AUTO_FREE uint32_t *first_node = allocate(query->profile->frames.count, sizeof *first_node);
     course->name_of = allocate(query->table->nodes.count, sizeof *course->name_of);
     for (size_t node = 0; node < query->table->nodes.count; node++) {
         course->name_of[node] = NO_ID;
         if (query->reach[node] != REACH_CHOSEN || !is_work(course->crew.activities[node]) ||
             culprits[node].frame == NO_ID)
             continue;
-        uint32_t place = id_map_intern(&places, culprits[node].frame, (uint32_t)places.count);
-        if (place == name_of_place.count) {
-            AUTO_FREE char *name = culprit_name(query, culprits[node]);
-            VECTOR_PUSH(name_of_place, name ? dictionary_intern(names, name, strlen(name)) : NO_ID);
+        uint32_t *first = &first_node[culprits[node].frame]; // the root is no such node
+        if (*first != ROOT_NODE) {
+            course->name_of[node] = course->name_of[*first];
+            continue;
         }
-        course->name_of[node] = name_of_place.items[place];
+        *first = (uint32_t)node;
+        AUTO_FREE char *name = culprit_name(query, culprits[node]);
+        if (name)
+            course->name_of[node] = dictionary_intern(names, name, strlen(name));
     }
-    VECTOR_FREE(name_of_place);
 }
 
 static void choose_names(struct course *course) {
