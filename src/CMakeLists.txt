@@ -30,13 +30,12 @@ if(NESTPROF_FUZZ)
   target_link_options(nestprof_offline PUBLIC -fsanitize=fuzzer-no-link)
 endif()
 
-file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS launch/*.c cli/*.c)
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS launch/*.c cli/*.c preflight/*.c)
 add_executable(nestprof_cli ${cli_sources})
 set_target_properties(nestprof_cli PROPERTIES OUTPUT_NAME nestprof INSTALL_RPATH_USE_LINK_PATH ON)
 target_link_libraries(nestprof_cli PRIVATE nestprof_offline ${CMAKE_DL_LIBS})
 install(TARGETS nestprof_cli RUNTIME DESTINATION bin)
 add_subdirectory(pack/mpi_team)
-add_subdirectory(preflight)
 add_subdirectory(watcher)
 
 # The page's scripts become one, with main.js last; see views/layout/embed.h.

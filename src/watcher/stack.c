@@ -1,6 +1,5 @@
 #include "watcher/stack.h"
 
-#include "cpu.h"
 #include "runtime/unwind/arch.h"
 #include "runtime/unwind/cfi.h"
 #include "runtime/unwind/recover.h"
@@ -45,7 +44,7 @@ static uintptr_t least_distance(struct walk *walk, const struct lost_frame *fram
     for (uintptr_t at = start; at < pc && at < start + LONGEST_PROLOGUE; at++)
         if (rule_at(&frame->fde, at, &rule) && rule.base == frame->rule.base)
             return arch_rule_from_prologue(&walk->code, at, pc, &rule)
-                       ? (uintptr_t)rule.offset - WORD
+                       ? (uintptr_t)rule.offset - (ARCH_HAS_LINK ? 0 : WORD)
                        : 0;
     return 0;
 }
@@ -77,7 +76,7 @@ static bool try_values(struct walk *walk, const struct lost_frame *frame,
     for (uintptr_t value = range.start;
          value < range.end && reader_word(&walk->memory, value + to_slot, &returned_to);
          value += WORD) {
-        if (!has_evidence(walk, frame, returned_to, wanted))
+        if (!has_evidence(walk, frame, arch_plain_address(returned_to), wanted))
             continue;
         struct position trial = frame->position;
         trial.registers.value[rule->base] = value;
@@ -114,11 +113,11 @@ void stack_trim_own_call(struct unwind_stack *stack) {
     if (!runtime || !runtime->module.id || inner == stack->depth ||
         arena_frame_module(stack->frames[inner]) != runtime->module.id)
         return;
-    uint8_t code[8];
+    struct reader code;
+    reader_init(&code, 0, 0);
     uintptr_t returned_to =
         runtime->module.object.bias + arena_frame_address(stack->frames[inner]) + 1;
-    if (MEMORY_READ(&code, returned_to - sizeof code) &&
-        cpu_calls_import((uintptr_t)(code + sizeof code))) {
+    if (arch_calls_import(&code, returned_to)) {
         stack->frames += inner;
         stack->depth -= inner;
     }

@@ -2,8 +2,8 @@
 
 #include "adapters/petsc/library.h"
 #include "nestprof.h"
-#include "quiet_math.h"
 #include "runtime/api/fast_path.h"
+#include "runtime/arch/quiet_math.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

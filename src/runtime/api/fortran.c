@@ -3,7 +3,7 @@
 //
 // Those that begin a timer do so in a tail call, so that the program's frame counts as its opener.
 #include "nestprof.h"
-#include "quiet_math.h"
+#include "runtime/arch/quiet_math.h"
 #include "runtime/core/kernel.h"
 #include "runtime/life/timers.h"
 #include "runtime/timers/names.h"

@@ -120,16 +120,24 @@ void *kernel_allocate(size_t size) {
     return map(size, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 }
 
+static size_t within_page(uintptr_t place) {
+    return place % (size_t)getpagesize();
+}
+
 void *kernel_map(int descriptor, size_t offset, size_t size) {
-    return map(size, MAP_SHARED, descriptor, offset);
+    size_t before = within_page(offset);
+    char *page = map(before + size, MAP_SHARED, descriptor, offset - before);
+    return page ? page + before : NULL;
 }
 
 void kernel_unmap(void *memory, size_t size) {
-    syscall(SYS_munmap, memory, size);
+    size_t before = within_page((uintptr_t)memory);
+    syscall(SYS_munmap, (uintptr_t)memory - before, before + size);
 }
 
 void kernel_hide_from_children(void *memory, size_t size) {
-    syscall(SYS_madvise, memory, size, MADV_DONTFORK);
+    size_t before = within_page((uintptr_t)memory);
+    syscall(SYS_madvise, (uintptr_t)memory - before, before + size, MADV_DONTFORK);
 }
 
 int kernel_open(const char *path, int flags) {

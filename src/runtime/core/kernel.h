@@ -48,6 +48,7 @@ bool kernel_can_read(const void *memory, size_t size);
 bool kernel_can_write(void *memory, size_t size);
 
 // Zeroed private memory, or with a descriptor a shared view of its file. NULL on failure.
+// A view may begin anywhere in a page, since pages are of 4 to 64 KiB.
 void *kernel_allocate(size_t size);
 void *kernel_map(int descriptor, size_t offset, size_t size);
 void kernel_unmap(void *memory, size_t size);

@@ -1,9 +1,9 @@
 #include "runtime/core/own_calls.h"
 
-#include "cpu.h"
 #include "layout/arena.h"
 #include "runtime/core/modules.h"
 #include "runtime/core/string_builder.h"
+#include "runtime/unwind/arch.h"
 
 #include <string.h>
 
@@ -13,7 +13,7 @@ enum {
 
 static bool is_libc[KNOWN_IDS];
 static _Atomic uint16_t own_id;
-static uintptr_t own_bias;
+static uintptr_t own_bias, own_start, own_end;
 
 static bool is_part_of_libc(const char *path) {
     static const char *const names[] = {"libc.so",  "libc-2", "libpthread", "libdl",
@@ -33,6 +33,8 @@ uint16_t own_calls_name_module(const struct unwind_module *module) {
         is_libc[id] = is_part_of_libc(module->path);
     if (here >= module->start && here < module->end) {
         own_bias = module->bias;
+        own_start = module->start;
+        own_end = module->end;
         own_id = id;
     } else if (id == own_id) {
         own_id = 0;
@@ -46,8 +48,10 @@ static bool is_in_libc(unwind_frame frame) {
 
 // We call libc by name, while REAL and the program's handlers are pointers that we are handed.
 static bool is_own_call(unwind_frame frame) {
+    struct reader code;
+    reader_init(&code, own_start, own_end);
     return own_id && arena_frame_module(frame) == own_id &&
-           cpu_calls_import(own_bias + arena_frame_address(frame) + 1);
+           arch_calls_import(&code, own_bias + arena_frame_address(frame) + 1);
 }
 
 void own_calls_trim(struct unwind_stack *stack) {

@@ -36,12 +36,10 @@ static void *append_slot(int file) {
     long end = syscall(SYS_lseek, file, 0L, SEEK_CUR);
     if (end <= 0 || end % RUN_SLOT_SIZE != 0)
         return NULL;
-    size_t offset = (size_t)end - RUN_SLOT_SIZE, within = offset % (size_t)getpagesize();
-    char *page = kernel_map(file, offset - within, within + RUN_SLOT_SIZE);
-    if (!page)
-        return NULL;
-    kernel_hide_from_children(page, within + RUN_SLOT_SIZE);
-    return page + within;
+    void *slot = kernel_map(file, (size_t)end - RUN_SLOT_SIZE, RUN_SLOT_SIZE);
+    if (slot)
+        kernel_hide_from_children(slot, RUN_SLOT_SIZE);
+    return slot;
 }
 
 void *pool_take_slot(const struct arena_header *identity) {

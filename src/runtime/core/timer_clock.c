@@ -1,11 +1,10 @@
 #include "runtime/core/timer_clock.h"
 
-#include "quiet_math.h"
+#include "runtime/arch/quiet_math.h"
 #include "runtime/core/arena.h"
 #include "runtime/core/kernel.h"
 #include "runtime/core/settings.h"
-
-#include <string.h>
+#include "runtime/core/string_builder.h"
 
 #define CLOCK_SOURCE "/sys/devices/system/clocksource/clocksource0/current_clocksource"
 
@@ -75,10 +74,10 @@ void timer_clock_start(void) {
     if (quiet_is_positive(arena->ns_per_tick))
         return;
     if (!origin.ns) {
-        char source[16];
+        char source[32];
         kernel_read_file(CLOCK_SOURCE, source, sizeof source);
         timer_clock_is_counter =
-            !settings.monotonic_timers && !strcmp(source, CPU_CLOCK_SOURCE "\n");
+            !settings.monotonic_timers && string_starts_with(source, CPU_CLOCK_SOURCE);
         origin = read_both_clocks();
         quickest_round = time_quickest_round();
         uint64_t enough = kernel_clock(CLOCK_MONOTONIC) + FIRST_CALIBRATION_NS;

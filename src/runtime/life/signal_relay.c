@@ -9,12 +9,13 @@
 
 static signal_handler *_Atomic handlers[NSIG];
 
-// The kernel passes the context with or without SA_SIGINFO, so the program's flags stay as given.
+// The frame is found with or without SA_SIGINFO, so the program's flags stay as given.
 static void relay(int number, siginfo_t *signal, void *context) {
     signal_handler *handler = handlers[number];
     fatal_signals_before_handler(number);
-    if (FRAME_IS_CALLERS(context) && settings.sample)
-        signal_stack_enter(handler, true, number, signal, context);
+    void *from_kernel = FRAME_FROM_KERNEL(context);
+    if (from_kernel && settings.sample)
+        signal_stack_enter(handler, true, number, signal, from_kernel);
     handler(number, signal, context);
 }
 

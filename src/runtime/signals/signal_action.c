@@ -84,7 +84,7 @@ static void handle(int number, siginfo_t *signal, void *context) {
     errno = saved_errno;
     frame_exchange_keys(context, rights);
     if (for_program)
-        run_programs_handler(signal, context, FRAME_IS_CALLERS(context));
+        run_programs_handler(signal, context, FRAME_FROM_KERNEL(context) != NULL);
 }
 
 // A Go library may be loaded at any time, and its build id, which marks it, may have been left out.

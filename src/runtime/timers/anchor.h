@@ -7,6 +7,7 @@
 #ifndef NESTPROF_RUNTIME_TIMERS_ANCHOR_H
 #define NESTPROF_RUNTIME_TIMERS_ANCHOR_H
 
+#include "cpu.h"
 #include "runtime/core/thread.h"
 #include "runtime/timers/tree.h"
 
@@ -17,15 +18,15 @@ struct thread_origin origin_here(void);
 struct timer *anchor_find(struct thread *thread, timer_key key);
 
 // Looking at the creator's state slows both threads, so a worker in a tight loop does it only now
-// and then. In ticks, which are about 0.3 to 1 ns.
+// and then. In cycles.
 enum {
     ANCHOR_TIGHT_LOOP = 1000,
     ANCHOR_LIFETIME = 50000
 };
 
 static inline bool anchor_is_fresh(struct timer_tree *tree, uint64_t now) {
-    bool fresh =
-        now - tree->began_at < ANCHOR_TIGHT_LOOP && now - tree->anchored_at < ANCHOR_LIFETIME;
+    bool fresh = now - tree->began_at < cpu_ticks_for(ANCHOR_TIGHT_LOOP) &&
+                 now - tree->anchored_at < cpu_ticks_for(ANCHOR_LIFETIME);
     if (fresh)
         tree->began_at = now;
     return fresh;

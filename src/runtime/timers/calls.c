@@ -1,6 +1,6 @@
 #include "runtime/timers/calls.h"
 
-#include "quiet_math.h"
+#include "runtime/arch/quiet_math.h"
 #include "runtime/core/thread.h"
 #include "runtime/timers/library_call.h"
 #include "runtime/timers/names.h"

@@ -7,7 +7,7 @@
 #include <sys/auxv.h>
 
 enum {
-    DATA_PAGE = 4096,
+    DATA_SIZE = 4096,     // at the start of a page, however large that is
     PAGES_BELOW_VDSO = 8, // the kernel's data is in one of them
     SEARCHES = 3,         // since a step of the clock spoils one
 };
@@ -37,11 +37,11 @@ static const volatile struct coarse_words *search(void) {
     errno = saved_errno;
     for (uintptr_t below = 1; vdso && below <= PAGES_BELOW_VDSO; below++) {
         // NOLINTNEXTLINE(performance-no-int-to-ptr)
-        const uint64_t *page = (const uint64_t *)(vdso - below * DATA_PAGE);
+        const uint64_t *page = (const uint64_t *)(vdso - below * (uintptr_t)getpagesize());
         if (!kernel_can_read(page, sizeof *page))
             continue;
         struct timespec time = coarse_time();
-        for (size_t i = 0; i + 1 < DATA_PAGE / sizeof *page; i++)
+        for (size_t i = 0; i + 1 < DATA_SIZE / sizeof *page; i++)
             if (shows((const struct coarse_words *)(page + i), time))
                 return (const struct coarse_words *)(page + i);
     }

@@ -1,6 +1,6 @@
 #include "runtime/timers/frequent_calls.h"
 
-#include "quiet_math.h"
+#include "runtime/arch/quiet_math.h"
 #include "runtime/core/timer_clock.h"
 
 enum {

@@ -16,7 +16,7 @@ bool library_call_is_running(const struct timer *call, uintptr_t stack) {
     if (call->opener <= own->low || call->opener > own->high)
         return stack != call->opener;
     return (stack < call->opener || stack > own->high) &&
-           cpu_return_address(call->opener) == library_call_return_address(call->key);
+           cpu_frame_returns_to(call->opener, stack, library_call_return_address(call->key));
 }
 
 // When the jump came is unknown, and the time since is the program's, so the call gets the

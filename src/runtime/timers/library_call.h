@@ -41,7 +41,7 @@ bool library_call_is_running(const struct timer *call, uintptr_t stack);
 // A quick form of that, for a caller so close on the stack that both are surely on the same one.
 static inline bool library_call_encloses(const struct timer *call, uintptr_t stack) {
     return stack < call->opener && call->opener - stack < 4096 &&
-           cpu_return_address(call->opener) == library_call_return_address(call->key);
+           cpu_frame_returns_to(call->opener, stack, library_call_return_address(call->key));
 }
 
 // Ends the open timer if it is a call that a jump has left.

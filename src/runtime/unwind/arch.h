@@ -9,6 +9,10 @@
 
 void arch_registers_from_context(const void *ucontext, struct arch_registers *registers);
 
+// Replaces the registers at a handler's return with those that the signal interrupted. Only needed
+// without ARCH_DESCRIBES_SIGNAL_RETURN.
+bool arch_leave_signal(struct reader *stack, struct arch_registers *registers);
+
 // The return address that makecontext gives to a coroutine's first function.
 uintptr_t arch_coroutine_return(void);
 
@@ -18,6 +22,9 @@ enum call_kind arch_call_before(struct reader *code, uintptr_t return_address, u
 // Whether `address` holds a stub that jumps on through a pointer, as PLT entries do.
 bool arch_is_jump_stub(struct reader *code, uintptr_t address);
 
+// Whether the call before `return_address` is how the runtime calls another library by name.
+bool arch_calls_import(struct reader *code, uintptr_t return_address);
+
 // Whether `address` holds the code that a signal handler returns to.
 bool arch_is_signal_return(struct reader *code, uintptr_t address);
 
@@ -25,10 +32,14 @@ bool arch_is_signal_return(struct reader *code, uintptr_t address);
 // gives their rule, relative to the stack pointer they leave. False if they build no frame.
 bool arch_rule_from_prologue(struct reader *code, uintptr_t start, uintptr_t pc, struct rule *rule);
 
-// The rule for a thread stopped in the part of libc's clone that has no unwind data, because
-// parent and child both run it. False anywhere else.
-bool arch_rule_in_clone(struct reader *code, const struct arch_registers *registers,
-                        struct rule *rule);
+// Follows the instructions from `pc` to the function's return, and gives the rule at `pc` that they
+// imply. False if they cannot be followed.
+bool arch_rule_from_epilogue(struct reader *code, uintptr_t pc, struct rule *rule);
+
+// The rule for a thread stopped in code of the linker's or libc's that never has unwind data. False
+// anywhere else.
+bool arch_rule_in_stub(struct reader *code, const struct arch_registers *registers,
+                       struct rule *rule);
 
 bool arch_is_return(struct reader *code, uintptr_t address);
 

@@ -25,6 +25,8 @@ enum {
     CFA_VAL_OFFSET = 0x14,
     CFA_VAL_OFFSET_SF = 0x15,
     CFA_VAL_EXPRESSION = 0x16,
+    CFA_NEGATE_RA_STATE_WITH_PC = 0x2c,
+    CFA_NEGATE_RA_STATE = 0x2d,
     CFA_GNU_ARGS_SIZE = 0x2e,
     CFA_GNU_NEGATIVE_OFFSET_EXTENDED = 0x2f,
     // These three hold an operand in their low six bits.
@@ -168,6 +170,9 @@ static bool run_instruction(struct machine *machine, unsigned opcode) {
             return false;
         machine->row = machine->remembered[--machine->remembered_count];
         return true;
+    case CFA_NEGATE_RA_STATE:
+    case CFA_NEGATE_RA_STATE_WITH_PC:
+        return ARCH_SIGNS_RETURNS; // every return address is stripped, signed or not
     case CFA_GNU_ARGS_SIZE:
         cursor_uleb(program);
         return true;

@@ -7,11 +7,11 @@ static bool is_register(int32_t operand) {
     return operand >= 0 && operand < ARCH_REGISTER_COUNT;
 }
 
-static bool to_slot(struct cfi_location location, int8_t *slot) {
+static bool to_slot(struct cfi_location location, arch_slot *slot) {
     const int32_t word = sizeof(uintptr_t);
     if (location.how == CFI_UNCHANGED || location.how == CFI_UNDEFINED)
         return true;
-    *slot = (int8_t)(location.operand / word);
+    *slot = (arch_slot)(location.operand / word);
     return location.how == CFI_AT_OFFSET && *slot != 0 && *slot * word == location.operand;
 }
 
@@ -24,9 +24,12 @@ struct rule cfi_to_rule(const struct fde *fde, const struct cfi_row *row) {
 
     struct rule rule = {
         .kind = RULE_SIMPLE, .base = (uint8_t)row->cfa.operand, .offset = row->cfa_offset};
+    bool is_in_link =
+        ARCH_HAS_LINK && fde->return_column == ARCH_LINK && return_address.how == CFI_UNCHANGED;
     bool simple = row->cfa.how == CFI_IN_REGISTER && is_register(row->cfa.operand) &&
                   row->registers[ARCH_SP].how == CFI_UNCHANGED &&
-                  return_address.how == CFI_AT_OFFSET && to_slot(return_address, &rule.return_slot);
+                  (return_address.how == CFI_AT_OFFSET || is_in_link) &&
+                  to_slot(return_address, &rule.return_slot);
     for (size_t i = 0; simple && i < ARCH_PRESERVED_COUNT; i++)
         simple = to_slot(row->registers[arch_preserved[i]], &rule.saved_slot[i]);
     return simple ? rule : (struct rule){.kind = RULE_COMPLEX};
@@ -76,7 +79,9 @@ bool cfi_apply(const struct fde *fde, const struct cfi_row *row, struct reader *
             return false;
         caller.value[i] = registers->value[i];
     }
-    caller.value[ARCH_PC] = caller.value[fde->return_column];
+    caller.value[ARCH_PC] = arch_plain_address(caller.value[fde->return_column]);
+    if (ARCH_HAS_LINK && !fde->signal_frame)
+        caller.value[ARCH_LINK] = 0; // the call took it
     *registers = caller;
     return true;
 }

@@ -82,6 +82,9 @@ static bool parse_augmentation(struct cursor letters, struct cursor data, struct
         case 'S':
             fde->signal_frame = true;
             break;
+        case 'B': // return addresses are signed with the second key
+        case 'G': // the stack is tagged
+            break;
         default:
             return false;
         }

@@ -99,9 +99,12 @@ static uint64_t load(struct evaluator *state, uint64_t size) {
 }
 
 static uint64_t register_plus_offset(struct evaluator *state, uint64_t number) {
-    if (number >= ARCH_REGISTER_COUNT)
+    uintptr_t value;
+    if (number < ARCH_REGISTER_COUNT)
+        value = state->input->registers->value[number];
+    else if (!arch_other_register(number, &value))
         return fail(state);
-    return state->input->registers->value[number] + (uint64_t)cursor_sleb(&state->code);
+    return value + (uint64_t)cursor_sleb(&state->code);
 }
 
 static void branch(struct evaluator *state, bool taken) {

@@ -2,10 +2,6 @@
 
 #include "runtime/unwind/arch.h"
 
-enum {
-    LARGEST_FRAME = 1 << 20
-};
-
 bool (*generated_finder)(uintptr_t address, enum generated_effort effort,
                          struct generated_code *code);
 bool generated_keeps_trampolines;
@@ -17,16 +13,31 @@ bool generated_is_return_address(struct walk *walk, uintptr_t address) {
            arch_call_before(&walk->code, address, &target) != CALL_NONE;
 }
 
-static bool leads_to_caller(struct walk *walk, const struct position *position,
-                            const struct rule *rule) {
+// Makes the frame so many words larger at its top.
+static void extend(struct rule *rule, uintptr_t words) {
+    if (words > INT16_MAX / 2) // its slots would not fit
+        return;
+    rule->offset += (int32_t)(words * sizeof words);
+    rule->return_slot = (arch_slot)(rule->return_slot - (int)words);
+    for (size_t i = 0; i < ARCH_PRESERVED_COUNT; i++)
+        if (rule->saved_slot[i])
+            rule->saved_slot[i] = (arch_slot)(rule->saved_slot[i] - (int)words);
+}
+
+static bool leads_to_caller(struct walk *walk, const struct position *position, struct rule *rule) {
     struct arch_registers caller = position->registers;
     uintptr_t cfa = caller.value[rule->base] + (uintptr_t)rule->offset;
-    bool leads = cfa - caller.value[ARCH_SP] - 1 < LARGEST_FRAME && cfa % sizeof cfa == 0 &&
-                 walk_apply(walk, rule, cfa, &caller) &&
-                 walk_is_return_address(walk, caller.value[ARCH_PC]);
-    if (leads)
-        walk->inferred_sp = cfa;
-    return leads;
+    uintptr_t least = !ARCH_HAS_LINK || rule->return_slot; // a leaf needs no frame
+    if (cfa - caller.value[ARCH_SP] - least >= WALK_LARGEST_FRAME || cfa % sizeof cfa != 0 ||
+        !walk_apply(walk, rule, cfa, &caller) ||
+        !walk_is_return_address(walk, caller.value[ARCH_PC]))
+        return false;
+    walk->inferred_sp = cfa;
+    uintptr_t top =
+        ARCH_HAS_LINK && rule->base == ARCH_FP ? walk_stack_by_frame_pointer(walk, &caller) : 0;
+    if (top)
+        extend(rule, (top - cfa) / sizeof cfa);
+    return true;
 }
 
 // Compilers that announce names but no unwind data mostly keep frame pointers. The prologue comes
@@ -34,6 +45,9 @@ static bool leads_to_caller(struct walk *walk, const struct position *position,
 static bool infer_rule(struct walk *walk, const struct position *position, uintptr_t start,
                        struct rule *rule) {
     uintptr_t pc = position->registers.value[ARCH_PC];
+    if (position->interrupted && arch_rule_from_epilogue(&walk->code, pc, rule) &&
+        leads_to_caller(walk, position, rule))
+        return true;
     if (position->interrupted && arch_is_return(&walk->code, pc))
         start = pc;
     if (!arch_sets_frame_pointer(&walk->code, start, pc) &&

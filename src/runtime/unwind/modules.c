@@ -100,6 +100,7 @@ static void remember(const struct record *record, uint32_t epoch) {
     if (version % PHASES == WRITING ||
         !atomic_compare_exchange_strong(&slot->version, &version, next + WRITING))
         return;
+    atomic_thread_fence(memory_order_release); // who sees any of the record sees it being written
     slot->record = *record;
     slot->checked_epoch = epoch;
     slot->version = next + LIVE;

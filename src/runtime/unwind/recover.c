@@ -9,7 +9,7 @@ enum {
     WORDS_NEAR_SP = 512,
     WORDS_NEAR_REGISTER = 32,
     WORDS_OF_SAVED_REGISTERS = 24,
-    LARGEST_FRAME = 1 << 20,
+    STACK_ALIGNMENT = 16,
     LARGEST_FUNCTION = 1 << 17,
     LOWEST_CODE = 1 << 16,
     CANDIDATES_NEAR_SP = 4,
@@ -35,6 +35,7 @@ struct search {
     struct walk *walk;
     struct position stuck;
     uintptr_t function; // the start of the stuck frame's function; 0 if unknown
+    bool lacks_link;    // so its caller cannot be found, and any call may have led here
     size_t trials;
     struct candidate candidates[MOST_CANDIDATES];
     size_t candidate_count, weak_count;
@@ -43,7 +44,7 @@ struct search {
 };
 
 static bool is_above(uintptr_t address, uintptr_t base) {
-    return address - base < LARGEST_FRAME && address % WORD == 0;
+    return address - base < WALK_LARGEST_FRAME && address % WORD == 0;
 }
 
 static bool try_walk(struct search *search, const struct arch_registers *registers,
@@ -61,6 +62,52 @@ static bool try_walk(struct search *search, const struct arch_registers *registe
            (evidence == MAY_CALL_IT && search->reached.depth >= depth + FRAMES_TO_NEXT_GAP);
 }
 
+static bool may_be_code(const struct walk *walk, uintptr_t value) {
+    return value >= LOWEST_CODE && value >> ARCH_ADDRESS_BITS == 0 &&
+           !range_holds((struct address_range){walk->memory.low, walk->memory.high}, value);
+}
+
+static bool read_return_address(struct walk *walk, uintptr_t slot, uintptr_t *address) {
+    bool is_read = reader_word(&walk->memory, slot, address);
+    *address = is_read ? arch_plain_address(*address) : 0;
+    return is_read;
+}
+
+// Whether the call before the address may have led to the function that starts at `function`.
+static bool may_call(struct walk *walk, uintptr_t return_address, uintptr_t function) {
+    uintptr_t target;
+    return may_be_code(walk, return_address) && walk_is_return_address(walk, return_address) &&
+           (arch_call_before(&walk->code, return_address, &target) != CALL_DIRECT ||
+            target == function || arch_is_jump_stub(&walk->code, target));
+}
+
+// With a link register, the stack pointer in `caller` is only a lower bound. Without a frame
+// pointer to settle it, the first is tried at which the caller's own return address makes sense.
+static bool try_stack_pointers(struct search *search, struct arch_registers caller,
+                               enum evidence evidence) {
+    struct walk *walk = search->walk;
+    uintptr_t *sp = &caller.value[ARCH_SP], pc = caller.value[ARCH_PC], next;
+    caller.value[ARCH_LINK] = 0;
+    uintptr_t lowest = *sp + -*sp % STACK_ALIGNMENT;
+    *sp = walk_stack_by_frame_pointer(walk, &caller);
+    if (*sp && try_walk(search, &caller, evidence))
+        return true;
+    *sp = lowest;
+    if (try_walk(search, &caller, evidence))
+        return true;
+    struct rule rule = walk_rule_at_return(walk, pc);
+    struct fde fde;
+    if (evidence == CALLS_ANOTHER || rule.kind != RULE_SIMPLE || rule.base != ARCH_SP ||
+        !walk_find_fde(walk, pc - 1, false, &fde))
+        return false;
+    uintptr_t to_slot = (uintptr_t)rule.offset + (uintptr_t)rule.return_slot * WORD;
+    while ((*sp += STACK_ALIGNMENT) - lowest < (uintptr_t)WORDS_NEAR_SP * WORD &&
+           read_return_address(walk, *sp + to_slot, &next))
+        if (may_call(walk, next, fde.start) && try_walk(search, &caller, evidence))
+            return true;
+    return false;
+}
+
 // The lowest stack address over `floor` that is stored just under the return address, or 0.
 static uintptr_t next_saved_pointer(struct search *search, uintptr_t slot, uintptr_t floor) {
     uintptr_t lowest = 0, value;
@@ -76,8 +123,15 @@ static uintptr_t next_saved_pointer(struct search *search, uintptr_t slot, uintp
 static bool try_candidate(struct search *search, struct candidate candidate) {
     struct arch_registers registers = search->stuck.registers;
     registers.value[ARCH_SP] = candidate.slot + WORD;
-    if (!reader_word(&search->walk->memory, candidate.slot, &registers.value[ARCH_PC]))
+    if (!read_return_address(search->walk, candidate.slot, &registers.value[ARCH_PC]))
         return false;
+    if (ARCH_HAS_LINK) {
+        uintptr_t saved;
+        if (reader_word(&search->walk->memory, candidate.slot - WORD, &saved) &&
+            is_above(saved, candidate.slot))
+            registers.value[ARCH_FP] = saved;
+        return try_stack_pointers(search, registers, candidate.evidence);
+    }
     if (try_walk(search, &registers, candidate.evidence))
         return true;
     uintptr_t pointer = candidate.slot;
@@ -96,7 +150,8 @@ static bool try_candidate(struct search *search, struct candidate candidate) {
 static enum evidence judge_call(struct search *search, uintptr_t return_address) {
     struct walk *walk = search->walk;
     uintptr_t target;
-    if (arch_call_before(&walk->code, return_address, &target) != CALL_DIRECT ||
+    if (search->lacks_link ||
+        arch_call_before(&walk->code, return_address, &target) != CALL_DIRECT ||
         arch_is_jump_stub(&walk->code, target))
         return MAY_CALL_IT;
     if (search->function)
@@ -104,6 +159,30 @@ static enum evidence judge_call(struct search *search, uintptr_t return_address)
     struct fde fde;
     bool just_before = position_address(&search->stuck) - target < LARGEST_FUNCTION;
     return just_before && !walk_find_fde(walk, target, true, &fde) ? CALLS_IT : CALLS_ANOTHER;
+}
+
+// The way out of a function says all about its frame, and needs no knowledge of where that starts.
+static bool try_epilogue(struct search *search) {
+    struct walk *walk = search->walk;
+    struct arch_registers caller = search->stuck.registers;
+    struct rule rule;
+    if (!arch_rule_from_epilogue(&walk->code, caller.value[ARCH_PC], &rule))
+        return false;
+    search->lacks_link = search->stuck.interrupted && !rule.return_slot && !caller.value[ARCH_LINK];
+    return walk_apply(walk, &rule, caller.value[rule.base] + (uintptr_t)rule.offset, &caller) &&
+           walk_is_return_address(walk, caller.value[ARCH_PC]) &&
+           try_walk(search, &caller, CALLS_IT);
+}
+
+// After a call of the function's own, the register points back into it, and the walk ends there.
+static bool try_link(struct search *search) {
+    struct arch_registers caller = search->stuck.registers;
+    uintptr_t link = caller.value[ARCH_PC] = arch_plain_address(caller.value[ARCH_LINK]);
+    return ARCH_HAS_LINK && may_be_code(search->walk, link) &&
+           walk_is_return_address(search->walk, link) &&
+           walk_rule_at_return(search->walk, link).kind != RULE_MISSING &&
+           judge_call(search, link) != CALLS_ANOTHER &&
+           try_stack_pointers(search, caller, MAY_CALL_IT);
 }
 
 // The frame that the prologue built is at the stack pointer or, where the function went on to
@@ -116,7 +195,7 @@ static bool try_prologue(struct search *search) {
         !arch_rule_from_prologue(&walk->code, search->function, values[ARCH_PC], &rule))
         return false;
     // Registers come first: above a realigned stack pointer lie stale addresses.
-    for (size_t i = 0; i <= ARCH_PRESERVED_COUNT; i++) {
+    for (size_t i = rule.return_slot ? 0 : ARCH_PRESERVED_COUNT; i <= ARCH_PRESERVED_COUNT; i++) {
         uintptr_t base = values[i < ARCH_PRESERVED_COUNT ? arch_preserved[i] : ARCH_SP];
         struct arch_registers caller = search->stuck.registers;
         if (is_above(base, values[ARCH_SP]) &&
@@ -140,13 +219,9 @@ static bool is_candidate(const struct search *search, uintptr_t slot) {
 static void collect(struct search *search, uintptr_t start, size_t words, size_t wanted) {
     uintptr_t value, end = start + words * WORD;
     for (uintptr_t slot = start; slot < end && wanted > 0; slot += WORD) {
-        if (!reader_word(&search->walk->memory, slot, &value))
+        if (!read_return_address(search->walk, slot, &value))
             return;
-        bool may_be_code =
-            value >= LOWEST_CODE && value >> ARCH_ADDRESS_BITS == 0 &&
-            !range_holds(
-                (struct address_range){search->walk->memory.low, search->walk->memory.high}, value);
-        if (!may_be_code || is_candidate(search, slot) ||
+        if (!may_be_code(search->walk, value) || is_candidate(search, slot) ||
             !walk_is_return_address(search->walk, value))
             continue;
         enum evidence evidence = judge_call(search, value);
@@ -190,7 +265,8 @@ bool recover(struct walk *walk, struct position *position, enum walk_end *end) {
     struct fde fde;
     if (walk_find_fde(walk, position_address(position), position->interrupted, &fde))
         search.function = fde.start;
-    if (!try_prologue(&search) && !try_scan(&search))
+    if (!try_epilogue(&search) && !try_prologue(&search) && !try_link(&search) &&
+        !try_scan(&search))
         return false;
     *position = search.reached;
     *end = search.end;

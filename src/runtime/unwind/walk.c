@@ -124,7 +124,10 @@ __attribute__((always_inline)) static inline void find_rule(struct walk *walk,
     uint64_t key = cacheable ? pack(module->file, address - module->object.bias) : 0;
     if (cacheable && cache_get(cache, last, key, rule))
         return;
-    *rule = module ? derive_rule(walk, &module->object, address) : (struct rule){0};
+    if (!ARCH_DESCRIBES_SIGNAL_RETURN && arch_is_signal_return(&walk->code, address + !interrupted))
+        *rule = (struct rule){.kind = RULE_SIGNAL};
+    else
+        *rule = module ? derive_rule(walk, &module->object, address) : (struct rule){0};
     rule->after_call = !interrupted && follows_call(walk, address + 1);
     // A stale address can lead here while its object is being unloaded, and give a false rule.
     if (cacheable && (interrupted || mapping_has_same_content(&module->object)))
@@ -152,7 +155,7 @@ bool walk_is_return_address(struct walk *walk, uintptr_t address) {
     return can_be_returned_to(&rule);
 }
 
-static inline bool read_slot(struct walk *walk, uintptr_t cfa, int8_t slot, uintptr_t *value) {
+static inline bool read_slot(struct walk *walk, uintptr_t cfa, arch_slot slot, uintptr_t *value) {
     return reader_word(&walk->memory, cfa + (uintptr_t)slot * sizeof *value, value);
 }
 
@@ -165,7 +168,14 @@ apply(struct walk *walk, const struct rule *rule, uintptr_t cfa, struct arch_reg
             !read_slot(walk, cfa, rule->saved_slot[i], &registers->value[arch_preserved[i]]))
             return false;
     registers->value[ARCH_SP] = cfa;
-    return read_slot(walk, cfa, rule->return_slot, &registers->value[ARCH_PC]);
+    uintptr_t *pc = &registers->value[ARCH_PC];
+    if (!ARCH_HAS_LINK)
+        return read_slot(walk, cfa, rule->return_slot, pc);
+    uintptr_t link = registers->value[ARCH_LINK];
+    registers->value[ARCH_LINK] = 0; // the call took it
+    bool found = !rule->return_slot || read_slot(walk, cfa, rule->return_slot, &link);
+    *pc = arch_plain_address(link);
+    return found;
 }
 
 bool walk_apply(struct walk *walk, const struct rule *rule, uintptr_t cfa,
@@ -173,8 +183,30 @@ bool walk_apply(struct walk *walk, const struct rule *rule, uintptr_t cfa,
     return apply(walk, rule, cfa, registers);
 }
 
-static bool interpret(struct walk *walk, const struct mapping *object, const struct rule *rule,
+struct rule walk_rule_at_return(struct walk *walk, uintptr_t address) {
+    struct rule rule;
+    find_rule(walk, walk_module(walk, address - 1, false), address - 1, false, &rule);
+    return rule;
+}
+
+uintptr_t walk_stack_by_frame_pointer(struct walk *walk, const struct arch_registers *registers) {
+    struct rule rule = walk_rule_at_return(walk, registers->value[ARCH_PC]);
+    arch_slot record = rule.saved_slot[ARCH_PRESERVED_FP];
+    if (rule.kind != RULE_SIMPLE || rule.base != ARCH_SP || !record ||
+        rule.return_slot != record + 1)
+        return 0;
+    uintptr_t sp =
+        registers->value[ARCH_FP] - (uintptr_t)record * sizeof sp - (uintptr_t)rule.offset;
+    return sp - registers->value[ARCH_SP] < WALK_LARGEST_FRAME ? sp : 0;
+}
+
+static bool interpret(struct walk *walk, const struct module *module, const struct rule *rule,
                       struct position *position) {
+    if (!ARCH_DESCRIBES_SIGNAL_RETURN && rule->kind == RULE_SIGNAL && !rule->offset)
+        return arch_leave_signal(&walk->memory, &position->registers);
+    if (!module)
+        return false;
+    const struct mapping *object = &module->object;
     struct fde fde;
     struct cfi_row row;
     return eh_frame_parse(tables_of(walk, object), object->index + (uintptr_t)rule->offset, &fde) &&
@@ -189,12 +221,14 @@ static inline bool step(struct walk *walk, const struct module *module, const st
     bool moved =
         rule->kind == RULE_SIMPLE
             ? apply(walk, rule, registers->value[rule->base] + (uintptr_t)rule->offset, registers)
-            : module && interpret(walk, &module->object, rule, position);
+            : interpret(walk, module, rule, position);
     // Only a signal, or code caught while it switches stacks, has its caller elsewhere than above.
     bool may_jump = position->interrupted || rule->kind == RULE_SIGNAL;
+    // Assembly may put its return address in another register, and make a call without a frame.
+    bool may_stay = ARCH_HAS_LINK && rule->kind == RULE_COMPLEX;
     position->interrupted = rule->kind == RULE_SIGNAL;
     position->depth++;
-    return moved && (may_jump || registers->value[ARCH_SP] > sp);
+    return moved && (may_jump || registers->value[ARCH_SP] > sp - may_stay);
 }
 
 static void record(struct unwind_stack *stack, const struct position *position,
@@ -224,7 +258,7 @@ static enum walk_end follow(struct walk *walk, struct position *position, size_t
         if (!position->interrupted && !can_be_returned_to(&rule) && rule.kind != RULE_ROOT)
             return WALK_BAD_RULE;
         if (rule.kind == RULE_MISSING && position->interrupted && module)
-            arch_rule_in_clone(&walk->code, &position->registers, &rule);
+            arch_rule_in_stub(&walk->code, &position->registers, &rule);
         unwind_frame named = 0;
         bool is_shown =
             rule.kind != RULE_MISSING || generated_describe(walk, position, module, &rule, &named);

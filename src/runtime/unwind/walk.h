@@ -9,7 +9,8 @@
 #include "runtime/unwind/unwind.h"
 
 enum {
-    WALK_MODULES = 8
+    WALK_MODULES = 8,
+    WALK_LARGEST_FRAME = 1 << 20 // that is believed without unwind data
 };
 
 struct walk {
@@ -70,6 +71,14 @@ bool walk_is_return_address(struct walk *walk, uintptr_t address);
 // Moves to the caller by a simple rule, given the frame's CFA.
 bool walk_apply(struct walk *walk, const struct rule *rule, uintptr_t cfa,
                 struct arch_registers *registers);
+
+// The rule of the frame that `address` returns to.
+struct rule walk_rule_at_return(struct walk *walk, uintptr_t address);
+
+// With a link register, a return address may lie anywhere in a frame, and so gives only a lower
+// bound for the caller's stack pointer. This is the true one if the caller has unwind data and
+// keeps a frame pointer, and otherwise 0.
+uintptr_t walk_stack_by_frame_pointer(struct walk *walk, const struct arch_registers *registers);
 
 // An address within the instruction that the frame is executing.
 static inline uintptr_t position_address(const struct position *position) {

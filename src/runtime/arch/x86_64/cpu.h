@@ -18,8 +18,9 @@
 // The pthread_kill that fails for a thread that has ended, as it no longer does since glibc 2.34.
 #define CPU_KILL_VERSION "GLIBC_2.2.5"
 
-// The kernel's name for the counter. It chooses that clock only if it is steady and in step.
-#define CPU_CLOCK_SOURCE "tsc"
+// How the name of the kernel's clock must begin. It chooses the counter only if that is steady and
+// in step.
+#define CPU_CLOCK_SOURCE "tsc\n"
 
 // How a seccomp filter knows the processor.
 #define CPU_AUDIT_NAME AUDIT_ARCH_X86_64
@@ -28,15 +29,17 @@ static inline uint64_t cpu_counter(void) {
     return __builtin_ia32_rdtsc();
 }
 
-// Where a running function will return to, given the stack pointer of its caller.
-static inline uintptr_t cpu_return_address(uintptr_t caller_stack) {
-    return ((const uintptr_t *)caller_stack)[-1]; // NOLINT(performance-no-int-to-ptr)
+// The ticks that last as long as so many cycles, roughly.
+static inline uint64_t cpu_ticks_for(uint32_t cycles) {
+    return cycles;
 }
 
-// Whether the call before `return_address` is how code built with -fno-plt calls another library.
-static inline bool cpu_calls_import(uintptr_t return_address) {
-    const uint8_t *call = (const uint8_t *)return_address - 6; // NOLINT(performance-no-int-to-ptr)
-    return call[0] == 0xff && call[1] == 0x15;
+// Whether a wrapper of ours, whose caller has the stack pointer `caller_stack`, still holds its
+// return address. `stack` is the present pointer.
+static inline bool cpu_frame_returns_to(uintptr_t caller_stack, uintptr_t stack,
+                                        uintptr_t address) {
+    (void)stack;
+    return ((const uintptr_t *)caller_stack)[-1] == address; // NOLINT(performance-no-int-to-ptr)
 }
 
 // Whether this thread may read memory with a protection key other than the default. Slow.
@@ -70,6 +73,10 @@ static inline bool cpu_just_changed_mask(const ucontext_t *context) {
            (registers[REG_RDI] == SIG_UNBLOCK || registers[REG_RDI] == SIG_SETMASK);
 }
 
+enum {
+    CPU_KEEPS_FIRST_ARGUMENT = 1 // of a system call that is over
+};
+
 // A system call that a signal met on its way back to the program.
 struct cpu_call {
     uintptr_t end; // of its instruction
@@ -89,12 +96,13 @@ static inline bool cpu_find_call(const ucontext_t *context, struct cpu_call *cal
 }
 
 enum {
-    CPU_CALL_CODE_SIZE = 16
+    CPU_CALL_CODE_SIZE = 16,
+    CPU_SMALLEST_PAGE = 4096
 };
 
 // The number of a finished call, from the last CPU_CALL_CODE_SIZE bytes of code up to its end; or
 // -1. The result has replaced it in its register, into which wrappers load it just before.
-static inline long cpu_call_number(const uint8_t *code) {
+static inline long cpu_number_in_code(const uint8_t *code) {
     const uint8_t *call = code + CPU_CALL_CODE_SIZE - 2;
     if (call[0] != 0x0f || call[1] != 0x05)
         return -1;
@@ -104,6 +112,18 @@ static inline long cpu_call_number(const uint8_t *code) {
         if (at[0] == 0xb8 && at[2] <= 1 && !at[3] && !at[4] && (at[-1] != 0x41 || at == call - 5))
             return at[1] | at[2] << 8; // mov $number, %eax
     return -1;
+}
+
+// -1 if it is unknown.
+static inline long cpu_call_number(const struct cpu_call *call,
+                                   bool can_read(const void *memory, size_t size)) {
+    if (call->is_restarted)
+        return call->result;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    const uint8_t *code = (const uint8_t *)call->end - CPU_CALL_CODE_SIZE;
+    // The thread runs on the page of the end, which a handler may read whatever its key.
+    bool on_one_page = call->end % CPU_SMALLEST_PAGE >= CPU_CALL_CODE_SIZE;
+    return on_one_page || can_read(code, CPU_CALL_CODE_SIZE) ? cpu_number_in_code(code) : -1;
 }
 
 #endif

@@ -15,8 +15,9 @@ enum {
     FRAME_LEAST_STACK = 2048 // that sigaltstack accepts
 };
 
-// In a handler: whether the kernel called it, and not another handler that expects it to return.
-#define FRAME_IS_CALLERS(context) (__builtin_dwarf_cfa() == (void *)(context))
+// In a handler: its context if the kernel called it, and NULL if another handler did that expects
+// it to return. The kernel passes the context with or without SA_SIGINFO.
+#define FRAME_FROM_KERNEL(context) (__builtin_dwarf_cfa() == (void *)(context) ? (context) : NULL)
 
 static inline uintptr_t frame_start(const ucontext_t *context) {
     return (uintptr_t)context - sizeof(uintptr_t);

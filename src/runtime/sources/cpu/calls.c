@@ -8,19 +8,8 @@
 #include <limits.h>
 
 enum {
-    SMALLEST_PAGE = 4096,
     LARGEST_EXACT_SIZE = 4096
 };
-
-static long number_of(const struct cpu_call *call) {
-    if (call->is_restarted)
-        return call->result;
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    const uint8_t *code = (const uint8_t *)call->end - CPU_CALL_CODE_SIZE;
-    // The thread runs on the page of the end, which a handler may read whatever its key.
-    bool on_one_page = call->end % SMALLEST_PAGE >= CPU_CALL_CODE_SIZE;
-    return on_one_page || kernel_can_read(code, CPU_CALL_CODE_SIZE) ? cpu_call_number(code) : -1;
-}
 
 // So that sizes which vary make few records.
 static uint32_t coarse_size(long size) {
@@ -57,16 +46,20 @@ static enum arena_state wait_in(long number) {
         return ARENA_FOR_LOCK;
     case SYS_nanosleep:
     case SYS_clock_nanosleep:
+#ifdef SYS_open // younger processors have none of the calls so marked
     case SYS_pause:
+#endif
         return ARENA_FOR_SLEEP;
     case SYS_wait4:
     case SYS_waitid:
         return ARENA_FOR_CHILD;
+#ifdef SYS_open
     case SYS_poll:
-    case SYS_ppoll:
     case SYS_select:
-    case SYS_pselect6:
     case SYS_epoll_wait:
+#endif
+    case SYS_ppoll:
+    case SYS_pselect6:
     case SYS_epoll_pwait:
     case SYS_accept:
     case SYS_accept4:
@@ -81,10 +74,20 @@ static enum arena_state wait_in(long number) {
     }
 }
 
+static bool takes_files_alone(long number) {
+    return number == SYS_pread64 || number == SYS_pwrite64 || number == SYS_preadv ||
+           number == SYS_pwritev || number == SYS_copy_file_range || number == SYS_fsync ||
+           number == SYS_fdatasync || number == SYS_sync_file_range || number == SYS_ftruncate ||
+           number == SYS_fallocate || number == SYS_lseek || number == SYS_getdents64;
+}
+
 struct call_meaning calls_explain(const struct cpu_call *call, bool with_pipes,
                                   struct arena_share *share) {
     static const struct call_meaning on_some_file = {ARENA_IN_FILE_SYSTEM, ARENA_FOR_FILE};
-    long number = number_of(call), result = call->is_restarted ? -1 : call->result;
+    long number = cpu_call_number(call, kernel_can_read);
+    long result = call->is_restarted ? -1 : call->result;
+    if (!CPU_KEEPS_FIRST_ARGUMENT && !call->is_restarted && takes_files_alone(number))
+        return on_some_file;
     switch (number) {
     case SYS_read:
     case SYS_write:
@@ -109,21 +112,28 @@ struct call_meaning calls_explain(const struct cpu_call *call, bool with_pipes,
     case SYS_fstat:
     case SYS_getdents64:
         return on_descriptor(call->arguments[0], 0, with_pipes, share);
+#ifdef SYS_open
     case SYS_open:
-    case SYS_openat:
     case SYS_creat:
+#endif
+    case SYS_openat:
         return result < 0 ? on_some_file : on_descriptor(result, 0, with_pipes, share);
-    case SYS_close:
+#ifdef SYS_open
     case SYS_stat:
     case SYS_lstat:
-    case SYS_newfstatat:
-    case SYS_statx:
     case SYS_access:
     case SYS_mkdir:
     case SYS_rmdir:
     case SYS_unlink:
-    case SYS_unlinkat:
     case SYS_rename:
+#else
+    case SYS_faccessat:
+    case SYS_mkdirat:
+#endif
+    case SYS_close:
+    case SYS_newfstatat:
+    case SYS_statx:
+    case SYS_unlinkat:
     case SYS_renameat:
     case SYS_truncate:
     case SYS_msync:

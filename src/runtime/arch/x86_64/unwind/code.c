@@ -6,7 +6,6 @@
 enum {
     LONGEST_CALL = 7, // without prefixes
     DWARF_RAX = 0,
-    DWARF_RBP = 6,
     WORD = 8,
 };
 
@@ -65,6 +64,12 @@ bool arch_is_jump_stub(struct reader *code, uintptr_t address) {
     accept(&cursor, 4, endbr64);
     accept(&cursor, 1, 0xf2);          // bnd
     return accept(&cursor, 2, 0x25ff); // jmp *offset(%rip)
+}
+
+// The runtime is built with -fno-plt.
+bool arch_calls_import(struct reader *code, uintptr_t return_address) {
+    struct cursor cursor = cursor_at(code, return_address - 6, 2);
+    return accept(&cursor, 2, 0x15ff); // call *offset(%rip)
 }
 
 bool arch_is_signal_return(struct reader *code, uintptr_t address) {
@@ -133,8 +138,9 @@ bool arch_rule_from_prologue(struct reader *code, uintptr_t start, uintptr_t pc,
     return rule->offset > WORD;
 }
 
-bool arch_rule_in_clone(struct reader *code, const struct arch_registers *registers,
-                        struct rule *rule) {
+// libc's clone has no unwind data for the part that parent and child both run.
+bool arch_rule_in_stub(struct reader *code, const struct arch_registers *registers,
+                       struct rule *rule) {
     static const uint8_t instruction_offsets[] = {0, 2, 5, 7, 9};
     for (size_t i = 0; i < sizeof instruction_offsets; i++) {
         // syscall; test %rax, %rax; jl error; jz child; ret
@@ -152,6 +158,12 @@ bool arch_rule_in_clone(struct reader *code, const struct arch_registers *regist
     return false;
 }
 
+// Instructions vary in length, so finding the next would take a whole decoder.
+bool arch_rule_from_epilogue(struct reader *code, uintptr_t pc, struct rule *rule) {
+    (void)code, (void)pc, (void)rule;
+    return false;
+}
+
 bool arch_is_return(struct reader *code, uintptr_t address) {
     struct cursor cursor = cursor_at(code, address, 1);
     return accept(&cursor, 1, 0xc3) || accept(&cursor, 1, 0xc2);
@@ -166,7 +178,7 @@ bool arch_sets_frame_pointer(struct reader *code, uintptr_t start, uintptr_t pc)
 
 struct rule arch_rule_of_frame_pointer(void) {
     return (struct rule){.kind = RULE_SIMPLE,
-                         .base = DWARF_RBP,
+                         .base = ARCH_FP,
                          .offset = 2 * WORD,
                          .return_slot = -1,
                          .saved_slot = {0, -2}};

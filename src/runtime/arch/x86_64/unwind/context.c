@@ -12,6 +12,11 @@ void arch_registers_from_context(const void *ucontext, struct arch_registers *re
         registers->value[i] = (uintptr_t)saved[in_dwarf_order[i]];
 }
 
+bool arch_leave_signal(struct reader *stack, struct arch_registers *registers) {
+    (void)stack, (void)registers;
+    return false;
+}
+
 static void never_run(void) {}
 
 uintptr_t arch_coroutine_return(void) {

@@ -5,53 +5,41 @@
 #ifndef NESTPROF_RUNTIME_ARCH_QUIET_MATH_H
 #define NESTPROF_RUNTIME_ARCH_QUIET_MATH_H
 
+#include "quiet_steps.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
-// Every exception is masked, and its flag is up already: raising a flag is slow.
-#define QUIET_ENVIRONMENT 0x1fbfU
-
-// One statement, so that the compiler can move nothing into or out of it.
-// NOLINTBEGIN(bugprone-macro-parentheses): these are operands of the statement
-#define QUIETLY(instruction, output, input)                                                        \
-    do {                                                                                           \
-        uint32_t programs, ours = QUIET_ENVIRONMENT;                                               \
-        __asm__("stmxcsr %1; ldmxcsr %3; " instruction " %2, %0; ldmxcsr %1"                       \
-                : output, "=m"(programs)                                                           \
-                : input, "m"(ours));                                                               \
-    } while (0)
-// NOLINTEND(bugprone-macro-parentheses)
-
 static inline double quiet_add(double left, double right) {
-    QUIETLY("addsd", "+x"(left), "x"(right));
+    QUIET_ADD(left, right);
     return left;
 }
 
 static inline double quiet_subtract(double left, double right) {
-    QUIETLY("subsd", "+x"(left), "x"(right));
+    QUIET_SUBTRACT(left, right);
     return left;
 }
 
 static inline double quiet_divide(double left, double right) {
-    QUIETLY("divsd", "+x"(left), "x"(right));
+    QUIET_DIVIDE(left, right);
     return left;
 }
 
 static inline double quiet_from_float(float value) {
     double result = 0;
-    QUIETLY("cvtss2sd", "+x"(result), "x"(value));
+    QUIET_FROM_FLOAT(result, value);
     return result;
 }
 
 static inline double quiet_from_integer(int64_t value) {
     double result = 0;
-    QUIETLY("cvtsi2sdq", "+x"(result), "r"(value));
+    QUIET_FROM_INTEGER(result, value);
     return result;
 }
 
 static inline int64_t quiet_to_integer(double value) {
     int64_t result;
-    QUIETLY("cvttsd2siq", "=&r"(result), "x"(value));
+    QUIET_TO_INTEGER(result, value);
     return result;
 }
 
