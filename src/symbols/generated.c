@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "names/generated.h"
+#include "symbols/arch/processor.h"
 #include "symbols/functions.h"
 
 #include <string.h>
@@ -22,12 +23,13 @@ static void place_symbols(Elf *elf, Elf_Data *symbols) {
         }
 }
 
-static void relocate(Elf_Data *target, Elf_Data *relocations, Elf_Data *symbols) {
+static void relocate(const struct processor *processor, Elf_Data *target, Elf_Data *relocations,
+                     Elf_Data *symbols) {
     GElf_Rela relocation;
     GElf_Sym symbol;
     for (int i = 0; target && target->d_buf && gelf_getrela(relocations, i, &relocation); i++) {
         uint64_t type = GELF_R_TYPE(relocation.r_info);
-        size_t size = type == R_X86_64_64 ? 8 : type == R_X86_64_32 ? 4 : 0;
+        size_t size = type == processor->to_word ? 8 : type == processor->to_half_word ? 4 : 0;
         if (size > target->d_size || relocation.r_offset > target->d_size - size ||
             !gelf_getsym(symbols, (int)GELF_R_SYM(relocation.r_info), &symbol))
             continue;
@@ -44,11 +46,13 @@ static void finish_linking(struct elf_file *file) {
     if (!symbols || !gelf_getehdr(file->elf, &elf) || elf.e_type != ET_REL)
         return;
     place_symbols(file->elf, symbols);
-    for (Elf_Scn *section = NULL; (section = elf_file_next_section(file, section, &header));) {
+    const struct processor *processor = processor_of(file->elf);
+    for (Elf_Scn *section = NULL;
+         processor && (section = elf_file_next_section(file, section, &header));) {
         Elf_Scn *target = header.sh_type == SHT_RELA ? elf_getscn(file->elf, header.sh_info) : NULL;
         if (gelf_getshdr(target, &target_header) &&
             text_starts_with(elf_file_section_name(file, &target_header), ".debug_"))
-            relocate(elf_getdata(target, NULL), elf_getdata(section, NULL), symbols);
+            relocate(processor, elf_getdata(target, NULL), elf_getdata(section, NULL), symbols);
     }
 }
 

@@ -1,6 +1,7 @@
 #include "symbols/outlined.h"
 
 #include "names/regions.h"
+#include "symbols/arch/processor.h"
 #include "symbols/plt.h"
 
 #include <dwarf.h>
@@ -100,32 +101,24 @@ static const uint8_t *code_at(const struct binary *binary, uint64_t address, uin
 }
 
 uint64_t direct_callee(struct binary *binary, uint64_t call) {
-    enum {
-        CALL = 0xe8
-    };
-    int32_t distance;
-    const uint8_t *bytes = code_at(binary, call - sizeof distance, 1 + sizeof distance);
-    if (!bytes || *bytes != CALL)
+    const struct processor *processor = binary->file ? processor_of(binary->file->elf) : NULL;
+    if (!processor)
         return 0;
-    memcpy(&distance, bytes + 1, sizeof distance);
-    uint64_t target = call + 1 + (uint64_t)(int64_t)distance;
-    bool is_own = code_at(binary, target, 1) && binary_code_start(binary, target) == target &&
+    uint64_t size = processor->direct_call_size, start = call + 1 - size;
+    const uint8_t *bytes = code_at(binary, start, size);
+    uint64_t target = bytes ? processor->call_target((struct code_span){bytes, size, start}) : 0;
+    bool is_own = target && code_at(binary, target, 1) &&
+                  binary_code_start(binary, target) == target &&
                   !plt_target(binary->file, &binary->symbols, target);
     return is_own ? target : 0;
 }
 
-// As the operand of x86-64's `mov` to a register, or of a `lea` that is relative to its own end.
 static bool takes_address(struct binary *binary, GElf_Sym function, uint64_t address) {
+    const struct processor *processor = processor_of(binary->file->elf);
     const uint8_t *bytes = code_at(binary, function.st_value, function.st_size);
-    for (uint64_t end = 1 + sizeof(uint32_t); bytes && end <= function.st_size; end++) {
-        uint32_t operand;
-        memcpy(&operand, bytes + end - sizeof operand, sizeof operand);
-        uint8_t before = bytes[end - sizeof operand - 1];
-        if (((before & 0xf8) == 0xb8 && operand == address) ||
-            ((before & 0xc7) == 5 && operand == (uint32_t)(address - (function.st_value + end))))
-            return true;
-    }
-    return false;
+    return processor && bytes &&
+           processor->takes_address((struct code_span){bytes, function.st_size, function.st_value},
+                                    address);
 }
 
 struct symbol outlined_holder_symbol(struct binary *binary, struct symbol body) {

@@ -4,8 +4,8 @@
 
 #define NOTABLE_SHARE 0.15 // of the wall time
 #define NOTABLE_TIME 0.1   // seconds
-#define PAGE_SIZE 4096
-#define REPEATED_FAULTS 3 // times the pages that were ever resident at once
+#define SMALLEST_PAGE 4096 // where they are larger, it takes more faults to be sure
+#define REPEATED_FAULTS 3  // times the pages that were ever resident at once
 
 // Pages that are touched only once take no more faults than the peak has pages.
 static bool refaults_memory(const struct inquiry *inquiry) {
@@ -14,7 +14,7 @@ static bool refaults_memory(const struct inquiry *inquiry) {
     for (size_t i = 0; i < profile->ranks.count; i++)
         resident += profile->ranks.items[i].peak_memory;
     resident *= fmax(profile_counter(profile, COUNTER_PROCESSES) / (double)profile->ranks.count, 1);
-    return profile_counter(profile, "page-faults") * PAGE_SIZE > REPEATED_FAULTS * resident;
+    return profile_counter(profile, "page-faults") * SMALLEST_PAGE > REPEATED_FAULTS * resident;
 }
 
 // Giving pages back is the other half of the cost, and shows even where they are huge.

@@ -73,6 +73,7 @@ void blocks_remove(struct block *block) {
     count_in_filter(block->address, -1);
     count--;
     moves++;
+    atomic_thread_fence(memory_order_release); // who sees a block move sees the odd count
     size_t gap = (size_t)(block - slots);
     for (size_t slot = after(gap); slots[slot].address; slot = after(slot)) {
         if ((slot - home_of(slots[slot].address)) % SLOTS >= (slot - gap) % SLOTS) {
