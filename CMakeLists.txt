@@ -21,8 +21,7 @@ set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
 
 add_compile_definitions(_GNU_SOURCE NESTPROF_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wvla)
-# So that every processor gives the same results.
-add_compile_options(-fsigned-char -ffp-contract=off)
+include(src/runtime/arch/${CMAKE_SYSTEM_PROCESSOR}/options.cmake OPTIONAL)
 if(NESTPROF_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -3,7 +3,6 @@ set(arch ${CMAKE_CURRENT_SOURCE_DIR}/arch/${CMAKE_SYSTEM_PROCESSOR})
 if(NOT IS_DIRECTORY ${arch})
   message(FATAL_ERROR "The runtime does not support ${CMAKE_SYSTEM_PROCESSOR} processors")
 endif()
-include(${arch}/options.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/(arch/[^/]+(/unwind)?|archive)/[^/]+$")
@@ -17,7 +16,7 @@ set_target_properties(nestprof_runtime PROPERTIES
 target_include_directories(nestprof_runtime PRIVATE ${arch})
 # Always optimised: tail calls keep our thread starter out of the program's stacks.
 target_compile_options(nestprof_runtime PRIVATE
-  -O2 -U_FORTIFY_SOURCE -ftls-model=initial-exec -fasynchronous-unwind-tables ${arch_options})
+  -O2 -U_FORTIFY_SOURCE -ftls-model=initial-exec -fasynchronous-unwind-tables ${runtime_options})
 # The archive is made from these objects, with tools that need plain code and data in them.
 target_compile_options(nestprof_runtime PRIVATE -fno-lto -fno-common)
 # The handler must open protection keys before it reads anything of the thread's, even a canary.

@@ -123,6 +123,7 @@ static void recovers_from_generated_code(void **state) {
     void *page = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     memcpy(page, generated_code, generated_code_size);
     assert_int_equal(mprotect(page, 4096, PROT_READ | PROT_EXEC), 0);
+    __builtin___clear_cache(page, (char *)page + generated_code_size);
     assert_recovers((void (*)(void))page);
     assert_in_range(last_stack.frames[0], (uintptr_t)page, (uintptr_t)page + generated_code_size);
     munmap(page, 4096);
@@ -176,6 +177,13 @@ static void load_and_unload(void) {
     dlclose(plugin);
     unwind_after_unload();
     realigned(nothing);
+}
+
+static void single_step(void (*function)(void)) {
+    if (single_stepper)
+        single_stepper(function);
+    else
+        skip();
 }
 
 static void every_instruction_unwinds(void **state) {

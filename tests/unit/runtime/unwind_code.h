@@ -14,7 +14,7 @@ void kernel_with_empty_fde(void);
 extern const unsigned char generated_code[];
 extern const size_t generated_code_size;
 
-// Runs the function with a SIGTRAP after each instruction.
-void single_step(void (*function)(void));
+// Runs the function with a SIGTRAP after each instruction. NULL where the processor cannot.
+extern void (*const single_stepper)(void (*function)(void));
 
 #endif

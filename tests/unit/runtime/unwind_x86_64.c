@@ -26,6 +26,9 @@ __asm__(".pushsection .text\n"
         "  ret\n  .cfi_endproc\n"
         ".popsection");
 
+void single_step(void (*function)(void));
+void (*const single_stepper)(void (*function)(void)) = single_step;
+
 // push %rbx; int3; pop %rbx; ret
 const unsigned char generated_code[] = {0x53, 0xcc, 0x5b, 0xc3};
 const size_t generated_code_size = sizeof generated_code;

@@ -1,2 +1,2 @@
 # arch_calls_import knows a call through the GOT.
-set(arch_options -fno-plt)
+set(runtime_options -fno-plt)
