@@ -1,6 +1,6 @@
 # Each shim is preloaded into every profiled program, as libnestprof-FOLDER.so. It is built without
 # its library's headers and does not link it, so that one binary serves every version.
-set(shims mpi petsc)
+set(shims mpi petsc annotations)
 
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 include_directories($<TARGET_PROPERTY:nestprof_runtime,INCLUDE_DIRECTORIES>)

@@ -12,6 +12,7 @@ struct run_settings {
     long rate;            // in Hz
     double delay;         // seconds from the start of the run, in which nothing is sampled
     bool wall_clock, paused, no_sample, no_waits, no_python, no_heap, no_mpi, no_petsc;
+    bool no_annotations;
     struct words labels; // each KEY=VALUE
     enum tool tool;
     struct words tool_options;

@@ -43,6 +43,8 @@ static void preload(const struct run_settings *settings, const char *library) {
         preload_add_shim(library, "libnestprof-mpi.so");
     if (!settings->no_petsc)
         preload_add_shim(library, "libnestprof-petsc.so");
+    if (!settings->no_annotations)
+        preload_add_shim(library, "libnestprof-annotations.so");
 }
 
 static int execute(struct launched_run *run, struct error *error) {

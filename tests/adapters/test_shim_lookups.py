@@ -32,7 +32,7 @@ def record_as_alone(nestprof, *command):
     return recording
 
 
-@pytest.mark.parametrize("shim", ["mpi", "petsc"])
+@pytest.mark.parametrize("shim", ["mpi", "petsc", "annotations"])
 def test_a_shim_defines_only_its_hook(shim):
     library = BUILD / "lib" / f"libnestprof-{shim}.so"
     assert execute(["nm", "-Dj", "--defined-only", library]).stdout == "__gmon_start__\n"

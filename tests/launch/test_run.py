@@ -329,7 +329,7 @@ def test_existing_preload_stays_first(nestprof):
     # The option lets a sanitized nestprof start with the preload.
     env = {"LD_PRELOAD": "libm.so.6", "ASAN_OPTIONS": "verify_asan_link_order=0"}
     recording = nestprof.record(
-        "printenv", "LD_PRELOAD", env=env, options=["--no-mpi", "--no-petsc"]
+        "printenv", "LD_PRELOAD", env=env, options=["--no-mpi", "--no-petsc", "--no-annotations"]
     )
     assert recording.stdout == f"libm.so.6:{RUNTIME}:{RUNTIME.parent}/nestprof/libnestprof.so\n"
 

@@ -32,7 +32,7 @@ def old_build(tmp_path_factory):
     if shutil.which("ccache"):
         settings.append("-DCMAKE_C_COMPILER_LAUNCHER=ccache")
     execute(["cmake", "-S", ROOT, "-B", build, *settings, f"-DCMAKE_C_FLAGS={' '.join(FLAGS)}"])
-    targets = ["--target", "nestprof_mpi", "nestprof_petsc"]
+    targets = ["--target", "nestprof_mpi", "nestprof_petsc", "nestprof_annotations"]
     execute(["cmake", "--build", build, "--parallel", os.cpu_count(), *targets], timeout=SLOW)
     (build / "bin").mkdir(exist_ok=True)
     shutil.copy(BINARY, build / "bin")
@@ -41,7 +41,7 @@ def old_build(tmp_path_factory):
 
 def test_no_library_needs_a_later_glibc(old_build):
     libraries = list((old_build / "lib").glob("*.so"))
-    assert len(libraries) == 3
+    assert len(libraries) == 4
     for library in libraries:
         headers = execute(["objdump", "--private-headers", library]).stdout
         assert max(map(int, re.findall(r"GLIBC_2\.(\d+)", headers))) <= 28, library

@@ -21,6 +21,7 @@ static const struct option_group run_options = {
         {"no-python", 0, NULL, "show the interpreter's native frames, not Python's functions"},
         {"no-mpi", 0, NULL, "do not count or time MPI calls"},
         {"no-petsc", 0, NULL, "do not turn PETSc's events and stages into timers"},
+        {"no-annotations", 0, NULL, "do not turn the ranges of Kokkos and NVTX into timers"},
         {"with", 0, "TOOL", "record with callgrind, memcheck, gperftools or perf instead"},
         {"tool-option", 0, "OPTION",
          "for that tool, as is any unknown option after --with; may be repeated"},
@@ -73,6 +74,7 @@ static struct run_settings read_settings(const struct arguments *arguments) {
                                     .no_heap = option_given(arguments, "no-heap"),
                                     .no_mpi = option_given(arguments, "no-mpi"),
                                     .no_petsc = option_given(arguments, "no-petsc"),
+                                    .no_annotations = option_given(arguments, "no-annotations"),
                                     .outer_directory = option_value(arguments, "rank-of"),
                                     .report =
                                         option_given(arguments, "quiet") ? NULL : print_report};

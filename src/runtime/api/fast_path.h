@@ -54,6 +54,16 @@ void nestprof_private_no_room(void);
 // For logs whose intervals may cross, which a tree can hold only in pieces: the timer that the
 // calling thread has just begun continues a call that is already counted.
 void nestprof_private_continue_call(void);
+
+// For an end that is learnt of late. `when` is a reading of the first, on any thread; it is 0 for a
+// thread that is not recorded. The last is nestprof_private_continue_call from that moment on.
+uint64_t nestprof_private_clock(void);
+void nestprof_private_leave_at(uint32_t name, uint64_t when);
+void nestprof_private_continue_from(uint32_t name, uint64_t when);
+
+// Neither adds a name. They return 0 and NULL for an unknown one.
+uint32_t nestprof_private_name_find(const char *text);
+const char *nestprof_private_name_text(uint32_t name);
 #pragma GCC visibility pop
 
 // Begins a child of the open timer without reading the clock, if it is called often enough.

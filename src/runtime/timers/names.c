@@ -114,6 +114,11 @@ static struct timer_name *add(const char *text, size_t size, uint32_t hash) {
     return name;
 }
 
+uint32_t timer_name_find(const char *text) {
+    const struct timer_name *name = find(text, hash_text(text, strlen(text)));
+    return name ? name->id : 0;
+}
+
 uint32_t timer_name_intern(const char *text) {
     size_t size = strlen(text);
     uint32_t hash = hash_text(text, size);

@@ -25,6 +25,7 @@ struct timer_name {
 // Counts the arenas of this process and its ancestors, from 1.
 extern uint32_t arena_generation;
 
+uint32_t timer_name_find(const char *text);    // 0 if it is new
 uint32_t timer_name_intern(const char *text);  // the text must not be empty
 struct timer_name *timer_name_of(uint32_t id); // NULL for an unknown id, and NAME_OVERFLOW
 

@@ -52,6 +52,17 @@ static void print_timers_header(const struct output *output, const struct timer_
     print_gap(output);
 }
 
+static void print_annotations_note(const struct output *output, const struct profile *profile) {
+    const char *libraries = profile_fact(profile, LABEL_PREFIX "annotations");
+    if (!libraries)
+        return;
+    AUTO_FREE char *note = format_text("Timers from %s add no fence: for a GPU kernel, the time is "
+                                       "that of its launch.",
+                                       libraries);
+    print_gap(output);
+    print_paragraph(output, "", note);
+}
+
 void write_global_figure(struct records *records, const void *item) {
     const struct global_figure *figure = item;
     record_text(records, "name", figure->name);
@@ -68,6 +79,7 @@ void view_timers(const struct output *output, const struct timer_table *table) {
     if (is_for_people(output)) {
         print_timers_header(output, table);
         print_timers_table(output, listing);
+        print_annotations_note(output, table->profile);
     } else if (output->format == FORMAT_CSV) {
         print_tree_csv(output->stream, listing, write_timer_row);
     } else {
