@@ -1,0 +1,46 @@
+"""The cost of an empty range of Kokkos or NVTX, with the library's own share."""
+
+import json
+from pathlib import Path
+from statistics import median
+
+from bench import harness
+from bench.harness import NESTPROF, ROOT, BenchmarkError, Figure
+
+FORMS = {
+    "region": "a Kokkos region",
+    "kernel": "a Kokkos kernel",
+    "push": "NVTX, push and pop",
+    "start": "NVTX, start and end",
+    "registered": "NVTX, a registered string in a domain",
+    "domain": "NVTX, plain text in a domain",
+}
+RANGES_PER_ROUND = 2000
+
+
+def build(folder: Path) -> Path:
+    toolkit, program = folder / "nvtx", folder / "annotated_ranges"
+    harness.run("micromamba", "create", "-y", "-p", toolkit, "-c", "conda-forge", "cuda-nvtx-dev")
+    (headers,) = toolkit.glob("targets/*/include")
+    source = ROOT / "bench" / "programs" / "annotated_ranges.cc"
+    flags = (f"-I{headers}", "-I/usr/include/trilinos", "-ltrilinos_kokkoscore", "-ldl")
+    harness.run("c++", "-O2", source, *flags, "-o", program)
+    return program
+
+
+def nanoseconds(program: Path, form: str) -> float:
+    profile = program.with_name(f"{form}.nprof")
+    output = harness.run(NESTPROF, "run", "-q", "--no-sample", "-o", profile, program, form).stdout
+    rounds = list(map(float, output.split()))
+    table = harness.run(NESTPROF, "timers", profile, "--threshold", "0", "--format", "json").stdout
+    calls = sum(row["calls"] or 0 for row in json.loads(table)["rows"])
+    if calls != RANGES_PER_ROUND * len(rounds):
+        raise BenchmarkError(f"{form}: nestprof recorded {calls} calls in {len(rounds)} rounds")
+    return median(rounds)
+
+
+def measure(folder: Path) -> list[Figure]:
+    program = build(folder)
+    return [
+        Figure(title, nanoseconds(program, form), "ns", under=60) for form, title in FORMS.items()
+    ]
