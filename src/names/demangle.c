@@ -108,3 +108,23 @@ char *name_demangle(const char *symbol) {
         plain = schemes[i](function);
     return format_text("%s%s", plain, whole + role);
 }
+
+// Only a nested, local or template type, so that a label such as "3Dim" stays as it is.
+static char *from_type_id(const char *text) {
+    static const char prefix[] = "typeinfo name for ";
+    size_t size = strlen(text);
+    if (size < 8 || !strchr("NZ123456789", text[0]) || !strchr("E_", text[size - 1]))
+        return NULL;
+    AUTO_FREE char *symbol = format_text("_ZTS%s", text), *name = name_from_itanium(symbol);
+    return name && text_starts_with(name, prefix) ? copy_text(name + strlen(prefix)) : NULL;
+}
+
+char *name_demangle_types(const char *label) {
+    struct buffer name = {0};
+    for (size_t size; *label; label += size) {
+        size = strcspn(label, "/ ") ?: 1;
+        AUTO_FREE char *word = copy_bytes(label, size), *type = from_type_id(word);
+        buffer_add_text(&name, type ? type : word);
+    }
+    return buffer_take(&name);
+}

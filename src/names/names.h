@@ -8,6 +8,10 @@
 // ".isra.0") or a symbol version. Fortran's is "module::procedure". Other text is copied.
 char *name_demangle(const char *symbol);
 
+// Spells out the words that are results of C++'s `typeid`: Kokkos names a kernel without a label
+// so.
+char *name_demangle_types(const char *label);
+
 // A demangled name without return type, argument list and qualifiers. Template arguments stay.
 char *name_without_arguments(const char *name);
 

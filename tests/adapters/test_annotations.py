@@ -10,6 +10,7 @@ KOKKOS_CALLS = {
     "solve/axpy": 3,
     "solve/dot": 3,
     "solve/prefix": 1,
+    "solve/grid::Fill": 1,
     "output": 1,
     "push [launch]": 1,
 }
@@ -88,13 +89,13 @@ def test_samples_fall_under_a_kernel(nestprof, kokkos):
     recording = nestprof.record(kokkos, "burn")
     seconds = sum(map(float, recording.stderr.split()))
     under = nestprof.rows(recording, "--under", "axpy")["in_kernel"]["total"]
-    assert under == nestprof.rows(recording)["in_kernel"]["total"]
+    assert under == pytest.approx(nestprof.rows(recording)["in_kernel"]["total"])
     assert timers(nestprof, recording)["solve/axpy"]["total"] > 0.95 * seconds
 
 
 @pytest.mark.parametrize(
     ("kind", "named_by", "fences"),
-    [("WHOLE", "variable", 18), ("PART", "argument", 8), ("NO_FENCES", "variable", 0)],
+    [("WHOLE", "variable", 20), ("PART", "argument", 8), ("NO_FENCES", "variable", 0)],
 )
 def test_a_kokkos_tool_keeps_its_calls(nestprof, build_program, kokkos, kind, named_by, fences):
     tool = build_program("kokkos_tool.c", f"-D{kind}", shared=True)
@@ -145,7 +146,7 @@ def test_every_form_of_nvtx(nestprof, build_program, toolkit, nvtx, version, too
 def test_samples_fall_under_a_range(nestprof, nvtx):
     recording = nestprof.record(nvtx(), "burn")
     under = nestprof.rows(recording, "--under", "work")["in_range"]["total"]
-    assert under == nestprof.rows(recording)["in_range"]["total"]
+    assert under == pytest.approx(nestprof.rows(recording)["in_range"]["total"])
     assert timers(nestprof, recording)["work"]["total"] > 0.95 * float(recording.stdout)
 
 

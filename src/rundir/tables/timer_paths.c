@@ -1,5 +1,7 @@
 #include "rundir/tables/timer_paths.h"
 
+#include "names/names.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -30,8 +32,9 @@ static uint32_t frame_of(struct profile *profile, const struct arena_file *file,
     AUTO_FREE char *name = arena_name_text(file, timer->name);
     if (timer->kind == ARENA_TIMER_MPI)
         return frame_of_mpi_call(profile, name);
+    AUTO_FREE char *readable = name_demangle_types(name);
     return profile_named_frame(profile, timer->kind == ARENA_TIMER_STAGE ? KIND_STAGE : KIND_TIMER,
-                               name);
+                               readable);
 }
 
 // Without samples there is no heartbeat, but every begin is a sign of life too.

@@ -15,6 +15,12 @@ extern "C" __attribute__((noinline)) double in_kernel() {
     return burn(0.1);
 }
 
+namespace grid {
+struct Fill {
+    void operator()(int) const {}
+};
+} // namespace grid
+
 int main(int count, char **words) {
     namespace Profiling = Kokkos::Profiling;
     if (count > 1 && !strcmp(words[1], "own_callback"))
@@ -32,6 +38,7 @@ int main(int count, char **words) {
             "dot", 10, [](int i, long &part) { part += i; }, sum);
     }
     Kokkos::parallel_scan("prefix", 10, [](int i, long &part, bool) { part += i; });
+    Kokkos::parallel_for(1, grid::Fill());
     Profiling::popRegion();
 
     uint32_t section = 0;
