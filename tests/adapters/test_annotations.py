@@ -111,6 +111,13 @@ def test_a_kokkos_tool_keeps_its_calls(nestprof, build_program, kokkos, kind, na
     assert calls(nestprof, recording) == expected
 
 
+@pytest.mark.parametrize("variable", [None, "KOKKOS_TOOLS_LIBS", "KOKKOS_PROFILE_LIBRARY"])
+def test_the_variables_of_later_releases(nestprof, build_program, variable):
+    env = {variable: build_program("kokkos_tool.c", "-DWHOLE", shared=True)} if variable else None
+    recording = record_as_alone(nestprof, build_program("kokkos_4_loader.c", "-ldl"), env=env)
+    assert calls(nestprof, recording) == {"region": 1}
+
+
 def test_callbacks_that_the_program_has_set_stay(nestprof, kokkos):
     assert record_as_alone(nestprof, kokkos, "own_callback").stdout.startswith("solve\n")
 

@@ -20,7 +20,7 @@ def children(build_program):
 
 def test_no_library_weakens_a_hardened_program():
     libraries = list(RUNTIME.parent.glob("libnestprof*.so"))
-    assert len(libraries) == 3
+    assert len(libraries) == 4
     for library in libraries:
         headers = execute(["objdump", "--private-headers", library]).stdout
         assert " RELRO " in headers, library

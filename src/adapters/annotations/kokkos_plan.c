@@ -40,7 +40,8 @@ enum tool_plan kokkos_plan(const struct object *object, const char *variable) {
         return TOOL_LEAVE_ALONE;
     // Before 3.4, which brought this option, every callback costs a fence.
     bool can_spare_fences = is_recent || holds_text(object, variable, "--kokkos-tools-args");
-    if (!can_spare_fences || !holds_text(object, variable, "Unable to load KokkosP library"))
+    bool can_load_tools = holds_text(object, variable, "KokkosP librar"); // from its error message
+    if (!can_spare_fences || !can_load_tools)
         return TOOL_LEAVE_ALONE;
     // Kokkos stops the program if two ways of naming a tool disagree.
     bool is_named = tool_is_in_arguments || (is_recent && getenv(OLD_VARIABLE));

@@ -17,8 +17,9 @@ bool timer_table_build(struct timer_table *table, const struct profile *profile,
                        struct error *error) {
     *table = (struct timer_table){.profile = profile};
     if (profile_metric_for(profile, MEANING_TIMER_TIME) == NO_ID)
-        return fail(error, "this profile has no timers: a program marks them with nestprof.h, or "
-                           "through MPI or PETSc. `nestprof top` shows its functions");
+        return fail(error,
+                    "this profile has no timers: a program marks them with nestprof.h, or "
+                    "through MPI, PETSc, Kokkos or NVTX. `nestprof top` shows its functions");
     selection.metric = selection.metric ? selection.metric : METRIC_TIME;
     if (selection.grouping == BY_FUNCTION)
         selection.grouping = BY_TIMER;
