@@ -131,7 +131,7 @@ static void label_run(enum range_kind kind) {
     static atomic_uint seen;
     unsigned library = kind < RANGE_NVTX_PUSHED ? 1 : 2;
     if (!LIKELY(seen & library))
-        nestprof_label("annotations", names[seen |= library]);
+        nestprof_label("annotations", names[atomic_fetch_or(&seen, library) | library]);
 }
 
 static inline void open_range(struct open_ranges *open, struct range range) {
