@@ -13,6 +13,7 @@ struct run_settings {
     double delay;         // seconds from the start of the run, in which nothing is sampled
     bool wall_clock, paused, no_sample, no_waits, no_python, no_heap, no_mpi, no_petsc;
     bool no_annotations;
+    char *events;        // names, joined by commas; or NULL
     struct words labels; // each KEY=VALUE
     enum tool tool;
     struct words tool_options;

@@ -1,10 +1,13 @@
 // Starts a program with our runtime preloaded.
 #include "base/notice.h"
+#include "base/text.h"
 #include "launch/job/remote.h"
+#include "launch/process/event_check.h"
 #include "launch/process/hardware.h"
 #include "launch/process/preload.h"
 #include "launch/process/program.h"
 #include "launch/run.h"
+#include "layout/events.h"
 #include "layout/run.h"
 #include "layout/waits.h"
 #include "rundir/rundir.h"
@@ -29,6 +32,7 @@ static void export_settings(const struct launched_run *run) {
     export_setting(RUN_ENV_NO_WAITS, "1", settings->no_waits);
     export_setting(RUN_ENV_NO_PYTHON, "1", settings->no_python);
     export_setting(RUN_ENV_NO_HEAP, "1", settings->no_heap);
+    export_setting(RUN_ENV_EVENTS, settings->events, settings->events != NULL);
     unsetenv(RUN_ENV_CPU_SPENT);
     if (!settings->no_sample) // Julia then lists its code in memory, as Numba always does
         setenv("ENABLE_GDBLISTENER", "1", false);
@@ -55,7 +59,8 @@ static int execute(struct launched_run *run, struct error *error) {
         return program_failure(run->program, child_exec(run->program, words, &run->inheritance),
                                error);
     }
-    struct hardware hardware = hardware_start();
+    // The totals would compete with the samples for the few counters.
+    struct hardware hardware = hardware_start(!events_need_processor(run->settings->events));
     struct life_watch watch = life_watch_begin(run->destination.directory, &run->record);
     int cause = child_run(run->program, words, &run->inheritance, &run->destination, &watch,
                           &watching, &run->outcome);
@@ -76,11 +81,27 @@ static int run_unrecorded(const struct launched_run *run, struct error *error) {
     return program_failure(run->program, cause, error);
 }
 
+// One host's lack must not end a job, and Slurm's commands run the program on other hosts.
+static bool check_events(const struct launched_run *run, struct error *error) {
+    const struct run_settings *settings = run->settings;
+    if (!settings->events || events_available(settings->events, (uint32_t)settings->rate, error))
+        return true;
+    const char *name = text_base_name(run->program);
+    bool goes_on =
+        run->in_job || !strcmp(name, "srun") || !strcmp(name, "sbatch") || !strcmp(name, "salloc");
+    if (goes_on && (!run->in_job || run->place.rank == 0))
+        notice("%s. The job goes on, and each rank samples the events that its host has",
+               error->message);
+    return goes_on;
+}
+
 int run_sampled(struct launched_run *run, struct error *error) {
     const char *name = run->settings->command[0];
     int cause = program_find(name, &run->program);
     if (cause)
         return program_failure(name, cause, error);
+    if (!check_events(run, error))
+        return EXIT_REFUSED;
     if (run->settings->no_waits)
         launch_record_add_fact(&run->record, FACT_WAITS, "not watched");
     AUTO_FREE char *library = preload_find(RUN_LIBRARY, error);

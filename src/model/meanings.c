@@ -29,8 +29,7 @@ bool event_is_clock(const char *event) {
     return text_starts_with(event, "cpu-clock") || text_starts_with(event, "task-clock");
 }
 
-// Perf writes "cycles:u" and "cpu_core/cycles/P" for "cycles".
-static bool is_event(const char *event, const char *name) {
+bool is_event(const char *event, const char *name) {
     const char *slash = strchr(event, '/');
     event = slash && strchr(slash + 1, '/') ? slash + 1 : event;
     return text_starts_with(event, name) && strchr(":/,", event[strlen(name)]);

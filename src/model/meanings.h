@@ -8,6 +8,8 @@
 uint32_t standard_metric(struct profile *profile, enum meaning meaning, double scale);
 enum meaning standard_meaning(const char *name); // MEANING_PLAIN for any other name
 
+// Perf writes "cycles:u" and "cpu_core/cycles/P" for "cycles".
+bool is_event(const char *event, const char *name);
 bool event_is_clock(const char *event); // one of perf's, which count nanoseconds
 enum meaning meaning_of_event(const char *event, enum unit unit);
 

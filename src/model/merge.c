@@ -159,6 +159,19 @@ static void join_counters(const struct merge *merge) {
     }
 }
 
+// A part that becomes a rank has counted its events under that rank's number.
+static void renumber_event_notes(const struct merge *merge) {
+    for (size_t i = 0; merge->as_rank && i < merge->part->notes.count; i++) {
+        struct note note = merge->part->notes.items[i];
+        if (note.topic != NOTE_EVENT_COUNTED)
+            continue;
+        note.subject = join_text(merge, note.subject);
+        note.other = NO_TEXT;
+        note.figures[EVENT_COUNTED_RANK] = (double)merge->earlier_ranks;
+        profile_note(merge->sum, note);
+    }
+}
+
 static void join_description(const struct merge *merge) {
     struct profile *sum = merge->sum;
     const struct profile *part = merge->part;
@@ -169,6 +182,7 @@ static void join_description(const struct merge *merge) {
     join_facts(merge);
     join_counters(merge);
     copy_notes(sum, part);
+    renumber_event_notes(merge);
 }
 
 bool profile_merge(struct profile *sum, const struct profile *part, bool as_rank,

@@ -17,6 +17,7 @@ enum note_topic {
     NOTE_TIMER_MISUSE, // of the timer `subject`, if any; `detail` is an enum misuse
     NOTE_JOB_MEMORY,   // this and the next are read through job_memory.h
     NOTE_HOST_MEMORY,
+    NOTE_EVENT_COUNTED, // on one rank. A metric `subject` with such notes is unknown on the others
 };
 
 #define NOTE_FIGURES 20
@@ -61,6 +62,10 @@ enum sampling_figure {
 #define FACT_WAITS "waits"
 // The start that `run --delay` left out of all but the timers, in words.
 #define FACT_DELAY "delay"
+
+enum event_counted_figure {
+    EVENT_COUNTED_RANK, // its number
+};
 
 enum cpu_figure {
     CPU_LEFT_OUT, // seconds

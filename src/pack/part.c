@@ -6,6 +6,7 @@
 #include "formats/nprof/nprof.h"
 #include "rundir/facts/run_facts.h"
 #include "rundir/tables/creators.h"
+#include "rundir/tables/events.h"
 #include "rundir/tables/heap.h"
 #include "rundir/tables/lateness.h"
 #include "rundir/tables/messages.h"
@@ -132,6 +133,7 @@ static void read_image(struct reading *reading, const struct order *order) {
                         .end_of_delay_ns = order->end_of_delay_ns};
     samples_add(&reading->samples, &image->header, &paths, &wall);
     timelines_add_image(&reading->timelines, &wall, order->axis_start_ns, order->leads);
+    events_add(&reading->samples, &wall, order->rank);
     double *unwatched_ns = &reading->samples.totals.unwatched_ns, before_ns = *unwatched_ns;
     waits_add(&reading->samples, image, &paths, &wall, &reading->timelines);
     // The clocks of a killed worker lack its last wait for a core, which its samples have seen.

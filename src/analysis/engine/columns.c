@@ -97,8 +97,12 @@ const struct row_column *row_column(const char *name) {
     return NULL;
 }
 
+bool column_is_ratio(const struct row_column *column) {
+    return column->place && column->title;
+}
+
 bool column_is_counter(const struct row_column *column) {
-    return column->place &&
+    return column->place && !column_is_ratio(column) &&
            (column->meaning == MEANING_COUNTER || column->meaning == MEANING_PLAIN);
 }
 
@@ -142,6 +146,8 @@ double row_number(const struct listing *listing, const struct row *row,
                   const struct row_column *column) {
     if (column->work_out)
         return column->work_out(listing, row);
+    if (column_is_ratio(column))
+        return row->amounts.values ? row->amounts.values[column->place - 1] : NAN;
     if (column->type != TYPE_AMOUNT)
         return *(const double *)((const char *)row + column->offset);
     return column->place && row->amounts.values ? row->amounts.values[column->place - 1]

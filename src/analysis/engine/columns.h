@@ -29,6 +29,7 @@ const struct row_column *row_column(const char *name); // one that every listing
 const struct row_column *listing_column(const struct listing *listing, const char *name,
                                         struct error *error);
 bool column_is_counter(const struct row_column *column); // an amount known only by its name
+bool column_is_ratio(const struct row_column *column);   // an amount of listings/ratios.h
 
 enum unit column_unit(const struct listing *listing, const struct row_column *column);
 // NAN is unknown. `listing` may be NULL for a column that is not worked out.

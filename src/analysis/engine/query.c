@@ -190,14 +190,46 @@ static void hand_out_series(struct query *query, const uint32_t *place) {
             owner->series.items[owner->series.count++] = id;
 }
 
-static void choose_series(struct query *query) {
+// The numbers of the ranks that counted the metric's event. Empty for any other metric.
+static struct id_map counting_ranks(const struct query *query) {
+    struct id_map ranks = {0};
+    for (size_t i = 0; i < query->profile->notes.count; i++) {
+        const struct note *note = &query->profile->notes.items[i];
+        double number = note->figures[EVENT_COUNTED_RANK];
+        if (note->topic == NOTE_EVENT_COUNTED && note->subject == query_metric(query)->name &&
+            number >= 0 && number < NO_ID)
+            id_map_intern(&ranks, (uint64_t)number, 0);
+    }
+    return ranks;
+}
+
+// A rank that could not count an event is left out, since it would pass for one that had none.
+static bool tell_of_uncounted(struct query *query, struct number_list *ranks, struct error *error) {
+    if (!ranks->ranges.count)
+        return true;
+    const char *name = text_of(query->profile, query_metric(query)->name);
+    AUTO_FREE char *numbers = number_list_text(ranks);
+    if (!query->ranks.count)
+        return fail(error, "%s was not counted on the chosen ranks (%s)", name, numbers);
+    VECTOR_PUSH(query->warnings,
+                format_text("Ranks on which %s was not counted are left out: %s.", name, numbers));
+    return true;
+}
+
+static bool choose_series(struct query *query, struct error *error) {
     const struct profile *profile = query->profile;
+    AUTO(id_map_free) struct id_map counting = counting_ranks(query);
+    AUTO(number_list_free) struct number_list uncounted = {0};
     AUTO_FREE uint32_t *place = allocate(profile->ranks.count, sizeof *place);
     bool sorted = true;
     VECTOR_RESERVE(query->ranks, profile->ranks.count);
     for (size_t i = 0; i < profile->ranks.count; i++) {
         const struct rank *rank = &profile->ranks.items[i];
         bool chosen = wanted(&query->selection->ranks, rank->number);
+        if (chosen && counting.count && id_map_find(&counting, rank->number) == NO_ID) {
+            number_list_add(&uncounted, rank->number);
+            chosen = false;
+        }
         place[i] = chosen ? (uint32_t)query->ranks.count : NO_ID;
         if (chosen)
             VECTOR_PUSH(query->ranks, (struct query_rank){.rank = rank});
@@ -206,6 +238,7 @@ static void choose_series(struct query *query) {
     hand_out_series(query, place);
     if (!sorted)
         qsort(query->ranks.items, query->ranks.count, sizeof *query->ranks.items, by_rank_number);
+    return tell_of_uncounted(query, &uncounted, error);
 }
 
 bool query_open(struct query *query, const struct profile *profile,
@@ -219,7 +252,10 @@ bool query_open(struct query *query, const struct profile *profile,
         return false;
     uint32_t time = profile_metric_for(profile, MEANING_TIMER_TIME);
     query->timed = table_find_column(query->table, time, COLUMN_TOTAL) != NO_ID;
-    choose_series(query);
+    if (!choose_series(query, error)) {
+        query_close(query);
+        return false;
+    }
     mark_reach(query);
     query->reduced = table_is_reduced(query->table);
     if (query->reduced && selection->statistic == STAT_DEFAULT && !has_statistic(query, STAT_MEAN))

@@ -1,6 +1,7 @@
 #include "analysis/listings/lines.h"
 
 #include "analysis/engine/arrange.h"
+#include "analysis/listings/ratios.h"
 #include "analysis/listings/top.h"
 #include "base/text.h"
 
@@ -16,6 +17,7 @@ static void list_by(const struct query *query, enum grouping grouping, struct li
     selection.grouping = grouping;
     regrouped.selection = &selection;
     list_top(&regrouped, listing);
+    add_ratios(&regrouped, listing);
 }
 
 static int by_place(const void *left, const void *right) {
@@ -56,9 +58,12 @@ static void add_lines(struct annotation *annotation, const struct query *query) 
                                        row->label.line && *row->label.file ? row->label.file : NULL,
                                    .line = row->label.line,
                                    .self = row->self,
-                                   .total = row->total};
+                                   .total = row->total,
+                                   .ratios = row->amounts};
         VECTOR_PUSH(function->lines, line);
     }
+    for (; lines.blocks.count; lines.blocks.count--) // the ratios outlive their listing
+        VECTOR_PUSH(annotation->listing.blocks, lines.blocks.items[lines.blocks.count - 1]);
 }
 
 // Returns how many went.

@@ -3,6 +3,7 @@
 #include "cli/commands/report.h"
 #include "cli/options/command.h"
 #include "launch/job/remote.h"
+#include "launch/process/event_check.h"
 #include "layout/run.h"
 #include "model/store.h"
 
@@ -13,6 +14,8 @@ static const struct option_group run_options = {
         {"rate", 0, "HZ", "samples a second on each thread (default 250)"},
         {"clock", 0, "cpu|wall",
          "wall also samples waiting, but can cut sleeps and polls short with EINTR (default cpu)"},
+        {"event", 0, "NAME",
+         "also sample on an event, such as cycles, cache-misses or page-faults; may be repeated"},
         {"paused", 0, NULL, "start with sampling paused"},
         {"delay", 0, "TIME", "leave out the start of the run, such as 90s or 2min; timers go on"},
         {"no-sample", 0, NULL, "take no samples"},
@@ -41,13 +44,15 @@ static struct words values_of(const struct arguments *arguments, const char *nam
 }
 
 static void check_combination(const struct arguments *arguments, enum tool tool) {
-    static const char *const ours[] = {"clock",    "paused",    "delay",  "no-sample",
-                                       "no-waits", "no-python", "no-heap"};
+    static const char *const ours[] = {"event",     "clock",    "paused",    "delay",
+                                       "no-sample", "no-waits", "no-python", "no-heap"};
     for (size_t i = 0; tool != TOOL_NONE && i < COUNT_OF(ours); i++)
         if (option_given(arguments, ours[i]))
             die("--%s is for nestprof's own sampler, which --with turns off", ours[i]);
     if (option_given(arguments, "delay") && option_given(arguments, "no-sample"))
         die("--delay puts off the samples, which --no-sample turns off");
+    if (option_given(arguments, "event") && option_given(arguments, "no-sample"))
+        die("--event asks for samples, which --no-sample turns off");
     if (tool == TOOL_NONE &&
         (option_given(arguments, "tool-option") || option_given(arguments, "rank-of")))
         die("--tool-option and --rank-of need --with");
@@ -60,6 +65,18 @@ static void check_combination(const struct arguments *arguments, enum tool tool)
     for (size_t position = 0; (value = option_next(arguments, "label", &position));)
         if (*value == '=' || !strchr(value, '='))
             die("--label takes KEY=VALUE, not '%s'", value);
+}
+
+static char *events_of(const struct arguments *arguments) {
+    char *list = NULL;
+    struct error error;
+    const char *value;
+    for (size_t position = 0; (value = option_next(arguments, "event", &position));)
+        if (!events_add_names(&list, value, &error)) {
+            free(list);
+            die("%s", error.message);
+        }
+    return list;
 }
 
 static struct run_settings read_settings(const struct arguments *arguments) {
@@ -82,6 +99,7 @@ static struct run_settings read_settings(const struct arguments *arguments) {
     settings.wall_clock = option_choice(arguments, "clock", clocks, 0);
     settings.rate = option_integer(arguments, "rate", 1, RUN_MAX_RATE, RUN_DEFAULT_RATE);
     settings.delay = option_seconds(arguments, "delay", 0);
+    settings.events = events_of(arguments);
     settings.labels = values_of(arguments, "label");
     settings.tool_options = values_of(arguments, "tool-option");
     return settings;
@@ -127,6 +145,7 @@ static int run_command(const struct arguments *arguments) {
     else if (failure)
         say("%s", error.message);
     run_free(&run);
+    free(settings.events);
     words_free(&settings.labels);
     words_free(&settings.tool_options);
     return failure ? failure : child_imitate_ending(run.outcome.status);

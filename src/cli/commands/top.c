@@ -1,5 +1,6 @@
 #include "analysis/listings/top.h"
 #include "analysis/listings/emptiness.h"
+#include "analysis/listings/ratios.h"
 #include "cli/commands/view_request.h"
 #include "cli/commands/watch.h"
 #include "views/tables/listing_views.h"
@@ -21,6 +22,7 @@ static void show_top(const struct view_request *request) {
     AUTO(query_close) struct query query = view_request_folded_query(request, &folded);
     AUTO(listing_free) struct listing listing;
     list_top(&query, &listing);
+    add_ratios(&query, &listing);
     add_stage_means(&query, &listing);
     struct error error;
     if (!need_rows(&query, &listing, &error))

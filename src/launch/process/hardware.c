@@ -45,9 +45,9 @@ int hardware_sampling_error(void) {
     return clock_error(true);
 }
 
-struct hardware hardware_start(void) {
+struct hardware hardware_start(bool wanted) {
     struct hardware hardware = {0};
-    bool room = sysconf(_SC_OPEN_MAX) >= AMPLE_DESCRIPTORS;
+    bool room = wanted && sysconf(_SC_OPEN_MAX) >= AMPLE_DESCRIPTORS;
     for (size_t i = 0; i < HARDWARE_EVENTS; i++) {
         int counter = room ? open_counter(PERF_TYPE_HARDWARE, events[i], hardware.user_only) : -1;
         if (room && i == 0 && counter < 0 && (errno == EACCES || errno == EPERM)) {

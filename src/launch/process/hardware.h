@@ -9,7 +9,7 @@ struct hardware {
     bool user_only;
 };
 
-struct hardware hardware_start(void);
+struct hardware hardware_start(bool wanted); // else it counts nothing
 void hardware_finish(struct hardware *hardware, struct launch_record *record);
 
 // 0 if the kernel lets this user sample their own programs, or else the errno.

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "model/meanings.h"
+#include "rundir/tables/events.h"
 #include "rundir/tables/python_code.h"
 #include "rundir/tables/stacks.h"
 
@@ -34,9 +35,13 @@ static uint32_t add_columns(struct samples *samples, const struct arena_metric *
                  text_starts_with(own, "heap-") ||
                  (!of_sampler && (!strcmp(own, "cpu") || !strcmp(own, "wall")));
     AUTO_FREE char *name = format_text("%s%s", taken ? "source." : "", own);
-    uint32_t metric =
-        profile_metric(samples->profile, name, meaning_named(described->meaning),
-                       unit_named(described->unit), described->scale, METRIC_STACKS_CHECKED);
+    enum unit unit = unit_named(described->unit);
+    // An event of the processor means what it does in perf's files.
+    enum meaning meaning = !*described->meaning && unit == UNIT_COUNT
+                               ? meaning_of_event(name, unit)
+                               : meaning_named(described->meaning);
+    uint32_t metric = profile_metric(samples->profile, name, meaning, unit, described->scale,
+                                     METRIC_STACKS_CHECKED);
     uint32_t column = table_column(samples->table, metric, COLUMN_SELF);
     table_column(samples->table, metric, COLUMN_SAMPLES);
     return column;
@@ -207,7 +212,7 @@ static void add_tallies(struct samples *samples, const struct timer_paths *timer
     for (size_t i = 0; i < file->sources.count; i++) {
         const struct arena_source *source = file->sources.items[i];
         struct source_columns *own = &columns[i + 1];
-        if (arena_source_is_heap(source))
+        if (arena_source_is_heap(source) || event_went_uncounted(file, i + 1))
             continue;
         for (; own->count < source->metric_count && (with_sampler || !source->is_sampler);
              own->count++)

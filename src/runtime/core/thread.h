@@ -2,6 +2,7 @@
 #ifndef NESTPROF_RUNTIME_CORE_THREAD_H
 #define NESTPROF_RUNTIME_CORE_THREAD_H
 
+#include "layout/events.h"
 #include "layout/positions.h"
 #include "runtime/core/kernel.h"
 #include "runtime/core/source.h"
@@ -83,6 +84,20 @@ struct python_identity {
     uint32_t name_count;
 };
 
+// See sources/events/counter.h.
+struct event_counter {
+    struct perf_event_mmap_page *ring; // NULL while closed
+    uint64_t count;                    // at the latest overflow that was read
+    uint64_t carried;                  // events that wait for a stack
+};
+
+struct thread_events {
+    _Atomic bool held;
+    uint64_t spent_ns; // on samples
+    struct event_counter counters[MOST_EVENTS];
+    struct arena_tally *accounts[MOST_EVENTS]; // see layout/events.h
+};
+
 struct thread {
     struct thread *next, *next_free;
     struct thread_launch launch;
@@ -110,9 +125,11 @@ struct thread {
     struct thread_clocks clocks;
     struct unbinned_time unbinned;
     struct thread_position position;
+    struct thread_events events;
     struct stack_path previous;
     unwind_frame frames[ARENA_MAX_DEPTH];
     uint64_t walk_memory[THREAD_WALK_MEMORY / sizeof(uint64_t)]; // for python/mixed_stack.h
+    struct stack_path event_path; // last, since most runs never touch it
 };
 
 // NULL on a thread that we did not see start, and after its end.

@@ -98,7 +98,14 @@ void ticker_stop(struct ticker *ticker) {
         syscall(SYS_timer_delete, ticker->timer);
 }
 
+bool ticker_sent_overflow(const struct ticker *ticker, const siginfo_t *signal) {
+    return signal->si_code == POLL_IN && ticker && ticker->event_descriptor &&
+           signal->si_fd == ticker->event_descriptor;
+}
+
 bool ticker_sent(const struct ticker *ticker, const siginfo_t *signal) {
+    if (ticker_sent_overflow(ticker, signal))
+        return true;
     if (signal->si_code == SI_TIMER)
         return signal->si_value.sival_ptr == &tick_mark;
     return signal->si_code == POLL_IN && ticker && ticker->used_perf &&

@@ -16,6 +16,7 @@ struct ticker {
     void *perf_page;        // keeps the event alive without a descriptor
     int perf_descriptor;    // long closed, but the event's signals still carry it
     bool used_perf;
+    int event_descriptor; // the same for the signals of sources/events/, or 0
 };
 
 // The best clock for the settings, if the kernel should allow it.
@@ -28,7 +29,9 @@ void ticker_stop(struct ticker *ticker); // from any thread
 
 uint64_t ticker_period_ns(void);
 
-// Tells ticks from the program's own signals. `ticker` is NULL on a thread without one.
+// Tells ticks and the overflows of events from the program's own signals, and the second from the
+// first. `ticker` is NULL on a thread without one.
 bool ticker_sent(const struct ticker *ticker, const siginfo_t *signal);
+bool ticker_sent_overflow(const struct ticker *ticker, const siginfo_t *signal);
 
 #endif

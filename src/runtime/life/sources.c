@@ -4,7 +4,7 @@
 #define EACH_SOURCE(X)                                                                             \
     X(python_life)                                                                                 \
     X(python_names_life)                                                                           \
-    X(sampler_life) X(timeline_life) X(generated_life) X(heap_life) X(mappings_life)
+    X(sampler_life) X(timeline_life) X(generated_life) X(heap_life) X(mappings_life) X(events_life)
 
 #define DECLARE(life) extern const struct source_life life;
 #define LIST(life) &(life),

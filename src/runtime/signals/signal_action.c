@@ -8,6 +8,7 @@
 #include "runtime/signals/signal_send.h"
 #include "runtime/signals/signal_stack.h"
 #include "runtime/sources/cpu/sampler.h"
+#include "runtime/sources/events/events.h"
 #include "signal_frame.h"
 
 #include <errno.h>
@@ -53,9 +54,13 @@ static void run_programs_handler(siginfo_t *signal, ucontext_t *context, bool ma
 }
 
 static bool take_own_tick(const siginfo_t *signal, ucontext_t *context) {
-    if (!ticker_sent(this_thread ? &this_thread->ticker : NULL, signal))
+    const struct ticker *ticker = this_thread ? &this_thread->ticker : NULL;
+    if (!ticker_sent(ticker, signal))
         return false;
-    sampler_take_sample(context);
+    sampler_disown(events_take_samples(context));
+    if (!ticker_sent_overflow(ticker, signal))
+        sampler_take_sample(context);
+    events_disown_samples();
     return true;
 }
 

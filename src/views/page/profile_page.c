@@ -6,6 +6,7 @@
 #include "analysis/listings/calls.h"
 #include "analysis/listings/heat_map.h"
 #include "analysis/listings/outline.h"
+#include "analysis/listings/ratios.h"
 #include "analysis/listings/top.h"
 #include "analysis/listings/tree.h"
 #include "base/quantity.h"
@@ -76,6 +77,7 @@ static void write_functions(struct page *page, const struct query *query) {
     AUTO(listing_free) struct listing top;
     struct error error;
     list_top(query, &top);
+    add_ratios(query, &top);
     struct palette by_library = palette_for(&top, false), by_kind = palette_for(&top, true);
     json_bool(page->json, "all_functions", top.rows.count <= MOST_FUNCTIONS);
     if (top.rows.count > MOST_FUNCTIONS) {

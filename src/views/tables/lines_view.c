@@ -22,6 +22,7 @@ static void write_figures(struct records *records, const void *item) {
     record_number(records, "self", line->self);
     record_number(records, "total", line->total);
     record_text(records, "text", line->text);
+    write_ratios(records, line->ratios);
 }
 
 static void write_line(struct records *records, const void *item) {
@@ -48,6 +49,15 @@ static void print_data(const struct output *output, const struct annotation *ann
     VECTOR_FREE(rows);
 }
 
+static void add_ratio_cells(struct grid *grid, const struct listing *listing,
+                            const struct source_line *line) {
+    for (const struct row_column *own = listing->amounts; own && column_is_ratio(own); own++) {
+        double ratio = row_number(listing, &(struct row){.amounts = line->ratios}, own);
+        struct quantity shown = own->type == TYPE_SHARE ? in_percent(ratio) : in_count(ratio);
+        grid_add(grid, own->title, GRID_NUMBER, isnan(ratio) ? "" : shown.text);
+    }
+}
+
 // Zero is left blank, so that the lines with a cost stand out.
 static void add_row(struct grid *grid, const struct listing *listing, const char *number,
                     const struct source_line *line) {
@@ -58,6 +68,7 @@ static void add_row(struct grid *grid, const struct listing *listing, const char
     grid_add(grid, "total", GRID_NUMBER, idle ? "" : quantity(line->total, listing->unit).text);
     grid_add(grid, "total %", GRID_NUMBER, idle ? "" : in_percent(share).text)->tone =
         share >= 0.1 ? TONE_HOT : TONE_PLAIN;
+    add_ratio_cells(grid, listing, line);
     grid_add(grid, "line", GRID_NUMBER, number)->tone = TONE_FAINT;
     grid_add(grid, "", GRID_TEXT, line->text)->tone = idle ? TONE_FAINT : TONE_PLAIN;
     grid_end_row(grid);

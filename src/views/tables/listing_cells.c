@@ -81,8 +81,9 @@ void add_figure_cell(struct listing_table *table, const struct shown_column *sho
                   : column->offset == offsetof(struct row, min) ? row->min_rank
                                                                 : NAN;
     char text[2 * sizeof(struct quantity)] = "";
-    if (column_is_counter(column) ? isfinite(value) && value != 0
-                                  : isfinite(value) || column->type == TYPE_AMOUNT) {
+    if (column_is_counter(column)
+            ? isfinite(value) && value != 0
+            : isfinite(value) || (column->type == TYPE_AMOUNT && !column->place)) {
         char *end = stpcpy(text, quantity(value, column_unit(table->listing, column)).text);
         if (!isnan(rank))
             snprintf(end, sizeof(struct quantity), " @%.0f", rank);

@@ -34,6 +34,16 @@ static void write_columns(struct records *records, const struct row *row, const 
     }
 #define VALUES "self", "total", "calls", "min", "max", "min_rank", "max_rank"
 
+void write_ratios(struct records *records, struct amounts amounts) {
+    struct json *json = records_json(records);
+    if (!json || !amounts.values || !column_is_ratio(amounts.columns))
+        return;
+    json_begin_object(json, "ratios");
+    for (size_t i = 0; amounts.columns[i].name; i++)
+        json_number(json, amounts.columns[i].name, amounts.values[i]);
+    json_end_object(json);
+}
+
 void write_top_row(struct records *records, const void *item) {
     const struct row *row = item;
     WRITE_COLUMNS(records, row, "name", "module", "stage", VALUES);
@@ -42,6 +52,7 @@ void write_top_row(struct records *records, const void *item) {
     record_number(records, "position", row->position);
     WRITE_COLUMNS(records, row, "self_samples", "total_samples", "full_name", "file");
     record_number(records, "line", row->label.line ? (double)row->label.line : NAN);
+    write_ratios(records, row->amounts);
 }
 
 void write_tree_row(struct records *records, const void *item) {

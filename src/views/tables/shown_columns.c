@@ -42,7 +42,8 @@ static bool tells(const struct listing *listing, const struct row_column *column
     if (column->offset == offsetof(struct row, sampled_total))
         return listing->sampled_metric;
     if ((column->offset == offsetof(struct row, max) && listing->rank_count < 2) ||
-        (column->type == TYPE_AMOUNT && column->meaning == listing->meaning))
+        (column->type == TYPE_AMOUNT && !column_is_ratio(column) &&
+         column->meaning == listing->meaning))
         return false;
     for (size_t i = 0; i < listing->rows.count; i++) {
         const struct row *row = &listing->rows.items[i];
@@ -79,5 +80,7 @@ shown_columns columns_shown(const struct listing *listing, enum table_kind kind)
     for (const struct row_column *own = listing->amounts; own && own->name; own++)
         if (kind == TABLE_TIMERS && column_is_counter(own))
             VECTOR_PUSH(shown, (struct shown_column){own, own->name, true});
+        else if (column_is_ratio(own) && tells(listing, own))
+            VECTOR_PUSH(shown, (struct shown_column){own, own->title, false});
     return shown;
 }

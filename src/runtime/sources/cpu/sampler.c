@@ -13,6 +13,7 @@
 #include "runtime/sources/cpu/position.h"
 #include "runtime/sources/cpu/states.h"
 #include "runtime/sources/cpu/timeline.h"
+#include "runtime/sources/events/events.h"
 #include "runtime/sources/heap/mappings.h"
 #include "runtime/timers/calls.h"
 #include "runtime/timers/lateness.h"
@@ -336,6 +337,11 @@ void sampler_set_paused(bool paused) {
     kernel_mask(SIG_SETMASK, mask);
 }
 
+void sampler_disown(uint64_t ns) {
+    if (ns)
+        store_as_own(this_thread, advance(this_thread, this_thread->settled_ns + ns));
+}
+
 void sampler_skip_tick(void) {
     if (!this_thread || !this_thread->running)
         return;
@@ -348,6 +354,7 @@ void sampler_suspend_thread(void) {
     if (!this_thread || this_thread->ticker.clock == ARENA_CLOCK_NONE)
         return;
     ticker_stop(&this_thread->ticker);
+    events_suspend_thread();
     this_thread->suspended = true;
 }
 
@@ -359,4 +366,5 @@ void sampler_continue_thread(void) {
     ticker_start(&this_thread->ticker, this_thread->tid, arena->clock, false);
     settle(this_thread);
     lock_leave(mask);
+    events_continue_thread();
 }

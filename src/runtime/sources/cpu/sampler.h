@@ -20,5 +20,7 @@ void sampler_suspend_thread(void);
 void sampler_continue_thread(void);
 // The calling thread missed a tick, so its time since the last sample is unsampled.
 void sampler_skip_tick(void);
+// It has just spent this long on another source's sample, which its next tick must not weigh.
+void sampler_disown(uint64_t ns);
 
 #endif

@@ -1,0 +1,61 @@
+"""Instructions per cycle and miss rates, from made-up output of `perf script`."""
+
+import pytest
+
+# Samples and their period, by function and event.
+SAMPLES = {
+    "dense": {"cycles": (100, 1000), "instructions": (150, 2000)},
+    "chase": {
+        "cycles": (200, 1000),
+        "instructions": (100, 500),
+        "cache-references": (100, 40),
+        "cache-misses": (100, 30),
+    },
+    "rare": {"cycles": (100, 1000), "instructions": (99, 1000)},
+}
+
+
+def made(nestprof, scopes=None):
+    path = nestprof.directory / "perf.txt"
+    path.write_text(
+        "".join(
+            f"app 7 1.000000: {period} {event}:{(scopes or {}).get(event, 'u')}:\n"
+            f"\t 1{len(name)}0 {name}+0x1 (/bin/app)\n  app.c:{ord(name[0])}\n"
+            "\t 2000 main+0x1 (/bin/app)\n  app.c:1\n\n" * count
+            for name, events in SAMPLES.items()
+            for event, (count, period) in events.items()
+        )
+    )
+    return path
+
+
+EXPECTED = {
+    "dense": {"ipc": 3, "cache_miss_rate": None},
+    "chase": {"ipc": 0.25, "cache_miss_rate": 0.75},
+    "rare": {"ipc": None, "cache_miss_rate": None},
+    "main": {"ipc": None, "cache_miss_rate": None},
+}
+
+
+@pytest.mark.parametrize("metric", ["cycles:u", "instructions:u"])
+def test_ratios_need_samples_enough(nestprof, metric):
+    rows = nestprof.rows(made(nestprof), "--metric", metric)
+    assert {name: rows[name]["ratios"] for name in EXPECTED} == EXPECTED
+
+
+def test_ratios_are_columns(nestprof):
+    profile = made(nestprof)
+    assert list(nestprof.rows(profile, "--where", "ipc < 1")) == ["chase"]
+    assert list(nestprof.rows(profile, "--where", "cache_miss_rate > 50%")) == ["chase"]
+    for view in (["top", profile], ["lines", profile, "chase"]):
+        text = nestprof(*view, check=True).stdout
+        assert all(word in text for word in ("IPC", "cache miss", "0.25", "75.0%")), text
+    (line,) = nestprof.json("lines", profile, "chase")["rows"]
+    assert line["ratios"] == EXPECTED["chase"]
+    nestprof("html", profile, "-o", "page.html", check=True)
+    assert '"IPC"' in (nestprof.directory / "page.html").read_text()
+
+
+def test_events_of_different_scopes_make_no_pair(nestprof):
+    rows = nestprof.rows(made(nestprof, {"instructions": "k"}))
+    assert rows["chase"]["ratios"] == {"cache_miss_rate": 0.75}
