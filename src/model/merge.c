@@ -163,11 +163,11 @@ static void join_counters(const struct merge *merge) {
 static void renumber_event_notes(const struct merge *merge) {
     for (size_t i = 0; merge->as_rank && i < merge->part->notes.count; i++) {
         struct note note = merge->part->notes.items[i];
-        if (note.topic != NOTE_EVENT_COUNTED)
+        if (note.topic != NOTE_EVENT)
             continue;
         note.subject = join_text(merge, note.subject);
         note.other = NO_TEXT;
-        note.figures[EVENT_COUNTED_RANK] = (double)merge->earlier_ranks;
+        note.figures[EVENT_RANK] = (double)merge->earlier_ranks;
         profile_note(merge->sum, note);
     }
 }

@@ -17,7 +17,9 @@ enum note_topic {
     NOTE_TIMER_MISUSE, // of the timer `subject`, if any; `detail` is an enum misuse
     NOTE_JOB_MEMORY,   // this and the next are read through job_memory.h
     NOTE_HOST_MEMORY,
-    NOTE_EVENT_COUNTED, // on one rank. A metric `subject` with such notes is unknown on the others
+    // `detail` is 1 if a rank counted the event `subject`, else 0. A metric that has such notes is
+    // known on the ranks with a 1 alone.
+    NOTE_EVENT,
 };
 
 #define NOTE_FIGURES 20
@@ -63,8 +65,8 @@ enum sampling_figure {
 // The start that `run --delay` left out of all but the timers, in words.
 #define FACT_DELAY "delay"
 
-enum event_counted_figure {
-    EVENT_COUNTED_RANK, // its number
+enum event_figure {
+    EVENT_RANK, // its number
 };
 
 enum cpu_figure {

@@ -25,6 +25,7 @@ struct reading {
     struct timer_notes notes;
     struct function_parts parts;
     struct rank_jobs jobs;
+    struct rank_events events;
     uint32_t rank, threads_in_rank;
     struct id_map main_threads; // of this rank, by process; its leaders are process NO_ID
 };
@@ -133,7 +134,7 @@ static void read_image(struct reading *reading, const struct order *order) {
                         .end_of_delay_ns = order->end_of_delay_ns};
     samples_add(&reading->samples, &image->header, &paths, &wall);
     timelines_add_image(&reading->timelines, &wall, order->axis_start_ns, order->leads);
-    events_add(&reading->samples, &wall, order->rank);
+    events_add(&reading->events, &reading->samples, &wall);
     double *unwatched_ns = &reading->samples.totals.unwatched_ns, before_ns = *unwatched_ns;
     waits_add(&reading->samples, image, &paths, &wall, &reading->timelines);
     // The clocks of a killed worker lack its last wait for a core, which its samples have seen.
@@ -168,6 +169,7 @@ static void read_rank(struct reading *reading, const struct order *orders, size_
     for (size_t i = 0; i < count; i++)
         read_image(reading, &orders[i]);
     timelines_end_rank(&reading->timelines, profile, reading->rank);
+    events_end_rank(&reading->events, profile, orders->rank);
     timers_end_rank(&reading->timers, first_thread);
     if (orders->rank_delayed > 0)
         rank->wall = orders->rank_wall;

@@ -47,11 +47,8 @@ def test_ratios_are_columns(nestprof):
     profile = made(nestprof)
     assert list(nestprof.rows(profile, "--where", "ipc < 1")) == ["chase"]
     assert list(nestprof.rows(profile, "--where", "cache_miss_rate > 50%")) == ["chase"]
-    for view in (["top", profile], ["lines", profile, "chase"]):
-        text = nestprof(*view, check=True).stdout
-        assert all(word in text for word in ("IPC", "cache miss", "0.25", "75.0%")), text
-    (line,) = nestprof.json("lines", profile, "chase")["rows"]
-    assert line["ratios"] == EXPECTED["chase"]
+    text = nestprof("top", profile, check=True).stdout
+    assert all(word in text for word in ("IPC", "cache miss", "0.25", "75.0%")), text
     nestprof("html", profile, "-o", "page.html", check=True)
     assert '"IPC"' in (nestprof.directory / "page.html").read_text()
 

@@ -190,15 +190,15 @@ static void hand_out_series(struct query *query, const uint32_t *place) {
             owner->series.items[owner->series.count++] = id;
 }
 
-// The numbers of the ranks that counted the metric's event. Empty for any other metric.
+// By the number of a rank: 1 if it counted the metric's event. Empty for any other metric.
 static struct id_map counting_ranks(const struct query *query) {
     struct id_map ranks = {0};
     for (size_t i = 0; i < query->profile->notes.count; i++) {
         const struct note *note = &query->profile->notes.items[i];
-        double number = note->figures[EVENT_COUNTED_RANK];
-        if (note->topic == NOTE_EVENT_COUNTED && note->subject == query_metric(query)->name &&
+        double number = note->figures[EVENT_RANK];
+        if (note->topic == NOTE_EVENT && note->subject == query_metric(query)->name &&
             number >= 0 && number < NO_ID)
-            id_map_intern(&ranks, (uint64_t)number, 0);
+            id_map_intern(&ranks, (uint64_t)number, note->detail == 1);
     }
     return ranks;
 }
@@ -226,7 +226,7 @@ static bool choose_series(struct query *query, struct error *error) {
     for (size_t i = 0; i < profile->ranks.count; i++) {
         const struct rank *rank = &profile->ranks.items[i];
         bool chosen = wanted(&query->selection->ranks, rank->number);
-        if (chosen && counting.count && id_map_find(&counting, rank->number) == NO_ID) {
+        if (chosen && counting.count && id_map_find(&counting, rank->number) != 1) {
             number_list_add(&uncounted, rank->number);
             chosen = false;
         }

@@ -117,7 +117,26 @@ static void warn_of_gaps(struct profile *profile, const char *name, const struct
                      name);
 }
 
-void events_add(struct samples *samples, const struct wall *wall, uint32_t rank) {
+static void cover(struct rank_events *events, text_id name, bool counted, double cpu_ns) {
+    size_t i = 0;
+    while (i < events->covers.count && events->covers.items[i].name != name)
+        i++;
+    if (i == events->covers.count)
+        VECTOR_PUSH(events->covers, (struct event_cover){.name = name});
+    events->covers.items[i].counted |= counted;
+    events->covers.items[i].balance_ns += counted ? cpu_ns : -cpu_ns;
+}
+
+void events_end_rank(struct rank_events *events, struct profile *profile, uint32_t number) {
+    for (size_t i = 0; i < events->covers.count; i++) {
+        struct event_cover event = events->covers.items[i];
+        profile_note(profile, (struct note){NOTE_EVENT, event.counted && event.balance_ns >= 0,
+                                            event.name, .figures = {[EVENT_RANK] = number}});
+    }
+    VECTOR_FREE(events->covers);
+}
+
+void events_add(struct rank_events *events, struct samples *samples, const struct wall *wall) {
     struct profile *profile = samples->profile;
     for (size_t source = 1; source <= wall->file->sources.count; source++) {
         const char *name = name_of(wall->file, source);
@@ -127,11 +146,9 @@ void events_add(struct samples *samples, const struct wall *wall, uint32_t rank)
         warn_of_gaps(profile, name, &account);
         uint32_t column =
             table_find_column(samples->table, profile_find_metric(profile, name), COLUMN_SELF);
-        if (!was_counted(&account) || column == NO_ID)
-            continue;
-        add_unplaced(&(struct placing){samples, wall, column}, source);
-        profile_note(profile,
-                     (struct note){NOTE_EVENT_COUNTED, .subject = profile_text(profile, name),
-                                   .figures = {[EVENT_COUNTED_RANK] = rank}});
+        if (was_counted(&account) && column != NO_ID)
+            add_unplaced(&(struct placing){samples, wall, column}, source);
+        cover(events, profile_text(profile, name), was_counted(&account),
+              (double)wall->header->cpu_ns);
     }
 }
