@@ -41,6 +41,10 @@ bool arch_rule_from_epilogue(struct reader *code, uintptr_t pc, struct rule *rul
 bool arch_rule_in_stub(struct reader *code, const struct arch_registers *registers,
                        struct rule *rule);
 
+// Whether `address` is in the code that starts a program at `entry`, where older C libraries wrote
+// that without unwind data.
+bool arch_starts_program(struct reader *code, uintptr_t entry, uintptr_t address);
+
 bool arch_is_return(struct reader *code, uintptr_t address);
 
 // Whether the function at `start` begins by setting a frame pointer, and has done so by `pc`.

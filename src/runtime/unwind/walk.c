@@ -90,8 +90,9 @@ static struct rule derive_rule(struct walk *walk, const struct mapping *object, 
     struct fde fde;
     struct cfi_row row;
     if (!find_fde(walk, object, address, &fde) || !cfi_row_at(&fde, address, &row)) {
-        bool starts_process =
-            loader_is_itself(object) && address - object->entry < ARCH_LOADER_ENTRY_SIZE;
+        bool starts_process = loader_is_itself(object)
+                                  ? address - object->entry < ARCH_LOADER_ENTRY_SIZE
+                                  : arch_starts_program(&walk->code, object->entry, address);
         return (struct rule){.kind = starts_process ? RULE_ROOT : RULE_MISSING};
     }
     struct rule rule = cfi_to_rule(&fde, &row), built;

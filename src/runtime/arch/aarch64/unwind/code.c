@@ -2,8 +2,9 @@
 #include "fetch.h"
 
 enum {
-    LONGEST_STUB = 6, // instructions
-    RECORD_SIZE = 16, // of a frame pointer and a return address
+    LONGEST_STUB = 6,   // instructions
+    LONGEST_START = 32, // likewise
+    RECORD_SIZE = 16,   // of a frame pointer and a return address
 };
 
 static const uint32_t lazy_binding_push = 0xa9bf7bf0; // stp x16, x30, [sp, -16]!
@@ -72,6 +73,17 @@ bool arch_rule_in_stub(struct reader *code, const struct arch_registers *registe
     if (fetch(code, at - INSTRUCTION_SIZE) == lazy_binding_push)
         rule->offset = RECORD_SIZE;
     return true;
+}
+
+// As in every program of conda-forge's. It clears the link register, and ends in calls.
+bool arch_starts_program(struct reader *code, uintptr_t entry, uintptr_t address) {
+    const uint32_t clears_link = 0xd280001e; // mov x30, 0
+    if (address - entry >= (uintptr_t)LONGEST_START * INSTRUCTION_SIZE)
+        return false;
+    for (uintptr_t at = entry; at + INSTRUCTION_SIZE <= address; at += INSTRUCTION_SIZE)
+        if (is_direct_call(fetch(code, at)))
+            return false;
+    return fetch(code, entry + INSTRUCTION_SIZE) == clears_link;
 }
 
 bool arch_is_return(struct reader *code, uintptr_t address) {

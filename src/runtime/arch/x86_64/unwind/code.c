@@ -164,6 +164,12 @@ bool arch_rule_from_epilogue(struct reader *code, uintptr_t pc, struct rule *rul
     return false;
 }
 
+// Here it has always had unwind data.
+bool arch_starts_program(struct reader *code, uintptr_t entry, uintptr_t address) {
+    (void)code, (void)entry, (void)address;
+    return false;
+}
+
 bool arch_is_return(struct reader *code, uintptr_t address) {
     struct cursor cursor = cursor_at(code, address, 1);
     return accept(&cursor, 1, 0xc3) || accept(&cursor, 1, 0xc2);
