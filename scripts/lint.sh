@@ -24,11 +24,21 @@ check_format() {
 }
 
 # Programs that tests, examples and benchmarks compile for themselves are unknown to CMake, and
-# take the flags in tests/programs/compile_flags.txt.
+# take the flags in tests/programs/compile_flags.txt. So is the code for another processor.
 check_tidy() {
-    local tidy=(-n 1 -P "$(nproc)" clang-tidy --quiet) status=0
+    local tidy=(-n 1 -P "$(nproc)" clang-tidy --quiet) status=0 arch cpu foreign=()
     {
-        on_files 'src/*.c' 'tests/unit/*.c' 'tests/fuzz/*.c' 'bench/generator/*.c' -- \
+        for arch in src/runtime/arch/*/; do
+            cpu=$(basename "$arch")
+            [ "$cpu" != "$(uname -m)" ] || continue
+            foreign+=(":!$arch" ":!tests/unit/runtime/unwind_$cpu.c")
+            [ -d "/usr/$cpu-linux-gnu/include" ] || continue
+            on_files "$arch*.c" -- -I{} clang-tidy --quiet {} -- "--target=$cpu-linux-gnu" \
+                -std=gnu11 -D_GNU_SOURCE -Isrc "-I$arch" -isystem "/usr/$cpu-linux-gnu/include" ||
+                status=1
+        done
+        on_files 'src/*.c' 'tests/unit/*.c' 'tests/fuzz/*.c' 'bench/generator/*.c' \
+            "${foreign[@]}" -- \
             "${tidy[@]}" -p "$build" --extra-arg=-Wno-unknown-warning-option || status=1
         on_files '*.c' ':!src' ':!tests/unit' ':!tests/fuzz' ':!bench/generator' -- \
             "${tidy[@]}" -p tests/programs || status=1

@@ -176,10 +176,11 @@ static bool try_epilogue(struct search *search) {
 
 // After a call of the function's own, the register points back into it, and the walk ends there.
 static bool try_link(struct search *search) {
+    if (!ARCH_HAS_LINK)
+        return false;
     struct arch_registers caller = search->stuck.registers;
     uintptr_t link = caller.value[ARCH_PC] = arch_plain_address(caller.value[ARCH_LINK]);
-    return ARCH_HAS_LINK && may_be_code(search->walk, link) &&
-           walk_is_return_address(search->walk, link) &&
+    return may_be_code(search->walk, link) && walk_is_return_address(search->walk, link) &&
            walk_rule_at_return(search->walk, link).kind != RULE_MISSING &&
            judge_call(search, link) != CALLS_ANOTHER &&
            try_stack_pointers(search, caller, MAY_CALL_IT);

@@ -102,10 +102,10 @@ bool arch_rule_in_trampoline(struct reader *code, uintptr_t pc, struct rule *rul
     // stp x29, x30, [sp, -16]!; mov x29, sp; blr x3; ldp x29, x30, [sp], 16
     static const uint32_t body[] = {0xa9bf7bfd, 0x910003fd, 0xd63f0060, 0xa8c17bfd};
     // Where in it the pc may be, the likeliest first. Hints may stand around it, and then a return.
-    static const int8_t places[] = {3, 2, 1, 0, 4, 5, -1, -2};
+    static const int places[] = {3, 2, 1, 0, 4, 5, -1, -2};
     const int length = sizeof body / sizeof *body;
     uint32_t here = fetch(code, pc);
-    for (size_t i = 0; i < sizeof places; i++) {
+    for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
         int place = places[i], same = 0;
         if (place >= 0 && place < length ? here != body[place] : !is_hint(here) && !is_return(here))
             continue;
