@@ -20,6 +20,21 @@ else()
   target_link_libraries(nestprof_offline PUBLIC stdc++)
 endif()
 
+option(NESTPROF_ZYDIS "Decode sampled instructions, if Zydis 4 is found" ON)
+if(NESTPROF_ZYDIS)
+  find_library(ZYDIS_LIBRARY Zydis)
+  # Only version 4 has this header.
+  find_path(ZYDIS_INCLUDE_DIR Zydis/Disassembler.h)
+endif()
+if(NESTPROF_ZYDIS AND ZYDIS_LIBRARY AND ZYDIS_INCLUDE_DIR)
+  set_source_files_properties(symbols/instructions.c analysis/engine/mix.c PROPERTIES
+                              COMPILE_DEFINITIONS NESTPROF_HAS_ZYDIS)
+  target_include_directories(nestprof_offline SYSTEM PRIVATE ${ZYDIS_INCLUDE_DIR})
+  target_link_libraries(nestprof_offline PUBLIC ${ZYDIS_LIBRARY})
+else()
+  message(STATUS "Without Zydis 4, profiles will have no instruction mix")
+endif()
+
 if(NESTPROF_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   target_compile_options(nestprof_offline PUBLIC ${sanitizers})

@@ -18,6 +18,7 @@
  * @property {string} [stage]
  * @property {string} [full_name]
  * @property {string} [file]
+ * @property {string} [mix] its instruction mix, in words
  * @property {number} line or 0
  * @property {boolean} [waits] of a hot spot: it is MPI or waiting, and not work
  */

@@ -53,6 +53,7 @@ function functionDetails(profile, row) {
             ["Self", profile.withShare(row.self)],
             ["Total", profile.withShare(row.total)],
         ]),
+        row.mix && element("p", { class: "mix" }, row.mix),
         sourceOf(profile, row.id) &&
             button("Show the source", () => openView("source", row.id), { class: "to-source" }),
         calls && neighbourTable(profile, calls, row.id, "caller"),

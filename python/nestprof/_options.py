@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 # The options that take no value.
 SWITCHES = frozenset(
     {"as-ranks", "full-names", "functions", "internals", "inverted", "no-inline", "reverse"}
-    | {"fold-internals", "source", "tree", "weak"}
+    | {"fold-internals", "mix", "source", "tree", "weak"}
 )
 # These would change what comes back, or where it goes.
 _RESERVED = frozenset({"format", "help", "output", "vs", "watch"})

@@ -8,6 +8,7 @@
 #include "rundir/tables/creators.h"
 #include "rundir/tables/events.h"
 #include "rundir/tables/heap.h"
+#include "rundir/tables/instruction_mix.h"
 #include "rundir/tables/lateness.h"
 #include "rundir/tables/messages.h"
 #include "rundir/tables/timer_notes.h"
@@ -105,7 +106,8 @@ static void hang_threads(struct reading *reading, const struct arena_file *file,
                             .symbolizer = reading->samples.symbolizer,
                             .table = table,
                             .file = file,
-                            .entries = &reading->timelines.image};
+                            .entries = &reading->timelines.image,
+                            .instructions = &reading->samples.instructions};
     hang_under_creators(&stacks, threads, calls);
     hang_workers(&stacks, threads, &reading->parts);
 }
@@ -142,6 +144,7 @@ static void read_image(struct reading *reading, const struct order *order) {
     *unwatched_ns = fmin(*unwatched_ns, before_ns + round(blocked_ns));
     struct creator_calls calls = {0};
     hang_threads(reading, &file, &threads, &calls);
+    instruction_mix_end_image(&reading->samples.instructions, profile, reading->rank);
     heaps_add(&reading->heaps,
               &(struct heap_source){image, &paths, &threads, order->run_start_ns,
                                     order->last_known_ns, &reading->parts, &calls});

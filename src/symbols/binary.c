@@ -2,6 +2,7 @@
 
 #include "symbols/debug_file.h"
 #include "symbols/function_bounds.h"
+#include "symbols/instructions.h"
 
 #include <string.h>
 
@@ -18,6 +19,7 @@ void binary_free(struct binary *binary) {
     id_map_free(&binary->function_of_symbol);
     id_map_free(&binary->function_of_entry);
     id_map_free(&binary->text_of_path);
+    decoded_code_free(binary->decoded);
     ranges_free(&binary->bounds);
     symbol_table_free(&binary->symbols);
     debug_info_free(binary->debug_info);
@@ -122,7 +124,7 @@ void binary_load(struct binary *binary) {
     binary->module = profile_module(binary->profile, module);
 }
 
-static const struct range *bounds_at(struct binary *binary, uint64_t address) {
+const struct range *binary_unwind_entry(struct binary *binary, uint64_t address) {
     if (binary->file && !binary->bounds_read)
         function_bounds_read(binary->file, &binary->bounds);
     binary->bounds_read = true;
@@ -137,7 +139,7 @@ static uint64_t after_last_range(const struct ranges *ranges, uint64_t address, 
 uint64_t binary_code_start(struct binary *binary, uint64_t address) {
     if (!binary->file)
         return address;
-    const struct range *function = bounds_at(binary, address);
+    const struct range *function = binary_unwind_entry(binary, address);
     if (function)
         return function->start;
     GElf_Shdr section;
@@ -153,7 +155,7 @@ uint64_t binary_code_start(struct binary *binary, uint64_t address) {
 
 struct symbol binary_symbol(struct binary *binary, uint64_t address) {
     struct symbol symbol = symbol_table_find(&binary->symbols, address);
-    const struct range *function = symbol.name ? NULL : bounds_at(binary, address);
+    const struct range *function = symbol.name ? NULL : binary_unwind_entry(binary, address);
     if (!function)
         return symbol;
     struct symbol first = symbol_table_find(&binary->symbols, function->start);

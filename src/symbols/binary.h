@@ -17,7 +17,8 @@ struct binary {
     struct debug_info *debug_info; // or NULL
     struct ranges bounds;
     bool bounds_read;
-    bool is_generated; // while the program ran, or ahead of that by Julia
+    struct decoded_code *decoded; // or NULL; see instructions.h
+    bool is_generated;            // while the program ran, or ahead of that by Julia
 
     // Caches of the profile's ids.
     struct id_map chain_of_address, function_of_symbol, function_of_entry, text_of_path;
@@ -28,6 +29,9 @@ void binary_free(struct binary *binary);
 
 // Opens the files, and adds the module and any warning to the profile. Later calls do nothing.
 void binary_load(struct binary *binary);
+
+// The bounds of the function at the address according to the unwind tables, or NULL.
+const struct range *binary_unwind_entry(struct binary *binary, uint64_t address);
 
 // The start of the function that holds the address according to the unwind tables, or else of the
 // gap between known functions. Without the file, it is the address itself.

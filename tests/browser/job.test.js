@@ -45,6 +45,15 @@ for (const [name, command] of Object.entries({ timers: "timers", functions: "top
     }));
 }
 
+test("the hottest function has its instruction mix, as `top` gives it", () =>
+  visit(url, async (page) => {
+    const [hottest] = json("top", job).rows;
+    const said = await (await show(page, "functions")).locator("aside .mix").allTextContents();
+    const shares = said.map((words) => Number(words.match(/([\d.]+)% are on memory/)[1]));
+    assert.equal(shares.length, hottest.memory_share === null ? 0 : 1);
+    for (const share of shares) assert.ok(Math.abs(share - 100 * hottest.memory_share) <= 0.1);
+  }));
+
 test("a timer folds and unfolds by the keyboard", () =>
   visit(url, async (page) => {
     const timers = await show(page, "timers");

@@ -211,12 +211,14 @@ def test_the_deb_depends_on_what_it_links_but_not_on_mpi(packages):
         return execute(["dpkg-deb", "--field", deb, name]).stdout
 
     depends = {re.sub(r"t64$", "", item.split()[0]) for item in field("Depends").split(",")}
+    depends = {re.sub(r"^libzydis.*", "libzydis", name) for name in depends}
     assert depends - {"libgcc-s1"} == {
         "libc6",
         "libdw1",
         "libelf1",
         "libjansson4",
         "libzstd1",
+        "libzydis",
         "zlib1g",
     }
     assert "mpi" in field("Suggests")

@@ -4,6 +4,7 @@
 #include "analysis/engine/culprit.h"
 #include "analysis/engine/groups.h"
 #include "analysis/engine/measure.h"
+#include "names/activity.h"
 
 #include <string.h>
 
@@ -11,6 +12,9 @@
 #define MANY_FUNCTIONS 5  // to make half of the work
 #define LIBRARY_SHARE 0.3 // of the work
 #define ROWS_FOR_LIBRARY 20
+#define SAMPLES_FOR_MIX 50
+#define SCALAR_LOOP_SHARE 0.3 // of a function's samples
+#define HARDLY_PACKED 0.1
 
 static bool is_work(const struct row *row) {
     return !row->waits && row->label.kind != ROW_OTHER && row->self > 0;
@@ -142,6 +146,18 @@ static const char *main_library(struct inquiry *inquiry) {
     return "";
 }
 
+// Nobody can vectorise libm's loops, or an interpreter's.
+static const char *scalar_loop_in_words(struct inquiry *inquiry, const struct row *hot) {
+    struct mix mix = hot->mix;
+    if (!(mix.samples >= SAMPLES_FOR_MIX && mix.scalar_loop >= SCALAR_LOOP_SHARE &&
+          mix.vector < HARDLY_PACKED) ||
+        hot->label.nameless || role_of(hot->label.name, hot->label.module).owner != OWNER_USER)
+        return "";
+    return listing_text(inquiry->texts,
+                        " Its loop is scalar: %s of its floating-point work is vectorised.",
+                        mix.vector > 0 ? in_percent(mix.vector).text : "none");
+}
+
 void find_hot_spot(struct inquiry *inquiry) {
     const struct listing *hottest = inquiry->hottest;
     size_t half = rows_for_half(hottest);
@@ -164,7 +180,8 @@ void find_hot_spot(struct inquiry *inquiry) {
         row->label.nameless
             ? listing_text(inquiry->texts, "Code without symbols in %s", row->label.module)
             : listing_short_name(inquiry->texts, row->label.name);
-    add_finding(inquiry, "%s takes %s of the %s%s%s.", subject, in_percent(share).text, part,
-                hottest->metric_words, caller_in_words(inquiry, row, &place, share_of_place))
+    add_finding(inquiry, "%s takes %s of the %s%s%s.%s", subject, in_percent(share).text, part,
+                hottest->metric_words, caller_in_words(inquiry, row, &place, share_of_place),
+                scalar_loop_in_words(inquiry, row))
         ->place = place;
 }

@@ -86,6 +86,10 @@ static const struct row_column columns[] = {
     {"min_rank", NULL, TYPE_NUMBER, AT(min_rank)},
     {"max_rank", NULL, TYPE_NUMBER, AT(max_rank)},
     {"ranks_present", NULL, TYPE_NUMBER, AT(ranks_present)},
+    {"vector", "vector", TYPE_SHARE, AT(mix.vector)},
+    {"vector_bits", "bits", TYPE_NUMBER, AT(mix.vector_bits)},
+    {"memory_share", "memory", TYPE_SHARE, AT(mix.memory)},
+    {"division_share", "division", TYPE_SHARE, AT(mix.division)},
     {"full_name", NULL, TYPE_TEXT, AT(label.full_name)},
     {"file", NULL, TYPE_TEXT, AT(label.file)},
 };

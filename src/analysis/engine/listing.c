@@ -115,7 +115,7 @@ struct label label_of_remainder(const char *name) {
 }
 
 struct row row_unknown(struct label label) {
-    struct row row = {.label = label};
+    struct row row = {.label = label, .mix = MIX_UNKNOWN};
     row.self = row.total = row.running = row.self_samples = row.total_samples = row.calls = NAN;
     row.min = row.max = row.min_rank = row.max_rank = row.ranks_present = NAN;
     row.self_variance = row.total_variance = NAN;

@@ -36,6 +36,16 @@ struct amounts {
     const double *values;             // one for each column; NULL where all are unknown
 };
 
+// What the samples in a row's own code fell on; see mix.h. NAN is unknown.
+struct mix {
+    double samples;
+    double vector;                        // the packed share of those on floating point
+    double vector_bits;                   // the commonest width of the packed ones
+    double memory, division, scalar_loop; // shares of all
+};
+
+#define MIX_UNKNOWN ((struct mix){NAN, NAN, NAN, NAN, NAN, NAN})
+
 #define OUTSIDE_TIMERS "[outside timers]"
 
 // Values are in the metric's unit, reduced over ranks by the listing's statistic. NAN is unknown.
@@ -62,6 +72,7 @@ struct row {
     double ranks_present;
     double parent_total, parent_calls; // where its depth is not 0
     struct amounts amounts;
+    struct mix mix;
 };
 
 struct listing {
@@ -80,6 +91,7 @@ struct listing {
     double threshold;           // the share under which a tree's branches were gathered
     const char *sampled_metric; // behind the rows' sampled values, or NULL
     const struct row_column *amounts; // those of the rows, ended by a NULL name; or NULL
+    const char *mix_unknown;          // what the profile lacks for the rows' mix, or NULL
     VECTOR(struct row) rows;
     size_t rows_left_out; // by a limit on their number
     VECTOR(const char *) warnings;

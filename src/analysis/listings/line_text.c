@@ -1,5 +1,6 @@
 #include "analysis/listings/line_text.h"
 
+#include <math.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -85,7 +86,8 @@ static bool add_file(struct reader *reader, struct annotated_function *function,
     uint64_t context = reader->options->context, length = source_file_length(&source->file);
     uint64_t next = 1;
     for (size_t i = 0; i < count; i++) {
-        struct source_line idle = {.name = lines[i].name, .file = lines[i].file};
+        struct source_line idle = {
+            .name = lines[i].name, .file = lines[i].file, .mix = MIX_UNKNOWN};
         uint64_t line = lines[i].line, end = line + context + 1;
         // A mark in place of one line would save nothing.
         if (line > next + context + (i > 0 && context > 0))

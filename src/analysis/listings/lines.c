@@ -16,7 +16,7 @@ static void list_by(const struct query *query, enum grouping grouping, struct li
     struct query regrouped = *query;
     selection.grouping = grouping;
     regrouped.selection = &selection;
-    list_top(&regrouped, listing);
+    list_top_with_mix(&regrouped, listing);
     add_ratios(&regrouped, listing);
 }
 
@@ -59,7 +59,8 @@ static void add_lines(struct annotation *annotation, const struct query *query) 
                                    .line = row->label.line,
                                    .self = row->self,
                                    .total = row->total,
-                                   .ratios = row->amounts};
+                                   .ratios = row->amounts,
+                                   .mix = row->mix};
         VECTOR_PUSH(function->lines, line);
     }
     for (; lines.blocks.count; lines.blocks.count--) // the ratios outlive their listing

@@ -10,6 +10,7 @@ struct source_line {
     uint32_t line; // 0 for the cost that has no line
     double self, total;
     const char *text;
+    struct mix mix;
     struct amounts ratios; // see ratios.h
 };
 

@@ -4,6 +4,7 @@
 #include "analysis/engine/groups.h"
 #include "analysis/engine/main_lines.h"
 #include "analysis/engine/measure.h"
+#include "analysis/engine/mix.h"
 #include "analysis/engine/waiting_rows.h"
 #include "analysis/listings/activity_rows.h"
 #include "analysis/listings/globals.h"
@@ -40,7 +41,7 @@ static void rank_rows(struct listing *listing) {
 }
 
 struct top_options {
-    bool split_stages, marks_waiting;
+    bool split_stages, marks_waiting, with_mix;
 };
 
 // The numbers are the file's own, but their shares would mislead without a word.
@@ -79,6 +80,8 @@ static void list_groups(const struct query *query, struct top_options options,
     for (size_t i = 0; i < plan.row_count; i++)
         rows[i].label = i == plan.outside_row ? groups.outside : groups.labels.items[i];
     mark_main_lines(query, &plan, true, rows);
+    if (options.with_mix)
+        measure_mix(query, &plan, rows, listing);
     if (options.marks_waiting && metric_tracks_time(query_metric(query)))
         mark_waiting_rows(query, &plan, rows);
     for (size_t i = 0; i < plan.row_count; i++) {
@@ -114,8 +117,14 @@ void list_top(const struct query *query, struct listing *listing) {
     list_ranking(query, (struct top_options){.split_stages = true}, listing);
 }
 
+void list_top_with_mix(const struct query *query, struct listing *listing) {
+    list_ranking(query, (struct top_options){.split_stages = true, .with_mix = true}, listing);
+}
+
 void list_hot_spots(const struct query *query, struct listing *listing) {
-    list_ranking(query, (struct top_options){.split_stages = true, .marks_waiting = true}, listing);
+    list_ranking(
+        query, (struct top_options){.split_stages = true, .marks_waiting = true, .with_mix = true},
+        listing);
 }
 
 void list_top_over_stages(const struct query *query, struct listing *listing) {

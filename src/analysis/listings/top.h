@@ -7,7 +7,10 @@
 // Starts the listing, and fills it by falling self.
 void list_top(const struct query *query, struct listing *listing);
 
-// The same, and tells the rows that wait from those that work.
+// The same, with the instruction mix of hot rows.
+void list_top_with_mix(const struct query *query, struct listing *listing);
+
+// That too, and tells the rows that wait from those that work.
 void list_hot_spots(const struct query *query, struct listing *listing);
 
 // As list_top, but a timer is one row whatever stages it runs in.

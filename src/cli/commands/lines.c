@@ -1,3 +1,4 @@
+#include "analysis/engine/mix.h"
 #include "cli/commands/source_request.h"
 #include "cli/commands/view_request.h"
 #include "views/tables/lines_view.h"
@@ -16,6 +17,8 @@ static int run_lines(const struct arguments *arguments) {
     if (!annotate_matches(&annotation, &query, request.pattern, request.choice.limit, &error))
         die("%s: %s", request.source, error.message);
     annotation_add_text(&annotation, request.profile, &options);
+    if (request.output.shows_mix)
+        warn_of_unknown_mix(&annotation.listing);
     view_lines(&request.output, &annotation);
     view_request_warn(&request, &annotation.listing);
     VECTOR_FREE(options.folders.paths);
@@ -36,7 +39,7 @@ const struct command command_lines = {
     .description = "Shows the source of each matching function, with self and total for each line. "
                    "The code must have been built with -g.",
     .example = "nestprof lines solver.nprof '^assemble$'",
-    .groups = {&source_text_options, &data_options, &print_options},
+    .groups = {&source_text_options, &data_options, &mix_options, &print_options},
     .least_operands = 2,
     .ends_with_pattern = true,
     .run = run_lines,

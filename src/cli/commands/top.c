@@ -1,4 +1,5 @@
 #include "analysis/listings/top.h"
+#include "analysis/engine/mix.h"
 #include "analysis/listings/emptiness.h"
 #include "analysis/listings/ratios.h"
 #include "cli/commands/view_request.h"
@@ -21,7 +22,7 @@ static void show_top(const struct view_request *request) {
     struct selection folded;
     AUTO(query_close) struct query query = view_request_folded_query(request, &folded);
     AUTO(listing_free) struct listing listing;
-    list_top(&query, &listing);
+    list_top_with_mix(&query, &listing);
     add_ratios(&query, &listing);
     add_stage_means(&query, &listing);
     struct error error;
@@ -30,6 +31,8 @@ static void show_top(const struct view_request *request) {
     view_request_choose(request, &listing);
     if (request->output.format == FORMAT_JSON)
         use_stated_total(&query, &listing);
+    if (request->output.shows_mix)
+        warn_of_unknown_mix(&listing);
     view_top(&request->output, &listing);
     view_request_warn(request, &listing);
 }
@@ -41,7 +44,7 @@ static void make_passes(const struct profile *profile) {
     struct listing listing;
     if (!query_open(&query, profile, &everything, &error))
         return;
-    list_top(&query, &listing);
+    list_top_with_mix(&query, &listing);
     listing_free(&listing);
 }
 
@@ -68,7 +71,8 @@ const struct command command_top = {
     .example = "nestprof top solver.nprof\n"
                "nestprof top solver.nprof --where 'total > 2% and self > 0' --sort total\n"
                "nestprof top solver.nprof --watch",
-    .groups = {&data_options, &row_options, &output_options, &folding_options, &watch_options},
+    .groups = {&data_options, &row_options, &output_options, &folding_options, &mix_options,
+               &watch_options},
     .least_operands = 1,
     .passes = make_passes,
     .run = run_top,

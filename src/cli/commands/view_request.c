@@ -62,6 +62,13 @@ const struct option_group folding_options = {
         {0},
     }};
 
+const struct option_group mix_options = {
+    "Is it vectorised?",
+    (const struct option[]){
+        {"mix", 0, NULL, "show the shares of packed floating point, memory accesses and divisions"},
+        {0},
+    }};
+
 static void read_numbers(const struct arguments *arguments, const char *name,
                          struct number_list *list) {
     struct error error;
@@ -144,6 +151,7 @@ struct view_request view_request_options(const struct arguments *arguments, size
     read_selection(arguments, &request.selection);
     request.output.format = option_choice(arguments, "format", formats, FORMAT_TEXT);
     request.output.whole_names = request.selection.full_names;
+    request.output.shows_mix = option_given(arguments, "mix");
     request.shows_internals = option_given(arguments, "internals");
     request.folds_foreign = option_given(arguments, "fold-internals");
     request.choice = (struct row_choice){

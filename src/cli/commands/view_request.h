@@ -7,7 +7,8 @@
 #include "cli/options/command.h"
 #include "views/layout/output.h"
 
-extern const struct option_group data_options, row_options, output_options, folding_options;
+extern const struct option_group data_options, row_options, output_options, folding_options,
+    mix_options;
 
 struct view_request {
     struct profile *profile;

@@ -12,7 +12,7 @@ struct command {
     const char *summary;     // one line
     const char *description; // optional; help wraps it
     const char *example;     // whole command lines, one to a line
-    const struct option_group *groups[6];
+    const struct option_group *groups[8];
     size_t least_operands;
     bool options_end_at_operand; // the rest belongs to another program
     bool ends_with_pattern;      // its last operand is a regular expression

@@ -27,7 +27,7 @@ struct hanging {
     VECTOR(uint32_t) frames;
     struct id_map brood_of, node_of_thread;
     struct creator_calls *calls;
-    struct time_entry_list *entries;
+    struct time_entry_list *entries, *instructions;
 };
 
 static struct series *series_of(const struct hanging *hanging, arena_ref thread) {
@@ -134,16 +134,22 @@ static uint32_t moved(struct hanging *hanging, uint32_t leaf, uint32_t call) {
     return descend(hanging, node, 0);
 }
 
+static void move_entries(struct hanging *hanging, struct time_entry_list *list, uint32_t thread,
+                         uint32_t call) {
+    for (size_t i = 0; list && i < list->entries.count; i++) {
+        struct time_entry *entry = &list->entries.items[i];
+        if (entry->thread == thread)
+            entry->node = moved(hanging, entry->node, call);
+    }
+}
+
 static void move_thread(struct hanging *hanging, arena_ref thread, uint32_t call) {
     struct series *series = series_of(hanging, thread);
     for (size_t cell = 0; cell < series->nodes.count; cell++)
         series->nodes.items[cell] = moved(hanging, series->nodes.items[cell], call);
     uint32_t id = id_map_find(hanging->threads, thread);
-    for (size_t i = 0; hanging->entries && i < hanging->entries->entries.count; i++) {
-        struct time_entry *entry = &hanging->entries->entries.items[i];
-        if (entry->thread == id)
-            entry->node = moved(hanging, entry->node, call);
-    }
+    move_entries(hanging, hanging->entries, id, call);
+    move_entries(hanging, hanging->instructions, id, call);
 }
 
 // A creator comes before the threads that it creates.
@@ -165,8 +171,12 @@ static void hang(struct hanging *hanging, const struct arena_origin *origin, str
 void hang_under_creators(struct stacks *stacks, const struct id_map *threads,
                          struct creator_calls *calls) {
     const struct arena_file *file = stacks->file;
-    struct hanging hanging = {stacks->profile, stacks->table, .threads = threads, .calls = calls,
-                              .entries = stacks->entries};
+    struct hanging hanging = {stacks->profile,
+                              stacks->table,
+                              .threads = threads,
+                              .calls = calls,
+                              .entries = stacks->entries,
+                              .instructions = stacks->instructions};
     calls->table = stacks->table;
     hanging.column = table_find_column(
         stacks->table, profile_metric_for(stacks->profile, MEANING_WALL_TIME), COLUMN_SELF);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "model/meanings.h"
 #include "rundir/tables/events.h"
+#include "rundir/tables/instruction_mix.h"
 #include "rundir/tables/python_code.h"
 #include "rundir/tables/stacks.h"
 
@@ -246,6 +247,8 @@ static void add_tallies(struct samples *samples, const struct timer_paths *timer
         if (!of_sampler)
             continue;
         count_tally(&samples->totals, tally);
+        instruction_mix_note(&samples->instructions, &stacks, tally,
+                             id_map_find(wall->threads, tally->thread), node);
         library_callers_note(timers->callers, samples->table,
                              (struct seen_call){tally->timer_path, node, (double)tally->values[0]});
     }

@@ -3,6 +3,7 @@
 #ifndef NESTPROF_RUNDIR_TABLES_SAMPLES_H
 #define NESTPROF_RUNDIR_TABLES_SAMPLES_H
 
+#include "rundir/tables/timeline.h"
 #include "rundir/tables/timer_paths.h"
 #include "rundir/tables/wall.h"
 #include "symbols/symbols.h"
@@ -34,7 +35,8 @@ struct samples {
     struct table *table;
     size_t finished_series;
     bool on_wall_clock;
-    struct sample_totals totals; // without the rate
+    struct sample_totals totals;         // without the rate
+    struct time_entry_list instructions; // of the present image; see instruction_mix.h
 };
 
 // Adds the table, with the sampler's columns unless the run's clock is ARENA_CLOCK_NONE.

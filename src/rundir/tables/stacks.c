@@ -3,7 +3,9 @@
 #include "base/text.h"
 #include "names/regions.h"
 #include "rundir/tables/python_code.h"
+#include "symbols/binary.h"
 #include "symbols/generated.h"
+#include "symbols/instructions.h"
 
 #include <stdio.h>
 
@@ -171,6 +173,19 @@ uint32_t stacks_function_at(struct stacks *stacks, uint64_t frame) {
     uint32_t with_line = stacks_frame_at(stacks, frame);
     uint32_t function = profile->frames.items[with_line].function;
     return profile_frame(profile, (struct frame){.function = function});
+}
+
+uint32_t stacks_instruction(struct stacks *stacks, const struct arena_tally *tally, uint32_t node) {
+    if (!tally->leaf || node == ROOT_NODE)
+        return NO_ID;
+    uint64_t frame = arena_node_at(stacks->file, tally->leaf)->frame;
+    if (arena_frame_is_python(frame) || is_generated(frame))
+        return NO_ID;
+    struct binary *binary = module_of(stacks, frame).binary;
+    uint32_t module = function_of(stacks->profile, stacks->table->nodes.items[node].frame)->module;
+    return binary && module != NO_ID && module == binary->module
+               ? instruction_before(binary, arena_frame_address(frame))
+               : NO_ID;
 }
 
 void stacks_free(struct stacks *stacks) {

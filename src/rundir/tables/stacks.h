@@ -14,7 +14,8 @@ struct stacks {
     struct table *table;
     const struct arena_file *file;
     struct generated_code generated; // set its file if that is another: the arena, for its waits
-    struct time_entry_list *entries; // or NULL; whatever moves the image's cells moves these too
+    // Each may be NULL. Whatever moves the image's cells moves these too.
+    struct time_entry_list *entries, *instructions;
 
     VECTOR(struct stack_module) modules; // by the arena's ids
     VECTOR(struct folded_path) paths;
@@ -31,6 +32,9 @@ uint32_t stacks_place_callers(struct stacks *stacks, uint32_t top, arena_ref lea
 // without.
 uint32_t stacks_frame_at(struct stacks *stacks, uint64_t frame);
 uint32_t stacks_function_at(struct stacks *stacks, uint64_t frame);
+// The kind of instruction behind a tally that was placed at `node`. NO_ID if it is unknown, or if
+// the node stands for other code, as a line of Python does for the interpreter.
+uint32_t stacks_instruction(struct stacks *stacks, const struct arena_tally *tally, uint32_t node);
 void stacks_free(struct stacks *stacks);
 
 #endif

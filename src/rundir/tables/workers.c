@@ -257,6 +257,8 @@ void hang_workers(const struct stacks *stacks, const struct id_map *threads,
         move_cells(&hanging, &table->series.items[series[i]]);
     if (stacks->entries)
         move_entries(&hanging, stacks->entries);
+    if (stacks->instructions)
+        move_entries(&hanging, stacks->instructions);
     bool of_heap = is_of_heap(profile->metrics.items[table->columns.items[0].metric].meaning);
     if (!of_heap && hanging.guessed_time > NOTABLE_GUESS * all_time)
         profile_warn(profile, "Some parallel regions have several callers. The workers' time is "

@@ -17,6 +17,7 @@ struct output {
     enum output_format format;
     size_t width; // columns that text may take
     bool colour;
+    bool shows_mix;   // gives the instruction mix its columns
     bool whole_names; // let long names overflow rather than shorten them
 };
 

@@ -1,5 +1,6 @@
 #include "views/page/page_rows.h"
 
+#include "analysis/engine/mix.h"
 #include "views/tables/listing_data.h"
 
 #include <math.h>
@@ -42,6 +43,8 @@ static void write_row(struct json *json, const struct listing *listing, const st
     write_if_known(json, "module", row->label.module);
     write_if_known(json, "stage", row->label.stage);
     write_if_known(json, "file", row->label.file);
+    AUTO_FREE char *mix = mix_in_words(&row->mix);
+    write_if_known(json, "mix", mix);
     if (row->waits)
         json_bool(json, "waits", true);
     json_number(json, "line", row->label.line);

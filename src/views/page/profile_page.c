@@ -76,7 +76,7 @@ static void write_palette(struct json *json, const struct palette *palette,
 static void write_functions(struct page *page, const struct query *query) {
     AUTO(listing_free) struct listing top;
     struct error error;
-    list_top(query, &top);
+    list_top_with_mix(query, &top);
     add_ratios(query, &top);
     struct palette by_library = palette_for(&top, false), by_kind = palette_for(&top, true);
     json_bool(page->json, "all_functions", top.rows.count <= MOST_FUNCTIONS);

@@ -1,5 +1,6 @@
 #include "views/tables/lines_view.h"
 
+#include "analysis/engine/mix.h"
 #include "base/quantity.h"
 #include "base/text.h"
 #include "views/tables/listing_cells.h"
@@ -30,6 +31,7 @@ static void write_line(struct records *records, const void *item) {
     record_text(records, "name", line->name);
     record_text(records, "file", line->file);
     write_figures(records, line);
+    write_mix(records, &line->mix);
 }
 
 static void print_data(const struct output *output, const struct annotation *annotation) {
@@ -43,6 +45,7 @@ static void print_data(const struct output *output, const struct annotation *ann
     } else {
         struct json json = json_begin_document(output->stream);
         json_listing_header(&json, listing);
+        json_text(&json, "vector_unknown", listing->mix_unknown);
         json_records(&json, "rows", RECORDS_OF(rows, write_line));
         json_end_document(&json, listing->warnings.items, listing->warnings.count);
     }
@@ -58,9 +61,21 @@ static void add_ratio_cells(struct grid *grid, const struct listing *listing,
     }
 }
 
+static void add_mix_share(struct grid *grid, const char *title, double share) {
+    grid_add(grid, title, GRID_NUMBER, isnan(share) ? "" : in_percent(share).text);
+}
+
+static void add_mix(struct grid *grid, const struct mix *mix) {
+    add_mix_share(grid, "vector", mix->vector);
+    grid_add(grid, "bits", GRID_NUMBER,
+             isnan(mix->vector_bits) ? "" : in_count(mix->vector_bits).text);
+    add_mix_share(grid, "memory", mix->memory);
+    add_mix_share(grid, "division", mix->division);
+}
+
 // Zero is left blank, so that the lines with a cost stand out.
 static void add_row(struct grid *grid, const struct listing *listing, const char *number,
-                    const struct source_line *line) {
+                    const struct source_line *line, bool with_mix) {
     double share = line->total / listing->total;
     bool idle = line->self == 0 && line->total == 0;
     grid_add(grid, "self", GRID_NUMBER,
@@ -69,6 +84,8 @@ static void add_row(struct grid *grid, const struct listing *listing, const char
     grid_add(grid, "total %", GRID_NUMBER, idle ? "" : in_percent(share).text)->tone =
         share >= 0.1 ? TONE_HOT : TONE_PLAIN;
     add_ratio_cells(grid, listing, line);
+    if (with_mix)
+        add_mix(grid, &line->mix);
     grid_add(grid, "line", GRID_NUMBER, number)->tone = TONE_FAINT;
     grid_add(grid, "", GRID_TEXT, line->text)->tone = idle ? TONE_FAINT : TONE_PLAIN;
     grid_end_row(grid);
@@ -80,10 +97,11 @@ static void print_file(const struct output *output, const struct listing *listin
     for (size_t i = 0; i < count; i++) {
         char number[16] = "?";
         if (i > 0 && lines[i - 1].text && lines[i].line > lines[i - 1].line + 1)
-            add_row(&grid, listing, "...", &(struct source_line){0});
+            add_row(&grid, listing, "...", &(struct source_line){.mix = MIX_UNKNOWN},
+                    output->shows_mix);
         if (lines[i].line)
             snprintf(number, sizeof number, "%u", lines[i].line);
-        add_row(&grid, listing, number, &lines[i]);
+        add_row(&grid, listing, number, &lines[i], output->shows_mix);
     }
     print_paragraph(output, "", lines->file ?: "Without line information");
     // A Markdown table would lose the indentation. No row can end the fence: each has a number.
@@ -105,6 +123,12 @@ static void print_function(const struct output *output, const struct listing *li
                                           quantity(row->self, listing->unit).text,
                                           quantity(row->total, listing->unit).text);
     print_heading(output, heading);
+    AUTO_FREE char *mix =
+        output->shows_mix || !isnan(row->mix.vector) ? mix_in_words(&row->mix) : NULL;
+    if (mix) {
+        print_paragraph(output, "", mix);
+        print_gap(output);
+    }
     for (size_t first = 0, end; first < function->lines.count; first = end) {
         end = end_of_file(function, first);
         if (first)

@@ -44,6 +44,13 @@ void write_ratios(struct records *records, struct amounts amounts) {
     json_end_object(json);
 }
 
+void write_mix(struct records *records, const struct mix *mix) {
+    record_number(records, "vector", mix->vector);
+    record_number(records, "vector_bits", mix->vector_bits);
+    record_number(records, "memory_share", mix->memory);
+    record_number(records, "division_share", mix->division);
+}
+
 void write_top_row(struct records *records, const void *item) {
     const struct row *row = item;
     WRITE_COLUMNS(records, row, "name", "module", "stage", VALUES);
@@ -52,6 +59,7 @@ void write_top_row(struct records *records, const void *item) {
     record_number(records, "position", row->position);
     WRITE_COLUMNS(records, row, "self_samples", "total_samples", "full_name", "file");
     record_number(records, "line", row->label.line ? (double)row->label.line : NAN);
+    write_mix(records, &row->mix);
     write_ratios(records, row->amounts);
 }
 
@@ -109,6 +117,8 @@ void print_listing_data(const struct output *output, const struct listing *listi
     }
     struct json json = json_begin_document(output->stream);
     json_listing_header(&json, listing);
+    if (write_row == write_top_row)
+        json_text(&json, "vector_unknown", listing->mix_unknown);
     json_records(&json, "rows", RECORDS_OF(listing->rows, write_row));
     json_end_document(&json, listing->warnings.items, listing->warnings.count);
 }

@@ -13,6 +13,8 @@ record_writer write_top_row, write_tree_row, write_timer_row, write_callers_row;
 // Only in JSON, and where the amounts are ratios of events.
 void write_ratios(struct records *records, struct amounts amounts);
 
+void write_mix(struct records *records, const struct mix *mix);
+
 void json_listing_header(struct json *json, const struct listing *listing);
 void print_listing_data(const struct output *output, const struct listing *listing,
                         record_writer *write_row);

@@ -8,11 +8,24 @@ struct choice {
     const char *given; // a column that must tell something of some row; or NULL
 };
 
-static const struct choice of_top[] = {{"self", true, "self"},    {"psmp", false, "self"},
-                                       {"running", true, "self"}, {"total", true, NULL},
-                                       {"psub", false, NULL},     {"calls", true, "calls"},
-                                       {"flops", true, "flops"},  {"max", true, "max"},
-                                       {"min", true, "max"},      {0}};
+static const struct choice of_top[] = {{"self", true, "self"},
+                                       {"psmp", false, "self"},
+                                       {"running", true, "self"},
+                                       {"total", true, NULL},
+                                       {"psub", false, NULL},
+                                       {"calls", true, "calls"},
+                                       {"flops", true, "flops"},
+                                       {"max", true, "max"},
+                                       {"min", true, "max"},
+                                       {"vector", true, "vector"},
+                                       {0}};
+static const struct choice of_mix[] = {{"self", true, NULL},
+                                       {"psmp", false, NULL},
+                                       {"vector", false, NULL},
+                                       {"vector_bits", false, NULL},
+                                       {"memory_share", false, NULL},
+                                       {"division_share", false, NULL},
+                                       {0}};
 static const struct choice of_tree[] = {{"total", true, NULL},
                                         {"psub", false, NULL},
                                         {"self", true, NULL},
@@ -66,7 +79,7 @@ static const char *title_among_timers(const struct listing *listing,
 }
 
 shown_columns columns_shown(const struct listing *listing, enum table_kind kind) {
-    static const struct choice *const choices[] = {of_top, of_tree, of_timers};
+    static const struct choice *const choices[] = {of_top, of_tree, of_timers, of_mix};
     shown_columns shown = {0};
     for (const struct choice *choice = choices[kind]; choice->name; choice++) {
         const struct row_column *column = row_column(choice->name);

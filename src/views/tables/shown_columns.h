@@ -8,6 +8,7 @@ enum table_kind {
     TABLE_TOP,
     TABLE_TREE,
     TABLE_TIMERS,
+    TABLE_MIX, // as TABLE_TOP, for the instruction mix
 };
 
 struct shown_column {

@@ -18,7 +18,7 @@ void view_top(const struct output *output, const struct listing *listing) {
     }
     print_listing_title(output, listing);
     struct listing_table table = table_begin(output, listing);
-    table.shown = columns_shown(listing, TABLE_TOP);
+    table.shown = columns_shown(listing, output->shows_mix ? TABLE_MIX : TABLE_TOP);
     bool numbered = !is_whole_ranking(listing);
     for (size_t i = 0; i < listing->rows.count; i++) {
         const struct row *row = &listing->rows.items[i];
