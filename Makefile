@@ -3,6 +3,7 @@ BUILD ?= build
 PREFIX ?= /usr/local
 CMAKE_FLAGS ?=
 RUNS ?= 50
+FORM ?= long
 FUZZ_SECONDS ?= 300
 JOBS ?= $(shell nproc)
 # Debian's pytest belongs to the system's Python, which need not be the first on PATH.
@@ -16,7 +17,7 @@ configure = cmake -S . -B "$(BUILD)" --log-level=WARNING -DNESTPROF_TESTS=$(1) $
 	|| { scripts/packages.sh explain build; exit 1; }
 compile = cmake --build "$(BUILD)" --parallel $(JOBS)
 
-.PHONY: all install package demo test soak fuzz lint bench clean
+.PHONY: all install package demo test test-aarch64 soak fuzz lint bench clean
 .NOTPARALLEL:
 
 all:
@@ -42,6 +43,11 @@ test:
 	@$(compile)
 	@NESTPROF_SUITES="$(SUITES)" $(PYTHON) scripts/run_tests.py $(PYTEST_FLAGS)
 
+test-aarch64:
+	@scripts/packages.sh install build
+	@$(MAKE) all
+	@JOBS=$(JOBS) PYTHON="$(PYTHON)" scripts/test_aarch64.sh "$(BUILD)" "$(FORM)" $(PYTEST_FLAGS)
+
 soak:
 	@$(MAKE) test SUITES=commands PYTEST_FLAGS="--soak $(RUNS) --dist load $(PYTEST_FLAGS)"
 
@@ -65,4 +71,4 @@ bench:
 	@$(PYTHON) -m bench $(BENCH)
 
 clean:
-	rm -rf "$(BUILD)" "$(BUILD)-sanitize" "$(BUILD)-fuzz"
+	rm -rf "$(BUILD)" "$(BUILD)-sanitize" "$(BUILD)-fuzz" "$(BUILD)-aarch64"

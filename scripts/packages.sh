@@ -2,6 +2,7 @@
 # The Debian packages that each purpose needs are listed in packages/PURPOSE.txt.
 #
 #   packages.sh install PURPOSE...   installs those missing; lists them where it cannot
+#   packages.sh add PURPOSE...       the same, but fails rather than remove a package
 #   packages.sh explain PURPOSE...   only names them
 set -euo pipefail
 
@@ -41,17 +42,19 @@ install() {
     # One unreachable source fails the update, though the others may hold all that is needed.
     as_root apt-get update -qq || true
     if ! as_root env DEBIAN_FRONTEND=noninteractive \
-        apt-get install -y -qq --no-install-recommends "$@"; then
+        apt-get install -y -qq --no-install-recommends "${apt_options[@]}" "$@"; then
         explain "$@"
         return 1
     fi
 }
 
-if (($# < 2)) || [[ $1 != install && $1 != explain ]]; then
-    echo "usage: $0 install|explain PURPOSE..." >&2
+if (($# < 2)) || [[ $1 != install && $1 != add && $1 != explain ]]; then
+    echo "usage: $0 install|add|explain PURPOSE..." >&2
     exit 2
 fi
 action=$1
+apt_options=()
+[[ $action != add ]] || apt_options=(--no-remove)
 shift
 names=$(needed "$@")
 mapfile -t packages <<<"$names"
@@ -66,7 +69,7 @@ for package in "${packages[@]}"; do
 done
 if ((${#missing[@]} > 0)); then
     case $action in
-    install) install "${missing[@]}" >&2 ;;
+    install | add) install "${missing[@]}" >&2 ;;
     explain) explain "${missing[@]}" >&2 ;;
     esac
 fi

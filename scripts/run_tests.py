@@ -97,6 +97,11 @@ def run_pytest(arguments: list[str]) -> Counter[str]:
     return counts
 
 
+def run_emulated(way: str) -> Counter[str]:
+    folders = [f"tests/{name}" for name in ("aarch64", "runtime", "watcher")]
+    return run_pytest([f"--emulate={way}", *folders, *sys.argv[1:]])
+
+
 def main() -> int:
     build = Path(os.environ.get("NESTPROF_BUILD", ROOT / "build"))
     suites: dict[str, Callable[[], Counter[str]]] = {
@@ -105,6 +110,9 @@ def main() -> int:
         "browser": run_browser_tests,
     }
     chosen = os.environ.get("NESTPROF_SUITES", "").split() or list(suites)
+    # These need the build of scripts/test_aarch64.sh, so they run only by name.
+    suites["aarch64-process"] = lambda: run_emulated("process")
+    suites["aarch64-machine"] = lambda: run_emulated("machine")
     for name in chosen:
         if name not in suites:
             print(f"There is no suite '{name}'. There are: {' '.join(suites)}", file=sys.stderr)

@@ -6,6 +6,7 @@ import tempfile
 
 import pytest
 
+import emulation
 import harm
 import pythons
 import support
@@ -28,6 +29,13 @@ def pytest_addoption(parser):
     parser.addoption(
         "--update-golden", action="store_true", help="write the golden files of the views anew"
     )
+    parser.addoption("--emulate", choices=emulation.WAYS, help="for `make test-aarch64`")
+
+
+def pytest_ignore_collect(collection_path, config):
+    if collection_path == support.ROOT / "tests" / "aarch64" and not config.getoption("emulate"):
+        return True
+    return None
 
 
 def pytest_generate_tests(metafunc):
@@ -40,10 +48,22 @@ def pytest_generate_tests(metafunc):
     pythons.parametrize(metafunc)
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
     if config.getoption("soak"):
         soaked = {"unharmed", "soaking", "each_python"}
         items[:] = [item for item in items if soaked & set(item.fixturenames)]
+    if way := config.getoption("emulate"):
+        items[:] = emulation.choose(way, items)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def emulator(request, tmp_path_factory):
+    """Under --emulate, what runs the programs; otherwise None."""
+    if way := request.config.getoption("emulate"):
+        support.emulator = emulation.start(way, tmp_path_factory.mktemp("emulator"))
+        request.addfinalizer(support.emulator.close)
+    return support.emulator
 
 
 @pytest.fixture(scope="session")

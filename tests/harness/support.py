@@ -18,6 +18,7 @@ BUILD = Path(os.environ.get("NESTPROF_BUILD", ROOT / "build")).resolve()
 BINARY = BUILD / "bin" / "nestprof"
 RUNTIME = BUILD / "lib" / "libnestprof.so"
 TIMEOUT = 120  # seconds; only there to end a hang
+emulator = None  # under --emulate, what takes every command: see emulation.py
 
 
 def missing(what):
@@ -45,13 +46,24 @@ def require(name):
     return name
 
 
-def execute(command, *, check=True, env=None, input=None, timeout=TIMEOUT, text=True, **options):
+def execute(command, **options):
+    """Runs a command: see execute_here."""
+    return (emulator or execute_here)(as_words(command), **options)
+
+
+def as_words(command):
+    return [os.fspath(word) if isinstance(word, os.PathLike) else str(word) for word in command]
+
+
+def execute_here(
+    command, *, check=True, env=None, input=None, timeout=TIMEOUT, text=True, **options
+):
     """Runs a command and returns the completed process, with its output captured.
 
     `env` adds to the environment, and a value of None removes a variable. Other options are those
     of subprocess.Popen. On a timeout the command's whole process group is ended.
     """
-    command = [os.fspath(word) if isinstance(word, os.PathLike) else str(word) for word in command]
+    command = as_words(command)
     merged = {**os.environ, **(env or {})}
     defaults = {
         "stdin": subprocess.DEVNULL if input is None else subprocess.PIPE,

@@ -105,3 +105,17 @@ def test_version_2_keeps_its_messages(nestprof):
     assert shown["pairs"] == [{"from": 0, "to": 1, "messages": 40, "bytes": 320}]
     assert shown["sizes"] == [{"up_to": 8, "messages": 40}]
     assert (shown["waits"][0]["rank"], shown["waits"][0]["for_rank"]) == (0, 1)
+
+
+@pytest.mark.parametrize("name", ["aarch64.nprof", "aarch64.nprof.d"])
+def test_what_aarch64_recorded_opens(nestprof, tmp_path, name):
+    """Of `timer_scenarios times` on an emulated machine, where it was packed too."""
+    folder = VERSION_1.with_name("v2")
+    profile = unpack(name, tmp_path, folder) if name.endswith(".d") else folder / name
+    info = nestprof.json("info", profile)
+    assert (info["samples"], info["whole_stacks"], info["complete"]) == (12, 1, True)
+    assert (info["wall"], info["cpu"]) == pytest.approx((0.204658224, 0.06491792))
+    timers = {row["name"]: row for row in nestprof.json("timers", profile)["rows"]}
+    assert timers["often"]["calls"] == 20
+    assert timers["asleep"]["total"] == pytest.approx(0.100066912)
+    assert name.endswith(".d") or nestprof.json("top", profile)["rows"][0]["name"] == "times"

@@ -7,14 +7,22 @@
 #include <float.h>
 #include <math.h>
 #include <nestprof.h>
+
+#ifdef __aarch64__
+#define CONTROLS() __builtin_aarch64_get_fpcr()
+#define TRAP_DENORMAL_OPERANDS() __builtin_aarch64_set_fpcr(CONTROLS() | 1U << 15)
+#else
 #include <xmmintrin.h>
+#define CONTROLS() _mm_getcsr()
+#define TRAP_DENORMAL_OPERANDS() _MM_SET_EXCEPTION_MASK(0)
+#endif
 
 static unsigned environment;
 
 #define UNCHANGED(call)                                                                            \
     do {                                                                                           \
         call;                                                                                      \
-        CHECK(_mm_getcsr() == environment && !fetestexcept(FE_ALL_EXCEPT));                        \
+        CHECK(CONTROLS() == environment && !fetestexcept(FE_ALL_EXCEPT));                          \
     } while (0)
 
 static void use_amounts(void) {
@@ -55,9 +63,9 @@ int main(int argc, char **argv) {
     fesetround(roundings[argv[2][0] - '0']);
     if (!strcmp(argv[1], "traps")) {
         feenableexcept(FE_ALL_EXCEPT);
-        _MM_SET_EXCEPTION_MASK(0); /* denormal operands too */
+        TRAP_DENORMAL_OPERANDS();
     }
-    environment = _mm_getcsr();
+    environment = CONTROLS();
     UNCHANGED(NESTPROF_BEGIN("all"));
     use_everything(NULL);
     use_amounts();

@@ -162,12 +162,14 @@ static void stack_with_key(void) {
 }
 
 static void alignment_check(void) {
+#ifdef __x86_64__ /* elsewhere only the kernel can turn it on */
     const unsigned long flag = 1U << 18;
     __builtin_ia32_writeeflags_u64(__builtin_ia32_readeflags_u64() | flag);
     SPIN(100000000);
     unsigned long flags = __builtin_ia32_readeflags_u64();
     __builtin_ia32_writeeflags_u64(flags & ~flag);
     CHECK(flags & flag);
+#endif
 }
 
 #define FAULTS(call) CHECK((call) == -1 && errno == EFAULT)

@@ -134,7 +134,11 @@ static void timed_handlers(void) {
         double sum = 0;
         for (int i = 0; i < 100000; i++) {
             sum += 0.5;
+#ifdef __aarch64__
+            __asm__ volatile("" : "+w"(sum));
+#else
             __asm__ volatile("" : "+x"(sum));
+#endif
         }
         CHECK(sum == 50000);
     });
@@ -251,10 +255,28 @@ static void contexts(void) {
 
 /* As in fibre libraries: no unwind data, and nothing above the first frame. */
 void switch_stack(void **save, void *load);
+#ifdef __aarch64__
+enum {
+    SAVED_WORDS = 12,
+    RETURN_WORD = 1
+};
+__asm__(".text\n"
+        "switch_stack: stp x29, x30, [sp, -96]!; stp x19, x20, [sp, 16]; stp x21, x22, [sp, 32]\n"
+        "stp x23, x24, [sp, 48]; stp x25, x26, [sp, 64]; stp x27, x28, [sp, 80]\n"
+        "mov x2, sp; str x2, [x0]; mov sp, x1\n"
+        "ldp x19, x20, [sp, 16]; ldp x21, x22, [sp, 32]; ldp x23, x24, [sp, 48]\n"
+        "ldp x25, x26, [sp, 64]; ldp x27, x28, [sp, 80]; ldp x29, x2, [sp], 96\n"
+        "mov x30, 0xbeef; ret x2\n");
+#else
+enum {
+    SAVED_WORDS = 8,
+    RETURN_WORD = 6
+};
 __asm__(".text\n"
         "switch_stack: push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15\n"
         "mov %rsp, (%rdi); mov %rsi, %rsp\n"
         "pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp; ret\n");
+#endif
 
 static void *fibre, *scheduler;
 
@@ -269,8 +291,8 @@ static void fibres(void) {
     stack_t stack = guarded_stack(512);
     uintptr_t *top = (uintptr_t *)((char *)stack.ss_sp + stack.ss_size);
     top[-1] = 0xdeadbeef;
-    top[-2] = (uintptr_t)in_fibre;
-    fibre = top - 8;
+    top[RETURN_WORD - SAVED_WORDS] = (uintptr_t)in_fibre;
+    fibre = top - SAVED_WORDS;
     const double start = thread_seconds();
     while (thread_seconds() - start < 0.1)
         for (int i = 0; i < 10000; i++)
@@ -283,6 +305,16 @@ static __attribute__((noinline)) void called_back(void) {
 }
 
 static void generated_code(void) {
+#ifdef __aarch64__
+    static const uint32_t code[] = {
+        0xa9bf7bfd,             /* stp x29, x30, [sp, -16]! */
+        0x9280001d,             /* mov x29, -1 */
+        0x52a00061,             /* mov w1, 0x30000 */
+        0x71000421, 0x54ffffe1, /* 1: subs w1, w1, 1; b.ne 1b */
+        0xd63f0000,             /* blr x0 */
+        0xa8c17bfd, 0xd65f03c0, /* ldp x29, x30, [sp], 16; ret */
+    };
+#else
     static const unsigned char code[] = {
         0x55,                         /* push %rbp */
         0x48, 0x83, 0xcd, 0xff,       /* or $-1, %rbp */
@@ -291,9 +323,11 @@ static void generated_code(void) {
         0xff, 0xd7,                   /* call *%rdi */
         0x5d, 0xc3,                   /* pop %rbp; ret */
     };
+#endif
     REPEAT_FOR(0.1, {
         void *page = guarded_stack(PAGE).ss_sp;
         memcpy(page, code, sizeof code);
+        __builtin___clear_cache(page, (char *)page + sizeof code);
         CHECK(mprotect(page, PAGE, PROT_EXEC) == 0);
         for (int i = 0; i < 10; i++)
             ((void (*)(void (*)(void)))page)(called_back);
