@@ -60,6 +60,13 @@ def test_threads_that_send_at_once(nestprof, build_program, mpi):
     assert_as_received(nestprof, nestprof.record(program, "threads"))
 
 
+def test_a_communicator_may_be_freed_during_another_threads_call(nestprof, build_program, mpi):
+    program = build_program("mpi_peers.c", "-pthread", f"mpicc.{mpi}")
+    shown = nestprof.json("messages", nestprof.record(program, "free"))
+    assert shown["total"] == {"messages": 3, "bytes": 8}
+    assert shown["outside"]["messages"] == 0
+
+
 @pytest.mark.parametrize("binding", ["USE_HEADER", "USE_MODULE", "USE_F08"])
 def test_fortran(nestprof, build_program, mpi, binding):
     program = build_program("mpi_peers.F90", f"-D{binding}", f"mpif90.{mpi}")

@@ -15,6 +15,7 @@ enum binding {
 struct call {
     enum binding binding;
     bool wide_integers; // Fortran's default integer has 8 bytes
+    uint16_t frees;     // communicators_freed, before a call that names one
     const word *arguments;
 };
 

@@ -3,7 +3,7 @@
 #define WRAPPER(symbol, binding, Name, count, before, after)                                       \
     static struct redirect redirect_##symbol;                                                      \
     static int symbol(PARAMETERS_##count) {                                                        \
-        __attribute__((unused)) struct call call = {binding, false,                                \
+        __attribute__((unused)) struct call call = {binding, false, communicators_freed,           \
                                                     (word[(count) + 1]){ARGUMENTS_##count}};       \
         struct library_call *timer = BEGIN(Name);                                                  \
         if (recording_is_possible)                                                                 \

@@ -6,10 +6,13 @@
 enum {
     BUCKET_BITS = 10,
     HASHED_MEMBERS = 32,
+    REMEMBERED_FREES = 256,
     RANK_OFFSET = 1 - PEER_OUTSIDE
 };
 
 struct communicator world_communicator;
+_Atomic uint16_t communicators_freed;
+static _Atomic word latest_freed[REMEMBERED_FREES];
 
 // Entries are never freed but used again, so readers need no lock.
 static struct communicator *_Atomic buckets[1 << BUCKET_BITS];
@@ -48,42 +51,53 @@ static __attribute__((noinline)) struct communicator *learn(word handle) {
     pthread_mutex_lock(&writing);
     struct communicator *entry = entry_with(*bucket, handle);
     if (!entry && world_ranks && (entry = free_entry(bucket))) {
+        _Atomic int *former = entry->world_ranks; // kept till now, for a thread that was reading
         entry->world_ranks = world_ranks;
         entry->peers = peers;
         entry->is_inter = is_inter;
         entry->members = 0;
         entry->handle = handle;
-        world_ranks = NULL;
+        world_ranks = former;
     }
     pthread_mutex_unlock(&writing);
     free((void *)world_ranks);
     return entry;
 }
 
-struct communicator *communicator_if_known(word handle) {
-    if (handle == library.world)
-        return &world_communicator;
-    return handle ? entry_with(*bucket_of(handle), handle) : NULL;
+// MPI lets a call end normally whose communicator another thread has freed, but to ask about that
+// one is fatal.
+static bool was_freed_since(word handle, uint16_t frees) {
+    uint16_t count = communicators_freed - frees;
+    for (unsigned i = 0; i < count && i < REMEMBERED_FREES; i++)
+        if (latest_freed[(frees + i) % REMEMBERED_FREES] == handle)
+            return true;
+    return count > REMEMBERED_FREES && !entry_with(*bucket_of(handle), handle);
 }
 
-struct communicator *communicator_find(word handle) {
-    return communicator_if_known(handle) ?: learn(handle);
+struct communicator *communicator_find(word handle, uint16_t frees) {
+    if (!handle || was_freed_since(handle, frees))
+        return NULL;
+    return entry_with(*bucket_of(handle), handle) ?: learn(handle);
 }
 
-void communicator_forget(word handle) {
-    struct communicator *entry = communicator_if_known(handle);
-    if (entry && entry != &world_communicator) {
-        free((void *)entry->world_ranks);
+void communicator_note_new(word handle) {
+    struct communicator *entry = handle ? entry_with(*bucket_of(handle), handle) : NULL;
+    if (entry)
         entry->handle = 0;
-    }
+}
+
+void communicator_note_freeing(word handle) {
+    pthread_mutex_lock(&writing);
+    latest_freed[communicators_freed % REMEMBERED_FREES] = handle;
+    communicators_freed++;
+    pthread_mutex_unlock(&writing);
+    communicator_note_new(handle);
 }
 
 // One rank at a time, because Open MPI searches the whole world for each.
 int communicator_world_rank(struct communicator *communicator, int rank) {
-    if (rank < 0)
+    if (rank < 0 || !communicator || rank >= communicator->peers)
         return PEER_NONE;
-    if (!communicator || rank >= communicator->peers)
-        return PEER_OUTSIDE;
     if (communicator == &world_communicator)
         return rank;
     int known = communicator->world_ranks[rank];

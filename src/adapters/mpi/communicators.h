@@ -8,7 +8,7 @@
 // In place of a world rank.
 enum {
     PEER_NONE = -1,    // MPI_PROC_NULL, a wildcard, or not known
-    PEER_OUTSIDE = -2, // in another world, or there was no memory to find out
+    PEER_OUTSIDE = -2, // in another world
 };
 
 struct communicator {
@@ -25,19 +25,21 @@ extern struct communicator world_communicator __attribute__((visibility("hidden"
 // After MPI_Init.
 void communicators_start(void);
 
-// The handle must be valid, as after a call that succeeded. NULL without memory. The result holds
-// until the program frees the communicator.
-struct communicator *communicator_find(word handle);
+// How many the program has begun to free. It wraps around.
+extern _Atomic uint16_t communicators_freed __attribute__((visibility("hidden")));
 
-INLINE struct communicator *communicator_of(word handle) {
-    return handle == library.world ? &world_communicator : communicator_find(handle);
+// After a call with this handle has succeeded, before which communicators_freed was `frees`. NULL
+// without memory, and if another thread may have freed it meanwhile. The result holds until the
+// program frees the communicator.
+struct communicator *communicator_find(word handle, uint16_t frees);
+
+INLINE struct communicator *communicator_at(struct call call, int position) {
+    word handle = comm_at(call, position);
+    return handle == library.world ? &world_communicator : communicator_find(handle, call.frees);
 }
 
-// NULL for one that was never used or is freed. It asks MPI nothing, so any handle will do.
-struct communicator *communicator_if_known(word handle);
-
-// The handle is being freed, or was just given out.
-void communicator_forget(word handle);
+void communicator_note_new(word handle);
+void communicator_note_freeing(word handle);
 
 // The world rank of a destination or source, or one of the constants above.
 int communicator_world_rank(struct communicator *communicator, int rank);
@@ -51,7 +53,9 @@ INLINE int peer_at(struct call call, int rank_position, int comm_position) {
     if (rank < 0)
         return PEER_NONE;
     word comm = comm_at(call, comm_position);
-    return comm == library.world ? rank : communicator_world_rank(communicator_find(comm), rank);
+    return comm == library.world
+               ? rank
+               : communicator_world_rank(communicator_find(comm, call.frees), rank);
 }
 
 #endif

@@ -62,7 +62,7 @@ static struct named_file *file_in_text(struct call call, int position, int lengt
 #define IN_C(symbol, binding, Name, count, find, after)                                            \
     static struct redirect redirect_##symbol;                                                      \
     static int symbol(PARAMETERS_##count) {                                                        \
-        struct call call = {binding, false, (word[]){ARGUMENTS_##count}};                          \
+        struct call call = {binding, .arguments = (word[]){ARGUMENTS_##count}};                    \
         BEGIN(Name, find);                                                                         \
         int error = NEXT(symbol)(ARGUMENTS_##count);                                               \
         END(!error, after);                                                                        \
@@ -76,7 +76,7 @@ static struct named_file *file_in_text(struct call call, int position, int lengt
         int64_t spare = 0;                                                                         \
         a##ierror = a##ierror ?: (word)&spare;                                                     \
         struct call call = {binding, library_takes_wide_integers(NEXT(symbol)),                    \
-                            (word[]){ARGUMENTS_##count}};                                          \
+                            .arguments = (word[]){ARGUMENTS_##count}};                             \
         BEGIN(Name, find);                                                                         \
         NEXT(symbol)(ARGUMENTS_##count);                                                           \
         END(!int_at(call, ierror), after);                                                         \

@@ -17,7 +17,8 @@ INLINE int *error_code(word *ierror, int *spare) {
         int *error = error_code(&a##ierror, spare);                                                \
         struct library_call *timer = BEGIN(Name);                                                  \
         __attribute__((unused)) struct call call = {                                               \
-            binding, library_takes_wide_integers(NEXT(symbol)), (word[]){ARGUMENTS_##count}};      \
+            binding, library_takes_wide_integers(NEXT(symbol)), communicators_freed,               \
+            (word[]){ARGUMENTS_##count}};                                                          \
         if (recording_is_possible)                                                                 \
             (before);                                                                              \
         struct lateness_call state = {0};                                                          \

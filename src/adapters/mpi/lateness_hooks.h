@@ -81,7 +81,7 @@ INLINE void forget_requests(void) {
 INLINE void after_meeting(struct call call, const struct library_call *timer, uint64_t ticks,
                           int comm) {
     struct lateness *lateness = this_tree->lateness;
-    struct communicator *communicator = lateness ? communicator_of(comm_at(call, comm)) : NULL;
+    struct communicator *communicator = lateness ? communicator_at(call, comm) : NULL;
     if (!communicator || communicator->peers < 2 || communicator->is_inter)
         return;
     if (!LIKELY(communicator->members))

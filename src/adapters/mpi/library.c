@@ -246,7 +246,9 @@ int library_out_neighbours(word comm) {
 int library_world_rank(word comm, int peer) {
     word group = 0, world = 0;
     int rank = -1;
-    if ((library_is_inter(comm) ? ask.remote_group : ask.group)(comm, &group) != 0)
+    // The caller's size may be that of a communicator which was freed unseen.
+    if (peer >= library_peers(comm) ||
+        (library_is_inter(comm) ? ask.remote_group : ask.group)(comm, &group) != 0)
         return -1;
     if (ask.group(library.world, &world) == 0) {
         ask.translate(group, 1, &peer, world, &rank);

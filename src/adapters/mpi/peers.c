@@ -1,5 +1,6 @@
 #include "adapters/mpi/peers.h"
 
+#include "adapters/mpi/communicators.h"
 #include "layout/messages.h"
 #include "runtime/api/fast_path.h"
 #include "runtime/api/mpi_job.h"
@@ -53,7 +54,8 @@ static __attribute__((noinline)) struct arena_sent *first_counts(int rank) {
 void peers_count(int peer, uint64_t bytes) {
     struct arena_sent *counts = LIKELY((unsigned)peer < world_size)
                                     ? counts_by_rank[peer] ?: first_counts(peer)
-                                    : &totals->outside;
+                                : peer == PEER_OUTSIDE ? &totals->outside
+                                                       : &totals->unlisted;
     bool shared = threads_overlap;
     ADD(counts->messages, 1);
     ADD(counts->bytes, bytes);

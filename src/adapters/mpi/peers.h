@@ -9,7 +9,7 @@
 // Begins the records of a new arena. False if there is no room.
 bool peers_start(int ranks, bool calls_overlap);
 
-// `peer` is a world rank or negative for a process of another world.
+// `peer` is a world rank, PEER_OUTSIDE, or PEER_NONE if it is not known.
 void peers_count(int peer, uint64_t bytes);
 
 #endif

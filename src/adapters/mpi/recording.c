@@ -40,7 +40,7 @@ void recording_end(struct library_call *timer) {
 int register_at_fork(void (*prepare)(void), void (*parent)(void), void (*child)(void),
                      void *library) __asm__("__register_atfork");
 
-static void leave_world(void) {
+void recording_leave_world(void) {
     recording_has_world = false;
 }
 
@@ -51,7 +51,7 @@ void recording_job_began(void) {
     library_started();
     nestprof_private_mpi_began(library_rank(library.world), library_size(library.world));
     communicators_start();
-    recording_has_world = register_at_fork(NULL, NULL, leave_world, NULL) == 0 &&
+    recording_has_world = register_at_fork(NULL, NULL, recording_leave_world, NULL) == 0 &&
                           peers_start(world_communicator.peers, library_allows_overlapping_calls());
 }
 

@@ -10,7 +10,7 @@
 // else below may be used without it, but for recording_set_level.
 extern _Atomic bool recording_is_possible __attribute__((visibility("hidden")));
 
-// Whether MPI_Init has returned in this very process, and it has an arena. Records from
+// Whether this very process is between MPI_Init and MPI_Finalize, with an arena. Records from
 // nestprof_private_mpi_record may be touched only while this holds: a forked child has none.
 extern _Atomic bool recording_has_world __attribute__((visibility("hidden")));
 
@@ -28,6 +28,7 @@ INLINE void recording_add(struct library_call *timer, struct traffic traffic) {
 // Each may be told twice, by a Fortran wrapper and by the C wrapper inside it.
 void recording_job_began(void);
 void recording_job_ending(void);
+void recording_leave_world(void); // a session may go on, but there is no world to ask about
 void recording_set_level(int level);
 
 #endif

@@ -20,6 +20,6 @@
 #define PERSISTENT_SEND(Name, name, count)                                                         \
     WITH_TWIN(Name, name, count, REMEMBER_PEER(count, sent(call, 1, 3), 3, 5))
 #define CREATING(Name, name, count, comm)                                                          \
-    SPECIAL(Name, name, count, count, (void)0, forget_communicator(call, comm))
+    SPECIAL(Name, name, count, count, (void)0, note_communicator(call, comm, communicator_note_new))
 
 #endif

@@ -29,10 +29,12 @@ INLINE void forget_request(struct call call) {
         request_forget(handle_in(call, HANDLE_REQUEST, 0, 0));
 }
 
-INLINE void forget_communicator(struct call call, int position) {
+INLINE void note_communicator(struct call call, int position, void (*note)(word handle)) {
     if (recording_has_world && pointer_at(call, position))
-        communicator_forget(handle_in(call, HANDLE_COMM, position, 0));
+        note(handle_in(call, HANDLE_COMM, position, 0));
 }
+
+#define NOTE_FREEING() note_communicator(call, 0, communicator_note_freeing)
 
 // Every send starts with its buffer, count, type and destination.
 INLINE void add_send(struct call call, struct library_call *timer, int comm) {

@@ -3,6 +3,7 @@
 #include <mpi.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <string.h>
 
 enum {
     LONGEST = 3000, // integers
@@ -50,7 +51,12 @@ static void reused_handles(void) {
         MPI_Comm split, copy;
         MPI_Comm_split(MPI_COMM_WORLD, turn == 5 && me == 1, turn % 2 ? -me : (me + turn) % size,
                        &split);
-        MPI_Comm_dup(split, &copy);
+        MPI_Request request = MPI_REQUEST_NULL;
+        if (turn == 3)
+            MPI_Comm_idup(split, &copy, &request);
+        else
+            MPI_Comm_dup(split, &copy);
+        MPI_Wait(&request, MPI_STATUS_IGNORE); // NOLINT(clang-analyzer-optin.mpi.MPI-Checker)
         ring(split, 10 + turn);
         ring(copy, 100 + turn);
         (turn == 2 ? PMPI_Comm_free : MPI_Comm_free)(&copy);
@@ -139,6 +145,27 @@ static void threads(void) {
         pthread_join(ids[i], NULL);
 }
 
+static MPI_Comm doomed;
+
+static void *send_on_doomed(void *unused) {
+    MPI_Ssend(mine, 1, MPI_INT, 0, 0, doomed);
+    return unused;
+}
+
+// A pending call outlives its communicator. Writes no account.
+static void free_during_a_call(void) {
+    pthread_t sender;
+    MPI_Message message;
+    int got;
+    MPI_Comm_dup(MPI_COMM_SELF, &doomed);
+    MPI_Comm copy = doomed;
+    pthread_create(&sender, NULL, send_on_doomed, NULL);
+    MPI_Mprobe(0, 0, copy, &message, MPI_STATUS_IGNORE);
+    MPI_Comm_free(&copy);
+    MPI_Mrecv(&got, 1, MPI_INT, &message, MPI_STATUS_IGNORE);
+    pthread_join(sender, NULL);
+}
+
 int main(int argc, char **argv) {
     int level;
     char name[32];
@@ -151,7 +178,9 @@ int main(int argc, char **argv) {
     mine[0] = me;
     ring(MPI_COMM_WORLD, 0);
     ring(MPI_COMM_SELF, 1);
-    if (argc > 1) {
+    if (argc > 1 && !strcmp(argv[1], "free")) {
+        free_during_a_call();
+    } else if (argc > 1) {
         threads();
     } else {
         reused_handles();
