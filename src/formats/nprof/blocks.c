@@ -11,7 +11,6 @@
 
 enum {
     BLOCK_NUMBERS = 256 * 1024, // enough to compress well, and quick to load for one rank
-    SMALLEST_PIECE = 1024,      // bytes that are worth compressing by themselves
 };
 
 static uint32_t rank_of(const struct profile *profile, const struct table *table, size_t series) {
@@ -41,18 +40,13 @@ static struct packed_block fill_block(const struct profile *profile, uint32_t id
 
 static bool compress_block(const struct series_encoder *encoder, struct section *section,
                            struct buffer *stored, struct error *error) {
-    AUTO(buffer_free) struct buffer piece = {0};
-    bool ok = true;
-    buffer_truncate(stored, 0);
-    series_encoder_headings(encoder, &piece);
-    for (size_t i = 0; ok && i <= encoder->width; i++) {
-        buffer_add(&piece, encoder->streams[i].data, encoder->streams[i].size);
-        if (piece.size < SMALLEST_PIECE && i < encoder->width)
-            continue;
-        ok = container_compress(section, &piece, stored, error);
-        buffer_truncate(&piece, 0);
-    }
-    return ok;
+    AUTO(buffer_free) struct buffer headings = {0};
+    series_encoder_headings(encoder, &headings);
+    size_t streams = encoder->width + 1;
+    AUTO_FREE struct buffer *pieces = allocate(1 + streams, sizeof *pieces); // borrowed
+    pieces[0] = headings;
+    memcpy(pieces + 1, encoder->streams, streams * sizeof *pieces);
+    return container_compress(section, pieces, 1 + streams, stored, error);
 }
 
 static bool pack_own_series(const struct profile *profile, uint32_t id, block_taker *take,
@@ -88,7 +82,7 @@ static bool pack_own_extras(const struct profile *profile, struct extra_set *set
         if (!extra_set_load(profile, set, rank / RANKS_PER_BATCH, error))
             return false;
         if (encode_extras(&contents, set, rank / RANKS_PER_BATCH, &block.section) &&
-            !(container_compress(&block.section, &contents, &stored, error) &&
+            !(container_compress(&block.section, &contents, 1, &stored, error) &&
               take(context, block, &stored, error)))
             return false;
     }

@@ -12,6 +12,7 @@
 static const char magic[] = "\x89NPROF\r\n", end_magic[] = "NPROFEND";
 
 enum {
+    SMALLEST_PIECE = 1024, // bytes that are worth codes of their own
     VERSION = 1,
     MAGIC_SIZE = 8,
     HEADER_SIZE = 16,
@@ -58,18 +59,46 @@ void container_begin(struct container_writer *writer, FILE *stream) {
     fwrite(header.data, 1, header.size, stream);
 }
 
-bool container_compress(struct section *section, const struct buffer *contents,
+// Returns 0, or an error code of zstd.
+static size_t compress_piece(ZSTD_CCtx *zstd, const struct buffer *piece, ZSTD_EndDirective end,
+                             struct buffer *stored) {
+    ZSTD_inBuffer in = {piece->data, piece->size, 0};
+    size_t left;
+    do {
+        size_t start = stored->size, room = ZSTD_compressBound(in.size - in.pos);
+        ZSTD_outBuffer out = {buffer_extend(stored, room), room, 0};
+        left = ZSTD_compressStream2(zstd, &out, &in, end);
+        buffer_truncate(stored, start + out.pos);
+    } while (!ZSTD_isError(left) && (end == ZSTD_e_continue ? in.pos < in.size : left > 0));
+    return ZSTD_isError(left) ? left : 0;
+}
+
+bool container_compress(struct section *section, const struct buffer *pieces, size_t count,
                         struct buffer *stored, struct error *error) {
-    if (section->size + contents->size > MAX_SECTION_SIZE)
+    size_t size = 0, unflushed = 0, result = 0;
+    for (size_t i = 0; i < count; i++)
+        size += pieces[i].size;
+    if (size > MAX_SECTION_SIZE)
         return fail(error, "section %s would exceed the limit of 1 GiB", section->type);
-    size_t start = stored->size, room = ZSTD_compressBound(contents->size);
-    size_t size = ZSTD_compress(buffer_extend(stored, room), room, contents->data, contents->size,
-                                contents->size < SMALL_SECTION ? 6 : 3);
-    if (ZSTD_isError(size))
-        return fail(error, "zstd: %s", ZSTD_getErrorName(size));
-    buffer_truncate(stored, start + size);
-    section->size += (uint32_t)contents->size;
-    section->stored_size += (uint32_t)size;
+    ZSTD_CCtx *zstd = ZSTD_createCCtx();
+    if (!zstd)
+        return fail(error, "zstd: out of memory");
+    ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel, size < SMALL_SECTION ? 6 : 3);
+    ZSTD_CCtx_setPledgedSrcSize(zstd, size);
+    buffer_truncate(stored, 0);
+    for (size_t i = 0; i < count && !result; i++) {
+        unflushed += pieces[i].size;
+        ZSTD_EndDirective end = i + 1 == count               ? ZSTD_e_end
+                                : unflushed < SMALLEST_PIECE ? ZSTD_e_continue
+                                                             : ZSTD_e_flush;
+        result = compress_piece(zstd, &pieces[i], end, stored);
+        unflushed = end == ZSTD_e_continue ? unflushed : 0;
+    }
+    ZSTD_freeCCtx(zstd);
+    if (result)
+        return fail(error, "zstd: %s", ZSTD_getErrorName(result));
+    section->size = (uint32_t)size;
+    section->stored_size = (uint32_t)stored->size;
     return true;
 }
 
@@ -106,8 +135,7 @@ void container_add_stored(struct container_writer *writer, struct section sectio
 bool container_add(struct container_writer *writer, struct section section,
                    const struct buffer *contents, struct error *error) {
     AUTO(buffer_free) struct buffer stored = {0};
-    section.size = 0;
-    bool compressed = container_compress(&section, contents, &stored, error);
+    bool compressed = container_compress(&section, contents, 1, &stored, error);
     if (compressed)
         container_add_stored(writer, section, &stored);
     return compressed;

@@ -32,9 +32,9 @@ void container_begin(struct container_writer *writer, FILE *stream);
 // Works out the section's sizes and checksum.
 bool container_add(struct container_writer *writer, struct section section,
                    const struct buffer *contents, struct error *error);
-// The same in two steps, of which the first needs no writer. It adds the next piece of the
-// contents to `stored`, and to the section's sizes. Unlike pieces compress better apart.
-bool container_compress(struct section *section, const struct buffer *contents,
+// The same in two steps, of which the first needs no writer. It replaces `stored`. Each of the
+// pieces gets codes of its own, which suits unlike ones, and is cheap if it repeats an earlier one.
+bool container_compress(struct section *section, const struct buffer *pieces, size_t count,
                         struct buffer *stored, struct error *error);
 void container_add_stored(struct container_writer *writer, struct section section,
                           const struct buffer *stored);
