@@ -60,7 +60,7 @@ struct timeline_bin {
     uint8_t index;    // 0 for the bin that holds the timeline's start
     uint16_t samples; // up to UINT16_MAX
     uint16_t paused;  // the amount for which sampling was paused or delayed; UINT16_MAX is all
-    // The most that was seen, plus 1; 0 when it was not looked at. Only an arena has them.
+    // The most that was seen, plus 1; 0 when not looked at. Only an arena has the heap.
     uint32_t heap_kib, resident_kib;
     struct timeline_stack stacks[TIMELINE_STACKS];
 };

@@ -1,14 +1,18 @@
 #include "watcher/process.h"
 
 #include "base/clock.h"
+#include "base/process_file.h"
 #include "runtime/unwind/hash.h"
 #include "watcher/causes.h"
 #include "watcher/memory.h"
 #include "watcher/stack.h"
 
+#include <string.h>
 #include <sys/syscall.h>
+#include <unistd.h>
 
 #define LONGEST_REST_NS NS_PER_SECOND
+#define READING_INTERVAL_NS (NS_PER_SECOND / 5) // of the resident memory
 
 enum {
     USUAL_STACK_SIZE = 4096,
@@ -38,6 +42,7 @@ void process_add_thread(struct watched_process *process, pid_t tid) {
 static void forget_image(struct watched_process *process) {
     waits_file_close(process->file);
     process->file = NULL;
+    process->resident_bytes = 0;
     objects_free(&process->objects);
     roll_free(&process->roll);
     process->python = (struct watched_python){0};
@@ -83,7 +88,8 @@ static bool adopt_image(struct visit *visit, const struct task *task) {
     return (process->file = waits_file_create(visit->look->settings->directory, header));
 }
 
-// Asked only once a thread is found blocked, so a process that computes costs nothing more.
+// Asked only once a thread is found blocked or has company, so a process that only computes costs
+// nothing more.
 static bool is_recording(struct visit *visit, const struct task *task) {
     struct watched_process *process = visit->process;
     const struct recording *recording = &visit->recording;
@@ -340,6 +346,32 @@ static bool is_due(const struct watched_process *process, const struct watched_t
            thread->owed_ns >= LONGEST_REST_NS;
 }
 
+static uint64_t resident_bytes(pid_t pid) {
+    AUTO(buffer_free) struct buffer sizes = process_file((uint64_t)pid, "statm");
+    const char *second = strchr(sizes.data, ' ');
+    return second ? strtoull(second, NULL, 10) * (uint64_t)getpagesize() : 0;
+}
+
+// The runtime cannot read it unseen once the process has threads, nor while it sleeps.
+static void note_resident(struct visit *visit) {
+    struct watched_process *process = visit->process;
+    uint64_t now = visit->look->now_ns;
+    if (now < process->found_ns + READING_INTERVAL_NS)
+        return;
+    if (!process->file && process->threads.count > 1 && now >= process->next_try_ns)
+        is_recording(visit, &process->threads.items[0].task);
+    if (!process->file)
+        return;
+    if (now >= process->next_reading_ns) {
+        process->resident_bytes = resident_bytes(process->pid);
+        process->next_reading_ns =
+            now + READING_INTERVAL_NS + bins_width_ns(&process->file->bins) / 4;
+        process->file->has_news = true;
+    }
+    if (process->resident_bytes)
+        waits_file_note_resident(process->file, process->resident_bytes, now);
+}
+
 void process_look(struct watched_process *process, struct look *look) {
     struct visit visit = {.process = process, .look = look};
     for (size_t i = 0; i < process->threads.count; i++) {
@@ -363,6 +395,7 @@ void process_look(struct watched_process *process, struct look *look) {
             *thread = process->threads.items[--process->threads.count];
         }
     }
+    note_resident(&visit);
     if (process->file)
         waits_file_save_if_due(process->file, look->now_ns, visit.recording.header.mpi_ending_ns);
 }

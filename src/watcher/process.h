@@ -55,6 +55,7 @@ struct watched_process {
     struct objects objects;
     struct roll roll;
     struct watched_python python;
+    uint64_t resident_bytes, next_reading_ns;
     struct waits_file *file; // NULL until it is known to be recorded
 };
 

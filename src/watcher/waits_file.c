@@ -196,6 +196,13 @@ arena_ref waits_file_add(struct waits_file *file, struct arena_wait wait, uint64
     return ref;
 }
 
+void waits_file_note_resident(struct waits_file *file, uint64_t bytes, uint64_t now_ns) {
+    for (uint64_t ns = file->resident_ns ?: now_ns; ns < now_ns; ns += bins_width_ns(&file->bins))
+        bins_note_memory(&file->bins, ns, BINS_NOT_SEEN, bytes);
+    bins_note_memory(&file->bins, now_ns, BINS_NOT_SEEN, bytes);
+    file->resident_ns = now_ns;
+}
+
 void waits_file_sight(struct waits_file *file, arena_ref *ref, struct arena_sighting latest) {
     if (!*ref && latest.wait)
         *ref = append(file, ARENA_SIGHTING, &(struct arena_sighting){.thread = latest.thread},

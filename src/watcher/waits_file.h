@@ -29,6 +29,7 @@ struct waits_file {
     uint16_t module_count;
     size_t path_count;
     struct bins bins;
+    uint64_t resident_ns; // until when the bins have the resident memory
 };
 
 // NULL when it cannot be made, or another watcher has made it: the first owns the image.
@@ -49,6 +50,9 @@ arena_ref waits_file_path(struct waits_file *file, const char *path);
 // record, or 0.
 arena_ref waits_file_add(struct waits_file *file, struct arena_wait wait, uint64_t ns,
                          uint64_t until_ns);
+
+// The process has had that much resident since the last call.
+void waits_file_note_resident(struct waits_file *file, uint64_t bytes, uint64_t now_ns);
 
 // Notes the latest look at a thread, whose `since_ns` is 0 unless it was seen to leave. `*ref` is
 // the thread's record, or 0 until it has one.

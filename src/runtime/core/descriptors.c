@@ -53,11 +53,15 @@ static bool run_in_thread(struct errand errand) {
     return started;
 }
 
+// The thread that saves snapshots is not counted.
+bool descriptors_are_shared(void) {
+    return this_process.attached ||
+           (arena && (arena->threads_started > 1 ||
+                      ((arena->flags & ARENA_SNAPSHOT) && kernel_tid() != arena->pid)));
+}
+
 void descriptors_use(void (*work)(void *), void *argument) {
-    // The thread that saves snapshots is not counted.
-    bool has_threads = this_process.attached ||
-                       (arena && (arena->threads_started > 1 ||
-                                  ((arena->flags & ARENA_SNAPSHOT) && kernel_tid() != arena->pid)));
-    if (!has_threads || !kernel_allows_threads() || !run_in_thread((struct errand){work, argument}))
+    if (!descriptors_are_shared() || !kernel_allows_threads() ||
+        !run_in_thread((struct errand){work, argument}))
         work(argument);
 }
