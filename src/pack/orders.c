@@ -43,6 +43,8 @@ static double run_start_ns(const struct inventory *inventory, const struct arena
     return (double)header->start_ns - (double)delay;
 }
 
+#define LEAST_LEAD_NS 1e8 // less is more likely the spread of MPI_Init than of the calendars
+
 // The first of the rank's images in which MPI_Init has returned, or NULL.
 static const struct member *mpi_beginner(const struct rank_members *rank) {
     for (size_t i = 0; i < rank->count; i++)
@@ -61,8 +63,9 @@ static double lead_of_host_ns(const struct profile *profile, const struct invent
         profile->ranks.items[rank].host == profile->ranks.items[0].host)
         return 0;
     const struct arena_header *a = &own->image->header, *b = &first->image->header;
-    return ((double)a->mpi_began_ns - run_start_ns(inventory, a)) -
-           ((double)b->mpi_began_ns - run_start_ns(inventory, b));
+    double lead = ((double)a->mpi_began_ns - run_start_ns(inventory, a)) -
+                  ((double)b->mpi_began_ns - run_start_ns(inventory, b));
+    return lead > LEAST_LEAD_NS || lead < -LEAST_LEAD_NS ? lead : 0;
 }
 
 static void encode_rank(struct buffer *out, const struct profile *profile,
@@ -79,12 +82,12 @@ static void encode_rank(struct buffer *out, const struct profile *profile,
         const struct arena_header *header = &member->image->header;
         double start_ns = run_start_ns(inventory, header);
         double delay_end_ns = end_of_delay_ns(inventory, header);
-        encode_order(out, &(struct order){*member->image, rank, member->leads, may_name,
-                                          unseen_ns(inventory, member->image),
-                                          last_known_ns(inventory, member->image), start_ns,
-                                          delay_end_ns, profile->ranks.items[rank].wall, delayed,
-                                          (delay_end_ns > 0 ? delay_end_ns : start_ns) + lead_ns,
-                                          member->first_rank});
+        encode_order(
+            out, &(struct order){
+                     *member->image, rank, member->leads, may_name,
+                     unseen_ns(inventory, member->image), last_known_ns(inventory, member->image),
+                     start_ns + lead_ns, delay_end_ns, profile->ranks.items[rank].wall, delayed,
+                     (delay_end_ns > 0 ? delay_end_ns : start_ns) + lead_ns, member->first_rank});
     }
 }
 

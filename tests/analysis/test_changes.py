@@ -1,17 +1,16 @@
 """Changes during recorded runs. unit/analysis/test_phases.c has the detector's finer points."""
 
 import json
+from functools import cache
 from itertools import pairwise
 
 import pytest
-
-MODES = ("steady", "slowing", "phases")
 
 
 @pytest.fixture(scope="module")
 def runs(module_nestprof, build_program):
     program = build_program("changing.c")
-    return {mode: module_nestprof.record(program, mode) for mode in MODES}
+    return cache(lambda mode: module_nestprof.record(program, mode))
 
 
 def slowdowns(nestprof, recording):
@@ -20,33 +19,33 @@ def slowdowns(nestprof, recording):
 
 
 def test_a_steady_program_has_no_change(nestprof, runs):
-    assert nestprof.json("timeline", runs["steady"])["changes"] == []
-    assert slowdowns(nestprof, runs["steady"]) == []
+    assert nestprof.json("timeline", runs("steady"))["changes"] == []
+    assert slowdowns(nestprof, runs("steady")) == []
 
 
 def test_a_slowdown_is_named_and_priced(nestprof, runs):
-    later = float(runs["slowing"].stdout)
-    timeline = nestprof.json("timeline", runs["slowing"])
+    later = float(runs("slowing").stdout)
+    timeline = nestprof.json("timeline", runs("slowing"))
     (change,) = timeline["changes"]
     assert (change["kind"], change["name"], change["rank"]) == ("sudden", "search", None)
     assert change["before"] == pytest.approx(1 / 4, abs=0.15)
     assert change["after"] == pytest.approx(8 / 11, abs=0.15)
     assert change["until"] - change["time"] == pytest.approx(later, rel=0.2)
-    (found,) = slowdowns(nestprof, runs["slowing"])
+    (found,) = slowdowns(nestprof, runs("slowing"))
     assert found["name"] == "search"
     assert found["text"].startswith(change["text"])
     assert found["seconds"] == pytest.approx(later * 7 / 11, rel=0.3)
 
 
 def test_successive_phases_are_no_slowdown(nestprof, runs):
-    timeline = nestprof.json("timeline", runs["phases"])
+    timeline = nestprof.json("timeline", runs("phases"))
     assert [phase["name"] for phase in timeline["phases"]][-2:] == ["force", "search"]
     assert [(each["kind"], each["seconds"]) for each in timeline["changes"]] == [("phase", None)]
-    assert slowdowns(nestprof, runs["phases"]) == []
+    assert slowdowns(nestprof, runs("phases")) == []
 
 
 def test_perfetto_gets_the_timeline(nestprof, runs):
-    converted = nestprof("convert", runs["phases"], "--to", "perfetto", check=True)
+    converted = nestprof("convert", runs("phases"), "--to", "perfetto", check=True)
     assert "not a trace" in converted.stderr
     events = json.loads(converted.stdout)["traceEvents"]
     (rank,) = {e["pid"] for e in events if e["ph"] == "M" and e["args"]["name"] == "rank 0"}
@@ -56,7 +55,7 @@ def test_perfetto_gets_the_timeline(nestprof, runs):
 
     counts = [e for e in events if e["ph"] == "C" and e["name"] == "budget: compute"]
     area = sum(a["args"]["%"] * (b["ts"] - a["ts"]) for a, b in pairwise(counts))
-    bins = nestprof.json("timeline", runs["phases"])["bins"]
+    bins = nestprof.json("timeline", runs("phases"))["bins"]
     assert area / 1e8 == pytest.approx(sum(each["budget"]["compute"] for each in bins), rel=0.02)
 
 

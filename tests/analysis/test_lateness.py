@@ -55,6 +55,16 @@ def test_ranks_that_change_turns_at_every_step(nestprof, run, mpi):
     assert shown["waits"][0]["doing"] == "regrid"
 
 
+def test_the_bins_of_a_short_job_agree_with_its_totals(nestprof, run):
+    _, profile = run("turns")
+    report, bins = nestprof.json("report", profile), nestprof.json("timeline", profile)["bins"]
+    cut = nestprof.json("report", profile, "--from", 0)["budget"]
+    for part in ("mpi", "other"):
+        total = pytest.approx(report["budget"][part], abs=0.15 * report["wall"])
+        assert sum(one["budget"][part] for one in bins) == total
+        assert cut[part] == total
+
+
 def test_rare_stalls_among_more_calls_than_are_kept(nestprof, run):
     shown, _ = run("stalls")
     assert_collectives_agree(nestprof, shown, "stall", "MPI_Barrier")

@@ -11,7 +11,6 @@ from pathlib import Path
 
 import pytest
 
-import conda_forge
 from jobs import Job, wait_until
 from mpi_jobs import LAUNCHERS
 from support import BUILD, execute
@@ -129,6 +128,7 @@ def test_without_a_watcher_a_blocked_thread_is_not_placed(nestprof, serial):
 
 def test_the_odd_rank_comes_first(nestprof, on_ranks):
     with on_ranks("openmpi", 3, "restart") as job:
+        job.await_groups(lambda found: "read_restart" in [group["name"] for group in found])
         odd, rest = job.await_calls(None, "MPI_Allreduce")
         assert rest["seconds"] <= rest["most_seconds"] < job.age()
         for pid in job.pids.values():  # or they might exit for want of their launcher
@@ -155,11 +155,10 @@ def test_ranks_that_wait_for_each_other(on_ranks, mode, calls, ranks):
         assert [group["ranks"] for group in job.await_calls(*calls)] == ranks
 
 
-def test_python_frames_lead_to_the_call(nestprof):
-    packages = ("python=3.12", "mpich", "mpi4py", "petsc4py", "petsc=*=real*")
-    programs = conda_forge.environment("mpich", *packages) / "bin"
+def test_python_frames_lead_to_the_call(nestprof, require):
+    require("mpi4py")
     script = Path(__file__).with_name("programs") / "hanging.py"
-    command = [programs / "mpirun", "-n", 2, programs / "python", script]
+    command = [*LAUNCHERS["openmpi"], "-n", 2, sys.executable, script]
     with Hung(nestprof, *command, processes=2) as job:
         asleep, receiving = job.await_groups(
             lambda found: (

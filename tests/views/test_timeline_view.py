@@ -4,13 +4,16 @@ import csv
 import io
 import os
 import signal
+import struct
 import subprocess
 import sys
+import time
 from itertools import pairwise
 
 import pytest
 
 import support
+from jobs import Job, wait_until
 from python_package import printed_by
 from support import execute
 
@@ -31,7 +34,7 @@ def seconds_by_bin(timeline, name):
 def check_acts(timeline):
     """Returns the last bin of the first act, and the first of the second."""
     bins = timeline["bins"]
-    assert bins[0]["start"] == 0 and all(a["end"] == b["start"] for a, b in pairwise(bins))
+    assert bins[0]["start"] >= 0 and all(a["end"] == b["start"] for a, b in pairwise(bins))
     for one in bins:
         assert sum(one["budget"].values()) == pytest.approx(one["end"] - one["start"], abs=1e-5)
     first, second = ([i for i, s in enumerate(seconds_by_bin(timeline, a)) if s] for a in ACTS)
@@ -53,6 +56,34 @@ def test_the_bins_have_each_act_in_its_time(nestprof, recording):
 def test_a_threads_time_is_under_the_call_that_created_it(nestprof, recording):
     whole, under = (nestprof.json("timeline", recording, *o) for o in ((), ("--under", "^main$")))
     assert sum(seconds_by_bin(under, "second_act")) >= sum(seconds_by_bin(whole, "second_act")) > 0
+
+
+def test_a_workers_time_is_under_its_regions_caller_in_each_act(nestprof, build_program):
+    env = {"OMP_WAIT_POLICY": "passive"}
+    profile = nestprof.record(build_program("team_acts.c", ["-fopenmp"]), env=env)
+    for caller, other in (("assemble", "solve"), ("solve", "assemble")):
+        whole, cut = (
+            nestprof.rows(profile, "--thread", 1, "--under", f"^{caller}$", *options)
+            for options in ((), ("--from", 0))
+        )
+        assert cut[caller]["total"] == pytest.approx(whole[caller]["total"], rel=0.1)
+        assert other not in cut
+
+
+def test_the_resident_memory_of_a_threaded_process_falls_again(nestprof, build_program):
+    command = [support.BINARY, "run", "-q", "-o", "job", build_program("team_acts.c", ["-fopenmp"])]
+
+    def shows(condition):
+        time.sleep(0.1)
+        bins = nestprof.json("timeline", "job.d")["bins"]
+        known = [one["memory"] for one in bins if one["memory"]]
+        return known and condition(known[-1])
+
+    with Job([*command, "hold"], nestprof.directory) as job:
+        pid = int(job.stdout.readline())
+        wait_until(lambda: shows(lambda resident: resident > 2**26))
+        os.kill(pid, signal.SIGUSR1)
+        wait_until(lambda: shows(lambda resident: resident < 2**25))
 
 
 def test_csv_and_python_have_the_same_bins(nestprof, recording):
@@ -109,3 +140,20 @@ def test_a_large_file_has_the_bins_of_its_run_directory(nestprof, tmp_path):
         assert (packed["bins"], packed["changes"]) == (unpacked["bins"], [])
     late = nestprof.rows("p", "--rank", 74)["refine_mesh"]["self"]
     assert sum(seconds_by_bin(packed, "refine_mesh")) == pytest.approx(late, rel=0.05)
+
+
+def test_a_host_whose_date_is_ahead_is_aligned_at_mpi_init(nestprof, tmp_path):
+    execute([support.BUILD / "bench" / "generate_run", tmp_path / "run", 2, 10])
+
+    def course_of_second():
+        bins = nestprof.json("timeline", "run", "--rank", 1)["bins"]
+        budget = nestprof.json("report", "run", "--rank", 1, "--until", "60s")["budget"]
+        return [bins[0]["start"], bins[-1]["end"], *budget.values()]
+
+    together = course_of_second()
+    (arena,) = (tmp_path / "run").glob("node0000-1001-*.arena")
+    date = int(arena.name.split("-")[2])
+    stored, ahead = (struct.pack("<Q", date + lead) for lead in (0, 40 * 10**9))
+    assert stored in arena.read_bytes()
+    arena.write_bytes(arena.read_bytes().replace(stored, ahead).replace(b"node0000", b"node0001"))
+    assert course_of_second() == pytest.approx(together, abs=0.2)

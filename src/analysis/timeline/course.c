@@ -4,7 +4,6 @@
 #include "analysis/engine/rank_pass.h"
 #include "analysis/parallel/budget.h"
 #include "model/timeline.h"
-#include "model/window.h"
 
 #include <math.h>
 
@@ -26,19 +25,19 @@ static struct rank_timeline timeline_of(const struct course *course,
     return timeline_of_rank(profile, (uint32_t)(rank->rank - profile->ranks.items));
 }
 
-// In seconds: a rank's widest bin, and the end of its last.
+// In seconds: a rank's widest bin, the start of its first and the end of its last.
 struct extent {
-    double width, start, end;
+    double width, start, begin, end;
 };
 
 static void read_extent(void *context, const struct query_rank *rank, double *numbers) {
     struct rank_timeline timeline = timeline_of(context, rank);
-    struct extent extent = {0};
+    struct extent extent = {.begin = timeline.bin_count ? timeline.bins->start_us / 1e6 : 0};
     for (size_t i = 0; i < timeline.bin_count; i++) {
         double start = timeline.bins[i].start_us / 1e6;
         extent.end = timeline.bins[i].end_us / 1e6;
         if (extent.end - start > extent.width)
-            extent = (struct extent){extent.end - start, start, extent.end};
+            extent = (struct extent){extent.end - start, start, extent.begin, extent.end};
     }
     memcpy(numbers, &extent, sizeof extent);
 }
@@ -52,14 +51,15 @@ static bool choose_axis(struct course *course) {
                                                 .read = read_extent,
                                                 .context = course});
     struct extent widest = {0};
+    double begin = INFINITY; // as for the totals, not while a launcher starts the first rank
     for (size_t i = 0; i < course->query.ranks.count; i++) {
         struct extent extent;
         memcpy(&extent, (const char *)numbers + i * sizeof extent, sizeof extent);
         course->end = fmax(course->end, extent.end);
+        begin = extent.width > 0 ? fmin(begin, extent.begin) : begin;
         widest = extent.width > widest.width ? extent : widest;
     }
-    if (profile_fact(course->query.profile, FACT_WINDOW))
-        course->begin = fmax(profile_counter(course->query.profile, COUNTER_WINDOW_START), 0);
+    course->begin = fmax(begin, 0);
     if (!(widest.width >= SHORTEST_BIN && course_length(course) >= SHORTEST_BIN &&
           widest.start >= 0 && isfinite(widest.width + widest.start + course->end)))
         return false;

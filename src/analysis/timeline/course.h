@@ -20,7 +20,7 @@ struct course_bin {
 // Borrows the profile and the selection, and must not move.
 struct course {
     double origin, width, end; // seconds; the first bin and the last are cut to the run
-    double begin;              // 0, unless the profile is cut to a window
+    double begin;              // when the first rank starts, or the window
     size_t bin_count, name_count;
     struct course_bin *bins;
     struct label names[MOST_NAMES]; // by falling work

@@ -66,8 +66,10 @@ void timelines_add_image(struct timelines *timelines, const struct wall *wall, d
         return;
     uint32_t resident = 0;
     for (struct timeline_cursor at = arena_timeline_of(wall->file); timeline_next(&at);) {
-        // It is looked at less often than narrow bins follow each other.
-        resident = at.bin.resident_kib = at.bin.resident_kib ?: resident;
+        // Only a sample notes it.
+        if (!at.bin.samples && !at.bin.resident_kib)
+            at.bin.resident_kib = resident;
+        resident = at.bin.resident_kib;
         uint32_t bin = add_bin(timelines, &at, leads);
         for (size_t i = 0; i < at.head->stacks; i++) {
             struct timeline_stack stack = at.bin.stacks[i];
@@ -177,10 +179,10 @@ struct ordered_entry {
     uint32_t position;
 };
 
-static int by_bin_and_thread(const void *left, const void *right) {
+static int by_thread_and_bin(const void *left, const void *right) {
     const struct ordered_entry *a = left, *b = right;
-    return compare_ids(a->entry.bin, b->entry.bin)
-               ?: compare_ids(a->entry.thread, b->entry.thread)
+    return compare_ids(a->entry.thread, b->entry.thread)
+               ?: compare_ids(a->entry.bin, b->entry.bin)
                       ?: compare_ids(a->position, b->position);
 }
 
@@ -198,7 +200,7 @@ static struct time_entry_list join_entries(const struct timelines *timelines,
         all[count] = (struct ordered_entry){entry, count};
         count++;
     }
-    qsort(all, count, sizeof *all, by_bin_and_thread);
+    qsort(all, count, sizeof *all, by_thread_and_bin);
     struct time_entry *joined = allocate(count, sizeof *joined);
     AUTO(id_map_free) struct id_map place_ids = {0};
     AUTO_FREE uint32_t *latest = allocate(count, sizeof *latest); // by place, plus 1
@@ -224,7 +226,7 @@ void timelines_end_rank(struct timelines *timelines, struct profile *profile, ui
     if (axis.count && fill_bins(timelines, &axis, bins)) {
         extras_add(profile, &time_bins, rank, bins, axis.count);
         struct time_entry_list list = join_entries(timelines, &axis);
-        fill_timeline_gaps(profile, timelines->table, bins, &list);
+        fill_timeline_gaps(profile, timelines->table, bins, axis.count, &list);
         extras_add(profile, &time_entries, rank, list.entries.items, list.entries.count);
         VECTOR_FREE(list.entries);
     }

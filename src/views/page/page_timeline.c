@@ -1,5 +1,6 @@
 #include "views/page/page_timeline.h"
 
+#include "model/window.h"
 #include "views/tables/changes_view.h"
 
 #include <math.h>
@@ -62,7 +63,8 @@ void write_page_timeline(struct json *json, const struct profile *profile,
     AUTO(course_close) struct course course;
     struct error error;
     // The page's axis starts with the run.
-    if (!course_open(&course, profile, selection, &error) || course.begin > 0)
+    if (!course_open(&course, profile, selection, &error) ||
+        profile_counter(profile, COUNTER_WINDOW_START) > 0)
         return;
     AUTO(changes_free) struct changes changes = changes_of(&course);
     json_begin_object(json, "timeline");
