@@ -26,6 +26,7 @@
 #include "views/tables/ranks_view.h"
 #include "views/tables/report_view.h"
 #include "views/tables/scale_view.h"
+#include "views/tables/stacks_view.h"
 #include "views/tables/timeline_view.h"
 #include "views/tables/timers_view.h"
 #include "views/tables/waits_view.h"
@@ -156,6 +157,14 @@ static void show_timeline(struct scene *scene) {
     view_timeline(&scene->output, &course, &changes, 6);
 }
 
+static void show_stacks(struct scene *scene) {
+    struct standings standings;
+    bool internals = scene->variation % 2;
+    if (standings_of(&standings, scene->profile, &scene->selection, internals, &scene->error))
+        view_stacks(&scene->output, &standings, 5, internals);
+    standings_free(&standings);
+}
+
 static void show_graph(struct scene *scene) {
     if (!need_calls(&scene->query, &scene->error))
         return;
@@ -218,9 +227,9 @@ static void merge_and_compare(struct scene *scene) {
 }
 
 static void (*const views[])(struct scene *) = {
-    show_top,   show_tree,  show_report,   show_timers,      show_callers,  show_lines,
-    show_ranks, show_waits, show_io,       show_memory,      show_messages, show_timeline,
-    show_graph, show_page,  write_exports, merge_and_compare};
+    show_top,    show_tree,  show_report, show_timers,   show_callers,     show_lines,
+    show_ranks,  show_waits, show_io,     show_memory,   show_messages,    show_timeline,
+    show_stacks, show_graph, show_page,   write_exports, merge_and_compare};
 
 // The periods differ, so that the variations mix the options.
 static bool start_scene(struct scene *scene) {
