@@ -12,6 +12,7 @@ enum {
     STACK_ALIGNMENT = 16,
     LARGEST_FUNCTION = 1 << 17,
     LOWEST_CODE = 1 << 16,
+    UNKNOWN_CALLER = 1, // a frame in no module, at which there is never code
     CANDIDATES_NEAR_SP = 4,
     MOST_WEAK_CANDIDATES = 12, // counted apart, so that stale ones cannot crowd out the true one
     MOST_CANDIDATES = CANDIDATES_NEAR_SP + ARCH_PRESERVED_COUNT + MOST_WEAK_CANDIDATES,
@@ -51,7 +52,8 @@ static bool try_walk(struct search *search, const struct arch_registers *registe
                      enum evidence evidence) {
     if (search->trials++ >= MOST_TRIALS)
         return false;
-    size_t depth = search->stuck.depth + 1, limit = search->walk->stack->capacity;
+    size_t depth = search->stuck.depth + 1 + search->lacks_link,
+           limit = search->walk->stack->capacity;
     if (limit < depth + FRAMES_OF_PROOF)
         limit = depth + FRAMES_OF_PROOF;
     search->reached = (struct position){.registers = *registers, .depth = depth};
@@ -269,6 +271,12 @@ bool recover(struct walk *walk, struct position *position, enum walk_end *end) {
     if (!try_epilogue(&search) && !try_prologue(&search) && !try_link(&search) &&
         !try_scan(&search))
         return false;
+    size_t gap = position->depth + 1;
+    if (search.lacks_link && gap < walk->stack->capacity) {
+        walk->stack->frames[gap] = UNKNOWN_CALLER;
+        if (walk->stack->pointers)
+            walk->stack->pointers[gap] = position->registers.value[ARCH_SP];
+    }
     *position = search.reached;
     *end = search.end;
     return true;
