@@ -38,15 +38,25 @@ static inline __attribute__((always_inline)) void touch(const char *name, int ro
     fprintf(stderr, "%s %ld\n", name, faults() - before);
 }
 
-#define TOUCHER(name, rounds)                                                                      \
-    __attribute__((noinline)) static void *name(void *unused) {                                    \
-        touch(#name, rounds);                                                                      \
-        return unused;                                                                             \
-    }
-TOUCHER(few, 30)
-TOUCHER(many, 70)
-TOUCHER(in_thread, 40)
-TOUCHER(in_child, 36)
+__attribute__((noinline)) static void *few(void *unused) {
+    touch("few", 30);
+    return unused;
+}
+
+__attribute__((noinline)) static void *many(void *unused) {
+    touch("many", 70);
+    return unused;
+}
+
+__attribute__((noinline)) static void *in_thread(void *unused) {
+    touch("in_thread", 40);
+    return unused;
+}
+
+__attribute__((noinline)) static void *in_child(void *unused) {
+    touch("in_child", 36);
+    return unused;
+}
 
 static volatile sig_atomic_t urgent;
 
