@@ -15,7 +15,7 @@ function tabsAmong(all) {
  */
 function profilePage(profile) {
     const { data } = profile;
-    const { timers, tree, graph, ranks, functions, source } = data;
+    const { timers, tree, graph, ranks, functions, source, stacks } = data;
     const { budget, waits, io, memory, messages, timeline, thread_use: threads } = data;
     /** @type {Tab[]} */
     const tabs = tabsAmong([
@@ -40,6 +40,7 @@ function profilePage(profile) {
         ["threads", "Threads", threads ? () => threadsView(profile, threads) : null],
         ["io", "Files", io ? () => filesView(io) : null],
         ["memory", "Memory", memory ? () => memoryView(profile, memory) : null],
+        ["stacks", "Stacks", stacks ? () => stacksView(stacks) : null],
         ["details", "Details", () => detailsView(data)],
     ]);
     const holders = new Map(memory?.at_peak?.functions.map((row) => [row.id, row.name]));

@@ -201,6 +201,7 @@
  * @property {ThreadUse} [thread_use]
  * @property {Memory} [memory]
  * @property {FileCosts} [io]
+ * @property {Standings} [stacks]
  * @property {Traffic & Lateness} [messages]
  */
 

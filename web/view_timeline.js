@@ -296,7 +296,7 @@ class TimelineView {
                     name: label,
                     seconds,
                     share: seconds / (this.timeAt(end) - this.timeAt(first)),
-                    overall: secondsOf(values) / this.timeline.end,
+                    overall: secondsOf(values) / (this.timeline.end - this.timeAt(0)),
                 };
             })
             .filter(({ share }) => share >= SMALLEST_PART)

@@ -1,4 +1,4 @@
-// The page's matrix of messages.
+// The page's matrix of messages, who waits for whom, and where a killed job stood.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { generated, json, picture, visit } from "./support.js";
@@ -38,3 +38,26 @@ test("a large job's cells are sums over groups of ranks", () => {
     assert.equal(await overflow(page), 0);
   });
 });
+
+test("the longest wait names its call, the late rank and what that was doing", () => {
+  const job = generated(8);
+  return visit(picture("html", job), async (page) => {
+    const section = await show(page, "messages");
+    const [longest] = json("messages", job).waits;
+    const text = await section.locator("tr", { hasText: longest.call }).first().innerText();
+    const [name, call, , rank, late, doing] = text.trim().split(/\s+/);
+    assert.deepEqual(
+      [name, call, Number(rank), Number(late), doing],
+      [longest.name, longest.call, longest.rank, longest.for_rank, longest.doing],
+    );
+    assert.equal(await overflow(page), 0);
+  });
+});
+
+test("a killed job's page has its stacks, the odd one first", () =>
+  visit(picture("html", generated(12, "--killed")), async (page) => {
+    const text = await (await show(page, "stacks")).innerText();
+    assert.match(text, /At the end 11 ranks had waited 120 s in MPI_Allreduce/);
+    assert.match(text, /rank \d+: computing[^]*refine_mesh[^]*in MPI_Allreduce for 120 s/i);
+    assert.equal(await overflow(page), 0);
+  }));

@@ -48,8 +48,8 @@ export function recordJob() {
 }
 
 /** Writes the run directory of a made-up job, and returns its name. */
-export function generated(ranks) {
-  run(join(BUILD, "bench", "generate_run"), `${ranks}.nprof.d`, String(ranks), "10");
+export function generated(ranks, ...options) {
+  run(join(BUILD, "bench", "generate_run"), ...options, `${ranks}.nprof.d`, String(ranks), "10");
   return `${ranks}.nprof.d`;
 }
 

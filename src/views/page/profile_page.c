@@ -23,6 +23,7 @@
 #include "views/tables/listing_data.h"
 #include "views/tables/messages_view.h"
 #include "views/tables/ranks_view.h"
+#include "views/tables/stacks_view.h"
 #include "views/tables/threads_view.h"
 #include "views/tables/timers_view.h"
 
@@ -39,6 +40,7 @@ enum {
     MOST_FILE_ROWS = 2000,
     MOST_PAIRS = 100,
     MOST_LATE_WAITS = 30,
+    MOST_STACKS = 50,
 };
 
 #define OUTSIDE_ID (-2)
@@ -284,6 +286,19 @@ static void write_messages(struct page *page, const struct profile *profile,
     json_end_object(page->json);
 }
 
+static void write_stacks(struct page *page, const struct profile *profile,
+                         const struct selection *selection) {
+    if (profile->complete)
+        return;
+    AUTO(standings_free) struct standings standings;
+    struct error error;
+    if (!standings_of(&standings, profile, selection, false, &error) || !standings.groups.count)
+        return;
+    json_begin_object(page->json, "stacks");
+    json_standings(page->json, &standings, MOST_STACKS);
+    json_end_object(page->json);
+}
+
 static void write_threads(struct page *page, const struct profile *profile,
                           const struct selection *selection) {
     AUTO(thread_use_free) struct thread_use use;
@@ -376,6 +391,7 @@ bool write_profile_page(FILE *stream, const struct profile *profile,
     write_ranks(&page, &findings, selection);
     write_page_timeline(page.json, profile, selection);
     write_messages(&page, profile, selection);
+    write_stacks(&page, profile, selection);
     write_threads(&page, profile, selection);
     write_files(&page, profile, selection);
     write_memory(&page, &findings);

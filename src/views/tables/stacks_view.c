@@ -99,6 +99,47 @@ static void add_what(struct buffer *text, const struct standing *group) {
         buffer_printf(text, " to %s", in_seconds(group->most_seconds).text);
 }
 
+static char *heading_of(const struct standings *standings, const struct standing *group) {
+    struct buffer heading = {0};
+    add_who(&heading, standings, group);
+    buffer_add_text(&heading, ": ");
+    add_what(&heading, group);
+    return buffer_take(&heading);
+}
+
+static char *summary_of(const struct standings *standings) {
+    AUTO_FREE char *words = standings_in_words(standings);
+    return words ? format_text("%s %s.", standings->is_running ? "Now" : "At the end", words)
+                 : copy_text(standings->why_none ?: "No thread was seen there.");
+}
+
+static void write_frame(struct records *records, const void *item) {
+    const struct standing_frame *frame = item;
+    record_text(records, "name", frame->name);
+    record_text(records, "file", frame->file && frame->line ? text_base_name(frame->file) : NULL);
+    record_number(records, "line", frame->line ? (double)frame->line : NAN);
+}
+
+void json_standings(struct json *json, const struct standings *standings, size_t limit) {
+    AUTO_FREE char *summary = summary_of(standings);
+    json_text(json, "summary", summary);
+    size_t count = 0;
+    json_begin_array(json, "groups");
+    for (size_t i = 0; i < standings->groups.count; i++) {
+        const struct standing *group = &standings->groups.items[i];
+        if (group->helps || count++ >= limit)
+            continue;
+        AUTO_FREE char *heading = heading_of(standings, group);
+        json_begin_object(json, NULL);
+        json_text(json, "heading", heading);
+        json_bool(json, "is_old", group->is_old);
+        json_records(json, "frames", RECORDS_OF(group->frames, write_frame));
+        json_end_object(json);
+    }
+    json_end_array(json);
+    json_number(json, "group_count", (double)count);
+}
+
 static void print_frames(const struct output *output, const struct standing *group, bool all) {
     struct grid grid = {.margin = 2, .untitled = !group->is_old};
     size_t count = group->frames.count;
@@ -139,11 +180,8 @@ static void print_groups(const struct output *output, const struct standings *st
         } else if (limit && shown++ >= limit) {
             left_out++;
         } else {
-            AUTO(buffer_free) struct buffer heading = {0};
-            add_who(&heading, standings, group);
-            buffer_add_text(&heading, ": ");
-            add_what(&heading, group);
-            print_heading(output, buffer_text(&heading));
+            AUTO_FREE char *heading = heading_of(standings, group);
+            print_heading(output, heading);
             print_frames(output, group, helpers || !limit);
             unseen |= group->is_old;
         }
@@ -165,10 +203,7 @@ void view_stacks(const struct output *output, const struct standings *standings,
     const struct listing *texts = &standings->texts;
     struct record_list groups = RECORDS_OF(standings->groups, write_group);
     groups.count = limit && limit < groups.count ? limit : groups.count;
-    AUTO_FREE char *words = standings_in_words(standings);
-    AUTO_FREE char *summary =
-        words ? format_text("%s %s.", standings->is_running ? "Now" : "At the end", words)
-              : copy_text(standings->why_none ?: "No thread was seen there.");
+    AUTO_FREE char *summary = summary_of(standings);
     if (output->format == FORMAT_CSV) {
         csv_records(output->stream, groups);
     } else if (output->format == FORMAT_JSON) {
