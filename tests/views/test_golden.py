@@ -95,9 +95,16 @@ def test_views_of_a_file(nestprof, tmp_path, pinned, name, form):
     pinned(f"{name}.{form}.out", transcript(nestprof, name, views, form))
 
 
+def without_mix(view):
+    """The last four columns of `top` are decoded from this machine's libraries."""
+    if ",division_share" not in view:
+        return view
+    return "\n".join(line.rsplit(",", 4)[0] for line in view.split("\n"))
+
+
 @pytest.mark.parametrize("name", ["flame.nprof.d", "script.nprof.d"])
 def test_views_of_a_run_directory(nestprof, tmp_path, pinned, name):
     with tarfile.open(FIXTURES / f"{name}.tar.gz") as archive:
         archive.extractall(tmp_path)
     text = transcript(nestprof, name, OF_RUN_DIRECTORY, "csv", with_messages=False)
-    pinned(f"{name}.csv.out", text)
+    pinned(f"{name}.csv.out", "\n\n".join(map(without_mix, text.split("\n\n"))))

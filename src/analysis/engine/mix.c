@@ -10,8 +10,9 @@
 #include <math.h>
 #include <string.h>
 
-#define LEAST_SAMPLES 10 // behind a share
-#define HOT_SHARE 0.001  // of all samples; it keeps the pass over many ranks small
+#define LEAST_SAMPLES 10  // behind a share
+#define HOT_SHARE 0.001   // of all samples; it keeps the pass over many ranks small
+#define LEAST_DECODED 0.9 // of a row's own samples, since the rest may be of another kind
 
 // A hot row's counts: one for each enum floating_point, and then these.
 enum {
@@ -65,11 +66,11 @@ static void read_rank(void *context, const struct query_rank *rank, double *numb
             count_record(counting, &records[i], numbers);
 }
 
-static void take_counts(struct mix *mix, const struct spread *counts) {
+static void take_counts(struct mix *mix, const struct spread *counts, double least) {
     double samples = 0, packed = 0, most = 0, bits = NAN;
     for (unsigned kind = 0; kind < FLOATING_KINDS; kind++)
         samples += counts[kind].sum;
-    if (!(samples >= LEAST_SAMPLES))
+    if (!(samples >= fmax(least, LEAST_SAMPLES)))
         return;
     for (unsigned kind = FLOATING_128; kind <= FLOATING_512; kind++) {
         packed += counts[kind].sum;
@@ -151,9 +152,12 @@ void measure_mix(const struct query *query, const struct plan *plan, struct row 
         .read = read_rank,
         .context = &counting};
     AUTO_FREE struct spread *counts = rank_pass_spreads(&pass);
+    // The wall time also has samples of blocked threads, which run no instruction.
+    double decoded = listing->meaning == MEANING_CPU_TIME ? LEAST_DECODED : 0;
     for (size_t i = 0; i < plan->row_count; i++)
         if (slot_of_row[i] != NO_ID)
-            take_counts(&rows[i].mix, counts + (size_t)slot_of_row[i] * COUNTS);
+            take_counts(&rows[i].mix, counts + (size_t)slot_of_row[i] * COUNTS,
+                        decoded * rows[i].self_samples);
 }
 
 char *mix_in_words(const struct mix *mix) {
