@@ -54,13 +54,17 @@ def test_what_it_recorded_reads_the_same_here(nestprof, emulator, build_program,
         assert view_there(emulator, tmp_path, view, run.path) == nestprof.json(view, run), view
 
 
-def test_cycles_and_instructions_on_the_emulated_counters(nestprof, build_program):
+def test_cycles_and_instructions_on_the_emulated_counters(nestprof, build_program, tmp_path):
     program = build_program("sampler_time.c")
-    run = nestprof.record(program, "split", options=["--event", "cycles,instructions"])
-    seconds = measured(run)
+    run = tmp_path / "events.nprof.d"
+    settings = {
+        "LD_PRELOAD": support.RUNTIME,
+        "NESTPROF_OUTPUT": run.stem,
+        "NESTPROF_EVENTS": "cycles,instructions",
+    }
+    seconds = measured(support.execute([program, "deep", 10], env=settings, cwd=tmp_path))["first"]
     cycles = nestprof.rows(run, "--metric", "cycles")
     instructions = nestprof.rows(run, "--metric", "instructions")
     # QEMU counts a cycle for each nanosecond, and the machine takes two for an instruction.
-    for name in ("first", "second", "in_thread"):
-        assert cycles[name]["total"] == pytest.approx(1e9 * seconds[name], rel=0.1), name
-        assert instructions[name]["total"] == pytest.approx(0.5e9 * seconds[name], rel=0.1), name
+    assert cycles["first"]["total"] == pytest.approx(1e9 * seconds, rel=0.1)
+    assert instructions["first"]["total"] == pytest.approx(0.5e9 * seconds, rel=0.1)

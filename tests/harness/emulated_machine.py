@@ -65,6 +65,7 @@ class EmulatedMachine:
         )
         (kernel,) = SYSROOT.glob("boot/vmlinuz-*")
         boot = [
+            *("setpriv", "--pdeathsig", "KILL"),
             *("qemu-system-aarch64", "-nodefaults", "-no-reboot", "-display", "none"),
             *("-machine", "virt", "-cpu", PROCESSOR, "-m", "2G", "-serial", "stdio"),
             *("-icount", "shift=1,sleep=off", "-kernel", kernel, "-initrd", folder / "initrd"),
