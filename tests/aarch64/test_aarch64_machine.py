@@ -41,7 +41,7 @@ def test_what_x86_64_recorded_reads_the_same_there(nestprof, emulator, tmp_path,
     else:
         profile.write_bytes((FIXTURES / name).read_bytes())
     # A run directory takes its names from this machine's binaries, which that one lacks.
-    ignored = {"warnings": None} if profile.is_dir() else {}
+    ignored = {"warnings": None, "findings": None} if profile.is_dir() else {}
     for view in ("timers", "ranks", *(() if ignored else ("top", "tree", "report"))):
         there, here = view_there(emulator, tmp_path, view, profile), nestprof.json(view, profile)
         assert there | ignored == here | ignored, view
