@@ -118,6 +118,26 @@ def test_the_variables_of_later_releases(nestprof, build_program, variable):
     assert calls(nestprof, recording) == {"region": 1}
 
 
+@pytest.mark.parametrize("tool", [False, True])
+def test_a_kokkos_tool_that_is_named_in_code(nestprof, build_program, kokkos, tool):
+    named = [build_program("kokkos_tool.c", "-DNO_FENCES", shared=True)] if tool else []
+    recording = record_as_alone(nestprof, kokkos, "in_code", *named)
+    assert ("tool: done" in recording.stdout) == tool
+    assert calls(nestprof, recording) == KOKKOS_CALLS
+
+
+@pytest.mark.parametrize("flags", ["-ldl", "-ldl -s"])
+def test_a_static_kokkos_keeps_its_callbacks(nestprof, build_program, flags):
+    program = build_program("kokkos_4_loader.c", flags)
+    assert record_as_alone(nestprof, program, "own_callback").stdout == "region\n"
+
+
+def test_a_program_that_asks_for_kokkos_tools_finds_none(nestprof, build_program):
+    recording = record_as_alone(nestprof, build_program("kokkos_4_loader.c", "-ldl"), "ask")
+    assert recording.stdout == "no tool\n"
+    assert calls(nestprof, recording) == {"region": 1}
+
+
 def test_callbacks_that_the_program_has_set_stay(nestprof, kokkos):
     assert record_as_alone(nestprof, kokkos, "own_callback").stdout.startswith("solve\n")
 
@@ -148,6 +168,28 @@ def test_every_form_of_nvtx(nestprof, build_program, toolkit, nvtx, version, too
     recording = record_as_alone(nestprof, nvtx(version), "forms", env=env)
     assert ("tool: RangePushA" in recording.stdout) == bool(tool)
     assert calls(nestprof, recording) == NVTX_CALLS
+
+
+@pytest.mark.parametrize("linking", ["-pie", "-no-pie", "-Wl,-z,now -fno-plt", "-s"])
+def test_lookups_stay_as_they_are(nestprof, build_program, toolkit, linking):
+    program = build_program("nvtx_bystander.cc", f"-I{toolkit}/include -ldl {linking}")
+    recording = record_as_alone(nestprof, program)
+    assert recording.stdout == "own lookup 1, missing 1, error 1, cleared 1\n"
+    assert calls(nestprof, recording) == {"range": 1}
+
+
+def test_the_next_definition_is_that_after_the_caller(nestprof, build_program, toolkit):
+    flags = f"-I{toolkit}/include -DLIBRARY -ldl"
+    library = build_program("nvtx_bystander.cc", flags, shared=True)
+    script = f"import ctypes; print(ctypes.CDLL('{library}', ctypes.RTLD_GLOBAL).finds_itself())"
+    recording = record_as_alone(nestprof, "/usr/bin/python3", "-Sc", script)
+    assert recording.stdout == "0\n"
+    assert calls(nestprof, recording) == {"range": 1}
+
+
+def test_an_nvtx_tool_that_is_linked_in_starts(nestprof, build_program, toolkit):
+    program = build_program("nvtx_bystander.cc", f"-I{toolkit}/include -DWITH_TOOL -ldl")
+    assert record_as_alone(nestprof, program).stdout.startswith("tool: started\n")
 
 
 def test_samples_fall_under_a_range(nestprof, nvtx):

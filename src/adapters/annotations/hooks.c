@@ -7,8 +7,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define NVTX_VARIABLE "NVTX_INJECTION64_PATH"
-#define NVTX_ENTRY_POINT "InitializeInjectionNvtx2"
+// Kokkos::Tools::initialize(const std::string &), with the string below.
+#define KOKKOS_LOADER                                                                              \
+    "_ZN6Kokkos5Tools10initializeERKNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE"
+
+struct cxx_string {
+    const char *text;
+    size_t size, capacity, unused;
+};
 
 // This library, which is loaded already and so needs no file. In glibc that is its handle too.
 static struct link_map *own_link(void) {
@@ -39,29 +45,63 @@ static void *hooked_dlsym(void *handle, const char *name) {
 
 struct hook {
     const char *name;
-    void *wrapper;
+    void *function, *wrapper;
+    bool may_be_unbound; // and so lead to a stub in the object
     bool *placed;
 };
 
+// A slot that leads elsewhere is the program's choice: a variable that it has set, say.
 static void place_hook(const struct object *object, const char *name, uintptr_t *slot,
                        const void *data) {
     const struct hook *hook = data;
-    if (*name == *hook->name && *slot && !strcmp(name, hook->name))
+    if (*name != *hook->name || strcmp(name, hook->name) != 0)
+        return;
+    void *target = *(void **)slot;
+    if (target == hook->wrapper)
+        *hook->placed = true;
+    else if (target == hook->function || (hook->may_be_unbound && object_holds(object, target)))
         *hook->placed |= object_store(object, slot, (uintptr_t)hook->wrapper);
+}
+
+static bool hook_slots(const struct object *object, const char *name, void *function,
+                       void *wrapper) {
+    bool placed = false;
+    for (int is_plt = 0; is_plt < 2; is_plt++) {
+        struct object one_table = *object;
+        one_table.relocations[!is_plt].bytes = 0;
+        object_visit_slots(&one_table, place_hook,
+                           &(struct hook){name, function, wrapper, is_plt, &placed});
+    }
+    return placed;
 }
 
 // Where the object holds `function`, that may be a stub which jumps through the very slot.
 static bool hook_calls(const struct object *object, const char *name, void *function,
                        void *wrapper) {
-    bool placed = false;
-    if (!object_holds(object, function))
-        object_visit_slots(object, place_hook, &(struct hook){name, wrapper, &placed});
-    return placed;
+    return !object_holds(object, function) && hook_slots(object, name, function, wrapper);
+}
+
+static void (*kokkos_loader)(const struct cxx_string *tool);
+
+// By now Kokkos has compared the ways of naming a tool. 3.6 has a text that stands for none.
+static void hooked_kokkos_loader(const struct cxx_string *tool) {
+    const char *own = own_link()->l_name;
+    bool is_named = tool->size && strcmp(tool->text, "kokkos_tools_impl_unset_option") != 0;
+    kokkos_loader(is_named ? tool : &(struct cxx_string){own, strlen(own), strlen(own), 0});
+}
+
+// Only a shared Kokkos calls it through a slot.
+static void hook_kokkos_loader(const struct object *object) {
+    const ElfW(Sym) *symbol = object_function(object, KOKKOS_LOADER);
+    if (!symbol || kokkos_loader)
+        return;
+    *(void **)&kokkos_loader = object_address(object, symbol);
+    hook_slots(object, KOKKOS_LOADER, (void *)kokkos_loader, (void *)hooked_kokkos_loader);
 }
 
 struct question {
     const char *variable;
-    bool offered;
+    bool follows_old_variable, offered;
 };
 
 // The name is a constant of the library that asks. An interpreter's would be on the heap.
@@ -69,27 +109,34 @@ static bool answer_if_asker(const struct object *object, void *data) {
     struct question *question = data;
     if (!object_holds(object, question->variable))
         return true;
-    enum tool_plan plan = strcmp(question->variable, NVTX_VARIABLE) != 0
-                              ? kokkos_plan(object, question->variable)
-                              : TOOL_OFFER;
-    question->offered = plan != TOOL_LEAVE_ALONE &&
-                        hook_calls(object, "dlsym", (void *)dlsym, (void *)hooked_dlsym) &&
-                        plan == TOOL_OFFER;
+    enum tool_plan plan = tool_plan(object, question->variable, question->follows_old_variable);
+    if (plan == TOOL_LEAVE_ALONE ||
+        !hook_calls(object, "dlsym", (void *)dlsym, (void *)hooked_dlsym))
+        return false;
+    if (plan == TOOL_OFFER_LATE)
+        hook_kokkos_loader(object);
+    question->offered = plan == TOOL_OFFER;
     return false;
 }
 
-static char *hooked_getenv(const char *name) {
-    char *value = getenv(name);
-    if (!nestprof_may_record ||
-        (strcmp(name, NVTX_VARIABLE) != 0 && strcmp(name, "KOKKOS_TOOLS_LIBS") != 0 &&
-         strcmp(name, "KOKKOS_PROFILE_LIBRARY") != 0))
-        return value;
+static __attribute__((noinline)) char *answer(struct question question) {
+    char *value = getenv(question.variable);
     int saved_errno = errno;
-    struct question question = {.variable = name};
     objects_visit(0, answer_if_asker, &question); // which lets one thread in at a time
     const struct link_map *own = question.offered && !(value && *value) ? own_link() : NULL;
     errno = saved_errno;
     return own ? own->l_name : value;
+}
+
+// A program's own getenv, such as that of bash, may take NULL.
+static char *hooked_getenv(const char *name) {
+    static _Thread_local bool was_old_variable;
+    bool follows_old_variable = was_old_variable;
+    was_old_variable = name && !strcmp(name, KOKKOS_OLD_VARIABLE);
+    if (name && nestprof_may_record &&
+        (was_old_variable || !strcmp(name, KOKKOS_VARIABLE) || !strcmp(name, NVTX_VARIABLE)))
+        return answer((struct question){name, follows_old_variable, false});
+    return getenv(name); // NOLINT(clang-analyzer-core.NonNullParamChecker)
 }
 
 // Both libraries are usually linked in, with no symbol to tell of them.

@@ -178,9 +178,23 @@ void object_visit_functions(const struct object *object, function_visitor *visit
             visit(object, &object->symbols[i], data);
 }
 
+// An object that defines nothing has a hash table that tells no size. Its relocations do.
+static uint32_t count_with_imports(const struct object *object) {
+    uint32_t count = symbol_count(object);
+    if (count > 1)
+        return count;
+    for (int i = 0; i < 2; i++) {
+        struct relocations table = object->relocations[i];
+        for (size_t j = 0; table.first && j < table.bytes / sizeof *table.first; j++)
+            if (ELF64_R_SYM(table.first[j].r_info) >= count)
+                count = (uint32_t)ELF64_R_SYM(table.first[j].r_info) + 1;
+    }
+    return count;
+}
+
 bool object_imports(const struct object *object, const char *prefix) {
     size_t length = strlen(prefix);
-    for (uint32_t i = 1, count = symbol_count(object); i < count; i++) {
+    for (uint32_t i = 1, count = count_with_imports(object); i < count; i++) {
         const ElfW(Sym) *symbol = &object->symbols[i];
         if (symbol->st_shndx == SHN_UNDEF &&
             strncmp(object->names + symbol->st_name, prefix, length) == 0)

@@ -25,7 +25,13 @@ int main(int count, char **words) {
     namespace Profiling = Kokkos::Profiling;
     if (count > 1 && !strcmp(words[1], "own_callback"))
         Kokkos::Tools::Experimental::set_push_region_callback([](const char *name) { puts(name); });
-    Kokkos::initialize(count, words);
+    Kokkos::InitArguments arguments;
+    if (count > 2)
+        arguments.tool_lib = words[2];
+    if (count > 1 && !strcmp(words[1], "in_code"))
+        Kokkos::initialize(arguments);
+    else
+        Kokkos::initialize(count, words);
     bool burns = count > 1 && !strcmp(words[1], "burn");
     long sum = 0;
     Profiling::pushRegion("solve");
