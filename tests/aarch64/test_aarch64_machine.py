@@ -41,7 +41,7 @@ def test_what_x86_64_recorded_reads_the_same_there(nestprof, emulator, tmp_path,
     else:
         profile.write_bytes((FIXTURES / name).read_bytes())
     # A run directory takes its names from this machine's binaries, which that one lacks.
-    ignored = {"warnings": None, "findings": None} if profile.is_dir() else {}
+    ignored = dict.fromkeys(["warnings", "findings", "causes"]) if profile.is_dir() else {}
     for view in ("timers", "ranks", *(() if ignored else ("top", "tree", "report"))):
         there, here = view_there(emulator, tmp_path, view, profile), nestprof.json(view, profile)
         assert there | ignored == here | ignored, view
@@ -63,8 +63,8 @@ def test_cycles_and_instructions_on_the_emulated_counters(nestprof, build_progra
         "NESTPROF_EVENTS": "cycles,instructions",
     }
     seconds = measured(support.execute([program, "deep", 10], env=settings, cwd=tmp_path))["first"]
-    cycles = nestprof.rows(run, "--metric", "cycles")
-    instructions = nestprof.rows(run, "--metric", "instructions")
     # QEMU counts a cycle for each nanosecond, and the machine takes two for an instruction.
-    assert cycles["first"]["total"] == pytest.approx(1e9 * seconds, rel=0.1)
-    assert instructions["first"]["total"] == pytest.approx(0.5e9 * seconds, rel=0.1)
+    for metric, rate in (("cycles", 1e9), ("instructions", 0.5e9)):
+        top = nestprof.json("top", run, "--metric", metric)
+        assert top["rows"][0]["name"] == "first"
+        assert top["total"] == pytest.approx(rate * seconds, rel=0.1), metric
