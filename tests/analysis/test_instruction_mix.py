@@ -11,6 +11,11 @@ import support
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="the kernels are x86-64")
 
 FIELDS = ["vector", "vector_bits", "memory_share", "division_share"]
+RELEASED_LINES = ["name", "file", "line", "self", "total", "text"]
+RELEASED_TOP = [
+    *("name", "module", "stage", "self", "total", "calls", "min", "max", "min_rank", "max_rank"),
+    *("kind", "flops", "position", "self_samples", "total_samples", "full_name", "file", "line"),
+]
 FAST = ["--rate", 1000]
 
 
@@ -91,9 +96,9 @@ def test_text_has_one_column_more_and_the_rest_on_request(nestprof, kernels):
 
 
 def test_csv_has_the_new_columns_last(nestprof, kernels):
-    for view in (["top", kernels], ["lines", kernels, "^scalar$"]):
+    for view in (["top", kernels], ["report", kernels], ["lines", kernels, "^scalar$"]):
         titles = next(csv.reader(nestprof(*view, "--format", "csv").stdout.splitlines()))
-        assert titles[-4:] == FIELDS
+        assert titles == (RELEASED_LINES if view[0] == "lines" else RELEASED_TOP) + FIELDS
 
 
 def test_lines(nestprof, kernels):

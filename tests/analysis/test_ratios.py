@@ -2,8 +2,7 @@
 
 import pytest
 
-from made_profiles import FUNCTION, SELF, Frame, Made, container, records
-from made_profiles import SAMPLES as SAMPLE_COUNTS
+from made_events import made_events
 
 # Samples and their period, by function and event.
 SAMPLES = {
@@ -62,25 +61,12 @@ def test_events_of_different_scopes_make_no_pair(nestprof):
 
 
 def test_each_line_has_its_ratio_over_all_ranks(nestprof):
-    load, add = (
-        (Frame(name="solve", kind=FUNCTION, module="app", file="app.c", line=line),)
-        for line in (3, 4)
+    path = made_events(
+        nestprof.directory / "lines.nprof",
+        ["cycles", "instructions"],
+        {3: (3000, 60, 100, 60), 4: (10, 1, 30, 1)},
+        {3: (1000, 60, 900, 60), 4: (10, 1, 30, 1)},
     )
-    # Cycles and their samples, then instructions and theirs.
-    cells = [
-        {load: (3000, 60, 100, 60), add: (10, 1, 30, 1)},
-        {load: (1000, 60, 900, 60), add: (10, 1, 30, 1)},
-    ]
-    profile = Made(2, samples={(0, 0): {}, (1, 0): {}})
-    table = profile.table([(m, role) for m in (0, 1) for role in (SELF, SAMPLE_COUNTS)], cells)
-    metrics = [
-        (profile.text(name), profile.text("count"), 1, 0) for name in ("cycles", "instructions")
-    ]
-    info = b"\1" + records(*metrics, numbers=[2]) + records() * 3
-    shared = [(b"CODE", profile.code()), (b"RANK", profile.places()), (b"INFO", info)]
-    text = b"".join(word.encode() + b"\0" for word in profile.texts)
-    path = nestprof.directory / "lines.nprof"
-    path.write_bytes(container([(b"TEXT", text), *shared, *table], 2))
     lines = nestprof.json("lines", path, "solve")["rows"]
     assert {line["line"]: line["ratios"]["ipc"] for line in lines} == {3: 0.25, 4: None}
     assert "0.25" in nestprof("lines", path, "solve", check=True).stdout

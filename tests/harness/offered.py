@@ -3,6 +3,7 @@
 import re
 import sys
 
+from made_events import made_events
 from made_heaps import Held, Image, made_heap
 from made_walls import Thread, made_wall
 from python_package import printed_by
@@ -73,9 +74,19 @@ def killed_job(directory):
     return directory
 
 
+def paired_events(path):
+    """A profile with both events of every ratio."""
+    events = ["cycles", "instructions", "cache-references", "cache-misses"]
+    events += ["branches", "branch-misses"]
+    for cache in ("L1-dcache", "LLC", "dTLB"):
+        events += [f"{cache}-loads", f"{cache}-load-misses"]
+    return made_events(path, events, {3: (1000, 100) * len(events)})
+
+
 def json_fields(nestprof):
     """From stored profiles, so that the same parts of each document appear every time."""
     flame, serial = FIXTURES / "flame.nprof", FIXTURES / "serial.nprof"
+    events = paired_events(nestprof.directory / "events.nprof")
     views = [
         *([view, flame] for view in ("report", "top", "tree", "timers", "ranks", "info")),
         ["report", serial],
@@ -90,6 +101,8 @@ def json_fields(nestprof):
         ["timers", flame, "--functions"],
         ["callers", flame, "^react$"],
         ["lines", flame, "^react$"],
+        ["top", events],
+        ["lines", events, "^solve$"],
         ["diff", serial, flame],
         ["diff", serial, flame, "--tree"],
         ["scale", serial, flame],

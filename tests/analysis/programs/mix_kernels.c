@@ -1,5 +1,6 @@
 /* Kernels of one kind of instruction each. They are long, so that it does not matter by how many
- * instructions a processor's interrupt is late. Arguments: pairs of a kernel and its seconds. */
+ * instructions a processor's interrupt is late, and start from 0, which needs no load on which a
+ * sample could fall. Arguments: pairs of a kernel and its seconds. */
 #include "burn.h"
 
 #include <math.h>
@@ -18,17 +19,17 @@ typedef double two __attribute__((vector_size(16)));
 typedef double four __attribute__((vector_size(32)));
 
 KERNEL scalar(void) {
-    double x = 1;
+    double x = 0;
     LOOP_OF("mulsd %0, %0", "+x"(x)); // scalar's line
 }
 
 KERNEL sse(void) {
-    two x = {1, 1};
+    two x = {0};
     LOOP_OF("mulpd %0, %0", "+x"(x));
 }
 
 __attribute__((target("avx2"), always_inline)) static inline void inlined(void) {
-    four x = {1, 1, 1, 1};
+    four x = {0};
     LOOP_OF("vmulpd %0, %0, %0", "+x"(x));
 }
 
@@ -60,7 +61,7 @@ __attribute__((noinline)) static void repeat(void (*kernel)(void), double second
 
 // One function that is scalar on one thread and packed on another.
 KERNEL either(int packed) {
-    two x = {1, 1};
+    two x = {0};
     if (packed)
         LOOP_OF("mulpd %0, %0", "+x"(x));
     else

@@ -24,6 +24,7 @@ class Nestprof(CMakePackage):
     variant("mpi", default=False, description="Pack over MPI (profiling MPI does not need this)")
     variant("fortran", default=True, description="Build nestprof.mod")
     variant("graphviz", default=False, description="Draw call graphs")
+    variant("zydis", default=True, description="Say whether hot code is vectorised")
 
     depends_on("c", type="build")
     depends_on("cxx", type="build")  # for the demangler in its library
@@ -34,11 +35,15 @@ class Nestprof(CMakePackage):
     depends_on("jansson@2.11:")
     depends_on("zlib-api")
     depends_on("zstd")
+    depends_on("zydis@4", when="+zydis")
     depends_on("mpi", when="+mpi")
     depends_on("graphviz", type="run", when="+graphviz")
 
     def cmake_args(self) -> List[str]:  # noqa: UP006
-        arguments = [self.define_from_variant("NESTPROF_MPI", "mpi")]
+        arguments = [
+            self.define_from_variant("NESTPROF_MPI", "mpi"),
+            self.define_from_variant("NESTPROF_ZYDIS", "zydis"),
+        ]
         if self.spec.satisfies("~fortran"):
             arguments.append(self.define("NESTPROF_FORTRAN", False))
         return arguments
