@@ -142,6 +142,14 @@ def test_what_other_profiles_lack(nestprof, kernels):
     assert "no time axis" in lacks(nestprof, kernels, "--from", "50%")
 
 
+def test_an_event_has_no_mix_and_says_so(nestprof, program):
+    event = ["--event", "task-clock"]
+    done = nestprof("run", "-q", "-o", "p.nprof", *FAST, *event, program, "sse", 0.2)
+    if "cannot sample" in done.stderr:
+        pytest.skip(done.stderr)
+    assert "samples of `cpu`" in lacks(nestprof, "p.nprof", "--metric", "task-clock")
+
+
 def test_the_file_keeps_the_mix_but_a_run_directory_needs_the_binary(nestprof, program, tmp_path):
     copy = shutil.copy(program, tmp_path / "kernels")
     env = {"LD_PRELOAD": support.RUNTIME, "NESTPROF_OUTPUT": "p.nprof", "NESTPROF_RATE": 1000}

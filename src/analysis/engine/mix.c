@@ -130,8 +130,11 @@ void measure_mix(const struct query *query, const struct plan *plan, struct row 
         return;
     }
     if (query->table != extras_sample_table(profile) || query->reduced ||
-        (listing->meaning != MEANING_CPU_TIME && listing->meaning != MEANING_WALL_TIME))
+        (listing->meaning != MEANING_CPU_TIME && listing->meaning != MEANING_WALL_TIME)) {
+        listing->mix_unknown =
+            "The instruction mix goes only with the samples of `cpu` and `wall`.";
         return;
+    }
     listing->mix_unknown = lost_binary(profile, listing);
     AUTO_FREE uint32_t *slot_of_row = allocate(plan->row_count, sizeof *slot_of_row);
     AUTO_FREE size_t *counted = allocate(plan->row_count, sizeof *counted);
