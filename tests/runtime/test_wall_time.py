@@ -11,6 +11,7 @@ from scenarios import EDGE, measured
 ON_CPU = {"[system]", "[page faults]", "[file system]"}
 BLOCKED = {"[lock]", "[file]", "[pipe]", "[sleep]", "[child]", "[blocked]"}
 STATES = ON_CPU | BLOCKED | {"[core]"}
+HEAP_METRICS = ["heap-peak", "heap-live", "heap-allocated"]
 NAP = 0.3
 
 
@@ -45,7 +46,7 @@ def lifetime(nestprof, run, *options):
 def test_the_parts_are_those_of_the_clocks(nestprof, each_kind):
     seconds, expected = by_state(nestprof, each_kind), measured(each_kind)
     info = nestprof.json("info", each_kind)
-    assert info["metrics"] == ["cpu", "wall"]
+    assert info["metrics"] == ["cpu", "wall", *HEAP_METRICS]
     assert expected["life"] <= seconds.total() <= info["wall"] + EDGE
     on_cpu = seconds[None] + among(seconds, ON_CPU)
     assert on_cpu == pytest.approx(nestprof.json("top", each_kind)["total"], abs=EDGE)
@@ -102,7 +103,7 @@ def test_a_pause_has_no_wall_time(nestprof, program):
 
 def test_the_wall_clock_has_states_too(nestprof, program):
     run = nestprof.record(program, "each_kind", options=["--clock", "wall"])
-    assert nestprof.json("info", run)["metrics"] == ["wall"]
+    assert nestprof.json("info", run)["metrics"] == ["wall", *HEAP_METRICS]
     assert by_state(nestprof, run, "--under", "^nap$")["[sleep]"] > NAP / 2
     assert by_state(nestprof, run, "--under", "^write_file$")["[file system]"] > 0
 
