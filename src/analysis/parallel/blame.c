@@ -243,8 +243,7 @@ struct cause blame_difference(struct blame *blame, const struct table *table, co
     if (table != blame->query.table)
         return (struct cause){.excess = 0};
     AUTO(work_free)
-    struct work more = work_on_nodes(blame, own),
-                less = work_on_nodes(blame, usual);
+    struct work more = work_on_nodes(blame, own), less = work_on_nodes(blame, usual);
     AUTO_FREE struct cause *found = causes_of(blame, NO_ID, more, less);
     return first_function(blame, found);
 }
