@@ -1,6 +1,10 @@
 // How well ranks work together, apart from any that are late.
 #include "analysis/diagnose/diagnosis.h"
 
+static bool may_be_late_in_turns(const struct balance *balance) {
+    return !balance->lateness.known || shared_lateness(balance) > shared_waiting(balance) / 2;
+}
+
 void find_balance(struct inquiry *inquiry) {
     const struct rank_times *times = &inquiry->balance->times;
     bool level = isnan(inquiry->balance->late_rank) && !found_imbalance(inquiry);
@@ -11,9 +15,8 @@ void find_balance(struct inquiry *inquiry) {
                     "The metric '%s' is not a time, so it tells neither balance nor efficiency.",
                     listing_short_name(inquiry->texts, times->not_time));
     else if (level && all_ranks_wait(inquiry->balance))
-        add_finding(inquiry,
-                    "The ranks' totals are level, but all of them wait, so they may be late "
-                    "in turns.");
+        add_finding(inquiry, "The ranks' totals are level, but all of them wait%s.",
+                    may_be_late_in_turns(inquiry->balance) ? ", so they may be late in turns" : "");
     else if (level)
         add_finding(inquiry, "The ranks are balanced%s.", times->sampled ? " in sampled time" : "");
     if (times->sums_peaks)

@@ -61,9 +61,29 @@ static void late_ranks_and_busy_cores_are_not_put_down_to_messages(void **state)
     expect(balance, 0, "waited for a core");
 }
 
+static bool suspects_turns(double late) {
+    struct balance balance = exchanging(6, 3e6, 8);
+    balance.late_rank = NAN;
+    balance.lateness.late = late;
+    AUTO(listing_free) struct listing texts = {0};
+    struct inquiry inquiry = {.balance = &balance, .texts = &texts, .kind = "balance"};
+    find_balance(&inquiry);
+    assert_int_equal(inquiry.found.count, 1);
+    bool suspects = strstr(inquiry.found.items[0].text, "late in turns");
+    VECTOR_FREE(inquiry.found);
+    return suspects;
+}
+
+static void ranks_seen_to_move_data_are_not_suspected_of_turns(void **state) {
+    (void)state;
+    assert_false(suspects_turns(1));
+    assert_true(suspects_turns(5));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_advice_follows_the_sizes),
+        cmocka_unit_test(ranks_seen_to_move_data_are_not_suspected_of_turns),
         cmocka_unit_test(small_messages_that_cost_little_are_no_fault),
         cmocka_unit_test(late_ranks_and_busy_cores_are_not_put_down_to_messages)};
     return cmocka_run_group_tests(tests, NULL, NULL);
