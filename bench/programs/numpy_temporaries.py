@@ -1,4 +1,4 @@
-"""Roots of an array of 256 KiB, each result a new one. Prints its CPU seconds and its bytes.
+"""Reciprocals of an array of 256 KiB, each result a new one. Prints its CPU seconds and its bytes.
 
 The speed of cheaper arithmetic changes by a fifth with the arrays' alignment, which is luck.
 """
@@ -7,7 +7,7 @@ import importlib
 import time
 from typing import Any
 
-STEPS = 30_000
+STEPS = 40_000
 LENGTH = 1 << 15
 
 
@@ -17,7 +17,7 @@ def main() -> None:
     field = numpy.ones(LENGTH)
     start = time.thread_time()
     for _ in range(STEPS):
-        field = numpy.sqrt(field)
+        field = numpy.reciprocal(field)
     print("measured", time.thread_time() - start, STEPS * field.nbytes)
 
 
