@@ -57,8 +57,19 @@ def launch(nestprof, command, **options):
     return execute(command, cwd=nestprof.directory, **options)
 
 
+def messages_of(done):
+    """Open MPI warns by itself when its remote shell wins a race to exec."""
+    return re.sub(r".*plm:rsh: Warning: setpgid.*\n", "", done.stderr)
+
+
+def across(hosts):
+    """Unlike behind ssh, the daemon descends from `run`, so it must not sleep after the job."""
+    agent = ["--mca", "plm_rsh_agent", str(hosts.remote_shell)]
+    return ["--allow-run-as-root", *agent, "--mca", "odls_base_sigkill_timeout", "0"]
+
+
 def assert_clean(nestprof, done, profile="job.nprof", ranks=2):
-    assert done.stderr == ""
+    assert messages_of(done) == ""
     assert len(done.stdout.splitlines()) == ranks
     assert names_in(nestprof) == [profile]
     info = nestprof.json("info", profile)
@@ -91,7 +102,7 @@ def test_the_report_is_printed_once(nestprof, mpi, order):
 @ORDERS
 def test_two_hosts_give_one_profile(nestprof, mpi, hosts, order):
     if mpi.name == "openmpi":
-        options = ["--allow-run-as-root", "--mca", "plm_rsh_agent", hosts.remote_shell]
+        options = across(hosts)
     else:
         options = ["-launcher", "ssh", "-launcher-exec", hosts.remote_shell]
     options += ["-host", ",".join(hosts.names)]
@@ -107,14 +118,14 @@ def test_a_script_passes_its_own_variables_to_another_host(nestprof, openmpi, ho
     shutil.copy(openmpi.program, nestprof.directory / "solver")
     script = nestprof.directory / "script"
     script.write_text(
-        f"""{shlex.join(openmpi.launcher)} --allow-run-as-root -host {hosts.names[1]}:2 -n 2 \\
-            --mca plm_rsh_agent {hosts.remote_shell} {passing} LD_PRELOAD=libm.so.6 \\
+        f"""{shlex.join(openmpi.launcher + across(hosts))} -host {hosts.names[1]}:2 -n 2 \\
+            {passing} LD_PRELOAD=libm.so.6 \\
             sh -c 'echo "${{LD_PRELOAD%%:*}} $NESTPROF_RATE" >&2; exec ./solver finalize'\n"""
     )
     run = shlex.join(map(str, [*NAMED, "--rate", 200, "sh", script]))
     line = f"cd {shlex.quote(str(nestprof.directory))} && {run}"
     done = execute([hosts.remote_shell, hosts.names[0], line])
-    assert done.stderr == "libm.so.6 200\n" * 2
+    assert messages_of(done) == "libm.so.6 200\n" * 2
     assert_ranks(nestprof, "job.nprof", pids_by_rank(done.stdout))
 
 

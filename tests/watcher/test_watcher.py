@@ -180,6 +180,10 @@ def killed(module_nestprof, blocked):
     with Job([BINARY, "run", "-o", "job.nprof", blocked, "stays"], nestprof.directory) as job:
         job.stdout.readline()
         wait_until(lambda: seconds_in(stacks(nestprof, directory), "pause", "[sleep]"))
+        # A killed job ends at its last heartbeat, and a busy launcher stores those seldom.
+        (arena,) = directory.glob("*.arena")
+        written = arena.stat().st_mtime_ns
+        wait_until(lambda: arena.stat().st_mtime_ns > written)
     return directory
 
 

@@ -37,7 +37,8 @@ int main(int argc, char **argv) {
         return 1;
     printf("%f %f\n", seconds[0], seconds[1]);
     fflush(stdout);
-    while (argc > 1)
-        pause();
+    if (argc > 1)
+        for (;;)
+            pause();
     return 0;
 }
