@@ -37,7 +37,8 @@ static void add_children(struct family *family, pid_t pid, pid_t tid, uintptr_t 
     AUTO(buffer_free) struct buffer children = task_children(&task);
     char *rest = children.data;
     for (pid_t child; (child = (pid_t)strtol(rest, &rest, 10)) > 0;)
-        add_process(family, child, beacon, now_ns);
+        if (child != getpid()) // a watcher descends from its program until it is orphaned
+            add_process(family, child, beacon, now_ns);
 }
 
 static void search_process(struct family *family, size_t index, uint64_t now_ns) {

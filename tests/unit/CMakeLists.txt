@@ -11,5 +11,6 @@ foreach(source ${unit_sources})
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE nestprof_offline PkgConfig::CMOCKA)
 endforeach()
+target_link_libraries(test_descendants PRIVATE watcher)
 
 add_subdirectory(runtime)

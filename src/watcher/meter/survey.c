@@ -19,7 +19,8 @@ static void open_children(struct ledger *ledger, pid_t pid, pid_t tid) {
     AUTO(buffer_free) struct buffer children = task_children(&task);
     char *rest = children.data;
     for (pid_t child; (child = (pid_t)strtol(rest, &rest, 10)) > 0;)
-        ledger_open_account(ledger, child);
+        if (child != getpid()) // a meter descends from its program until it is orphaned
+            ledger_open_account(ledger, child);
 }
 
 // That of its host name, or 0.
