@@ -86,6 +86,17 @@ bool walk_find_fde(struct walk *walk, uintptr_t address, bool running, struct fd
     return module && find_fde(walk, &module->object, address, fde);
 }
 
+// Where there is a link register, glibc's lazy resolver leaves out of its frame the pair of words
+// that the PLT has pushed, and so has its return address above it. `row` is scratch.
+static void mend_lazy_resolver(const struct fde *fde, struct cfi_row *row, struct rule *rule) {
+    const int past_first_instruction = 4;
+    if (!cfi_row_at(fde, fde->start + past_first_instruction, row) ||
+        cfi_to_rule(fde, row).return_slot != 1)
+        return;
+    rule->offset += (int32_t)(2 * sizeof(uintptr_t));
+    rule->return_slot = rule->offset ? -1 : 0;
+}
+
 static struct rule derive_rule(struct walk *walk, const struct mapping *object, uintptr_t address) {
     struct fde fde;
     struct cfi_row row;
@@ -96,6 +107,8 @@ static struct rule derive_rule(struct walk *walk, const struct mapping *object, 
         return (struct rule){.kind = starts_process ? RULE_ROOT : RULE_MISSING};
     }
     struct rule rule = cfi_to_rule(&fde, &row), built;
+    if (ARCH_HAS_LINK && rule.kind == RULE_SIMPLE && loader_is_itself(object))
+        mend_lazy_resolver(&fde, &row, &rule);
     // Assembly often declares a function and says nothing of the frame that it then builds.
     if (rule.kind == RULE_SIMPLE && cfi_is_empty(&fde) &&
         arch_rule_from_prologue(&walk->code, fde.start, address, &built))
