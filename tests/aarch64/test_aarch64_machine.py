@@ -30,7 +30,9 @@ def test_unit_program(program):
     }
     done = support.execute_here([*qemu, program], env=settings, check=False)
     counts = count_tap(done.stdout)
-    assert counts["passed"] and not counts["failed"] and not done.returncode, done.stdout
+    # The test of the instruction mix skips itself, since this build has no Zydis.
+    ran = counts["skipped" if program.name == "test_instructions" else "passed"]
+    assert ran and not counts["failed"] and not done.returncode, done.stdout
 
 
 @pytest.mark.parametrize("name", ["v1/flame.nprof", "v1/flame.nprof.d.tar.gz"])
@@ -42,7 +44,8 @@ def test_what_x86_64_recorded_reads_the_same_there(nestprof, emulator, tmp_path,
         profile.write_bytes((FIXTURES / name).read_bytes())
     # A run directory takes its names from this machine's binaries, which that one lacks.
     ignored = dict.fromkeys(["warnings", "findings", "causes"]) if profile.is_dir() else {}
-    for view in ("timers", "ranks", *(() if ignored else ("top", "tree", "report"))):
+    ignored["vector_unknown"] = None  # that build has no Zydis, and says so
+    for view in ("timers", "ranks", *(() if profile.is_dir() else ("top", "tree", "report"))):
         there, here = view_there(emulator, tmp_path, view, profile), nestprof.json(view, profile)
         assert there | ignored == here | ignored, view
 
