@@ -12,10 +12,12 @@
 
 // However many arenas there are, looking at them takes one part in this many of a core.
 #define PAUSE_PER_COST 500
+// This much comes on top, since a long pause would lose most of a short run.
+#define FIRST_ALLOWANCE (NS_PER_SECOND / 50)
 
 struct life_watch life_watch_begin(const char *directory, const struct launch_record *record) {
     uint64_t now = clock_ns(CLOCK_MONOTONIC);
-    return (struct life_watch){directory, record, now, now + SHORTEST_PAUSE, false};
+    return (struct life_watch){directory, record, now, now + SHORTEST_PAUSE, 0, false};
 }
 
 static void store_heartbeat(const struct image *image, uint64_t now) {
@@ -59,9 +61,12 @@ static void make_note(struct life_watch *watch, uint64_t now) {
         note_wall_time(watch, now);
     else
         note_the_living(watch, now);
-    uint64_t pause = watch->over_snapshots
-                         ? run_snapshot_interval_ns(getenv(RUN_ENV_SNAPSHOT_MS))
-                         : PAUSE_PER_COST * (clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu);
+    uint64_t cost = clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu, pause = 0;
+    watch->spent_ns += cost;
+    if (watch->over_snapshots)
+        pause = run_snapshot_interval_ns(getenv(RUN_ENV_SNAPSHOT_MS));
+    else if (watch->spent_ns > FIRST_ALLOWANCE)
+        pause = PAUSE_PER_COST * cost;
     watch->due_ns = now + (pause > SHORTEST_PAUSE ? pause : SHORTEST_PAUSE);
 }
 

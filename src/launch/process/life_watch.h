@@ -12,6 +12,7 @@ struct life_watch {
     const char *directory;
     const struct launch_record *record;
     uint64_t started_ns, due_ns;
+    uint64_t spent_ns; // CPU time of the notes so far
     bool over_snapshots;
 };
 
