@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(nestprof VERSION 1.0.0 LANGUAGES C
+project(nestprof VERSION 1.1.0 LANGUAGES C
         DESCRIPTION "A profiler for scientific and MPI programs")
 
 option(NESTPROF_WERROR "Treat compiler warnings as errors" OFF)

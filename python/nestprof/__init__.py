@@ -12,7 +12,7 @@ from ._profile import Profile, Rows, load
 from ._recording import Recording, record
 from ._timers import Timer, add_flops, count, label, stage, start, stop, timer
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 __all__ = [
     "Error",
     "Profile",

@@ -14,12 +14,12 @@ class Nestprof(CMakePackage):
     """A profiler for scientific and MPI programs."""
 
     # The archive that `make package` writes, in the current directory.
-    url = f"file://{os.getcwd()}/nestprof-1.0.0.tar.gz"
+    url = f"file://{os.getcwd()}/nestprof-1.1.0.tar.gz"
     manual_download = True
 
     license("MIT")
 
-    version("1.0.0")
+    version("1.1.0")
 
     variant("mpi", default=False, description="Pack over MPI (profiling MPI does not need this)")
     variant("fortran", default=True, description="Build nestprof.mod")
