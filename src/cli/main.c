@@ -20,13 +20,28 @@ static const struct command *const commands[] = {
     &command_convert,  &command_info,     &command_pack,   NULL,
 };
 
+static const struct {
+    const struct command *first;
+    const char *title;
+} sections[] = {
+    {&command_run, "Start here"},       {&command_top, "Find the costly code"},
+    {&command_ranks, "Find the cause"}, {&command_diff, "Compare runs"},
+    {&command_html, "Draw and export"}, {&command_info, "Check and store"},
+};
+
 static void print_overview(FILE *stream) {
-    fputs("nestprof finds where a scientific or MPI program spends its time.\n\n"
-          "usage: nestprof COMMAND [options]\n\nCommands\n",
+    fputs("nestprof finds where a scientific or MPI program spends its time and memory.\n\n"
+          "usage: nestprof COMMAND [options]\n",
           stream);
-    for (size_t i = 0; commands[i]; i++)
+    for (size_t i = 0, section = 0; commands[i]; i++) {
+        if (section < COUNT_OF(sections) && sections[section].first == commands[i])
+            fprintf(stream, "\n%s\n", sections[section++].title);
         fprintf(stream, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
-    fputs("\nExample\n  nestprof run ./solver input.dat\n  nestprof top solver.nprof\n\n"
+    }
+    fputs("\nExample\n  nestprof run ./solver input.dat\n"
+          "  mpirun -n 4 nestprof run -o job.nprof ./solver input.dat\n"
+          "  nestprof report job.nprof\n\n"
+          "A job can be read while it runs, and after it was killed.\n"
           "nestprof COMMAND --help lists a command's options.\n",
           stream);
 }

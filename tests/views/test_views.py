@@ -10,6 +10,8 @@ import subprocess
 
 import pytest
 
+import offered
+
 STEP = "detector::Tracker::step"
 VIEWS = [["report"], ["top"], ["tree"], ["tree", "--inverted"], ["callers", "step"], ["info"]]
 
@@ -159,8 +161,7 @@ def test_full_output_is_an_error(nestprof, profile):
 
 
 def test_every_command_has_help_with_an_example(nestprof):
-    overview = nestprof("--help", check=True).stdout.split("Commands\n")[1].split("\n\n")[0]
-    commands = [line.split()[0] for line in overview.splitlines()]
+    commands = offered.commands(nestprof)
     assert {"run", "pack", "info", "report", "top", "tree", "callers"} <= set(commands)
     for command in commands:
         assert f"nestprof {command}" in nestprof(command, "--help").stdout.split("Example\n")[1]

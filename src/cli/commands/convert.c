@@ -124,7 +124,7 @@ static const struct option_group convert_options = {
 
 const struct command command_convert = {
     .name = "convert",
-    .usage = "[options] PROFILE... --to FORMAT -o FILE",
+    .usage = "[options] PROFILE... --to FORMAT [-o FILE]",
     .summary = "Write the same data for another tool",
     .description = "What the format cannot hold is listed on standard error.",
     .example = "nestprof convert solver.nprof --to pprof -o solver.pb.gz\n"

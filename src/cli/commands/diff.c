@@ -143,7 +143,9 @@ const struct command command_diff = {
     .name = "diff",
     .usage = "[options] OLD... --vs NEW...",
     .summary = "What got slower?",
-    .description = "Rows are changes in self time, which add up to the whole change. Several runs "
+    .description = "Rows are changes in self time, which add up to the whole change. For recorded "
+                   "runs that is CPU time, unless you give --metric wall or time. With two "
+                   "profiles, --vs may be left out. Several runs "
                    "on each side measure the noise. In --where and --sort, self is a row's change "
                    "and total its new value.",
     .example = "nestprof diff before.nprof after.nprof\n"

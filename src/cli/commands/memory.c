@@ -59,7 +59,7 @@ static const struct option_group print_options = {
 const struct command command_memory = {
     .name = "memory",
     .usage = "[options] PROFILE...",
-    .summary = "Who holds the memory at its peak, and what is never freed?",
+    .summary = "Who holds the memory at its peak, and what keeps growing?",
     .description = "Shows the heap of the process with the highest peak, by your function. What is "
                    "held at the end need not be a leak: `run --with memcheck` proves those. "
                    "--where and --sort take peak, at_end, allocated and growth.",

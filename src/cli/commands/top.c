@@ -66,7 +66,8 @@ const struct command command_top = {
     .name = "top",
     .usage = "[options] PROFILE...",
     .summary = "Which functions or timers cost most?",
-    .description = "Self is a function's own cost; total includes what it calls, and counts "
+    .description = "A recorded run shows CPU time; --metric wall includes waiting. Self is a "
+                   "function's own cost; total includes what it calls, and counts "
                    "recursion once. Running % adds up self along the whole ranking.",
     .example = "nestprof top solver.nprof\n"
                "nestprof top solver.nprof --where 'total > 2% and self > 0' --sort total\n"

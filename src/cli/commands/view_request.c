@@ -16,25 +16,29 @@
 const struct option_group data_options = {
     "Choose the data",
     (const struct option[]){
-        {"metric", 0, "NAME", "what to measure; `nestprof info` lists a profile's metrics"},
+        {"metric", 0, "NAME",
+         "what to show, such as cpu, wall or heap-peak; `nestprof info` lists a profile's metrics"},
         {"rank", 0, "LIST", "only these ranks, such as 0,4-7"},
         {"thread", 0, "LIST", "only these threads; `top --by thread` lists them"},
         {"stat", 0, "STAT", "over ranks: mean (default), max, min or sum"},
         {"under", 0, "REGEX", "only paths through a matching function, timer or stage"},
         {"exclude", 0, "REGEX", "leave out paths through a match"},
-        {"from", 0, "TIME", "only samples from then on, such as 90s, 2min or 50% of the run"},
-        {"until", 0, "TIME", "only samples up to then"},
+        {"from", 0, "TIME",
+         "only samples from then on, such as 90s, 2min or 50% of the run; not for timers, threads, "
+         "io, memory, messages, stacks or info"},
+        {"until", 0, "TIME", "only samples up to then, likewise"},
         {"no-inline", 0, NULL, "give an inlined function's cost to the function that holds it"},
         {"full-names", 0, NULL, "keep argument lists, and never shorten a name"},
         {"threshold", 0, "PERCENT", "in trees, gather smaller branches as `other`; 0 shows all"},
         {"as-ranks", 0, NULL, "treat each profile as one rank, instead of adding them up"},
         {"binary", 0, "FILE", "the executable of gmon.out, or a gperftools profile's if moved"},
-        {"search-path", 0, "DIR", "look here for its moved libraries; may be repeated"},
+        {"search-path", 0, "DIR",
+         "look here for a gperftools profile's moved libraries; may be repeated"},
         {0},
     }};
 
 const struct option_group row_options = {
-    "Choose rows (no number changes)",
+    "Choose rows (their figures stay the same)",
     (const struct option[]){
         {"match", 0, "REGEX", "only rows with a matching name"},
         {"where", 0, "EXPR", "only rows that pass, such as \"total > 2% and name ~ '::'\""},

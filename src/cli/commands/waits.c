@@ -47,7 +47,8 @@ const struct command command_waits = {
     .summary = "Where does the wall time go, and what is the program waiting for?",
     .description = "The budget adds up to the wall time. It is the mean over ranks, and within a "
                    "rank the mean over the threads that do the program's work. Waiting counts as "
-                   "waiting whether it spins or sleeps. The rows are all of it but compute.",
+                   "waiting whether it spins or sleeps. The rows are all of it but compute. "
+                   "--metric and --stat do not apply.",
     .example = "nestprof waits solver.nprof\n"
                "nestprof waits job.nprof --rank 0 --under write_checkpoint",
     .groups = {&data_options, &waits_options},
