@@ -10,11 +10,13 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from xml.etree import ElementTree
 
 ROOT = Path(__file__).resolve().parent.parent
 TIMEOUT = 600  # seconds; only there to end a hang
+CORES = min(len(os.sched_getaffinity(0)), 4)
 
 
 def count_tap(output: str) -> Counter[str]:
@@ -27,12 +29,12 @@ def count_tap(output: str) -> Counter[str]:
     return Counter(passed=passed, skipped=skipped, failed=failed)
 
 
-def run_tap(name: str, command: list[str]) -> Counter[str]:
+def run_tap(name: str, command: list[str], **variables: str) -> Counter[str]:
     """Runs a program that reports in TAP. One that crashes, hangs or runs no test has failed."""
     try:
         done = subprocess.run(
             command,
-            env={**os.environ, "CMOCKA_MESSAGE_OUTPUT": "TAP"},
+            env={**os.environ, "CMOCKA_MESSAGE_OUTPUT": "TAP", **variables},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -56,13 +58,24 @@ def run_unit_program(program: Path) -> Counter[str]:
     return run_tap(program.name, [str(program)])
 
 
+def run_browser_file(file: Path) -> Counter[str]:
+    # Open MPI fails when two launchers make their common folder at once.
+    with tempfile.TemporaryDirectory(prefix="mpi", ignore_cleanup_errors=True) as folder:
+        return run_tap(
+            file.name,
+            ["node", "--test-reporter=tap", str(file)],
+            OMPI_MCA_orte_tmpdir_base=folder,
+            PRTE_MCA_prte_tmpdir_base=folder,
+        )
+
+
 def run_browser_tests() -> Counter[str]:
     if subprocess.run([ROOT / "scripts" / "node.sh", "browser"]).returncode != 0:
         print("FAILED: the browser tests need Node.js, npm and chromium")
         return Counter(failed=1)
     files = sorted((ROOT / "tests" / "browser").glob("*.test.js"))
-    commands = {file.name: ["node", "--test-reporter=tap", str(file)] for file in files}
-    return sum((run_tap(*entry) for entry in commands.items()), Counter())
+    with ThreadPoolExecutor(CORES) as pool:
+        return sum(pool.map(run_browser_file, files), Counter())
 
 
 def run_units(build: Path) -> Counter[str]:
@@ -84,10 +97,10 @@ def count_junit(report: Path) -> Counter[str]:
     return counts
 
 
-def run_pytest(arguments: list[str]) -> Counter[str]:
+def run_pytest(arguments: list[str], workers: int = CORES) -> Counter[str]:
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder) / "report.xml"
-        parallel = ["-n", "auto", "--maxprocesses", "4", "--dist", "loadfile"]
+        parallel = ["-n", str(workers), "--dist", "loadfile"]
         command = [sys.executable, "-m", "pytest", "-q", f"--junitxml={report}", *parallel]
         sys.stdout.flush()
         status = subprocess.run([*command, *arguments], cwd=ROOT).returncode
@@ -95,6 +108,11 @@ def run_pytest(arguments: list[str]) -> Counter[str]:
     if status != 0:
         counts["failed"] = max(counts["failed"], 1)
     return counts
+
+
+def run_commands(arguments: list[str]) -> Counter[str]:
+    """Launchers sleep so much that one more worker finds a core free. A soak's programs do not."""
+    return run_pytest(arguments, CORES if "--soak" in arguments else CORES + 1)
 
 
 def run_emulated(way: str) -> Counter[str]:
@@ -106,7 +124,7 @@ def main() -> int:
     build = Path(os.environ.get("NESTPROF_BUILD", ROOT / "build"))
     suites: dict[str, Callable[[], Counter[str]]] = {
         "unit": lambda: run_units(build),
-        "commands": lambda: run_pytest(sys.argv[1:]),
+        "commands": lambda: run_commands(sys.argv[1:]),
         "browser": run_browser_tests,
     }
     chosen = os.environ.get("NESTPROF_SUITES", "").split() or list(suites)

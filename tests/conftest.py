@@ -9,12 +9,15 @@ import pytest
 import emulation
 import harm
 import pythons
+import schedule
 import support
 from two_hosts import TwoHosts
 
 # Open MPI refuses to start as root, which is what containers and CI are.
 os.environ["OMPI_ALLOW_RUN_AS_ROOT"] = "1"
 os.environ["OMPI_ALLOW_RUN_AS_ROOT_CONFIRM"] = "1"
+# It would settle on this anyway, but only after sleeping in its search for other networks.
+os.environ.update(OMPI_MCA_pml="ob1")
 
 # A suite started in the background, or by nohup, would pass on ignored signals to every program.
 for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
@@ -24,7 +27,7 @@ for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
 
 def pytest_addoption(parser):
     parser.addoption(
-        "--soak", type=int, metavar="N", help="run only the tests of harm, each N times"
+        "--soak", type=int, metavar="N", help="run the wide cases, and tests of harm N times"
     )
     parser.addoption(
         "--update-golden", action="store_true", help="write the golden files of the views anew"
@@ -42,7 +45,8 @@ def pytest_generate_tests(metafunc):
     """A soak takes the ways to find a module in turn. Otherwise each is taken once."""
     if "unharmed" in metafunc.fixturenames:
         finders = list(harm.FINDERS)
-        runs = metafunc.config.getoption("soak") or len(finders)
+        usual = 1 if metafunc.definition.get_closest_marker("one_finder") else len(finders)
+        runs = metafunc.config.getoption("soak") or usual
         turns = [finders[run % len(finders)] for run in range(runs)]
         metafunc.parametrize("unharmed", turns, indirect=True)
     pythons.parametrize(metafunc)
@@ -50,11 +54,12 @@ def pytest_generate_tests(metafunc):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
-    if config.getoption("soak"):
-        soaked = {"unharmed", "soaking", "each_python"}
-        items[:] = [item for item in items if soaked & set(item.fixturenames)]
     if way := config.getoption("emulate"):
         items[:] = emulation.choose(way, items)
+    else:
+        soaking = bool(config.getoption("soak"))
+        chosen = (item for item in items if schedule.is_chosen(item, soaking))
+        items[:] = sorted(chosen, key=schedule.turn)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -81,7 +86,8 @@ def soaking(request):
 @pytest.fixture
 def unharmed(request, nestprof):
     """unharmed(command...): see harm.Unharmed."""
-    return harm.Unharmed(nestprof, request.param)
+    others = request.node.callspec.params | {"unharmed": None}
+    return harm.Unharmed(nestprof, request.param, case=(request.function, repr(others)))
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -1,7 +1,7 @@
 """Runs a program alone and under nestprof, which must make no difference to it.
 
-Tests that use the `unharmed` fixture run once on each of the runtime's ways to find a module, and
-`make soak` repeats them.
+Tests that use the `unharmed` fixture run once on each of the runtime's ways to find a module, or
+on the first if they are marked `one_finder`. `make soak` repeats them on both.
 """
 
 import pytest
@@ -16,8 +16,12 @@ FINDERS = {"find_object": {}, "old_glibc": {"NESTPROF_FIND_OBJECT": "0"}}
 class Unharmed:
     """Called with a command, whose output and status must not depend on time or process ids."""
 
-    def __init__(self, nestprof, finder):
+    _outputs = {}  # of programs alone, by case and call: the turns of a case need only one
+
+    def __init__(self, nestprof, finder, case):
         self.nestprof = nestprof
+        self._case = case
+        self._calls = 0
         self._environment = FINDERS[finder]
 
     def __call__(self, *command, rate=HIGHEST_RATE, options=(), env=None, status=0, **rest):
@@ -26,8 +30,7 @@ class Unharmed:
         Standard error is for what the program measured of itself. The rest goes to execute().
         """
         rest.setdefault("cwd", self.nestprof.directory)
-        alone = execute(command, check=False, env=env, **rest)
-        assert alone.returncode == status, alone.stderr
+        expected = self._output_alone(command, status, env=env, **rest)
         recording = self.nestprof.record(
             *command,
             options=("--rate", rate, *options),
@@ -35,6 +38,17 @@ class Unharmed:
             env=self._environment | (env or {}),
             **rest,
         )
-        assert recording.stdout == alone.stdout, recording.stderr
-        assert recording.returncode == alone.returncode, recording.stderr
+        assert recording.stdout == expected, recording.stderr
+        assert recording.returncode == status, recording.stderr
         return recording
+
+    def _output_alone(self, command, status, **options):
+        self._calls += 1
+        key = self._case, self._calls
+        if key in self._outputs:
+            return self._outputs[key]
+        alone = execute(command, check=False, **options)
+        assert alone.returncode == status, alone.stderr
+        if self.nestprof.directory.name not in alone.stdout:  # each turn has its own
+            self._outputs[key] = alone.stdout
+        return alone.stdout

@@ -36,6 +36,7 @@ def test_another_malloc(unharmed, nestprof, build_program, require, flags):
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 @pytest.mark.parametrize(("scenario", "status"), [("allocates", 0), ("overflows", 42)])
+@pytest.mark.one_finder
 def test_a_program_built_with_asan(unharmed, nestprof, build_program, compiler, scenario, status):
     program = build_program("harm_allocator.c", "-fsanitize=address", compiler)
     run = unharmed(
@@ -60,6 +61,7 @@ def assert_own_time_is_there(nestprof, run):
     return rows
 
 
+@pytest.mark.one_finder
 def test_python(unharmed, nestprof, children):
     run = unharmed(sys.executable, PROGRAMS / "harm_python.py", children, "child")
     assert_own_time_is_there(nestprof, run)
@@ -81,12 +83,14 @@ def go_programs(require, tmp_path_factory):
     return folder
 
 
+@pytest.mark.one_finder
 def test_go_with_cgo(unharmed, nestprof, go_programs, children):
     run = unharmed(go_programs / "cgo", children, "child")
     rows = assert_own_time_is_there(nestprof, run)
     assert rows["main.stir"]["self"] > reported(run)["process"] / 3
 
 
+@pytest.mark.one_finder
 def test_static_go_behind_a_script(unharmed, nestprof, go_programs, children):
     run = unharmed("env", go_programs / "static", children, "child")
     assert_complete_profile(nestprof, run, "in_child")
@@ -100,6 +104,7 @@ def java_classes(require, tmp_path_factory):
     return folder
 
 
+@pytest.mark.one_finder
 def test_java(unharmed, nestprof, require, java_classes, children):
     run = unharmed(require("java"), "-cp", java_classes, "HarmJava", children, "child")
     assert "JNI_CreateJavaVM" in assert_own_time_is_there(nestprof, run)
@@ -113,6 +118,7 @@ def test_an_existing_preload(unharmed, nestprof, build_program, children):
 
 
 @pytest.mark.parametrize("name", ["two words", "a:b"])
+@pytest.mark.one_finder
 def test_odd_install_and_output_paths(unharmed, nestprof, children, tmp_path, name):
     folder = tmp_path / name
     shutil.copytree(RUNTIME.parent, folder / "lib")

@@ -35,11 +35,13 @@ def test_starting_children(unharmed, nestprof, children, way, processes):
 
 
 @pytest.mark.parametrize("way", ["exec", "fork_in_threads"])
+@pytest.mark.one_finder
 def test_starting_children_with_snapshots(unharmed, nestprof, children, way):
     run = unharmed(children, way, env={"NESTPROF_BACKING": "snapshot"})
     assert_complete_profile(nestprof, run, *BOTH)
 
 
+@pytest.mark.one_finder
 def test_forking_two_gigabytes(unharmed, nestprof, children):
     run = unharmed(children, "large_fork")
     assert_complete_profile(nestprof, run, *BOTH)
@@ -51,6 +53,7 @@ def test_forking_two_gigabytes_under_cpu_timers(nestprof, children):
     assert_complete_profile(nestprof, nestprof.record(children, "large_fork"), *BOTH)
 
 
+@pytest.mark.one_finder
 def test_becoming_a_daemon(unharmed, nestprof, children):
     run = unharmed(children, "daemon")
     # Where the daemon has outlived `run`, the directory has the rest of its time.
@@ -77,6 +80,7 @@ def test_closing_every_descriptor(unharmed, nestprof, build_program, tmp_path, w
 
 
 @pytest.mark.parametrize("shell", ["sh", "bash"])
+@pytest.mark.one_finder
 def test_a_script_of_short_commands(unharmed, nestprof, children, tmp_path, shell):
     script = 'for i in $(seq 50); do /bin/echo $i; done; "$0" child; exit 7'
     run = unharmed(shell, "-c", script, children, status=7)

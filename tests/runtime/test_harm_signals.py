@@ -32,6 +32,7 @@ def waits(build_program):
         "sends",
     ],
 )
+@pytest.mark.one_finder
 def test_the_program_may_use_our_signal(unharmed, nestprof, build_program, scenario):
     assert_right_profile(nestprof, unharmed(build_program("harm_signals.c"), scenario))
 
@@ -40,16 +41,19 @@ def test_the_program_may_use_our_signal(unharmed, nestprof, build_program, scena
 @pytest.mark.parametrize(
     "scenario", ["waits", "waits_with_handler", "waits_blocked", "waits_in_handler"]
 )
+@pytest.mark.one_finder
 def test_waits_and_errno_are_undisturbed(unharmed, nestprof, waits, scenario, rate):
     assert_right_profile(nestprof, unharmed(waits, scenario, rate=rate))
 
 
 @pytest.mark.parametrize("scenario", ["woken", "suspends_often"])
+@pytest.mark.one_finder
 def test_a_wait_may_unblock_signals(unharmed, nestprof, waits, scenario):
     assert_right_profile(nestprof, unharmed(waits, scenario))
 
 
 @pytest.mark.parametrize("scenario", ["interval_timers", "alarms", "posix_timers"])
+@pytest.mark.one_finder
 def test_the_program_keeps_its_timers(unharmed, nestprof, waits, scenario):
     assert_right_profile(nestprof, unharmed(waits, scenario))
 

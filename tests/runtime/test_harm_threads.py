@@ -78,6 +78,7 @@ def test_a_plugin_may_bring_the_runtime_with_it(unharmed, nestprof, loader, plug
 
 
 @BOTH_CLOCKS
+@pytest.mark.one_finder
 def test_short_threads_are_counted(unharmed, nestprof, threads, rate):
     assert_right_profile(nestprof, unharmed(threads, "short_threads", 2000, rate=rate), whole=0.9)
 
@@ -104,12 +105,14 @@ def test_ended_threads_take_no_memory(nestprof, threads):
         "openmp",
     ],
 )
+@pytest.mark.one_finder
 def test_the_lives_of_threads(unharmed, nestprof, threads, scenario):
     assert_right_profile(nestprof, unharmed(threads, *scenario.split()), whole=0.97)
 
 
 @BACKINGS
 @pytest.mark.parametrize("scenario", ["changes_identity", "forbids_threads"])
+@pytest.mark.one_finder
 def test_threads_of_our_own_are_not_in_the_way(unharmed, nestprof, threads, scenario, backing):
     run = unharmed(threads, scenario, env={"NESTPROF_BACKING": backing})
     assert_right_profile(nestprof, run, whole=0.97)
@@ -137,6 +140,7 @@ def test_each_caller_keeps_its_version_of_pthread_kill(unharmed, nestprof, threa
     assert support.execute(command, env={"LD_PRELOAD": support.RUNTIME}).stdout == run.stdout
 
 
+@pytest.mark.one_finder
 def test_threads_alive_at_exit(unharmed, nestprof, threads):
     run = unharmed(threads, "alive_at_exit")
     expected = reported(run)
