@@ -11,9 +11,7 @@ function startPage() {
     window.addEventListener("hashchange", () => shell.render());
     window.addEventListener("resize", () => shell.render());
     window.addEventListener("keydown", (event) => shell.onKey(event));
-    const dark = matchMedia("(prefers-color-scheme: dark)");
-    dark.addEventListener("change", () => shell.setTheme(dark.matches));
-    shell.setTheme(dark.matches);
+    shell.render();
     document.body.dataset.ready = "true";
 }
 

@@ -98,7 +98,8 @@ function diffOverview(data) {
  */
 function diffPage(data) {
     const { title, tree, timers } = data;
-    const tabs = tabsAmong([
+    /** @type {[string, string, (() => View) | null][]} */
+    const all = [
         ["changes", "Changes", () => diffOverview(data)],
         ["flame", "Flame graph", tree.length ? () => new DiffFlameView(data, tree) : null],
         [
@@ -106,6 +107,12 @@ function diffPage(data) {
             "Timers",
             timers.length ? () => changesView(timers, inSeconds, "each timer's own time") : null,
         ],
-    ]);
-    return { title, tabs, warnings: data.warnings, names: new Map() };
+    ];
+    const views = tabsAmong(all, (name) =>
+        name === "flame"
+            ? "It needs whole call paths with a cost, in every profile."
+            : "Timers are compared beside samples, if every profile has both and none of " +
+              "`--metric`, `--under` and `--exclude` is given.",
+    );
+    return { title, ...views, warnings: data.warnings, names: new Map() };
 }

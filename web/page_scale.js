@@ -68,5 +68,5 @@ function scalePage(data) {
         return { ...losses, parts: [...above, ...losses.parts] };
     };
     const tabs = [{ name: "scaling", title: "Scaling", build }];
-    return { title: data.title, tabs, warnings: data.warnings, names: new Map() };
+    return { title: data.title, tabs, missing: [], warnings: data.warnings, names: new Map() };
 }

@@ -2,10 +2,16 @@
 
 /**
  * @param {[string, string, (() => View) | null][]} all name, title, and the view if there is one
- * @returns {Tab[]}
+ * @param {(name: string) => string} whyNot
+ * @returns {{tabs: Tab[], missing: MissingView[]}}
  */
-function tabsAmong(all) {
-    return all.flatMap(([name, title, build]) => (build ? [{ name, title, build }] : []));
+function tabsAmong(all, whyNot) {
+    return {
+        tabs: all.flatMap(([name, title, build]) => (build ? [{ name, title, build }] : [])),
+        missing: all.flatMap(([name, title, build]) =>
+            build ? [] : [{ name, title, why: whyNot(name) }],
+        ),
+    };
 }
 
 /**
@@ -17,8 +23,8 @@ function profilePage(profile) {
     const { data } = profile;
     const { timers, tree, graph, ranks, functions, source, stacks } = data;
     const { budget, waits, io, memory, messages, timeline, thread_use: threads } = data;
-    /** @type {Tab[]} */
-    const tabs = tabsAmong([
+    /** @type {[string, string, (() => View) | null][]} */
+    const all = [
         ["overview", "Overview", () => overviewView(profile, tabs)],
         ["timers", "Timers", timers?.rows.length ? () => new TimersView(profile, timers) : null],
         ["flame", "Flame graph", tree?.id.length ? () => new FlameView(profile, tree) : null],
@@ -42,10 +48,22 @@ function profilePage(profile) {
         ["memory", "Memory", memory ? () => memoryView(profile, memory) : null],
         ["stacks", "Stacks", stacks ? () => stacksView(stacks) : null],
         ["details", "Details", () => detailsView(data)],
-    ]);
+    ];
+    const { tabs, missing } = tabsAmong(all, (name) => whyMissing(data, name));
     const holders = new Map(memory?.at_peak?.functions.map((row) => [row.id, row.name]));
     const names = new Map([...holders, ...profile.names]);
-    return { title: data.title, tabs, warnings: data.warnings, names };
+    return { title: data.title, tabs, missing, warnings: data.warnings, names };
+}
+
+/**
+ * Elements forget their scroll once they leave the document.
+ * @param {Element[]} parts
+ * @returns {() => void} what restores it
+ */
+function scrollOf(parts) {
+    const scrolled = parts.filter((part) => part.scrollTop || part.scrollLeft);
+    const places = scrolled.map((part) => ({ left: part.scrollLeft, top: part.scrollTop }));
+    return () => scrolled.forEach((part, i) => part.scrollTo(places[i]));
 }
 
 class Shell {
@@ -56,21 +74,32 @@ class Shell {
     constructor(page, part) {
         this.page = page;
         this.tabs = page.tabs;
+        /** @type {Tab} stands in for any view that the page lacks */
+        this.standIn = { name: "missing", title: "Missing", build: () => missingView(page.missing) };
         /** @type {Map<Tab, {view: View, section: HTMLElement}>} */
         this.built = new Map();
+        /** @type {string | null} the name of the open view */
+        this.open = null;
+        /** @type {Map<Element, () => void>} by section, what scrolls it back to where it was left */
+        this.scrolls = new Map();
         this.links = this.tabs.map((tab) => this.link(tab));
         this.selection = element("div", { class: "selection" });
         this.main = element("main");
         const title = printable(page.title);
-        const switchTheme = () => this.setTheme(document.documentElement.dataset.theme !== "dark");
+        this.toMissing = element(
+            "a",
+            { class: "to-missing", hidden: page.missing.length ? null : "" },
+            `${page.missing.length} missing`,
+        );
+        const links = [...this.links, this.toMissing];
         this.header = element(
             "header",
             {},
             element("span", { class: "brand" }, "nestprof"),
             element("h1", { title: title.slice(0, LONGEST_TOOLTIP) }, title),
-            button("", switchTheme, { class: "theme", "aria-label": "Switch light and dark" }),
+            themeButton(() => this.render()),
             part && element("p", { class: "part-of-run" }, `Selection: ${part}`),
-            element("nav", { "aria-label": "Views" }, ...this.links, this.selection),
+            element("nav", { "aria-label": "Views" }, ...links, this.selection),
         );
     }
 
@@ -81,28 +110,49 @@ class Shell {
         return element("a", { "data-view": name }, title, badge);
     }
 
-    /** @param {boolean} dark */
-    setTheme(dark) {
-        document.documentElement.dataset.theme = dark ? "dark" : "light";
-        this.render();
-    }
-
     render() {
         const state = readState();
         const fn = state.fn !== null && this.page.names.has(state.fn) ? state.fn : null;
-        const shown = this.tabs.find(({ name }) => name === state.view) ?? this.tabs[0];
-        this.tabs.forEach((tab, i) =>
-            setAttributes(this.links[i], {
+        const shown = this.tabs.find(({ name }) => !state.view || name === state.view) ?? this.standIn;
+        [...this.tabs, this.standIn].forEach((tab, i) =>
+            setAttributes(this.links[i] ?? this.toMissing, {
                 href: fragmentOf({ view: tab.name, fn }),
                 "aria-current": tab === shown ? "page" : null,
             }),
         );
         this.showSelection(fn);
         const { view, section } = this.viewOf(shown);
-        if (!section.isConnected) this.main.replaceChildren(section);
+        const hadFocus = this.main.contains(document.activeElement);
+        if (!section.isConnected) this.replaceSection(section);
         const search = section.querySelector("input");
         if (search) search.value = state.q;
         view.update({ ...state, fn });
+        const lostFocus = hadFocus && document.activeElement === document.body;
+        // A page that is opened without a link leaves the keyboard at its top.
+        if (this.open === null && state.view) section.focus({ preventScroll: true });
+        else if (lostFocus || (this.open !== null && this.open !== shown.name)) this.enter(section);
+        this.open = shown.name;
+    }
+
+    /** @param {HTMLElement} section */
+    replaceSection(section) {
+        const left = this.main.firstElementChild;
+        if (left) this.scrolls.set(left, scrollOf([this.main, ...left.querySelectorAll("*")]));
+        this.main.replaceChildren(section);
+        this.main.scrollTo(0, 0);
+        this.scrolls.get(section)?.();
+    }
+
+    /**
+     * Gives the keyboard to the view's main table or picture; or, where the view is one to scroll
+     * through, to the whole.
+     * @param {HTMLElement} section
+     */
+    enter(section) {
+        const scrolls = this.main.scrollHeight > this.main.clientHeight;
+        const first = section.querySelector(':is(.fill, .split) [tabindex="0"], .graph');
+        const target = !scrolls && first instanceof HTMLElement ? first : section;
+        target.focus({ preventScroll: true });
     }
 
     /** @param {Tab} tab */
@@ -110,7 +160,7 @@ class Shell {
         let built = this.built.get(tab);
         if (!built) {
             const view = tab.build();
-            const attributes = { id: `view-${tab.name}`, "aria-label": tab.title };
+            const attributes = { id: `view-${tab.name}`, "aria-label": tab.title, tabindex: -1 };
             built = { view, section: element("section", attributes, ...view.parts) };
             this.built.set(tab, built);
         }

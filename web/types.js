@@ -101,6 +101,7 @@
 
 /**
  * @typedef {object} Run
+ * @property {string} format of the file that the figures first came from
  * @property {Figure} ranks those selected
  * @property {Figure} run_ranks
  * @property {Figure} threads
@@ -178,6 +179,7 @@
  * @property {string[]} warnings
  * @property {string[]} pruned
  * @property {Source} [source]
+ * @property {string | null} why_no_source though it was asked for
  * @property {string} [metric_words]
  * @property {string | null} unit
  * @property {Figure} total
@@ -196,6 +198,7 @@
  * @property {Tree} [tree]
  * @property {Tree} [inverted]
  * @property {string | null} [graph]
+ * @property {string | null} [why_no_graph]
  * @property {Timers} [timers]
  * @property {Ranks} [ranks]
  * @property {ThreadUse} [thread_use]
@@ -213,8 +216,13 @@
 /** @typedef {{name: string, title: string, build: () => View}} Tab */
 
 /**
- * What the shell frames. `names` are those of the functions that can be selected.
- * @typedef {{title: string, tabs: Tab[], warnings: string[], names: Map<number, string>}} Page
+ * What the shell frames.
+ * @typedef {object} Page
+ * @property {string} title
+ * @property {Tab[]} tabs
+ * @property {MissingView[]} missing
+ * @property {string[]} warnings
+ * @property {Map<number, string>} names of the functions that can be selected
  */
 
 /**
@@ -240,6 +248,7 @@
  * @typedef {object} DiffData
  * @property {string} title
  * @property {string} metric_words
+ * @property {boolean} of_totals the rows' figures are totals, as the files have no self
  * @property {string} unit
  * @property {Figure} old
  * @property {Figure} new

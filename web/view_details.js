@@ -1,8 +1,8 @@
 // What is known of the run, what to distrust, and the page's keys.
 
 const KEYS = [
-    { name: "1 to 8", value: "Open a view" },
-    { name: "/", value: "Search" },
+    { name: "1 to 9", value: "Open a view" },
+    { name: "/", value: "Search. Enter or Down then leads to what was found" },
     { name: "Arrows", value: "Move between rows and boxes, open and close timers, pan the graph" },
     { name: "Enter", value: "Select, and in the flame graph zoom in" },
     { name: "Backspace", value: "Zoom out of the flame graph by one call" },

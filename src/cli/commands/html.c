@@ -29,18 +29,17 @@ static bool find_source(const struct view_request *request, const struct source_
 
 // A page without source is still of use, so failure is only a warning.
 static bool read_source(const struct arguments *arguments, const struct view_request *request,
-                        struct annotation *source) {
+                        struct annotation *source, struct error *error) {
     struct source_options options = read_source_options(arguments);
-    struct error error;
     options.most_found = MOST_SOURCE_FUNCTIONS;
-    bool found = find_source(request, &options, source, &error);
+    bool found = find_source(request, &options, source, error);
     VECTOR_FREE(options.folders.paths);
     if (found) {
         view_request_warn(request, &source->listing);
         return true;
     }
     struct output output = output_to(stderr);
-    AUTO_FREE char *warning = format_text("The page has no source: %s.", error.message);
+    AUTO_FREE char *warning = format_text("The page has no source: %s.", error->message);
     print_warning(&output, warning);
     return false;
 }
@@ -58,9 +57,11 @@ static int run_html(const struct arguments *arguments) {
     AUTO(view_request_close)
     struct view_request request = view_request_open(arguments, 0);
     struct annotation source;
-    if (wants_source && read_source(arguments, &request, &source))
+    struct error no_source, error;
+    if (wants_source && read_source(arguments, &request, &source, &no_source))
         options.source = &source;
-    struct error error;
+    else if (wants_source)
+        options.why_no_source = no_source.message;
     struct selection folded = request.selection;
     folded.folding = view_request_folds(&request) ? FOLD_INTERNALS : FOLD_NOTHING;
     struct output_file file = open_output(path);

@@ -361,6 +361,7 @@ static void write_views(struct page *page, const struct query *query) {
     struct error error;
     AUTO_FREE char *graph = call_graph_svg(query, &error);
     json_text(page->json, "graph", graph);
+    json_text(page->json, "why_no_graph", graph ? NULL : error.message);
 }
 
 bool write_profile_page(FILE *stream, const struct profile *profile,
@@ -397,6 +398,7 @@ bool write_profile_page(FILE *stream, const struct profile *profile,
     write_memory(&page, &findings);
     if (options->source)
         json_annotation(page.json, "source", options->source);
+    json_text(page.json, "why_no_source", options->why_no_source);
     json_texts(page.json, "pruned", page.notes.warnings.items, page.notes.warnings.count);
     document_end(&document, &findings.hottest);
     listing_free(&page.notes);

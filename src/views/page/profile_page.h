@@ -12,6 +12,7 @@ struct page_options {
     const char *title;
     double threshold;                // of trees; NAN to prune only what the page has no room for
     const struct annotation *source; // or NULL
+    const char *why_no_source;       // though it was asked for; or NULL
 };
 
 bool write_profile_page(FILE *stream, const struct profile *profile,
