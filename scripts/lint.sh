@@ -27,6 +27,8 @@ check_format() {
 # take the flags in tests/programs/compile_flags.txt. So is the code for another processor.
 check_tidy() {
     local tidy=(-n 1 -P "$(nproc)" clang-tidy --quiet) status=0 arch cpu foreign=()
+    # The analyzer wanders over a large heap, and huge pages save it a fifth of its time.
+    local -x GLIBC_TUNABLES=glibc.malloc.hugetlb=1
     {
         for arch in src/runtime/arch/*/; do
             cpu=$(basename "$arch")
