@@ -57,9 +57,7 @@ def pytest_collection_modifyitems(config, items):
     if way := config.getoption("emulate"):
         items[:] = emulation.choose(way, items)
     else:
-        soaking = bool(config.getoption("soak"))
-        chosen = (item for item in items if schedule.is_chosen(item, soaking))
-        items[:] = sorted(chosen, key=schedule.turn)
+        items[:] = schedule.choose(items, soaking=bool(config.getoption("soak")))
 
 
 @pytest.fixture(scope="session", autouse=True)

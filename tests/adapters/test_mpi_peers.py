@@ -68,6 +68,7 @@ def test_a_communicator_may_be_freed_during_another_threads_call(nestprof, build
 
 
 @pytest.mark.parametrize("binding", ["USE_HEADER", "USE_MODULE", "USE_F08"])
+@pytest.mark.in_turn("mpi")
 def test_fortran(nestprof, build_program, mpi, binding):
     program = build_program("mpi_peers.F90", f"-D{binding}", f"mpif90.{mpi}")
     assert_as_received(nestprof, nestprof.record(*LAUNCHERS[mpi], "-n", 3, program))

@@ -32,6 +32,7 @@ def assert_both_saw_all(nestprof, recording):
 
 
 @pytest.mark.parametrize("kind", TOOLS)
+@pytest.mark.in_turn("mpi")
 def test_preloaded(nestprof, build_program, mpi, kind):
     tool = build_tool(build_program, mpi, TOOLS[kind], shared=True)
     program = build_program("mpi_reductions.c", (), f"mpicc.{mpi}")
@@ -42,6 +43,7 @@ def test_preloaded(nestprof, build_program, mpi, kind):
 
 
 @pytest.mark.parametrize("form", ["library", "object"])
+@pytest.mark.in_turn("mpi")
 def test_linked(nestprof, build_program, mpi, form):
     if form == "library":
         tool = build_tool(build_program, mpi, shared=True)

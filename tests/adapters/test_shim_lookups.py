@@ -46,6 +46,7 @@ def test_a_serial_program_finds_nothing(nestprof, build_program):
 
 @pytest.mark.parametrize("mpi", LAUNCHERS)
 @pytest.mark.parametrize("linking", ["-Wl,-z,lazy", "-Wl,-z,now -fno-plt", "-fno-pic -no-pie"])
+@pytest.mark.in_turn("mpi")
 def test_a_linked_mpi(nestprof, build_program, mpi, linking):
     program = build_program("name_probe.c", f"{WITH_MPI} {linking}", f"mpicc.{mpi}")
     recording = record_as_alone(nestprof, program)
@@ -56,6 +57,7 @@ def test_a_linked_mpi(nestprof, build_program, mpi, linking):
 
 @pytest.mark.parametrize("mpi", LAUNCHERS)
 @pytest.mark.parametrize("how", ["-", "n", "g", "gn", "dn"])
+@pytest.mark.in_turn("mpi")
 def test_an_mpi_that_is_loaded_later(nestprof, build_program, runner, mpi, how):
     probe = build_program("name_probe.c", WITH_MPI, f"mpicc.{mpi}", shared=True)
     outsider = build_program("name_probe.c", PROBE, shared=True)

@@ -92,6 +92,7 @@ def test_a_job_gives_one_profile(nestprof, mpi, order):
 
 
 @ORDERS
+@pytest.mark.in_turn("mpi")
 def test_the_report_is_printed_once(nestprof, mpi, order):
     run = (BINARY, "run", "-o", "job.nprof")
     done = launch(nestprof, mpi.command(order, run, mpi.program, "finalize"))
@@ -158,12 +159,14 @@ def test_a_singleton(nestprof, mpi):
 
 
 @ORDERS
+@pytest.mark.in_turn("order")
 def test_a_serial_program(nestprof, mpi, serial, order):
     assert_clean(nestprof, launch(nestprof, mpi.command(order, NAMED, serial)))
 
 
 @ORDERS
 @pytest.mark.parametrize("ending", ["return", "abort"])
+@pytest.mark.in_turn("order")
 def test_a_job_that_ends_badly_stays_readable(nestprof, mpi, order, ending):
     done = launch(nestprof, mpi.command(order, NAMED, mpi.program, ending), check=False)
     if ending == "abort":
@@ -173,6 +176,7 @@ def test_a_job_that_ends_badly_stays_readable(nestprof, mpi, order, ending):
 
 
 @pytest.mark.parametrize("profiled", [0, 1])
+@pytest.mark.in_turn("mpi")
 def test_only_one_rank_is_profiled(nestprof, mpi, profiled):
     parts = [["-n", 1, *(NAMED if r == profiled else ()), mpi.program, "finalize"] for r in (0, 1)]
     done = launch(nestprof, [*mpi.launcher, *parts[0], ":", *parts[1]])
@@ -184,6 +188,7 @@ def test_only_one_rank_is_profiled(nestprof, mpi, profiled):
 
 
 @pytest.mark.parametrize("late", [0, 1])
+@pytest.mark.in_turn("mpi")
 def test_a_late_rank_gets_the_same_number(nestprof, mpi, late):
     (nestprof.directory / "launched_rank.nprof").write_text("earlier")
     delay = f'[ "$OMPI_COMM_WORLD_RANK$PMI_RANK" != {late} ] || sleep 1; exec "$@"'
@@ -218,6 +223,7 @@ def test_one_rank_moves_an_earlier_job_aside(nestprof, mpi, serial):
 
 
 @pytest.mark.parametrize(("run", "stem"), [(QUIET, "launched_rank"), (NAMED, "job")])
+@pytest.mark.in_turn("mpi")
 def test_two_jobs_at_once_do_not_mix(nestprof, mpi, run, stem):
     def job(gate):
         return launch(nestprof, mpi.command("inside", run, mpi.program, "finalize", gate))

@@ -60,6 +60,7 @@ def test_spawned_ranks_follow_the_jobs_own(nestprof, job, how, last):
 
 
 @pytest.mark.parametrize("how", ["once", "multiple"])
+@pytest.mark.in_turn("how")
 def test_ranks_spawned_outside_the_run_are_said_to_be_missing(nestprof, tmp_path, job, how):
     launcher, program = job
     command = [*launcher, support.BINARY, "run", "-q", "-o", "job.nprof", program, how]

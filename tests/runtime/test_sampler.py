@@ -5,6 +5,7 @@ import pytest
 import support
 from harm import BACKINGS
 from scenarios import EDGE, assert_times_match, measured
+from schedule import wide
 
 
 @pytest.fixture
@@ -12,7 +13,7 @@ def timed(build_program):
     return build_program("sampler_time.c")
 
 
-@pytest.mark.parametrize("rate", [100, 250, 1000, 4000])
+@pytest.mark.parametrize("rate", [100, 250, wide(1000), 4000])
 def test_split_over_functions_threads_and_a_child(nestprof, timed, rate):
     run = nestprof.record(timed, "split", options=["--rate", rate])
     expected = measured(run)

@@ -84,6 +84,7 @@ def assert_survived(nestprof, reason, work, since, *options):
         ("die_in_sigsuspend", -signal.SIGTERM, "killed by SIGTERM"),
     ],
 )
+@pytest.mark.in_turn("options")
 def test_program_ends_badly(nestprof, survivor, backing, options, ending, status, reason):
     command = [*RUN, *options, survivor, ending, WAIT]
     with Job(command, nestprof.directory, {"NESTPROF_BACKING": backing}) as job:
@@ -95,6 +96,7 @@ def test_program_ends_badly(nestprof, survivor, backing, options, ending, status
 @BACKINGS
 @pytest.mark.parametrize("wrapper", [RUN, (*RUN, "--no-sample"), ()], ids=["run", "bare", "none"])
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
+@pytest.mark.in_turn("number")
 def test_sleeping_job_is_told_to_end(nestprof, survivor, backing, wrapper, number):
     env = {"NESTPROF_BACKING": backing} | ({} if wrapper else {"NESTPROF_OUTPUT": "p.nprof"})
     with Job([*wrapper, survivor, "sleep"], nestprof.directory, env) as job:
@@ -108,6 +110,7 @@ def test_sleeping_job_is_told_to_end(nestprof, survivor, backing, wrapper, numbe
 @SAMPLING
 @pytest.mark.parametrize("env", [{}, SNAPSHOT | OFTEN], ids=["file", "snapshot"])
 @pytest.mark.parametrize("ending", ["sleep", "outlive_sigterm"])
+@pytest.mark.in_turn("options")
 def test_sleeping_job_is_killed_with_its_wrapper(nestprof, survivor, env, options, ending):
     with Job([*RUN, *options, survivor, ending], nestprof.directory, env) as job:
         work, since = waiting(job)
@@ -150,6 +153,7 @@ def test_saving_snapshots_keeps_no_process_alive(nestprof, survivor):
     ],
 )
 @pytest.mark.parametrize("ending", ["SIGTERM", "SIGINT", "SIGKILL", "crash", "MPI_Abort"])
+@pytest.mark.in_turn("order", "backing")
 def test_mpi_job_ends_badly(nestprof, build_program, library, order, backing, ending):
     """Rank 0 is blocked in a barrier, and rank 1 sleeps."""
     program = build_program("survivor.c", ("-DWITH_MPI", *LINK), f"mpicc.{library}")
