@@ -39,19 +39,18 @@ def test_a_copy_goes_by_the_path_and_else_says_what_is_missing(tmp_path):
     assert "Error: cannot find bin/nestprof and lib/libnestprof.so.1" in done.stderr
 
 
-def test_pip_installs_the_command_and_the_libraries_too(tmp_path, soaking):
-    """Only a soak builds anew. Otherwise CMake's part is to install the build under test."""
+def test_pip_installs_the_command_and_the_libraries_too(tmp_path):
+    """CMake's part is to install the build under test. test_release_builds.py builds anew."""
     prefix = tmp_path / "environment"
     venv = ["-m", "venv", "--without-pip", "--system-site-packages", prefix]
     execute([notebook_python(), *venv])
     python = prefix / "bin/python"
     pip = [python, "-m", "pip", "install", "--no-build-isolation", "--no-index", "--no-cache-dir"]
-    if not soaking:
-        (tmp_path / "CMakeLists.txt").write_text(
-            "cmake_minimum_required(VERSION 3.18)\nproject(reused NONE)\n"
-            f'install(SCRIPT "{BUILD}/cmake_install.cmake")\n'
-        )
-        pip.append(f"--config-settings=cmake.source-dir={tmp_path}")
+    (tmp_path / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.18)\nproject(reused NONE)\n"
+        f'install(SCRIPT "{BUILD}/cmake_install.cmake")\n'
+    )
+    pip.append(f"--config-settings=cmake.source-dir={tmp_path}")
     execute([*pip, ROOT], env={"MAKEFLAGS": None}, timeout=SLOW)
 
     command, alone = prefix / "bin/nestprof", {"PYTHONPATH": None, "PATH": os.defpath}
