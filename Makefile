@@ -17,7 +17,7 @@ configure = cmake -S . -B "$(BUILD)" --log-level=WARNING -DNESTPROF_TESTS=$(1) $
 	|| { scripts/packages.sh explain build; exit 1; }
 compile = cmake --build "$(BUILD)" --parallel $(JOBS)
 
-.PHONY: all install package demo test test-aarch64 soak fuzz lint bench clean
+.PHONY: all install package portable demo test test-aarch64 soak fuzz lint bench clean
 .NOTPARALLEL:
 
 all:
@@ -30,6 +30,12 @@ install: all
 package: all
 	@cpack --config "$(BUILD)/CPackConfig.cmake"
 	@cpack --config "$(BUILD)/CPackSourceConfig.cmake"
+
+portable:
+	@scripts/packages.sh install build
+	@$(PYTHON) scripts/portable.py "$(BUILD)-portable" $(CMAKE_FLAGS)
+	@cmake --build "$(BUILD)-portable" --parallel $(JOBS)
+	@cpack --config "$(BUILD)-portable/CPackConfig.cmake" -G TGZ
 
 demo:
 	@scripts/packages.sh install build
@@ -71,4 +77,4 @@ bench:
 	@$(PYTHON) -m bench $(BENCH)
 
 clean:
-	rm -rf "$(BUILD)" "$(BUILD)-sanitize" "$(BUILD)-fuzz" "$(BUILD)-aarch64"
+	rm -rf "$(BUILD)" "$(BUILD)-sanitize" "$(BUILD)-fuzz" "$(BUILD)-aarch64" "$(BUILD)-portable"

@@ -39,6 +39,16 @@ set(CPACK_PACKAGE_DESCRIPTION
 set(CPACK_STRIP_FILES ON)
 set(CPACK_VERBATIM_VARIABLES ON)
 
+# For `make portable`. Only the command looks in the bundle, so nothing of it reaches a measured
+# program. It does so by DT_RPATH, which a cluster's LD_LIBRARY_PATH cannot override.
+if(NESTPROF_BUNDLE)
+  install(DIRECTORY ${NESTPROF_BUNDLE}/ DESTINATION .)
+  set_target_properties(nestprof_cli PROPERTIES
+    INSTALL_RPATH $ORIGIN/../lib/nestprof/bundled INSTALL_RPATH_USE_LINK_PATH OFF)
+  target_link_options(nestprof_cli PRIVATE LINKER:--disable-new-dtags)
+  string(APPEND CPACK_PACKAGE_FILE_NAME -portable)
+endif()
+
 find_program(CPACK_NESTPROF_SHLIBDEPS dpkg-shlibdeps)
 if(CPACK_NESTPROF_SHLIBDEPS)
   list(APPEND CPACK_GENERATOR DEB)
