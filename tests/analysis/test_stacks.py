@@ -105,6 +105,8 @@ def test_a_deadlock_of_threads_is_seen_alive_killed_and_packed(nestprof, serial)
 
 def test_a_stopped_process_is_called_so(nestprof, serial):
     with Hung(nestprof, serial, "compute") as job:
+        # Until that has lasted, the time is that of main, which began before the job's age.
+        wait_until(lambda: "within read_restart" in words(nestprof, "stacks", "job.nprof.d"))
         (group,) = job.await_groups(
             lambda found: (
                 [group["name"] for group in found] == ["read_restart"]
