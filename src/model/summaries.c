@@ -18,6 +18,7 @@ void summaries_add(struct summaries *summaries, struct summary summary) {
     double *copy = reallocate(NULL, summary.count, sizeof *copy);
     summary.numbers = memcpy(copy, summary.numbers, summary.count * sizeof *copy);
     VECTOR_PUSH(summaries->list, summary);
+    summaries->added += summary.count;
 }
 
 void summaries_clear(struct summaries *summaries) {

@@ -19,6 +19,7 @@ struct summary {
 struct summaries {
     VECTOR(struct summary) list;
     bool making;           // new results are added to the list
+    size_t added;          // numbers, since the list was loaded or cleared
     bool team_has_samples; // agreed before that, so that all members query the same metric
     // Fills in all but the key of the list's entry, if it can.
     void (*load)(void *source, size_t index, struct summary *summary);

@@ -2,16 +2,15 @@
 
 #include "analysis/diagnose/diagnoses.h"
 #include "base/notice.h"
+#include "base/team_fork.h"
 #include "formats/nprof/nprof.h"
 #include "model/batches.h"
 #include "pack/read.h"
 #include "pack/summarise.h"
-#include "pack/team_fork.h"
 #include "rundir/rundir.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sched.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -19,16 +18,11 @@
 
 // Each member reads the program's symbols for itself, which takes time and memory.
 enum {
-    FEWEST_FILES_EACH = 64,
-    MOST_MEMBERS = 8,
+    FEWEST_FILES_EACH = 64
 };
 
 struct team *team_of_cores(const char *directory) {
-    cpu_set_t cores;
-    size_t size = rundir_count_files(directory) / FEWEST_FILES_EACH;
-    if (sched_getaffinity(0, sizeof cores, &cores) == 0 && (size_t)CPU_COUNT(&cores) < size)
-        size = (size_t)CPU_COUNT(&cores);
-    return team_fork(size < MOST_MEMBERS ? (uint32_t)size : MOST_MEMBERS);
+    return team_fork(rundir_count_files(directory) / FEWEST_FILES_EACH);
 }
 
 char *name_aside(const char *file, const char *suffix) {

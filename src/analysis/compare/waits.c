@@ -65,7 +65,7 @@ void add_waits(const struct profile *profile, const struct selection *selection,
             for (size_t i = 0; i < count; i++)
                 longest[i] = fmax(longest[i], seconds[i]);
         }
-        spreads_add(spreads, longest, count, query.ranks.items[r].rank->number);
+        spreads_add(spreads, count, longest, &query.ranks.items[r], 1);
     }
     for (uint32_t i = 0; i < count; i++)
         alignment_values(alignment, i)[run] += spread_reduce(&spreads[i], statistic);

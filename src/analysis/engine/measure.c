@@ -1,14 +1,16 @@
 #include "analysis/engine/measure.h"
 
 #include "analysis/engine/columns.h"
+#include "analysis/engine/reader_pass.h"
 
 #include <math.h>
 
 struct row row_of_spread(const struct column_spread *spread, size_t index,
                          enum statistic statistic) {
     struct row row = row_unknown((struct label){0});
-    row.self = spread_reduce(&spread->self[index], statistic);
-    spread_into_row(&spread->total[index], statistic, &row);
+    struct spread total = spread_of_total(spread, index);
+    row.self = reduced_self(spread, index, statistic);
+    spread_into_row(&total, statistic, &row);
     return row;
 }
 
@@ -35,7 +37,7 @@ struct measuring {
 };
 
 static void take_amounts(struct measuring *measuring, const struct metric *metric,
-                         const struct spread *totals) {
+                         const struct column_spread *spread) {
     uint32_t place = measuring->filled++;
     measuring->amounts[place] =
         (struct row_column){.name = text_of(measuring->query->profile, metric->name),
@@ -45,7 +47,7 @@ static void take_amounts(struct measuring *measuring, const struct metric *metri
                             .place = place + 1};
     for (size_t i = 0; i < measuring->plan->row_count; i++) {
         double *values = measuring->values + i * measuring->width;
-        values[place] = spread_reduce(&totals[i], measuring->query->statistic);
+        values[place] = reduced_total(spread, i, measuring->query->statistic);
         measuring->rows[i].amounts = (struct amounts){measuring->amounts, values};
     }
 }
@@ -60,19 +62,20 @@ static double variance_over_ranks(const struct spread *spread, enum statistic st
 static void take_figure(struct measuring *measuring, enum column_role role, size_t i,
                         const struct column_spread *spread) {
     struct row *row = &measuring->rows[i];
+    struct spread self = spread_of_self(spread, i), total = spread_of_total(spread, i);
     if (role == COLUMN_SAMPLES) {
-        row->self_samples = spread->self[i].sum;
-        row->total_samples = spread->total[i].sum;
+        row->self_samples = self.sum;
+        row->total_samples = total.sum;
     } else if (role == COLUMN_VARIANCE) {
-        row->self_variance = variance_over_ranks(&spread->self[i], measuring->query->statistic);
-        row->total_variance = variance_over_ranks(&spread->total[i], measuring->query->statistic);
+        row->self_variance = variance_over_ranks(&self, measuring->query->statistic);
+        row->total_variance = variance_over_ranks(&total, measuring->query->statistic);
     } else if (role == COLUMN_CALLS && measuring->has_calls[i]) {
-        row->calls = spread_reduce(&spread->total[i], measuring->query->statistic);
-        row->ranks_present = fmax(row->ranks_present, spread->total[i].ranks_present);
+        row->calls = spread_reduce(&total, measuring->query->statistic);
+        row->ranks_present = fmax(row->ranks_present, total.ranks_present);
     } else if (role == COLUMN_LONGEST && measuring->has_calls[i]) {
-        row->longest = spread_reduce(&spread->total[i], STAT_MAX);
+        row->longest = spread_reduce(&total, STAT_MAX);
     } else if (role == COLUMN_INFERRED && measuring->has_calls[i]) {
-        row->inferred = spread->total[i].sum > 0;
+        row->inferred = total.sum > 0;
     }
 }
 
@@ -94,7 +97,7 @@ static void measure_column(struct measuring *measuring, uint32_t id, struct list
     AUTO(column_spread_free)
     struct column_spread spread = spread_of_column(query, measuring->plan, id);
     if (column.role == COLUMN_SELF || column.role == COLUMN_TOTAL)
-        take_amounts(measuring, &query->profile->metrics.items[column.metric], spread.total);
+        take_amounts(measuring, &query->profile->metrics.items[column.metric], &spread);
     for (size_t i = 0; i < measuring->plan->row_count; i++)
         take_figure(measuring, column.role, i, &spread);
     if (column.role == COLUMN_SAMPLES)
@@ -111,7 +114,7 @@ static void measure_thread_sums(const struct query *query, const struct plan *pl
     AUTO(column_spread_free) struct column_spread spread = spread_of_reader(&reader);
     for (size_t i = 0; i < plan->row_count; i++)
         rows[i].thread_sum =
-            i == plan->outside_row ? NAN : spread_reduce(&spread.total[i], query->statistic);
+            i == plan->outside_row ? NAN : reduced_total(&spread, i, query->statistic);
 }
 
 static void take_values_as_samples(struct measuring *measuring, struct listing *listing) {
@@ -137,8 +140,19 @@ static void pass_nodes(struct measuring *measuring) {
     }
 }
 
+static void prepare_columns(const struct query *query, const struct plan *plan) {
+    AUTO_FREE uint32_t *columns = allocate(1 + query->table->columns.count, sizeof *columns);
+    size_t count = 1;
+    columns[0] = query_column(query, query->metric);
+    for (uint32_t id = 0; id < query->table->columns.count; id++)
+        if (id != columns[0] && is_wanted(query, query->table->columns.items[id]))
+            columns[count++] = id;
+    reader_pass_prepare_spreads(query, plan, columns, count);
+}
+
 struct row *measure_rows(const struct query *query, const struct plan *plan,
                          struct listing *listing) {
+    prepare_columns(query, plan);
     struct measuring measuring = {.query = query,
                                   .plan = plan,
                                   .rows = measure_values(query, plan, &listing->total),

@@ -58,9 +58,8 @@ static struct walker *start_walkers(const struct paths *forward, const struct qu
     struct walker *walkers = allocate(forward->plan.row_count, sizeof *walkers);
     *count = 0;
     for (uint32_t row = 0; row < forward->plan.row_count; row++) {
-        const struct spread *self = &spread.self[row];
-        double weight = fmax(fabs(spread_reduce(self, query->statistic)),
-                             fmax(fabs(self->min), fabs(self->max)));
+        struct spread self = spread_of_self(&spread, row);
+        double weight = spread_size(&self, query->statistic);
         if (weight > 0)
             walkers[(*count)++] = (struct walker){row, row, weight};
     }

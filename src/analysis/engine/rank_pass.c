@@ -1,14 +1,14 @@
 #include "analysis/engine/rank_pass.h"
 
+#include "analysis/engine/pass_work.h"
 #include "base/hash.h"
-#include "base/progress.h"
-#include "model/batches.h"
 
 #include <math.h>
 #include <string.h>
 
 enum {
-    SPREAD_FIELDS = sizeof(struct spread) / sizeof(double)
+    SPREAD_FIELDS = sizeof(struct spread) / sizeof(double),
+    MOST_REMEMBERED = 8 << 20, // numbers
 };
 
 // NULL where they do not apply.
@@ -36,6 +36,12 @@ static uint64_t key_of(const struct rank_pass *pass) {
     return key;
 }
 
+// A page asks some questions twice, so the summaries of a file also take what is worked out later.
+static bool has_room(const struct summaries *summaries, size_t count) {
+    return summaries &&
+           (summaries->making || (summaries->load && summaries->added + count <= MOST_REMEMBERED));
+}
+
 // The leader's result becomes everyone's, so a pass is always one broadcast.
 static void announce(struct team *team, void *result, size_t size) {
     struct buffer message = {0};
@@ -55,135 +61,19 @@ static void *recall_or_work_out(const struct rank_pass *pass, uint32_t fields, s
     size_t size = count * sizeof *known;
     void *result = known ? memcpy(reallocate(NULL, size, 1), known, size) : work_out(pass);
     announce(pass->query->profile->team, result, size);
-    if (!known && summaries && summaries->making)
+    if (!known && has_room(summaries, count))
         summaries_add(summaries, (struct summary){key, fields, count, result});
     return result;
 }
 
-static void read_rank(const struct rank_pass *pass, struct share share, uint32_t index,
-                      double *numbers) {
-    progress_report("Adding up ranks", index - share.first, share.end - share.first);
-    pass->read(pass->context, &pass->query->ranks.items[index], numbers);
-}
-
-static void *work_out_each_rank(const struct rank_pass *pass) {
-    struct team *team = pass->query->profile->team;
-    size_t ranks = pass->query->ranks.count, size = pass->width * sizeof(double);
-    double *numbers = allocate(ranks, size);
-    struct share share = own_share(ranks, team);
-    for (uint32_t i = share.first; i < share.end; i++)
-        read_rank(pass, share, i, numbers + i * pass->width);
-    progress_end();
-    AUTO(buffer_free) struct buffer message = {0};
-    if (!team_leads(team)) {
-        buffer_add(&message, numbers + share.first * pass->width, (share.end - share.first) * size);
-        team_send(team, 0, &message);
-    }
-    for (uint32_t from = 1; team_leads(team) && from < team->size; from++)
-        if (team_receive(team, from, &message))
-            memcpy(numbers + share_of(ranks, from, team->size).first * pass->width, message.data,
-                   message.size);
-    return numbers;
-}
-
 bool rank_pass_is_summarised(const struct rank_pass *pass) {
     struct summaries *summaries = summaries_for(pass->query);
-    return summaries &&
-           summaries_find(summaries, key_of(pass), pass->query->ranks.count * pass->width);
+    return summaries && summaries_find(summaries, key_of(pass), pass_readings(pass) * pass->width);
 }
 
 double *rank_pass_each_rank(const struct rank_pass *pass) {
-    return recall_or_work_out(pass, (uint32_t)pass->width, pass->query->ranks.count * pass->width,
+    return recall_or_work_out(pass, (uint32_t)pass->width, pass_readings(pass) * pass->width,
                               work_out_each_rank);
-}
-
-struct batch_range {
-    uint32_t first, count;
-};
-
-struct sum {
-    struct batch_range batches;
-    struct spread *spreads;
-};
-
-// Batches are added in aligned pairs, then pairs of pairs, and so on. The rounding of a sum is then
-// the same however the batches are shared out.
-struct sums {
-    size_t width;
-    VECTOR(struct sum) stack;
-};
-
-static void join_last_two(struct sums *sums) {
-    struct sum later = sums->stack.items[--sums->stack.count];
-    struct sum *earlier = &sums->stack.items[sums->stack.count - 1];
-    for (size_t i = 0; i < sums->width; i++)
-        spread_join(&earlier->spreads[i], &later.spreads[i]);
-    earlier->batches.count += later.batches.count;
-    free(later.spreads);
-}
-
-static void push_sum(struct sums *sums, struct sum sum) {
-    VECTOR_PUSH(sums->stack, sum);
-    while (sums->stack.count > 1) {
-        const struct sum *last = &sums->stack.items[sums->stack.count - 1];
-        uint32_t count = last->batches.count;
-        if (last[-1].batches.count != count || last[-1].batches.first % (2 * count))
-            break;
-        join_last_two(sums);
-    }
-}
-
-static void add_own_share(struct sums *sums, const struct rank_pass *pass) {
-    const struct query *query = pass->query;
-    struct share share = own_share(query->ranks.count, query->profile->team);
-    AUTO_FREE double *numbers = allocate(pass->width, sizeof *numbers);
-    for (uint32_t first = share.first; first < share.end; first += RANKS_PER_BATCH) {
-        struct spread *spreads = allocate(pass->width, sizeof *spreads);
-        for (uint32_t rank = first; rank < share.end && rank < first + RANKS_PER_BATCH; rank++) {
-            read_rank(pass, share, rank, numbers);
-            spreads_add(spreads, numbers, pass->width, query->ranks.items[rank].rank->number);
-        }
-        push_sum(sums, (struct sum){{first / RANKS_PER_BATCH, 1}, spreads});
-    }
-    progress_end();
-}
-
-static void send_sums(struct team *team, const struct sums *sums) {
-    AUTO(buffer_free) struct buffer message = {0};
-    for (size_t i = 0; i < sums->stack.count; i++) {
-        const struct sum *sum = &sums->stack.items[i];
-        buffer_add(&message, &sum->batches, sizeof sum->batches);
-        buffer_add(&message, sum->spreads, sums->width * sizeof *sum->spreads);
-    }
-    team_send(team, 0, &message);
-}
-
-static void receive_sums(struct team *team, uint32_t from, struct sums *sums) {
-    AUTO(buffer_free) struct buffer message = {0};
-    size_t size = sums->width * sizeof(struct spread);
-    team_receive(team, from, &message);
-    for (size_t at = 0; at < message.size; at += sizeof(struct batch_range) + size) {
-        struct sum sum = {.spreads = allocate(1, size)};
-        memcpy(&sum.batches, message.data + at, sizeof sum.batches);
-        memcpy(sum.spreads, message.data + at + sizeof sum.batches, size);
-        push_sum(sums, sum);
-    }
-}
-
-static void *work_out_spreads(const struct rank_pass *pass) {
-    struct team *team = pass->query->profile->team;
-    struct sums sums = {.width = pass->width};
-    add_own_share(&sums, pass);
-    if (!team_leads(team))
-        send_sums(team, &sums);
-    for (uint32_t from = 1; team_leads(team) && from < team->size; from++)
-        receive_sums(team, from, &sums);
-    while (sums.stack.count > 1)
-        join_last_two(&sums);
-    struct spread *spreads =
-        sums.stack.count ? sums.stack.items[0].spreads : allocate(sums.width, sizeof *spreads);
-    VECTOR_FREE(sums.stack);
-    return spreads;
 }
 
 static bool is_extreme(double value, double rank) {
@@ -201,4 +91,44 @@ struct spread *rank_pass_spreads(const struct rank_pass *pass) {
             return work_out_spreads(pass);
         }
     return spreads;
+}
+
+bool rank_passes_can_prepare(const struct query *query, size_t width) {
+    return !query->reduced && width * SPREAD_FIELDS <= MOST_REMEMBERED &&
+           has_room(summaries_for(query), width * SPREAD_FIELDS);
+}
+
+struct joint_pass {
+    VECTOR(const struct rank_pass *) passes;
+};
+
+static void read_jointly(void *context, const struct query_rank *rank, double *numbers) {
+    const struct joint_pass *joint = context;
+    for (size_t i = 0; i < joint->passes.count; i++) {
+        const struct rank_pass *pass = joint->passes.items[i];
+        pass->read(pass->context, rank, numbers);
+        numbers += pass->width;
+    }
+}
+
+void rank_passes_prepare_spreads(const struct rank_pass *passes, size_t count) {
+    struct summaries *summaries = summaries_for(passes->query);
+    struct joint_pass joint = {0};
+    struct rank_pass all = {.query = passes->query, .read = read_jointly, .context = &joint};
+    for (const struct rank_pass *pass = passes; pass < passes + count; pass++)
+        if (!summaries_find(summaries, key_of(pass), pass->width * SPREAD_FIELDS)) {
+            VECTOR_PUSH(joint.passes, pass);
+            all.width += pass->width;
+        }
+    if (joint.passes.count > 1) {
+        AUTO_FREE struct spread *spreads = work_out_spreads(&all);
+        announce(all.query->profile->team, spreads, all.width * sizeof *spreads);
+        for (size_t i = 0, at = 0; i < joint.passes.count; at += joint.passes.items[i++]->width) {
+            const struct rank_pass *pass = joint.passes.items[i];
+            summaries_add(summaries,
+                          (struct summary){key_of(pass), SPREAD_FIELDS, pass->width * SPREAD_FIELDS,
+                                           (double *)&spreads[at]});
+        }
+    }
+    VECTOR_FREE(joint.passes);
 }

@@ -23,6 +23,9 @@ struct rank_pass {
     size_t width; // numbers for each rank
     void (*read)(void *context, const struct query_rank *rank, double *numbers);
     void *context;
+    // Unless 0, rank_pass_each_rank reads only every so many ranks, and `read` speaks for those
+    // between. It must be among the parts, and the pass is not for a team that packs.
+    size_t stride;
 };
 
 // Whether rank_pass_each_rank would answer without reading. All members of a team agree.
@@ -31,5 +34,10 @@ bool rank_pass_is_summarised(const struct rank_pass *pass);
 // The caller frees what these return.
 struct spread *rank_pass_spreads(const struct rank_pass *pass); // one for each of a rank's numbers
 double *rank_pass_each_rank(const struct rank_pass *pass);      // `width` numbers for each rank
+
+// Makes passes of one query together, so that cells are decoded once, and keeps the results for
+// rank_pass_spreads. Only if the first function allows it, for the sum of their widths.
+bool rank_passes_can_prepare(const struct query *query, size_t width);
+void rank_passes_prepare_spreads(const struct rank_pass *passes, size_t count);
 
 #endif

@@ -43,9 +43,29 @@ double *reader_pass_each_rank(struct rank_reader *reader) {
     return rank_pass_each_rank(&pass);
 }
 
-struct spread *reader_pass_spreads(struct rank_reader *reader) {
+static struct rank_pass pass_for_spreads(struct rank_reader *reader) {
     struct rank_pass pass = pass_with(reader, "spreads");
     pass.width = 2 * reader->plan->row_count + 1;
     pass.read = read_selves_and_totals;
+    return pass;
+}
+
+struct spread *reader_pass_spreads(struct rank_reader *reader) {
+    struct rank_pass pass = pass_for_spreads(reader);
     return rank_pass_spreads(&pass);
+}
+
+void reader_pass_prepare_spreads(const struct query *query, const struct plan *plan,
+                                 const uint32_t *columns, size_t count) {
+    if (count < 2 || !rank_passes_can_prepare(query, count * (2 * plan->row_count + 1)))
+        return;
+    AUTO_FREE struct rank_reader *readers = allocate(count, sizeof *readers);
+    AUTO_FREE struct rank_pass *passes = allocate(count, sizeof *passes);
+    for (size_t i = 0; i < count; i++) {
+        rank_reader_open(&readers[i], query, plan, columns[i]);
+        passes[i] = pass_for_spreads(&readers[i]);
+    }
+    rank_passes_prepare_spreads(passes, count);
+    for (size_t i = 0; i < count; i++)
+        rank_reader_close(&readers[i]);
 }

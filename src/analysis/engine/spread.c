@@ -6,35 +6,58 @@
 
 #define SEVERAL (NO_ID - 1)
 
-static inline void join(struct spread *spread, struct spread later) {
-    if (spread->ranks == 0 || later.min < spread->min) {
-        spread->min = later.min;
-        spread->min_rank = later.min_rank;
-    }
-    if (spread->ranks == 0 || later.max > spread->max) {
-        spread->max = later.max;
-        spread->max_rank = later.max_rank;
-    }
-    spread->sum += later.sum;
-    spread->ranks += later.ranks;
-    spread->ranks_present += later.ranks_present;
+static void forget_if_unknown(struct spread *spread) {
     if (isnan(spread->sum))
         spread->min = spread->max = spread->min_rank = spread->max_rank = spread->ranks_present =
             NAN;
 }
 
 void spread_join(struct spread *spread, const struct spread *later) {
-    join(spread, *later);
+    if (spread->ranks == 0 || later->min < spread->min) {
+        spread->min = later->min;
+        spread->min_rank = later->min_rank;
+    }
+    if (spread->ranks == 0 || later->max > spread->max) {
+        spread->max = later->max;
+        spread->max_rank = later->max_rank;
+    }
+    spread->sum += later->sum;
+    spread->ranks += later->ranks;
+    spread->ranks_present += later->ranks_present;
+    forget_if_unknown(spread);
 }
 
-void spreads_add(struct spread *spreads, const double *values, size_t count, uint32_t rank) {
-    for (size_t i = 0; i < count; i++)
-        join(&spreads[i],
-             (struct spread){values[i], values[i], values[i], rank, rank, 1, values[i] != 0});
+static struct spread spread_of_one(double value, uint32_t rank) {
+    struct spread spread = {0 + value, value, value, rank, rank, 1, value != 0};
+    forget_if_unknown(&spread);
+    return spread;
 }
 
 void spread_add(struct spread *spread, double value, uint32_t rank) {
-    spreads_add(spread, &value, 1, rank);
+    struct spread later = spread_of_one(value, rank);
+    spread_join(spread, &later);
+}
+
+// Which rank is the next extreme cannot be predicted, so the inner loop has no branch.
+void spreads_add(struct spread *spreads, size_t width, const double *values,
+                 const struct query_rank *ranks, size_t rank_count) {
+    for (size_t i = 0; i < width; i++) {
+        double sum = spreads[i].sum, min = values[i], max = values[i];
+        size_t lowest = 0, highest = 0, present = 0;
+        for (size_t rank = 0; rank < rank_count; rank++) {
+            double value = values[rank * width + i];
+            sum += value;
+            present += value != 0;
+            lowest += (size_t)(value < min) * (rank - lowest);
+            highest += (size_t)(value > max) * (rank - highest);
+            min = value < min ? value : min;
+            max = value > max ? value : max;
+        }
+        spreads[i].sum = 0;
+        spread_join(&spreads[i], &(struct spread){sum, min, max, ranks[lowest].rank->number,
+                                                  ranks[highest].rank->number, (double)rank_count,
+                                                  (double)present});
+    }
 }
 
 double spread_reduce(const struct spread *spread, enum statistic statistic) {
@@ -50,6 +73,10 @@ double spread_reduce(const struct spread *spread, enum statistic statistic) {
     default:
         return spread->sum / spread->ranks;
     }
+}
+
+double spread_size(const struct spread *spread, enum statistic statistic) {
+    return fmax(fabs(spread_reduce(spread, statistic)), fmax(fabs(spread->min), fabs(spread->max)));
 }
 
 void spread_into_row(const struct spread *spread, enum statistic statistic, struct row *row) {
@@ -100,7 +127,7 @@ static void take_extremes(const struct rank_reader *reader, const struct series 
         if (node == ROOT_NODE && !query->filters_paths)
             set_extreme(&spread->whole, series->kind, value, scale);
         else if (row != NO_ID && sole[row] == node && column.role != COLUMN_SELF)
-            set_extreme(&spread->total[row], series->kind, value, scale);
+            set_extreme(&spread->of_rows[spread->row_count + row], series->kind, value, scale);
     }
 }
 
@@ -115,9 +142,11 @@ static void spread_as_reduced(struct rank_reader *reader, struct column_spread *
     for (uint32_t i = 0; i < table->series.count; i++)
         mean = table->series.items[i].kind == SERIES_MEAN ? i : mean;
     rank_reader_read(reader, &mean, mean != NO_ID);
+    spread->of_rows = allocate(2 * spread->row_count, sizeof *spread->of_rows);
+    struct spread *self = spread->of_rows, *total = self + spread->row_count;
     for (size_t row = 0; row < reader->plan->row_count; row++) {
-        spread->self[row] = spread_of_mean(reader->self[row], ranks);
-        spread->total[row] = spread_of_mean(reader->total[row], ranks);
+        self[row] = spread_of_mean(reader->self[row], ranks);
+        total[row] = spread_of_mean(reader->total[row], ranks);
     }
     spread->whole = spread_of_mean(reader->whole, ranks);
     for (uint32_t i = 0; i < table->series.count; i++)
@@ -126,20 +155,53 @@ static void spread_as_reduced(struct rank_reader *reader, struct column_spread *
     // Self equals total on every rank where it does so in the mean.
     for (size_t row = 0; row < reader->plan->row_count; row++)
         if (reader->self[row] == reader->total[row])
-            spread->self[row] = spread->total[row];
+            self[row] = total[row];
     free(sole);
 }
 
+static void take_only_rank(struct rank_reader *reader, struct column_spread *spread) {
+    const struct query_rank *rank = reader->query->ranks.items;
+    rank_reader_read(reader, rank->series.items, rank->series.count);
+    spread->own_rank = rank->rank->number;
+    spread->own_self = reader->self;
+    spread->own_total = reader->total;
+    reader->self = reader->total = NULL;
+    spread->whole = spread_of_one(reader->whole, spread->own_rank);
+}
+
 struct column_spread spread_of_reader(struct rank_reader *reader) {
-    size_t row_count = reader->plan->row_count;
-    bool reduced = reader->query->reduced;
-    struct spread *all =
-        reduced ? allocate(2 * row_count + 1, sizeof *all) : reader_pass_spreads(reader);
-    struct column_spread spread = {all, all + row_count, all[2 * row_count]};
-    if (reduced)
+    const struct query *query = reader->query;
+    struct column_spread spread = {.row_count = reader->plan->row_count};
+    if (query->reduced) {
         spread_as_reduced(reader, &spread);
+    } else if (query->ranks.count == 1 && query->profile->team->size == 1) {
+        take_only_rank(reader, &spread);
+    } else {
+        spread.of_rows = reader_pass_spreads(reader);
+        spread.whole = spread.of_rows[2 * spread.row_count];
+    }
     rank_reader_close(reader);
     return spread;
+}
+
+struct spread spread_of_self(const struct column_spread *spread, size_t row) {
+    return spread->of_rows ? spread->of_rows[row]
+                           : spread_of_one(spread->own_self[row], spread->own_rank);
+}
+
+struct spread spread_of_total(const struct column_spread *spread, size_t row) {
+    return spread->of_rows ? spread->of_rows[spread->row_count + row]
+                           : spread_of_one(spread->own_total[row], spread->own_rank);
+}
+
+double reduced_self(const struct column_spread *spread, size_t row, enum statistic statistic) {
+    struct spread self = spread_of_self(spread, row);
+    return spread_reduce(&self, statistic);
+}
+
+double reduced_total(const struct column_spread *spread, size_t row, enum statistic statistic) {
+    struct spread total = spread_of_total(spread, row);
+    return spread_reduce(&total, statistic);
 }
 
 struct column_spread spread_of_column(const struct query *query, const struct plan *plan,
@@ -150,5 +212,7 @@ struct column_spread spread_of_column(const struct query *query, const struct pl
 }
 
 void column_spread_free(struct column_spread *spread) {
-    free(spread->self);
+    free(spread->of_rows);
+    free(spread->own_self);
+    free(spread->own_total);
 }

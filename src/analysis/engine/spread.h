@@ -12,16 +12,29 @@ struct spread {
 };
 
 void spread_add(struct spread *spread, double value, uint32_t rank);
-void spreads_add(struct spread *spreads, const double *values, size_t count, uint32_t rank);
+// `values` has `width` numbers for each of the ranks in turn, and there are as many spreads.
+void spreads_add(struct spread *spreads, size_t width, const double *values,
+                 const struct query_rank *ranks, size_t rank_count);
 void spread_join(struct spread *spread, const struct spread *later); // of ranks that come later
 double spread_reduce(const struct spread *spread, enum statistic statistic);
+// The largest magnitude among that and the extremes.
+double spread_size(const struct spread *spread, enum statistic statistic);
 // Sets the row's total and its extremes.
 void spread_into_row(const struct spread *spread, enum statistic statistic, struct row *row);
 
+// One rank's values are kept as they are, since a spread is seven times as large.
 struct column_spread {
-    struct spread *self, *total; // by row, in one allocation
     struct spread whole;
+    size_t row_count;
+    struct spread *of_rows; // every self and then every total, or NULL for one rank
+    double *own_self, *own_total;
+    uint32_t own_rank;
 };
+
+struct spread spread_of_self(const struct column_spread *spread, size_t row);
+struct spread spread_of_total(const struct column_spread *spread, size_t row);
+double reduced_self(const struct column_spread *spread, size_t row, enum statistic statistic);
+double reduced_total(const struct column_spread *spread, size_t row, enum statistic statistic);
 
 struct column_spread spread_of_reader(struct rank_reader *reader); // and closes the rank reader
 struct column_spread spread_of_column(const struct query *query, const struct plan *plan,

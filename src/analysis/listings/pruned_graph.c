@@ -158,7 +158,7 @@ static void bridge_paths(struct pruner *pruner) {
     }
     plan.row_count = bridge_of.count;
     plan_count_once(&plan, pruner->query);
-    AUTO_FREE struct row *flows = measure_rows(pruner->query, &plan, &result->listing);
+    AUTO_FREE struct row *flows = measure_values(pruner->query, &plan, &result->listing.total);
     for (size_t i = 0; i < plan.row_count; i++) {
         result->edges.items[first + i].flow = flows[i].total;
         result->edges.items[first + i].weight = fmax(flows[i].total, 0);

@@ -158,11 +158,11 @@ struct weights stacks_weigh(const struct stacks *stacks, struct weighing weighin
     for (size_t i = count; i--;) {
         uint32_t parent = stacks->steps.items[i].parent;
         if (is_graph && parent != NO_ID) {
-            double alone = 0, total = spread_reduce(&spread.total[i], weighing.statistic);
+            double alone = 0, total = reduced_total(&spread, i, weighing.statistic);
             weights.total[i] = whole_weight(&weights, weighing, total, &alone);
             continue;
         }
-        double self = spread_reduce(&spread.self[i], weighing.statistic);
+        double self = reduced_self(&spread, i, weighing.statistic);
         int64_t weight = whole_weight(&weights, weighing, self, &carried);
         if (magnitude + fabs((double)weight) > 2 * LARGEST_WEIGHT) {
             weights.left_out++;

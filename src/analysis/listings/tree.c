@@ -17,21 +17,18 @@ static uint32_t add_row(struct loose_rows *tree, uint32_t parent, struct label l
 
 // For each path, the largest value on any rank, at or below it; negative if there is nothing there
 // at all. A count of calls can be larger below than above.
-static double *sizes_of(const struct paths *paths, const struct query *query, double *whole) {
-    AUTO(column_spread_free)
-    struct column_spread spread =
-        spread_of_column(query, &paths->plan, query_column(query, query->metric));
+static double *sizes_of(const struct paths *paths, const struct column_spread *spread,
+                        enum statistic statistic) {
     double *sizes = allocate(paths->group.count, sizeof *sizes);
     for (size_t path = paths->group.count; path--;) {
-        struct row row = row_of_spread(&spread, path, query->statistic);
+        struct spread total = spread_of_total(spread, path);
         uint32_t above = paths->parent.items[path];
-        sizes[path] = fmax(fmax(sizes[path], fabs(row.total)), fmax(fabs(row.min), fabs(row.max)));
+        sizes[path] = fmax(sizes[path], spread_size(&total, statistic));
         if (above != NO_ID)
             sizes[above] = fmax(sizes[above], sizes[path]);
-        if (sizes[path] == 0 && row_is_empty(&row))
+        if (sizes[path] == 0 && !(fabs(reduced_self(spread, path, statistic)) > 0))
             sizes[path] = -1;
     }
-    *whole = spread_reduce(&spread.whole, query->statistic);
     return sizes;
 }
 
@@ -109,8 +106,24 @@ static void mark_rows(const struct query *query, const struct plan *plan, struct
     }
 }
 
+static void give_values(struct row *row, const struct column_spread *spread, size_t index,
+                        enum statistic statistic) {
+    struct label label = row->label;
+    *row = row_of_spread(spread, index, statistic);
+    row->label = label;
+}
+
 static void measure_tree(const struct query *query, const struct plan *plan,
-                         struct loose_rows *tree, struct listing *listing) {
+                         struct tree_options options, struct loose_rows *tree,
+                         struct listing *listing) {
+    if (options.values_only) {
+        AUTO(column_spread_free)
+        struct column_spread spread =
+            spread_of_column(query, plan, query_column(query, query->metric));
+        for (size_t i = 0; i < tree->rows.count; i++)
+            give_values(&tree->rows.items[i], &spread, i, query->statistic);
+        return;
+    }
     AUTO_FREE struct row *rows = measure_rows(query, plan, listing);
     for (size_t i = 0; i < tree->rows.count; i++) {
         rows[i].label = tree->rows.items[i].label;
@@ -119,6 +132,8 @@ static void measure_tree(const struct query *query, const struct plan *plan,
     mark_rows(query, plan, tree->rows.items);
     if (query->timed)
         mark_unfinished_transfers(query, plan, tree->rows.items);
+    if (!options.inverted && tree->rows.count)
+        mark_main_lines(query, plan, false, tree->rows.items);
 }
 
 static void find_overlap(struct loose_rows *tree, struct listing *listing) {
@@ -145,11 +160,15 @@ bool row_is_gathered(const struct row *row) {
     return row->label.kind == ROW_OTHER && !strcmp(row->label.name, "other");
 }
 
-bool tree_has_gathered(const struct listing *tree) {
-    for (size_t i = 0; i < tree->rows.count; i++)
-        if (row_is_gathered(&tree->rows.items[i]))
+static bool has_gathered(const struct row *rows, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (row_is_gathered(&rows[i]))
             return true;
     return false;
+}
+
+bool tree_has_gathered(const struct listing *tree) {
+    return has_gathered(tree->rows.items, tree->rows.count);
 }
 
 void list_tree(const struct query *query, struct tree_options options, struct listing *listing) {
@@ -173,17 +192,26 @@ void list_tree(const struct query *query, struct tree_options options, struct li
                     "callers that are not shown. Their totals are right.");
 
     struct loose_rows tree = {0};
-    double *sizes = sizes_of(&paths, query, &listing->total);
+    struct column_spread spread =
+        spread_of_column(query, &paths.plan, query_column(query, query->metric));
+    double *sizes = sizes_of(&paths, &spread, query->statistic);
+    listing->total = spread_reduce(&spread.whole, query->statistic);
     listing->threshold = threshold_for(sizes, paths.group.count, fabs(listing->total),
                                        options.threshold, options.most_rows);
     AUTO_FREE bool *shown = allocate(paths.group.count, sizeof *shown);
     AUTO_FREE uint32_t *row_of =
         prune(&paths, &groups, sizes, listing->threshold * fabs(listing->total), &tree, shown);
     free(sizes);
-    replan(&paths, query, row_of, shown, &tree);
-    measure_tree(query, &paths.plan, &tree, listing);
-    if (!options.inverted && tree.rows.count)
-        mark_main_lines(query, &paths.plan, false, tree.rows.items);
+    if (!options.values_only || has_gathered(tree.rows.items, tree.rows.count)) {
+        column_spread_free(&spread);
+        replan(&paths, query, row_of, shown, &tree);
+        measure_tree(query, &paths.plan, options, &tree, listing);
+    } else {
+        for (size_t path = 0; path < paths.group.count; path++)
+            if (shown[path])
+                give_values(&tree.rows.items[row_of[path]], &spread, path, query->statistic);
+        column_spread_free(&spread);
+    }
     if (listing_adds_up(listing) && !options.inverted &&
         (query->profile->metrics.items[query->metric].flags & METRIC_CONCURRENT))
         find_overlap(&tree, listing);

@@ -13,6 +13,7 @@ struct tree_options {
     size_t most_rows; // unless 0, raises the threshold until this many remain, besides `other` rows
     bool inverted;
     bool fold_recursion; // a function that calls itself directly is one row
+    bool values_only;    // rows need only self and total, which saves passes over the ranks
     // Siblings under this fraction of the total, on every rank, become one row called "other".
     double threshold;
 };

@@ -271,6 +271,33 @@ struct course_bin *course_of_ranks(struct course *course, size_t first, size_t e
     return mean;
 }
 
+struct lanes {
+    struct course *course;
+    size_t each;
+};
+
+static void read_lane(void *context, const struct query_rank *rank, double *numbers) {
+    const struct lanes *lanes = context;
+    struct course *course = lanes->course;
+    size_t first = (size_t)(rank - course->query.ranks.items), ranks = course->query.ranks.count;
+    AUTO_FREE struct course_bin *bins =
+        course_of_ranks(course, first, first + lanes->each < ranks ? first + lanes->each : ranks);
+    memcpy(numbers, bins, course->bin_count * sizeof *bins);
+}
+
+struct course_bin *course_lanes(struct course *course, size_t each) {
+    const double axis[] = {course->origin, course->width, course->end, (double)each};
+    size_t nodes = course->query.table->nodes.count;
+    return (struct course_bin *)rank_pass_each_rank(&(struct rank_pass){
+        .query = &course->query,
+        .name = "lanes",
+        .parts = {{axis, sizeof axis}, {course->name_of, nodes * sizeof *course->name_of}},
+        .width = course->bin_count * BIN_NUMBERS,
+        .read = read_lane,
+        .context = &(struct lanes){course, each},
+        .stride = each});
+}
+
 bool course_open(struct course *course, const struct profile *profile,
                  const struct selection *selection, struct error *error) {
     *course = (struct course){0};

@@ -40,6 +40,8 @@ void course_close(struct course *course);
 
 // The same bins for some of the query's ranks, which it reads one by one. The caller frees them.
 struct course_bin *course_of_ranks(struct course *course, size_t first, size_t end);
+// Those of every `each` ranks in turn, in one allocation. It is a rank pass, but not for packing.
+struct course_bin *course_lanes(struct course *course, size_t each);
 
 // When a bin begins, or the last one ends.
 static inline double course_time(const struct course *course, size_t edge) {

@@ -51,6 +51,37 @@ double decode_number(struct cursor *in) {
     return value;
 }
 
+// The next code, if it has at most 8 bytes, as nearly all have. Lengths vary too much for a loop
+// over the bytes to be predicted. Returns the length, or 0.
+static inline size_t peek_code(const uint8_t *bytes, uint64_t *code) {
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    word = le64toh(word);
+    uint64_t ends = ~word & 0x8080808080808080U;
+    word &= ends ^ (ends - 1);
+    word = (word & 0x007f007f007f007fU) | (word & 0x7f007f007f007f00U) >> 1;
+    word = (word & 0x00003fff00003fffU) | (word & 0x3fff00003fff0000U) >> 2;
+    *code = (word & 0x000000000fffffffU) | (word & 0x0fffffff00000000U) >> 4;
+    return ends ? (size_t)__builtin_ctzll(ends) / 8 + 1 : 0;
+}
+
+void decode_numbers(struct cursor *in, void *first, size_t count, size_t step) {
+    char *next = first;
+    while (count) {
+        const uint8_t *at = in->bytes + in->offset, *end = at + cursor_left(in);
+        uint64_t code;
+        for (size_t size; count && end - at >= 8 && (size = peek_code(at, &code)) && code % 2 == 0;
+             at += size, next += step, count--)
+            *(double *)(void *)next = (double)unzigzag(code >> 1);
+        in->offset = (size_t)(at - in->bytes);
+        if (count) {
+            *(double *)(void *)next = decode_number(in);
+            next += step;
+            count--;
+        }
+    }
+}
+
 static size_t field_size(char field) {
     return field == 'n' ? sizeof(double) : sizeof(uint32_t);
 }
@@ -96,13 +127,12 @@ void *decode_records(struct cursor *in, const char *fields, size_t *count) {
     for (size_t field = 0; field < strcspn(fields, "-"); field++) {
         size_t offset = field_offset(fields, field);
         uint32_t previous = 0;
-        for (size_t i = 0; i < *count; i++) {
-            void *value = records + i * size + offset;
-            if (fields[field] == 'n')
-                *(double *)value = decode_number(in);
-            else
-                *(uint32_t *)value = previous += (uint32_t)unzigzag(cursor_varint32(in));
-        }
+        if (fields[field] == 'n')
+            decode_numbers(in, records + offset, *count, size);
+        else
+            for (size_t i = 0; i < *count; i++)
+                *(uint32_t *)(void *)(records + i * size + offset) = previous +=
+                    (uint32_t)unzigzag(cursor_varint32(in));
     }
     return records;
 }

@@ -7,6 +7,7 @@
 
 void encode_number(struct buffer *out, double value);
 double decode_number(struct cursor *in);
+void decode_numbers(struct cursor *in, void *first, size_t count, size_t step); // `step` in bytes
 
 // `fields` spells a struct, a letter for each member in order: 'i' for a uint32_t or an enum, and
 // 'n' for a double. A '-' is like 'i', but is not stored, and reads as 0; these come last.

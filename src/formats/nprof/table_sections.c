@@ -153,7 +153,7 @@ void decode_series(struct cursor *in, struct table *table) {
             VECTOR_PUSH(filled, &table->series.items[i]);
     for (size_t column = 0; filled.count && column < width; column++)
         for (size_t i = 0; i < filled.count; i++)
-            for (size_t at = column; at < filled.items[i]->values.count; at += width)
-                filled.items[i]->values.items[at] = decode_number(in);
+            decode_numbers(in, filled.items[i]->values.items + column, filled.items[i]->nodes.count,
+                           width * sizeof(double));
     VECTOR_FREE(filled);
 }

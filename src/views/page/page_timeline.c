@@ -50,10 +50,10 @@ static void write_lanes(struct json *json, struct course *course) {
     size_t ranks = course->query.ranks.count, each = (ranks + MOST_LANES - 1) / MOST_LANES;
     json_begin_array(json, "lanes");
     write_lane(json, course, course->bins, 0, ranks);
-    for (size_t first = 0; ranks > 1 && first < ranks; first += each) {
+    AUTO_FREE struct course_bin *lanes = ranks > 1 ? course_lanes(course, each) : NULL;
+    for (size_t first = 0; lanes && first < ranks; first += each) {
         size_t end = first + each < ranks ? first + each : ranks;
-        AUTO_FREE struct course_bin *bins = course_of_ranks(course, first, end);
-        write_lane(json, course, bins, first, end);
+        write_lane(json, course, lanes + first / each * course->bin_count, first, end);
     }
     json_end_array(json);
 }

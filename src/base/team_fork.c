@@ -1,8 +1,9 @@
-#include "pack/team_fork.h"
+#include "base/team_fork.h"
 
 #include "base/progress.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,6 +11,10 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+enum {
+    MOST_MEMBERS = 8 // each takes memory, and a login node is shared
+};
 
 struct forks {
     struct team team;
@@ -94,7 +99,11 @@ static bool add_member(struct team *team) {
     return pid > 0;
 }
 
-struct team *team_fork(uint32_t size) {
+struct team *team_fork(size_t most) {
+    size_t size = most < MOST_MEMBERS ? most : MOST_MEMBERS;
+    cpu_set_t cores;
+    if (size > 1 && !sched_getaffinity(0, sizeof cores, &cores) && (size_t)CPU_COUNT(&cores) < size)
+        size = (size_t)CPU_COUNT(&cores);
     if (size <= 1)
         return team_alone();
     struct team *team = allocate(1, sizeof(struct forks) + size * sizeof(struct link));
