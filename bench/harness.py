@@ -69,6 +69,14 @@ def compile_program(name: str, folder: Path, *flags: str) -> Path:
     return folder / name
 
 
+def conda_program(program: str, *packages: str) -> Path:
+    """A program from conda-forge, installed in .tools/ at its first use."""
+    prefix = ROOT / ".tools" / packages[0]
+    if not (prefix / "bin" / program).exists():
+        run("micromamba", "create", "--yes", "-p", prefix, "-c", "conda-forge", *packages)
+    return prefix / "bin" / program
+
+
 def profile_info(profile: Path) -> Any:
     return json.loads(run(NESTPROF, "info", profile, "--format", "json").stdout)
 

@@ -22,14 +22,6 @@ PEERS = ("heaptrack", "memray")
 Command = list[Word]
 
 
-def install_python() -> Path:
-    prefix = ROOT / ".tools" / "memray"
-    if not (prefix / "bin" / "memray").exists():
-        packages = ("-c", "conda-forge", "memray", "numpy")
-        harness.run("micromamba", "create", "--yes", "-p", prefix, *packages)
-    return prefix / "bin" / "python"
-
-
 def under(tool: str, command: Command, folder: Path) -> Command:
     """For memray, the command must be Python's."""
     output = folder / tool.replace(" ", "_")
@@ -115,7 +107,7 @@ def measure_geant4(g4muon: Path, folder: Path) -> list[Figure]:
 
 
 def measure(folder: Path) -> list[Figure]:
-    python = install_python()
+    python = harness.conda_program("python", "memray", "numpy")
     figures = measure_pairs(python, folder) + measure_numpy(python, folder)
     if g4muon := os.environ.get("NESTPROF_G4MUON"):
         figures += measure_geant4(Path(g4muon).resolve(), folder)

@@ -1,9 +1,10 @@
 """CPU time that sampling takes from a program 100 frames deep, at the default rate.
 
-Each round runs four copies of the program: one under each profiler and two without. They take turns
-on one CPU, so all suffer the same interrupts from the kernel and the hypervisor, whose cost drifts
-by more than the overhead sought. A profiler's overhead is the median over rounds of what it adds,
-and the two plain copies show how small a difference the method can see.
+Each round runs five copies of the program: one under each profiler, one with an empty handler, and
+two plain ones. They take turns on one CPU, so all suffer the same interrupts from the kernel and
+the hypervisor, whose cost drifts by more than the overhead sought. An overhead is the median over
+rounds of what is added. The empty handler shows the kernel's part of it, and the two plain copies
+how small a difference the method can see.
 """
 
 import os
@@ -25,6 +26,11 @@ def percent_taken(output: str) -> float:
 
 def unprofiled(program: Path) -> float:
     return percent_taken(harness.run(program, str(SECONDS)).stdout)
+
+
+def with_empty_handler(program: Path, handler: Path) -> float:
+    settings = {"LD_PRELOAD": str(handler)}
+    return percent_taken(harness.run(program, str(SECONDS), env=settings).stdout)
 
 
 def under_nestprof(program: Path) -> tuple[float, int]:
@@ -50,16 +56,20 @@ def summarise(runs: list[tuple[float, int]], baselines: list[float]) -> tuple[fl
 
 def measure(folder: Path) -> list[Figure]:
     program = harness.compile_program("interrupted", folder)
-    baselines, our_runs, their_runs, repeats = [], [], [], []
+    flags = ("-shared", "-fPIC", f"-DRATE={DEFAULT_RATE}")
+    handler = harness.compile_program("empty_handler", folder, *flags)
+    baselines, our_runs, their_runs, floors, repeats = [], [], [], [], []
     one_cpu = {max(os.sched_getaffinity(0))}
-    with ThreadPoolExecutor(4, initializer=os.sched_setaffinity, initargs=(0, one_cpu)) as pool:
+    with ThreadPoolExecutor(5, initializer=os.sched_setaffinity, initargs=(0, one_cpu)) as pool:
         for _ in range(ROUNDS):
             our_run = pool.submit(under_nestprof, program)
             their_run = pool.submit(under_gperftools, program)
+            floor = pool.submit(with_empty_handler, program, handler)
             baseline, repeat = pool.map(unprofiled, [program, program])
             our_runs.append(our_run.result())
             their_runs.append(their_run.result())
             baselines.append(baseline)
+            floors.append(floor.result() - baseline)
             repeats.append(repeat - baseline)
     ours, our_rate = summarise(our_runs, baselines)
     theirs, their_rate = summarise(their_runs, baselines)
@@ -69,6 +79,7 @@ def measure(folder: Path) -> list[Figure]:
         Figure("noise (no profiler against no profiler)", abs(median(repeats)), "%"),
         Figure(f"nestprof's rate, asked for {DEFAULT_RATE}", our_rate, "Hz"),
         Figure(f"gperftools' rate, asked for {DEFAULT_RATE}", their_rate, "Hz"),
+        Figure("the floor (an empty handler)", median(floors), "%"),
         Figure("nestprof's overhead", ours, "%", under=1),
         Figure("gperftools' overhead", theirs, "%"),
         Figure("nestprof / gperftools", ours / theirs, "x", under=1 / 3),

@@ -56,13 +56,6 @@ def under_nestprof(folder: Path) -> Cost:
     return cost_of(output, harness.profile_info(profile)["samples"])
 
 
-def install_py_spy() -> Path:
-    prefix = ROOT / ".tools" / "py-spy"
-    if not (prefix / "bin" / "py-spy").exists():
-        harness.run("micromamba", "create", "--yes", "-p", prefix, "-c", "conda-forge", "py-spy")
-    return prefix / "bin" / "py-spy"
-
-
 def under_py_spy(py_spy: Path, folder: Path, *options: str) -> Cost:
     folded = folder / "py-spy.folded"
     folded.write_text("")
@@ -79,7 +72,7 @@ def added(costs: list[Cost], baselines: list[Cost]) -> float:
 
 
 def measure(folder: Path) -> list[Figure]:
-    py_spy = install_py_spy()
+    py_spy = harness.conda_program("py-spy", "py-spy")
     baselines, repeats = [], []
     runs: dict[str, list[Cost]] = {"nestprof": [], "py-spy": [], "py-spy --native": []}
     for _ in range(ROUNDS):
