@@ -5,32 +5,41 @@
 
 static const struct kind {
     const char *name, *view;
+    bool has_cure;
 } kinds[] = {
-    {"late-rank", "ranks"},
-    {"moving-imbalance", "messages"},
-    {"serialised-ranks", "messages"},
-    {"communication", "ranks"},
-    {"thread-imbalance", "threads"},
-    {"serial-section", "threads"},
-    {"lock", "threads"},
-    {"shared-core", "waits"},
-    {"io", "io"},
-    {"sleep", "waits"},
-    {"system-time", "waits"},
-    {"memory-growth", "memory"},
-    {"slowdown", "timeline"},
-    {"hot-spot", NULL},
+    {"late-rank", "ranks", true},
+    {"moving-imbalance", "messages", true},
+    {"serialised-ranks", "messages", true},
+    {"communication", "ranks", true},
+    {"thread-imbalance", "threads", true},
+    {"serial-section", "threads", true},
+    {"lock", "threads", true},
+    {"shared-core", "waits", true},
+    {"io", "io", true},
+    {"sleep", "waits", true},
+    {"system-time", "waits", true},
+    {"memory-growth", "memory", true},
+    {"slowdown", "timeline", true},
+    {"hot-spot", "top", true},
+    {"allocation", "top", false},
+    {"balance", "ranks", false},
+    {"efficiency", "ranks", false},
+    {"memory-kill", "memory", false},
+    {"memory-limit", "memory", false},
+    {"standstill", "stacks", false},
+    {"hang", "stacks", false},
 };
 
 static const struct kind *kind_of(const struct finding *finding) {
+    static const struct kind caveat = {.view = "info"};
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (!strcmp(finding->kind, kinds[i].name))
             return &kinds[i];
-    return NULL;
+    return &caveat;
 }
 
 bool is_diagnosis(const struct finding *finding) {
-    return kind_of(finding) &&
+    return kind_of(finding)->has_cure &&
            (finding->place.name || !isnan(finding->rank) || finding->seconds > 0);
 }
 
@@ -38,8 +47,8 @@ bool is_hot_spot(const struct finding *finding) {
     return !strcmp(finding->kind, "hot-spot");
 }
 
-const char *view_of_evidence(const struct finding *cure) {
-    return kind_of(cure)->view;
+const char *view_of_evidence(const struct finding *finding) {
+    return kind_of(finding)->view;
 }
 
 static bool is_in_name(char letter) {

@@ -8,8 +8,8 @@
 bool is_diagnosis(const struct finding *finding);
 bool is_hot_spot(const struct finding *finding);
 
-// The command that shows a diagnosis's evidence, such as "threads"; NULL for a hot spot.
-const char *view_of_evidence(const struct finding *cure);
+// The command that shows a finding's evidence, such as "threads"; "info" for a caveat.
+const char *view_of_evidence(const struct finding *finding);
 
 // Its text and its file and line, without the advice. The caller frees it.
 char *diagnosis_with_place(const struct finding *cure);

@@ -31,13 +31,24 @@ static const char *kept_text(struct findings *findings, const char *text) {
     return text ? listing_text(&findings->hottest, "%s", text) : NULL;
 }
 
+// A place may belong to evidence that is about to be freed.
+static struct label kept_place(struct findings *findings, const struct label *place) {
+    return (struct label){.name = kept_text(findings, place->name),
+                          .file = kept_text(findings, place->file),
+                          .line = place->line,
+                          .function = place->function,
+                          .kind = place->kind};
+}
+
+static void add_remark(struct findings *findings, struct finding finding, const char *words) {
+    finding.place = kept_place(findings, &finding.place);
+    finding.text = words;
+    finding.advice = NULL;
+    VECTOR_PUSH(findings->remarks, finding);
+}
+
 static void add_diagnosis(struct findings *findings, struct finding finding) {
-    // The place may belong to evidence that is about to be freed.
-    finding.place = (struct label){.name = kept_text(findings, finding.place.name),
-                                   .file = kept_text(findings, finding.place.file),
-                                   .line = finding.place.line,
-                                   .function = finding.place.function,
-                                   .kind = finding.place.kind};
+    finding.place = kept_place(findings, &finding.place);
     size_t at = findings->diagnoses.count;
     VECTOR_PUSH(findings->diagnoses, finding);
     struct finding *sorted = findings->diagnoses.items;
@@ -115,7 +126,7 @@ static void examine(struct findings *findings, const struct query *query,
         else if (finding == kill)
             findings->memory_kill = words;
         else
-            VECTOR_PUSH(findings->remarks, words);
+            add_remark(findings, *finding, words);
     }
     const struct finding *caveat = finding_of_kind(&inquiry, "whole-ranks");
     findings->caveat = caveat ? caveat->text : NULL;

@@ -18,7 +18,7 @@ struct findings {
     struct listing outline;
     struct listing timers;            // an outline of them, where the other is of samples
     VECTOR(struct finding) diagnoses; // what to change, by falling seconds; a hot spot comes last
-    VECTOR(const char *) remarks;     // verdicts and caveats
+    VECTOR(struct finding) remarks;   // verdicts and caveats, whose text ends with their advice
     const char *own_cost;             // what the profiler cost, or NULL
     VECTOR(const char *) sentences;   // all of those, in the order in which they were found
     const char

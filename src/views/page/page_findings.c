@@ -54,6 +54,7 @@ static void write_diagnosis(struct records *records, const void *item) {
     record_text(records, "text", text);
     record_text(records, "advice", cure->advice);
     record_text(records, "name", cure->place.name);
+    record_number(records, "rank", cure->rank);
     record_text(records, "view", view_of_evidence(cure));
 }
 
@@ -63,7 +64,7 @@ void write_page_findings(struct json *json, const struct findings *findings) {
         write_waits(json, findings);
     }
     json_records(json, "diagnoses", RECORDS_OF(findings->diagnoses, write_diagnosis));
-    json_texts(json, "remarks", findings->remarks.items, findings->remarks.count);
+    json_records(json, "remarks", RECORDS_OF(findings->remarks, write_diagnosis));
     json_bool(json, "job_memory_at_least", job_memory_of(findings->profile).at_least);
     json_text(json, "memory_kill", findings->memory_kill);
     json_text(json, "own_cost", findings->own_cost);

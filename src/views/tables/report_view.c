@@ -160,8 +160,8 @@ static void print_remarks(const struct output *output, const struct findings *fi
         print_paragraph(output, "", text);
     }
     for (size_t i = 0; i < findings->remarks.count; i++)
-        if (findings->remarks.items[i] != findings->standstill)
-            print_paragraph(output, "", findings->remarks.items[i]);
+        if (findings->remarks.items[i].text != findings->standstill)
+            print_paragraph(output, "", findings->remarks.items[i].text);
 }
 
 enum rows_shown {
