@@ -11,13 +11,22 @@ function partSwatch(part) {
 /**
  * @param {Budget} budget
  * @param {Figure} ranks
+ * @param {(part: string) => Destination | null} [leadsTo]
  */
-function budgetCard({ wall, threads, parts }, ranks) {
+function budgetCard({ wall, threads, parts }, ranks, leadsTo) {
+    /** @param {string} part */
+    const hrefOf = (part) => {
+        const destination = leadsTo?.(part);
+        return destination && fragmentOf(destination);
+    };
     const sorted = parts.filter(({ seconds }) => seconds > 0).sort((a, b) => b.seconds - a.seconds);
     const segments = sorted.map(({ name, words, seconds }) => {
         const title = `${words} ${inPercent(seconds / wall)}`;
         const label = seconds >= SMALLEST_LABELLED_PART * wall && words;
-        const segment = element("span", { class: `part-${name}`, title }, label);
+        // The keyboard has the links of the key.
+        const href = hrefOf(name);
+        const attributes = { class: `part-${name}`, title, href, tabindex: href && -1 };
+        const segment = element("a", attributes, label);
         segment.style.width = `${(100 * seconds) / wall}%`;
         return segment;
     });
@@ -28,7 +37,7 @@ function budgetCard({ wall, threads, parts }, ranks) {
                 "li",
                 { "data-part": name },
                 partSwatch(name),
-                words,
+                element("a", { href: hrefOf(name) }, words),
                 element("b", {}, inPercent(seconds / wall)),
                 element("span", { class: "hint" }, inSeconds(seconds)),
             ),

@@ -7,7 +7,7 @@ function startPage() {
     const comparison = data.page === "diff" ? diffPage : scalePage;
     const page = data.page ? comparison(data) : profilePage(new Profile(data));
     const shell = new Shell(page, data.selection);
-    document.body.append(shell.header, shell.main);
+    document.body.append(shell.header, page.context?.banner ?? "", shell.main);
     window.addEventListener("hashchange", () => shell.render());
     window.addEventListener("resize", () => shell.render());
     window.addEventListener("keydown", (event) => shell.onKey(event));

@@ -4,14 +4,39 @@
 const GATHERED_ID = -1;
 const OUTSIDE_ID = -2;
 
+const FIRST_SPARE_ID = 2 ** 32; // past those of functions
+
+/**
+ * The names in the tables whose rows have no ids.
+ * @param {ProfileData} data
+ */
+function namesWithoutIds({ waits, io, memory, messages, ranks, thread_use: threads, timeline }) {
+    const tables = [waits, io?.rows, memory?.rows, messages?.waits, ranks?.causes];
+    const rows = [...tables, threads?.rows, threads?.locks].flatMap((rows) =>
+        (rows ?? []).map((row) => row.name),
+    );
+    return [...rows, ...(timeline?.names ?? [])].filter((name) => name !== null);
+}
+
 class Profile {
     /** @param {ProfileData} data */
     constructor(data) {
         this.data = data;
         this.format = formatterOf(data.unit);
         const timers = data.timers?.rows ?? [];
-        const named = [...(data.ranks?.heat?.rows ?? []), ...data.outline, ...timers];
-        this.names = new Map([...named, ...data.functions].map((row) => [row.id, row.name]));
+        const named = [
+            ...data.functions,
+            ...(data.choices?.slices.flatMap((slice) => slice.functions) ?? []),
+            ...(data.memory?.at_peak?.functions ?? []),
+            ...timers,
+            ...data.outline,
+            ...(data.ranks?.heat?.rows ?? []),
+            // A function that only waits may be in no ranking, and can still be selected.
+            ...namesWithoutIds(data).map((name, i) => ({ id: FIRST_SPARE_ID + i, name })),
+        ].filter((row) => row.id >= 0);
+        named.reverse(); // so that the first of them count
+        this.names = new Map(named.map((row) => [row.id, row.name]));
+        this.ids = new Map(named.map((row) => [row.name, row.id]));
         this.rows = new Map(data.functions.map((row) => [row.id, row]));
         this.rows.delete(-1);
         this.names.set(GATHERED_ID, "other");
@@ -25,7 +50,23 @@ class Profile {
 
     /** @param {string | null} name */
     idOf(name) {
-        return this.data.functions.find((row) => row.name === name && row.id >= 0)?.id ?? null;
+        return name === null ? null : (this.ids.get(name) ?? null);
+    }
+
+    /**
+     * Among functions of one name, that of the heap's flame graph.
+     * @param {string | null} name
+     */
+    idOfHolder(name) {
+        const functions = this.data.memory?.at_peak?.functions;
+        return functions?.find((row) => row.name === name && row.id >= 0)?.id ?? this.idOf(name);
+    }
+
+    /** @param {Slice} slice */
+    sliced(slice) {
+        const run = { ...this.data.run, ranks: slice.rank_count };
+        const none = { calls: undefined, tree: undefined, inverted: undefined, choices: undefined };
+        return new Profile({ ...this.data, ...none, run, ...slice });
     }
 
     /** @param {number} id */
@@ -49,7 +90,8 @@ class Profile {
 
     /** What the figures measure, as in "CPU time, mean over 4 ranks". */
     measure() {
-        const { metric_words: words, stat, run } = this.data;
+        const { metric_words: words, stat, run, rank = null } = this.data;
+        if (rank !== null) return `${printable(words ?? "")} of rank ${rank}`;
         const many = stat && (run.ranks ?? 1) > 1;
         return printable(words ?? "") + (many ? `, ${stat} over ${inCount(run.ranks)} ranks` : "");
     }

@@ -23,36 +23,38 @@ function profilePage(profile) {
     const { data } = profile;
     const { timers, tree, graph, ranks, functions, source, stacks } = data;
     const { budget, waits, io, memory, messages, timeline, thread_use: threads } = data;
+    /** @param {Profile} part */
+    const flame = (part) => (part.data.tree?.id.length ? new FlameView(part, part.data.tree) : null);
     /** @type {[string, string, (() => View) | null][]} */
     const all = [
         ["overview", "Overview", () => overviewView(profile, tabs)],
         ["timers", "Timers", timers?.rows.length ? () => new TimersView(profile, timers) : null],
-        ["flame", "Flame graph", tree?.id.length ? () => new FlameView(profile, tree) : null],
-        ["functions", "Functions", functions.length ? () => functionsView(profile) : null],
+        ["flame", "Flame graph", tree?.id.length ? () => followingChoice(profile, flame) : null],
+        [
+            "functions",
+            "Functions",
+            functions.length ? () => followingChoice(profile, functionsView) : null,
+        ],
         ["source", "Source", source ? () => sourceView(profile, source) : null],
         ["graph", "Call graph", graph ? () => graphView(graph) : null],
-        [
-            "ranks",
-            "Ranks",
-            ranks ? () => ranksView(ranks, printable(data.metric_words ?? "")) : null,
-        ],
+        ["ranks", "Ranks", ranks ? () => ranksView(profile, ranks, tabs) : null],
         [
             "timeline",
             "Timeline",
             timeline && budget ? () => new TimelineView(profile, timeline, budget) : null,
         ],
-        ["messages", "Messages", messages ? () => messagesView(messages) : null],
+        ["messages", "Messages", messages ? () => messagesView(profile, messages) : null],
         ["waits", "Waits", budget && waits?.length ? () => waitsView(profile, budget, waits) : null],
         ["threads", "Threads", threads ? () => threadsView(profile, threads) : null],
-        ["io", "Files", io ? () => filesView(io) : null],
+        ["io", "Files", io ? () => filesView(profile, io) : null],
         ["memory", "Memory", memory ? () => memoryView(profile, memory) : null],
         ["stacks", "Stacks", stacks ? () => stacksView(stacks) : null],
         ["details", "Details", () => detailsView(data)],
     ];
     const { tabs, missing } = tabsAmong(all, (name) => whyMissing(data, name));
-    const holders = new Map(memory?.at_peak?.functions.map((row) => [row.id, row.name]));
-    const names = new Map([...holders, ...profile.names]);
-    return { title: data.title, tabs, missing, warnings: data.warnings, names };
+    const context = new Context(profile, tabs);
+    const { title, warnings } = data;
+    return { title, tabs, missing, warnings, names: profile.names, context };
 }
 
 /**
@@ -97,6 +99,7 @@ class Shell {
             {},
             element("span", { class: "brand" }, "nestprof"),
             element("h1", { title: title.slice(0, LONGEST_TOOLTIP) }, title),
+            page.context?.menus?.element ?? element("span"),
             themeButton(() => this.render()),
             part && element("p", { class: "part-of-run" }, `Selection: ${part}`),
             element("nav", { "aria-label": "Views" }, ...links, this.selection),
@@ -116,17 +119,19 @@ class Shell {
         const shown = this.tabs.find(({ name }) => !state.view || name === state.view) ?? this.standIn;
         [...this.tabs, this.standIn].forEach((tab, i) =>
             setAttributes(this.links[i] ?? this.toMissing, {
-                href: fragmentOf({ view: tab.name, fn }),
+                href: fragmentOf(stateOfView(tab.name, fn)),
                 "aria-current": tab === shown ? "page" : null,
             }),
         );
         this.showSelection(fn);
+        this.page.context?.update({ ...state, fn }, shown.name);
         const { view, section } = this.viewOf(shown);
         const hadFocus = this.main.contains(document.activeElement);
         if (!section.isConnected) this.replaceSection(section);
         const search = section.querySelector("input");
         if (search) search.value = state.q;
         view.update({ ...state, fn });
+        if (state.why !== null && this.open !== shown.name) revealEvidence(section);
         const lostFocus = hadFocus && document.activeElement === document.body;
         // A page that is opened without a link leaves the keyboard at its top.
         if (this.open === null && state.view) section.focus({ preventScroll: true });

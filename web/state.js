@@ -4,6 +4,9 @@
  * @typedef {object} PageState
  * @property {string} view
  * @property {number | null} fn the selected function
+ * @property {number | null} rank whose functions are shown; null for all
+ * @property {string} metric by which they are shown, unless it is the page's own
+ * @property {number | null} why the finding that led to the view
  * @property {string} q the search
  * @property {number | null} zoom a row of the flame graph's tree
  * @property {boolean} inverted
@@ -28,6 +31,9 @@ function readState(fragment = location.hash) {
     return {
         view: text("view"),
         fn: index("fn"),
+        rank: index("rank"),
+        metric: text("metric"),
+        why: index("why"),
         q: text("q"),
         zoom: index("zoom"),
         inverted: text("inverted") === "1",
@@ -62,12 +68,21 @@ function navigate(changes, replace = false) {
 }
 
 /**
- * Of the state, only the selection carries over to another view.
+ * Of the state, only the selection and the choice carry over to another view.
+ * @param {string} view
+ * @param {number | null} fn
+ */
+function stateOfView(view, fn) {
+    const { rank, metric } = readState();
+    return { ...readState(""), view, fn, rank, metric };
+}
+
+/**
  * @param {string} view
  * @param {number | null} fn
  */
 function openView(view, fn) {
-    navigate({ ...readState(""), view, fn });
+    navigate(stateOfView(view, fn));
 }
 
 /** @param {number} id */

@@ -135,7 +135,8 @@
  * @property {string} text
  * @property {string | null} advice
  * @property {string | null} name of the function to look at
- * @property {string | null} view that has the evidence
+ * @property {Figure} rank
+ * @property {string} view the command that has the evidence
  */
 
 /**
@@ -159,7 +160,7 @@
  * @property {Figure[]} resident
  * @property {Lane[]} lanes the first is of all ranks
  * @property {{start: number, end: number, name: string}[]} phases
- * @property {{text: string}[]} changes
+ * @property {{text: string, time: number, until: number}[]} changes
  */
 
 /**
@@ -172,7 +173,7 @@
  * @property {Wait[]} [waits]
  * @property {Timeline} [timeline]
  * @property {Diagnosis[]} diagnoses
- * @property {string[]} remarks verdicts and caveats
+ * @property {Diagnosis[]} remarks verdicts and caveats
  * @property {boolean} job_memory_at_least a higher peak may have been missed
  * @property {string | null} memory_kill says so, if the run was killed for memory
  * @property {string | null} own_cost
@@ -180,6 +181,9 @@
  * @property {string[]} pruned
  * @property {Source} [source]
  * @property {string | null} why_no_source though it was asked for
+ * @property {Choices} [choices]
+ * @property {Figure} [rank] of a slice
+ * @property {string | null} metric
  * @property {string} [metric_words]
  * @property {string | null} unit
  * @property {Figure} total
@@ -223,6 +227,7 @@
  * @property {MissingView[]} missing
  * @property {string[]} warnings
  * @property {Map<number, string>} names of the functions that can be selected
+ * @property {Context} [context] of a profile
  */
 
 /**

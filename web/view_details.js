@@ -23,7 +23,9 @@ function factList(facts) {
  * @param {ProfileData} data
  * @returns {View}
  */
-function detailsView({ details, warnings, pruned }) {
+function detailsView(data) {
+    const { details, warnings } = data;
+    const pruned = [...data.pruned, ...choicesLeftOut(data)];
     return {
         parts: [
             sentences("warnings", warnings),

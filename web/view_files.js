@@ -35,8 +35,11 @@ function pathInWords({ path, files }) {
     return `${path ?? "[unknown]"}${(files ?? 0) > 1 ? ` (${inCount(files)} seen)` : ""}`;
 }
 
-/** @param {FileCosts} costs */
-function fileTable({ rows, seconds }) {
+/**
+ * @param {Profile} profile
+ * @param {FileCosts} costs
+ */
+function fileTable(profile, { rows, seconds }) {
     /** @type {Column<FileRow>} */
     const time = {
         ...figureColumn("seconds", "Time", (row) => row.seconds, inSeconds),
@@ -58,7 +61,11 @@ function fileTable({ rows, seconds }) {
         time,
     ];
     const empty = "No time on files was seen.";
-    return new Table(knownColumns(rows, columns), { sortedBy: "seconds", empty });
+    return new Table(knownColumns(rows, columns), {
+        idOf: (row) => profile.idOf(row.name) ?? -1,
+        sortedBy: "seconds",
+        empty,
+    });
 }
 
 /** @param {FileCosts} costs */
@@ -79,11 +86,12 @@ function fileTotalsCard({ process, mpi_io }) {
 }
 
 /**
+ * @param {Profile} profile
  * @param {FileCosts} costs
  * @returns {View}
  */
-function filesView(costs) {
-    const table = fileTable(costs);
+function filesView(profile, costs) {
+    const table = fileTable(profile, costs);
     const headline = tiles([
         ["Time on files", inSeconds(costs.seconds)],
         ["Wall time", inSeconds(costs.wall)],
@@ -96,7 +104,7 @@ function filesView(costs) {
             card("By file and function", caption, table.element),
         ],
         update(state) {
-            table.show([...costs.rows].sort(table.order(state)));
+            table.show([...costs.rows].sort(table.order(state)), state.fn);
         },
     };
 }

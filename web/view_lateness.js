@@ -26,9 +26,8 @@ function doingInWords({ for_rank: peer, origin, doing }) {
     return `a wait that leads to rank ${origin}${doing ? `: ${doing}` : ""}`;
 }
 
-/** @param {Lateness} lateness */
-function latenessCard({ mpi, waits }) {
-    if (!mpi.seconds) return false;
+/** @param {Profile} profile */
+function lateWaitTable(profile) {
     /** @type {Column<LateWait>[]} */
     const columns = [
         textColumn("name", "Function", (row) => row.name),
@@ -41,6 +40,15 @@ function latenessCard({ mpi, waits }) {
         textColumn("doing", "Which was in", doingInWords),
         figureColumn("seconds", "Time", (row) => row.seconds, inSeconds),
     ];
+    return new Table(columns, { idOf: (row) => profile.idOf(row.name) ?? -1 });
+}
+
+/**
+ * @param {Lateness} lateness
+ * @param {Table<LateWait>} table
+ */
+function latenessCard({ mpi, waits }, table) {
+    if (!mpi.seconds) return false;
     const unsplit = (mpi.unsplit ?? 0) > mpi.seconds / 100 ? mpi.unsplit : null;
     const split = [
         `The mean rank spends ${inSeconds(mpi.seconds)} in MPI: ${inSeconds(mpi.waiting ?? 0)} ` +
@@ -51,6 +59,6 @@ function latenessCard({ mpi, waits }) {
         "Who waits for whom",
         "the longest waits",
         sentences("findings", split),
-        waits.length > 0 && new Table(columns).show(waits).element,
+        waits.length > 0 && table.element,
     );
 }

@@ -31,11 +31,11 @@ function jobMemoryInWords({ run, job_memory_at_least: atLeast }) {
 
 /**
  * @param {Memory} memory
- * @param {Profile | undefined} heap
+ * @param {Profile} profile
  * @returns {HolderRow[]}
  */
-function holderRows({ rows, unexplained }, heap) {
-    const holders = rows.map((row) => ({ ...row, id: heap?.idOf(row.name) ?? -1 }));
+function holderRows({ rows, unexplained }, profile) {
+    const holders = rows.map((row) => ({ ...row, id: profile.idOfHolder(row.name) ?? -1 }));
     if (!unexplained) return holders;
     const unknown = { id: -1, line: null, error: null, at_end: null, allocated: null, fate: null };
     return [...holders, { ...unknown, name: "[not on the heap]", peak: unexplained }];
@@ -76,12 +76,13 @@ function holderTable({ peak, unexplained, running }, rows) {
  * @param {Memory} memory
  * @returns {View}
  */
-function memoryView({ data }, memory) {
+function memoryView(profile, memory) {
+    const { data } = profile;
     const { at_peak: atPeak, headline, notes } = memory;
     const run = { ...data.run, ranks: 1 }; // the flame graph is of one process
     const heap = atPeak && new Profile({ ...data, run, ...atPeak });
     const flame = heap && new FlameView(heap, atPeak.tree);
-    const rows = holderRows(memory, heap);
+    const rows = holderRows(memory, profile);
     const table = holderTable(memory, rows);
     const holders = card("Who holds it", printable(headline ?? ""), table.element);
     holders.classList.add("holders");

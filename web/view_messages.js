@@ -152,12 +152,14 @@ function trafficNotes({ unlisted, outside }) {
 }
 
 /**
+ * @param {Profile} profile
  * @param {Traffic & Lateness} traffic
  * @returns {View}
  */
-function messagesView(traffic) {
+function messagesView(profile, traffic) {
     const { total, pairs, pair_count: pairCount, sizes } = traffic;
     const table = pairTable(pairs);
+    const waits = lateWaitTable(profile);
     const headline = tiles([
         ["Sent point to point", inBytes(total.bytes)],
         ["Messages", inCount(total.messages)],
@@ -168,13 +170,14 @@ function messagesView(traffic) {
     return {
         parts: [
             headline,
-            latenessCard(traffic),
+            latenessCard(traffic, waits),
             card("What is counted", "", trafficNotes(traffic)),
             element("div", { class: "pair" }, ...charts),
             pairs.length > 0 && card("Pairs", caption, table.element),
         ],
         update(state) {
             table.show([...pairs].sort(table.order(state)));
+            waits.show(traffic.waits, state.fn);
         },
     };
 }

@@ -5,25 +5,17 @@ const HOT_SPOTS = 10;
 const WAITING_ROWS = 4;
 
 /**
- * Opens the view that has the evidence, or else the function.
- * @param {Profile} profile
- * @param {Diagnosis} diagnosis
- * @param {Tab[]} tabs
- */
-function evidenceLink(profile, { view, name }, tabs) {
-    const fn = profile.idOf(name);
-    const wanted = [view, view && "waits", fn !== null && "functions"];
-    const tab = wanted.map((one) => tabs.find((tab) => tab.name === one)).find(Boolean);
-    return tab && element("a", { href: fragmentOf({ view: tab.name, fn }) }, `${tab.title}\u00a0→`);
-}
-
-/**
  * @param {Profile} profile
  * @param {Tab[]} tabs
  */
 function diagnosesCard(profile, tabs) {
     const { diagnoses, remarks } = profile.data;
     const cures = diagnoses.filter(({ kind }) => kind !== "hot-spot");
+    /** @param {Diagnosis} finding */
+    const linkOf = (finding) => linkTo(tabs, evidenceOf(profile, tabs, finding));
+    const verdicts = remarks.map((remark) =>
+        element("li", { "data-kind": remark.kind }, ...withCode(remark.text), " ", linkOf(remark)),
+    );
     const items = (cures.length > 0 ? cures : diagnoses).map((diagnosis) => {
         const { kind, seconds, text, advice } = diagnosis;
         const saving =
@@ -40,7 +32,7 @@ function diagnosesCard(profile, tabs) {
                 element("p", {}, ...withCode(text)),
                 advice && element("p", { class: "advice" }, ...withCode(advice)),
             ),
-            evidenceLink(profile, diagnosis, tabs),
+            linkOf(diagnosis),
         );
     });
     /** @param {HTMLElement[]} some */
@@ -54,15 +46,18 @@ function diagnosesCard(profile, tabs) {
             list(items),
             rest.length > 0 &&
                 element("details", {}, element("summary", {}, `${rest.length} smaller`), list(rest)),
-            sentences("remarks", remarks),
+            verdicts.length > 0 && element("ul", { class: "sentences remarks" }, ...verdicts),
         )
     );
 }
 
-/** @param {ProfileData} data */
-function killCard({ memory_kill: kill, memory }) {
+/**
+ * @param {ProfileData} data
+ * @param {Tab[]} tabs
+ */
+function killCard({ memory_kill: kill }, tabs) {
     if (!kill) return null;
-    const link = memory && element("a", { href: fragmentOf({ view: "memory" }) }, "Memory\u00a0→");
+    const link = linkTo(tabs, { view: "memory" });
     const words = element("div", { class: "kill" }, ...withCode(kill), " ", link);
     return card("Out of memory", "", words);
 }
@@ -99,8 +94,9 @@ function overviewView(profile, tabs) {
     const waiting = costly
         .filter((row) => row.waits && (!budget || row.kind === "mpi"))
         .slice(0, WAITING_ROWS);
-    /** @param {number} id */
-    const choose = (id) => (profile.rowOf(id) ? openView("functions", id) : selectFunction(id));
+    /** @param {number} fn its figures here are those of no choice, and so must be there */
+    const choose = (fn) =>
+        profile.rowOf(fn) ? navigate({ ...readState(""), view: "functions", fn }) : selectFunction(fn);
     /** @type {(title: string, described: Described[], key: string) => Table<Row>} */
     const tableOf = (title, described, key) => {
         const columns = briefColumns(title, described, [key, `${key}_share`]);
@@ -129,9 +125,11 @@ function overviewView(profile, tabs) {
     );
     return {
         parts: [
-            killCard(data),
+            killCard(data, tabs),
             headline(data),
-            budget && budget.wall > 0 && budgetCard(budget, run.ranks),
+            budget &&
+                budget.wall > 0 &&
+                budgetCard(budget, run.ranks, (part) => evidenceOfPart(profile, tabs, part)),
             diagnosesCard(profile, tabs),
             sentences("warnings", warnings),
             tables,

@@ -44,6 +44,8 @@ function rankTable(balance) {
     ];
     return new Table(knownColumns(ranks, columns), {
         sortedBy: "",
+        idOf: (row) => row.rank,
+        choose: (rank) => navigate({ ...stateOfView("functions", readState().fn), rank }),
         attributesOf: (row) => ({ "data-rank": row.rank }),
     });
 }
@@ -73,8 +75,11 @@ function rankSkyline(ranks) {
     return element("div", { class: "skyline" }, svg, ...ends);
 }
 
-/** @param {Ranks} balance */
-function causesCard({ causes, unit }) {
+/**
+ * @param {Profile} profile
+ * @param {Ranks} balance
+ */
+function causeTable(profile, { causes, unit }) {
     const format = formatterOf(unit);
     /** @type {Column<Cause>[]} */
     const columns = [
@@ -85,8 +90,7 @@ function causesCard({ causes, unit }) {
         figureColumn("mean", "Mean", (row) => row.mean, format),
         figureColumn("excess", "Excess", (row) => row.excess, format),
     ];
-    const table = new Table(knownColumns(causes, columns)).show(causes);
-    return card("Where the extra time goes", "against the mean rank", table.element);
+    return new Table(knownColumns(causes, columns), { idOf: (row) => profile.idOf(row.name) ?? -1 });
 }
 
 /**
@@ -122,13 +126,18 @@ function heatTable({ bins, rows, unit }, metric) {
 }
 
 /**
+ * @param {Profile} profile
  * @param {Ranks} balance
- * @param {string} metric in words
+ * @param {Tab[]} tabs
  * @returns {View}
  */
-function ranksView(balance, metric) {
-    const { ranks, causes, findings } = balance;
+function ranksView(profile, balance, tabs) {
+    const { ranks, causes, findings, late_rank: late } = balance;
+    const metric = metricInWords(profile, "");
     const table = rankTable(balance);
+    const extra = causeTable(profile, balance);
+    const verdict = findingsCard(findings);
+    const ways = element("p", { class: "ways" });
     const heat = balance.heat?.rows.length ? heatTable(balance.heat, metric) : null;
     /** @type {[string, string][]} */
     const threads =
@@ -153,14 +162,22 @@ function ranksView(balance, metric) {
     return {
         parts: [
             headline,
-            findingsCard(findings),
-            card(title, "", skyline, table.element, key),
+            verdict,
+            card(title, "click one for its functions", skyline, table.element, key, ways),
+            causes.length > 0 &&
+                card("Where the extra time goes", "against the mean rank", extra.element),
             heat?.card,
-            causes.length > 0 && causesCard(balance),
         ],
         update(state) {
-            table.show([...ranks].sort(table.order(state)));
-            heat?.table.show(heat.rows, state.fn);
+            const { rank, metric, fn, why } = state;
+            // The page's banner has both, after a diagnosis or with a choice.
+            if (verdict) verdict.hidden = why !== null;
+            ways.hidden = late === null || rank !== null;
+            setChildren(ways, linksToChoice(tabs, { rank: late, metric, fn }));
+            // Each table brings its selection into sight, and the last matters most.
+            heat?.table.show(heat.rows, fn);
+            extra.show(causes, fn);
+            table.show([...ranks].sort(table.order(state)), rank);
         },
     };
 }

@@ -116,9 +116,10 @@ void find_allocation(struct inquiry *inquiry) {
         trade.second.seconds >= SECOND_SHARE * trade.placed
             ? listing_text(inquiry->texts, ", then for %s", in_words(inquiry, trade.second))
             : "";
-    struct finding *finding = add_finding(inquiry, "Allocating and freeing memory takes %s of the %sCPU time, %s for %s%s.",
-                in_percent(share).text, inquiry->hottest->selection ? "selected " : "",
-                part > 0.5 ? "mostly" : "partly", in_words(inquiry, trade.first), second);
+    struct finding *finding = add_finding(
+        inquiry, "Allocating and freeing memory takes %s of the %sCPU time, %s for %s%s.",
+        in_percent(share).text, inquiry->hottest->selection ? "selected " : "",
+        part > 0.5 ? "mostly" : "partly", in_words(inquiry, trade.first), second);
     finding->place = (struct label){.name = name_of(inquiry, trade.first), .function = NO_ID};
     finding->advice = "Reuse objects and buffers there, or take them from a pool.";
 }

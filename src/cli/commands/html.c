@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "cli/commands/source_request.h"
 #include "cli/commands/view_request.h"
 #include "cli/console/terminal.h"
@@ -6,6 +7,7 @@
 #include "views/page/profile_page.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     MOST_SOURCE_FUNCTIONS = 100
@@ -44,6 +46,23 @@ static bool read_source(const struct arguments *arguments, const struct view_req
     return false;
 }
 
+// The command as it was given, without what the reader of the page may choose. The caller frees it.
+static char *command_without_choice(const struct arguments *arguments, const char *profiles) {
+    struct buffer command = {0};
+    buffer_printf(&command, "nestprof html %s", profiles);
+    for (size_t i = 0; i < arguments->options.count; i++) {
+        const struct given_option *given = &arguments->options.items[i];
+        const char *name = given->option->name;
+        if (!strcmp(name, "rank") || !strcmp(name, "metric") || !strcmp(name, "output"))
+            continue;
+        AUTO_FREE char *value = text_shell_word(given->value);
+        buffer_printf(&command, " --%s", name);
+        if (given->option->value)
+            buffer_printf(&command, " %s", value);
+    }
+    return buffer_take(&command);
+}
+
 static int run_html(const struct arguments *arguments) {
     const char *path = needed_output(arguments, "html");
     name_suits(path, "html",
@@ -56,6 +75,8 @@ static int run_html(const struct arguments *arguments) {
                                    .threshold = option_percent(arguments, "threshold", NAN)};
     AUTO(view_request_close)
     struct view_request request = view_request_open(arguments, 0);
+    AUTO_FREE char *command = command_without_choice(arguments, request.source);
+    options.command = command;
     struct annotation source;
     struct error no_source, error;
     if (wants_source && read_source(arguments, &request, &source, &no_source))

@@ -10,6 +10,7 @@
 #include "analysis/listings/top.h"
 #include "analysis/listings/tree.h"
 #include "base/quantity.h"
+#include "views/page/page_choices.h"
 #include "views/page/page_findings.h"
 #include "views/page/page_memory.h"
 #include "views/page/page_rows.h"
@@ -52,6 +53,7 @@ struct page {
     struct json *json; // the document's
     const struct page_options *options;
     struct listing notes; // its warnings say what was pruned
+    struct page_choices choices;
 };
 
 #define NOTE_PRUNED(page, ...)                                                                     \
@@ -90,6 +92,7 @@ static void write_functions(struct page *page, const struct query *query) {
     }
     json_listing_header(page->json, &top);
     json_text(page->json, "metric_words", top.metric_words);
+    json_texts(page->json, "cautions", top.warnings.items, top.warnings.count);
     write_page_rows(page->document, "functions", &top, TABLE_TOP);
     write_palette(page->json, &by_library, &top);
     write_palette(page->json, &by_kind, &top);
@@ -249,6 +252,7 @@ static void write_ranks(struct page *page, const struct findings *findings,
     if (findings->overview.ranks < 2 || !balance_of(&balance, findings->profile, selection, &error))
         return;
     diagnose_balance(&balance);
+    offer_notable_ranks(&page->choices, findings, &balance);
     json_begin_object(page->json, "ranks");
     json_balance(page->json, &balance);
     write_heat_map(page, findings->profile, selection);
@@ -349,7 +353,7 @@ static void write_memory(struct page *page, const struct findings *findings) {
     json_end_object(page->json);
 }
 
-static void write_views(struct page *page, const struct query *query) {
+static void write_functions_and_paths(struct page *page, const struct query *query) {
     write_functions(page, query);
     if (query->table->shape == SHAPE_FLAT)
         return;
@@ -358,6 +362,21 @@ static void write_views(struct page *page, const struct query *query) {
         write_tree(page, query, false);
         write_tree(page, query, true);
     }
+}
+
+static void write_slice(void *context, const struct query *query) {
+    const struct page *whole = context;
+    struct page page = {whole->document, whole->json, .options = whole->options};
+    json_number(page.json, "rank_count", (double)query->ranks.count);
+    write_functions_and_paths(&page, query);
+    json_texts(page.json, "pruned", page.notes.warnings.items, page.notes.warnings.count);
+    listing_free(&page.notes);
+}
+
+static void write_views(struct page *page, const struct query *query) {
+    write_functions_and_paths(page, query);
+    if (query->table->shape == SHAPE_FLAT)
+        return;
     struct error error;
     AUTO_FREE char *graph = call_graph_svg(query, &error);
     json_text(page->json, "graph", graph);
@@ -373,6 +392,8 @@ bool write_profile_page(FILE *stream, const struct profile *profile,
     struct document document =
         document_begin(stream, profile_fact(profile, FACT_COMMAND) ?: options->title);
     struct page page = {.document = &document, .json = &document.json, .options = options};
+    page.choices = (struct page_choices){
+        .command = options->command, .write_slice = write_slice, .context = &page};
     json_begin_object(page.json, "run");
     json_run(page.json, &findings);
     json_end_object(page.json);
@@ -382,7 +403,8 @@ bool write_profile_page(FILE *stream, const struct profile *profile,
     write_page_rows(&document, "hottest", &findings.hottest, TABLE_TOP);
     write_page_rows(&document, "outline", &findings.outline, TABLE_TREE);
     AUTO(query_close) struct query query;
-    if (query_open(&query, profile, selection, error)) {
+    bool has_costs = query_open(&query, profile, selection, error);
+    if (has_costs) {
         write_views(&page, &query);
     } else { // a file of counters alone
         json_listing_header(page.json, &findings.hottest);
@@ -396,6 +418,9 @@ bool write_profile_page(FILE *stream, const struct profile *profile,
     write_threads(&page, profile, selection);
     write_files(&page, profile, selection);
     write_memory(&page, &findings);
+    if (has_costs)
+        write_page_choices(page.json, &page.choices, &query);
+    VECTOR_FREE(page.choices.ranks);
     if (options->source)
         json_annotation(page.json, "source", options->source);
     json_text(page.json, "why_no_source", options->why_no_source);

@@ -10,6 +10,7 @@
 
 struct page_options {
     const char *title;
+    const char *command;             // makes the page again, given --rank, --metric and -o; or NULL
     double threshold;                // of trees; NAN to prune only what the page has no room for
     const struct annotation *source; // or NULL
     const char *why_no_source;       // though it was asked for; or NULL
