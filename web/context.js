@@ -28,7 +28,10 @@ class Context {
         if (key === this.shown) return;
         this.shown = key;
         const ignores = isChosen(choice) && !VIEWS_OF_CHOICE.includes(view);
-        const caveat = `This view does not follow the choice of ${choiceInWords(profile, choice)}.`;
+        const caveat =
+            view === "ranks" && !choice.metric
+                ? `This view is of all ranks, with rank ${choice.rank} marked.`
+                : `This view does not follow the choice of ${choiceInWords(profile, choice)}.`;
         const onward = diagnosis ? this.onwardFrom(diagnosis, why) : { ...choice, fn };
         const close = () => navigate({ why: null });
         this.banner.hidden = !diagnosis && !ignores;

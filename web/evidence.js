@@ -162,9 +162,10 @@ function linksToChoice(tabs, state, open) {
 }
 
 /**
- * A view may have been left scrolled away from a selection that it still has.
+ * Scrolls no further than to the first selected row, wherever the view was left.
  * @param {HTMLElement} section
  */
 function revealEvidence(section) {
+    section.parentElement?.scrollTo(0, 0);
     section.querySelector("tr[aria-selected=true]")?.scrollIntoView({ block: "nearest" });
 }

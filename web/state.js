@@ -16,6 +16,7 @@
  * @property {string} stretch of the timeline: its lane, first bin and end
  * @property {string} sort
  * @property {boolean} reverse
+ * @property {boolean} wide whether the functions have all their columns, though these do not fit
  */
 
 /**
@@ -43,6 +44,7 @@ function readState(fragment = location.hash) {
         stretch: text("stretch"),
         sort: text("sort"),
         reverse: text("reverse") === "1",
+        wide: text("wide") === "1",
     };
 }
 

@@ -76,12 +76,14 @@ function functionsView(profile) {
         textColumn("module", "Library", (row) => row.module),
     ]);
     const table = new Table(columns, { idOf: (row) => row.id, sortedBy });
+    const fit = new ColumnFit(table);
+    const spacer = element("span", { class: "spacer" });
     const count = element("span", { class: "hint", role: "status" });
     const aside = element("aside", { class: "card" });
     const list = element("div", { class: "card fill" }, table.element);
     return {
         parts: [
-            element("div", { class: "toolbar" }, searchBox("Filter"), count),
+            element("div", { class: "toolbar" }, searchBox("Filter"), count, spacer, fit.button),
             element("div", { class: "split" }, list, calls && aside),
         ],
         update(state) {
@@ -90,6 +92,7 @@ function functionsView(profile) {
             const some = state.q ? `${inCount(rows.length)} of ` : "";
             count.textContent = `${some}${inCount(functions.length)} rows · ${profile.measure()}`;
             table.show(rows, state.fn);
+            fit.update(state);
             const walking = aside.contains(document.activeElement);
             const shown = state.fn === null ? rows[0] : profile.rowOf(state.fn);
             setChildren(aside, functionDetails(profile, shown));

@@ -110,3 +110,14 @@ test("the events of callgrind are metrics, and an address cannot make up others"
     await assertEqualsTop(page, profile, "--metric", "Dr");
   });
 });
+
+test("names come first on a laptop, and the lesser columns are a click away", () =>
+  visit(`${smallUrl}#view=functions`, async (page) => {
+    const header = (key) => page.locator(`.fill th[data-column=${key}]`);
+    assert.ok((await header("name").boundingBox()).width >= 340);
+    assert.ok(await header("running").isHidden());
+    assert.equal(await overflow(page), 0);
+    await page.getByRole("button", { name: "All columns" }).click();
+    assert.ok(await header("running").isVisible());
+    assert.ok((await header("name").boundingBox()).width >= 340);
+  }));
