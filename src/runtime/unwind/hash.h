@@ -11,7 +11,12 @@ static inline uint64_t mix_word(uint64_t hash, uint64_t word) {
 }
 
 static inline uint64_t mix_bytes(uint64_t hash, const void *bytes, size_t size) {
-    for (size_t i = 0; i < size; i++)
+    size_t i = 0;
+    for (uint64_t word; size - i >= sizeof word; i += sizeof word) {
+        __builtin_memcpy(&word, (const uint8_t *)bytes + i, sizeof word);
+        hash = mix_word(hash + 1, word); // else zeros would leave a hash of 0 as it is
+    }
+    for (; i < size; i++)
         hash = mix_word(hash, ((const uint8_t *)bytes)[i] + 1U);
     return hash;
 }

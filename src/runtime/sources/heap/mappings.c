@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <stdatomic.h>
+#include <string.h>
 #include <sys/mman.h>
 
 enum {
@@ -63,8 +64,10 @@ static uint64_t touched_bytes(uintptr_t start, size_t size) {
     static unsigned char resident[PAGES_PER_PROBE];
     if (syscall(SYS_mincore, start, size, resident) != 0)
         return 0;
-    size_t page = (size_t)getpagesize(), count = 0, pages = size / page;
-    for (size_t i = 0; i < pages; i++)
+    size_t page = (size_t)getpagesize(), pages = size / page;
+    uint16_t count = 0;
+    memset(resident + pages, 0, PAGES_PER_PROBE - pages);
+    for (size_t i = 0; i < PAGES_PER_PROBE; i++) // a fixed length, so that it is vectorised
         count += resident[i] & 1;
     return count * page;
 }
