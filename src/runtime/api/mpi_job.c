@@ -29,16 +29,7 @@ void nestprof_private_mpi_began(int rank, int size) {
 }
 
 void *nestprof_private_mpi_record(enum arena_kind kind, size_t size) {
-    if (!process_is_recorded())
-        return NULL;
-    int saved_errno = errno;
-    signal_bits mask = lock_enter();
-    struct arena_record *record = arena_reserve(kind, size);
-    if (record)
-        arena_publish(record);
-    lock_leave(mask);
-    errno = saved_errno;
-    return record;
+    return process_is_recorded() ? arena_add_blank(kind, size) : NULL;
 }
 
 // Needs the lock.

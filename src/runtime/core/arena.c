@@ -7,6 +7,7 @@
 #include "runtime/core/settings.h"
 #include "runtime/core/string_builder.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <stdatomic.h>
@@ -149,6 +150,17 @@ arena_ref arena_publish(const struct arena_record *record) {
     arena_ref ref = (arena_ref)arena->used;
     LIVE_ADD(arena->used, (uint64_t)record->words * ARENA_ALIGNMENT);
     return ref;
+}
+
+void *arena_add_blank(enum arena_kind kind, size_t size) {
+    int saved_errno = errno;
+    signal_bits mask = lock_enter();
+    struct arena_record *record = arena_reserve(kind, size);
+    if (record)
+        arena_publish(record);
+    lock_leave(mask);
+    errno = saved_errno;
+    return record;
 }
 
 void *arena_allocate_private(size_t size) {

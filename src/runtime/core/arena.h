@@ -32,6 +32,9 @@ void arena_memory_free(const struct arena_memory *memory);
 void *arena_reserve(enum arena_kind kind, size_t size);
 arena_ref arena_publish(const struct arena_record *record);
 
+// Takes the lock to publish a zeroed record, whose fields are all live; or NULL. Keeps errno.
+void *arena_add_blank(enum arena_kind kind, size_t size);
+
 // With the lock held: as kernel_allocate, but a failure is noted in the header.
 void *arena_allocate_private(size_t size);
 

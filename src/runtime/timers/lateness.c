@@ -2,25 +2,12 @@
 
 #include "runtime/core/lock.h"
 
-#include <errno.h>
-
 enum {
     PROBES = 8
 };
 
-static void *add_record(enum arena_kind kind, size_t size) {
-    int saved_errno = errno;
-    signal_bits mask = lock_enter();
-    struct arena_record *record = arena_reserve(kind, size);
-    if (record)
-        arena_publish(record);
-    lock_leave(mask);
-    errno = saved_errno;
-    return record;
-}
-
 void lateness_begin(struct timer_tree *tree) {
-    struct arena_lateness *stored = add_record(ARENA_LATENESS, sizeof *stored);
+    struct arena_lateness *stored = arena_add_blank(ARENA_LATENESS, sizeof *stored);
     if (!stored)
         return;
     signal_bits mask = lock_enter();
@@ -60,7 +47,7 @@ bool nestprof_private_find_group(struct lateness *lateness, uint64_t members, ui
 static struct arena_meeting *add_to_heap(struct lateness *lateness, uint64_t priority) {
     unsigned at = lateness->kept_count;
     if (at % MEETINGS_PER_PAGE == 0 &&
-        !(lateness->page = add_record(ARENA_MEETINGS, sizeof *lateness->page)))
+        !(lateness->page = arena_add_blank(ARENA_MEETINGS, sizeof *lateness->page)))
         return NULL;
     struct kept_meeting added = {priority, &lateness->page->items[at % MEETINGS_PER_PAGE]};
     for (; at && lateness->kept[(at - 1) / 2].priority > priority; at = (at - 1) / 2)
