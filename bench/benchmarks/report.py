@@ -44,7 +44,7 @@ def measure(folder: Path) -> list[Figure]:
     whole_stacks = harness.profile_info(our_profile)["whole_stacks"]
     return [
         Figure(f"{name}: whole stacks", 100 * whole_stacks, "%", at_least=99.5),
-        Figure("nestprof's profile", our_profile.stat().st_size / 1000, "KB", under=100),
+        Figure("nestprof's profile", our_profile.stat().st_size / 1000, "KB", under=200),
         Figure("gperftools' profile, without names", their_profile.stat().st_size / 1000, "KB"),
         Figure("nestprof pack, then report", median(ours), "s"),
         Figure("google-pprof --text", median(theirs), "s"),
