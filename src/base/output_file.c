@@ -87,8 +87,11 @@ bool output_file_open(struct output_file *file, const char *path, struct error *
 bool output_file_sync(struct output_file *file, struct error *error) {
     if (fflush(file->stream) || ferror(file->stream))
         return cannot_write(file, error);
-    if (file->temporary && !file->unsynced && fsync(fileno(file->stream)) && errno != EINVAL)
+    if (!file->temporary || file->unsynced || file->is_on_disk)
+        return true;
+    if (fsync(fileno(file->stream)) && errno != EINVAL)
         return cannot_write(file, error);
+    file->is_on_disk = true;
     return true;
 }
 

@@ -14,11 +14,13 @@ struct output_file {
     char *path;
     char *temporary; // NULL when writing in place; otherwise the stream can be read too
     bool unsynced;   // set it to wait for no disk: the file then outlasts a kill, but no power cut
+    bool is_on_disk;
 };
 
 // After a success, call exactly one of commit and discard. Errors name the path.
 bool output_file_open(struct output_file *file, const char *path, struct error *error);
-// Pushes what was written to the disk, for a caller that wants to read it back first.
+// Pushes what was written to the disk, for a caller that wants to read it back first. Write no
+// more after it.
 bool output_file_sync(struct output_file *file, struct error *error);
 // Either way the file is closed. After a failure an earlier file of that name is as it was.
 bool output_file_commit(struct output_file *file, struct error *error);

@@ -3,9 +3,11 @@
 #include "base/text.h"
 #include "base/vector.h"
 #include "base/words.h"
+#include "names/pattern_sets.h"
 #include "names/python.h"
 
 #include <ctype.h>
+#include <pthread.h>
 #include <string.h>
 
 #define ANY(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -28,8 +30,7 @@ const char *libc_routine(const char *name) {
 #define OPENMP "libgomp", "libomp", "libiomp5"
 #define OPENBLAS "libopenblas*", "libscipy_openblas*", "libblas", "liblapack"
 
-// The first row that has a name decides. A name may go on with a version, as in libc-2.28.so or
-// memalign@@GLIBC_2.2.5; one that ends in * may go on with anything.
+// The first row that has a name decides. Names are patterns, as in pattern_sets.h.
 static const struct row {
     struct role role;
     const char *const *libraries, *const *functions;
@@ -174,22 +175,41 @@ static const struct row {
              "select.cpython*", "_posixsubprocess", "_multiprocessing", "_socket", "_queue")},
 };
 
-static bool is_among(const char *name, const char *const *patterns) {
-    for (; name && patterns && *patterns; patterns++) {
-        const char *pattern = *patterns, *rest = name;
-        for (; *pattern && *pattern != '*' && *pattern == *rest; pattern++)
-            rest++;
-        if (*pattern == '*' || (!*pattern && strchr("@.-", *rest)))
-            return true;
+_Static_assert(COUNT_OF(rows) <= PATTERN_SETS, "each row has a set of each kind");
+
+// Set i of each is row i's. Every view asks about every function, often several times.
+static struct pattern_sets functions, libraries, homes;
+static struct pattern_sets launchers; // one set
+
+static void index_names(void) {
+    for (unsigned i = 0; i < COUNT_OF(rows); i++) {
+        pattern_sets_add(&functions, i, rows[i].functions);
+        pattern_sets_add(&libraries, i, rows[i].libraries);
+        pattern_sets_add(&homes, i, rows[i].only_in);
     }
-    return false;
+    pattern_sets_add(&launchers, 0,
+                     ANY("sh", "bash", "dash", "zsh", "ksh", "csh", "tcsh", "env", "time",
+                         "timeout", "xargs", "make", "mpirun", "mpiexec", "srun"));
+}
+
+static uint64_t sets_with(const struct pattern_sets *kind, const char *name) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, index_names);
+    return pattern_sets_holding(kind, name);
 }
 
 static const struct row *row_of_function(const char *name, const char *file) {
-    for (const struct row *row = rows; row < rows + COUNT_OF(rows); row++)
-        if (row->functions && (!row->only_in || is_among(file, row->only_in)) &&
-            is_among(row->routine ? row->routine(name) : name, row->functions))
-            return row;
+    uint64_t as_it_is = sets_with(&functions, name), as_routine = 0;
+    const char *(*routine)(const char *) = NULL;
+    for (unsigned i = 0; i < COUNT_OF(rows); i++) {
+        if (rows[i].routine && rows[i].routine != routine) {
+            routine = rows[i].routine;
+            as_routine = sets_with(&functions, routine(name));
+        }
+        if ((rows[i].routine ? as_routine : as_it_is) >> i & 1 &&
+            (!rows[i].only_in || sets_with(&homes, file) >> i & 1))
+            return &rows[i];
+    }
     return NULL;
 }
 
@@ -201,10 +221,8 @@ struct role role_of_function(const char *name) {
 }
 
 struct role role_of_library(const char *file) {
-    for (size_t i = 0; i < COUNT_OF(rows); i++)
-        if (is_among(file, rows[i].libraries))
-            return rows[i].role;
-    return (struct role){0};
+    uint64_t found = sets_with(&libraries, file);
+    return found ? rows[__builtin_ctzll(found)].role : (struct role){0};
 }
 
 struct role role_of(const char *name, const char *file) {
@@ -216,9 +234,7 @@ struct role role_of(const char *name, const char *file) {
 }
 
 bool is_launcher_name(const char *name) {
-    return is_among(name, ANY("sh", "bash", "dash", "zsh", "ksh", "csh", "tcsh", "env", "time",
-                              "timeout", "xargs", "make", "mpirun", "mpiexec", "srun")) ||
-           ends_with(name, ".sh");
+    return sets_with(&launchers, name) || ends_with(name, ".sh");
 }
 
 enum budget_part budget_part(enum activity activity) {

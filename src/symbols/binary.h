@@ -17,6 +17,8 @@ struct binary {
     struct debug_info *debug_info; // or NULL
     struct ranges bounds;
     bool bounds_read;
+    GElf_Sym telltale; // see hidden_names.c
+    bool telltale_sought;
     struct decoded_code *decoded; // or NULL; see instructions.h
     bool is_generated;            // while the program ran, or ahead of that by Julia
 

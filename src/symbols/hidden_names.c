@@ -51,7 +51,15 @@ static GElf_Sym function_named(const struct binary *binary, const char *prefix) 
     return (GElf_Sym){0};
 }
 
-// The same, by the unwind tables.
+// A binary has one function whose calls give the others away, so one search serves.
+static GElf_Sym telltale(struct binary *binary, const char *prefix) {
+    if (!binary->telltale_sought)
+        binary->telltale = function_named(binary, prefix);
+    binary->telltale_sought = true;
+    return binary->telltale;
+}
+
+// By the unwind tables; of size 0 if there is none.
 static GElf_Sym nameless_function_at(const struct binary *binary, uint64_t start) {
     const struct range *bounds = ranges_find(&binary->bounds, start);
     if (!bounds || bounds->start != start || symbol_table_find(&binary->symbols, start).name)
@@ -75,23 +83,23 @@ static GElf_Sym largest_nameless_callee(const struct binary *binary, GElf_Sym ca
 }
 
 // Python's collector is one large function. PyGC_Collect calls it, perhaps through a small one.
-static bool is_python_collector(const struct binary *binary, uint64_t start) {
+static bool is_python_collector(struct binary *binary, uint64_t start) {
     if (nameless_function_at(binary, start).st_size < SMALLEST_COLLECTOR)
         return false;
-    GElf_Sym callee = largest_nameless_callee(binary, function_named(binary, "PyGC_Collect"));
+    GElf_Sym callee = largest_nameless_callee(binary, telltale(binary, "PyGC_Collect"));
     if (callee.st_size < SMALLEST_COLLECTOR)
         callee = largest_nameless_callee(binary, callee);
     return callee.st_value == start;
 }
 
-const char *hidden_name(const struct binary *binary, uint64_t start) {
+const char *hidden_name(struct binary *binary, uint64_t start) {
     const char *file = text_base_name(binary->identity.path);
     if (!binary->file)
         return NULL;
     // libgomp's locks and barriers all end in a jump to where they wait, which takes their frames
     // off the stack. A critical section calls nothing else.
     if (text_starts_with(file, "libgomp") &&
-        branches_to(binary->file, function_named(binary, "GOMP_critical_start"), start))
+        branches_to(binary->file, telltale(binary, "GOMP_critical_start"), start))
         return "gomp_mutex_lock_slow";
     return python_is_interpreter(file) && is_python_collector(binary, start) ? "gc_collect_main"
                                                                              : NULL;

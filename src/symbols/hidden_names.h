@@ -5,6 +5,6 @@
 #include "symbols/binary.h"
 
 // The name of the function without a symbol that starts at this address, or NULL.
-const char *hidden_name(const struct binary *binary, uint64_t start);
+const char *hidden_name(struct binary *binary, uint64_t start);
 
 #endif
