@@ -135,10 +135,6 @@ int text_folder_size(const char *path) {
     return slash ? (int)(slash + 1 - path) : 0;
 }
 
-bool text_starts_with(const char *text, const char *prefix) {
-    return !strncmp(text, prefix, strlen(prefix));
-}
-
 bool text_starts_with_any(const char *text, const char *const *prefixes, size_t count) {
     for (size_t i = 0; i < count; i++)
         if (text_starts_with(text, prefixes[i]))

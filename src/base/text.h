@@ -5,6 +5,7 @@
 #include "base/buffer.h"
 
 #include <stdbool.h>
+#include <string.h>
 
 // The size of the UTF-8 character at `text`, or 0 if the bytes there are not one.
 size_t text_decode(const char *text, uint32_t *character);
@@ -32,7 +33,11 @@ char *text_literal_pattern(const char *text);
 void text_add_item(struct buffer *list, const char *item); // to a list separated by commas
 const char *text_base_name(const char *path);
 int text_folder_size(const char *path); // with the last slash; 0 without one
-bool text_starts_with(const char *text, const char *prefix);
+// Readers ask this of every line, and the first byte mostly answers.
+static inline bool text_starts_with(const char *text, const char *prefix) {
+    return !*prefix || (*text == *prefix && !strncmp(text, prefix, strlen(prefix)));
+}
+
 bool text_starts_with_any(const char *text, const char *const *prefixes, size_t count);
 
 static inline const char *plural(double count) {

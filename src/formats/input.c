@@ -255,6 +255,11 @@ static void split_preview(struct input *input) {
     show_lines(input, &input->common_margin);
 }
 
+bool input_opens_with(const struct input *input, const char *opening) {
+    return input->text.count - input->next >= strlen(opening) &&
+           !memcmp(input->text.items + input->next, opening, strlen(opening));
+}
+
 const struct preview *input_preview(struct input *input) {
     struct preview *preview = &input->preview;
     bool first = input->previews++ == 0;

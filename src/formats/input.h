@@ -49,6 +49,9 @@ const char *input_path(const struct input *input); // NULL for standard input or
 const struct read_options *input_options(const struct input *input);
 int input_plain_file(const struct input *input); // its descriptor if named and plain; else -1
 
+// Whether the text has that at its very start. Ask before the first preview, and the first line.
+bool input_opens_with(const struct input *input, const char *opening);
+
 // The first call shows the start. Each later one gives up the lines shown, and shows the next.
 const struct preview *input_preview(struct input *input);
 const struct preview *input_last_preview(const struct input *input); // the same stretch again

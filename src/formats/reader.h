@@ -12,6 +12,8 @@ struct reader {
     const char *signature;                    // the file's first bytes
     bool (*recognise_line)(const char *line); // of which any one is enough
     bool (*recognise)(const struct preview *preview);
+    // Optional first bytes that prove the format, and so save asking every reader about each line.
+    const char *opening;
     struct landmark landmark; // shows what stands before each line, if the format has such a line
     // Fills a profile that has rank 0 and no thread yet, or fails with the place and the cause.
     // The caller validates it, names the file, and reports failures and cuts of the input.

@@ -75,6 +75,9 @@ static bool find_reader(struct input *input, bool is_start, size_t *index) {
 }
 
 static const struct reader *recognise(struct input *input, struct error *error) {
+    for (size_t i = 0; i < COUNT_OF(readers); i++)
+        if (readers[i]->opening && input_opens_with(input, readers[i]->opening))
+            return readers[i];
     const struct preview *preview = input_preview(input);
     bool empty = !preview->size && !preview->lines.count;
     size_t index;

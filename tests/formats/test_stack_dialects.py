@@ -70,6 +70,13 @@ def test_appended_runs_number_their_names_afresh(top):
     assert (total, rows) == (200, {"{main}": (120, 200), "release": (40, 40), "other": (40, 40)})
 
 
+@pytest.mark.parametrize("opening", ["", "# callgrind format\n", "\ufeff# callgrind format\n"])
+def test_functions_that_come_again_add_to_their_lines_and_calls(top, opening):
+    solve = "fn=solve\n3 10\ncfn=dot\ncalls=1 0\n4 5\n0 1\n"
+    total, rows, _ = top(f"{opening}events: Ir\n" + 3 * f"fn=dot\n9 5\n{solve}")
+    assert (total, rows) == (48, {"solve": (33, 48), "dot": (15, 15)})
+
+
 def test_ids_used_before_their_names(top, nestprof):
     text = "events: Ir\nfn=main\n1 10\ncob=(8)\ncfn=(2)\ncalls=1 1\n1 5\nob=(8){}\nfn=(2){}\n1 5\n"
     assert top(text.format(" /lib/x.so", " _Z1fv")) == (15, {"main": (10, 15), "f": (5, 5)}, "")

@@ -66,7 +66,20 @@ static void limit_rows(struct listing *listing, size_t limit) {
     free(kept);
 }
 
+// Copying and sorting the rows would then give them back as they are.
+static bool changes_nothing(const struct listing *listing, const struct row_choice *choice) {
+    const struct row *rows = listing->rows.items;
+    for (size_t i = 0; i < listing->rows.count; i++)
+        if (rows[i].depth || rows[i].relation != rows[0].relation)
+            return false;
+    return !choice->match && !choice->where && !choice->sort && !choice->reverse;
+}
+
 bool choose_rows(struct listing *listing, const struct row_choice *choice, struct error *error) {
+    if (changes_nothing(listing, choice)) {
+        limit_rows(listing, choice->limit);
+        return true;
+    }
     struct ordering ordering = {.listing = listing, .reverse = choice->reverse};
     ordering.column = choice->sort ? listing_column(listing, choice->sort, error) : NULL;
     if (choice->sort && !ordering.column)

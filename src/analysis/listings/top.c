@@ -84,6 +84,7 @@ static void list_groups(const struct query *query, struct top_options options,
         measure_mix(query, &plan, rows, listing);
     if (options.marks_waiting && metric_tracks_time(query_metric(query)))
         mark_waiting_rows(query, &plan, rows);
+    VECTOR_RESERVE(listing->rows, listing->rows.count + plan.row_count);
     for (size_t i = 0; i < plan.row_count; i++) {
         // Where a timer's parent was inferred, the timer's own time is not.
         rows[i].inferred &= !query->timed;

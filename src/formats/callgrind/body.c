@@ -52,8 +52,16 @@ static uint32_t node_of_place(struct callgrind *state) {
 static uint32_t function_named(struct callgrind *state, text_id name, uint32_t module) {
     if (state->writer == BY_GO_PPROF)
         module = NO_ID;
-    return foreign_known_function(state->profile, &state->functions,
-                                  name ?: profile_text(state->profile, "[unknown]"), module);
+    name = name ?: profile_text(state->profile, "[unknown]");
+    while (state->named.count <= name)
+        VECTOR_PUSH(state->named, (struct named_function){.function = NO_ID});
+    struct named_function *first = &state->named.items[name];
+    if (first->function == NO_ID)
+        *first = (struct named_function){
+            module, foreign_function(state->profile, text_of(state->profile, name), module)};
+    return first->module == module
+               ? first->function
+               : foreign_known_function(state->profile, &state->functions, name, module);
 }
 
 static uint32_t node_of_call(struct callgrind *state) {
@@ -137,7 +145,9 @@ static void set_module(struct callgrind *state, text_id name) {
 }
 
 static void set_callee_module(struct callgrind *state, text_id name) {
-    state->callee_module = module_named(state, name);
+    if (name != state->callee_path || !name)
+        state->callee_module = module_named(state, name);
+    state->callee_path = name;
     state->has_callee_module = true;
 }
 
@@ -164,7 +174,7 @@ const char *callgrind_setting(struct callgrind *state, const char *word, const c
     for (size_t i = 0; i + 1 < sizeof key && word[i]; i++)
         key[i] = word[i];
     *known = true;
-    if (!strcmp(key, "calls")) {
+    if (!memcmp(key, "calls", sizeof "calls")) {
         uint64_t calls = 0;
         state->in_call = take_count(&value, &calls);
         state->calls = (double)calls;

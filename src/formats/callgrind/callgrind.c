@@ -197,11 +197,13 @@ static bool read_callgrind(struct input *input, struct profile *profile, struct 
     VECTOR_FREE(state.events);
     id_map_free(&state.thread_of);
     id_map_free(&state.functions);
+    VECTOR_FREE(state.named);
     callgrind_names_finish(&state.names);
     return valid;
 }
 
 const struct reader reader_callgrind = {.name = "callgrind",
                                         .recognise = recognise,
+                                        .opening = "# callgrind format\n",
                                         .landmark.texts = {"# callgrind format", "events: "},
                                         .read = read_callgrind};

@@ -1,9 +1,11 @@
 #include "formats/callgrind/graph.h"
 
 struct graph_function {
-    struct id_map places; // nodes, by file and line
-    struct id_map calls;  // nodes, by place and callee
-    uint32_t bare_frame;  // without file and line, or NO_ID
+    struct id_map places;          // nodes, by file and line
+    struct id_map calls;           // nodes, by place and callee
+    uint32_t bare_frame;           // without file and line, or NO_ID
+    uint32_t first_node, end_node; // those of its first stretch of the file; 0 until known
+    bool came_again;
 };
 
 struct first_cell {
@@ -16,6 +18,43 @@ static struct graph_function *function_at(struct callgrind_graph *graph, uint32_
     while (graph->functions.count <= function)
         VECTOR_PUSH(graph->functions, (struct graph_function){.bare_frame = NO_ID});
     return &graph->functions.items[function];
+}
+
+static void free_maps(struct graph_function *function) {
+    id_map_free(&function->places);
+    id_map_free(&function->calls);
+}
+
+static void restore_maps(const struct callgrind_graph *graph, struct graph_function *function) {
+    for (uint32_t id = function->first_node; id < function->end_node; id++) {
+        struct node node = graph->table->nodes.items[id];
+        struct frame frame = graph->profile->frames.items[node.frame];
+        if (node.parent == ROOT_NODE)
+            id_map_intern(&function->places, id_pair(frame.file, frame.line), id);
+        else
+            id_map_intern(&function->calls, id_pair(node.parent, frame.function), id);
+    }
+}
+
+// Valid until the next call. Most functions come once, so only those that come again keep their
+// maps, and the others use the same memory in turn.
+static struct graph_function *with_maps(struct callgrind_graph *graph, uint32_t id) {
+    struct graph_function *function = function_at(graph, id);
+    if (function->first_node && id == graph->current)
+        return function;
+    struct graph_function *last = &graph->functions.items[graph->current];
+    if (last->first_node && !last->came_again) {
+        last->end_node = (uint32_t)graph->table->nodes.count;
+        free_maps(last);
+    }
+    graph->current = id;
+    if (!function->first_node) {
+        function->first_node = (uint32_t)graph->table->nodes.count;
+    } else if (!function->came_again) {
+        function->came_again = true;
+        restore_maps(graph, function);
+    }
+    return function;
 }
 
 static uint32_t new_frame(struct profile *profile, struct frame frame) {
@@ -34,7 +73,7 @@ static uint32_t bare_frame(struct callgrind_graph *graph, uint32_t function) {
 uint32_t callgrind_place(struct callgrind_graph *graph, uint32_t function, text_id file,
                          uint32_t line) {
     uint32_t next = (uint32_t)graph->table->nodes.count;
-    uint32_t node = id_map_intern(&function_at(graph, function)->places, id_pair(file, line), next);
+    uint32_t node = id_map_intern(&with_maps(graph, function)->places, id_pair(file, line), next);
     if (node != next)
         return node;
     struct frame place = {.function = function, .file = file, .line = line};
@@ -46,7 +85,7 @@ uint32_t callgrind_place(struct callgrind_graph *graph, uint32_t function, text_
 uint32_t callgrind_call(struct callgrind_graph *graph, uint32_t caller, uint32_t place,
                         uint32_t callee) {
     uint32_t next = (uint32_t)graph->table->nodes.count;
-    uint32_t node = id_map_intern(&function_at(graph, caller)->calls, id_pair(place, callee), next);
+    uint32_t node = id_map_intern(&with_maps(graph, caller)->calls, id_pair(place, callee), next);
     if (node == next)
         VECTOR_PUSH(graph->table->nodes, (struct node){place, bare_frame(graph, callee)});
     return node;
@@ -67,10 +106,8 @@ double *callgrind_cell(struct callgrind_graph *graph, uint32_t series, uint32_t 
 }
 
 void callgrind_graph_free(struct callgrind_graph *graph) {
-    for (size_t i = 0; i < graph->functions.count; i++) {
-        id_map_free(&graph->functions.items[i].places);
-        id_map_free(&graph->functions.items[i].calls);
-    }
+    for (size_t i = 0; i < graph->functions.count; i++)
+        free_maps(&graph->functions.items[i]);
     VECTOR_FREE(graph->functions);
     VECTOR_FREE(graph->first_cells);
 }

@@ -11,6 +11,7 @@ struct callgrind_graph {
     struct profile *profile;
     struct table *table;
     VECTOR(struct graph_function) functions;
+    uint32_t current;                      // the function that was asked about last
     VECTOR(struct first_cell) first_cells; // by node
 };
 

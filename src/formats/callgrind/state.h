@@ -24,6 +24,10 @@ struct event {
     double counted;       // in this part
 };
 
+struct named_function {
+    uint32_t module, function; // the function is NO_ID while there is none
+};
+
 struct callgrind {
     struct profile *profile;
     struct table *table;
@@ -39,8 +43,9 @@ struct callgrind {
     uint64_t positions[MOST_POSITIONS];
 
     struct callgrind_names names;
-    struct id_map functions;
-    text_id function_file, file, callee_name;
+    VECTOR(struct named_function) named; // by name: the first function to have it
+    struct id_map functions;             // the others, by name and module
+    text_id function_file, file, callee_name, callee_path;
     uint32_t module, function, callee_module;
     bool has_callee_module;
     bool in_call, in_jump; // the next cost line is of that
