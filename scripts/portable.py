@@ -69,11 +69,11 @@ def fetch(prefix: Path) -> None:
 
 def from_conda_forge(prefix: Path, name: str) -> Component:
     info = prefix / "info" / name
-    version = json.loads((info / "index.json").read_text())["version"]
-    home = json.loads((info / "about.json").read_text())["home"]
+    package = json.loads((info / "index.json").read_text())
+    source = f"conda-forge's build {package['build']}, whose recipe names the source"
     libraries = [prefix / "lib" / library for library in BUNDLED[name]]
     licences = sorted((info / "licenses").iterdir())
-    return Component(name, version, f"{home}, as built by conda-forge", libraries, licences)
+    return Component(name, package["version"], source, libraries, licences)
 
 
 def from_debian(name: str, file: Path, libraries: list[Path]) -> Component:

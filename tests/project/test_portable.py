@@ -8,15 +8,16 @@ import pytest
 import conda_forge
 import installed
 import pythons
-from installed import CLEAN, SLOW, VERSION, Job, User, move
+from installed import CLEAN, SLOW, VERSION, Job, User, move, pkg_config
 from support import BUILD, ROOT, RUNTIME, execute, require
+from timers import Table
 
 pytestmark = pytest.mark.wide
 
 PORTABLE = BUILD.with_name(f"{BUILD.name}-portable")
 SYSROOT = PORTABLE / "conda-forge/x86_64-conda-linux-gnu/sysroot"
 AGAINST_SYSROOT = [f"--sysroot={SYSROOT}", f"-B{SYSROOT}/usr/lib64", f"-L{SYSROOT}/lib64"]
-AGAINST_SYSROOT += [f"-Wl,-rpath-link={SYSROOT}/lib64"]
+AGAINST_SYSROOT += ["-static-libgcc", f"-Wl,-rpath-link={SYSROOT}/lib64"]
 OF_GLIBC = {"libc.so.6", "libdl.so.2", "libpthread.so.0", "ld-linux-x86-64.so.2"}
 SHOWS_ITSELF = """
 #include <stdio.h>
@@ -115,9 +116,19 @@ def assert_it_decodes_and_demangles(system, prefix):
     system.build("gcc", *flags, source, "-o", "kernel", cwd=job.folder)
     job("run", "./kernel")
     kernel = job.rows("kernel.nprof")["grid::scale"]
-    assert (kernel["vector"], kernel["vector_bits"], kernel["line"]) == (1, 128, 3)
+    assert (kernel["vector"], kernel["vector_bits"]) == (1, 128)
+    lines = job.json("lines", "kernel.nprof", "^grid::scale$")["rows"]
+    assert "mulpd" in max(lines, key=lambda row: row["self"] or 0)["text"]
     loading = system.run(job.command, "run", "./kernel", cwd=job.folder, LD_DEBUG="files").stderr
     assert re.search(r"calling init: \S+/bundled/libdeflate.so.0", loading)
+
+
+def assert_its_static_library_links(user, prefix):
+    """A later glibc no longer lets programs link with some functions of 2.28."""
+    job, flags = Job(user, prefix), pkg_config(prefix, "--cflags", "--libs", "nestprof-static")
+    user("gcc", prefix / "share/doc/nestprof/examples/day.c", *flags, cwd=job.folder)
+    user("./a.out", cwd=job.folder, NESTPROF_OUTPUT="alone")
+    assert sum(row["calls"] for path, row in Table(job, "alone").listed if path[-1] == "eat") == 20
 
 
 def test_it_works_with_glibc_2_28_alone_and_here():
@@ -143,5 +154,7 @@ def test_it_works_with_glibc_2_28_alone_and_here():
         assert_the_first_process_packs_for_a_job(system, job)
         assert_it_decodes_and_demangles(system, prefix)
 
-        installed.assert_it_profiles_an_mpi_program(User(home), prefix)
-        installed.assert_it_profiles_a_python_script(User(home), prefix)
+        here = User(home)
+        installed.assert_it_profiles_an_mpi_program(here, prefix)
+        installed.assert_it_profiles_a_python_script(here, prefix)
+        assert_its_static_library_links(here, prefix)
