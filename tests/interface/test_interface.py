@@ -18,7 +18,9 @@ PROFILE = offered.FIXTURES / "flame.nprof"
 
 
 def listed(name):
-    lines = (ROOT / "tests" / "interface" / f"{name}.txt").read_text().splitlines()
+    """Each release has a folder, with what it added."""
+    lists = ROOT.glob(f"tests/interface/*/{name}.txt")
+    lines = [line for path in lists for line in path.read_text().splitlines()]
     return {line for line in lines if line and not line.startswith("#")}
 
 
@@ -27,7 +29,14 @@ def test_the_interface_is_the_listed_one(nestprof, name):
     found = offered.LISTS[name](nestprof)
     removed, added = sorted(listed(name) - found), sorted(found - listed(name))
     assert not removed, "Users depend on these, so bring them back:\n" + "\n".join(removed)
-    assert not added, f"Promise these in tests/interface/{name}.txt:\n" + "\n".join(added)
+    assert not added, f"Promise these in the next release's {name}.txt:\n" + "\n".join(added)
+
+
+def test_what_was_released_is_unchanged():
+    """Its lists and its fixtures. A later release adds a folder to each, and a SHA256SUMS."""
+    releases = list(ROOT.glob("tests/interface/*/SHA256SUMS"))
+    assert releases
+    execute(["sha256sum", "--check", "--quiet", *releases], cwd=ROOT / "tests", stdout=2)
 
 
 def test_the_man_page_renders_without_warnings():
