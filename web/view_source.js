@@ -62,7 +62,9 @@ function sourceTable(profile, { file, lines }, most) {
 function sourceTables(profile, id) {
     const files = sourceOf(profile, id)?.files;
     if (!files) {
-        const text = `This page has no source for ${printable(profile.nameOf(id))}.`;
+        const text =
+            `This page has no source for ${shorten(printable(profile.nameOf(id)), 120)}. It has ` +
+            "that of the costliest functions that were built with -g and whose files could be read.";
         return [element("p", { class: "empty" }, text)];
     }
     const most = largest(files.flatMap(({ lines }) => lines.map((l) => l.total ?? l.self)));

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { picture, saved, visit } from "./support.js";
-import { row, show, view } from "./views.js";
+import { row, selected, show, view } from "./views.js";
 
 const LINES = ["</script><img src=x>", "second();", "third();"];
 const GRAPH = "# callgrind format\nevents: Ir\nfl=a.c\nfn=hot\n1 70\nfn=mild\n3 30\n";
@@ -24,3 +24,26 @@ test("the selected function leads to its source", () =>
     await view(page, "source").waitFor();
     assert.deepEqual(await cells(view(page, "source")), ["30", "30", "30.0%", "3", LINES[2]]);
   }));
+
+test("the source opens on the user's function, and there on the user's file", () => {
+  saved("basic_string.h", "inlined();\n");
+  saved("solver.cc", "mine();\n");
+  const [header, own] = ["/opt/gcc/include/bits/basic_string.h", "/work/solver.cc"];
+  const costs = `fl=${header}\nfn=append\n1 900\nfl=${own}\nfn=mine\n1 10\nfi=${header}\n1 90\n`;
+  const profile = saved("own.cg", `# callgrind format\nevents: Ir\n${costs}`);
+  return visit(picture("html", profile, "--source", "--source-path", "."), async (page) => {
+    const source = await show(page, "source");
+    assert.match(await selected(source).innerText(), /mine/);
+    assert.deepEqual(await source.locator("th.code").allTextContents(), [own, header]);
+    await row(source, "append").click();
+    assert.deepEqual(await source.locator("th.code").allTextContents(), [header]);
+  });
+});
+
+test("a function without source says why", () => {
+  const profile = saved("b.cg", `${GRAPH}fl=gone.c\nfn=lost\n1 50\n`);
+  return visit(picture("html", profile, "--source"), async (page) => {
+    await row(await show(page, "functions"), "lost").click();
+    assert.match(await (await show(page, "source")).innerText(), /no source for lost.*could be read/);
+  });
+});

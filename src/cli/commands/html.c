@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "analysis/listings/own_source.h"
 #include "cli/commands/source_request.h"
 #include "cli/commands/view_request.h"
 #include "cli/console/terminal.h"
@@ -21,6 +22,7 @@ static bool find_source(const struct view_request *request, const struct source_
         return false;
     // The page gives the warnings of the run elsewhere.
     source->listing.warnings.count = 0;
+    annotation_put_own_first(source);
     annotation_add_text(source, request->profile, options);
     if (source->functions.count)
         return true;
