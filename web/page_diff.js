@@ -27,9 +27,10 @@ function changeBar({ delta, significant }, most) {
 /**
  * @param {Change[]} rows
  * @param {(value: Figure) => string} format
+ * @param {string} cost "self" or "total"
  * @returns {Column<Change>[]}
  */
-function changeColumns(rows, format) {
+function changeColumns(rows, format, cost) {
     const most = largest(rows.map(({ delta }) => Math.abs(delta ?? 0)));
     /** @param {Figure} value */
     const signed = (value) => withSign(value, format);
@@ -46,12 +47,12 @@ function changeColumns(rows, format) {
             value: ({ delta }) => (delta === null ? null : Math.abs(delta)),
             cell: (row) => [changeBar(row, most)],
         },
-        figureColumn("delta", "Change", (row) => row.delta, signed),
+        figureColumn("delta", `Change in ${cost}`, (row) => row.delta, signed),
         figureColumn("relative", "Change %", (row) => row.relative, inSignedPercent),
         figureColumn("noise", "Noise", (row) => row.noise || null, either),
         figureColumn("self_delta", "In self", (row) => (nested ? row.self_delta : null), signed),
-        figureColumn("old", "Old", (row) => row.old, format),
-        figureColumn("new", "New", (row) => row.new, format),
+        figureColumn("old", `Old ${cost}`, (row) => row.old, format),
+        figureColumn("new", `New ${cost}`, (row) => row.new, format),
         figureColumn("from_calls", "More calls", (row) => row.from_calls, signed),
         figureColumn("from_speed", "Slower calls", (row) => row.from_speed, signed),
         figureColumn("old_calls", "Old calls", (row) => row.old_calls, inCount),
@@ -64,14 +65,17 @@ function changeColumns(rows, format) {
  * @param {Change[]} rows
  * @param {(value: Figure) => string} format
  * @param {string} measure
+ * @param {boolean} ofTotals
  * @returns {View}
  */
-function changesView(rows, format, measure) {
-    const table = new Table(changeColumns(rows, format), {
+function changesView(rows, format, measure, ofTotals) {
+    const table = new Table(changeColumns(rows, format, ofTotals ? "total" : "self"), {
+        empty: rows.length ? undefined : "No row has changed, or none was chosen.",
         sortedBy: "size",
         attributesOf: (row) => ({ class: row.significant ? "significant" : "within-noise" }),
     });
-    const words = `Changes in ${measure}. Grey rows are within the noise.`;
+    const cost = ofTotals ? "with all that each row calls" : "without what each row calls";
+    const words = `Changes in ${measure}, ${cost}. Grey rows are within the noise.`;
     return searchableTable(table, rows, words);
 }
 
@@ -81,7 +85,7 @@ function changesView(rows, format, measure) {
  */
 function diffOverview(data) {
     const format = formatterOf(data.unit);
-    const changes = changesView(data.rows, format, printable(data.metric_words));
+    const changes = changesView(data.rows, format, printable(data.metric_words), data.of_totals);
     const headline = tiles([
         ["Old", format(data.old)],
         ["New", format(data.new)],
@@ -98,15 +102,12 @@ function diffOverview(data) {
  */
 function diffPage(data) {
     const { title, tree, timers } = data;
+    const byTimer = () => changesView(timers, inSeconds, "wall time", data.timers_of_totals);
     /** @type {[string, string, (() => View) | null][]} */
     const all = [
         ["changes", "Changes", () => diffOverview(data)],
         ["flame", "Flame graph", tree.length ? () => new DiffFlameView(data, tree) : null],
-        [
-            "timers",
-            "Timers",
-            timers.length ? () => changesView(timers, inSeconds, "each timer's own time") : null,
-        ],
+        ["timers", "Timers", timers.length ? byTimer : null],
     ];
     const views = tabsAmong(all, (name) =>
         name === "flame"

@@ -254,6 +254,7 @@
  * @property {string} title
  * @property {string} metric_words
  * @property {boolean} of_totals the rows' figures are totals, as the files have no self
+ * @property {boolean} timers_of_totals
  * @property {string} unit
  * @property {Figure} old
  * @property {Figure} new

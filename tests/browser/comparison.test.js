@@ -69,6 +69,17 @@ test("changes come largest first, are marked, and can be sorted and filtered", (
     await eventually(async () => assert.deepEqual(await names(changes), ["checkpoint"]));
   }));
 
+test("the columns say whether they are self or total", async () => {
+  const assertTitles = (url, cost) =>
+    visit(url, async (page) => {
+      const columns = page.locator("th:is([data-column=delta], [data-column=old], [data-column=new])");
+      const titles = ["Change in", "Old", "New"].map((title) => `${title} ${cost}`);
+      assert.deepEqual(await columns.allTextContents(), titles);
+    });
+  await assertTitles(diff, "self");
+  await assertTitles(comparison("totals.html", "diff", study[1], study[2]), "total");
+});
+
 test("the flame graph is warm where cost rose, and old widths show what vanished", () =>
   visit(diff, async (page) => {
     const flame = await show(page, "flame");

@@ -16,6 +16,8 @@ void write_diff_page(FILE *stream, const char *title, const struct diff *diff,
     json_text(&page.json, "page", "diff");
     json_text(&page.json, "metric_words", diff->listing.metric_words);
     json_number(&page.json, "relative", change_relative(&diff->whole));
+    json_bool(&page.json, "of_totals", diff->of_totals);
+    json_bool(&page.json, "timers_of_totals", timers && timers->of_totals);
     json_diff(&page.json, diff, timers, write_page_change);
     json_changes(&page.json, "tree", tree, write_page_change);
     if (timers)
