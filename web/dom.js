@@ -1,6 +1,7 @@
 // Building elements. Text only ever becomes text nodes and attribute values.
 
 const LONGEST_TOOLTIP = 600;
+const SHORTEST_PARAMETERS = 5; // letters; fewer take no more room than their ellipsis
 
 /** @typedef {Node | string | null | undefined | false} Child */
 /** @typedef {Record<string, string | number | null | undefined>} Attributes */
@@ -124,6 +125,26 @@ function legend(entries) {
 }
 
 /**
+ * The parts of what stands before a method. Those of its last template give way before the class.
+ * @param {string} scope
+ */
+function scopeElements(scope) {
+    /** @type {(text: string, kind: string) => HTMLElement} */
+    const part = (text, kind) => element("span", { class: kind }, element("bdi", {}, text));
+    const close = scope.lastIndexOf(">::");
+    let open = close;
+    for (let depth = 1; depth && --open > 0; ) {
+        depth += Number(scope[open] === ">") - Number(scope[open] === "<");
+    }
+    if (open <= 0 || close - open < SHORTEST_PARAMETERS) return [part(scope, "scope")];
+    return [
+        part(scope.slice(0, open), "scope"),
+        part(scope.slice(open, close), "parameters"),
+        part(scope.slice(close), "scope inner"),
+    ];
+}
+
+/**
  * A name that, short of room, gives up its arguments, then its namespace and class, then its method.
  * @param {string} name
  */
@@ -135,7 +156,7 @@ function nameElement(name) {
     return element(
         "span",
         { class: "name", title: text.slice(0, LONGEST_TOOLTIP) },
-        cut > 0 && element("span", { class: "scope" }, element("bdi", {}, text.slice(0, cut))),
+        ...(cut > 0 ? scopeElements(text.slice(0, cut)) : []),
         element("span", { class: "method" }, text.slice(cut, end)),
         end < text.length && element("span", { class: "arguments" }, text.slice(end)),
     );

@@ -13,6 +13,7 @@ const DIM_COLOUR = "#cfd3d9";
  * @property {(node: number) => string} nameOf
  * @property {(node: number) => string} colourOf
  * @property {(node: number) => boolean} isSelected
+ * @property {(node: number) => boolean} isFound by the search
  * @property {(node: number) => Child[]} describe
  */
 
@@ -71,6 +72,14 @@ class FlameCanvas {
         );
     }
 
+    /** Takes the keyboard, on the widest box that the search found. */
+    focusMatch() {
+        const boxes = this.levels.flat().filter(({ node }) => node !== NO_NODE);
+        const found = boxes.filter(({ node }) => this.scene?.isFound(node));
+        this.canvas.focus({ preventScroll: found.length > 0 });
+        this.point(found.sort((a, b) => b.width - a.width)[0]);
+    }
+
     /** @param {MouseEvent} event */
     boxAt({ offsetX, offsetY }) {
         return this.levels[Math.floor(offsetY / LEVEL_HEIGHT)]?.find(
@@ -93,7 +102,7 @@ class FlameCanvas {
             height: `${LEVEL_HEIGHT - 1}px`,
         });
         if (!mouse) this.cursor.scrollIntoView({ block: "nearest" });
-        const name = element("strong", {}, elide(this.scene.nameOf(box.node), LONGEST_TOOLTIP));
+        const name = element("strong", {}, shorten(this.scene.nameOf(box.node), LONGEST_TOOLTIP));
         setChildren(this.tooltip, [name, ...this.scene.describe(box.node)]);
         const { left, top, bottom } = this.cursor.getBoundingClientRect();
         const { offsetWidth: width, offsetHeight: height } = this.tooltip;

@@ -12,7 +12,8 @@ class FlameFrame {
         this.matched = element("span", { class: "matched", role: "status" });
         this.breadcrumbs = element("div", { class: "breadcrumbs" });
         this.key = element("div");
-        const search = [searchBox("Search"), this.matched, element("span", { class: "spacer" })];
+        const box = searchBox("Search", () => this.canvas.focusMatch());
+        const search = [box, this.matched, element("span", { class: "spacer" })];
         const picture = element("div", { class: "scroll" }, this.canvas.element);
         this.parts = [
             element("div", { class: "toolbar" }, ...search, ...controls),

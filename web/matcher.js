@@ -2,7 +2,7 @@
 
 const ROUNDING = 1.0001; // the figures have few digits
 const ALTERNATIVE = /(?:\((?:[^()]|\([^()]*\))*\)|\[[^\]]*\]|\\.|[^|])+/g;
-const OPERATOR_NAME = /operator(?:\(\)|\[\]|\+\+?)/g;
+const OPERATOR_NAME = /operator(?:\(\)|\[\]|\+\+?|\*)/g;
 // As in "[outside timers]". A set of characters has no reason to name a letter twice.
 const BRACKETED_NAME = /^\^?\[(?=.*([a-z]).*\1)[^[\]^]*\]\$?$/;
 
@@ -12,21 +12,27 @@ const BRACKETED_NAME = /^\^?\[(?=.*([a-z]).*\1)[^[\]^]*\]\$?$/;
  */
 function escapePastedNames(alternative) {
     /** @param {string} text */
-    const escaped = (text) => text.replace(/[[\]()+]/g, "\\$&");
+    const escaped = (text) => text.replace(/[[\]()+*]/g, "\\$&");
     if (BRACKETED_NAME.test(alternative)) return escaped(alternative);
     return alternative.replace(OPERATOR_NAME, escaped);
 }
 
 /**
- * Ignores case. Each alternative also matches as plain text, so that names may be pasted.
+ * Ignores case. Each alternative also matches as plain text, so that names may be pasted, and
+ * a whole signature matches its function.
  * @param {string} query
  * @returns {(name: string) => boolean}
  */
 function matcherOf(query) {
-    const alternatives = [...(query.match(ALTERNATIVE) ?? [])];
+    const isNamed = signatureMatcher(query);
+    const alternatives = isNamed ? [] : [...(query.match(ALTERNATIVE) ?? [])];
     const texts = [query, ...alternatives].map((text) => text.toLowerCase());
+    const template = query.includes("<") && squeezed(query);
     /** @param {string} name */
-    const contains = (name) => texts.some((text) => name.toLowerCase().includes(text));
+    const contains = (name) =>
+        texts.some((text) => name.toLowerCase().includes(text)) ||
+        (template !== false && squeezed(name).includes(template));
+    if (isNamed) return (name) => contains(name) || isNamed(name);
     try {
         const pattern = new RegExp(alternatives.map(escapePastedNames).join("|"), "i");
         return (name) => contains(name) || pattern.test(name);

@@ -8,11 +8,13 @@ class PanZoom {
     /**
      * @param {GlobalEventHandlers & Element} frame
      * @param {SVGSVGElement} svg
+     * @param {() => void} [moved] called once the view box has changed
      */
-    constructor(frame, svg) {
+    constructor(frame, svg, moved) {
         const { x, y, width, height } = svg.viewBox.baseVal;
         this.frame = frame;
         this.svg = svg;
+        this.moved = moved;
         this.whole = { x, y, width: width || 1, height: height || 1 };
         this.centre = { x: 0, y: 0 };
         this.scale = 0; // pixels per unit; 0 until first fitted
@@ -39,6 +41,7 @@ class PanZoom {
         const height = this.frame.clientHeight / this.scale;
         const box = [this.centre.x - width / 2, this.centre.y - height / 2, width, height];
         if (box.every(Number.isFinite)) this.svg.setAttribute("viewBox", box.join(" "));
+        this.moved?.();
     }
 
     /**

@@ -36,7 +36,7 @@ function profilePage(profile) {
             functions.length ? () => followingChoice(profile, functionsView) : null,
         ],
         ["source", "Source", source ? () => sourceView(profile, source) : null],
-        ["graph", "Call graph", graph ? () => graphView(graph) : null],
+        ["graph", "Call graph", graph ? () => graphView(profile, graph) : null],
         ["ranks", "Ranks", ranks ? () => ranksView(profile, ranks, tabs) : null],
         [
             "timeline",

@@ -128,7 +128,9 @@ class Table {
 
     /** @param {T} row */
     focus(row) {
-        this.body.rows[this.rows.indexOf(row) - this.first]?.focus();
+        const index = this.rows.indexOf(row);
+        if (index >= 0 && !this.body.rows[index - this.first]) this.renderFrom(index);
+        this.body.rows[index - this.first]?.focus();
     }
 
     /** @param {T} row */
@@ -144,11 +146,11 @@ class Table {
             return element("td", attributes, ...cell(row));
         });
         const line = element("tr", { "data-id": idOf?.(row), ...attributesOf?.(row) }, ...cells);
-        if (!idOf) return line;
-        line.addEventListener("click", () => choose(idOf(row)));
+        line.tabIndex = -1;
+        if (idOf) line.addEventListener("click", () => choose(idOf(row)));
         line.addEventListener("keydown", (event) => {
             if (event.altKey || event.ctrlKey || event.metaKey) return;
-            if (event.key === "Enter") choose(idOf(row));
+            if (event.key === "Enter" && idOf) choose(idOf(row));
             else if (event.key === "ArrowDown") focusOn(line.nextElementSibling);
             else if (event.key === "ArrowUp") focusOn(line.previousElementSibling);
             else return onKey?.(row, event.key);
@@ -160,5 +162,5 @@ class Table {
 
 /** @param {Element | null} target */
 function focusOn(target) {
-    if (target instanceof HTMLElement) target.focus();
+    if (target instanceof HTMLElement || target instanceof SVGElement) target.focus();
 }

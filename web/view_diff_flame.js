@@ -62,8 +62,8 @@ class DiffFlameView {
     describe(node) {
         const own = this.tree[node]?.self_delta ?? null;
         return [
-            element("div", {}, this.changeInWords(node)),
-            own !== null && element("div", {}, `In itself ${withSign(own, this.format)}`),
+            element("div", {}, `${this.changeInWords(node)} in total`),
+            own !== null && element("div", {}, `${withSign(own, this.format)} in self`),
             !this.nodes[node].significant && element("div", { class: "hint" }, "Within the noise"),
         ];
     }
@@ -113,6 +113,7 @@ class DiffFlameView {
                 nameOf: (node) => printable(this.nodes[node].name),
                 describe: (node) => this.describe(node),
                 isSelected: (node) => found.has(node),
+                isFound: (node) => found.has(node),
             },
             `${printable(this.data.metric_words)} ${this.changeInWords(top)}`,
             this.keyFor(side),

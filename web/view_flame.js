@@ -12,6 +12,8 @@ class FlameView {
         this.profile = profile;
         this.tree = tree;
         this.layout = new FlameLayout(tree, tree.trunk);
+        /** @type {Set<number>} the functions that the search matches */
+        this.matched = new Set();
         this.places = new Map(functions.map((row, place) => [row.id, place]));
         this.direction = switchBetween(["Top-down", "Inverted"], (inverted) => ({
             inverted,
@@ -49,7 +51,10 @@ class FlameView {
         const name = (row) => printable(this.profile.nameOf(tree.id[row]));
         if (node === root) return "All";
         if (!this.layout.isTrunk(node)) return name(node);
-        return `${shorten(name(0), 40)} › … › ${shorten(name(trunk - 1), 60)} · ${trunk} calls folded`;
+        const found = tree.id.slice(1, trunk - 1).findIndex((id) => this.matched.has(id)) + 1;
+        const middle = found ? `… › ${shorten(name(found), 60)} › …` : "…";
+        const calls = [shorten(name(0), 40), middle, shorten(name(trunk - 1), 60)];
+        return `${calls.join(" › ")} · ${trunk} calls folded`;
     }
 
     /** @param {number} node */
@@ -116,13 +121,14 @@ class FlameView {
         const top = layout.has(state.zoom) ? Number(state.zoom) : layout.root;
         const byKind = state.colour === "kind";
         const { swatches, of_function: swatchOf } = byKind ? data.by_kind : data.by_library;
-        const matched = this.showMatches(state.q);
+        this.matched = this.showMatches(state.q);
         /** @param {number} node */
         const idsOf = (node) => tree.id.slice(node, layout.isTrunk(node) ? layout.trunk : node + 1);
         /** @param {number} node */
+        const isFound = (node) => idsOf(node).some((id) => this.matched.has(id));
+        /** @param {number} node */
         const colourOf = (node) => {
-            if (state.q)
-                return idsOf(node).some((id) => matched.has(id)) ? MATCH_COLOUR : DIM_COLOUR;
+            if (state.q) return isFound(node) ? MATCH_COLOUR : DIM_COLOUR;
             const place = layout.isTrunk(node) ? undefined : this.places.get(tree.id[node]);
             return swatches[place === undefined ? swatches.length - 1 : swatchOf[place]].colour;
         };
@@ -135,6 +141,7 @@ class FlameView {
                 layout,
                 top,
                 colourOf,
+                isFound,
                 nameOf: (node) => this.nameOf(node),
                 describe: (node) => this.describe(node),
                 isSelected: (node) => idsOf(node).some((id) => id === state.fn),

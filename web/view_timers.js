@@ -115,7 +115,7 @@ class TimersView {
         const toolbar = element(
             "div",
             { class: "toolbar" },
-            searchBox("Filter"),
+            searchBox("Filter", () => this.focusMatch()),
             button("Expand all", () => this.setOpen(this.nodes, true)),
             button("Collapse all", () => this.setOpen(this.nodes, false)),
             element(
@@ -129,6 +129,12 @@ class TimersView {
             element("div", { class: "card fill" }, this.table.element),
             timers.globals.length > 0 && globalsCard(timers.globals),
         ];
+    }
+
+    focusMatch() {
+        const matches = matcherOf(this.state.q);
+        const first = this.table.rows.find((node) => matches(node.name));
+        if (first) this.table.focus(first);
     }
 
     /** @param {TimerNode} node */

@@ -87,3 +87,18 @@ for (const command of ["graph", "flame"]) {
       for (const name of MARKUP_NAMES) assert.ok(text.includes(name), name);
     }));
 }
+
+test("the keyboard zooms the flame graph in and out", () =>
+  visit(flame, async (page) => {
+    const whole = await widthOf(page, "main");
+    const fills = (name, share) =>
+      eventually(async () => assertNear(await widthOf(page, name), share * whole));
+    for (const key of ["/", ..."integrate", "Enter", "ArrowUp"]) await page.keyboard.press(key);
+    assert.match(await page.locator(".cursor").textContent(), /^assemble/);
+    for (const key of ["ArrowLeft", "ArrowDown", "Enter"]) await page.keyboard.press(key);
+    await fills("multiply", 1);
+    await page.keyboard.press("Backspace");
+    await fills("multiply", 400 / 700);
+    await page.keyboard.press("Escape");
+    await fills("multiply", 0.4);
+  }));

@@ -1,33 +1,30 @@
 // Zoom and search for the flame graph's SVG file. The URL's fragment holds both.
-/* global NAME_FORMS, costWithHidden, fittedLabels, matcherOf */
+/* global FlameCursor, NAME_FORMS, addControls, costWithHidden, fittedLabels, matcherOf, shorten */
 
 (() => {
-  /**
-   * @typedef {object} Box
-   * @property {SVGGElement} element
-   * @property {Element} rect
-   * @property {Element} text
-   * @property {string} name
-   * @property {string} label as the file has it, for the whole picture
-   * @property {number} level
-   * @property {number} left
-   * @property {number} width
-   */
-
   const PADDING = 3;
-  const HINT = "Click a box to zoom";
+  const HINT = "Click a box to zoom, or use the arrows and Enter";
+  const STYLE = `
+    .box { cursor: pointer }
+    .box:hover rect { stroke: #1c2128 }
+    .cursor rect { stroke: #1c2128; stroke-width: 2 }
+    .above rect { opacity: 0.45 }
+    .missed rect { fill: #f1f2f4 }
+    .missed text { fill: #59636e }
+    @media screen { :root { width: 100%; height: auto } }`;
   const svg = /** @type {SVGSVGElement} */ (document.querySelector("svg"));
   const holder = /** @type {SVGGElement} */ (svg.querySelector("#boxes"));
   const room = Number(holder.dataset.room);
 
-  /** @type {Box[]} parent first */
+  /** @type {FlameBox[]} parent first */
   const boxes = [...holder.children].map((child) => {
     const element = /** @type {SVGGElement} */ (child);
     const [title, rect, text, forms] = element.children;
     const [level, left, width] = String(element.dataset.place).split(" ").map(Number);
-    const name = String(title.textContent).split("\n")[0];
+    const [name, figures] = String(title.textContent).split("\n");
     if (forms) NAME_FORMS.set(name, String(forms.textContent));
-    return { element, rect, text, name, label: String(text.textContent), level, left, width };
+    const label = String(text.textContent);
+    return { element, rect, text, name, figures, label, level, left, width };
   });
 
   const ranking = svg.querySelector("#functions");
@@ -36,15 +33,14 @@
     return { name: String(row.textContent), self, total };
   });
 
-  /** @param {string} tag */
-  const html = (tag) => document.createElementNS("http://www.w3.org/1999/xhtml", tag);
-  const canvas = /** @type {HTMLCanvasElement} */ (html("canvas"));
+  const blank = document.createElementNS("http://www.w3.org/1999/xhtml", "canvas");
+  const canvas = /** @type {HTMLCanvasElement} */ (blank);
   const ruler = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   ruler.font = `${holder.getAttribute("font-size")}px ${svg.getAttribute("font-family")}`;
-  const field = /** @type {HTMLInputElement} */ (html("input"));
-  const status = document.createElementNS(svg.namespaceURI, "text");
+  const { group, field, status } = addControls(svg, STYLE, toResults);
+  const cursor = new FlameCursor(boxes);
 
-  /** @param {Box | undefined} focus */
+  /** @param {FlameBox | undefined} focus */
   function zoom(focus) {
     const { level, left, width } = focus ?? { level: 0, left: 0, width: room };
     const scale = room / width;
@@ -76,7 +72,7 @@
    * @param {(name: string) => boolean} matches
    */
   function markBoxes(matches) {
-    let [count, covered, unseen, inside] = [0, 0, 0, Infinity];
+    let [count, folded, covered, unseen, inside] = [0, false, 0, 0, Infinity];
     for (const box of boxes) {
       const { classList } = box.element;
       const [gathered, trunk] = [classList.contains("gathered"), classList.contains("trunk")];
@@ -84,6 +80,7 @@
       classList.toggle("missed", !found && field.value !== "");
       if (box.level <= inside) inside = Infinity;
       count += Number(found);
+      folded ||= found && trunk;
       if (inside !== Infinity) continue;
       if (gathered || (found && trunk)) {
         unseen += box.width / room;
@@ -92,7 +89,7 @@
         inside = box.level;
       }
     }
-    return { count, covered, unseen };
+    return { count, folded, covered, unseen };
   }
 
   /**
@@ -101,11 +98,12 @@
    */
   function search(query) {
     const matches = matcherOf(query);
-    const { count, covered, unseen } = markBoxes(matches);
+    const { count, folded, covered, unseen } = markBoxes(matches);
     const rows = functions.filter(({ name }) => matches(name));
     const whole = ranking?.getAttribute("data-whole") === "true";
     if (!count && !rows.length) return whole ? "Nothing matches" : "No box matches";
-    const found = count > 1 ? `${count} boxes` : count ? "1 box" : "Inside “other”";
+    const single = folded ? "Folded into the trunk" : "1 box";
+    const found = count > 1 ? `${count} boxes` : count ? single : "Inside “other”";
     if (holder.dataset.addsUp !== "true") return found;
     const { cost, exact } = costWithHidden(covered, Math.min(1, covered + unseen), rows, whole);
     const percent = (100 * cost).toFixed(cost < 0.001 ? 3 : 1);
@@ -113,14 +111,15 @@
   }
 
   const state = () => new URLSearchParams(location.hash.slice(1));
+  const zoomed = () => boxes[Number(state().get("box") ?? NaN)];
 
   function show() {
-    const focus = boxes[Number(state().get("box") ?? NaN)];
+    const focus = zoomed();
     const query = state().get("search") ?? "";
     if (field.value !== query) field.value = query;
     zoom(focus);
     const found = search(query);
-    status.textContent = query ? found : focus ? "Esc shows everything" : HINT;
+    status.textContent = query ? found : focus ? "Backspace zooms out, Esc shows everything" : HINT;
   }
 
   /**
@@ -136,44 +135,48 @@
     else location.replace(`#${next}`);
   }
 
-  function addControls() {
-    const right = svg.viewBox.baseVal.width - 16;
-    const style = document.createElementNS(svg.namespaceURI, "style");
-    style.textContent = `
-      .box { cursor: pointer }
-      .box:hover rect { stroke: #1c2128 }
-      .above rect { opacity: 0.45 }
-      .missed rect { fill: #f1f2f4 }
-      .missed text { fill: #59636e }
-      input { box-sizing: border-box; width: 216px; margin: 2px; padding: 3px 8px; font: inherit;
-              font-size: 13px; border: 1px solid #868d96; border-radius: 5px }
-      @media screen { :root { width: 100%; height: auto } }
-      @media print { .control { display: none } }`;
-    const frame = document.createElementNS(svg.namespaceURI, "foreignObject");
-    const attributes = { class: "control", x: right - 218, y: 7, width: 220, height: 30 };
-    for (const [name, value] of Object.entries(attributes)) frame.setAttribute(name, String(value));
-    Object.assign(field, { type: "search", placeholder: "Search ( / )", ariaLabel: "Search" });
-    frame.append(field);
-    status.setAttribute("class", "control status");
-    status.setAttribute("transform", `translate(${right} 51)`);
-    status.setAttribute("style", "font-size: 13px; fill: #59636e; text-anchor: end");
-    svg.append(style, frame, status);
+  /** @param {FlameBox | undefined} box */
+  function zoomTo(box) {
+    const whole = !box || box.element.classList.contains("trunk");
+    change("box", whole ? "" : String(boxes.indexOf(box)));
   }
 
-  addControls();
-  boxes.forEach((box, index) =>
-    box.element.addEventListener("click", () => {
-      const again = state().get("box") === String(index);
-      change("box", again || box.element.classList.contains("trunk") ? "" : String(index));
-    }),
-  );
-  field.addEventListener("input", () => change("search", field.value));
-  document.addEventListener("keydown", (event) => {
-    if (event.key === "Escape") location.hash = "";
-    if (event.key !== "/" || event.target === field) return;
+  function describeCursor() {
+    if (cursor.box) status.textContent = `${shorten(cursor.box.name, 40)}: ${cursor.box.figures}`;
+  }
+
+  function toResults() {
+    show();
+    const found = cursor.shownBoxes().filter(({ element }) => !element.matches(".missed"));
+    if (!found.length) return;
+    field.blur();
+    cursor.moveTo(found.sort((a, b) => b.width - a.width)[0]);
+  }
+
+  /** @param {KeyboardEvent} event */
+  function onKey(event) {
+    const { key } = event;
+    const focus = zoomed();
+    if (event.altKey || event.ctrlKey || event.metaKey) return;
+    if (key.startsWith("Arrow")) {
+      cursor.step(key, focus);
+      describeCursor();
+    } else if (key === "Enter" && cursor.box) zoomTo(cursor.box);
+    else if (key === "Backspace" && focus) zoomTo(cursor.parentOf(focus));
+    else if (key === "Escape") {
+      cursor.moveTo(undefined);
+      location.hash = "";
+      show();
+    } else return;
     event.preventDefault();
-    field.focus();
-  });
+  }
+
+  group.setAttribute("transform", `translate(${svg.viewBox.baseVal.width} 0)`);
+  for (const box of boxes) {
+    box.element.addEventListener("click", () => zoomTo(box === zoomed() ? undefined : box));
+  }
+  field.addEventListener("input", () => change("search", field.value));
+  addEventListener("keydown", onKey);
   addEventListener("hashchange", show);
   show();
 })();

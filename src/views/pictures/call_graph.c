@@ -10,6 +10,7 @@
 #include <math.h>
 
 EMBED_FILE(pan_zoom_script, "web/pan_zoom.js");
+EMBED_FILE(graph_search_script, "web/graph_search.js");
 EMBED_FILE(graph_script, "web/svg/graph.js");
 
 // A small graph is centred in this much room, so that no window blows it up.
@@ -138,11 +139,12 @@ char *call_graph_document(const struct graph_drawing *drawing, const char *title
     svg_tooltip(draft.stream, title);
     // Viewers other than browsers ignore the background style.
     fputs("<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n", draft.stream);
-    svg_heading(draft.stream, title, listing, room.x - 2 * SVG_MARGIN);
+    svg_heading(draft.stream, title, listing, room.x - 2 * SVG_MARGIN - SVG_SEARCH_ROOM);
     print_graph(draft.stream, drawing, SVG_HEADING_HEIGHT, room);
     double bottom = svg_notes(draft.stream, drawing->explanation, listing,
                               SVG_HEADING_HEIGHT + room.y, room.x - 2 * SVG_MARGIN);
-    svg_script(draft.stream, (const char *[]){pan_zoom_script, graph_script, NULL});
+    svg_script(draft.stream,
+               (const char *[]){pan_zoom_script, graph_search_script, graph_script, NULL});
     AUTO_FREE char *body = svg_draft_close(&draft);
     return format_text(
         SVG_PROLOG "<svg xmlns=\"" SVG_NAMESPACE "\" viewBox=\"0 0 %.0f %.0f\" color=\"" INK "\" "

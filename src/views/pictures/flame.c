@@ -12,12 +12,11 @@
 #include <math.h>
 
 EMBED_FILE(labels_script, "web/labels.js");
-EMBED_FILE(matcher_script, "web/matcher.js");
+EMBED_FILE(cursor_script, "web/svg/flame_cursor.js");
 EMBED_FILE(flame_script, "web/svg/flame.js");
 
 enum {
-    LEVEL_HEIGHT = 19,
-    SEARCH_ROOM = 240 // beside the title, for the script's search field
+    LEVEL_HEIGHT = 19
 };
 
 static char *describe_trunk(const struct listing *tree, size_t trunk) {
@@ -87,7 +86,7 @@ static double print_body(FILE *stream, const struct listing *tree,
     double room = options->width - 2 * SVG_MARGIN;
     struct flame_boxes flame = flame_boxes_of(tree, options->trunk, room);
     const struct palette *palette = &options->palette;
-    svg_heading(stream, options->title, tree, room - SEARCH_ROOM);
+    svg_heading(stream, options->title, tree, room - SVG_SEARCH_ROOM);
     double top = palette_legend(stream, palette, SVG_HEADING_HEIGHT, room) + 4;
     // Shares of the whole can be added up only where the boxes themselves add up.
     bool adds_up = listing_adds_up(tree) && !flame.narrowed;
@@ -123,6 +122,6 @@ void write_flame(FILE *stream, const struct listing *tree, const struct flame_op
     fprintf(stream, "<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n%s", body);
     if (options->functions)
         print_functions(stream, options->functions);
-    svg_script(stream, (const char *[]){labels_script, matcher_script, flame_script, NULL});
+    svg_script(stream, (const char *[]){labels_script, cursor_script, flame_script, NULL});
     fputs("</svg>\n", stream);
 }

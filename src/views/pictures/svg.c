@@ -1,10 +1,15 @@
 #include "views/pictures/svg.h"
 
 #include "base/text.h"
+#include "views/layout/embed.h"
 #include "views/layout/markup.h"
 #include "views/pictures/lettering.h"
 
 #include <string.h>
+
+EMBED_FILE(pasted_name_script, "web/pasted_name.js");
+EMBED_FILE(matcher_script, "web/matcher.js");
+EMBED_FILE(controls_script, "web/svg/controls.js");
 
 enum {
     NOTE_SIZE = 12,
@@ -85,6 +90,7 @@ double svg_notes(FILE *stream, const char *explanation, const struct listing *li
 
 void svg_script(FILE *stream, const char *const *parts) {
     fputs("<script><![CDATA[\n\"use strict\";\n", stream);
+    fprintf(stream, "%s%s%s", pasted_name_script, matcher_script, controls_script);
     while (*parts)
         fputs(*parts++, stream);
     fputs("]]></script>\n", stream);

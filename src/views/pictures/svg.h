@@ -13,7 +13,8 @@
 
 enum {
     SVG_MARGIN = 16,
-    SVG_HEADING_HEIGHT = 62
+    SVG_HEADING_HEIGHT = 62,
+    SVG_SEARCH_ROOM = 240 // beside the title, for the script's search field
 };
 
 // Markup that is kept in memory, as when its size must be written ahead of it.
@@ -34,6 +35,7 @@ void svg_heading(FILE *stream, const char *title, const struct listing *listing,
 // The explanation and then the listing's warnings, wrapped, from `top` down. Returns their bottom.
 double svg_notes(FILE *stream, const char *explanation, const struct listing *listing, double top,
                  double room);
-void svg_script(FILE *stream, const char *const *parts); // ended by NULL
+// The script of the search, and then the parts, which end with NULL.
+void svg_script(FILE *stream, const char *const *parts);
 
 #endif
