@@ -11,6 +11,7 @@ SOAKED_FIXTURES = {"unharmed", "soaking", "each_python"}
 # Workers take whole files in this order, and then the rest. Those that build the tree fill every
 # core, so beside them go files that compare no times. Long ones follow, so that none is left last.
 FIRST = (
+    "tests/project/test_portable.py",
     "tests/project/test_release",
     "tests/runtime/test_old_glibc.py",
     "tests/launch/test_slurm.py",

@@ -67,6 +67,7 @@ def test_singleton_is_rank_0_without_its_daemon(nestprof, job):
 
 
 @pytest.mark.parametrize("options", [[], ["--no-mpi"]])
+@pytest.mark.in_turn("job")
 def test_children_of_a_singleton_make_no_job(nestprof, job, options):
     run = nestprof.record(job[-1], "child", options=options)
     assert "MPI jobs" not in facts(nestprof, run)["text"]
@@ -83,6 +84,7 @@ def test_jobs_of_a_script_add_up_by_rank(nestprof, job):
 
 
 @pytest.mark.parametrize("backing", ["file", "snapshot"])
+@pytest.mark.in_turn("job")
 def test_output_variable_gives_one_run_for_each_job(nestprof, job, tmp_path, backing):
     settings = [f"LD_PRELOAD={support.RUNTIME}", f"NESTPROF_OUTPUT={tmp_path}/p"]
     command = [*job[:-1], "env", f"NESTPROF_BACKING={backing}", *settings, job[-1]]
