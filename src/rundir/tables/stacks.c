@@ -1,9 +1,11 @@
 #include "rundir/tables/stacks.h"
 
 #include "base/text.h"
+#include "names/python.h"
 #include "names/regions.h"
 #include "rundir/tables/python_code.h"
 #include "symbols/binary.h"
+#include "symbols/functions.h"
 #include "symbols/generated.h"
 #include "symbols/instructions.h"
 
@@ -72,10 +74,35 @@ static bool is_wrapper(struct stacks *stacks, uint64_t frame) {
                : generated_is_wrapper(module_of(stacks, frame).binary, arena_frame_address(frame));
 }
 
+// A frame without a line, if the symbol shows that it will be folded away; else NO_ID. To decode
+// the interpreter's debug information for such frames would take ten times as long as Python's
+// start.
+static uint32_t folded_frame(struct stacks *stacks, struct stack_module module, uint64_t frame) {
+    if (module.python_part != PYTHON_PART_INTERPRETER)
+        return NO_ID;
+    binary_load(module.binary);
+    const char *symbol = module.binary->debug_info
+                             ? binary_symbol(module.binary, arena_frame_address(frame)).name
+                             : NULL;
+    if (!symbol)
+        return NO_ID;
+    struct profile *profile = stacks->profile;
+    uint32_t function = function_named(module.binary, symbol);
+    const char *name = text_of(profile, profile->functions.items[function].name);
+    return python_routine_of(name) == PYTHON_RUNS_CODE
+               ? profile_frame(profile, (struct frame){.function = function})
+               : NO_ID;
+}
+
 // A generated function takes the place of its own wrapper.
 static void descend(struct stacks *stacks, struct folded_path *path, uint64_t call,
                     uint64_t frame) {
     struct stack_module module = module_of(stacks, frame);
+    uint32_t folded = folded_frame(stacks, module, frame);
+    if (folded != NO_ID) {
+        folded_path_add_native(path, folded, module.python_part);
+        return;
+    }
     bool after_wrapper = call && path->node != path->top && is_wrapper(stacks, call);
     struct frame_chain chain = resolve_native(stacks, frame);
     struct node last = stacks->table->nodes.items[path->node];
