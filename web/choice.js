@@ -169,7 +169,7 @@ class ChoiceMenus {
         this.choices = choices;
         this.ranks = choiceMenu("Rank", (value) => ({ rank: value ? Number(value) : null }));
         this.metrics = choiceMenu("Metric", (metric) => ({ metric }));
-        const label = profile.data.tree ? "Functions and flame graph of" : "Functions of";
+        const label = profile.data.tree ? "Functions and flame graph:" : "Functions:";
         this.element = element("div", { class: "choice" }, label, this.ranks, this.metrics);
         this.element.hidden = !choices.ranks.length && choices.metrics.length < 2;
     }

@@ -50,6 +50,16 @@ function stretchOfEvidence({ changes, lanes, origin, width, bins }, { text, rank
 }
 
 /**
+ * @param {Profile} profile
+ * @param {Choice} choice
+ * @param {string | null} name null for any
+ */
+function hasFunction(profile, choice, name) {
+    const part = isChosen(choice) ? sliceOf(profile, choice) : profile.data;
+    return part?.functions.some((row) => name === null || row.name === name) ?? false;
+}
+
+/**
  * The choice that shows a diagnosis best among the functions: its rank, and a metric that counts
  * what it tells of, as far as the page has them.
  * @param {Profile} profile
@@ -60,12 +70,8 @@ function choiceOfEvidence(profile, { view, rank, name }) {
     const ofTime = ["io", "waits"].includes(view) ? ["wall", ""] : ["", "wall"];
     const metrics = view === "memory" ? ["heap-peak", ""] : ofTime;
     const choices = metrics.map((metric) => validChoice(profile, { rank, metric }));
-    /** @param {Choice} choice */
-    const shows = (choice) => {
-        const part = isChosen(choice) ? sliceOf(profile, choice) : profile.data;
-        return part?.functions.some((row) => name === null || row.name === name);
-    };
-    return choices.find(shows) ?? validChoice(profile, { rank, metric: "" });
+    const best = choices.find((choice) => hasFunction(profile, choice, name));
+    return best ?? validChoice(profile, { rank, metric: "" });
 }
 
 /**
@@ -87,7 +93,10 @@ function evidenceIn(profile, diagnosis, view) {
     if (view === "waits") return among(waits);
     if (view === "io") return among(io?.rows);
     if (view === "memory") return among(memory?.rows) && { fn: profile.idOfHolder(name) };
-    if (view === "functions") return { fn, ...choiceOfEvidence(profile, diagnosis) };
+    if (view === "functions") {
+        const choice = choiceOfEvidence(profile, diagnosis);
+        return hasFunction(profile, choice, name) ? { fn, ...choice } : null;
+    }
     if (view === "messages") {
         const all = messages?.waits ?? [];
         const wait = all.find((wait) => [wait.name, wait.doing].includes(name)) ?? all[0];
@@ -162,10 +171,11 @@ function linksToChoice(tabs, state, open) {
 }
 
 /**
- * Scrolls no further than to the first selected row, wherever the view was left.
+ * Scrolls no further than to the first selected row or the stretch, wherever the view was left.
  * @param {HTMLElement} section
  */
 function revealEvidence(section) {
     section.parentElement?.scrollTo(0, 0);
-    section.querySelector("tr[aria-selected=true]")?.scrollIntoView({ block: "nearest" });
+    for (const selected of ["tr[aria-selected=true]", ".stretch"])
+        section.querySelector(selected)?.scrollIntoView({ block: "nearest" });
 }

@@ -8,7 +8,7 @@ enum {
     // The room for all slices, in bytes: that of a few like the first, within these bounds.
     LEAST_ROOM = 450000,
     MOST_ROOM = 3000000,
-    ROOM_IN_SLICES = 4,
+    ROOM_IN_SLICES = 5,
     // Work is counted in cells that may have to be read; all slices get about a second of it.
     WORK_OF_NODE = 20,
     MOST_WORK = 10000000,
@@ -121,17 +121,18 @@ static void add_slice(struct slicer *slicer, const struct offered_rank *rank, co
         write_if_room(slicer, &query, rank ? (double)rank->rank : NAN);
 }
 
-// The first rank, other metrics, other ranks, and only then both at once.
+// Ranks with a role, other metrics, other ranks, and only then both at once.
 static void write_slices(struct slicer *slicer, const metric_names *metrics) {
     const struct offered_rank *ranks = slicer->choices->ranks.items;
     size_t rank_count = slicer->choices->ranks.count;
     json_begin_array(slicer->json, "slices");
-    if (rank_count)
-        add_slice(slicer, ranks, metrics->items[0]);
+    size_t notable = 0;
+    for (; notable < rank_count && ranks[notable].role; notable++)
+        add_slice(slicer, &ranks[notable], metrics->items[0]);
     for (size_t metric = 1; metric < metrics->count; metric++)
         add_slice(slicer, NULL, metrics->items[metric]);
     for (size_t metric = 0; metric < metrics->count; metric++)
-        for (size_t i = metric ? 0 : 1; i < rank_count; i++)
+        for (size_t i = metric ? 0 : notable; i < rank_count; i++)
             add_slice(slicer, &ranks[i], metrics->items[metric]);
     json_end_array(slicer->json);
 }
