@@ -105,6 +105,8 @@ static void add_slice(struct slicer *slicer, const struct offered_rank *rank, co
         return;
     const struct profile *profile = slicer->whole->profile;
     const struct table *table = profile_table_of(profile, profile_find_metric(profile, metric));
+    if (!table)
+        return;
     size_t ranks = rank ? 1 : slicer->whole->ranks.count;
     double work = (double)table->nodes.count * (double)(WORK_OF_NODE + ranks);
     if (slicer->work + work > MOST_WORK)
