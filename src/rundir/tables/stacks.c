@@ -78,7 +78,7 @@ static bool is_wrapper(struct stacks *stacks, uint64_t frame) {
 // the interpreter's debug information for such frames would take ten times as long as Python's
 // start.
 static uint32_t folded_frame(struct stacks *stacks, struct stack_module module, uint64_t frame) {
-    if (module.python_part != PYTHON_PART_INTERPRETER)
+    if (!module.binary || module.python_part != PYTHON_PART_INTERPRETER)
         return NO_ID;
     binary_load(module.binary);
     const char *symbol = module.binary->debug_info
