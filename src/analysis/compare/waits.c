@@ -65,7 +65,8 @@ void add_waits(const struct profile *profile, const struct selection *selection,
             for (size_t i = 0; i < count; i++)
                 longest[i] = fmax(longest[i], seconds[i]);
         }
-        spreads_add(spreads, count, longest, &query.ranks.items[r], 1);
+        for (size_t i = 0; i < count; i++)
+            spread_add(&spreads[i], longest[i], query.ranks.items[r].rank->number);
     }
     for (uint32_t i = 0; i < count; i++)
         alignment_values(alignment, i)[run] += spread_reduce(&spreads[i], statistic);

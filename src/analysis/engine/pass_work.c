@@ -5,12 +5,12 @@
 #include "model/batches.h"
 #include "model/store.h"
 
+#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
 enum {
-    FEWEST_RANKS_EACH = 128, // for a fork to pay
-    WIDE_PASS = 1 << 18,     // numbers; a batch of such ranks would take too much memory
+    FEWEST_RANKS_EACH = 128 // for a fork to pay
 };
 
 static void read_rank(const struct rank_pass *pass, struct share share, size_t index,
@@ -54,7 +54,7 @@ struct batch_range {
 
 struct sum {
     struct batch_range batches;
-    struct spread *spreads;
+    double *numbers;
 };
 
 // Batches are added in aligned pairs, then pairs of pairs, and so on. The rounding of a sum is then
@@ -68,9 +68,9 @@ static void join_last_two(struct sums *sums) {
     struct sum later = sums->stack.items[--sums->stack.count];
     struct sum *earlier = &sums->stack.items[sums->stack.count - 1];
     for (size_t i = 0; i < sums->width; i++)
-        spread_join(&earlier->spreads[i], &later.spreads[i]);
+        earlier->numbers[i] += later.numbers[i];
     earlier->batches.count += later.batches.count;
-    free(later.spreads);
+    free(later.numbers);
 }
 
 static void push_sum(struct sums *sums, struct sum sum) {
@@ -84,58 +84,103 @@ static void push_sum(struct sums *sums, struct sum sum) {
     }
 }
 
-static void add_own_share(struct sums *sums, const struct rank_pass *pass, struct team *team) {
-    struct share share = own_share(pass->query->ranks.count, team);
-    size_t width = pass->width, together = width > WIDE_PASS ? 1 : RANKS_PER_BATCH;
-    AUTO_FREE double *numbers = allocate(together * width, sizeof *numbers);
-    for (uint32_t first = share.first; first < share.end; first += RANKS_PER_BATCH) {
-        struct spread *spreads = allocate(width, sizeof *spreads);
-        uint32_t end = first + RANKS_PER_BATCH < share.end ? first + RANKS_PER_BATCH : share.end;
-        for (uint32_t rank = first, held = 0; rank < end;) {
-            read_rank(pass, share, rank++, numbers + held++ * width);
-            if (held == together || rank == end) {
-                spreads_add(spreads, width, numbers, &pass->query->ranks.items[rank - held], held);
-                held = 0;
-            }
+// Extremes are exact in any order, so they are kept over a whole share, where a new one is rare.
+struct extremes {
+    double min, max;
+    uint32_t min_rank, max_rank;
+    uint64_t present;
+};
+
+static void add_rank(double *sums, struct extremes *extremes, const double *numbers, size_t width,
+                     uint32_t rank) {
+    for (size_t i = 0; i < width; i++) {
+        double value = numbers[i];
+        struct extremes *own = &extremes[i];
+        sums[i] += value;
+        own->present += fabs(value) > 0;
+        if (value < own->min) {
+            own->min = value;
+            own->min_rank = rank;
         }
-        push_sum(sums, (struct sum){{first / RANKS_PER_BATCH, 1}, spreads});
+        if (value > own->max) {
+            own->max = value;
+            own->max_rank = rank;
+        }
     }
-    progress_end();
 }
 
-static void send_sums(struct team *team, const struct sums *sums) {
+// Returns the share's spreads, with their sums left in `sums`.
+static struct spread *add_share(struct sums *sums, const struct rank_pass *pass,
+                                struct share share) {
+    const struct query_rank *ranks = pass->query->ranks.items;
+    size_t width = pass->width;
+    AUTO_FREE double *numbers = allocate(width, sizeof *numbers);
+    AUTO_FREE struct extremes *extremes = allocate(width, sizeof *extremes);
+    for (uint32_t first = share.first; first < share.end; first += RANKS_PER_BATCH) {
+        struct sum sum = {{first / RANKS_PER_BATCH, 1}, allocate(width, sizeof(double))};
+        for (uint32_t rank = first; rank < share.end && rank < first + RANKS_PER_BATCH; rank++) {
+            uint32_t number = ranks[rank].rank->number;
+            read_rank(pass, share, rank, numbers);
+            for (size_t i = 0; rank == share.first && i < width; i++)
+                extremes[i] = (struct extremes){numbers[i], numbers[i], number, number, 0};
+            add_rank(sum.numbers, extremes, numbers, width, number);
+        }
+        push_sum(sums, sum);
+    }
+    progress_end();
+    struct spread *spreads = allocate(width, sizeof *spreads);
+    for (size_t i = 0; i < width; i++)
+        spreads[i] = (struct spread){.min = extremes[i].min,
+                                     .max = extremes[i].max,
+                                     .min_rank = extremes[i].min_rank,
+                                     .max_rank = extremes[i].max_rank,
+                                     .ranks = share.end - share.first,
+                                     .ranks_present = (double)extremes[i].present};
+    return spreads;
+}
+
+static void send_share(struct team *team, const struct spread *spreads, const struct sums *sums) {
     AUTO(buffer_free) struct buffer message = {0};
+    if (sums->stack.count)
+        buffer_add(&message, spreads, sums->width * sizeof *spreads);
     for (size_t i = 0; i < sums->stack.count; i++) {
         const struct sum *sum = &sums->stack.items[i];
         buffer_add(&message, &sum->batches, sizeof sum->batches);
-        buffer_add(&message, sum->spreads, sums->width * sizeof *sum->spreads);
+        buffer_add(&message, sum->numbers, sums->width * sizeof *sum->numbers);
     }
     team_send(team, 0, &message);
 }
 
-static void receive_sums(struct team *team, uint32_t from, struct sums *sums) {
+static void receive_share(struct team *team, uint32_t from, struct spread *spreads,
+                          struct sums *sums) {
     AUTO(buffer_free) struct buffer message = {0};
-    size_t size = sums->width * sizeof(struct spread);
+    size_t size = sums->width * sizeof(double), at = 0;
     team_receive(team, from, &message);
-    for (size_t at = 0; at < message.size; at += sizeof(struct batch_range) + size) {
-        struct sum sum = {.spreads = allocate(1, size)};
+    for (size_t i = 0; message.size && i < sums->width; i++, at += sizeof *spreads) {
+        struct spread later;
+        memcpy(&later, message.data + at, sizeof later);
+        spread_join(&spreads[i], &later);
+    }
+    for (; at < message.size; at += sizeof(struct batch_range) + size) {
+        struct sum sum = {.numbers = allocate(1, size)};
         memcpy(&sum.batches, message.data + at, sizeof sum.batches);
-        memcpy(sum.spreads, message.data + at + sizeof sum.batches, size);
+        memcpy(sum.numbers, message.data + at + sizeof sum.batches, size);
         push_sum(sums, sum);
     }
 }
 
 static void *spreads_in(struct team *team, const struct rank_pass *pass) {
     struct sums sums = {.width = pass->width};
-    add_own_share(&sums, pass, team);
+    struct spread *spreads = add_share(&sums, pass, own_share(pass->query->ranks.count, team));
     if (!team_leads(team))
-        send_sums(team, &sums);
+        send_share(team, spreads, &sums);
     for (uint32_t from = 1; team_leads(team) && from < team->size; from++)
-        receive_sums(team, from, &sums);
+        receive_share(team, from, spreads, &sums);
     while (sums.stack.count > 1)
         join_last_two(&sums);
-    struct spread *spreads =
-        sums.stack.count ? sums.stack.items[0].spreads : allocate(sums.width, sizeof *spreads);
+    AUTO_FREE double *all = sums.stack.count ? sums.stack.items[0].numbers : NULL;
+    for (size_t i = 0; all && i < pass->width; i++)
+        spread_set_sum(&spreads[i], all[i]);
     VECTOR_FREE(sums.stack);
     return spreads;
 }

@@ -38,26 +38,9 @@ void spread_add(struct spread *spread, double value, uint32_t rank) {
     spread_join(spread, &later);
 }
 
-// Which rank is the next extreme cannot be predicted, so the inner loop has no branch.
-void spreads_add(struct spread *spreads, size_t width, const double *values,
-                 const struct query_rank *ranks, size_t rank_count) {
-    for (size_t i = 0; i < width; i++) {
-        double sum = spreads[i].sum, min = values[i], max = values[i];
-        size_t lowest = 0, highest = 0, present = 0;
-        for (size_t rank = 0; rank < rank_count; rank++) {
-            double value = values[rank * width + i];
-            sum += value;
-            present += value != 0;
-            lowest += (size_t)(value < min) * (rank - lowest);
-            highest += (size_t)(value > max) * (rank - highest);
-            min = value < min ? value : min;
-            max = value > max ? value : max;
-        }
-        spreads[i].sum = 0;
-        spread_join(&spreads[i], &(struct spread){sum, min, max, ranks[lowest].rank->number,
-                                                  ranks[highest].rank->number, (double)rank_count,
-                                                  (double)present});
-    }
+void spread_set_sum(struct spread *spread, double sum) {
+    spread->sum = sum;
+    forget_if_unknown(spread);
 }
 
 double spread_reduce(const struct spread *spread, enum statistic statistic) {

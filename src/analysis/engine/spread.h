@@ -12,9 +12,7 @@ struct spread {
 };
 
 void spread_add(struct spread *spread, double value, uint32_t rank);
-// `values` has `width` numbers for each of the ranks in turn, and there are as many spreads.
-void spreads_add(struct spread *spreads, size_t width, const double *values,
-                 const struct query_rank *ranks, size_t rank_count);
+void spread_set_sum(struct spread *spread, double sum); // NAN makes the rest unknown too
 void spread_join(struct spread *spread, const struct spread *later); // of ranks that come later
 double spread_reduce(const struct spread *spread, enum statistic statistic);
 // The largest magnitude among that and the extremes.
