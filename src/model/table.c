@@ -139,6 +139,9 @@ void table_free(struct table *table) {
         VECTOR_FREE(table->store->blocks);
     free(table->store);
     VECTOR_FREE(table->series);
+    for (size_t i = 0; i < table->facts.count; i++)
+        free(table->facts.items[i].items);
+    VECTOR_FREE(table->facts);
     VECTOR_FREE(table->columns);
     VECTOR_FREE(table->nodes);
     id_map_free(&table->child_of);

@@ -70,6 +70,13 @@ struct node {
     uint32_t frame;  // NO_ID at the root
 };
 
+// Something for each of the first `count` nodes.
+struct node_facts {
+    uint64_t key;
+    size_t count;
+    void *items;
+};
+
 struct table {
     enum table_shape shape;
     VECTOR(struct node) nodes;
@@ -79,6 +86,7 @@ struct table {
     struct id_map child_of;  // a cache for table_child
     uint32_t nodes_seen;     // by that cache
     struct id_map series_of; // a cache for table_series
+    VECTOR(struct node_facts) facts; // a cache for the analysis
 };
 
 // The series with its cells. In a table with a store, they last only until the next call.

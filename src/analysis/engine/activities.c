@@ -1,5 +1,6 @@
 #include "analysis/engine/activities.h"
 
+#include "analysis/engine/node_facts.h"
 #include "analysis/engine/polling.h"
 #include "base/text.h"
 #include "model/states.h"
@@ -102,7 +103,7 @@ static bool is_pause(enum activity activity, enum function_kind kind, struct rol
            (activity == ACTIVITY_WORK && role.serves_caller);
 }
 
-uint8_t *activities_of(const struct query *query, unsigned wanted) {
+static void *find_activities(const struct query *query) {
     const struct profile *profile = query->profile;
     size_t count = query->table->nodes.count;
     AUTO_FREE struct role *roles = roles_of(query);
@@ -125,9 +126,17 @@ uint8_t *activities_of(const struct query *query, unsigned wanted) {
             *step = step_into(above, roles[function], kind == KIND_NAMELESS);
         if (between_polls[i] && is_pause(step->activity, kind, roles[function]))
             *step = (struct step){ACTIVITY_POLLING, .owner = OWNER_SYSTEM};
-        if (wanted & ACTIVITY_BIT(step->activity))
-            of_node[i] = (uint8_t)step->activity;
+        of_node[i] = (uint8_t)step->activity;
     }
+    return of_node;
+}
+
+uint8_t *activities_of(const struct query *query, unsigned wanted) {
+    const uint8_t *all = node_facts(query, find_activities);
+    size_t count = query->table->nodes.count;
+    uint8_t *of_node = allocate(count, 1);
+    for (size_t i = 0; i < count; i++)
+        of_node[i] = wanted & ACTIVITY_BIT(all[i]) ? all[i] : ACTIVITY_WORK;
     return of_node;
 }
 

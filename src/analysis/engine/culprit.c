@@ -1,6 +1,7 @@
 #include "analysis/engine/culprit.h"
 
 #include "analysis/engine/activities.h"
+#include "analysis/engine/node_facts.h"
 #include "base/text.h"
 #include "base/words.h"
 #include "names/allocators.h"
@@ -99,7 +100,7 @@ static void disown_containers(struct role *roles, const struct profile *profile)
             roles[i].owner = OWNER_SYSTEM;
 }
 
-struct culprit *culprits_of(const struct query *query) {
+static void *find_culprits(const struct query *query) {
     size_t count = query->table->nodes.count;
     AUTO_FREE struct role *roles = roles_of(query);
     if (is_of_heap(query_metric(query)->meaning))
@@ -117,6 +118,11 @@ struct culprit *culprits_of(const struct query *query) {
         culprits[i] = trails[i].culprit;
     }
     return culprits;
+}
+
+struct culprit *culprits_of(const struct query *query) {
+    size_t size = query->table->nodes.count * sizeof(struct culprit);
+    return memcpy(reallocate(NULL, size, 1), node_facts(query, find_culprits), size);
 }
 
 char *culprit_name(const struct query *query, struct culprit culprit) {

@@ -2,6 +2,7 @@
 
 #include "analysis/engine/activities.h"
 #include "analysis/engine/culprit.h"
+#include "analysis/engine/node_facts.h"
 #include "analysis/engine/pasted_names.h"
 #include "base/text.h"
 #include "names/regions.h"
@@ -67,13 +68,13 @@ static void mark_below_holders(struct place *places, const struct query *query) 
             culprits[i].frame != NO_ID && culprits[i].frame != query->table->nodes.items[i].frame;
 }
 
-// By node. The caller frees them.
-static struct place *places_of(const struct query *query, const struct role *roles) {
+static void *find_places(const struct query *query) {
     const struct profile *profile = query->profile;
     const struct table *table = query->table;
     struct place *places = allocate(table->nodes.count, sizeof *places);
     if (table->shape != SHAPE_TREE)
         return places;
+    AUTO_FREE struct role *roles = roles_of(query);
     AUTO_FREE uint8_t *activities = activities_of(query, ALL_ACTIVITIES);
     for (size_t i = 1; i < table->nodes.count; i++) {
         struct node node = table->nodes.items[i];
@@ -173,8 +174,7 @@ void groups_fold(struct groups *groups, const struct query *query, struct listin
     if (selection->folding == FOLD_NOTHING || query->timed ||
         !(of_functions || (of_source && is_of_heap(query_metric(query)->meaning))))
         return;
-    AUTO_FREE struct role *roles = roles_of(query);
-    AUTO_FREE struct place *places = places_of(query, roles);
+    const struct place *places = node_facts(query, find_places);
     for (size_t i = 1; i < query->table->nodes.count; i++)
         if (places[i].internal)
             groups->of_node[i] = NO_ID;
@@ -182,6 +182,7 @@ void groups_fold(struct groups *groups, const struct query *query, struct listin
         return;
     if (query->table->shape == SHAPE_TREE)
         fold_helpers(groups, query);
+    AUTO_FREE struct role *roles = roles_of(query);
     sum_nameless(groups, query, roles, listing);
 }
 
@@ -202,8 +203,7 @@ static unsigned where_found(const struct query *query, const uint8_t *seen,
 
 bool names_an_internal(const struct query *query, const char *expression) {
     const struct profile *profile = query->profile;
-    AUTO_FREE struct role *roles = roles_of(query);
-    AUTO_FREE struct place *places = places_of(query, roles);
+    const struct place *places = node_facts(query, find_places);
     AUTO_FREE uint8_t *seen = allocate(profile->functions.count, 1);
     for (size_t i = 1; i < query->table->nodes.count; i++)
         seen[profile->frames.items[query->table->nodes.items[i].frame].function] |=

@@ -29,7 +29,7 @@ struct measuring {
     const struct query *query;
     const struct plan *plan;
     struct row *rows;
-    bool *has_calls;            // by row: some node gives it a count of calls
+    const bool *has_calls;      // by row
     struct row_column *amounts; // those filled so far, and then zeros
     double *values;             // `width` for each row
     size_t width;
@@ -127,17 +127,23 @@ static void take_values_as_samples(struct measuring *measuring, struct listing *
     }
 }
 
-static void pass_nodes(struct measuring *measuring) {
-    const struct query *query = measuring->query;
-    for (size_t i = 1; i < query->table->nodes.count; i++) {
-        uint32_t row = measuring->plan->calls_row[i], frame = query->table->nodes.items[i].frame;
-        if (row == NO_ID)
-            continue;
-        measuring->has_calls[row] |=
-            !query->timed || is_timed(function_of(query->profile, frame)->kind);
-        measuring->rows[row].inferred |=
-            (query->profile->frames.items[frame].flags & FRAME_INFERRED) != 0;
-    }
+// By row: whether some node gives it a count of calls. The caller frees the result.
+static bool *rows_with_calls(const struct query *query, const struct plan *plan) {
+    bool *has_calls = allocate(plan->row_count, sizeof *has_calls);
+    for (size_t i = 1; i < query->table->nodes.count; i++)
+        if (plan->calls_row[i] != NO_ID)
+            has_calls[plan->calls_row[i]] |=
+                !query->timed ||
+                is_timed(function_of(query->profile, query->table->nodes.items[i].frame)->kind);
+    return has_calls;
+}
+
+static void mark_inferred(const struct query *query, const struct plan *plan, struct row *rows) {
+    for (size_t i = 1; i < query->table->nodes.count; i++)
+        if (query->profile->frames.items[query->table->nodes.items[i].frame].flags &
+                FRAME_INFERRED &&
+            plan->calls_row[i] != NO_ID)
+            rows[plan->calls_row[i]].inferred = true;
 }
 
 static void prepare_columns(const struct query *query, const struct plan *plan) {
@@ -153,24 +159,56 @@ static void prepare_columns(const struct query *query, const struct plan *plan) 
 struct row *measure_rows(const struct query *query, const struct plan *plan,
                          struct listing *listing) {
     prepare_columns(query, plan);
+    AUTO_FREE bool *has_calls = rows_with_calls(query, plan);
     struct measuring measuring = {.query = query,
                                   .plan = plan,
                                   .rows = measure_values(query, plan, &listing->total),
-                                  .has_calls = allocate(plan->row_count, sizeof(bool)),
+                                  .has_calls = has_calls,
                                   .width = query->timed ? query->table->columns.count : 0};
     listing->amounts = measuring.amounts = allocate(measuring.width + 1, sizeof *measuring.amounts);
     measuring.values = allocate(plan->row_count * measuring.width, sizeof *measuring.values);
     VECTOR_PUSH(listing->blocks, measuring.amounts);
     VECTOR_PUSH(listing->blocks, measuring.values);
-    pass_nodes(&measuring);
+    mark_inferred(query, plan, measuring.rows);
     for (uint32_t column = 0; column < query->table->columns.count; column++)
         measure_column(&measuring, column, listing);
     if ((query->profile->metrics.items[query->metric].flags & METRIC_CONCURRENT) && !query->reduced)
         measure_thread_sums(query, plan, measuring.rows);
     if (query_metric(query)->meaning == MEANING_SAMPLES)
         take_values_as_samples(&measuring, listing);
-    free(measuring.has_calls);
     return measuring.rows;
+}
+
+static void add_to_flows(struct flow *flows, const struct query *query, const struct plan *plan,
+                         uint32_t column) {
+    bool of_calls = query->table->columns.items[column].role == COLUMN_CALLS;
+    AUTO_FREE bool *has_calls = of_calls ? rows_with_calls(query, plan) : NULL;
+    AUTO(column_spread_free) struct column_spread spread = spread_of_column(query, plan, column);
+    for (size_t i = 0; i < plan->row_count; i++) {
+        if (of_calls && has_calls[i])
+            flows[i].calls = reduced_total(&spread, i, query->statistic);
+        flows[i].empty &= !((of_calls ? flows[i].calls : spread_of_total(&spread, i).sum) > 0);
+    }
+}
+
+struct flow *measure_flows(const struct query *query, const struct plan *plan) {
+    struct flow *flows = allocate(plan->row_count, sizeof *flows);
+    prepare_columns(query, plan);
+    struct column_spread spread = spread_of_column(query, plan, query_column(query, query->metric));
+    for (size_t i = 0; i < plan->row_count; i++) {
+        struct spread total = spread_of_total(&spread, i);
+        flows[i] = (struct flow){spread_reduce(&total, query->statistic), NAN,
+                                 !(spread_size(&total, query->statistic) > 0 ||
+                                   fabs(reduced_self(&spread, i, query->statistic)) > 0)};
+    }
+    column_spread_free(&spread);
+    for (uint32_t id = 0; id < query->table->columns.count; id++) {
+        struct column column = query->table->columns.items[id];
+        if (column.role == COLUMN_CALLS ||
+            (column.role == COLUMN_SAMPLES && column.metric == query->metric))
+            add_to_flows(flows, query, plan, id);
+    }
+    return flows;
 }
 
 bool row_is_empty(const struct row *row) {

@@ -13,6 +13,14 @@ struct row *measure_rows(const struct query *query, const struct plan *plan,
 // The same with only self, total and its spread, which is quicker.
 struct row *measure_values(const struct query *query, const struct plan *plan, double *whole);
 
+// What most rows of a large plan are needed for, in a tenth of the memory.
+struct flow {
+    double total, calls; // as in a row
+    bool empty;          // as by row_is_empty
+};
+
+struct flow *measure_flows(const struct query *query, const struct plan *plan); // the caller frees
+
 struct row row_of_spread(const struct column_spread *spread, size_t index,
                          enum statistic statistic); // one such row
 

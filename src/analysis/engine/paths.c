@@ -11,14 +11,27 @@ enum {
     STEPS_PER_ROW = 128,
 };
 
+// Most paths have at most one below them, which is found without waiting for the map's memory.
 static uint32_t path_below(struct paths *paths, uint32_t parent, uint32_t group) {
-    uint32_t row =
-        id_map_intern(&paths->row_of, id_pair(parent, group), (uint32_t)paths->group.count);
+    uint32_t row = (uint32_t)paths->group.count;
+    uint32_t *first = parent == NO_ID ? NULL : &paths->first_below.items[parent];
+    if (first && *first == NO_ID)
+        *first = row;
+    else if (first && paths->group.items[*first] == group)
+        row = *first;
+    else
+        row = id_map_intern(&paths->row_of, id_pair(parent, group), row);
     if (row == paths->group.count) {
         VECTOR_PUSH(paths->parent, parent);
         VECTOR_PUSH(paths->group, group);
+        VECTOR_PUSH(paths->first_below, NO_ID);
     }
     return row;
+}
+
+static void end_growth(struct paths *paths) {
+    VECTOR_FREE(paths->first_below);
+    id_map_free(&paths->row_of);
 }
 
 void paths_from_callers(struct paths *paths, const struct query *query, const struct groups *groups,
@@ -39,8 +52,9 @@ void paths_from_callers(struct paths *paths, const struct query *query, const st
         own[i] = group == NO_ID || repeats ? NO_ID : path_below(paths, above, group);
         nearest[i] = own[i] == NO_ID ? above : own[i];
     }
-    plan_by_steps(&paths->plan, query, own, paths->group.count);
     path_below(paths, NO_ID, NO_ID);
+    end_growth(paths);
+    plan_by_steps(&paths->plan, query, own, paths->group.count - 1);
 }
 
 // A path of callers, followed back from where its cost is.
@@ -106,6 +120,7 @@ void paths_from_leaves(struct paths *paths, const struct query *query, const str
         inverse[row] = NO_ID;
     *paths = (struct paths){0};
     walk_back(paths, &forward, query, threshold, inverse);
+    end_growth(paths);
     plan_start(&paths->plan, query);
     paths->plan.row_count = paths->group.count;
     paths->plan.row_parent = paths->parent.items;
@@ -116,6 +131,5 @@ void paths_from_leaves(struct paths *paths, const struct query *query, const str
 void paths_free(struct paths *paths) {
     VECTOR_FREE(paths->parent);
     VECTOR_FREE(paths->group);
-    id_map_free(&paths->row_of);
     plan_free(&paths->plan);
 }

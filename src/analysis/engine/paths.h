@@ -9,6 +9,7 @@
 struct paths {
     VECTOR(uint32_t) parent; // by row; less than the row, or NO_ID at the top
     VECTOR(uint32_t) group;  // by row; NO_ID for the outside row
+    VECTOR(uint32_t) first_below; // by row; this and the map only while the paths are found
     struct id_map row_of;
     struct plan plan;
     bool cut_short; // an inverted tree grew too large, and lacks its deepest levels

@@ -3,17 +3,20 @@
 #define NESTPROF_ANALYSIS_LISTINGS_CALLS_H
 
 #include "analysis/engine/groups.h"
+#include "analysis/engine/measure.h"
 
 struct call {
     uint32_t caller, callee; // groups
+    uint32_t row;            // in the graph's plan
     bool within_cycle;       // of a call graph, which then cannot give the flow
-    struct row flow;         // its total counts a recursive call once per path
+    struct flow flow;        // its total counts a recursive call once per path
 };
 
 struct call_graph {
     struct groups groups;
     struct row *functions; // by group
     VECTOR(struct call) calls;
+    struct plan by_call;
 };
 
 // Keeps its text in a started listing, and sets that listing's total.

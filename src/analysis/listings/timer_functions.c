@@ -2,7 +2,7 @@
 
 #include "analysis/engine/arrange.h"
 #include "analysis/engine/groups.h"
-#include "analysis/engine/measure.h"
+#include "analysis/engine/spread.h"
 
 #include <math.h>
 #include <string.h>
@@ -41,58 +41,68 @@ static uint32_t *timer_rows_of(const struct query *samples, const struct listing
     return rows;
 }
 
-// Returns a row for each function under each timer, with the timer's row as its parent.
-static struct loose_rows measure_functions(const struct query *samples, struct listing *timers,
-                                           const uint32_t *parent) {
-    AUTO(groups_free) struct groups groups;
-    groups_assign(&groups, samples, false, timers);
-    AUTO_FREE uint32_t *timer_row = timer_rows_of(samples, timers, parent);
+struct sampled {
+    uint32_t timer, group;
+    double self, total;
+};
+
+typedef VECTOR(struct sampled) sampled_list;
+
+// Lists each function under each timer's row.
+static sampled_list measure_functions(const struct query *samples, const struct groups *groups,
+                                      const uint32_t *timer_row) {
     AUTO_FREE uint32_t *row_of = allocate(samples->table->nodes.count, sizeof *row_of);
-    struct loose_rows functions = {0};
+    sampled_list functions = {0};
     AUTO(id_map_free) struct id_map known = {0};
     for (size_t i = 0; i < samples->table->nodes.count; i++) {
-        uint32_t group = groups.of_node[i];
+        uint32_t group = groups->of_node[i];
         row_of[i] = NO_ID;
         // Time without a stack has no known timer, and MPI's insides explain nothing.
         if (group == NO_ID || timer_row[i] == NO_ID ||
-            groups.labels.items[group].kind != ROW_FUNCTION)
+            groups->labels.items[group].kind != ROW_FUNCTION)
             continue;
         row_of[i] = id_map_intern(&known, id_pair(timer_row[i], group), (uint32_t)known.count);
-        if (row_of[i] == functions.rows.count)
-            loose_rows_add(&functions, timer_row[i], row_unknown(groups.labels.items[group]));
+        if (row_of[i] == functions.count)
+            VECTOR_PUSH(functions, (struct sampled){.timer = timer_row[i], .group = group});
     }
     AUTO(plan_free) struct plan plan;
-    plan_by_steps(&plan, samples, row_of, functions.rows.count);
+    plan_by_steps(&plan, samples, row_of, functions.count);
     plan_count_once(&plan, samples);
-    double whole;
-    AUTO_FREE struct row *measured = measure_values(samples, &plan, &whole);
-    for (size_t i = 0; i < functions.rows.count; i++) {
-        functions.rows.items[i].sampled_self = measured[i].self;
-        functions.rows.items[i].sampled_total = measured[i].total;
+    AUTO(column_spread_free)
+    struct column_spread spread =
+        spread_of_column(samples, &plan, query_column(samples, samples->metric));
+    for (size_t i = 0; i < functions.count; i++) {
+        functions.items[i].self = reduced_self(&spread, i, samples->statistic);
+        functions.items[i].total = reduced_total(&spread, i, samples->statistic);
     }
     return functions;
 }
 
-static int by_falling_self(const void *left, const void *right, void *rows) {
-    return compare_falling(((struct row *)rows)[*(const uint32_t *)left].sampled_self,
-                           ((struct row *)rows)[*(const uint32_t *)right].sampled_self);
+static int by_falling_self(const void *left, const void *right, void *functions) {
+    const struct sampled *all = functions;
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    return compare_falling(all[a].self, all[b].self) ?: (a > b) - (a < b);
 }
 
-static void add_main_functions(struct loose_rows *tree, const struct loose_rows *functions) {
-    size_t timer_count = tree->rows.count, count = functions->rows.count;
+static void add_main_functions(struct loose_rows *tree, const sampled_list *functions,
+                               const struct groups *groups) {
+    size_t timer_count = tree->rows.count, count = 0;
     AUTO_FREE double *own = allocate(timer_count, sizeof *own);
     AUTO_FREE size_t *listed = allocate(timer_count, sizeof *listed);
-    AUTO_FREE uint32_t *order = allocate(count, sizeof *order);
-    for (uint32_t i = 0; i < count; i++) {
-        own[functions->parent.items[i]] += functions->rows.items[i].sampled_self;
-        order[i] = i;
-    }
-    qsort_r(order, count, sizeof *order, by_falling_self, functions->rows.items);
+    AUTO_FREE uint32_t *order = allocate(functions->count, sizeof *order);
+    for (uint32_t i = 0; i < functions->count; i++)
+        own[functions->items[i].timer] += functions->items[i].self;
+    for (uint32_t i = 0; i < functions->count; i++)
+        if (functions->items[i].self > SMALLEST_SHARE * own[functions->items[i].timer])
+            order[count++] = i;
+    qsort_r(order, count, sizeof *order, by_falling_self, functions->items);
     for (size_t i = 0; i < count; i++) {
-        uint32_t timer = functions->parent.items[order[i]];
-        struct row row = functions->rows.items[order[i]];
-        if (row.sampled_self > SMALLEST_SHARE * own[timer] && listed[timer]++ < FUNCTIONS_PER_TIMER)
-            loose_rows_add(tree, timer, row);
+        struct sampled function = functions->items[order[i]];
+        struct row row = row_unknown(groups->labels.items[function.group]);
+        row.sampled_self = function.self;
+        row.sampled_total = function.total;
+        if (listed[function.timer]++ < FUNCTIONS_PER_TIMER)
+            loose_rows_add(tree, function.timer, row);
     }
 }
 
@@ -117,12 +127,15 @@ void add_timer_functions(struct listing *timers, const struct profile *profile,
     }
     timers->sampled_metric = selection.metric;
     AUTO_FREE uint32_t *parent = parents_of_rows(timers);
-    struct loose_rows tree = {0}, functions = measure_functions(&samples, timers, parent);
+    AUTO(groups_free) struct groups groups;
+    groups_assign(&groups, &samples, false, timers);
+    AUTO_FREE uint32_t *timer_row = timer_rows_of(&samples, timers, parent);
+    sampled_list functions = measure_functions(&samples, &groups, timer_row);
+    struct loose_rows tree = {0};
     for (size_t i = 0; i < timers->rows.count; i++)
         loose_rows_add(&tree, parent[i], timers->rows.items[i]);
-    add_main_functions(&tree, &functions);
+    add_main_functions(&tree, &functions, &groups);
     arrange_rows(timers, &tree, timers_first, NULL);
-    VECTOR_FREE(functions.rows);
-    VECTOR_FREE(functions.parent);
+    VECTOR_FREE(functions);
     query_close(&samples);
 }

@@ -32,16 +32,28 @@ static double *sizes_of(const struct paths *paths, const struct column_spread *s
     return sizes;
 }
 
-// Raises the threshold until no more than `most` paths pass it.
-static double threshold_for(const double *sizes, size_t count, double whole, double threshold,
-                            size_t most) {
-    for (;; threshold = raised_threshold(threshold)) {
-        size_t passing = 0;
-        for (size_t path = 0; most && path < count; path++)
-            passing += sizes[path] >= threshold * whole;
-        if (passing <= most || threshold > 1)
-            return threshold;
+// As many as `prune` would make. A path is never larger than the one above it.
+static size_t rows_at(const struct paths *paths, const double *sizes, double smallest) {
+    AUTO_FREE bool *has_other = allocate(paths->group.count + 1, sizeof *has_other); // top first
+    size_t count = 0;
+    for (size_t path = 0; path < paths->group.count; path++) {
+        uint32_t above = paths->parent.items[path];
+        if (sizes[path] < 0 || (above != NO_ID && (sizes[above] < 0 || sizes[above] < smallest)))
+            continue;
+        bool gathered = paths->group.items[path] != NO_ID && sizes[path] < smallest;
+        count += !gathered || !has_other[above + 1];
+        has_other[above + 1] |= gathered;
     }
+    return count;
+}
+
+// Raises the threshold until there are no more than `most` rows.
+static double threshold_for(const struct paths *paths, const double *sizes, double whole,
+                            double threshold, size_t most) {
+    while (most && threshold <= 1 && paths->group.count > most &&
+           rows_at(paths, sizes, threshold * whole) > most)
+        threshold = raised_threshold(threshold);
+    return threshold;
 }
 
 // Returns each path's row in the pruned tree, and sets `shown` where the path is a row itself.
@@ -196,7 +208,7 @@ void list_tree(const struct query *query, struct tree_options options, struct li
         spread_of_column(query, &paths.plan, query_column(query, query->metric));
     double *sizes = sizes_of(&paths, &spread, query->statistic);
     listing->total = spread_reduce(&spread.whole, query->statistic);
-    listing->threshold = threshold_for(sizes, paths.group.count, fabs(listing->total),
+    listing->threshold = threshold_for(&paths, sizes, fabs(listing->total),
                                        options.threshold, options.most_rows);
     AUTO_FREE bool *shown = allocate(paths.group.count, sizeof *shown);
     AUTO_FREE uint32_t *row_of =

@@ -10,7 +10,7 @@ static inline double raised_threshold(double threshold) {
 
 struct tree_options {
     bool end_at_mpi;  // leave out what runs inside counted MPI calls
-    size_t most_rows; // unless 0, raises the threshold until this many remain, besides `other` rows
+    size_t most_rows; // unless 0, raises the threshold until no more than these remain
     bool inverted;
     bool fold_recursion; // a function that calls itself directly is one row
     bool values_only;    // rows need only self and total, which saves passes over the ranks

@@ -20,7 +20,8 @@ struct blame {
     struct groups groups;
     struct paths paths;
     struct plan by_group;
-    struct row *path_means, *group_means;
+    struct column_spread on_paths;
+    struct row *group_means;
     bool *inlined;       // by group: on every path
     bool *serves_script; // by group: a library's code, below the user's Python
     uint8_t *parts;      // by path: an enum budget_part; NULL without states
@@ -90,7 +91,7 @@ struct blame *blame_new(const struct profile *profile, struct selection selectio
     plan_by_steps(&blame->by_group, query, blame->groups.of_node, blame->groups.labels.count);
     plan_count_once(&blame->by_group, query);
     AUTO(listing_free) struct listing totals = {.samples = NAN};
-    blame->path_means = measure_values(query, &blame->paths.plan, &totals.total);
+    blame->on_paths = spread_of_column(query, &blame->paths.plan, query_column(query, query->metric));
     blame->group_means = measure_rows(query, &blame->by_group, &totals);
     if (totals.samples > 0)
         blame->per_sample = totals.total * (double)query->ranks.count / totals.samples;
@@ -106,7 +107,7 @@ void blame_free(struct blame *blame) {
     free(blame->inlined);
     free(blame->serves_script);
     free(blame->parts);
-    free(blame->path_means);
+    column_spread_free(&blame->on_paths);
     free(blame->group_means);
     plan_free(&blame->by_group);
     paths_free(&blame->paths);
@@ -156,7 +157,7 @@ static struct work no_work(const struct blame *blame) {
 static struct work mean_work(const struct blame *blame) {
     struct work work = no_work(blame);
     for (size_t i = 0; i < blame->paths.plan.row_count; i++)
-        work.on_paths[i] = blame->path_means[i].self;
+        work.on_paths[i] = reduced_self(&blame->on_paths, i, STAT_MEAN);
     for (size_t i = 0; i < blame->by_group.row_count; i++)
         work.on_groups[i] = blame->group_means[i].total;
     return work;
@@ -265,17 +266,20 @@ void blame_rank(struct blame *blame, uint32_t rank, double least, struct causes 
 void blame_leaders(struct blame *blame, double least, struct causes *causes) {
     AUTO(id_map_free) struct id_map seen = {0};
     while (seen.count < LEADERS) {
-        const struct row *best = NULL;
+        double most = least, rank = NAN;
         for (size_t path = 0; path < blame->paths.group.count; path++) {
-            const struct row *row = &blame->path_means[path];
-            if (row->max - row->total > (best ? best->max - best->total : least) &&
-                !isnan(row->max_rank) && id_map_find(&seen, (uint64_t)row->max_rank) == NO_ID)
-                best = row;
+            struct spread total = spread_of_total(&blame->on_paths, path);
+            double excess = total.max - spread_reduce(&total, STAT_MEAN);
+            if (excess > most && !isnan(total.max_rank) &&
+                id_map_find(&seen, (uint64_t)total.max_rank) == NO_ID) {
+                most = excess;
+                rank = total.max_rank;
+            }
         }
-        if (!best)
+        if (isnan(rank))
             break;
-        id_map_intern(&seen, (uint64_t)best->max_rank, 0);
-        blame_rank(blame, (uint32_t)best->max_rank, least, causes);
+        id_map_intern(&seen, (uint64_t)rank, 0);
+        blame_rank(blame, (uint32_t)rank, least, causes);
     }
     if (causes->list.count)
         qsort(causes->list.items, causes->list.count, sizeof(struct cause), by_falling_excess);
