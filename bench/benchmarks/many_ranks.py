@@ -34,8 +34,8 @@ def generate(folder: Path, ranks: int, paths: int) -> Path:
     return directory
 
 
-def packing_cost(directory: Path) -> Cost:
-    return min((cost_of(NESTPROF, "pack", directory) for _ in range(3)), key=lambda c: c.seconds)
+def least_cost(*command: Word) -> Cost:
+    return min((cost_of(*command) for _ in range(3)), key=lambda cost: cost.seconds)
 
 
 def view_figures(view: str, few: Path, many: Path) -> list[Figure]:
@@ -52,10 +52,11 @@ def view_figures(view: str, few: Path, many: Path) -> list[Figure]:
 
 def page_figures(name: str, profile: Path) -> list[Figure]:
     page = profile.with_suffix(".html")
-    cost = cost_of(NESTPROF, "html", profile, "-o", page)
+    cost = least_cost(NESTPROF, "html", profile, "-o", page)
     return [
         Figure(f"{name}: the page", page.stat().st_size / 1e6, "MB", under=10),
-        Figure(f"{name}: writing the page", cost.seconds, "s"),
+        Figure(f"{name}: writing the page", cost.seconds, "s", under=5),
+        Figure(f"{name}: the page's largest process", cost.megabytes, "MB"),
     ]
 
 
@@ -85,7 +86,7 @@ def extra_records_size(profile: Path) -> int:
 def rank_figures(folder: Path) -> list[Figure]:
     few, some, many = (generate(folder, ranks, PATHS) for ranks in (100, 1000, 10000))
     os.sync()
-    _, of_some, of_many = map(packing_cost, (few, some, many))
+    _, of_some, of_many = (least_cost(NESTPROF, "pack", run) for run in (few, some, many))
     profile = many.with_suffix("")
     size, extra = profile.stat().st_size, extra_records_size(profile)
     figures = [
@@ -104,8 +105,8 @@ def rank_figures(folder: Path) -> list[Figure]:
     shutil.rmtree(many)
     for view in VIEWS:
         figures += view_figures(view, few.with_suffix(""), profile)
-    unsummarised = cost_of(NESTPROF, "top", profile, "--under", "solver")
-    figures.append(Figure("top --under, which has no summary", unsummarised.seconds, "s"))
+    unsummarised = least_cost(NESTPROF, "top", profile, "--under", "solver")
+    figures.append(Figure("top --under, which has no summary", unsummarised.seconds, "s", under=1))
     return figures + page_figures("10,000 ranks", profile)
 
 

@@ -82,10 +82,10 @@ struct table {
     VECTOR(struct node) nodes;
     VECTOR(struct column) columns;
     VECTOR(struct series) series;
-    struct store *store;     // or NULL, when every cell is in memory
-    struct id_map child_of;  // a cache for table_child
-    uint32_t nodes_seen;     // by that cache
-    struct id_map series_of; // a cache for table_series
+    struct store *store;             // or NULL, when every cell is in memory
+    struct id_map child_of;          // a cache for table_child
+    uint32_t nodes_seen;             // by that cache
+    struct id_map series_of;         // a cache for table_series
     VECTOR(struct node_facts) facts; // a cache for the analysis
 };
 

@@ -190,15 +190,19 @@ static _Noreturn void give_up(const char *message) {
     _exit(1);
 }
 
-// A fork that fails says nothing. The leader then reads everything, and meets the fault itself.
+struct team *team_of_readers(size_t most) {
+    struct team *team = team_fork(most);
+    if (!team_leads(team))
+        store_on_failure(give_up);
+    return team;
+}
+
 static void *share_out(const struct rank_pass *pass,
                        void *(*work)(struct team *, const struct rank_pass *)) {
     const struct profile *profile = pass->query->profile;
     if (profile->team->size > 1 || profile->summaries->making || !pass->query->table->store)
         return work(profile->team, pass);
-    struct team *forks = team_fork(pass->query->ranks.count / FEWEST_RANKS_EACH);
-    if (!team_leads(forks))
-        store_on_failure(give_up);
+    struct team *forks = team_of_readers(pass->query->ranks.count / FEWEST_RANKS_EACH);
     void *result = work(forks, pass);
     bool broken = forks->broken;
     team_leave(forks);

@@ -7,8 +7,8 @@
 
 // A row of the plan is a path; the outside row is the last.
 struct paths {
-    VECTOR(uint32_t) parent; // by row; less than the row, or NO_ID at the top
-    VECTOR(uint32_t) group;  // by row; NO_ID for the outside row
+    VECTOR(uint32_t) parent;      // by row; less than the row, or NO_ID at the top
+    VECTOR(uint32_t) group;       // by row; NO_ID for the outside row
     VECTOR(uint32_t) first_below; // by row; this and the map only while the paths are found
     struct id_map row_of;
     struct plan plan;

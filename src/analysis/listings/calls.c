@@ -94,9 +94,11 @@ static void list_matches(const struct call_graph *graph, const struct query *que
     for (size_t i = 0; i < graph->calls.count; i++) {
         const struct call *call = &graph->calls.items[i];
         if (row_of[call->callee] != NO_ID)
-            loose_rows_add(&loose, row_of[call->callee], neighbour(graph, call, flows, RELATION_CALLER));
+            loose_rows_add(&loose, row_of[call->callee],
+                           neighbour(graph, call, flows, RELATION_CALLER));
         if (row_of[call->caller] != NO_ID)
-            loose_rows_add(&loose, row_of[call->caller], neighbour(graph, call, flows, RELATION_CALLEE));
+            loose_rows_add(&loose, row_of[call->caller],
+                           neighbour(graph, call, flows, RELATION_CALLEE));
     }
     arrange_rows(listing, &loose, callers_first, NULL);
 }

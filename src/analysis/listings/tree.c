@@ -208,8 +208,8 @@ void list_tree(const struct query *query, struct tree_options options, struct li
         spread_of_column(query, &paths.plan, query_column(query, query->metric));
     double *sizes = sizes_of(&paths, &spread, query->statistic);
     listing->total = spread_reduce(&spread.whole, query->statistic);
-    listing->threshold = threshold_for(&paths, sizes, fabs(listing->total),
-                                       options.threshold, options.most_rows);
+    listing->threshold =
+        threshold_for(&paths, sizes, fabs(listing->total), options.threshold, options.most_rows);
     AUTO_FREE bool *shown = allocate(paths.group.count, sizeof *shown);
     AUTO_FREE uint32_t *row_of =
         prune(&paths, &groups, sizes, listing->threshold * fabs(listing->total), &tree, shown);

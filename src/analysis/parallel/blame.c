@@ -91,7 +91,8 @@ struct blame *blame_new(const struct profile *profile, struct selection selectio
     plan_by_steps(&blame->by_group, query, blame->groups.of_node, blame->groups.labels.count);
     plan_count_once(&blame->by_group, query);
     AUTO(listing_free) struct listing totals = {.samples = NAN};
-    blame->on_paths = spread_of_column(query, &blame->paths.plan, query_column(query, query->metric));
+    blame->on_paths =
+        spread_of_column(query, &blame->paths.plan, query_column(query, query->metric));
     blame->group_means = measure_rows(query, &blame->by_group, &totals);
     if (totals.samples > 0)
         blame->per_sample = totals.total * (double)query->ranks.count / totals.samples;

@@ -10,6 +10,7 @@
 #include "analysis/listings/top.h"
 #include "analysis/listings/tree.h"
 #include "base/quantity.h"
+#include "views/page/page_aside.h"
 #include "views/page/page_choices.h"
 #include "views/page/page_findings.h"
 #include "views/page/page_memory.h"
@@ -44,6 +45,7 @@ enum {
     MOST_STACKS = 50,
 };
 
+#define MANY_NODES 100000 // the pictures are then worth a process of their own
 #define OUTSIDE_ID (-2)
 #define TRUNK_SHARE 0.9
 #define INVERTED_THRESHOLD 0.0002 // an inverted tree is many times larger
@@ -150,16 +152,14 @@ static size_t folded_rows(const struct listing *tree, const struct selection *se
 
 static void write_tree(struct page *page, const struct query *query, bool inverted) {
     static const char *const columns[] = {"id", "depth", "total", "self"};
-    struct tree_options options = {
-        .inverted = inverted, .threshold = page->options->threshold, .most_rows = MOST_TREE_ROWS};
+    struct tree_options options = {.inverted = inverted,
+                                   .values_only = true,
+                                   .threshold = page->options->threshold,
+                                   .most_rows = MOST_TREE_ROWS};
     if (isnan(options.threshold))
         options.threshold = inverted ? INVERTED_THRESHOLD : 0;
     AUTO(listing_free) struct listing tree;
-    for (list_tree(query, options, &tree); tree.rows.count > MOST_TREE_ROWS;
-         list_tree(query, options, &tree)) {
-        options.threshold = raised_threshold(tree.threshold);
-        listing_free(&tree);
-    }
+    list_tree(query, options, &tree);
     const char *outside = NULL;
     json_begin_object(page->json, inverted ? "inverted" : "tree");
     for (size_t column = 0; column < COUNT_OF(columns); column++) {
@@ -353,11 +353,13 @@ static void write_memory(struct page *page, const struct findings *findings) {
     json_end_object(page->json);
 }
 
-static void write_functions_and_paths(struct page *page, const struct query *query) {
+static void write_functions_and_calls(struct page *page, const struct query *query) {
     write_functions(page, query);
-    if (query->table->shape == SHAPE_FLAT)
-        return;
-    write_calls(page, query);
+    if (query->table->shape != SHAPE_FLAT)
+        write_calls(page, query);
+}
+
+static void write_trees(struct page *page, const struct query *query) {
     if (query->table->shape == SHAPE_TREE) {
         write_tree(page, query, false);
         write_tree(page, query, true);
@@ -368,19 +370,28 @@ static void write_slice(void *context, const struct query *query) {
     const struct page *whole = context;
     struct page page = {whole->document, whole->json, .options = whole->options};
     json_number(page.json, "rank_count", (double)query->ranks.count);
-    write_functions_and_paths(&page, query);
+    write_functions_and_calls(&page, query);
+    write_trees(&page, query);
     json_texts(page.json, "pruned", page.notes.warnings.items, page.notes.warnings.count);
     listing_free(&page.notes);
 }
 
-static void write_views(struct page *page, const struct query *query) {
-    write_functions_and_paths(page, query);
-    if (query->table->shape == SHAPE_FLAT)
+struct pictures {
+    const struct query *query; // or NULL
+    const struct page_options *options;
+};
+
+static void write_pictures(const void *context, struct json *json, struct listing *notes) {
+    const struct pictures *pictures = context;
+    if (!pictures->query || pictures->query->table->shape == SHAPE_FLAT)
         return;
+    struct page page = {.json = json, .options = pictures->options, .notes = *notes};
+    write_trees(&page, pictures->query);
+    *notes = page.notes;
     struct error error;
-    AUTO_FREE char *graph = call_graph_svg(query, &error);
-    json_text(page->json, "graph", graph);
-    json_text(page->json, "why_no_graph", graph ? NULL : error.message);
+    AUTO_FREE char *graph = call_graph_svg(pictures->query, &error);
+    json_text(json, "graph", graph);
+    json_text(json, "why_no_graph", graph ? NULL : error.message);
 }
 
 bool write_profile_page(FILE *stream, const struct profile *profile,
@@ -394,6 +405,11 @@ bool write_profile_page(FILE *stream, const struct profile *profile,
     struct page page = {.document = &document, .json = &document.json, .options = options};
     page.choices = (struct page_choices){
         .command = options->command, .write_slice = write_slice, .context = &page};
+    AUTO(query_close) struct query query;
+    bool has_costs = query_open(&query, profile, selection, error);
+    struct pictures pictures = {has_costs ? &query : NULL, options};
+    struct page_aside aside = {.write = write_pictures, .context = &pictures};
+    page_aside_start(&aside, page.json, has_costs && query.table->nodes.count > MANY_NODES);
     json_begin_object(page.json, "run");
     json_run(page.json, &findings);
     json_end_object(page.json);
@@ -402,10 +418,8 @@ bool write_profile_page(FILE *stream, const struct profile *profile,
     choose_rows(&findings.hottest, &(struct row_choice){.limit = HOT_SPOTS}, error);
     write_page_rows(&document, "hottest", &findings.hottest, TABLE_TOP);
     write_page_rows(&document, "outline", &findings.outline, TABLE_TREE);
-    AUTO(query_close) struct query query;
-    bool has_costs = query_open(&query, profile, selection, error);
     if (has_costs) {
-        write_views(&page, &query);
+        write_functions_and_calls(&page, &query);
     } else { // a file of counters alone
         json_listing_header(page.json, &findings.hottest);
         write_page_rows(&document, "functions", &findings.hottest, TABLE_TOP);
@@ -421,6 +435,7 @@ bool write_profile_page(FILE *stream, const struct profile *profile,
     if (has_costs)
         write_page_choices(page.json, &page.choices, &query);
     VECTOR_FREE(page.choices.ranks);
+    page_aside_finish(&aside, page.json, &page.notes);
     if (options->source)
         json_annotation(page.json, "source", options->source);
     json_text(page.json, "why_no_source", options->why_no_source);
