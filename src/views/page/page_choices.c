@@ -55,7 +55,8 @@ void offer_notable_ranks(struct page_choices *choices, const struct findings *fi
     // Among level ranks the extremes are chance, and a label would make too much of them.
     bool differ = !isnan(balance->late_rank);
     offer_rank(choices, times[0].rank, differ ? "least work" : NULL);
-    offer_rank(choices, times[count / 2].rank, differ ? "median" : NULL);
+    size_t middle = count / 2;
+    offer_rank(choices, times[middle].rank, differ ? "median" : NULL);
     offer_rank(choices, times[count - 1].rank, NULL);
 }
 
