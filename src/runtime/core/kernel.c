@@ -53,6 +53,11 @@ clockid_t kernel_thread_clock(pid_t tid) {
     return (clockid_t)(~(unsigned)tid << 3 | PER_THREAD | SCHEDULER_TIME);
 }
 
+// The kernel numbers a thread's clocks: its ticks, those of them in user code, and the exact time.
+uint64_t kernel_ticks_ns(pid_t tid, bool user_only) {
+    return kernel_clock((kernel_thread_clock(tid) & ~3) | user_only);
+}
+
 pid_t kernel_pid(void) {
     return (pid_t)syscall(SYS_getpid);
 }

@@ -35,6 +35,8 @@ static inline struct timespec ns_to_timespec(uint64_t ns) {
 // 0 when the clock cannot be read.
 uint64_t kernel_clock(clockid_t clock);
 clockid_t kernel_thread_clock(pid_t tid);
+// A thread's CPU time as the kernel's ticks count it, in nanoseconds. 0 names the calling thread.
+uint64_t kernel_ticks_ns(pid_t tid, bool user_only);
 pid_t kernel_pid(void);
 pid_t kernel_tid(void);
 

@@ -35,7 +35,9 @@ bool source_begin(const struct source *source, struct source_turn *turn) {
     turn->mask = source->in_handler ? 0 : kernel_mask(SIG_BLOCK, ~(signal_bits)0);
     turn->saved_errno = errno;
     in_turn = true;
-    uint64_t cpu = kernel_clock(CLOCK_THREAD_CPUTIME_ID);
+    // Reading the exact clock lets the scheduler end the thread's time on a shared core early.
+    uint64_t cpu =
+        source->goes_by_ticks ? kernel_ticks_ns(0, false) : kernel_clock(CLOCK_THREAD_CPUTIME_ID);
     uint64_t now = source->rests_on_wall_clock ? kernel_clock(CLOCK_MONOTONIC) : cpu;
     if (now - turn->now_ns < turn->rest_ns) {
         leave(source, turn);

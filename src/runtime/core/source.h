@@ -14,6 +14,7 @@ struct source {
     // The budget: turns take at most one part in this many of a thread's time. 0 sets no limit.
     unsigned time_per_cost;
     bool rests_on_wall_clock; // else only the thread's CPU time counts as rest
+    bool goes_by_ticks;       // its turns' `cpu_ns` may be as coarse as the kernel's tick
     bool in_handler;          // its turns begin with every signal blocked
     bool is_sampler;          // see struct arena_source
 };

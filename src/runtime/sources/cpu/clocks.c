@@ -30,13 +30,8 @@ static uint64_t next_reading_ns;
 // Off the CPU among sleeps, since the run queue was last read.
 static _Thread_local uint64_t unexplained_ns;
 
-// The kernel numbers a thread's clocks: its ticks, those of them in user code, and the exact time.
-static uint64_t read_ticks(pid_t tid, bool user_only) {
-    return kernel_clock((kernel_thread_clock(tid) & ~3) | user_only);
-}
-
 static void read_cpu_ticks(pid_t tid, uint64_t now[ARENA_FIGURES]) {
-    uint64_t all = read_ticks(tid, false), user = read_ticks(tid, true);
+    uint64_t all = kernel_ticks_ns(tid, false), user = kernel_ticks_ns(tid, true);
     now[ARENA_USER_TICKS_NS] = user;
     now[ARENA_SYSTEM_TICKS_NS] = all > user ? all - user : 0;
 }

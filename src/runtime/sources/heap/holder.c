@@ -13,7 +13,8 @@ enum {
 
 // The picker keeps the budget, since a block cannot wait for a later turn.
 const struct source heap_source = {.metrics = HEAP_METRICS,
-                                   .extra_values = HEAP_VALUES - HEAP_METRIC_COUNT};
+                                   .extra_values = HEAP_VALUES - HEAP_METRIC_COUNT,
+                                   .goes_by_ticks = true};
 
 struct walk {
     struct kept_registers registers;

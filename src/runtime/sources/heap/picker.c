@@ -57,6 +57,7 @@ static _Thread_local struct {
     unsigned doublings; // of SHORTEST_STRETCH, as the budget asks
     int64_t credit_ns;
     uint64_t charged_ns;
+    bool was_charged;
 } own;
 
 static uint64_t larger(uint64_t a, uint64_t b) {
@@ -164,9 +165,10 @@ void picker_note_aged(const struct pick *pick) {
 }
 
 void picker_charge(uint64_t now_ns, uint64_t cost_ns) {
-    own.credit_ns += own.charged_ns ? (int64_t)(now_ns - own.charged_ns) : FIRST_CREDIT;
+    own.credit_ns += own.was_charged ? (int64_t)(now_ns - own.charged_ns) : FIRST_CREDIT;
     own.credit_ns -= (int64_t)smaller(cost_ns, DEAREST_PICK) * TIME_PER_COST;
     own.charged_ns = now_ns;
+    own.was_charged = true;
     if (own.credit_ns < 0) {
         own.doublings += SHORTEST_STRETCH << own.doublings < LONGEST_STRETCH;
         own.credit_ns = SPARE_CREDIT / 4;
