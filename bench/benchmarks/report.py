@@ -41,6 +41,8 @@ def measure(folder: Path) -> list[Figure]:
     for _ in range(ROUNDS):
         ours.append(pack_and_report_seconds(run_directory, our_profile))
         theirs.append(harness.wall_seconds("google-pprof", "--text", command[0], their_profile))
+    # Only under `run` does a profile hold the waits and the job's memory too.
+    harness.run(NESTPROF, "run", "-q", "-o", our_profile, *command)
     whole_stacks = harness.profile_info(our_profile)["whole_stacks"]
     return [
         Figure(f"{name}: whole stacks", 100 * whole_stacks, "%", at_least=99.5),
