@@ -1,6 +1,7 @@
 #include "analysis/engine/plan.h"
 
 #include "analysis/engine/graph_plan.h"
+#include "analysis/engine/node_facts.h"
 
 #include <string.h>
 
@@ -53,33 +54,40 @@ void plan_by_steps(struct plan *plan, const struct query *query, const uint32_t 
         doubt_joined_rows(plan, query);
 }
 
-// Lists the nodes so that each subtree is one stretch, and says by node where its stretch ends.
+struct stretch_of_nodes {
+    uint32_t node, end;
+};
+
+// Lists the nodes so that each subtree is one stretch, each with where its stretch ends.
 // Walking the tree instead would wait for memory at every step.
-static void order_depth_first(const struct table *table, uint32_t *order, uint32_t *end) {
+static void *order_depth_first(const struct query *query) {
+    const struct table *table = query->table;
     const struct node *nodes = table->nodes.items;
+    struct stretch_of_nodes *order = allocate(table->nodes.count, sizeof *order);
+    AUTO_FREE uint32_t *end = allocate(table->nodes.count, sizeof *end);
     for (size_t i = table->nodes.count; --i > 0;)
         end[nodes[i].parent] += end[i] + 1;
     end[ROOT_NODE] = 1;
     for (uint32_t i = 1; i < table->nodes.count; i++) {
         uint32_t descendants = end[i], place = end[nodes[i].parent];
-        order[place] = i;
+        order[place] = (struct stretch_of_nodes){i, place + 1 + descendants};
         end[i] = place + 1; // and grows as its children are placed
-        end[nodes[i].parent] = place + 1 + descendants;
+        end[nodes[i].parent] = order[place].end;
     }
+    return order;
 }
 
 void plan_count_once(struct plan *plan, const struct query *query) {
     if (query->table->shape != SHAPE_TREE)
         return;
     size_t count = query->table->nodes.count;
-    AUTO_FREE uint32_t *order = allocate(count, sizeof *order), *end = allocate(count, sizeof *end);
+    const struct stretch_of_nodes *order = node_facts(query, order_depth_first);
     AUTO_FREE uint32_t *open_until = allocate(plan->row_count, sizeof *open_until);
-    order_depth_first(query->table, order, end);
     for (uint32_t place = 1; place < count; place++) {
-        uint32_t *row = &plan->total_row[order[place]];
+        uint32_t *row = &plan->total_row[order[place].node];
         if (*row != NO_ID && place < open_until[*row])
             *row = NO_ID;
         else if (*row != NO_ID)
-            open_until[*row] = end[order[place]];
+            open_until[*row] = order[place].end;
     }
 }

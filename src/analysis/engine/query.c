@@ -43,7 +43,7 @@ static void mark_reach(struct query *query) {
         drop_paths(query, selection->under.items[i], false);
     for (size_t i = 0; i < selection->excluded.count; i++)
         drop_paths(query, selection->excluded.items[i], true);
-    for (size_t i = table->nodes.count; --i > 0;) {
+    for (size_t i = table->nodes.count; query->filters_paths && --i > 0;) {
         uint8_t *parent = &query->reach[table->nodes.items[i].parent];
         if (query->reach[i] != REACH_DROPPED && *parent == REACH_DROPPED)
             *parent = REACH_ON_THE_WAY;

@@ -1,5 +1,5 @@
-#include "base/text.h"
 #include "analysis/listings/own_source.h"
+#include "base/text.h"
 #include "cli/commands/source_request.h"
 #include "cli/commands/view_request.h"
 #include "cli/console/terminal.h"
@@ -7,6 +7,7 @@
 #include "views/layout/prose.h"
 #include "views/page/profile_page.h"
 
+#include <malloc.h>
 #include <math.h>
 #include <string.h>
 
@@ -65,6 +66,13 @@ static char *command_without_choice(const struct arguments *arguments, const cha
     return buffer_take(&command);
 }
 
+// Each view makes and frees arrays as long as the tree. Fresh pages for every one of them would
+// take a third of the time on a huge profile.
+static void keep_freed_memory(void) {
+    mallopt(M_MMAP_MAX, 0);
+    mallopt(M_TRIM_THRESHOLD, -1);
+}
+
 static int run_html(const struct arguments *arguments) {
     const char *path = needed_output(arguments, "html");
     name_suits(path, "html",
@@ -75,6 +83,7 @@ static int run_html(const struct arguments *arguments) {
         die("--source-path and --context need --source");
     struct page_options options = {.title = arguments->operands.items[0],
                                    .threshold = option_percent(arguments, "threshold", NAN)};
+    keep_freed_memory();
     AUTO(view_request_close)
     struct view_request request = view_request_open(arguments, 0);
     AUTO_FREE char *command = command_without_choice(arguments, request.source);
