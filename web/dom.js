@@ -1,6 +1,7 @@
 // Building elements. Text only ever becomes text nodes and attribute values.
 
 const LONGEST_TOOLTIP = 600;
+const LONGEST_IN_KEY = 36;
 const SHORTEST_PARAMETERS = 5; // letters; fewer take no more room than their ellipsis
 
 /** @typedef {Node | string | null | undefined | false} Child */
@@ -119,7 +120,9 @@ function legend(entries) {
     const items = entries.map(([label, colour]) => {
         const swatch = element("i");
         swatch.style.background = colour;
-        return element("li", {}, swatch, element("span", {}, printable(label)));
+        const text = printable(label);
+        const shown = NAME_FORMS.has(text) ? shorten(text, LONGEST_IN_KEY) : text;
+        return element("li", {}, swatch, element("span", {}, shown));
     });
     return element("ul", { class: "legend" }, ...items);
 }

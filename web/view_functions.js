@@ -45,7 +45,9 @@ function functionDetails(profile, row) {
         return [element("p", { class: "empty" }, "Select a row for its callers and callees.")];
     const source = row.file && (row.line ? `${row.file}:${row.line}` : row.file);
     const place = [row.module, source].filter(Boolean).join(" · ");
-    const name = elide(printable(row.full_name ?? row.name), LONGEST_HEADING);
+    const full = printable(row.full_name ?? row.name);
+    const name =
+        full.length <= LONGEST_HEADING ? full : shorten(printable(row.name), LONGEST_HEADING);
     return [
         element("h2", {}, name),
         place && element("p", { class: "place" }, printable(place)),

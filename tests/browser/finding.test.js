@@ -7,7 +7,7 @@ import { names, search, show, view } from "./views.js";
 
 const STRING = "std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char> >";
 const AT = "fem::Grid<double, 3ul>::operator[]";
-const LOOKUP = `std::_Rb_tree<${STRING}, std::pair<${STRING} const, int> >::_M_lower_bound`;
+const LOOKUP = `std::_Rb_tree<${STRING}, std::pair<${STRING} const, ${STRING} > >::_M_lower_bound`;
 // Each name as the profile has it, and as it may be pasted.
 const PASTED = {
   [AT]: [
@@ -160,6 +160,7 @@ test("a method of a long template keeps its class in a narrow table", () =>
       return inner.left >= outer.left - 1 && inner.right <= outer.right + 1;
     };
     for (const word of ["_Rb_tree", "_M_lower_bound"]) assert.ok(await cell.evaluate(inSight, word));
+    assert.equal(await page.locator("aside h2").textContent(), "std::_Rb_tree<…>::_M_lower_bound");
     const node = (await show(page, "graph")).locator(".node", { hasText: "_M_lower_bound" });
     assert.match((await node.locator("text").allTextContents()).join(" "), /_Rb_tree.* _M_lower/);
   }));
