@@ -34,6 +34,15 @@ def test_text_and_json_name_it(nestprof, profile, view):
     assert nestprof.json(*command)["selection"] is None
 
 
+@pytest.mark.parametrize("view", ["top", "ranks"])
+def test_it_names_only_the_ranks_and_threads_that_exist(nestprof, profile, view):
+    def words(*options):
+        return nestprof.json(view, profile, *options)["selection"]
+
+    assert words("--rank", "0-3") == "ranks 0-1 of 2"
+    assert words("--rank", "1-9", "--thread", "0-7") == "rank 1 of 2, threads 0-1"
+
+
 def test_diff_names_it(nestprof, profile):
     command = ("diff", profile, profile, "--rank", "1,0")
     assert "Selection: ranks 0-1" in nestprof(*command, check=True).stdout

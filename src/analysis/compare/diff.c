@@ -247,7 +247,7 @@ bool diff_runs(struct diff *diff, const struct run *runs, size_t old_count, size
     if (valid) {
         diff->whole = compare(&comparing, comparing.wholes, comparing.whole_variances);
         diff->listing.total = diff->whole.old;
-        listing_name_selection(&diff->listing, selection, 0);
+        listing_name_selection(&diff->listing, selection, NULL);
         list_changes(diff, options);
         if (diff->listing.unit == UNIT_SECONDS)
             diff_budgets(diff, runs, old_count, count, selection);

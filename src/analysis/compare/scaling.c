@@ -332,7 +332,7 @@ bool scaling_of(struct scaling *scaling, const struct run *runs, size_t count,
     }
     compare_runs(scaling);
     (is_of_heap(scaling->listing.meaning) ? word_heap : word_scaling)(scaling);
-    listing_name_selection(&scaling->listing, selection, 0);
+    listing_name_selection(&scaling->listing, selection, NULL);
     if (scaling->listing.selection)
         ADD(scaling, sentences,
             "The selection applies to the causes; the runs' figures are whole.");

@@ -69,15 +69,15 @@ void listing_start(struct listing *listing, const struct query *query) {
     bool sums_ranks = query->statistic == STAT_SUM && query->ranks.count > 1;
     if ((metric->meaning == MEANING_HEAP_PEAK && sums_ranks) || ranks_sum_peaks(query))
         listing->metric_words = "heap of all processes, each at its own peak";
-    listing_name_selection(listing, query->selection, profile->ranks.count);
+    listing_name_selection(listing, query->selection, profile);
     listing_add_warnings(listing, profile, is_of_heap(metric->meaning));
     for (size_t i = 0; i < query->warnings.count; i++)
         VECTOR_PUSH(listing->warnings, listing_text(listing, "%s", query->warnings.items[i]));
 }
 
 void listing_name_selection(struct listing *listing, const struct selection *selection,
-                            size_t run_ranks) {
-    AUTO_FREE char *words = selection_in_words(selection, run_ranks);
+                            const struct profile *run) {
+    AUTO_FREE char *words = selection_in_words(selection, run);
     listing->selection = words ? listing_text(listing, "%s", words) : NULL;
 }
 

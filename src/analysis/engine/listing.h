@@ -111,7 +111,7 @@ bool ranks_sum_peaks(const struct query *query);
 
 // Sets the words for its selection; see selection_in_words.
 void listing_name_selection(struct listing *listing, const struct selection *selection,
-                            size_t run_ranks);
+                            const struct profile *run);
 
 // Text that lives as long as the listing.
 const char *listing_text(struct listing *listing, const char *format, ...) PRINTF_LIKE(2);

@@ -44,12 +44,32 @@ static void add_moment(struct buffer *words, const char *lead, const char *momen
     buffer_printf(words, " %s", text);
 }
 
-char *selection_in_words(const struct selection *selection, size_t run_ranks) {
+// A range may reach past what the run has, as 0-3 does of two ranks.
+static void add_present(struct buffer *words, const struct selection *selection,
+                        const struct profile *run) {
+    AUTO(number_list_free) struct number_list ranks = {0};
+    for (size_t i = 0; i < run->ranks.count; i++)
+        if (number_list_has(&selection->ranks, run->ranks.items[i].number))
+            number_list_add(&ranks, run->ranks.items[i].number);
+    add_numbers(words, "rank", &ranks);
+    if (ranks.ranges.count)
+        buffer_printf(words, " of %s", in_count((double)run->ranks.count).text);
+
+    AUTO(number_list_free) struct number_list threads = {0};
+    for (size_t i = 0; i < run->threads.count; i++)
+        if (number_list_has(&selection->threads, run->threads.items[i].number))
+            number_list_add(&threads, run->threads.items[i].number);
+    add_numbers(words, "thread", &threads);
+}
+
+char *selection_in_words(const struct selection *selection, const struct profile *run) {
     struct buffer words = {0};
-    add_numbers(&words, "rank", &selection->ranks);
-    if (words.size && run_ranks)
-        buffer_printf(&words, " of %s", in_count((double)run_ranks).text);
-    add_numbers(&words, "thread", &selection->threads);
+    if (run) {
+        add_present(&words, selection, run);
+    } else {
+        add_numbers(&words, "rank", &selection->ranks);
+        add_numbers(&words, "thread", &selection->threads);
+    }
     for (size_t i = 0; i < selection->under.count; i++)
         add_pattern(&words, "under", selection->under.items[i]);
     for (size_t i = 0; i < selection->excluded.count; i++)

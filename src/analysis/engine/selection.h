@@ -4,6 +4,7 @@
 
 #include "analysis/engine/number_list.h"
 #include "analysis/engine/pattern.h"
+#include "model/profile.h"
 
 // How the values of ranks become one.
 enum statistic {
@@ -64,9 +65,9 @@ struct selection {
 // Whether it leaves out threads or paths, so that not all of a chosen rank counts.
 bool selection_splits_ranks(const struct selection *selection);
 
-// "rank 0 of 2, under 'solve'", printable, or NULL if nothing is left out. `run_ranks` is 0 where
-// there is no one run. The caller frees it.
-char *selection_in_words(const struct selection *selection, size_t run_ranks);
+// "rank 0 of 2, under 'solve'", printable, or NULL if nothing is left out. It names only ranks and
+// threads that `run` has, or all that were asked for if `run` is NULL. The caller frees it.
+char *selection_in_words(const struct selection *selection, const struct profile *run);
 
 // The options that make it, as shell words with a blank before each. The caller frees them.
 char *selection_as_options(const struct selection *selection);

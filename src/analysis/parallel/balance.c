@@ -186,7 +186,7 @@ bool balance_of(struct balance *balance, const struct profile *profile,
     if (!rank_times_of(&balance->times, profile, *selection, error))
         return false;
     listing_add_warnings(&balance->texts, profile, balance->times.of_heap);
-    listing_name_selection(&balance->texts, selection, profile->ranks.count);
+    listing_name_selection(&balance->texts, selection, profile);
     rank_times_add_heaps(&balance->times, profile, selection);
     sum_up(balance);
     if (balance->times.not_time)

@@ -312,7 +312,7 @@ bool standings_of(struct standings *standings, const struct profile *profile,
     for (size_t i = 0; i < query.warnings.count; i++)
         VECTOR_PUSH(standings->texts.warnings,
                     listing_text(&standings->texts, "%s", query.warnings.items[i]));
-    AUTO_FREE char *words = selection_in_words(selection, profile->ranks.count);
+    AUTO_FREE char *words = selection_in_words(selection, profile);
     standings->texts.selection = words ? listing_text(&standings->texts, "%s", words) : NULL;
     AUTO_FREE struct role *roles = roles_of(&query);
     AUTO_FREE uint8_t *activities = activities_of(&query, ALL_ACTIVITIES);
