@@ -114,7 +114,8 @@ def assert_it_profiles_an_mpi_program(user, prefix):
     source = job.write("flame.c", example.replace("STEPS = 400", "STEPS = 40"))
     flags = ["-O2", "-g", "-DUSE_MPI", *pkg_config(prefix, "--cflags", "--libs", "nestprof"), "-lm"]
     user.build(*user.mpicc, source, "-o", "flame", *flags, cwd=job.folder)
-    user(*user.mpirun, "-n", 2, job.command, "run", "./flame", cwd=job.folder)
+    # At the usual rate, ranks that share a core may take no sample in so short a function.
+    user(*user.mpirun, "-n", 2, job.command, "run", "--rate", 2000, "./flame", cwd=job.folder)
 
     assert job.json("ranks", "flame.nprof")["late_rank"] == 1
     assert Table(job, "flame.nprof")["time step", "exchange", "MPI_Sendrecv"]["calls"] == 80
