@@ -1,5 +1,6 @@
 #include "model/profile.h"
 
+#include "base/text.h"
 #include "model/extra_sets.h"
 
 #include <math.h>
@@ -220,4 +221,12 @@ void profile_warn(struct profile *profile, const char *format, ...) {
     vsnprintf(sentence, sizeof sentence, format, arguments);
     va_end(arguments);
     profile_note(profile, (struct note){NOTE_SENTENCE, .subject = profile_text(profile, sentence)});
+}
+
+const char *module_path(const struct profile *profile, uint32_t module) {
+    return module == NO_ID ? NULL : text_of(profile, profile->modules.items[module].path);
+}
+
+const char *module_name(const struct profile *profile, uint32_t module) {
+    return module == NO_ID ? NULL : text_base_name(module_path(profile, module));
 }

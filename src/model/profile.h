@@ -198,6 +198,18 @@ static inline const struct function *function_of(const struct profile *profile, 
     return &profile->functions.items[profile->frames.items[frame].function];
 }
 
+static inline const char *frame_name(const struct profile *profile, uint32_t frame) {
+    return text_of(profile, function_of(profile, frame)->name);
+}
+
+// Both are NULL for NO_ID. The name is the last part of the path.
+const char *module_path(const struct profile *profile, uint32_t module);
+const char *module_name(const struct profile *profile, uint32_t module);
+
+static inline bool is_code(const struct function *function) {
+    return function->kind == KIND_FUNCTION || function->kind == KIND_NAMELESS;
+}
+
 // A Python function is one whose module is its own source file.
 static inline bool is_python(const struct profile *profile, const struct function *function) {
     return function->file != NO_TEXT && function->module != NO_ID &&

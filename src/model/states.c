@@ -39,7 +39,7 @@ uint32_t file_frame(struct profile *profile, const char *path, uint64_t request_
 enum state state_of_frame(const struct profile *profile, uint32_t frame) {
     if (frame == NO_ID || function_of(profile, frame)->kind != KIND_STATE)
         return STATE_NONE;
-    const char *name = text_of(profile, function_of(profile, frame)->name);
+    const char *name = frame_name(profile, frame);
     for (enum state state = STATE_SYSTEM; state < STATE_COUNT; state++)
         if (!strcmp(name, state_name(state)))
             return state;

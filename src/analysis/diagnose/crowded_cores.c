@@ -11,8 +11,7 @@
 
 static bool has_module(const struct profile *profile, const char *prefix) {
     for (size_t i = 0; i < profile->modules.count; i++)
-        if (text_starts_with(text_base_name(text_of(profile, profile->modules.items[i].path)),
-                             prefix))
+        if (text_starts_with(module_name(profile, i), prefix))
             return true;
     return false;
 }

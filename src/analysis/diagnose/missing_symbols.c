@@ -18,7 +18,7 @@ static int by_falling_share(const void *left, const void *right) {
 // NO_ID for a row that has a name.
 static uint32_t module_without_symbols(const struct profile *profile, const struct label *label) {
     for (uint32_t i = 0; label->nameless && i < profile->modules.count; i++)
-        if (label->module == text_base_name(text_of(profile, profile->modules.items[i].path)))
+        if (label->module == module_name(profile, i))
             return i;
     if (label->function == NO_ID)
         return NO_ID;
@@ -49,9 +49,8 @@ void find_missing_symbols(struct inquiry *inquiry) {
             rest += shares[i].share;
             continue;
         }
-        const char *path = text_of(profile, profile->modules.items[shares[i].module].path);
-        buffer_printf(&list, "%s%s (%s)", named++ ? ", " : "", text_base_name(path),
-                      in_percent(shares[i].share).text);
+        buffer_printf(&list, "%s%s (%s)", named++ ? ", " : "",
+                      module_name(profile, shares[i].module), in_percent(shares[i].share).text);
     }
     if (more)
         buffer_printf(&list, " and %zu more (%s)", more, in_percent(rest).text);

@@ -17,13 +17,13 @@ static struct role role_in(const struct query *query, const struct function *fun
     const char *name = text_of(profile, function->name);
     if (function->kind == KIND_MPI)
         return role_of_function(name);
-    if (query->timed || (function->kind != KIND_FUNCTION && function->kind != KIND_NAMELESS))
+    if (query->timed || !is_code(function))
         return (struct role){0};
     if (!strcmp(name, OWN_FUNCTION))
         return (struct role){ACTIVITY_UNKNOWN, .owner = OWNER_SYSTEM};
     if (function->module == NO_ID)
         return role_of(function->kind == KIND_NAMELESS ? "" : name, NULL);
-    const char *path = text_of(profile, profile->modules.items[function->module].path);
+    const char *path = module_path(profile, function->module);
     struct role role = {0};
     if (!is_python(profile, function))
         role = role_of(function->kind == KIND_NAMELESS ? "" : name, text_base_name(path));

@@ -8,9 +8,8 @@ uint8_t *allocator_work_by_node(const struct query *query) {
     for (size_t i = 0; i < profile->functions.count; i++) {
         const struct function *function = &profile->functions.items[i];
         if (function->module != NO_ID && !is_python(profile, function))
-            of_function[i] = (uint8_t)allocator_work_of(
-                text_of(profile, function->name),
-                text_base_name(text_of(profile, profile->modules.items[function->module].path)));
+            of_function[i] = (uint8_t)allocator_work_of(text_of(profile, function->name),
+                                                        module_name(profile, function->module));
     }
     uint8_t *work = allocate(query->table->nodes.count, 1);
     for (size_t i = 1; i < query->table->nodes.count; i++) {

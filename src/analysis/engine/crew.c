@@ -32,10 +32,6 @@ enum trait {
     TRAIT_GIL = 32,
 };
 
-static bool is_code(const struct function *function) {
-    return function->kind == KIND_FUNCTION || function->kind == KIND_NAMELESS;
-}
-
 static uint8_t traits_of(const struct profile *profile, const struct function *function,
                          struct role role) {
     if (!strcmp(text_of(profile, function->name), PYTHON_GIL))
@@ -47,11 +43,9 @@ static uint8_t traits_of(const struct profile *profile, const struct function *f
     if (role.owner == OWNER_SYSTEM || !is_code(function) ||
         (function->kind == KIND_NAMELESS && function->module == NO_ID))
         return 0;
-    bool in_library =
-        role.owner != OWNER_INTERPRETER && function->module != NO_ID &&
-        !is_python(profile, function) &&
-        strstr(text_base_name(text_of(profile, profile->modules.items[function->module].path)),
-               ".so");
+    bool in_library = role.owner != OWNER_INTERPRETER && function->module != NO_ID &&
+                      !is_python(profile, function) &&
+                      strstr(module_name(profile, function->module), ".so");
     return TRAIT_OWN_CODE | (in_library ? 0 : TRAIT_PROGRAM) |
            (is_region_name(text_of(profile, function->name)) ? TRAIT_OPENMP : 0);
 }

@@ -48,9 +48,8 @@ static void follow_python(struct trail *trail, const struct profile *profile, ui
         trail->below_script = true;
         trail->in_package = false;
     } else if (trail->below_script && role.owner == OWNER_USER && function->module != NO_ID) {
-        const char *path = text_of(profile, profile->modules.items[function->module].path);
-        bool is_released =
-            strstr(text_base_name(path), ".so.") && !profile->frames.items[frame].line;
+        bool is_released = strstr(module_name(profile, function->module), ".so.") &&
+                           !profile->frames.items[frame].line;
         bool is_from_script = trail->culprit.frame != NO_ID &&
                               is_python(profile, function_of(profile, trail->culprit.frame));
         trail->in_package |= role.of_package || (is_released && is_from_script);
@@ -74,7 +73,7 @@ static struct trail follow(struct trail trail, const struct query *query, uint32
     if (function->kind == KIND_MPI) {
         culprit->call = trail.counted_call = frame;
         trail.settled = query->timed; // a timer's call is below its caller, a sample's above
-    } else if (function->kind != KIND_FUNCTION && function->kind != KIND_NAMELESS) {
+    } else if (!is_code(function)) {
         return trail;
     } else if (!strcmp(text_of(query->profile, function->name), PYTHON_GIL)) {
         culprit->call = frame;
@@ -145,9 +144,8 @@ char *culprit_call(const struct query *query, struct culprit culprit) {
     if (culprit.call == NO_ID)
         return NULL;
     const struct function *function = function_of(profile, culprit.call);
-    const char *name = text_of(profile, function->name), *file = NULL;
-    if (function->module != NO_ID)
-        file = text_base_name(text_of(profile, profile->modules.items[function->module].path));
+    const char *name = text_of(profile, function->name);
+    const char *file = module_name(profile, function->module);
     if (function->kind == KIND_NAMELESS && file)
         return copy_text(file);
     if (mpi_routine(name))

@@ -24,14 +24,6 @@ struct place {
     bool internal; // as opposed to the frame that enters the scope
 };
 
-static const char *file_of(const struct profile *profile, uint32_t module) {
-    return text_base_name(text_of(profile, profile->modules.items[module].path));
-}
-
-static bool is_code(const struct function *function) {
-    return function->kind == KIND_FUNCTION || function->kind == KIND_NAMELESS;
-}
-
 static bool is_c_routine(const char *name) {
     const char *routine = mpi_routine(name);
     return routine && isupper((unsigned char)routine[0]) && !isupper((unsigned char)routine[1]);
@@ -47,8 +39,8 @@ static enum scope scope_entered_by(const struct profile *profile, const struct f
     if (mpi_routine(name))
         return IN_BINDING;
     // A tail call can remove the routine's own frame.
-    bool in_libmpi =
-        function->module != NO_ID && text_starts_with(file_of(profile, function->module), "libmpi");
+    bool in_libmpi = function->module != NO_ID &&
+                     text_starts_with(module_name(profile, function->module), "libmpi");
     return in_libmpi ? IN_MPI_CALL : OUTSIDE;
 }
 
@@ -112,7 +104,7 @@ static void fold_helpers(struct groups *groups, const struct query *query) {
     groups->of_helper = allocate(query->table->nodes.count, sizeof *groups->of_helper);
     groups->of_helper[ROOT_NODE] = NO_ID;
     for (uint32_t i = 0; i < profile->modules.count; i++)
-        of_system[i] = role_of_library(file_of(profile, i)).owner == OWNER_SYSTEM;
+        of_system[i] = role_of_library(module_name(profile, i)).owner == OWNER_SYSTEM;
     for (size_t i = 1; i < query->table->nodes.count; i++) {
         const struct function *function = function_of(profile, nodes[i].frame);
         in_system[i] = function->module != NO_ID && of_system[function->module];
@@ -152,7 +144,7 @@ static void sum_nameless(struct groups *groups, const struct query *query, const
                                    (uint32_t)groups->labels.count);
             if (*group == groups->labels.count) {
                 struct label label =
-                    label_of_nameless(listing, file_of(query->profile, function->module),
+                    label_of_nameless(listing, module_name(query->profile, function->module),
                                       caller == NO_ID ? NULL : groups->labels.items[caller].name);
                 VECTOR_PUSH(groups->labels, label);
             }

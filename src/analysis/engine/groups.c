@@ -33,9 +33,7 @@ static struct label function_label(const struct query *query, uint32_t id) {
     struct label label = {
         .name = query_name(query, function), .function = id, .kind = row_kind_of(function->kind)};
     label.full_name = text_of(profile, function->full_name ? function->full_name : function->name);
-    if (function->module != NO_ID)
-        label.module =
-            text_base_name(text_of(profile, profile->modules.items[function->module].path));
+    label.module = module_name(profile, function->module);
     if (function->file != NO_TEXT)
         label.file = text_of(profile, function->file);
     label.is_python = is_python(profile, function);
@@ -179,9 +177,8 @@ static bool joins_its_caller(const struct query *query, struct node node) {
     if (is_python(query->profile, function))
         return is_comprehension_of(text_of(query->profile, function->name),
                                    text_of(query->profile, caller->name));
-    const char *path =
-        text_of(query->profile, query->profile->modules.items[function->module].path);
-    return function->kind == KIND_NAMELESS || role_of_library(text_base_name(path)).plumbing;
+    return function->kind == KIND_NAMELESS ||
+           role_of_library(module_name(query->profile, function->module)).plumbing;
 }
 
 // A state with no stack above it keeps its row.

@@ -20,8 +20,8 @@ static struct callers *callers_in(const struct profile *profile, const struct ta
         struct frame frame = profile->frames.items[table->nodes.items[i].frame];
         const struct function *function = &profile->functions.items[frame.function];
         callers[i] = callers[table->nodes.items[i].parent];
-        if ((function->kind != KIND_FUNCTION && function->kind != KIND_NAMELESS) ||
-            roles[frame.function].owner != OWNER_USER || frame.flags & FRAME_INLINED)
+        if (!is_code(function) || roles[frame.function].owner != OWNER_USER ||
+            frame.flags & FRAME_INLINED)
             continue;
         // All of a program is called from main, which therefore makes no loop of its callees.
         uint32_t outer = callers[i].inner;

@@ -107,10 +107,8 @@ static void forget_libraries(const struct profile *profile, struct culprit *culp
     if (culprit->frame == NO_ID)
         return;
     const struct function *caller = function_of(profile, culprit->frame);
-    text_id library =
-        caller->module == NO_ID ? NO_TEXT : profile->modules.items[caller->module].path;
-    if (role_of(text_of(profile, caller->name), text_base_name(text_of(profile, library))).owner !=
-        OWNER_USER)
+    const char *library = module_name(profile, caller->module) ?: "";
+    if (role_of(text_of(profile, caller->name), library).owner != OWNER_USER)
         culprit->frame = NO_ID;
 }
 

@@ -39,7 +39,7 @@ static bool is_newer_than_binary(const struct profile *profile, uint32_t functio
                                  struct timespec modified) {
     uint32_t module = profile->functions.items[function].module;
     struct stat binary;
-    if (module == NO_ID || stat(text_of(profile, profile->modules.items[module].path), &binary))
+    if (module == NO_ID || stat(module_path(profile, module), &binary))
         return false;
     return modified.tv_sec != binary.st_mtim.tv_sec ? modified.tv_sec > binary.st_mtim.tv_sec
                                                     : modified.tv_nsec > binary.st_mtim.tv_nsec;

@@ -44,8 +44,7 @@ static struct site site_of(const struct query *query, struct culprit culprit, ui
 
 // Imports are a start-up, even where they take most of a short run.
 static bool imports(const struct profile *profile, struct culprit culprit) {
-    return culprit.call != NO_ID &&
-           !strcmp(text_of(profile, function_of(profile, culprit.call)->name), PYTHON_IMPORT);
+    return culprit.call != NO_ID && !strcmp(frame_name(profile, culprit.call), PYTHON_IMPORT);
 }
 
 static site_list gather_sites(const struct heap_reader *reader, const struct query_rank *rank,
@@ -87,12 +86,6 @@ static int by_falling_site(const void *left, const void *right) {
                ?: (a->culprit.frame > b->culprit.frame) - (a->culprit.frame < b->culprit.frame);
 }
 
-static const char *module_of(const struct profile *profile, const struct function *function) {
-    return function->module == NO_ID
-               ? NULL
-               : text_base_name(text_of(profile, profile->modules.items[function->module].path));
-}
-
 static const char *name_without_culprit(const struct profile *profile, uint32_t outermost) {
     const struct function *function = outermost == NO_ID ? NULL : function_of(profile, outermost);
     const char *name = function ? text_of(profile, function->name) : "";
@@ -107,7 +100,7 @@ static struct holder name_site(struct memory *memory, const struct query *query,
     struct frame frame = profile->frames.items[site->culprit.frame];
     const struct function *function = function_of(profile, site->culprit.frame);
     return (struct holder){.name = kept(memory, culprit_name(query, site->culprit)),
-                           .module = module_of(profile, function),
+                           .module = module_name(profile, function->module),
                            .file = frame.line ? text_of(profile, frame.file) : NULL,
                            .line = frame.line,
                            .call = kept(memory, culprit_call(query, site->culprit)),

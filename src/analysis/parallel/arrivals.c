@@ -32,8 +32,7 @@ static double collective_bytes_of(const struct profile *profile, uint32_t rank) 
     const struct call_site *sites = extras_of(profile, &call_site_kind, rank, &count);
     double bytes = 0, ranks = (double)profile->ranks.count;
     for (size_t i = 0; i < count; i++) {
-        struct mpi_call call =
-            mpi_call_named(text_of(profile, function_of(profile, sites[i].call)->name));
+        struct mpi_call call = mpi_call_named(frame_name(profile, sites[i].call));
         if (call.waiting != WAITS_FOR_ALL && call.spread != SPREAD_TO_ONE)
             bytes += sites[i].bytes * (call.spread == SPREAD_FROM_ALL ? ranks : ceil(log2(ranks)));
     }

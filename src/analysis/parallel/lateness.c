@@ -37,7 +37,7 @@ static bool is_index(double number, size_t count) {
 }
 
 static const char *call_of(const struct profile *profile, const struct place_wait *row) {
-    return text_of(profile, function_of(profile, (uint32_t)row->call)->name);
+    return frame_name(profile, (uint32_t)row->call);
 }
 
 static size_t count_rows(const struct sorter *sorter, const struct rank_waits *waits) {

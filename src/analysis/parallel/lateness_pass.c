@@ -91,7 +91,7 @@ static void read_sites(struct reading *reading, const struct query_rank *rank) {
     const struct call_site *stored = records_of(reading, rank, &call_site_kind, &count);
     reading->sites.count = 0;
     for (size_t i = 0; i < count; i++) {
-        const char *name = text_of(profile, function_of(profile, stored[i].call)->name);
+        const char *name = frame_name(profile, stored[i].call);
         VECTOR_PUSH(reading->sites,
                     (struct site){stored[i], mpi_call_named(name).waiting,
                                   .counts = role_of_function(name).activity == ACTIVITY_MPI});

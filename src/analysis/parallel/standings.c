@@ -185,7 +185,7 @@ static bool describe(struct survey *survey, const struct last_stack *records, si
         one->place = shown_frame(survey, survey->place);
     uint32_t last = query->table->nodes.items[node].frame;
     if (node != ROOT_NODE && function_of(profile, last)->kind == KIND_FILE)
-        one->file = text_of(profile, function_of(profile, last)->name);
+        one->file = frame_name(profile, last);
     bool polls = one->call && role_of_function(one->call).polls;
     if (open && !polls && one->whereabouts != FOUND_STOPPED)
         one->seconds = open->microseconds / 1e6;

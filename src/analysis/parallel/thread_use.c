@@ -41,7 +41,7 @@ static struct label place_of(struct thread_use *use, const struct query *query,
         return (struct label){.function = NO_ID};
     const struct profile *profile = query->profile;
     struct frame frame = profile->frames.items[section.place.frame];
-    const char *name = text_of(profile, function_of(profile, section.place.frame)->name);
+    const char *name = frame_name(profile, section.place.frame);
     return (struct label){.name = kept(use, culprit_name(query, section.place)),
                           .file = frame.file ? text_of(profile, frame.file) : NULL,
                           .line = section.kind == SECTION_REGION ? region_line(name) : frame.line,

@@ -36,8 +36,7 @@ static void name_place(struct memcheck_errors *errors, const struct profile *pro
                        uint32_t frame) {
     struct frame place = profile->frames.items[frame];
     buffer_printf(&errors->places, "%s%s in %s", errors->places.size ? "; " : "",
-                  text_of(profile, errors->heading),
-                  text_of(profile, function_of(profile, frame)->name));
+                  text_of(profile, errors->heading), frame_name(profile, frame));
     if (place.file)
         buffer_printf(&errors->places, " at %s:%u", text_of(profile, place.file), place.line);
 }

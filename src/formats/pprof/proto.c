@@ -119,9 +119,8 @@ static void read_function(struct proto *proto, struct field *field) {
 }
 
 static uint32_t nameless_frame(struct profile *profile, uint32_t module) {
-    const char *path =
-        module == NO_ID ? "unknown" : text_of(profile, profile->modules.items[module].path);
-    text_id name = profile_take_text(profile, format_text("[%s]", text_base_name(path)));
+    const char *file = module_name(profile, module) ?: "unknown";
+    text_id name = profile_take_text(profile, format_text("[%s]", file));
     return foreign_nameless_frame(profile, name, module);
 }
 

@@ -197,8 +197,7 @@ static bool is_mpi_in_executable(const struct profile *profile, const struct fun
     const char *routine = mpi_routine(text_of(profile, function->name));
     if (function->module == NO_ID || !routine || !isupper((unsigned char)*routine))
         return false;
-    const char *path = text_of(profile, profile->modules.items[function->module].path);
-    return !strstr(text_base_name(path), ".so");
+    return !strstr(module_name(profile, function->module), ".so");
 }
 
 void explain_missing_counts(struct profile *profile, const struct membership *membership) {

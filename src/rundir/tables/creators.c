@@ -40,12 +40,6 @@ static double time_in(const struct hanging *hanging, const struct series *series
     return series->values.items[cell * hanging->table->columns.count + hanging->column];
 }
 
-static const char *library_of(const struct profile *profile, const struct function *function) {
-    return function->module == NO_ID
-               ? NULL
-               : text_base_name(text_of(profile, profile->modules.items[function->module].path));
-}
-
 static struct brood brood_at(struct stacks *stacks, arena_ref leaf) {
     const struct profile *profile = stacks->profile;
     struct brood brood = {.node = stacks_place_callers(stacks, ROOT_NODE, leaf), .function = NO_ID};
@@ -53,7 +47,7 @@ static struct brood brood_at(struct stacks *stacks, arena_ref leaf) {
     for (uint32_t node = brood.node; node != ROOT_NODE; node = nodes[node].parent) {
         const struct function *function = function_of(profile, nodes[node].frame);
         enum owner owner =
-            role_of(text_of(profile, function->name), library_of(profile, function)).owner;
+            role_of(text_of(profile, function->name), module_name(profile, function->module)).owner;
         if (owner == OWNER_USER && brood.function == NO_ID)
             brood.function = profile->frames.items[nodes[node].frame].function;
         if (owner != OWNER_USER && owner != OWNER_SYSTEM)
@@ -109,7 +103,8 @@ static uint32_t descend(struct hanging *hanging, uint32_t node, size_t frames_to
 }
 
 static bool starts_threads(const struct profile *profile, const struct function *function) {
-    const char *name = text_of(profile, function->name), *library = library_of(profile, function);
+    const char *name = text_of(profile, function->name),
+               *library = module_name(profile, function->module);
     return library && role_of_library(library).owner == OWNER_SYSTEM &&
            (function->kind == KIND_NAMELESS || strstr(name, "clone") ||
             strstr(name, "start_thread"));

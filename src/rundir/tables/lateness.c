@@ -108,7 +108,7 @@ static double key_of(const struct source *source, const struct arena_meeting *st
                      uint32_t site) {
     const struct profile *profile = source->stacks.profile;
     const struct arena_group *group = &source->timers->file->lateness->groups[stored->group];
-    const char *name = text_of(profile, function_of(profile, source->sites.items[site].call)->name);
+    const char *name = frame_name(profile, source->sites.items[site].call);
     const uint64_t parts[] = {
         group->members, stored->number, source->header->mpi_ending_ns ? group->meetings : 0,
         id_pair(source->rank->jobs, source->first_rank), hash_bytes(name, strlen(name))};

@@ -13,21 +13,15 @@ void library_callers_note(struct library_callers *callers, const struct table *t
         VECTOR_PUSH(callers->seen, seen);
 }
 
-static const char *module_path(const struct profile *profile, const struct function *function) {
-    return function->module == NO_ID
-               ? ""
-               : text_of(profile, profile->modules.items[function->module].path);
-}
-
 static enum owner owner_of(const struct profile *profile, const struct function *function) {
     const char *name = function->kind == KIND_FUNCTION ? text_of(profile, function->name) : "";
     return is_python(profile, function)
                ? OWNER_USER
-               : role_of(name, text_base_name(module_path(profile, function))).owner;
+               : role_of(name, module_name(profile, function->module) ?: "").owner;
 }
 
 static bool is_users(const struct profile *profile, const struct function *function) {
-    const char *path = module_path(profile, function);
+    const char *path = module_path(profile, function->module) ?: "";
     return function->kind == KIND_FUNCTION && *path && owner_of(profile, function) == OWNER_USER &&
            !python_is_installed(path) && !python_is_standard(path);
 }

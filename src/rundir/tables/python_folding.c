@@ -45,17 +45,13 @@ static void seal(struct folded_path *path, const char *name) {
     path->is_sealed = true;
 }
 
-static const char *name_of(const struct folded_path *path, uint32_t frame) {
-    return text_of(path->profile, function_of(path->profile, frame)->name);
-}
-
 static void enter_interpreter(struct folded_path *path, uint32_t frame) {
     if (!path->has_begun) {
         path->node = path->top;
         path->owes_frame = true;
     }
     path->in_interpreter = true;
-    switch (python_routine_of(name_of(path, frame))) {
+    switch (python_routine_of(frame_name(path->profile, frame))) {
     case PYTHON_COLLECTS:
         append_once(path, PYTHON_COLLECTOR);
         break;
@@ -82,7 +78,7 @@ static bool is_interpreter_in_host(const struct folded_path *path, uint32_t fram
     const struct profile *profile = path->profile;
     const struct function *function = function_of(profile, frame);
     struct frame place = profile->frames.items[frame];
-    const char *name = name_of(path, frame);
+    const char *name = frame_name(path->profile, frame);
     if (function->kind == KIND_NAMELESS || place.flags & FRAME_INLINED || strstr(name, "@plt"))
         return path->in_interpreter;
     if (!path->in_interpreter)
@@ -108,14 +104,14 @@ static bool stands_for_system_call(struct folded_path *path, const char *name) {
 }
 
 static bool starts_process(const struct folded_path *path, uint32_t frame) {
-    return text_starts_with(name_of(path, frame), "__libc_start_") ||
+    return text_starts_with(frame_name(path->profile, frame), "__libc_start_") ||
            function_of(path->profile, frame)->kind == KIND_NAMELESS;
 }
 
 // A stub that leads to the interpreter, or what its headers inline, such as Py_DECREF.
 static bool is_borrowed_from_interpreter(const struct folded_path *path, uint32_t frame) {
     struct frame place = path->profile->frames.items[frame];
-    const char *name = name_of(path, frame), *file = text_of(path->profile, place.file);
+    const char *name = frame_name(path->profile, frame), *file = text_of(path->profile, place.file);
     if (place.flags & FRAME_INLINED)
         return python_owns_function(name, "") &&
                (strstr(file, "/include/python3") || strstr(file, "/Include/"));
@@ -131,7 +127,7 @@ void folded_path_add_native(struct folded_path *path, uint32_t frame, enum pytho
         return;
     }
     if (part == PYTHON_PART_SYSTEM && path->in_interpreter &&
-        stands_for_system_call(path, name_of(path, frame)))
+        stands_for_system_call(path, frame_name(path->profile, frame)))
         return;
     path->in_interpreter = path->in_lock = path->in_script = false;
     if (part == PYTHON_PART_SYSTEM && path->owes_frame && starts_process(path, frame))

@@ -43,11 +43,10 @@ static bool is_system(const char *name, const char *library) {
 }
 
 static unsigned parts_of_function(const struct profile *profile, const struct function *function) {
-    if (function->kind != KIND_FUNCTION && function->kind != KIND_NAMELESS)
+    if (!is_code(function))
         return is_timed(function->kind) ? TIMED | SYSTEM : SYSTEM;
-    const char *name = text_of(profile, function->name), *library = NULL;
-    if (function->module != NO_ID)
-        library = text_base_name(text_of(profile, profile->modules.items[function->module].path));
+    const char *name = text_of(profile, function->name);
+    const char *library = module_name(profile, function->module);
     if (!is_openmp_runtime(name, library))
         return is_region_name(name) ? REGION : is_system(name, library) ? SYSTEM : 0;
     bool forks = (text_starts_with(name, "GOMP_parallel") && !strstr(name, "_end")) ||
@@ -76,10 +75,6 @@ static uint32_t function_in(const struct region_paths *paths, uint32_t frame) {
 static bool is(const struct region_paths *paths, uint32_t frame, unsigned parts) {
     function_parts_update(paths->parts, paths->profile);
     return (paths->parts->flags.items[function_in(paths, frame)] & parts) != 0;
-}
-
-static const char *name_in(const struct region_paths *paths, uint32_t frame) {
-    return text_of(paths->profile, function_of(paths->profile, frame)->name);
 }
 
 // False if the runtime is not on it.
@@ -126,7 +121,7 @@ static struct region_site *site_before(struct region_paths *paths, struct passag
 
 static uint32_t at_directive(const struct region_paths *paths, uint32_t body) {
     struct frame frame = paths->profile->frames.items[body];
-    frame.line = region_line(name_in(paths, body));
+    frame.line = region_line(frame_name(paths->profile, body));
     return profile_frame(paths->profile, frame);
 }
 
@@ -148,7 +143,7 @@ static uint32_t region_named_after_site(const struct region_paths *paths, struct
     struct profile *profile = paths->profile;
     uint32_t site = frame_at(paths, passage.start - 1), body = frame_at(paths, passage.end);
     const char *offset = passage.forks && function_of(profile, body)->kind == KIND_NAMELESS
-                             ? strrchr(name_in(paths, body), '+')
+                             ? strrchr(frame_name(paths->profile, body), '+')
                              : NULL;
     AUTO_FREE char *mark = copy_text(offset ? offset : "");
     struct frame frame = profile->frames.items[site];

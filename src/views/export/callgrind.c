@@ -107,9 +107,7 @@ static void put_routine(struct writer *writer, struct routine routine, bool call
     const struct profile *profile = writer->export->query->profile;
     const struct stack_function *function = &writer->stacks->functions.items[routine.function];
     put_reference(writer, called ? "cob" : "ob", &writer->objects,
-                  function->module == NO_ID
-                      ? "???"
-                      : text_of(profile, profile->modules.items[function->module].path));
+                  module_path(profile, function->module) ?: "???");
     put_file(writer, called ? "cfi" : "fl", function->file);
     AUTO_FREE char *name = routine.level > 1 ? format_text("%s'%u", function->name, routine.level)
                                              : copy_text(function->name);

@@ -77,7 +77,7 @@ static void put_mappings(struct encoder *encoder) {
     const char *program = text_base_name(profile_fact(profile, FACT_PROGRAM) ?: "");
     for (int others = 0; others < 2; others++)
         for (uint32_t i = 0; i < profile->modules.count; i++) {
-            const char *name = text_base_name(text_of(profile, profile->modules.items[i].path));
+            const char *name = module_name(profile, i);
             if ((strcmp(name, program) != 0) == others)
                 put_mapping(encoder, i);
         }
