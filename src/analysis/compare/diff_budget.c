@@ -37,7 +37,7 @@ static const char *place_of(struct diff *diff, const struct run *runs, size_t ol
             name = waits.entries.items[i].label.name;
         }
     }
-    return name ? listing_text(&diff->listing, "%s", name) : NULL;
+    return listing_copy(&diff->listing, name);
 }
 
 void diff_budgets(struct diff *diff, const struct run *runs, size_t old_count, size_t count,

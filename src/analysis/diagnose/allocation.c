@@ -86,8 +86,8 @@ static bool can_tell(const struct inquiry *inquiry) {
 }
 
 static const char *name_of(struct inquiry *inquiry, struct customer customer) {
-    AUTO_FREE char *name = culprit_name(inquiry->query, (struct culprit){customer.frame, NO_ID});
-    return listing_text(inquiry->texts, "%s", name);
+    return listing_take(inquiry->texts,
+                        culprit_name(inquiry->query, (struct culprit){customer.frame, NO_ID}));
 }
 
 static const char *in_words(struct inquiry *inquiry, struct customer customer) {

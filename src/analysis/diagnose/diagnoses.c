@@ -64,7 +64,7 @@ struct finding *add_finding(struct inquiry *inquiry, const char *format, ...) {
     VECTOR_PUSH(inquiry->found, (struct finding){.kind = inquiry->kind,
                                                  .rank = NAN,
                                                  .seconds = NAN,
-                                                 .text = listing_text(inquiry->texts, "%s", text)});
+                                                 .text = listing_copy(inquiry->texts, text)});
     return &inquiry->found.items[inquiry->found.count - 1];
 }
 

@@ -27,14 +27,10 @@ static bool goes_before(const struct finding *a, const struct finding *b) {
     return order ? order < 0 : is_hot_spot(b);
 }
 
-static const char *kept_text(struct findings *findings, const char *text) {
-    return text ? listing_text(&findings->hottest, "%s", text) : NULL;
-}
-
 // A place may belong to evidence that is about to be freed.
 static struct label kept_place(struct findings *findings, const struct label *place) {
-    return (struct label){.name = kept_text(findings, place->name),
-                          .file = kept_text(findings, place->file),
+    return (struct label){.name = listing_copy(&findings->hottest, place->name),
+                          .file = listing_copy(&findings->hottest, place->file),
                           .line = place->line,
                           .function = place->function,
                           .kind = place->kind};

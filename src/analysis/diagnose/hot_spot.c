@@ -115,7 +115,7 @@ static struct label place_of(struct inquiry *inquiry, const struct row *hot, dou
     *share = spot.self / hot->self;
     struct frame frame = profile->frames.items[spot.frame];
     AUTO_FREE char *name = culprit_name(query, (struct culprit){spot.frame, NO_ID});
-    return (struct label){.name = listing_text(inquiry->texts, "%s", name),
+    return (struct label){.name = listing_copy(inquiry->texts, name),
                           .file = frame.file ? text_of(profile, frame.file) : NULL,
                           .line = frame.line,
                           .function = frame.function};

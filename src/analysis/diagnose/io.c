@@ -128,7 +128,7 @@ static void complete(struct inquiry *inquiry, struct finding *finding, const str
                      struct verdict verdict, double seconds) {
     finding->place = cost->place;
     if (cost->place.name)
-        finding->place.name = listing_text(inquiry->texts, "%s", cost->place.name);
+        finding->place.name = listing_copy(inquiry->texts, cost->place.name);
     finding->rank = cost->on_one_rank ? cost->longest_rank : NAN;
     finding->seconds = seconds;
     finding->advice = verdict.advice;

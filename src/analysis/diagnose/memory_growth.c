@@ -91,8 +91,8 @@ void find_memory_growth(struct inquiry *inquiry) {
                : "");
     finding->rank = memory.ranks > 1 ? (double)memory.rank : NAN;
     finding->place = (struct label){
-        .name = listing_text(texts, "%s", holder->name),
-        .file = holder->file && holder->line ? listing_text(texts, "%s", holder->file) : NULL,
+        .name = listing_copy(texts, holder->name),
+        .file = holder->file && holder->line ? listing_copy(texts, holder->file) : NULL,
         .line = holder->line,
         .function = NO_ID};
     finding->advice = "A longer run will need more: free what is done with, or write it out.";

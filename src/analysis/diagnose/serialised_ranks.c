@@ -28,7 +28,7 @@ static const char *chain_in_words(struct inquiry *inquiry, const struct late_wai
     if (wait->doing.name)
         buffer_printf(&text, ", which is in %s",
                       listing_short_name(inquiry->texts, wait->doing.name));
-    return listing_text(inquiry->texts, "%s", text.data);
+    return listing_copy(inquiry->texts, text.data);
 }
 
 void find_serialised_ranks(struct inquiry *inquiry) {

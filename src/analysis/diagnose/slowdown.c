@@ -35,7 +35,7 @@ void find_slowdown(struct inquiry *inquiry) {
     finding->advice = "Look for a rank or a network that became slower: `nestprof timeline`.";
     if (!change->place)
         return;
-    finding->place = (struct label){.name = listing_text(inquiry->texts, "%s", change->place->name),
+    finding->place = (struct label){.name = listing_copy(inquiry->texts, change->place->name),
                                     .function = NO_ID};
     finding->advice = "Look for what grows or changes then: a list, a mesh, a count of iterations.";
 }

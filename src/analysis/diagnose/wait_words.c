@@ -32,7 +32,7 @@ void place_at_wait(struct inquiry *inquiry, struct finding *finding, const struc
     if (ranks > 1 && wait->most > 0.75 * wait->seconds * ranks)
         finding->rank = wait->most_rank;
     if (wait->name)
-        finding->place = (struct label){.name = listing_text(inquiry->texts, "%s", wait->name),
+        finding->place = (struct label){.name = listing_copy(inquiry->texts, wait->name),
                                         .file = wait->line ? wait->file : NULL,
                                         .line = wait->line,
                                         .function = NO_ID};

@@ -76,7 +76,7 @@ static uint32_t class_group(struct grouper *grouper, struct label label) {
         dot ? copy_bytes(label.name, (size_t)(dot - label.name)) : name_scope(label.name);
     if (dot && ends_with(scope, "<locals>"))
         *scope = 0;
-    const char *name = listing_text(grouper->listing, "%s", *scope ? scope : "[no class]");
+    const char *name = listing_copy(grouper->listing, *scope ? scope : "[no class]");
     return named_group(grouper, name, NULL);
 }
 

@@ -72,13 +72,12 @@ void listing_start(struct listing *listing, const struct query *query) {
     listing_name_selection(listing, query->selection, profile);
     listing_add_warnings(listing, profile, is_of_heap(metric->meaning));
     for (size_t i = 0; i < query->warnings.count; i++)
-        VECTOR_PUSH(listing->warnings, listing_text(listing, "%s", query->warnings.items[i]));
+        VECTOR_PUSH(listing->warnings, listing_copy(listing, query->warnings.items[i]));
 }
 
 void listing_name_selection(struct listing *listing, const struct selection *selection,
                             const struct profile *run) {
-    AUTO_FREE char *words = selection_in_words(selection, run);
-    listing->selection = words ? listing_text(listing, "%s", words) : NULL;
+    listing->selection = listing_take(listing, selection_in_words(selection, run));
 }
 
 void listing_free(struct listing *listing) {
@@ -93,16 +92,26 @@ void listing_free(struct listing *listing) {
 const char *listing_text(struct listing *listing, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    AUTO_FREE char *text = format_list(format, arguments);
+    char *text = format_list(format, arguments);
     va_end(arguments);
-    uint32_t id = dictionary_intern(&listing->texts, text, strlen(text));
-    return dictionary_text(&listing->texts, id);
+    return listing_take(listing, text);
+}
+
+const char *listing_copy(struct listing *listing, const char *text) {
+    if (!text)
+        return NULL;
+    return dictionary_text(&listing->texts, dictionary_intern(&listing->texts, text, strlen(text)));
+}
+
+const char *listing_take(struct listing *listing, char *text) {
+    const char *copy = listing_copy(listing, text);
+    free(text);
+    return copy;
 }
 
 const char *listing_short_name(struct listing *listing, const char *name) {
     AUTO_FREE char *printable = text_printable(name);
-    AUTO_FREE char *shortened = name_shorten(printable, NAME_IN_SENTENCE);
-    return listing_text(listing, "%s", shortened);
+    return listing_take(listing, name_shorten(printable, NAME_IN_SENTENCE));
 }
 
 bool listing_adds_up(const struct listing *listing) {

@@ -115,6 +115,8 @@ void listing_name_selection(struct listing *listing, const struct selection *sel
 
 // Text that lives as long as the listing.
 const char *listing_text(struct listing *listing, const char *format, ...) PRINTF_LIKE(2);
+const char *listing_copy(struct listing *listing, const char *text); // NULL stays NULL
+const char *listing_take(struct listing *listing, char *text);       // the same, and frees the text
 
 const char *listing_short_name(struct listing *listing, const char *name); // for a sentence
 

@@ -35,7 +35,7 @@ struct assembly {
 
 static const char *name_in(struct assembly *assembly, const struct dictionary *names, uint32_t id) {
     const char *name = dictionary_text(names, id);
-    return *name ? listing_text(&assembly->costs->texts, "%s", name) : NULL;
+    return *name ? listing_copy(&assembly->costs->texts, name) : NULL;
 }
 
 static int by_group_and_size(const void *left, const void *right) {
@@ -112,7 +112,7 @@ static void name_place(struct assembly *assembly, struct file_cost *cost,
         cost->place.line = frame.line;
     }
     AUTO_FREE char *call = culprit_call(assembly->query, culprit);
-    cost->call = call ? listing_text(&assembly->costs->texts, "%s", call) : NULL;
+    cost->call = listing_copy(&assembly->costs->texts, call);
 }
 
 static struct file_cost describe(struct assembly *assembly, struct items items) {

@@ -73,7 +73,7 @@ static void check_for_change(struct reader *reader, struct source *source, uint3
 static void add_line(struct reader *reader, struct annotated_function *function,
                      const struct source_file *file, struct source_line line) {
     AUTO_FREE char *text = source_file_line(file, line.line);
-    line.text = text ? listing_text(reader->listing, "%s", text) : NULL;
+    line.text = listing_copy(reader->listing, text);
     VECTOR_PUSH(function->lines, line);
 }
 

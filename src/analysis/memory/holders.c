@@ -22,12 +22,6 @@ struct site {
 
 typedef VECTOR(struct site) site_list;
 
-static const char *kept(struct memory *memory, char *text) {
-    const char *copy = text ? listing_text(&memory->texts, "%s", text) : NULL;
-    free(text);
-    return copy;
-}
-
 static uint32_t outermost_frame(const struct query *query, uint32_t node) {
     uint32_t frame = NO_ID;
     for (; node != ROOT_NODE; node = query->table->nodes.items[node].parent)
@@ -99,11 +93,11 @@ static struct holder name_site(struct memory *memory, const struct query *query,
         return (struct holder){.name = name_without_culprit(profile, site->outermost)};
     struct frame frame = profile->frames.items[site->culprit.frame];
     const struct function *function = function_of(profile, site->culprit.frame);
-    return (struct holder){.name = kept(memory, culprit_name(query, site->culprit)),
+    return (struct holder){.name = listing_take(&memory->texts, culprit_name(query, site->culprit)),
                            .module = module_name(profile, function->module),
                            .file = frame.line ? text_of(profile, frame.file) : NULL,
                            .line = frame.line,
-                           .call = kept(memory, culprit_call(query, site->culprit)),
+                           .call = listing_take(&memory->texts, culprit_call(query, site->culprit)),
                            .in_python = is_python(profile, function)};
 }
 
@@ -245,7 +239,7 @@ static void describe_job(struct memory *memory, const struct profile *profile,
 }
 
 static void explain_absence(struct memory *memory, char *why) {
-    memory->why_unknown = kept(memory, why);
+    memory->why_unknown = listing_take(&memory->texts, why);
     VECTOR_PUSH(memory->texts.warnings, memory->why_unknown);
 }
 
@@ -275,7 +269,7 @@ static bool measure(struct memory *memory, const struct profile *profile,
     list_holders(memory, &query, &sites, selection->grouping == BY_LINE);
     VECTOR_FREE(sites);
     describe_process(memory, &query, &profile->threads.items[choice.leader]);
-    const char *left_out = kept(memory, heap_left_out(profile));
+    const char *left_out = listing_take(&memory->texts, heap_left_out(profile));
     if (left_out)
         VECTOR_PUSH(memory->texts.warnings, left_out);
     return true;

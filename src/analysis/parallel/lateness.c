@@ -86,7 +86,7 @@ static void add_rows(struct sorter *sorter, size_t index) {
         AUTO_FREE char *name =
             culprit_name(sorter->query, (struct culprit){(uint32_t)row->caller, NO_ID});
         VECTOR_PUSH(sorter->lateness->rows,
-                    (struct late_wait){.name = listing_text(&sorter->lateness->texts, "%s", name),
+                    (struct late_wait){.name = listing_copy(&sorter->lateness->texts, name),
                                        .call = call_of(profile, row),
                                        .file = caller->line ? text_of(profile, caller->file) : NULL,
                                        .line = caller->line,

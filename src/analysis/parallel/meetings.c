@@ -38,7 +38,7 @@ static void find_python_caller(struct meetings *meetings, const struct profile *
         const struct wait *wait = &waits.rows.items[i];
         if (wait->call && !strcmp(wait->call, meetings->call)) {
             if (wait->in_python)
-                meetings->caller = listing_text(texts, "%s", wait->name);
+                meetings->caller = listing_copy(texts, wait->name);
             return;
         }
     }
@@ -87,8 +87,8 @@ struct meetings meetings_of(const struct profile *profile, struct selection sele
         meetings.in_all += row->total;
         meetings.in_collectives += is_collective(call) ? row->total : 0;
         if (row->total > meetings.seconds) {
-            meetings.call = listing_text(texts, "%s", call);
-            meetings.caller = listing_text(texts, "%s", mark + strlen(CALLER_MARK));
+            meetings.call = listing_copy(texts, call);
+            meetings.caller = listing_copy(texts, mark + strlen(CALLER_MARK));
             meetings.seconds = row->total;
             meetings.calls = row->calls;
         }

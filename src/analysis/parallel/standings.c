@@ -143,8 +143,8 @@ static void list_frames(const struct survey *survey, struct standing *one, size_
 }
 
 static const char *call_name(struct survey *survey, uint32_t frame) {
-    AUTO_FREE char *name = culprit_call(survey->query, (struct culprit){NO_ID, frame});
-    return name ? listing_text(&survey->standings->texts, "%s", name) : NULL;
+    return listing_take(&survey->standings->texts,
+                        culprit_call(survey->query, (struct culprit){NO_ID, frame}));
 }
 
 static bool passes_through(const struct table *table, uint32_t node, uint32_t above) {
@@ -311,9 +311,9 @@ bool standings_of(struct standings *standings, const struct profile *profile,
         return fail(error, "its last stacks belong to no metric");
     for (size_t i = 0; i < query.warnings.count; i++)
         VECTOR_PUSH(standings->texts.warnings,
-                    listing_text(&standings->texts, "%s", query.warnings.items[i]));
+                    listing_copy(&standings->texts, query.warnings.items[i]));
     AUTO_FREE char *words = selection_in_words(selection, profile);
-    standings->texts.selection = words ? listing_text(&standings->texts, "%s", words) : NULL;
+    standings->texts.selection = listing_copy(&standings->texts, words);
     AUTO_FREE struct role *roles = roles_of(&query);
     AUTO_FREE uint8_t *activities = activities_of(&query, ALL_ACTIVITIES);
     AUTO_FREE struct culprit *culprits = culprits_of(&query);

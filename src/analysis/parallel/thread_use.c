@@ -30,11 +30,6 @@ static double unanimous(const struct spread *spread) {
     return spread->min == spread->max ? spread->min : NAN;
 }
 
-static const char *kept(struct thread_use *use, char *text) {
-    AUTO_FREE char *owned = text;
-    return owned ? listing_text(&use->texts, "%s", owned) : NULL;
-}
-
 static struct label place_of(struct thread_use *use, const struct query *query,
                              struct threads_section section) {
     if (section.place.frame == NO_ID)
@@ -42,7 +37,7 @@ static struct label place_of(struct thread_use *use, const struct query *query,
     const struct profile *profile = query->profile;
     struct frame frame = profile->frames.items[section.place.frame];
     const char *name = frame_name(profile, section.place.frame);
-    return (struct label){.name = kept(use, culprit_name(query, section.place)),
+    return (struct label){.name = listing_take(&use->texts, culprit_name(query, section.place)),
                           .file = frame.file ? text_of(profile, frame.file) : NULL,
                           .line = section.kind == SECTION_REGION ? region_line(name) : frame.line,
                           .function = frame.function};
@@ -55,7 +50,7 @@ static struct section_row row_of(struct thread_use *use, const struct query *que
     return (struct section_row){
         .kind = section.kind,
         .place = place_of(use, query, section),
-        .call = kept(use, culprit_call(query, section.place)),
+        .call = listing_take(&use->texts, culprit_call(query, section.place)),
         .time = mean(time),
         .lost = mean(&figures[SECTION_LOST]),
         .uneven = mean(&figures[SECTION_UNEVEN]),

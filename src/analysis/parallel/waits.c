@@ -15,12 +15,6 @@ static const char *cause_of(enum activity activity) {
     return causes[activity];
 }
 
-static const char *kept(struct waits *waits, char *text) {
-    const char *copy = text ? listing_text(&waits->texts, "%s", text) : NULL;
-    free(text);
-    return copy;
-}
-
 struct sorter {
     struct waits *waits;
     const struct query *query;
@@ -32,8 +26,8 @@ static uint32_t row_for(struct sorter *sorter, enum activity activity, struct cu
     const struct profile *profile = sorter->query->profile;
     struct waits *waits = sorter->waits;
     struct wait wait = {activity, cause_of(activity),
-                        kept(waits, culprit_name(sorter->query, culprit)),
-                        .call = kept(waits, culprit_call(sorter->query, culprit))};
+                        listing_take(&waits->texts, culprit_name(sorter->query, culprit)),
+                        .call = listing_take(&waits->texts, culprit_call(sorter->query, culprit))};
     if (culprit.frame != NO_ID && profile->frames.items[culprit.frame].line) {
         wait.file = text_of(profile, profile->frames.items[culprit.frame].file);
         wait.line = profile->frames.items[culprit.frame].line;

@@ -116,8 +116,7 @@ static void choose_names(struct course *course) {
             break;
         column_of[best] = (uint32_t)course->name_count;
         course->names[course->name_count++] = (struct label){
-            .name = listing_text(&course->texts, "%s", dictionary_text(&names, best)),
-            .function = NO_ID};
+            .name = listing_copy(&course->texts, dictionary_text(&names, best)), .function = NO_ID};
     }
     for (size_t node = 0; node < course->query.table->nodes.count; node++)
         if (course->name_of[node] != NO_ID)
