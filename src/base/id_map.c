@@ -4,6 +4,7 @@
 #include "base/memory.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct __attribute__((packed, aligned(4))) id_map_slot {
     uint64_t key;
@@ -50,4 +51,8 @@ uint32_t id_map_intern(struct id_map *map, uint64_t key, uint32_t id) {
 void id_map_free(struct id_map *map) {
     free(map->slots);
     *map = (struct id_map){0};
+}
+
+uint32_t *no_ids(size_t count) {
+    return memset(reallocate(NULL, count, sizeof(uint32_t)), 0xff, count * sizeof(uint32_t));
 }

@@ -16,6 +16,8 @@ static inline uint64_t id_pair(uint32_t high, uint32_t low) {
     return (uint64_t)high << 32 | low;
 }
 
+uint32_t *no_ids(size_t count); // an array of NO_ID, which the caller frees
+
 uint32_t id_map_find(const struct id_map *map, uint64_t key); // NO_ID when absent
 void id_map_prefetch(const struct id_map *map, uint64_t key); // for a search that comes soon
 // Returns the key's id, which becomes `id` (never NO_ID) if the key is new.

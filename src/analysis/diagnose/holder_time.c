@@ -21,8 +21,7 @@ struct number_list threads_of_process(const struct memory *memory, const struct 
     for (size_t i = 0; i < profile->threads.count; i++) {
         const struct thread *thread = &profile->threads.items[i];
         if (profile->ranks.items[thread->rank].number == memory->rank &&
-            thread->pid == memory->pid &&
-            (!chosen->ranges.count || number_list_has(chosen, thread->number)))
+            thread->pid == memory->pid && number_list_admits(chosen, thread->number))
             number_list_add(&threads, thread->number);
     }
     return threads;

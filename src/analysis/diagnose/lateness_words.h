@@ -16,10 +16,8 @@ static inline struct label place_of_wait(const struct late_wait *wait) {
 
 // "MPI_Recv in main (chain.c:14)"
 static inline const char *place_in_words(struct inquiry *inquiry, const struct late_wait *wait) {
-    const char *name = listing_short_name(inquiry->texts, wait->name);
-    return wait->line ? listing_text(inquiry->texts, "%s in %s (%s:%u)", wait->call, name,
-                                     text_base_name(wait->file), wait->line)
-                      : listing_text(inquiry->texts, "%s in %s", wait->call, name);
+    return listing_text(inquiry->texts, "%s in %s", wait->call,
+                        function_at_line(inquiry->texts, wait->name, wait->file, wait->line));
 }
 
 #endif

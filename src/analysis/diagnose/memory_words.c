@@ -17,13 +17,6 @@ const char *process_in_words(struct listing *texts, const struct memory *memory)
     return memory->processes > 1 ? listing_text(texts, " in process %u", memory->pid) : "";
 }
 
-const char *function_at_line(struct listing *texts, const char *name, const char *file,
-                             uint32_t line) {
-    name = listing_short_name(texts, name);
-    return file && line ? listing_text(texts, "%s (%s:%u)", name, text_base_name(file), line)
-                        : name;
-}
-
 const char *holder_in_words(struct listing *texts, const struct holder *holder) {
     return function_at_line(texts, holder->name, holder->file, holder->line);
 }

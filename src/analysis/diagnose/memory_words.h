@@ -8,9 +8,6 @@
 // " on rank 1" or " in process 4711", or "" where there was only one to choose.
 const char *process_in_words(struct listing *texts, const struct memory *memory);
 
-// "remesh (mesh.c:12)", or the name alone for line 0.
-const char *function_at_line(struct listing *texts, const char *name, const char *file,
-                             uint32_t line);
 const char *holder_in_words(struct listing *texts, const struct holder *holder);
 
 // The holder of a good part of the process's resident memory at its peak, or NULL.

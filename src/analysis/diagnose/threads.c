@@ -18,11 +18,7 @@ double imbalance_by_chance(const struct inquiry *inquiry, const struct section_r
 
 const char *section_in_words(struct inquiry *inquiry, const struct section_row *row) {
     const struct label *place = &row->place;
-    const char *name =
-        place->name ? listing_short_name(inquiry->texts, place->name) : "the program";
-    return place->file && place->line ? listing_text(inquiry->texts, "%s (%s:%u)", name,
-                                                     text_base_name(place->file), place->line)
-                                      : name;
+    return function_at_line(inquiry->texts, place->name ?: "the program", place->file, place->line);
 }
 
 void place_finding(struct finding *finding, const struct section_row *row, double seconds,

@@ -114,6 +114,13 @@ const char *listing_short_name(struct listing *listing, const char *name) {
     return listing_take(listing, name_shorten(printable, NAME_IN_SENTENCE));
 }
 
+const char *function_at_line(struct listing *texts, const char *name, const char *file,
+                             uint32_t line) {
+    name = listing_short_name(texts, name);
+    return file && line ? listing_text(texts, "%s (%s:%u)", name, text_base_name(file), line)
+                        : name;
+}
+
 bool listing_adds_up(const struct listing *listing) {
     return listing->rank_count <= 1 || listing->statistic == STAT_MEAN ||
            listing->statistic == STAT_SUM;

@@ -119,6 +119,9 @@ const char *listing_copy(struct listing *listing, const char *text); // NULL sta
 const char *listing_take(struct listing *listing, char *text);       // the same, and frees the text
 
 const char *listing_short_name(struct listing *listing, const char *name); // for a sentence
+// "remesh (mesh.c:12)", or the name alone for line 0.
+const char *function_at_line(struct listing *texts, const char *name, const char *file,
+                             uint32_t line);
 
 // Whether rows are sums of other rows, as they are not for extremes over ranks.
 bool listing_adds_up(const struct listing *listing);

@@ -21,4 +21,9 @@ bool number_list_has(const struct number_list *list, uint32_t number);
 char *number_list_text(struct number_list *list); // sorts the list; the caller frees the text
 void number_list_free(struct number_list *list);
 
+// As a selection, the empty list chooses every number.
+static inline bool number_list_admits(const struct number_list *list, uint32_t number) {
+    return !list->ranges.count || number_list_has(list, number);
+}
+
 #endif

@@ -115,9 +115,7 @@ void paths_from_leaves(struct paths *paths, const struct query *query, const str
                        bool fold_recursion, double threshold) {
     AUTO(paths_free) struct paths forward;
     paths_from_callers(&forward, query, groups, fold_recursion);
-    AUTO_FREE uint32_t *inverse = allocate(forward.plan.row_count, sizeof *inverse);
-    for (size_t row = 0; row < forward.plan.row_count; row++)
-        inverse[row] = NO_ID;
+    AUTO_FREE uint32_t *inverse = no_ids(forward.plan.row_count);
     *paths = (struct paths){0};
     walk_back(paths, &forward, query, threshold, inverse);
     end_growth(paths);

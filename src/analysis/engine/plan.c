@@ -5,10 +5,6 @@
 
 #include <string.h>
 
-static uint32_t *no_ids(size_t count) {
-    return memset(reallocate(NULL, count, sizeof(uint32_t)), 0xff, count * sizeof(uint32_t));
-}
-
 void plan_start(struct plan *plan, const struct query *query) {
     size_t count = query->table->nodes.count;
     *plan = (struct plan){.self_row = no_ids(count),

@@ -151,10 +151,6 @@ static bool check_ranks_and_threads(const struct query *query, struct error *err
     return valid;
 }
 
-static bool wanted(const struct number_list *list, uint32_t number) {
-    return !list->ranges.count || number_list_has(list, number);
-}
-
 static int by_rank_number(const void *left, const void *right) {
     uint32_t a = ((const struct query_rank *)left)->rank->number;
     uint32_t b = ((const struct query_rank *)right)->rank->number;
@@ -167,8 +163,8 @@ static struct query_rank *owner_of(const struct query *query, const uint32_t *pl
     if (series->kind != SERIES_THREAD)
         return NULL;
     const struct thread *thread = &query->profile->threads.items[series->thread];
-    bool chosen =
-        place[thread->rank] != NO_ID && wanted(&query->selection->threads, thread->number);
+    bool chosen = place[thread->rank] != NO_ID &&
+                  number_list_admits(&query->selection->threads, thread->number);
     return chosen ? &query->ranks.items[place[thread->rank]] : NULL;
 }
 
@@ -225,7 +221,7 @@ static bool choose_series(struct query *query, struct error *error) {
     VECTOR_RESERVE(query->ranks, profile->ranks.count);
     for (size_t i = 0; i < profile->ranks.count; i++) {
         const struct rank *rank = &profile->ranks.items[i];
-        bool chosen = wanted(&query->selection->ranks, rank->number);
+        bool chosen = number_list_admits(&query->selection->ranks, rank->number);
         if (chosen && counting.count && id_map_find(&counting, rank->number) != 1) {
             number_list_add(&uncounted, rank->number);
             chosen = false;

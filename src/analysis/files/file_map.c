@@ -267,10 +267,6 @@ static uint32_t counted_user(struct mapper *mapper, const struct paths_seen *tim
                                                              : user_at(mapper, timed, node);
 }
 
-static uint32_t *no_ids(size_t count) {
-    return memset(allocate(count, sizeof(uint32_t)), 0xff, count * sizeof(uint32_t));
-}
-
 static bool map_timers(struct mapper *mapper, const struct paths_seen *timed) {
     bool any = false;
     mapper->map->counted_piece = no_ids(timed->count);

@@ -6,10 +6,6 @@
 
 #include <math.h>
 
-static bool covers(const struct number_list *list, uint32_t number) {
-    return !list->ranges.count || number_list_has(list, number);
-}
-
 // Over the query's ranks, threads and paths.
 static double sum_of_column(const struct query *query, uint32_t column) {
     AUTO(plan_free) struct plan plan;
@@ -101,7 +97,7 @@ struct overview overview_of(const struct profile *profile, const struct selectio
                                 .whole_stacks = NAN};
     for (size_t i = 0; i < profile->ranks.count; i++) {
         const struct rank *rank = &profile->ranks.items[i];
-        if (!covers(&selection->ranks, rank->number))
+        if (!number_list_admits(&selection->ranks, rank->number))
             continue;
         overview.first_rank = overview.first_rank ?: rank;
         overview.cpu = overview.ranks++ ? overview.cpu + rank->cpu : rank->cpu;
@@ -113,8 +109,9 @@ struct overview overview_of(const struct profile *profile, const struct selectio
         overview.cpu = sampled_cpu(profile, *selection);
     for (size_t i = 0; i < profile->threads.count; i++) {
         const struct thread *thread = &profile->threads.items[i];
-        overview.threads += covers(&selection->ranks, profile->ranks.items[thread->rank].number) &&
-                            covers(&selection->threads, thread->number);
+        overview.threads +=
+            number_list_admits(&selection->ranks, profile->ranks.items[thread->rank].number) &&
+            number_list_admits(&selection->threads, thread->number);
     }
     for (size_t i = 0; i < profile->metrics.count && isnan(overview.samples); i++) {
         struct selection of_metric = *selection;

@@ -228,13 +228,13 @@ static void describe_job(struct memory *memory, const struct profile *profile,
     memory->resident = memory->unexplained = memory->untouched = NAN;
     memory->job_peak_memory = job_memory_of(profile).peak;
     for (size_t i = 0; i < profile->ranks.count; i++)
-        if (!chosen->ranges.count || number_list_has(chosen, profile->ranks.items[i].number))
+        if (number_list_admits(chosen, profile->ranks.items[i].number))
             memory->peak_memory = fmax(memory->peak_memory, profile->ranks.items[i].peak_memory);
     for (size_t i = 0; i < profile->threads.count; i++) {
         const struct thread *thread = &profile->threads.items[i];
-        memory->processes += heap_was_recorded(thread->heap.state) &&
-                             (!chosen->ranges.count ||
-                              number_list_has(chosen, profile->ranks.items[thread->rank].number));
+        memory->processes +=
+            heap_was_recorded(thread->heap.state) &&
+            (number_list_admits(chosen, profile->ranks.items[thread->rank].number));
     }
 }
 

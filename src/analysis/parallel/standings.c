@@ -253,7 +253,7 @@ static void survey_rank(struct survey *survey, const struct rank *rank) {
             end++;
         uint32_t number = profile->threads.items[records[first].thread].number;
         struct standing one;
-        if ((!threads->ranges.count || number_list_has(threads, number)) &&
+        if (number_list_admits(threads, number) &&
             describe(survey, records + first, end - first, &one))
             join_group(survey, one, rank->number);
     }

@@ -104,9 +104,7 @@ static void choose_names(struct course *course) {
     if (!count)
         return;
     AUTO_FREE struct spread *work = budget_by_row(&course->query, course->name_of, count);
-    AUTO_FREE uint32_t *column_of = allocate(count, sizeof *column_of);
-    for (size_t i = 0; i < count; i++)
-        column_of[i] = NO_ID;
+    AUTO_FREE uint32_t *column_of = no_ids(count);
     while (course->name_count < MOST_NAMES) {
         uint32_t best = NO_ID;
         for (uint32_t i = 0; i < count; i++)
