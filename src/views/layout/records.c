@@ -47,6 +47,10 @@ void record_number(struct records *records, const char *key, double number) {
         write_csv_field(records, key, isfinite(number) ? in_full(number).text : "");
 }
 
+void record_line(struct records *records, unsigned line) {
+    record_number(records, "line", line ? (double)line : NAN);
+}
+
 void record_bool(struct records *records, const char *key, bool value) {
     if (records->json)
         json_bool(records->json, key, value);

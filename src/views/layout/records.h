@@ -11,6 +11,7 @@ typedef void record_writer(struct records *records, const void *item);
 
 void record_text(struct records *records, const char *key, const char *text); // NULL is unknown
 void record_number(struct records *records, const char *key, double number);  // NAN is unknown
+void record_line(struct records *records, unsigned line); // as "line"; 0 is unknown
 void record_bool(struct records *records, const char *key, bool value);
 
 struct json *records_json(struct records *records); // for nested fields; NULL in CSV

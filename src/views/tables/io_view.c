@@ -26,7 +26,7 @@ static void write_row(struct records *records, const void *item) {
     record_text(records, "operation", operation_name(cost->operation));
     record_text(records, "call", cost->call);
     record_text(records, "file", cost->place.file);
-    record_number(records, "line", cost->place.line ? (double)cost->place.line : NAN);
+    record_line(records, cost->place.line);
     record_number(records, "files", cost->files);
 }
 

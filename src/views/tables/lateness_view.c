@@ -14,7 +14,7 @@ static void write_wait(struct records *records, const void *item) {
     record_text(records, "name", wait->name);
     record_text(records, "call", wait->call);
     record_text(records, "file", wait->file);
-    record_number(records, "line", wait->line ? (double)wait->line : NAN);
+    record_line(records, wait->line);
     record_number(records, "rank", wait->rank);
     record_number(records, "for_rank", wait->for_rank);
     record_number(records, "seconds", wait->seconds);

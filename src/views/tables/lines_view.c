@@ -19,7 +19,7 @@ static size_t end_of_file(const struct annotated_function *function, size_t firs
 
 static void write_figures(struct records *records, const void *item) {
     const struct source_line *line = item;
-    record_number(records, "line", line->line ? (double)line->line : NAN);
+    record_line(records, line->line);
     record_number(records, "self", line->self);
     record_number(records, "total", line->total);
     record_text(records, "text", line->text);

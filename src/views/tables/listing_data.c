@@ -58,7 +58,7 @@ void write_top_row(struct records *records, const void *item) {
     WRITE_COLUMNS(records, row, "flops");
     record_number(records, "position", row->position);
     WRITE_COLUMNS(records, row, "self_samples", "total_samples", "full_name", "file");
-    record_number(records, "line", row->label.line ? (double)row->label.line : NAN);
+    record_line(records, row->label.line);
     write_mix(records, &row->mix);
     write_ratios(records, row->amounts);
 }
@@ -75,7 +75,7 @@ void write_tree_row(struct records *records, const void *item) {
     if (!row->label.is_python || !records_json(records))
         return;
     record_text(records, "file", row->label.file);
-    record_number(records, "line", row->label.line ? (double)row->label.line : NAN);
+    record_line(records, row->label.line);
 }
 
 void write_timer_row(struct records *records, const void *item) {

@@ -33,7 +33,7 @@ static void write_record(struct records *records, const void *item) {
     record_text(records, "fate", record->memory ? fate_name(holder->fate) : NULL);
     record_text(records, "text", words);
     record_text(records, "file", holder->file);
-    record_number(records, "line", holder->line ? (double)holder->line : NAN);
+    record_line(records, holder->line);
     record_text(records, "call", holder->call);
     record_number(records, "mapped", holder->mapped);
     record_number(records, "peak_error", holder->peak_error);

@@ -310,7 +310,7 @@ static void write_diagnosis(struct records *records, const void *item) {
     record_text(records, "kind", finding->kind);
     record_text(records, "name", finding->place.name);
     record_text(records, "file", finding->place.file);
-    record_number(records, "line", finding->place.line ? (double)finding->place.line : NAN);
+    record_line(records, finding->place.line);
     record_number(records, "rank", finding->rank);
     record_number(records, "seconds", finding->seconds);
     record_text(records, "text", finding->text);

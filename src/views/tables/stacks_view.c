@@ -52,7 +52,7 @@ static void write_group(struct records *records, const void *item) {
     record_number(records, "most_seconds", group->most_seconds);
     record_text(records, "name", group->place.name);
     record_text(records, "file", group->place.file);
-    record_number(records, "line", group->place.line ? (double)group->place.line : NAN);
+    record_line(records, group->place.line);
     record_text(records, "call", group->call);
     record_text(records, "path", group->file);
     record_bool(records, "helper", group->helps);
@@ -117,7 +117,7 @@ static void write_frame(struct records *records, const void *item) {
     const struct standing_frame *frame = item;
     record_text(records, "name", frame->name);
     record_text(records, "file", frame->file && frame->line ? text_base_name(frame->file) : NULL);
-    record_number(records, "line", frame->line ? (double)frame->line : NAN);
+    record_line(records, frame->line);
 }
 
 void json_standings(struct json *json, const struct standings *standings, size_t limit) {

@@ -15,7 +15,7 @@ static void write_row(struct records *records, const void *item) {
     record_text(records, "kind", kind_name(row));
     record_text(records, "name", row->place.name);
     record_text(records, "file", row->place.file);
-    record_number(records, "line", row->place.line ? (double)row->place.line : NAN);
+    record_line(records, row->place.line);
     record_number(records, "time", row->time);
     record_number(records, "lost", row->lost);
     record_number(records, "most", row->most);

@@ -22,7 +22,7 @@ static void write_wait(struct records *records, const void *item) {
     record_number(records, "seconds", wait->seconds);
     record_text(records, "cause", wait->cause);
     record_text(records, "file", wait->line ? wait->file : NULL);
-    record_number(records, "line", wait->line ? (double)wait->line : NAN);
+    record_line(records, wait->line);
     record_number(records, "max", wait->most);
     record_number(records, "max_rank", wait->most_rank);
 }
