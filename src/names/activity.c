@@ -278,3 +278,10 @@ const char *budget_part_name(enum budget_part part) {
 const char *budget_part_words(enum budget_part part) {
     return part_names[part].words;
 }
+
+enum budget_part largest_part(const double seconds[PART_COUNT]) {
+    enum budget_part largest = PART_COMPUTE;
+    for (enum budget_part part = 0; part < PART_COUNT; part++)
+        largest = seconds[part] > seconds[largest] ? part : largest;
+    return largest;
+}

@@ -44,6 +44,7 @@ enum budget_part {
 };
 
 enum budget_part budget_part(enum activity activity);
+enum budget_part largest_part(const double seconds[PART_COUNT]);
 const char *budget_part_name(enum budget_part part);  // for scripts: "threads"
 const char *budget_part_words(enum budget_part part); // for people: "waiting for threads"
 

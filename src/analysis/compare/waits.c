@@ -35,9 +35,7 @@ static void read_thread(const struct query *query, uint32_t id, const uint32_t *
     uint32_t column = query_column(query, query->metric);
     for (size_t cell = 0; cell < series->nodes.count; cell++)
         if (entries[series->nodes.items[cell]] != NO_ID)
-            seconds[entries[series->nodes.items[cell]]] +=
-                series->values.items[cell * query->table->columns.count + column] *
-                query_metric(query)->scale;
+            seconds[entries[series->nodes.items[cell]]] += query_cell(query, series, cell, column);
 }
 
 void add_waits(const struct profile *profile, const struct selection *selection, unsigned parts,

@@ -127,8 +127,7 @@ static const char *function_in_words(struct inquiry *inquiry, const struct file_
 static void complete(struct inquiry *inquiry, struct finding *finding, const struct file_cost *cost,
                      struct verdict verdict, double seconds) {
     finding->place = cost->place;
-    if (cost->place.name)
-        finding->place.name = listing_copy(inquiry->texts, cost->place.name);
+    finding->place.name = listing_copy(inquiry->texts, cost->place.name);
     finding->rank = cost->on_one_rank ? cost->longest_rank : NAN;
     finding->seconds = seconds;
     finding->advice = verdict.advice;

@@ -96,9 +96,7 @@ static struct crew_member read_member(const struct crew *crew, uint32_t id, bool
     member.first = member.thread->number == 0 || member.thread->pid == member.thread->tid;
     for (size_t cell = 0; cell < series->nodes.count; cell++) {
         uint32_t node = series->nodes.items[cell];
-        double seconds =
-            addend_seconds(series->values.items[cell * query->table->columns.count + column] *
-                           query_metric(query)->scale);
+        double seconds = addend_seconds(query_cell(query, series, cell, column));
         if (!(seconds > 0))
             continue;
         member.life += seconds;

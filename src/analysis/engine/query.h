@@ -55,4 +55,11 @@ static inline const struct metric *query_metric(const struct query *query) {
 // The column that gives a metric's values, or NO_ID if the query's table lacks the metric.
 uint32_t query_column(const struct query *query, uint32_t metric);
 
+// A cell's value in the unit of the query's metric, whose column this must be.
+static inline double query_cell(const struct query *query, const struct series *series, size_t cell,
+                                uint32_t column) {
+    return series->values.items[cell * query->table->columns.count + column] *
+           query_metric(query)->scale;
+}
+
 #endif

@@ -232,9 +232,8 @@ static void describe_job(struct memory *memory, const struct profile *profile,
             memory->peak_memory = fmax(memory->peak_memory, profile->ranks.items[i].peak_memory);
     for (size_t i = 0; i < profile->threads.count; i++) {
         const struct thread *thread = &profile->threads.items[i];
-        memory->processes +=
-            heap_was_recorded(thread->heap.state) &&
-            (number_list_admits(chosen, profile->ranks.items[thread->rank].number));
+        memory->processes += heap_was_recorded(thread->heap.state) &&
+                             number_list_admits(chosen, profile->ranks.items[thread->rank].number);
     }
 }
 

@@ -52,10 +52,7 @@ static void split_lead(struct balance *balance, const struct lead_thread *late) 
 }
 
 enum budget_part lateness_part(const struct balance *balance) {
-    enum budget_part largest = PART_COMPUTE;
-    for (enum budget_part part = 0; part < PART_COUNT; part++)
-        largest = balance->lead[part] > balance->lead[largest] ? part : largest;
-    return largest;
+    return largest_part(balance->lead);
 }
 
 double explicable_lead(const struct balance *balance) {

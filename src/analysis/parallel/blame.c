@@ -133,13 +133,6 @@ static bool is_state(const struct blame *blame, const struct label *label) {
            is_state_or_file(blame->query.profile->functions.items[label->function].kind);
 }
 
-static enum budget_part largest_part(const double *seconds) {
-    enum budget_part largest = PART_COMPUTE;
-    for (enum budget_part part = 0; part < PART_COUNT; part++)
-        largest = seconds[part] > seconds[largest] ? part : largest;
-    return largest;
-}
-
 // Self by path, and total by group.
 struct work {
     double *on_paths, *on_groups;

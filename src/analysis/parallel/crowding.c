@@ -48,9 +48,7 @@ static void add_times(struct demand *demand, const struct surveying *surveying, 
     uint32_t column = query_column(query, query->metric);
     for (size_t cell = 0; cell < series->nodes.count; cell++) {
         uint32_t node = series->nodes.items[cell];
-        double seconds =
-            addend_seconds(series->values.items[cell * query->table->columns.count + column] *
-                           query_metric(query)->scale);
+        double seconds = addend_seconds(query_cell(query, series, cell, column));
         if (surveying->states[node] == STATE_CORE) {
             demand->queued += seconds;
         } else if (state_is_on_cpu(surveying->states[node])) {

@@ -130,8 +130,7 @@ static void add_up(struct sorter *sorter, const struct selection *selection) {
     double ranks = 0;
     lateness->least_for_peers = lateness->work_in_turns = NAN;
     for (size_t i = 0; i < sorter->query->ranks.count; i++) {
-        if (selection->ranks.ranges.count &&
-            !number_list_has(&selection->ranks, sorter->query->ranks.items[i].rank->number))
+        if (!number_list_admits(&selection->ranks, sorter->query->ranks.items[i].rank->number))
             continue;
         const struct rank_waits *waits = waits_of_rank(sorter->numbers, i);
         ranks++;

@@ -78,9 +78,7 @@ static struct lead_thread read_thread(struct reading *reading, uint32_t id, doub
     memset(reading->pollers, 0, (reading->poller_count + 1) * sizeof *reading->pollers);
     for (size_t cell = 0; cell < series->nodes.count; cell++) {
         uint32_t node = series->nodes.items[cell], place = reading->poller_of[node];
-        double seconds =
-            addend_seconds(series->values.items[cell * query->table->columns.count + column] *
-                           query_metric(query)->scale);
+        double seconds = addend_seconds(query_cell(query, series, cell, column));
         enum activity activity = reading->activities[node];
         struct poller *poller = &reading->pollers[place == NO_ID ? reading->poller_count : place];
         if (query->reach[node] != REACH_CHOSEN || !(seconds > 0))

@@ -54,9 +54,7 @@ static void read_member(struct reading *reading, const struct crew_member *membe
     uint32_t column = query_column(query, query->metric);
     for (size_t cell = 0; cell < series->nodes.count; cell++) {
         uint32_t node = series->nodes.items[cell];
-        double seconds =
-            addend_seconds(series->values.items[cell * query->table->columns.count + column] *
-                           query_metric(query)->scale);
+        double seconds = addend_seconds(query_cell(query, series, cell, column));
         if (!(seconds > 0))
             continue;
         enum state state = state_of_node(query->profile, query->table, node);
