@@ -25,7 +25,11 @@ void grid_end_row(struct grid *grid) {
     grid->titles_known = true;
 }
 
-void grid_note(struct grid_cell *cell, const char *note) {
+void grid_note(struct grid_cell *cell, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    AUTO_FREE char *note = format_list(format, arguments);
+    va_end(arguments);
     AUTO_FREE char *printable = text_printable(note);
     char *joined = format_text("%s %s", cell->note ? cell->note : "", printable);
     free(cell->note);

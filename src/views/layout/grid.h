@@ -39,7 +39,7 @@ struct grid {
 struct grid_cell *grid_add(struct grid *grid, const char *title, enum grid_style style,
                            const char *text);
 void grid_end_row(struct grid *grid);
-void grid_note(struct grid_cell *cell, const char *note);
+void grid_note(struct grid_cell *cell, const char *format, ...) PRINTF_LIKE(2);
 
 void grid_print(struct grid *grid, const struct output *output); // and frees it
 

@@ -73,11 +73,11 @@ static void add_wait(struct grid *grid, const struct late_wait *wait) {
              : isnan(wait->for_rank) ? "?"
                                      : in_full(wait->for_rank).text);
     AUTO_FREE char *doing = doing_in_words(wait);
-    AUTO_FREE char *note =
-        wait->line ? format_text("> %s (%s:%u)", wait->call, text_base_name(wait->file), wait->line)
-                   : format_text("> %s", wait->call);
     grid_add(grid, "which was in", GRID_TEXT, doing);
-    grid_note(grid_add(grid, "where", GRID_NAME, wait->name), note);
+    struct grid_cell *where = grid_add(grid, "where", GRID_NAME, wait->name);
+    grid_note(where, "> %s", wait->call);
+    if (wait->line)
+        grid_note(where, "(%s:%u)", text_base_name(wait->file), wait->line);
     grid_end_row(grid);
 }
 

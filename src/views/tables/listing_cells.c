@@ -115,8 +115,7 @@ void note_python_place(struct grid_cell *name, const struct listing *listing,
     if (!row->label.is_python || !row->label.line || listing->grouping == BY_LINE)
         return;
     AUTO_FREE char *place = module_in_words(listing, &row->label);
-    AUTO_FREE char *note = format_text("(%s)", place);
-    grid_note(name, note);
+    grid_note(name, "(%s)", place);
 }
 
 void add_module(struct listing_table *table, const struct row *row) {
@@ -144,15 +143,10 @@ struct grid_cell *add_name(struct listing_table *table, const struct row *row) {
     if (label->kind == ROW_OTHER)
         cell->tone = TONE_FAINT;
     if (table->listing->rank_count > 1 && row->ranks_present > 0 && row->calls > 0 &&
-        row->ranks_present < (double)table->listing->rank_count) {
-        AUTO_FREE char *note =
-            format_text("(on %.0f of %zu ranks)", row->ranks_present, table->listing->rank_count);
-        grid_note(cell, note);
-    }
-    if (ambiguous && !by_arguments && label->file) {
-        AUTO_FREE char *note = format_text("(%s)", text_base_name(label->file));
-        grid_note(cell, note);
-    }
+        row->ranks_present < (double)table->listing->rank_count)
+        grid_note(cell, "(on %.0f of %zu ranks)", row->ranks_present, table->listing->rank_count);
+    if (ambiguous && !by_arguments && label->file)
+        grid_note(cell, "(%s)", text_base_name(label->file));
     return cell;
 }
 

@@ -138,13 +138,10 @@ static void add_holder(struct grid *grid, size_t width, const struct memory *mem
     struct grid_cell *name = grid_add(grid, "holder", GRID_NAME, holder->name);
     if (holder_is_uncertain(holder))
         name->tone = TONE_FAINT;
-    if (holder->line) {
-        AUTO_FREE char *place = format_text("(%s:%u)", text_base_name(holder->file), holder->line);
-        grid_note(name, place);
-    } else if (holder->call && mpi_routine(holder->call)) {
-        AUTO_FREE char *place = format_text("(in %s)", holder->call);
-        grid_note(name, place);
-    }
+    if (holder->line)
+        grid_note(name, "(%s:%u)", text_base_name(holder->file), holder->line);
+    else if (holder->call && mpi_routine(holder->call))
+        grid_note(name, "(in %s)", holder->call);
     // A narrow terminal has no column for what was allocated.
     AUTO_FREE char *fate =
         holder->fate == FATE_FREED && holds_little(memory, holder) && churns(memory, holder)

@@ -140,10 +140,8 @@ static void print_causes(const struct output *output, const struct balance *bala
         struct grid_cell *name = grid_add(&grid, "name", GRID_NAME, cause->label.name);
         if (cause->label.kind != ROW_FUNCTION)
             grid_note(name, "(timer)");
-        else if (cause->part < PART_COUNT && cause->part != PART_COMPUTE) {
-            AUTO_FREE char *note = format_text("(%s)", budget_part_words(cause->part));
-            grid_note(name, note);
-        }
+        else if (cause->part < PART_COUNT && cause->part != PART_COMPUTE)
+            grid_note(name, "(%s)", budget_part_words(cause->part));
         grid_end_row(&grid);
     }
     if (grid.cells.count)

@@ -151,12 +151,10 @@ static void print_frames(const struct output *output, const struct standing *gro
             skips ? format_text("... %zu more", skipped) : copy_text(frame->name);
         struct grid_cell *cell = grid_add(
             &grid, group->is_old ? "where it last ran" : "from the outermost", GRID_NAME, name);
-        if (skips) {
+        if (skips)
             i += skipped - 1;
-        } else if (frame->file && frame->line) {
-            AUTO_FREE char *note = format_text("(%s:%u)", text_base_name(frame->file), frame->line);
-            grid_note(cell, note);
-        }
+        else if (frame->file && frame->line)
+            grid_note(cell, "(%s:%u)", text_base_name(frame->file), frame->line);
         grid_end_row(&grid);
     }
     if (count)

@@ -57,10 +57,8 @@ static void write_csv(FILE *stream, const struct thread_use *use, size_t limit) 
 
 static void add_place(struct grid *grid, const struct label *place) {
     struct grid_cell *name = grid_add(grid, "name", GRID_NAME, place->name ? place->name : "-");
-    if (place->file && place->line) {
-        AUTO_FREE char *note = format_text("(%s:%u)", text_base_name(place->file), place->line);
-        grid_note(name, note);
-    }
+    if (place->file && place->line)
+        grid_note(name, "(%s:%u)", text_base_name(place->file), place->line);
 }
 
 static void print_rows(const struct output *output, const char *heading,

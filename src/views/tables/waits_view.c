@@ -78,7 +78,7 @@ static void add_wait(struct grid *grid, const struct waits *waits, const struct 
                                       wait->name ?: wait->call ?: wait->cause ?: "[no function]");
     if (note.size) {
         note.data[note.size - 1] = '\0';
-        grid_note(cell, note.data);
+        grid_note(cell, "%s", note.data);
     }
     grid_end_row(grid);
 }
