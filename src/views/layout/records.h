@@ -25,6 +25,11 @@ struct record_list {
 #define RECORDS_OF(vector, writer)                                                                 \
     ((struct record_list){(vector).items, (vector).count, sizeof *(vector).items, writer})
 
+// A limit of 0, as in `-n 0`, is none.
+static inline size_t at_most(size_t count, size_t limit) {
+    return limit && limit < count ? limit : count;
+}
+
 void json_records(struct json *json, const char *key, struct record_list list);
 // Takes the header from the fields of an item of zeros. Text that a spreadsheet would run as a
 // formula gets a leading apostrophe.

@@ -7,10 +7,6 @@
 
 #include <math.h>
 
-static size_t at_most(size_t count, size_t limit) {
-    return limit && count > limit ? limit : count;
-}
-
 #define FIRST_OF(vector, limit, writer)                                                            \
     ((struct record_list){(vector).items, at_most((vector).count, limit),                          \
                           sizeof(struct file_cost), writer})

@@ -23,10 +23,6 @@ static void write_wait(struct records *records, const void *item) {
     record_text(records, "doing", wait->doing.name);
 }
 
-static size_t rows_within(const struct lateness *lateness, size_t limit) {
-    return limit && limit < lateness->rows.count ? limit : lateness->rows.count;
-}
-
 void json_lateness(struct json *json, const struct lateness *lateness, size_t limit) {
     double known = lateness->known ? 1 : NAN;
     json_begin_object(json, "mpi");
@@ -36,7 +32,7 @@ void json_lateness(struct json *json, const struct lateness *lateness, size_t li
     json_number(json, "unsplit", known * lateness->untold);
     json_end_object(json);
     struct record_list rows = RECORDS_OF(lateness->rows, write_wait);
-    rows.count = rows_within(lateness, limit);
+    rows.count = at_most(lateness->rows.count, limit);
     json_records(json, "waits", rows);
 }
 
@@ -88,7 +84,7 @@ void print_lateness(const struct output *output, const struct lateness *lateness
     const struct late_wait *rows = lateness->rows.items;
     size_t shown = 0;
     bool any_hidden = false;
-    for (; shown < rows_within(lateness, limit) &&
+    for (; shown < at_most(lateness->rows.count, limit) &&
            (!limit || rows[shown].seconds >= SMALLEST_SHOWN * rows->seconds);
          shown++) {
         add_wait(&grid, &rows[shown]);

@@ -50,7 +50,7 @@ static bool shows_unexplained(const struct memory *memory) {
 
 // The caller frees the items.
 static struct record_list records_of(const struct memory *memory, size_t limit) {
-    size_t count = limit && limit < memory->holders.count ? limit : memory->holders.count;
+    size_t count = at_most(memory->holders.count, limit);
     struct record *records = allocate(count + 1, sizeof *records);
     for (size_t i = 0; i < count; i++)
         records[i] = (struct record){memory->holders.items[i], memory};

@@ -200,7 +200,7 @@ void view_stacks(const struct output *output, const struct standings *standings,
                  bool helpers) {
     const struct listing *texts = &standings->texts;
     struct record_list groups = RECORDS_OF(standings->groups, write_group);
-    groups.count = limit && limit < groups.count ? limit : groups.count;
+    groups.count = at_most(groups.count, limit);
     AUTO_FREE char *summary = summary_of(standings);
     if (output->format == FORMAT_CSV) {
         csv_records(output->stream, groups);

@@ -23,12 +23,8 @@ static void write_row(struct records *records, const void *item) {
     record_text(records, "call", row->call);
 }
 
-static size_t shown(size_t count, size_t limit) {
-    return limit && limit < count ? limit : count;
-}
-
 static struct record_list records_of(const struct section_row *rows, size_t count, size_t limit) {
-    return (struct record_list){rows, shown(count, limit), sizeof *rows, write_row};
+    return (struct record_list){rows, at_most(count, limit), sizeof *rows, write_row};
 }
 
 static double serial_share(const struct thread_use *use) {
@@ -47,9 +43,9 @@ void json_thread_use(struct json *json, const struct thread_use *use, size_t lim
 
 static void write_csv(FILE *stream, const struct thread_use *use, size_t limit) {
     VECTOR(struct section_row) all = {0};
-    for (size_t i = 0; i < shown(use->rows.count, limit); i++)
+    for (size_t i = 0; i < at_most(use->rows.count, limit); i++)
         VECTOR_PUSH(all, use->rows.items[i]);
-    for (size_t i = 0; i < shown(use->locks.count, limit); i++)
+    for (size_t i = 0; i < at_most(use->locks.count, limit); i++)
         VECTOR_PUSH(all, use->locks.items[i]);
     csv_records(stream, RECORDS_OF(all, write_row));
     VECTOR_FREE(all);
@@ -67,7 +63,7 @@ static void print_rows(const struct output *output, const char *heading,
         return;
     print_heading(output, heading);
     struct grid grid = {.margin = 2};
-    for (size_t i = 0; i < shown(count, limit); i++) {
+    for (size_t i = 0; i < at_most(count, limit); i++) {
         const struct section_row *row = &rows[i];
         grid_add(&grid, "lost", GRID_NUMBER, in_seconds(row->lost).text);
         if (row->kind == SECTION_LOCK) {
@@ -83,7 +79,7 @@ static void print_rows(const struct output *output, const char *heading,
         grid_end_row(&grid);
     }
     grid_print(&grid, output);
-    if (shown(count, limit) < count) {
+    if (at_most(count, limit) < count) {
         AUTO_FREE char *rest = format_text("and %zu more (-n 0 lists all)", count - limit);
         print_paragraph(output, "  ", rest);
     }

@@ -206,7 +206,7 @@ static void print_course(const struct output *output, const struct course *cours
 
 void view_timeline(const struct output *output, const struct course *course,
                    const struct changes *changes, size_t limit) {
-    size_t name_count = limit && limit < course->name_count ? limit : course->name_count;
+    size_t name_count = at_most(course->name_count, limit);
     if (!is_for_people(output)) {
         write_data(output, course, changes, name_count);
         return;

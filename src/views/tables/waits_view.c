@@ -98,7 +98,7 @@ static void print_waits(const struct output *output, const struct waits *waits, 
 
 void view_waits(const struct output *output, const struct waits *waits, size_t limit) {
     struct record_list rows = RECORDS_OF(waits->rows, write_wait);
-    rows.count = limit && limit < rows.count ? limit : rows.count;
+    rows.count = at_most(rows.count, limit);
     if (output->format == FORMAT_CSV) {
         csv_records(output->stream, rows);
     } else if (output->format == FORMAT_JSON) {
