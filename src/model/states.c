@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-const char *state_name(enum state state) {
+static const char *state_name(enum state state) {
     static const char *const names[STATE_COUNT] = {[STATE_NONE] = "",
                                                    [STATE_SYSTEM] = "[system]",
                                                    [STATE_PAGE_FAULTS] = "[page faults]",

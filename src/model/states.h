@@ -22,8 +22,6 @@ enum state {
     STATE_COUNT
 };
 
-const char *state_name(enum state state); // "[lock]"; "" for STATE_NONE
-
 uint32_t state_frame(struct profile *profile, enum state state);
 // The one leaf that may hang below a state that names files. Its frame's line is the size of the
 // request in bytes: exact up to 4096, above that to 3 significant bits, and 0 when unknown.

@@ -9,7 +9,8 @@
 
 #define LATEST_DATE (UINT64_C(1) << 62)
 
-bool memory_log_is_sound(const struct memory_log *log, size_t size) {
+// Whether the first `size` bytes are a whole log that can be indexed by its own dates.
+static bool memory_log_is_sound(const struct memory_log *log, size_t size) {
     return size >= offsetof(struct memory_log, bins) && log->magic == MEMORY_LOG_MAGIC &&
            memchr(log->host, 0, sizeof log->host) && memchr(log->run_id, 0, sizeof log->run_id) &&
            log->shift >= MEMORY_LOG_FIRST_SHIFT && log->shift < 62 &&

@@ -10,9 +10,6 @@ struct memory_logs {
     size_t damaged;                 // and left out
 };
 
-// Whether the first `size` bytes are a whole log that can be indexed by its own dates.
-bool memory_log_is_sound(const struct memory_log *log, size_t size);
-
 uint64_t memory_log_process_key(const struct memory_log *log, int32_t pid); // as process_key
 
 // Those of the inventory's run.

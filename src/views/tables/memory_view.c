@@ -64,7 +64,7 @@ static struct record_list records_of(const struct memory *memory, size_t limit) 
     return (struct record_list){records, count, sizeof *records, write_record};
 }
 
-void json_memory(struct json *json, const struct memory *memory, size_t limit) {
+static void json_memory(struct json *json, const struct memory *memory, size_t limit) {
     json_text(json, "selection", memory->texts.selection);
     json_number(json, "peak", memory->peak);
     json_number(json, "peak_error", memory->peak_error);

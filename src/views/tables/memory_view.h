@@ -13,6 +13,5 @@ void view_memory(const struct output *output, const struct memory *memory, size_
 char *memory_headline(const struct memory *memory);
 // The table alone. With a limit, it passes over holders of next to nothing.
 void print_holders(const struct output *output, const struct memory *memory, size_t limit);
-void json_memory(struct json *json, const struct memory *memory, size_t limit); // members only
 
 #endif

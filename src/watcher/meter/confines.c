@@ -54,7 +54,7 @@ static void take_group(struct confines *confines, const char *folder, bool is_v1
         confines->kills_path = copy_text(kills_path);
 }
 
-struct confines confines_of_cgroup(struct cgroup_place place) {
+static struct confines confines_of_cgroup(struct cgroup_place place) {
     struct confines confines = {0};
     AUTO_FREE char *folder = copy_text(place.folder ?: "");
     for (char *end = strchr(folder, '\0'); end > folder && end >= folder + place.mount_size;) {

@@ -11,7 +11,6 @@ struct confines {
 };
 
 struct confines confines_find(void);
-struct confines confines_of_cgroup(struct cgroup_place place); // its part of them
 
 // The kernel's count of processes that it killed there for want of memory.
 uint64_t confines_oom_kills(const struct confines *confines);
