@@ -62,11 +62,8 @@ def test_run_directory_stands_in_for_an_older_or_absent_file(nestprof, tmp_path)
     nestprof("run", "-q", "-o", "run.nprof", "cp", "-r", "run.nprof.d", "p.d", check=True)
     file = tmp_path / "p"
 
-    def warnings():
-        return " ".join(nestprof.json("info", "p")["warnings"])
-
-    assert "p.d, because p does not exist" in warnings()
+    assert "p.d, because p does not exist" in nestprof.warnings("p")
     file.write_bytes(profile(1))
-    assert warnings() == ""
+    assert nestprof.warnings("p") == ""
     os.utime(file, (0, 0))
-    assert "p.d, because p is from an earlier run" in warnings()
+    assert "p.d, because p is from an earlier run" in nestprof.warnings("p")

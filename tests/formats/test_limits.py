@@ -8,6 +8,7 @@ import zlib
 
 import pytest
 
+from made_profiles import varint
 from support import BINARY, ROOT, Nestprof
 
 MIB = 1 << 20
@@ -65,10 +66,6 @@ def zstd_frame(start, byte, mib):
 
 def gzip_members(start, byte, mib):
     return gzip.compress(start) + gzip.compress(byte * (4 * MIB)) * (mib // 4)
-
-
-def varint(number):
-    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
 
 
 def field(number, value):

@@ -118,6 +118,10 @@ class Nestprof:
         """Every row of `top`, by name."""
         return {row["name"]: row for row in self.json("top", profile, "-n", 0, *arguments)["rows"]}
 
+    def warnings(self, profile):
+        """All warnings of `info`, as one text."""
+        return " ".join(self.json("info", profile)["warnings"])
+
     def record(self, *command, options=(), check=True, **execute_options):
         """Records a command with `run -q OPTIONS`. It must succeed unless check is False."""
         self._recordings += 1

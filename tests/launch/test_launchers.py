@@ -70,4 +70,4 @@ def test_a_task_that_starts_workers_is_no_rank_beside_them(nestprof, serial):
     task = {"SLURM_JOB_ID": 9, "SLURM_STEP_ID": 0, "SLURM_PROCID": 0, "SLURM_STEP_NUM_TASKS": 1}
     recording = nestprof.record("sh", "-c", script, env=task)
     assert_ranks(nestprof, recording, pids_by_rank(recording.stdout))
-    assert "jobs" not in " ".join(nestprof.json("info", recording)["warnings"])
+    assert "jobs" not in nestprof.warnings(recording)

@@ -192,7 +192,7 @@ def test_static_program_is_refused(nestprof, build_program, tmp_path, flag):
 
 def test_static_program_behind_another_is_not_called_short(nestprof, build_program):
     run = nestprof.record("env", build_program("ordinary_user.c", "-static"))
-    text = " ".join(nestprof.json("info", run)["warnings"])
+    text = nestprof.warnings(run)
     assert "such as static ones" in text
     assert "too short" not in text
 

@@ -13,6 +13,7 @@ import time
 import pytest
 
 from groups import group_starter
+from jobs import wait_until
 from support import BINARY, TIMEOUT, execute, require
 
 PATIENCE = 30  # seconds, for what hangs when it is broken
@@ -30,13 +31,6 @@ def start(tmp_path):
     """Starts a command with pipes, in a session that ends with the test."""
     with group_starter(cwd=tmp_path, start_new_session=True, bufsize=0) as start_group:
         yield start_group
-
-
-def eventually(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def shell(script, *words, cwd):
@@ -69,7 +63,7 @@ def test_a_writer_to_a_closed_input_is_told(start, run):
             return True
         return False
 
-    eventually(pipe_is_broken)
+    wait_until(pipe_is_broken)
     assert process.poll() is None
 
 
@@ -88,7 +82,7 @@ def test_a_dropped_lock_is_free(start, run, tmp_path):
     process.stdout.readline()
     assert not is_free(tmp_path / "lock", fcntl.flock)
     process.stdin.write(b"\n")
-    eventually(lambda: is_free(tmp_path / "lock", fcntl.flock))
+    wait_until(lambda: is_free(tmp_path / "lock", fcntl.flock))
     assert process.poll() is None
 
 
@@ -155,7 +149,7 @@ if os.fork() == 0:
 def test_a_program_that_stops_itself_is_seen_to_stop(start, continued):
     process = start(BINARY, "run", "-q", "sh", "-c", "echo $$; kill -STOP $$; exit 3")
     program = int(process.stdout.readline())
-    eventually(lambda: os.waitid(os.P_PID, process.pid, os.WSTOPPED | os.WNOHANG))
+    wait_until(lambda: os.waitid(os.P_PID, process.pid, os.WSTOPPED | os.WNOHANG))
     os.kill(process.pid if continued == "run" else program, signal.SIGCONT)
     assert process.wait(TIMEOUT) == 3
 

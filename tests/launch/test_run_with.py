@@ -5,6 +5,7 @@ import re
 import pytest
 
 import support
+from launched import names_in
 from profilers import need
 from support import BINARY, execute
 
@@ -46,10 +47,6 @@ def check_usage(found, output):
     assert found["peak-memory"] > 4000 * 4096
 
 
-def names(nestprof):
-    return sorted(path.name for path in nestprof.directory.iterdir())
-
-
 def test_counters_match_the_programs_own(nestprof, subject):
     run = nestprof.record(subject, 0)
     found = counters(nestprof, run)
@@ -79,7 +76,7 @@ def test_output_and_status_stay_the_programs(nestprof, subject, tool):
     assert done.returncode == 7
     assert re.fullmatch(r"[\d.]+ \d+ \d+\n", done.stdout)
     assert kept in done.stderr
-    assert names(nestprof) == sorted([kept, "tool_subject.nprof"])
+    assert names_in(nestprof) == sorted([kept, "tool_subject.nprof"])
     info = nestprof("info", "tool_subject.nprof").stdout
     assert "exit status 7" in info
     assert f"{subject} 7" in nestprof.json("info", "tool_subject.nprof")["command"]
@@ -112,7 +109,7 @@ def test_an_option_may_have_its_value_in_another_word(nestprof, subject):
 def test_the_tool_wraps_each_rank(nestprof, subject, mpi, order):
     need("callgrind")
     run_job(nestprof, mpi, order, ["--with", "callgrind"], subject, 0)
-    assert names(nestprof) == ["job.nprof", "job.rank0.callgrind", "job.rank1.callgrind"]
+    assert names_in(nestprof) == ["job.nprof", "job.rank0.callgrind", "job.rank1.callgrind"]
     work = nestprof.rows("job.nprof")["work"]
     assert (work["min_rank"], work["max_rank"]) == (0, 1)
     assert work["max"] == pytest.approx(2 * work["min"], rel=1e-3)
@@ -124,13 +121,13 @@ def test_every_tool_works_under_mpi(nestprof, subject, tool):
     env = {} if tool == "memcheck" else LONG
     run_job(nestprof, "openmpi", "outside", ["--with", tool], subject, 0, env=env)
     assert nestprof.json("info", "job.nprof")["ranks"] == 2
-    assert len(names(nestprof)) == 3
+    assert len(names_in(nestprof)) == 3
 
 
 @pytest.mark.parametrize(("tool", "package"), [("memcheck", "valgrind"), ("perf", "linux-perf")])
 def test_a_missing_tool_gets_the_remedy_before_the_run(nestprof, subject, tool, package):
     done = nestprof("run", "--with", tool, subject, 0, env={"PATH": "/nowhere"})
-    assert (done.returncode, done.stdout, names(nestprof)) == (2, "", [])
+    assert (done.returncode, done.stdout, names_in(nestprof)) == (2, "", [])
     assert f"Install the package {package}" in done.stderr
 
 
@@ -139,7 +136,7 @@ def test_an_option_that_the_tool_rejects_leaves_nothing(nestprof, subject):
     done = nestprof("run", "--with", "callgrind", "--no-such-thing", subject, 0)
     assert done.returncode != 0
     assert "--no-such-thing" in done.stderr
-    assert names(nestprof) == []
+    assert names_in(nestprof) == []
 
 
 def test_a_file_of_the_users_is_not_replaced(nestprof, subject):

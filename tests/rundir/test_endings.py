@@ -28,10 +28,6 @@ def endings(build_program):
     return build_program("endings.c")
 
 
-def warnings_of(nestprof, profile):
-    return " ".join(nestprof.json("info", profile)["warnings"])
-
-
 def assert_complete(nestprof, profile):
     info = nestprof.json("info", profile)
     assert info["complete"], info["warnings"]
@@ -70,7 +66,7 @@ def test_sigkill_takes_a_helpers_time_only_from_a_snapshot(nestprof, endings):
     assert_complete(nestprof, nestprof.record(endings, "kills_worker"))
     run = nestprof.record(endings, "kills_worker", env={"NESTPROF_BACKING": "snapshot"})
     assert not nestprof.json("info", run)["complete"]
-    assert re.search(r"SIGKILL from process \d+; .* last snapshot", warnings_of(nestprof, run))
+    assert re.search(r"SIGKILL from process \d+; .* last snapshot", nestprof.warnings(run))
 
 
 @backings
@@ -82,7 +78,7 @@ def test_a_child_killed_from_outside_is_reported(nestprof, endings, tmp_path, nu
         os.kill(helper, number)
         assert job.wait(support.TIMEOUT) == 0
     assert not nestprof.json("info", "lost.nprof")["complete"]
-    assert f"Child process {helper} was killed" in warnings_of(nestprof, "lost.nprof")
+    assert f"Child process {helper} was killed" in nestprof.warnings("lost.nprof")
 
 
 @backings
@@ -90,7 +86,7 @@ def test_a_time_limit_cuts_the_run_short(nestprof, backing):
     script = "timeout 0.5 sleep 100; true"
     run = nestprof.record("sh", "-c", script, env={"NESTPROF_BACKING": backing})
     assert not nestprof.json("info", run)["complete"]
-    assert "killed by SIGTERM from process" in warnings_of(nestprof, run)
+    assert "killed by SIGTERM from process" in nestprof.warnings(run)
 
 
 @pytest.fixture
@@ -109,7 +105,7 @@ def test_a_full_disk_kills_no_child(nestprof, tmp_path, contained):
         cp -r small/a.nprof.d ."""
     command = [*contained.split(), "sh", "-c", script]
     support.execute(command, cwd=tmp_path, env={"NESTPROF_BACKING": "snapshot"})
-    warnings = warnings_of(nestprof, "a.nprof.d")
+    warnings = nestprof.warnings("a.nprof.d")
     assert "could not save" in warnings and "killed" not in warnings
 
 
@@ -136,7 +132,7 @@ def test_the_next_container_hides_no_killing(nestprof, contained):
     script = f"""{contained} sh -c 'sh -c "kill -9 \\$\\$"; true'; sleep 0.1
         {contained} sh -c '/bin/true; true'"""
     run = nestprof.record("dash", "-c", script)
-    assert "Child process 2 was killed without notice;" in warnings_of(nestprof, run)
+    assert "Child process 2 was killed without notice;" in nestprof.warnings(run)
 
 
 def test_equal_pids_and_start_times_are_two_processes(nestprof, tmp_path, contained):
@@ -160,7 +156,7 @@ def test_a_process_in_a_container_is_seen_alive(nestprof, tmp_path, contained):
     command = [support.BINARY, "run", "-o", "live.nprof", *contained.split(), "sh", "-c"]
     with Job([*command, "echo; while :; do :; done"], tmp_path) as job:
         job.stdout.readline()
-        warnings = warnings_of(nestprof, "live.nprof.d")
+        warnings = nestprof.warnings("live.nprof.d")
     assert "Child process 1 was still running" in warnings
 
 
@@ -177,7 +173,7 @@ def test_rank_0_waits_for_a_rank_in_the_next_container(nestprof, tmp_path, conta
         with rank(0, "echo") as first:
             first.stdout.readline()
             seen = "1 still running"  # from here, outside both
-            wait_until(lambda: f"(rank {seen})" in warnings_of(nestprof, "job.nprof.d"))
+            wait_until(lambda: f"(rank {seen})" in nestprof.warnings("job.nprof.d"))
             beside = support.execute(
                 [*contained.split(), support.BINARY, "info", "--format=json", "job.nprof.d"],
                 cwd=tmp_path,

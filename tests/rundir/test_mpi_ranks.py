@@ -6,8 +6,7 @@ import shlex
 import pytest
 
 import support
-
-LAUNCHERS = {"openmpi": ["mpirun.openmpi", "--oversubscribe"], "mpich": ["mpirun.mpich"]}
+from mpi_jobs import LAUNCHERS
 
 
 @pytest.fixture(params=LAUNCHERS)

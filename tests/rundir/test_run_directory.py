@@ -69,10 +69,6 @@ def run(tmp_path):
     return tmp_path / "p.d"
 
 
-def warnings(nestprof, run):
-    return " ".join(nestprof.json("info", run)["warnings"])
-
-
 def test_every_loss_has_a_frame_and_a_warning(nestprof, run):
     arena = Arena(clock=PERF, rate=4000).sample([(1, 16)], 400)
     arena.sample([(1, 16)], 200, BROKEN).sample([(1, 16)], 100, TRUNCATED)
@@ -83,7 +79,7 @@ def test_every_loss_has_a_frame_and_a_warning(nestprof, run):
     expected = {"broken stack": 0.2, "truncated": 0.1, "unsampled": 0.08, "kernel": 0.12}
     assert losses == pytest.approx({f"[{k}]": v for k, v in (expected | {"overflow": 0.1}).items()})
     assert tree["total"] == pytest.approx(1)
-    text = warnings(nestprof, run)
+    text = nestprof.warnings(run)
     assert all(name in text for name in losses)
     assert "250 Hz of the 4000 Hz" in text
     assert "user time only" in text
@@ -115,7 +111,7 @@ def test_killed_child_makes_the_run_incomplete(nestprof, run):
     Arena().sample([(1, 16)], 100).save(run)
     Arena(pid=101, start=1, ending=SIGNALED, code=11).save(run)
     assert not nestprof.json("info", run)["complete"]
-    assert "101 was killed by SIGSEGV" in warnings(nestprof, run)
+    assert "101 was killed by SIGSEGV" in nestprof.warnings(run)
 
 
 def test_ranks_do_not_depend_on_pids_or_dates_of_other_hosts(nestprof, run):
@@ -126,7 +122,7 @@ def test_ranks_do_not_depend_on_pids_or_dates_of_other_hosts(nestprof, run):
     assert totals == pytest.approx([0.1, 0.3])
     info = nestprof.json("info", run)
     assert (info["ranks"], info["complete"], info["wall"]) == (2, True, pytest.approx(2))
-    assert "outside the MPI ranks used 1" in warnings(nestprof, run)
+    assert "outside the MPI ranks used 1" in nestprof.warnings(run)
 
 
 def test_phases_of_a_rank_add_up_over_jobs(nestprof, run):
@@ -145,7 +141,7 @@ def test_troubles_of_many_ranks_take_one_warning_each(nestprof, run):
     for rank in (0, 1, 2, 5, 6):
         ending = {"ending": SIGNALED, "code": 15} if rank != 5 else {}
         Arena(pid=100 + rank, **ending).in_job(rank, 1000, phases=(100, 0, 0), cores=4).save(run)
-    text = warnings(nestprof, run)
+    text = nestprof.warnings(run)
     assert "Missing: ranks 3-4, 7-999." in text
     assert "(ranks 0-2, 6 killed by SIGTERM; rank 5 never reached MPI_Finalize)" in text
     assert text.count("SIGTERM") == 1
@@ -165,13 +161,13 @@ def test_run_without_samples_says_why(nestprof, run, wall, cpu, words):
     arena.times = (*arena.times[:-1], 1 + wall * MS)
     arena.cpu = cpu * MS
     arena.save(run)
-    assert words in warnings(nestprof, run)
+    assert words in nestprof.warnings(run)
 
 
 @pytest.mark.parametrize(("clock", "words"), [(CPU, "samples of CPU time:"), (WALL, "samples:")])
 def test_missing_samples_are_named_by_their_clock(nestprof, run, clock, words):
     Arena(clock=clock).save(run)
-    assert f"There are no {words}" in warnings(nestprof, run)
+    assert f"There are no {words}" in nestprof.warnings(run)
 
 
 @pytest.mark.parametrize(("used", "warned"), [(1, False), (30, True)])
@@ -181,14 +177,14 @@ def test_a_thread_without_a_timer_matters_if_it_worked(nestprof, run, used, warn
     arena.thread(102, 2, (used * MS, 0, 0, 0))
     arena.threads_missed = 1
     arena.save(run)
-    assert ("1 thread got no timer" in warnings(nestprof, run)) == warned
+    assert ("1 thread got no timer" in nestprof.warnings(run)) == warned
 
 
 def test_runs_never_mix(nestprof, run):
     Arena(run=b"earlier").sample([(1, 16)], 100).save(run)
     Arena(start=5).sample([(1, 16)], 400).save(run)
     assert nestprof.json("top", run)["total"] == pytest.approx(0.4)
-    assert "another run" in warnings(nestprof, run)
+    assert "another run" in nestprof.warnings(run)
 
 
 @pytest.mark.parametrize(("kept", "total"), [(20, 0.4), (-8, 0.5)])
@@ -197,7 +193,7 @@ def test_damage_costs_only_what_follows_it(nestprof, run, kept, total):
     damaged = Arena(pid=101, start=1).sample([(1, 16)], 100).sample([(1, 32)], 200).save(run)
     damaged.write_bytes(damaged.read_bytes()[:kept])
     assert nestprof.json("top", run)["total"] == pytest.approx(total)
-    assert damaged.name in warnings(nestprof, run)
+    assert damaged.name in nestprof.warnings(run)
     assert not nestprof.json("info", run)["complete"]
 
 
@@ -230,7 +226,7 @@ def test_a_source_stays_apart_from_the_metric_whose_name_it_takes(nestprof, run,
 def test_a_damaged_source_costs_only_what_follows_it(nestprof, run, fault):
     add_source(Arena().sample([(1, 16)], 400), **{"name": b"held", **fault}).save(run)
     assert nestprof.json("top", run)["total"] == pytest.approx(0.4)
-    assert "source" in warnings(nestprof, run)
+    assert "source" in nestprof.warnings(run)
 
 
 def test_random_damage_never_loses_the_rest(nestprof, run):

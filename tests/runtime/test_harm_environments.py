@@ -94,7 +94,7 @@ def test_go_with_cgo(unharmed, nestprof, go_programs, children):
 def test_static_go_behind_a_script(unharmed, nestprof, go_programs, children):
     run = unharmed("env", go_programs / "static", children, "child")
     assert_complete_profile(nestprof, run, "in_child")
-    assert "left no record" in " ".join(nestprof.json("info", run)["warnings"])
+    assert "left no record" in nestprof.warnings(run)
 
 
 @pytest.fixture(scope="module")

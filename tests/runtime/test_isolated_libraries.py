@@ -24,7 +24,7 @@ def host(build_program, plugin):
 def assert_sampled_whole(nestprof, run):
     assert_times_match(nestprof, run)
     assert "[broken stack]" not in nestprof.rows(run)
-    assert "behind the sampler" not in " ".join(nestprof.json("info", run)["warnings"])
+    assert "behind the sampler" not in nestprof.warnings(run)
 
 
 @ways
@@ -53,6 +53,6 @@ def test_a_deeply_bound_library_shares_the_signal_and_stays_in_the_run(nestprof,
 def test_a_thread_that_is_missed_gets_a_warning(nestprof, host, plugin, clock):
     command = [host, "namespace", "now", plugin, "run_threads"]
     run = nestprof.record(*command, options=["--clock", clock], env={"PLUGIN_STARTS_EARLY": 1})
-    warnings = " ".join(nestprof.json("info", run)["warnings"])
+    warnings = nestprof.warnings(run)
     said = re.search(r"behind the sampler's back used (\d+) ms", warnings)
     assert int(said[1]) / 1000 == pytest.approx(measured(run)["in_early_thread"], rel=0.1)

@@ -91,7 +91,7 @@ def test_no_two_children_of_a_busy_forker_share_a_slot(nestprof, tmp_path):
     profile = tmp_path / "forks.nprof"
     support.execute([support.BINARY, "run", "-q", "-o", profile, "bash", "-c", script])
     assert count_processes(nestprof, profile) == 1 + 40 * 21 + 1
-    assert "killed without notice" in " ".join(nestprof.json("info", profile)["warnings"])
+    assert "killed without notice" in nestprof.warnings(profile)
     assert not profile.with_suffix(".nprof.d").exists()
 
 
@@ -103,6 +103,6 @@ def test_a_damaged_slot_hides_no_other(nestprof, short_commands, offset, value, 
     with pool.open("r+b") as file:
         file.seek(10 * 1024 + offset)
         file.write(struct.pack("<Q", value))
-    warnings = " ".join(nestprof.json("info", short_commands)["warnings"])
+    warnings = nestprof.warnings(short_commands)
     assert f"{pool.name}: the slot at byte 10240" in warnings and cause in warnings
     assert count_processes(nestprof, short_commands) == 23  # each has an image of fork and of exec

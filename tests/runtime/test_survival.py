@@ -233,5 +233,5 @@ def test_ten_times_the_run_stores_the_same_paths(nestprof, build_program):
 def test_names_have_a_cap_on_memory(nestprof, build_program):
     recording = nestprof.record(build_program("limited.c"), "name_without_end", check=False)
     assert recording.returncode == 5
-    info = " ".join(nestprof.json("info", recording)["warnings"])
+    info = nestprof.warnings(recording)
     assert "no room for some timers" in info

@@ -43,10 +43,6 @@ def assert_seen(paths, seconds, *names):
     assert seconds_in(paths, *names) == pytest.approx(seconds, rel=0.6), paths
 
 
-def warnings(nestprof, profile):
-    return " ".join(nestprof.json("info", profile)["warnings"])
-
-
 @pytest.mark.parametrize("backing", ["file", "snapshot"])
 def test_each_wait_has_its_cause_and_place(nestprof, blocked, backing):
     run = nestprof.record(blocked, "causes", env={"NESTPROF_BACKING": backing})
@@ -62,7 +58,7 @@ def test_each_wait_has_its_cause_and_place(nestprof, blocked, backing):
     ]:
         assert_seen(paths, own[name], name, *state)
     assert not seconds_in(paths, "[broken stack]", "[lock]")
-    assert NOTE not in warnings(nestprof, run)
+    assert NOTE not in nestprof.warnings(run)
     assert not list(nestprof.directory.glob("*.d"))
 
 
@@ -160,7 +156,7 @@ def test_no_waits_leaves_the_total(nestprof, blocked):
     paths = stacks(nestprof, run)
     assert not seconds_in(paths, "[sleep]")
     assert_seen(paths, 0.8, "[blocked]")
-    assert NOTE not in warnings(nestprof, run)
+    assert NOTE not in nestprof.warnings(run)
 
 
 def test_a_hidden_process_keeps_its_total_and_gets_a_note(nestprof, blocked):
@@ -170,7 +166,7 @@ def test_a_hidden_process_keeps_its_total_and_gets_a_note(nestprof, blocked):
     paths = stacks(nestprof, "hidden.nprof")
     assert not seconds_in(paths, "[sleep]")
     assert_seen(paths, 0.8, "[blocked]")
-    assert warnings(nestprof, "hidden.nprof").count(NOTE) == 1
+    assert nestprof.warnings("hidden.nprof").count(NOTE) == 1
 
 
 @pytest.fixture(scope="module")
@@ -199,7 +195,7 @@ def test_damaged_waits_cost_only_their_detail(module_nestprof, killed):
     total = sum(stacks(module_nestprof, killed).values())
     try:
         file.write_bytes(sound[:-8])
-        assert f"{file.name}: byte " in warnings(module_nestprof, killed)
+        assert f"{file.name}: byte " in module_nestprof.warnings(killed)
         for _ in range(12):
             damaged = bytearray(sound)
             for _ in range(3):
