@@ -1,6 +1,5 @@
 // The allocator takes much of the CPU time, and some function of the user's keeps it busy.
 #include "analysis/diagnose/diagnosis.h"
-#include "analysis/diagnose/memory_words.h"
 #include "analysis/engine/activities.h"
 #include "analysis/engine/allocator_work.h"
 #include "analysis/engine/culprit.h"

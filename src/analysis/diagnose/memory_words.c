@@ -1,7 +1,6 @@
 #include "analysis/diagnose/memory_words.h"
 
 #include "base/buffer.h"
-#include "base/text.h"
 #include "model/job_memory.h"
 
 #include <math.h>

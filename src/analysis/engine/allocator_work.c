@@ -1,7 +1,5 @@
 #include "analysis/engine/allocator_work.h"
 
-#include "base/text.h"
-
 uint8_t *allocator_work_by_node(const struct query *query) {
     const struct profile *profile = query->profile;
     AUTO_FREE uint8_t *of_function = allocate(profile->functions.count, 1);

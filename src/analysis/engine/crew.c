@@ -1,7 +1,6 @@
 #include "analysis/engine/crew.h"
 
 #include "analysis/engine/addend.h"
-#include "base/text.h"
 #include "names/python.h"
 #include "names/regions.h"
 

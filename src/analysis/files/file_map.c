@@ -2,7 +2,6 @@
 
 #include "analysis/engine/activities.h"
 #include "analysis/files/numbered.h"
-#include "base/text.h"
 #include "model/states.h"
 
 // What a path has shown so far.

@@ -4,7 +4,6 @@
 #include "analysis/engine/culprit.h"
 #include "analysis/memory/absence.h"
 #include "analysis/memory/heap_peaks.h"
-#include "base/text.h"
 #include "model/job_memory.h"
 #include "names/python.h"
 
@@ -97,8 +96,8 @@ static struct holder name_site(struct memory *memory, const struct query *query,
                            .module = module_name(profile, function->module),
                            .file = frame.line ? text_of(profile, frame.file) : NULL,
                            .line = frame.line,
-                           .call = listing_take(&memory->texts, culprit_call(query, site->culprit)),
-                           .in_python = is_python(profile, function)};
+                           .call =
+                               listing_take(&memory->texts, culprit_call(query, site->culprit))};
 }
 
 static enum fate fate_of(const struct heap_amounts *amounts) {

@@ -19,8 +19,7 @@ struct holder {
     const char *module, *file; // or NULL
     uint32_t line;             // of the call that holds the most; 0 when unknown
     const char *call;          // what it called there, such as "malloc"; or NULL
-    bool in_python;
-    double peak; // at the peak of the process, which need not be its own
+    double peak;               // at the peak of the process, which need not be its own
     double at_end, allocated;
     double mapped; // the part of `peak` that came from mmap, and may never have been touched
     double peak_error, at_end_error, allocated_error; // one standard error; 0 is exact

@@ -21,10 +21,7 @@
 static bool is_collective(const char *call) {
     static const char *const starts[] = {"MPI_Barrier", "MPI_All",     "MPI_Bcast", "MPI_Reduce",
                                          "MPI_Gather",  "MPI_Scatter", "MPI_Scan",  "MPI_Exscan"};
-    for (size_t i = 0; i < COUNT_OF(starts); i++)
-        if (text_starts_with(call, starts[i]))
-            return true;
-    return false;
+    return text_starts_with_any(call, starts, COUNT_OF(starts));
 }
 
 // The counts know only the native caller, which may be mpi4py's. The samples know the script's.

@@ -1,6 +1,5 @@
 #include "rundir/facts/job_facts.h"
 
-#include "base/text.h"
 #include "names/activity.h"
 #include "rundir/facts/rank_list.h"
 #include "rundir/facts/run_facts.h"

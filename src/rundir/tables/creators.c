@@ -1,6 +1,5 @@
 #include "rundir/tables/creators.h"
 
-#include "base/text.h"
 #include "model/states.h"
 #include "names/activity.h"
 #include "rundir/tables/timeline.h"

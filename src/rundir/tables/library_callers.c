@@ -1,6 +1,5 @@
 #include "rundir/tables/library_callers.h"
 
-#include "base/text.h"
 #include "names/activity.h"
 #include "names/python.h"
 
