@@ -93,8 +93,9 @@ enum python_routine python_routine_of(const char *name) {
         return PYTHON_AWAITS_LOCK;
     bool extends = STARTS_WITH_ANY(
         name, "zlib_", "_bz2_", "_lzma_", "_zstd_", "binascii_", "math_", "cmath_", "_random_",
-        "_statistics_", "_decimal_", "_sre_", "_pickle_", "_struct_", "_csv_", "_json_",
-        "scanner_call", "encoder_call", "pyexpat_", "_elementtree_", "_heapq_", "_bisect_",
-        "_hashlib_", "_md5_", "_sha", "_blake2_", "_ssl_", "pysqlite_", "_queue_", "list_sort");
+        "_statistics_", "_decimal_", "_sre_", "sre_search", "sre_match", "sre_ucs", "_pickle_",
+        "_struct_", "_csv_", "_json_", "scanner_call", "encoder_call", "pyexpat_", "_elementtree_",
+        "_heapq_", "_bisect_", "_hashlib_", "_md5_", "_sha", "_blake2_", "_ssl_", "pysqlite_",
+        "_queue_", "list_sort");
     return extends ? PYTHON_EXTENDS : PYTHON_RUNS_CODE;
 }

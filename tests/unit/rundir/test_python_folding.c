@@ -72,6 +72,10 @@ static void native_work_stays(void **state) {
     (void)state;
     assert_folds(SCRIPT "zlib_compress@python3.11 zlib_compress_impl@python3.11 deflate@libz.so.1",
                  "fit;zlib_compress;deflate");
+    // An optimised interpreter has inlined the entry of re.finditer.
+    assert_folds(SCRIPT "calliter_iternext@python3.11 sre_search@python3.11 "
+                        "sre_ucs1_match@python3.11",
+                 "fit;sre_search");
     assert_folds(SCRIPT "PyArray_Sort@_multiarray.so PyObject_Malloc@python3.11",
                  "fit;PyArray_Sort");
     assert_folds(SCRIPT "step@_sim.so PyFloat_FromDouble@plt@_sim.so", "fit;step");
