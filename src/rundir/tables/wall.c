@@ -1,5 +1,7 @@
 #include "rundir/tables/wall.h"
 
+#include "rundir/tables/wake_ups.h"
+
 #include <math.h>
 
 // Time that is spread over paths goes in steps of this, so that a trifle makes few nodes.
@@ -8,6 +10,9 @@
 // With fewer samples than this much time would have had, their causes need not be all there were.
 #define UNSEEN_FACTOR 2
 #define UNSEEN_MARGIN_NS 2.5e8
+// Of the blocked time. Where waking takes more, the machine is so busy that the watcher is late
+// too.
+#define SLOW_WAKING 0.25
 
 // Time at the end of a path, in one state.
 struct piece {
@@ -25,6 +30,8 @@ struct account {
     VECTOR(struct piece) system, queued, blocked;
     VECTOR(struct piece) maybe_queued; // where it may have waited for a core, between sleeps
     VECTOR(struct piece) maybe_woken;  // where it ran next, if it waited for one as it woke
+    double seen_blocked_ns;            // by the watcher, before that is scaled
+    double long_gaps_ns;               // off the CPU, and in none of the samples' shares
     uint32_t kernel; // the running piece of the time that perf_event could not place, or NO_ID
 };
 
@@ -207,18 +214,63 @@ static void spread_queue_time(struct account *account, double ns, const struct p
     VECTOR_PUSH(account->queued, piece_at(largest->node, STATE_CORE, ns - given));
 }
 
+// One for each blocked piece. The caller frees them.
+static struct watched_wait *watched_waits(const struct account *account) {
+    size_t count = account->blocked.count;
+    struct watched_wait *waits = allocate(count, sizeof *waits);
+    AUTO(id_map_free) struct id_map first_at = {0};
+    AUTO_FREE struct watched_wait *of_node = allocate(count, sizeof *of_node); // by its first piece
+    double scale = account->seen_blocked_ns / SUM_OF(account->blocked);
+    for (uint32_t i = 0; i < count; i++) {
+        const struct piece *piece = &account->blocked.items[i];
+        waits[i] = (struct watched_wait){.seen = piece->ns * scale, .looks = piece->samples};
+        of_node[id_map_intern(&first_at, piece->node, i)].seen += waits[i].seen;
+    }
+    for (size_t i = 0; i < account->maybe_woken.count; i++) {
+        uint32_t first = id_map_find(&first_at, account->maybe_woken.items[i].node);
+        if (first != NO_ID)
+            of_node[first].in_gaps += account->maybe_woken.items[i].ns;
+    }
+    for (size_t i = 0; i < count; i++) {
+        struct watched_wait all = of_node[id_map_find(&first_at, account->blocked.items[i].node)];
+        waits[i].in_gaps = all.seen > 0 ? all.in_gaps * waits[i].seen / all.seen : 0;
+    }
+    return waits;
+}
+
+// Else the gaps between samples do not tell which of the waits are brief.
+static bool samples_met_waits(const struct account *account, const struct watched_wait *waits) {
+    double met = 0;
+    for (size_t i = 0; i < account->blocked.count; i++)
+        met += waits[i].in_gaps;
+    return 2 * met > SUM_OF(account->maybe_woken);
+}
+
 // A call on a file is not over until the thread runs again, so there the wait counts for the file.
 static void spread_wake_ups(struct account *account, double ns) {
-    double sum = SUM_OF(account->blocked), passed = 0, given = 0;
-    for (size_t i = 0; i < account->blocked.count; i++) {
-        struct piece *piece = &account->blocked.items[i];
-        passed += piece->ns;
-        double share = round(passed / sum * ns) - given;
-        given += share;
-        if (piece->state == STATE_FILE)
-            piece->ns += share;
+    size_t count = account->blocked.count;
+    struct time_off_cpu time = {.blocked = SUM_OF(account->blocked), .waking = ns};
+    AUTO_FREE struct piece *waking = allocate(count, sizeof *waking);
+    for (size_t i = 0; i < count; i++)
+        waking[i] =
+            piece_at(account->blocked.items[i].node, STATE_CORE, account->blocked.items[i].ns);
+    AUTO_FREE struct watched_wait *waits =
+        ns > SLOW_WAKING * time.blocked + UNSEEN_MARGIN_NS ? watched_waits(account) : NULL;
+    if (waits && samples_met_waits(account, waits)) {
+        time.in_long_gaps = account->long_gaps_ns;
+        divide_among_waits(waits, count, time);
+        for (size_t i = 0; i < count; i++) {
+            account->blocked.items[i].ns = waits[i].blocked;
+            waking[i].ns = waits[i].waking;
+        }
+        SCALE_TO(account->blocked, time.blocked);
+    }
+    scale_to(waking, count, ns);
+    for (size_t i = 0; i < count; i++) {
+        if (account->blocked.items[i].state == STATE_FILE)
+            account->blocked.items[i].ns += waking[i].ns;
         else
-            VECTOR_PUSH(account->queued, piece_at(piece->node, STATE_CORE, share));
+            VECTOR_PUSH(account->queued, waking[i]);
     }
 }
 
@@ -257,7 +309,7 @@ static void settle_queue_time(const struct wall *wall, struct account *account, 
 
 // Returns the part that no sample stands for.
 static double settle_blocked_time(struct account *account, double ns) {
-    double seen = SUM_OF(account->blocked);
+    double seen = account->seen_blocked_ns = SUM_OF(account->blocked);
     bool covers = seen > 0 && ns <= UNSEEN_FACTOR * seen + UNSEEN_MARGIN_NS;
     SCALE_TO(account->blocked, covers ? ns : round(seen));
     double unseen = ns - SUM_OF(account->blocked);
@@ -280,6 +332,8 @@ static void divide_lifetime(struct wall *wall, struct account *account,
     }
     double off = fmax(life - cpu, 0), seen_queued = SUM_OF(account->queued);
     double queued = fmin(fmax((double)counted[ARENA_QUEUE_NS], seen_queued), off);
+    account->long_gaps_ns =
+        off - seen_queued - SUM_OF(account->maybe_queued) - SUM_OF(account->maybe_woken);
     double unseen = settle_blocked_time(account, off - queued);
     settle_queue_time(wall, account, queued, !(unseen > 0) && off > queued);
     settle_system_time(wall, account, cpu);
