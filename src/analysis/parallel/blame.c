@@ -117,6 +117,10 @@ void blame_free(struct blame *blame) {
     free(blame);
 }
 
+const struct query *blame_query(const struct blame *blame) {
+    return &blame->query;
+}
+
 static void read_rank(struct rank_reader *reader, const struct blame *blame,
                       const struct plan *plan, const struct query_rank *rank) {
     rank_reader_open(reader, &blame->query, plan, query_column(&blame->query, blame->query.metric));
@@ -184,6 +188,7 @@ static struct cause *causes_of(const struct blame *blame, uint32_t rank, struct 
     for (size_t i = 0; i < count; i++) {
         causes[i] = (struct cause){.label = blame->groups.labels.items[i],
                                    .rank = rank,
+                                   .group = (uint32_t)i,
                                    .total = own.on_groups[i],
                                    .mean = usual.on_groups[i]};
         suspects[i] = (struct suspect){&blame->groups.labels.items[i], blame->inlined[i],
@@ -241,6 +246,11 @@ struct cause blame_difference(struct blame *blame, const struct table *table, co
     struct work more = work_on_nodes(blame, own), less = work_on_nodes(blame, usual);
     AUTO_FREE struct cause *found = causes_of(blame, NO_ID, more, less);
     return first_function(blame, found);
+}
+
+double blame_time_in(struct blame *blame, const struct cause *cause, const double *seconds) {
+    AUTO(work_free) struct work work = work_on_nodes(blame, seconds);
+    return work.on_groups[cause->group];
 }
 
 void blame_rank(struct blame *blame, uint32_t rank, double least, struct causes *causes) {

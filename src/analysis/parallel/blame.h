@@ -10,6 +10,7 @@
 struct cause {
     struct label label;
     uint32_t rank;
+    uint32_t group;        // by which its blame knows the label
     double excess;         // over the mean of all ranks; a rank's causes add up to its whole excess
     double total, mean;    // of the function, on the rank and over all ranks
     enum budget_part part; // of which the excess is most; PART_COUNT without states
@@ -27,6 +28,8 @@ struct blame *blame_new(const struct profile *profile, struct selection selectio
                         const struct lead_thread *leads, struct listing *texts);
 void blame_free(struct blame *blame); // accepts NULL
 
+const struct query *blame_query(const struct blame *blame);
+
 // Adds the rank's largest causes that exceed both `least` and the sampling error.
 void blame_rank(struct blame *blame, uint32_t rank, double least, struct causes *causes);
 
@@ -38,5 +41,8 @@ void blame_leaders(struct blame *blame, double least, struct causes *causes);
 struct cause blame_main_work(struct blame *blame, uint32_t rank);
 struct cause blame_difference(struct blame *blame, const struct table *table, const double *own,
                               const double *usual);
+
+// The part of `seconds`, by node of the query's table, that is work in the cause's function.
+double blame_time_in(struct blame *blame, const struct cause *cause, const double *seconds);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "analysis/engine/arrange.h"
 #include "analysis/engine/culprit.h"
+#include "analysis/parallel/call_span.h"
 #include "analysis/parallel/lateness_pass.h"
 #include "model/lateness.h"
 #include "names/mpi_calls.h"
@@ -210,17 +211,55 @@ void lateness_free(struct lateness *lateness) {
 }
 
 // What sets a rank apart over the whole run, and what it does most.
+struct whole_work {
+    struct causes excesses;
+    struct cause main;
+};
+
+// The same, of what can have kept another rank waiting in one call.
 struct rank_work {
     struct cause excess, main;
 };
 
-static struct rank_work work_of(struct blame *blame, uint32_t rank) {
-    struct causes causes = {0};
-    blame_rank(blame, rank, 0, &causes);
-    struct rank_work work = {causes.list.count ? causes.list.items[0] : (struct cause){.excess = 0},
-                             blame_main_work(blame, rank)};
-    VECTOR_FREE(causes.list);
+static struct whole_work whole_work_of(struct blame *blame, uint32_t rank) {
+    struct whole_work work = {.main = blame_main_work(blame, rank)};
+    blame_rank(blame, rank, 0, &work.excesses);
     return work;
+}
+
+// Extra work delays a rank from then on, so it may precede the waits, but cannot follow them.
+static struct cause earlier_excess(const struct lateness *lateness, const struct late_wait *row,
+                                   const struct causes *excesses, double until_us) {
+    const struct query *query = blame_query(lateness->blame);
+    AUTO_FREE double *earlier =
+        seconds_in_span(query, (uint32_t)row->origin, (struct call_span){0, until_us});
+    struct cause greatest = {.excess = 0};
+    for (size_t i = 0; i < excesses->list.count; i++) {
+        struct cause cause = excesses->list.items[i];
+        cause.excess = fmin(cause.excess, blame_time_in(lateness->blame, &cause, earlier));
+        if (cause.excess > greatest.excess)
+            greatest = cause;
+    }
+    return greatest;
+}
+
+// Without timelines, the whole run has to stand for the time of the waits.
+static struct rank_work work_behind(const struct lateness *lateness, const struct late_wait *row,
+                                    const struct whole_work *whole) {
+    const struct query *query = blame_query(lateness->blame);
+    struct call_span span;
+    AUTO_FREE double *meanwhile = NULL;
+    // A rank without work is also one whose cells a team mate holds.
+    if (whole->main.excess > 0 && find_call_span(query, (uint32_t)row->rank, row->call, &span))
+        meanwhile = seconds_in_span(query, (uint32_t)row->origin, span);
+    if (!meanwhile)
+        return (struct rank_work){whole->excesses.list.count ? whole->excesses.list.items[0]
+                                                             : (struct cause){.excess = 0},
+                                  whole->main};
+    const struct table *table = query->table;
+    AUTO_FREE double *none = allocate(table->nodes.count, sizeof *none);
+    return (struct rank_work){earlier_excess(lateness, row, &whole->excesses, span.until_us),
+                              blame_difference(lateness->blame, table, meanwhile, none)};
 }
 
 static struct label doing_of(const struct lateness *lateness, const struct late_wait *row,
@@ -245,20 +284,29 @@ const struct late_wait *longest_for_peer(const struct lateness *lateness) {
 void lateness_name_work(struct lateness *lateness, size_t ranks) {
     if (!lateness->blame || !lateness->rows.count)
         return;
-    AUTO(id_map_free) struct id_map index_of = {0};
-    VECTOR(struct rank_work) works = {0};
+    AUTO(id_map_free) struct id_map index_of = {0}, call_ids = {0}, work_of = {0};
+    VECTOR(struct whole_work) wholes = {0};
+    VECTOR(struct rank_work) works = {0}; // the longest wait for an origin in a call stands for all
     size_t first = (size_t)(longest_for_peer(lateness) - lateness->rows.items);
     for (size_t i = 0; i <= lateness->rows.count; i++) {
         struct late_wait *row = &lateness->rows.items[i ? i - 1 : first];
         if (isnan(row->origin))
             continue;
         uint32_t index = id_map_find(&index_of, (uint64_t)row->origin);
-        if (index == NO_ID && works.count < ranks) {
-            index = id_map_intern(&index_of, (uint64_t)row->origin, (uint32_t)works.count);
-            VECTOR_PUSH(works, work_of(lateness->blame, (uint32_t)row->origin));
+        if (index == NO_ID && wholes.count < ranks) {
+            index = id_map_intern(&index_of, (uint64_t)row->origin, (uint32_t)wholes.count);
+            VECTOR_PUSH(wholes, whole_work_of(lateness->blame, (uint32_t)row->origin));
         }
-        if (index < works.count)
-            row->doing = doing_of(lateness, row, &works.items[index]);
+        if (index >= wholes.count)
+            continue;
+        uint32_t call = id_map_intern(&call_ids, (uintptr_t)row->call, (uint32_t)call_ids.count);
+        uint32_t work = id_map_intern(&work_of, id_pair(index, call), (uint32_t)works.count);
+        if (work == works.count)
+            VECTOR_PUSH(works, work_behind(lateness, row, &wholes.items[index]));
+        row->doing = doing_of(lateness, row, &works.items[work]);
     }
+    for (size_t i = 0; i < wholes.count; i++)
+        VECTOR_FREE(wholes.items[i].excesses.list);
+    VECTOR_FREE(wholes);
     VECTOR_FREE(works);
 }
