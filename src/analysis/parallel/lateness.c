@@ -301,7 +301,7 @@ void lateness_name_work(struct lateness *lateness, size_t ranks) {
             continue;
         uint32_t call = id_map_intern(&call_ids, (uintptr_t)row->call, (uint32_t)call_ids.count);
         uint32_t work = id_map_intern(&work_of, id_pair(index, call), (uint32_t)works.count);
-        if (work == works.count)
+        if (work >= works.count)
             VECTOR_PUSH(works, work_behind(lateness, row, &wholes.items[index]));
         row->doing = doing_of(lateness, row, &works.items[work]);
     }
