@@ -118,6 +118,14 @@ def test_a_busy_machine_is_no_fault_of_binding(report):
     assert found["seconds"] == pytest.approx(1)
 
 
+def test_a_busy_machine_is_told_where_threads_outnumber_the_cores(report):
+    # Of 19 seconds in the queue, the threads explain one.
+    findings = report(*team(4, 19, (0, 1)), host_cores=2)["findings"]
+    assert "no core for at least 90.0% of the run" in " ".join(findings)
+    findings = report(*team(4, 1, (0, 1)), host_cores=2)["findings"]
+    assert "busy with other work" not in " ".join(findings)
+
+
 def test_spinning_for_a_late_rank_is_claimed_once(report):
     idle = f"{START} > libgomp.so.1:+0x10"
     barrier = "main > libmpi.so.40:PMPI_Barrier"

@@ -133,6 +133,7 @@ void find_crowded_cores(struct inquiry *inquiry) {
     double least = fmax(NOTABLE_SHARE * budget->wall, NOTABLE_WAIT);
     struct crowding crowding = crowding_of(&query);
     struct crowd crowd = crowding.worst;
+    double behind_others = crowding.queued - crowding.behind_own;
     if (crowd.waiting >= least) {
         double usable = fmin(crowd.cores + crowd.spare_cores, crowd.threads);
         double curable = (1 - crowd.cores / usable) / (1 - crowd.cores / crowd.threads);
@@ -142,14 +143,14 @@ void find_crowded_cores(struct inquiry *inquiry) {
             report_excess(inquiry, &crowd, least);
     } else if (crowding.lost_to_idlers >= least) {
         report_idlers(inquiry, crowding.lost_to_idlers);
-    } else if (!crowding.overfull &&
-               crowding.queued >= fmax(BUSY_MACHINE * budget->wall, NOTABLE_WAIT) &&
+    } else if (behind_others >= fmax(BUSY_MACHINE * budget->wall, NOTABLE_WAIT) &&
                inquiry->budgets->ranks.count == inquiry->profile->ranks.count) {
         add_finding(
             inquiry,
-            "The program had no core for %s of the run, and not because of its own threads: "
+            "The program had no core for %s%s of the run, and not because of its own threads: "
             "the machine was busy with other work, or a CPU quota applied.%s",
-            in_percent(fmin(crowding.queued / budget->wall, 1)).text,
+            crowding.behind_own > 0 ? "at least " : "",
+            in_percent(fmin(behind_others / budget->wall, 1)).text,
             budget->threads > 1 || inquiry->budgets->ranks.count > 1
                 ? " That also lengthens the waits for other threads and ranks."
                 : "");

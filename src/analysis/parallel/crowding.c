@@ -158,8 +158,7 @@ struct crowding crowding_of(const struct query *query) {
     AUTO(dictionary_free) struct dictionary places = {0};
     AUTO(id_map_free) struct id_map hosts = {0};
     size_t count = 0;
-    double queued = 0;
-    bool overfull = false;
+    double queued = 0, behind_own = 0;
     for (size_t i = 0; i < query->ranks.count; i++) {
         const struct demand *demand = &demands[i];
         const struct rank *rank = query->ranks.items[i].rank;
@@ -180,7 +179,9 @@ struct crowding crowding_of(const struct query *query) {
     double to_idlers = 0;
     for (const struct group *group = groups; group < groups + count; group++) {
         const struct demand *sum = &group->sum;
-        overfull |= sum->threads > sum->cores;
+        // While its threads have all the cores, only those beyond the cores' number can queue.
+        double behind = sum->running * fmax(sum->threads / sum->cores - 1, 0);
+        behind_own += behind / sum->threads * group->ranks / (double)query->ranks.count;
         to_idlers = fmax(to_idlers, lost_to_idlers(sum));
         if (own_waiting(sum) > worst.waiting)
             worst = (struct crowd){.first_rank = group->first_rank,
@@ -193,5 +194,5 @@ struct crowding crowding_of(const struct query *query) {
                                    .waiting = own_waiting(sum),
                                    .spinning = sum->spinning / sum->cores};
     }
-    return (struct crowding){worst, overfull, queued, to_idlers};
+    return (struct crowding){worst, queued, behind_own, to_idlers};
 }

@@ -18,10 +18,10 @@ struct crowd {
 
 struct crowding {
     struct crowd worst; // by its waiting, in which that caused by other programs does not count
-    bool overfull;      // any cores have more working threads than their number
     // Seconds without a core, for any cause and also inside barriers: the mean over working
     // threads.
     double queued;
+    double behind_own;     // the most of that which the run's own working threads can have caused
     double lost_to_idlers; // seconds of wall time, to threads that spin and do no work
 };
 
