@@ -31,6 +31,15 @@ test("the graph opens fitted to the window, with the hottest node legible", asyn
   }
 });
 
+test("labels stay in their boxes in a wider font", () =>
+  visit(graph, async (page) => {
+    for (const each of await page.locator(".node").all()) {
+      await each.evaluate((element) => element.setAttribute("font-family", "monospace"));
+      const { width } = await place(each.locator("rect"));
+      for (const line of await each.locator("text").all()) assert.ok((await place(line)).width < width);
+    }
+  }));
+
 test("the graph follows a drag", () =>
   visit(graph, async (page) => {
     const before = await place(node(page, "multiply"));

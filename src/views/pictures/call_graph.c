@@ -32,8 +32,10 @@ static void print_node(FILE *stream, const struct drawn_node *node, const struct
     double top = node->centre.y - node->text_height / 2;
     for (size_t i = 0; i < node->lines.count; i++) {
         const struct node_line *line = &node->lines.items[i];
-        AUTO_FREE char *attributes = format_text("font-size=\"%.1f\"%s", line->size,
-                                                 line->is_name ? " font-weight=\"bold\"" : "");
+        // The length keeps the text inside its box where a wider font stands in.
+        AUTO_FREE char *attributes = format_text(
+            "font-size=\"%.1f\" textLength=\"%.1f\" lengthAdjust=\"spacingAndGlyphs\"%s",
+            line->size, line->width, line->is_name ? " font-weight=\"bold\"" : "");
         svg_text(stream, node->centre.x, top + 0.95 * line->size, attributes, line->text);
         top += LINE_SPACING * line->size;
     }

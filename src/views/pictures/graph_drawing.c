@@ -26,11 +26,12 @@ static unsigned blend(unsigned from, unsigned to, double fraction) {
     return colour;
 }
 
-static void add_line(struct drawn_node *node, struct node_line line) {
-    double width = lettering_width(line.text, line.size) * (line.is_name ? BOLD_WIDENING : 1);
-    node->width = fmax(node->width, width + 1.2 * line.size);
-    node->text_height += LINE_SPACING * line.size;
-    VECTOR_PUSH(node->lines, line);
+// Takes over the text.
+static void add_line(struct drawn_node *node, char *text, double size, bool is_name) {
+    double width = lettering_width(text, size) * (is_name ? BOLD_WIDENING : 1);
+    node->width = fmax(node->width, width + 1.2 * size);
+    node->text_height += LINE_SPACING * size;
+    VECTOR_PUSH(node->lines, (struct node_line){text, size, is_name, width});
 }
 
 // Class and method get a line each, so that both survive and the node stays narrow.
@@ -39,10 +40,9 @@ static void add_name(struct drawn_node *node, const struct label *label, double 
     const char *own = label->kind == ROW_FUNCTION ? name_own_part(name) : name;
     if (own != name) {
         double small = 0.9 * size;
-        add_line(node,
-                 (struct node_line){lettering_fit(scope, small, NAME_ROOM * size), small, false});
+        add_line(node, lettering_fit(scope, small, NAME_ROOM * size), small, false);
     }
-    add_line(node, (struct node_line){lettering_fit(own, size, NAME_ROOM * size), size, true});
+    add_line(node, lettering_fit(own, size, NAME_ROOM * size), size, true);
 }
 
 static char *figures_of(const struct listing *listing, const struct row *row) {
@@ -60,7 +60,7 @@ static void add_trunk(struct drawn_node *node, const struct pruned_graph *graph)
     char *first = lettering_fit(graph->trunk.items[0], size, NAME_ROOM * size);
     size_t more = graph->trunk.count - 1;
     char *text = more ? format_text("%s › %zu more ›", first, more) : format_text("%s ›", first);
-    add_line(node, (struct node_line){text, size, false});
+    add_line(node, text, size, false);
     free(first);
 
     struct buffer tooltip = {0};
@@ -89,7 +89,7 @@ static void draw_nodes(struct graph_drawing *drawing) {
         if (i == 0 && drawing->graph->trunk.count)
             add_trunk(node, drawing->graph);
         add_name(node, &row->label, size);
-        add_line(node, (struct node_line){figures_of(listing, row), 0.85 * size, false});
+        add_line(node, figures_of(listing, row), 0.85 * size, false);
         node->height = node->text_height + 0.7 * size;
     }
 }

@@ -18,6 +18,7 @@ struct node_line {
     char *text; // printable
     double size;
     bool is_name;
+    double width; // that its node has room for
 };
 
 struct drawn_node {
