@@ -1,6 +1,7 @@
 #include "views/pictures/palette.h"
 
 #include "names/activity.h"
+#include "names/python.h"
 #include "views/pictures/lettering.h"
 #include "views/pictures/svg.h"
 
@@ -21,6 +22,15 @@ struct family {
     double weight;
 };
 
+// A Python function's module is its file, and a key of "__init__.py" and "core.py" says nothing.
+static const char *library_of(const struct label *label) {
+    if (label->is_python && label->file && python_path_in_library(label->file))
+        return "Python libraries";
+    if (label->module)
+        return label->module;
+    return label->name[0] == '[' ? NULL : "functions"; // as [import] is none
+}
+
 static const char *family_of(const struct label *label, bool by_kind) {
     static const char *const kinds[] = {[ROW_FUNCTION] = "functions",
                                         [ROW_TIMER] = "timers",
@@ -29,8 +39,7 @@ static const char *family_of(const struct label *label, bool by_kind) {
                                         [ROW_OTHER] = NULL};
     if (label->kind == ROW_FUNCTION && mpi_routine(label->name))
         return MPI_FAMILY;
-    bool in_library = !by_kind && label->kind == ROW_FUNCTION && label->module;
-    return in_library ? label->module : kinds[label->kind];
+    return !by_kind && label->kind == ROW_FUNCTION ? library_of(label) : kinds[label->kind];
 }
 
 static int by_falling_weight(const void *left, const void *right) {
