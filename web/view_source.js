@@ -78,8 +78,9 @@ function sourceTables(profile, id) {
  */
 function sourceView(profile, source) {
     const rows = source.functions.flatMap(({ id }) => profile.rowOf(id) ?? []);
-    const columns = briefColumns("Function", profile.data.functions_columns, ["self", "total"]);
-    const table = new Table(columns, { idOf: (row) => row.id, sortedBy: "self" });
+    const title = "Function, yours first";
+    const columns = briefColumns(title, profile.data.functions_columns, ["self", "total"]);
+    const table = new Table(columns, { idOf: (row) => row.id, sortedBy: "" });
     const text = element("div", { class: "table source", tabindex: 0, "aria-label": "Source" });
     const split = element(
         "div",
@@ -93,7 +94,7 @@ function sourceView(profile, source) {
         parts: [sentences("warnings", source.warnings), split],
         update(state) {
             const id = state.fn ?? source.functions[0].id;
-            table.show(rows.sort(table.order(state)), id);
+            table.show([...rows].sort(table.order(state)), id);
             if (id === shown) return;
             shown = id;
             setChildren(text, sourceTables(profile, id));

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { picture, saved, visit } from "./support.js";
-import { row, selected, show, view } from "./views.js";
+import { names, row, selected, show, view } from "./views.js";
 
 const LINES = ["</script><img src=x>", "second();", "third();"];
 const GRAPH = "# callgrind format\nevents: Ir\nfl=a.c\nfn=hot\n1 70\nfn=mild\n3 30\n";
@@ -37,6 +37,16 @@ test("the source opens on the user's function, and there on the user's file", ()
     assert.deepEqual(await source.locator("th.code").allTextContents(), [own, header]);
     await row(source, "append").click();
     assert.deepEqual(await source.locator("th.code").allTextContents(), [header]);
+  });
+});
+
+test("a header in the include/ beside the user's src/ is the user's", () => {
+  const files = ["/g4/include/G4Step.hh", "/work/include/det/Hit.hh", "/work/src/Run.cc"];
+  files.forEach((file) => saved(file.split("/").pop(), "code();\n"));
+  const costs = files.map((file, i) => `fl=${file}\nfn=f${i}\n1 ${30 - 10 * i}\n`).join("");
+  const profile = saved("layout.cg", `# callgrind format\nevents: Ir\n${costs}`);
+  return visit(picture("html", profile, "--source", "--source-path", "."), async (page) => {
+    assert.deepEqual(await names(await show(page, "source")), ["f1", "f2", "f0"]);
   });
 });
 

@@ -37,12 +37,26 @@ static size_t folder_size(const char *path) {
     return (size_t)(text_base_name(path) - path);
 }
 
+// Whether it is under an include/ that lies in one of the folders, or beside one named src/.
+static bool is_in_own_include(const char *path, const struct dictionary *own_folders) {
+    for (const char *step = path; (step = strstr(step, "include/")); step++) {
+        int size = (int)(step - path);
+        AUTO_FREE char *sources = format_text("%.*ssrc/", size, path);
+        if ((!size || step[-1] == '/') &&
+            (dictionary_find(own_folders, path, (size_t)size) != NO_ID ||
+             dictionary_find(own_folders, sources, strlen(sources)) != NO_ID))
+            return true;
+    }
+    return false;
+}
+
 static enum origin origin_of(const char *path, const struct dictionary *own_folders) {
     if (!path || is_installed(path))
         return ELSEWHERE;
     if (!is_header(path))
         return OWN_SOURCE;
-    return dictionary_find(own_folders, path, folder_size(path)) != NO_ID ? OWN_HEADER : ELSEWHERE;
+    bool beside = dictionary_find(own_folders, path, folder_size(path)) != NO_ID;
+    return beside || is_in_own_include(path, own_folders) ? OWN_HEADER : ELSEWHERE;
 }
 
 static void order_files(struct annotated_function *function, const struct dictionary *own_folders) {

@@ -5,7 +5,8 @@
 #include "analysis/listings/lines.h"
 
 // Puts the user's functions before the others, and the user's files first in each function. A
-// header is the user's if it lies beside one of the user's other files. Order is otherwise kept.
+// header is the user's if it lies beside one of the user's other files, or in the include/ of their
+// project. Order is otherwise kept.
 void annotation_put_own_first(struct annotation *annotation);
 
 #endif
