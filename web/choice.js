@@ -169,9 +169,7 @@ class ChoiceMenus {
         this.choices = choices;
         this.ranks = choiceMenu("Rank", (value) => ({ rank: value ? Number(value) : null }));
         this.metrics = choiceMenu("Metric", (metric) => ({ metric }));
-        const label = profile.data.tree ? "Functions and flame graph:" : "Functions:";
-        this.element = element("div", { class: "choice" }, label, this.ranks, this.metrics);
-        this.element.hidden = !choices.ranks.length && choices.metrics.length < 2;
+        this.element = element("div", { class: "choice" }, this.ranks, this.metrics);
     }
 
     /**
@@ -182,9 +180,15 @@ class ChoiceMenus {
         return isChosen(choice) && !sliceOf(this.profile, choice) ? `${text} – left out` : text;
     }
 
-    /** @param {Choice} choice */
-    update({ rank, metric }) {
+    /**
+     * Over a view that does not follow them, the menus only stay to undo a choice.
+     * @param {Choice} choice
+     * @param {string} view the open one
+     */
+    update({ rank, metric }, view) {
         const { profile, choices } = this;
+        const wanted = VIEWS_OF_CHOICE.includes(view) || isChosen({ rank, metric });
+        this.element.hidden = !wanted || (!choices.ranks.length && choices.metrics.length < 2);
         const roles = new Map(choices.ranks.map((each) => [each.rank, each.role]));
         if (rank !== null && !roles.has(rank)) roles.set(rank, null);
         const all = `${profile.data.stat} of ${inCount(profile.data.run.ranks)} ranks`;

@@ -1,6 +1,6 @@
 // Names come first: short of room, a table of functions puts its lesser columns away.
 
-const NAME_WIDTH = 340; // pixels
+const NAME_WIDTH = 360; // pixels
 // In the order in which they go. The style sheet has a rule for each.
 const LESSER_COLUMNS = ["running", "module", "min", "vector", "max"];
 

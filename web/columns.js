@@ -26,6 +26,22 @@ function figureColumn(key, title, value, format) {
 }
 
 /**
+ * A column of figures, each with a bar for its part of the whole.
+ * @template T
+ * @param {Column<T>} column
+ * @param {Figure} whole
+ * @returns {Column<T>}
+ */
+function withBars(column, whole) {
+    /** @param {T} row */
+    const cell = (row) => [
+        bar([ratio(/** @type {Figure} */ (column.value(row)), whole), "cost"]),
+        element("span", {}, ...column.cell(row)),
+    ];
+    return { ...column, kind: "share amount", cell };
+}
+
+/**
  * @template T
  * @param {string} key
  * @param {string} title
@@ -36,7 +52,8 @@ function textColumn(key, title, text) {
     /** @param {T} row */
     const cell = (row) => {
         const shown = printable(text(row) ?? "");
-        return [element("span", { title: shown.slice(0, LONGEST_TOOLTIP) }, shown)];
+        const title = shown.slice(0, LONGEST_TOOLTIP);
+        return [element("span", { title }, element("bdi", {}, shown))];
     };
     return { key, title, kind: "text", value: (row) => text(row) ?? null, cell };
 }

@@ -22,7 +22,7 @@ class Context {
     update({ rank, metric, why, fn }, view) {
         const { profile, tabs } = this;
         const choice = validChoice(profile, { rank, metric });
-        this.menus?.update(choice);
+        this.menus?.update(choice, view);
         const diagnosis = why === null ? undefined : allFindings(profile.data)[why];
         const key = fragmentOf({ ...choice, why, view, fn: diagnosis ? null : fn });
         if (key === this.shown) return;

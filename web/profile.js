@@ -74,6 +74,14 @@ class Profile {
         return this.names.get(id) ?? "[a minor function]";
     }
 
+    /**
+     * The name as a table shows it.
+     * @param {number} id
+     */
+    labelOf(id) {
+        return toldApart({ name: this.nameOf(id), file: this.rowOf(id)?.file });
+    }
+
     /** @param {Figure} value */
     shareOf(value) {
         return ratio(value, this.data.total);

@@ -91,7 +91,7 @@ class Shell {
         this.toMissing = element(
             "a",
             { class: "to-missing", hidden: page.missing.length ? null : "" },
-            `${page.missing.length} missing`,
+            "Other views",
         );
         const links = [...this.links, this.toMissing];
         this.header = element(
@@ -99,10 +99,11 @@ class Shell {
             {},
             element("span", { class: "brand" }, "nestprof"),
             element("h1", { title: title.slice(0, LONGEST_TOOLTIP) }, title),
-            page.context?.menus?.element ?? element("span"),
+            this.selection,
+            page.context?.menus?.element,
             themeButton(() => this.render()),
             part && element("p", { class: "part-of-run" }, `Selection: ${part}`),
-            element("nav", { "aria-label": "Views" }, ...links, this.selection),
+            element("nav", { "aria-label": "Views" }, ...links),
         );
     }
 

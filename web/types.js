@@ -191,6 +191,7 @@
  * @property {string | null} stat
  * @property {Row[]} outline
  * @property {Described[]} outline_columns
+ * @property {boolean} outline_of_timers and so not of the page's metric
  * @property {Row[]} hottest the report's ranking, where an MPI call includes its insides
  * @property {Described[]} hottest_columns
  * @property {Row[]} functions

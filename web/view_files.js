@@ -41,24 +41,17 @@ function pathInWords({ path, files }) {
  */
 function fileTable(profile, { rows, seconds }) {
     /** @type {Column<FileRow>} */
-    const time = {
-        ...figureColumn("seconds", "Time", (row) => row.seconds, inSeconds),
-        kind: "share",
-        cell: (row) => [
-            bar([ratio(row.seconds, seconds), "cost"]),
-            element("span", {}, inSeconds(row.seconds)),
-        ],
-    };
+    const time = figureColumn("seconds", "Time", (row) => row.seconds, inSeconds);
     /** @type {Column<FileRow>[]} */
     const columns = [
         { ...textColumn("path", "File", pathInWords), kind: "label path" },
         { ...textColumn("name", "Function", (row) => row.name), kind: "text caller" },
-        textColumn("call", "Calls into", (row) => row.call),
+        textColumn("call", "In its call of", (row) => row.call),
         textColumn("operation", "Mostly", (row) => row.operation),
         figureColumn("request_size", "Usual request", (row) => row.request_size, inBytes),
         figureColumn("calls", "Calls", (row) => row.calls, inCount),
         figureColumn("bytes", "Bytes", (row) => row.bytes, inBytes),
-        time,
+        withBars(time, seconds),
     ];
     const empty = "No time on files was seen.";
     return new Table(knownColumns(rows, columns), {

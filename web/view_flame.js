@@ -31,8 +31,10 @@ class FlameView {
             inverted && this.direction.element,
         ];
         this.frame = new FlameFrame((node) => this.zoomTo(node), controls);
-        const notes = pruned.filter((note) => note.includes("flame graph"));
-        this.parts = [...this.frame.parts, sentences("notes", notes)];
+        this.notes = ["the flame graph", "the inverted flame graph"].map((graph) =>
+            sentences("notes", pruned.filter((note) => note.includes(graph))),
+        );
+        this.parts = [...this.frame.parts, ...this.notes];
     }
 
     /** @param {number} node */
@@ -48,7 +50,7 @@ class FlameView {
     nameOf(node) {
         const { tree, root, trunk } = this.layout;
         /** @param {number} row */
-        const name = (row) => printable(this.profile.nameOf(tree.id[row]));
+        const name = (row) => printable(this.profile.labelOf(tree.id[row]));
         if (node === root) return "All";
         if (!this.layout.isTrunk(node)) return name(node);
         const found = tree.id.slice(1, trunk - 1).findIndex((id) => this.matched.has(id)) + 1;
@@ -132,6 +134,9 @@ class FlameView {
             const place = layout.isTrunk(node) ? undefined : this.places.get(tree.id[node]);
             return swatches[place === undefined ? swatches.length - 1 : swatchOf[place]].colour;
         };
+        this.notes.forEach((notes, inverted) => {
+            if (notes) notes.hidden = Boolean(inverted) !== (tree === data.inverted);
+        });
         this.direction.press(state.inverted);
         this.colouring.press(byKind);
         this.folded.setAttribute("aria-pressed", String(trunk > 0));

@@ -16,7 +16,7 @@ function neighbourTable(profile, calls, id, side) {
     calls[side === "caller" ? "callee" : "caller"].forEach((end, i) => {
         if (end !== id) return;
         const other = calls[side][i];
-        const name = profile.nameOf(other);
+        const name = profile.labelOf(other);
         rows.push({ id: other, name, total: calls.total[i], calls: calls.calls[i] });
     });
     rows.sort((a, b) => (b.total ?? 0) - (a.total ?? 0));

@@ -3,7 +3,7 @@
 /** @param {SVGSVGElement} svg */
 function graphKey(svg) {
     const shades = legend([
-        ["self cost, from none to the most", "linear-gradient(90deg, #f6f5f2, #ffa65c)"],
+        ["self cost", "linear-gradient(90deg, #f6f5f2, #ffa65c)"],
     ]);
     const words = svg.querySelector("desc")?.textContent ?? "";
     const flows = " An arrow's figure is its share of the whole.";

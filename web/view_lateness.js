@@ -21,6 +21,11 @@
  */
 
 /** @param {LateWait} wait */
+function peerInWords({ for_rank: peer, for_several: several }) {
+    return several ? "others" : String(peer ?? "not named");
+}
+
+/** @param {LateWait} wait */
 function doingInWords({ for_rank: peer, origin, doing }) {
     if (origin === null || origin === peer) return doing;
     return `a wait that leads to rank ${origin}${doing ? `: ${doing}` : ""}`;
@@ -30,13 +35,11 @@ function doingInWords({ for_rank: peer, origin, doing }) {
 function lateWaitTable(profile) {
     /** @type {Column<LateWait>[]} */
     const columns = [
-        textColumn("name", "Function", (row) => row.name),
+        nameColumn("Function"),
         textColumn("call", "In its call of", (row) => row.call),
         textColumn("line", "Line", (row) => row.file && `${row.file.split("/").pop()}:${row.line}`),
         figureColumn("rank", "Rank", (row) => row.rank, String),
-        textColumn("for", "Waits for", (row) =>
-            row.for_several ? "others" : String(row.for_rank ?? "not named"),
-        ),
+        { ...textColumn("for", "Waits for", peerInWords), kind: "figure" },
         textColumn("doing", "Which was in", doingInWords),
         figureColumn("seconds", "Time", (row) => row.seconds, inSeconds),
     ];
@@ -55,10 +58,12 @@ function latenessCard({ mpi, waits }, table) {
             `waiting for a late rank, and ${inSeconds(mpi.moving ?? 0)} moving data.`,
         ...(unsplit ? [`The other ${inSeconds(unsplit)} could not be split.`] : []),
     ];
-    return card(
+    const made = card(
         "Who waits for whom",
-        "the longest waits",
+        "the longest waits, apart from start-up and shutdown",
         sentences("findings", split),
         waits.length > 0 && table.element,
     );
+    made.classList.add("short");
+    return made;
 }

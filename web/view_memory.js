@@ -48,14 +48,7 @@ function holderRows({ rows, unexplained }, profile) {
 function holderTable({ peak, unexplained, running }, rows) {
     const whole = (peak ?? 0) + (unexplained ?? 0);
     /** @type {Column<HolderRow>} */
-    const held = {
-        ...figureColumn("peak", "At the peak", (row) => row.peak, inBytes),
-        kind: "share",
-        cell: (row) => [
-            bar([ratio(row.peak, whole), "cost"]),
-            element("span", {}, inBytes(row.peak)),
-        ],
-    };
+    const held = figureColumn("peak", "At the peak", (row) => row.peak, inBytes);
     /** @param {Figure} error */
     const inError = (error) => (error === 0 ? "exact" : inBytes(error));
     /** @type {Column<HolderRow>[]} */
@@ -63,7 +56,7 @@ function holderTable({ peak, unexplained, running }, rows) {
         nameColumn("Function"),
         textColumn("line", "Line", (row) => row.line),
         textColumn("fate", "Its memory", (row) => row.fate),
-        held,
+        withBars(held, whole),
         figureColumn("error", "Error ±", (row) => row.error, inError),
         figureColumn("at_end", running ? "Now" : "At the end", (row) => row.at_end, inBytes),
         figureColumn("allocated", "Allocated in all", (row) => row.allocated, inBytes),
@@ -85,7 +78,7 @@ function memoryView(profile, memory) {
     const rows = holderRows(memory, profile);
     const table = holderTable(memory, rows);
     const holders = card("Who holds it", printable(headline ?? ""), table.element);
-    holders.classList.add("holders");
+    holders.classList.add("holders", "short");
     const figures = tiles([
         ["Peak of the heap", inBytes(memory.peak)],
         ["Resident, largest process", inBytes(data.run.peak_memory)],

@@ -57,8 +57,8 @@ function matrixAxes({ bin_width: width, last_rank: lastRank }) {
 function matrixCard(traffic) {
     const { bins, axes } = matrixAxes(traffic);
     const hint = "Point at a cell for its figures.";
-    const reading = element("p", { class: "reading" }, hint);
-    const scale = element("span");
+    const reading = element("p", { class: "reading hint" }, hint);
+    const scale = element("span", { class: "hint" });
     const patches = traffic.cells.map((cell) => {
         const words = cellInWords(traffic, cell);
         const patch = element("i", { role: "img", "aria-label": words });
@@ -67,8 +67,9 @@ function matrixCard(traffic) {
         patch.addEventListener("pointerleave", () => setChildren(reading, [hint]));
         return patch;
     });
-    const grid = element("div", { class: "cells" }, ...patches);
-    grid.style.setProperty("--bins", String(bins));
+    const cells = element("div", { class: "cells" }, ...patches);
+    const matrix = element("div", { class: "matrix" }, ...axes, cells);
+    matrix.style.setProperty("--bins", String(bins));
     /** @type {(keyof Volume)[]} */
     const measures = ["bytes", "messages"];
     const choices = measures.map((name) => button(capitalised(name), () => colourBy(name)));
@@ -90,7 +91,7 @@ function matrixCard(traffic) {
         "Matrix",
         `senders down, receivers across${groups}`,
         element("div", { class: "toolbar" }, element("div", { class: "switch" }, ...choices), scale),
-        element("div", { class: "matrix" }, ...axes, grid),
+        matrix,
         reading,
     );
 }
@@ -104,15 +105,8 @@ function matrixCard(traffic) {
  * @returns {Column<Item>}
  */
 function volumeColumn(measure, value, rows) {
-    const [format, most] = [formatterOf(measure), largest(rows.map(value))];
-    return {
-        ...figureColumn(measure, capitalised(measure), value, format),
-        kind: "share",
-        cell: (row) => [
-            bar([ratio(value(row), most), "cost"]),
-            element("span", {}, format(value(row))),
-        ],
-    };
+    const column = figureColumn(measure, capitalised(measure), value, formatterOf(measure));
+    return withBars(column, largest(rows.map(value)));
 }
 
 /** @param {RankPair[]} pairs */
@@ -143,9 +137,8 @@ function trafficNotes({ unlisted, outside }) {
     /** @type {(part: Volume, whither: string) => string[]} */
     const note = ({ messages, bytes }, whither) =>
         messages ? [`In no pair: ${inBytes(bytes)} in ${inMessages(messages)} to ${whither}.`] : [];
-    return sentences("findings", [
-        "Collectives and one-sided calls are not in the pairs or sizes.",
-        "Both are of whole ranks, over the whole run.",
+    return sentences("notes", [
+        "Pairs and sizes are of whole ranks over the whole run, without collectives and one-sided calls.",
         ...note(unlisted, "more peers than a rank has room to list"),
         ...note(outside, "processes outside the sender's `MPI_COMM_WORLD`"),
     ]);
@@ -171,8 +164,8 @@ function messagesView(profile, traffic) {
         parts: [
             headline,
             latenessCard(traffic, waits),
-            card("What is counted", "", trafficNotes(traffic)),
-            element("div", { class: "pair" }, ...charts),
+            charts.some(Boolean) && element("div", { class: "pair" }, ...charts),
+            trafficNotes(traffic),
             pairs.length > 0 && card("Pairs", caption, table.element),
         ],
         update(state) {

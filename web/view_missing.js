@@ -12,6 +12,7 @@ const OWN_FORMATS = ["nprof", "run-directory"];
 function whyNotRecorded({ run, budget }, view) {
     if (view === "stacks")
         return "Stacks are shown for a job that still runs or was killed, with sampled threads.";
+    if (view === "messages" && run.run_ranks === 1) return "The run had one rank, so no messages.";
     if (view === "messages")
         return "No messages between MPI ranks were recorded. Profiles of release 1.0.0 have none.";
     if (view === "timeline")

@@ -3,6 +3,7 @@
 const DIAGNOSES_SHOWN = 3;
 const HOT_SPOTS = 10;
 const WAITING_ROWS = 4;
+const SMALLEST_HOT_SPOT = 0.02; // of the hottest
 
 /**
  * @param {Profile} profile
@@ -89,7 +90,11 @@ function overviewView(profile, tabs) {
     const { run, budget, own_cost: ownCost, warnings, pruned, functions, outline } = data;
     const key = functions.some((row) => row.self !== null) ? "self" : "total";
     const costly = data.hottest.filter((row) => row[key]);
-    const work = costly.filter((row) => !row.waits).slice(0, HOT_SPOTS);
+    // Time that was not sampled is no place to look.
+    const places = costly.filter((row) => !row.waits && !(data.samples && row.kind === "other"));
+    const work = places
+        .filter((row) => Number(row[key]) >= SMALLEST_HOT_SPOT * Number(places[0][key]))
+        .slice(0, HOT_SPOTS);
     // A budget tells the other kinds of waiting better, since it leaves out idle helper threads.
     const waiting = costly
         .filter((row) => row.waits && (!budget || row.kind === "mpi"))
@@ -97,10 +102,10 @@ function overviewView(profile, tabs) {
     /** @param {number} fn its figures here are those of no choice, and so must be there */
     const choose = (fn) =>
         profile.rowOf(fn) ? navigate({ ...readState(""), view: "functions", fn }) : selectFunction(fn);
-    /** @type {(title: string, described: Described[], key: string) => Table<Row>} */
-    const tableOf = (title, described, key) => {
+    /** @type {(title: string, described: Described[], key: string, open?: typeof choose) => Table<Row>} */
+    const tableOf = (title, described, key, open = choose) => {
         const columns = briefColumns(title, described, [key, `${key}_share`]);
-        return new Table(columns, { idOf: (row) => row.id, choose });
+        return new Table(columns, { idOf: (row) => row.id, choose: open });
     };
     const workTable = tableOf("Name", data.hottest_columns, key);
     const inside = data.hottest_columns.map((column) => ({
@@ -109,7 +114,12 @@ function overviewView(profile, tabs) {
     }));
     const waitingTable = tableOf(budget ? "MPI call" : "MPI or waiting", inside, key);
     waitingTable.element.classList.add("waiting");
-    const outlineTable = tableOf("Name", data.outline_columns, "total");
+    const outlineTable = data.outline_of_timers
+        ? tableOf("Timer", data.outline_columns, "total", (fn) => openView("timers", fn))
+        : tableOf("Name", data.outline_columns, "total");
+    const outlineCaption = data.outline_of_timers
+        ? "wall time, each with the timers inside it"
+        : "each with what it calls";
     const tables = element(
         "div",
         { class: "pair" },
@@ -120,8 +130,7 @@ function overviewView(profile, tabs) {
                 work.length > 0 && workTable.element,
                 waiting.length > 0 && waitingTable.element,
             ),
-        outline.length > 0 &&
-            card("Where it goes", "each with what it calls", outlineTable.element),
+        outline.length > 0 && card("Where it goes", outlineCaption, outlineTable.element),
     );
     return {
         parts: [

@@ -66,15 +66,15 @@ function threadsView(profile, use) {
         textColumn("call", "In its call of", (row) => row.call),
         figureColumn("time", "Waited", (row) => row.time, inSeconds),
     ]);
-    const facts = [
-        { name: "Working threads", value: String(use.threads) },
-        { name: "Efficiency", value: inPercent(use.efficiency) },
-        ...(use.serial === null ? [] : [{ name: "Serial", value: inPercent(use.serial) }]),
-    ];
-    const saving = "Lost is what even work on all threads would save";
+    const headline = tiles([
+        ["Working threads", String(use.threads)],
+        ["Efficiency", inPercent(use.efficiency)],
+        ["Serial", inPercent(use.serial)],
+    ]);
+    const saving = "“lost” is what even work on all threads would save";
     return {
         parts: [
-            card("Threads", "", factList(facts)),
+            headline,
             use.rows.length > 0 && card("Regions and serial sections", saving, sections.table.element),
             use.locks.length > 0 &&
                 card("Contended locks", "by where they are waited for", locks.table.element),

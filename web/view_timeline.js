@@ -60,11 +60,13 @@ class TimelineView {
         this.modes = switchBetween(["Functions", "Budget"], (second) => ({
             colour: second ? "budget" : "",
         }));
+        /** @type {Column<StretchRow>} */
+        const share = figureColumn("share", "Share", (row) => row.share, inPercent);
         /** @type {Column<StretchRow>[]} */
         const columns = [
             nameColumn("Function"),
             figureColumn("seconds", "Wall time", (row) => row.seconds, inSeconds),
-            figureColumn("share", "Share", (row) => row.share, inPercent),
+            withBars(share, 1),
             figureColumn("overall", "In the whole run", (row) => row.overall, inPercent),
         ];
         this.table = new Table(columns, { idOf: (row) => row.id, empty: "Nothing was seen." });

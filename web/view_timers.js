@@ -43,7 +43,7 @@ function timerColumns({ data }, timers) {
     const self = figureColumn("self", "Self", (row) => row.self, inSeconds);
     return listedColumns(timers.rows_columns).flatMap((column) => {
         if (column.key === "total") column.title = time;
-        if (column.key === "cpu_total") column.title = `Sampled ${column.title.toLowerCase()}`;
+        if (column.key === "cpu_total") column.title = `Sampled ${column.title.toLowerCase().replace(/^cpu$/, "CPU")}`;
         return column.key === "parent_share" ? [column, self] : [column];
     });
 }

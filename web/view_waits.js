@@ -18,6 +18,8 @@ function waitsView(profile, budget, waits) {
     const activity = textColumn("part", "Activity", (row) => words.get(row.part));
     const { cell } = activity;
     activity.cell = (row) => [element("div", {}, partSwatch(row.part), ...cell(row))];
+    /** @type {Column<WaitRow>} */
+    const share = figureColumn("share", "Share", (row) => row.seconds / budget.wall, inPercent);
     /** @type {Column<WaitRow>[]} */
     const columns = [
         nameColumn("Function"),
@@ -26,7 +28,7 @@ function waitsView(profile, budget, waits) {
         activity,
         textColumn("cause", "Cause", (row) => row.cause),
         figureColumn("seconds", "Wall time", (row) => row.seconds, inSeconds),
-        figureColumn("share", "Share", (row) => row.seconds / budget.wall, inPercent),
+        withBars(share, 1),
     ];
     const table = new Table(knownColumns(rows, columns), { idOf: (row) => row.id });
     return {

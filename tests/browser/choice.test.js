@@ -80,6 +80,7 @@ test("the late rank leads to its functions, other views say that they stay, and 
     await page.goBack();
     await view(page, "ranks").waitFor();
     assert.equal(fragment(page).get("rank"), null);
+    assert.ok(await menu(page, "Rank").isHidden());
   }));
 
 test("a large job has its notable ranks, and for another a command that works", async () => {

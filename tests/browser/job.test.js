@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { assertSame, json, picture, recordJob, text, visit } from "./support.js";
-import { overflow, row, rows, show, tabs, view } from "./views.js";
+import { overflow, row, rows, selected, show, tabs, view } from "./views.js";
 
 const job = recordJob();
 const url = picture("html", job);
@@ -18,6 +18,15 @@ test("it has every view, and opens on the findings", () =>
     const all = ["overview", "timers", "flame", "functions", "graph", "ranks", "timeline"];
     assert.deepEqual(await tabs(page), [...all, "messages", "waits", "io", "memory", "details"]);
     assert.match(await view(page, "overview").innerText(), /chemistry/);
+  }));
+
+test("the overview's outline is the report's timers, and leads to them", () =>
+  visit(url, async (page) => {
+    const outline = view(page, "overview").locator(".card", { hasText: "Where it goes" });
+    const step = (await rows(outline)).find(({ name }) => name === "time step");
+    assertFigures(step, json("timers", job).rows.find(({ name }) => name === step.name), ["total"]);
+    await row(outline, step.name).click();
+    assert.match(await selected(view(page, "timers")).innerText(), /time step/);
   }));
 
 test("the timers equal those of `timers`", () =>

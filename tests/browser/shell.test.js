@@ -113,7 +113,7 @@ test("the page lists what it lacks, and tells of Graphviz and of source not foun
     process.env.PATH = PATH;
   }
   return visit(bare, async (page) => {
-    await page.getByRole("link", { name: /^\d+ missing$/ }).click();
+    await page.getByRole("link", { name: "Other views" }).click();
     const said = await view(page, "missing").innerText();
     assert.match(said, /Call graph\s+Graphviz's dot is not on PATH/);
     assert.match(said, /Source\s+No file of the hottest functions can be read.*--source-path/);

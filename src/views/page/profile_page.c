@@ -417,7 +417,10 @@ bool write_profile_page(FILE *stream, const struct profile *profile,
     write_page_findings(page.json, &findings);
     choose_rows(&findings.hottest, &(struct row_choice){.limit = HOT_SPOTS}, error);
     write_page_rows(&document, "hottest", &findings.hottest, TABLE_TOP);
-    write_page_rows(&document, "outline", &findings.outline, TABLE_TREE);
+    bool of_timers = findings.timers.rows.count > 0;
+    json_bool(page.json, "outline_of_timers", of_timers);
+    write_page_rows(&document, "outline", of_timers ? &findings.timers : &findings.outline,
+                    TABLE_TREE);
     if (has_costs) {
         write_functions_and_calls(&page, &query);
     } else { // a file of counters alone
