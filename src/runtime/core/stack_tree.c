@@ -128,6 +128,20 @@ static arena_ref intern(union entry *key, enum arena_kind kind, size_t size, con
     return ref;
 }
 
+// A path's new nodes were appended together, so a child often follows its parent. Finding it there
+// spares two cache misses.
+static arena_ref intern_node(arena_ref parent, unwind_frame frame) {
+    arena_ref next = parent + (arena_ref)sizeof(struct arena_node);
+    if (parent && next < __atomic_load_n(&arena->used, __ATOMIC_ACQUIRE)) {
+        const union entry *entry = arena_at(next);
+        if (entry->record.kind == ARENA_NODE && entry->node.parent == parent &&
+            entry->node.frame == frame)
+            return next;
+    }
+    union entry key = {.node = {.parent = parent, .frame = frame}};
+    return intern(&key, ARENA_NODE, sizeof key.node, NULL);
+}
+
 // Makes `path` the path of this stack. False when there is no room.
 static bool follow(const struct unwind_stack *stack, struct stack_path *path) {
     const unwind_frame *end = stack->frames + stack->depth;
@@ -136,12 +150,11 @@ static bool follow(const struct unwind_stack *stack, struct stack_path *path) {
            path->steps[shared].frame == *(end - 1 - shared))
         shared++;
     for (path->depth = shared; path->depth < stack->depth; path->depth++) {
-        union entry key = {.node = {.parent = path->depth ? path->steps[path->depth - 1].node : 0,
-                                    .frame = *(end - 1 - path->depth)}};
-        arena_ref node = intern(&key, ARENA_NODE, sizeof key.node, NULL);
+        unwind_frame frame = *(end - 1 - path->depth);
+        arena_ref node = intern_node(path->depth ? path->steps[path->depth - 1].node : 0, frame);
         if (!node)
             return false;
-        path->steps[path->depth].frame = key.node.frame;
+        path->steps[path->depth].frame = frame;
         path->steps[path->depth].node = node;
     }
     return true;

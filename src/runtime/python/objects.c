@@ -15,8 +15,6 @@ enum {
     ASCII = 16,
 };
 
-typedef uint64_t __attribute__((may_alias, aligned(1))) any_word;
-
 static bool is_readable(struct python_reader *reader, uintptr_t from, size_t size) {
     if (from < PYTHON_PAGE || from + size < from)
         return false;
@@ -35,12 +33,7 @@ bool python_read(struct python_reader *reader, void *to, uintptr_t from, size_t 
         return copy_checked(to, from, size);
     if (!is_readable(reader, from, size))
         return false;
-    // Not memcpy, which sanitizers intercept.
-    size_t done = 0;
-    for (; done + WORD <= size; done += WORD)
-        *(any_word *)((char *)to + done) = *(const volatile any_word *)(from + done);
-    for (; done < size; done++)
-        ((char *)to)[done] = *(const volatile char *)(from + done);
+    copy_in_place(to, from, size);
     return true;
 }
 

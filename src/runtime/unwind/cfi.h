@@ -35,6 +35,9 @@ bool cfi_is_empty(const struct fde *fde);
 // The row as a rule. Only a simple rule has more than its kind set.
 struct rule cfi_to_rule(const struct fde *fde, const struct cfi_row *row);
 
+// Turns a complex rule into a realigned one, if the row is of that form.
+bool cfi_to_realigned_rule(const struct fde *fde, const struct cfi_row *row, struct rule *rule);
+
 // Replaces the registers with the caller's. They are unchanged on failure.
 bool cfi_apply(const struct fde *fde, const struct cfi_row *row, struct reader *stack,
                struct arch_registers *registers);

@@ -35,11 +35,45 @@ struct rule cfi_to_rule(const struct fde *fde, const struct cfi_row *row) {
     return simple ? rule : (struct rule){.kind = RULE_COMPLEX};
 }
 
+static struct cursor expression_of(const struct fde *fde, struct cfi_location location) {
+    return cursor_at(fde->program.reader, fde->address + (uintptr_t)location.operand, SIZE_MAX);
+}
+
+static bool to_frame_offset(const struct fde *fde, struct cfi_location location, int32_t *offset) {
+    int64_t wide;
+    if (!expression_is_offset(expression_of(fde, location), arch_preserved[ARCH_PRESERVED_FP],
+                              location.how == CFI_IS_EXPRESSION, &wide))
+        return false;
+    *offset = (int16_t)wide;
+    return *offset == wide;
+}
+
+bool cfi_to_realigned_rule(const struct fde *fde, const struct cfi_row *row, struct rule *rule) {
+    struct rule made = {.kind = RULE_REALIGNED, .base = arch_preserved[ARCH_PRESERVED_FP]};
+    struct cfi_location return_address = row->registers[fde->return_column];
+    if (row->cfa.how != CFI_IS_EXPRESSION || !to_frame_offset(fde, row->cfa, &made.offset) ||
+        row->registers[ARCH_SP].how != CFI_UNCHANGED || return_address.how != CFI_AT_OFFSET ||
+        !to_slot(return_address, &made.return_slot))
+        return false;
+    for (size_t i = 0; i < ARCH_PRESERVED_COUNT; i++) {
+        struct cfi_location saved = row->registers[arch_preserved[i]];
+        int32_t offset;
+        if (saved.how == CFI_UNCHANGED)
+            continue;
+        if (saved.how != CFI_AT_EXPRESSION || !to_frame_offset(fde, saved, &offset) ||
+            !to_slot((struct cfi_location){CFI_AT_OFFSET, offset - (int32_t)sizeof(uintptr_t)},
+                     &made.saved_slot[i]))
+            return false;
+    }
+    *rule = made;
+    return true;
+}
+
 // Leaves `value` alone where the register is unchanged or undefined.
 static bool locate(const struct fde *fde, struct cfi_location location,
                    const struct expression_input *input, uintptr_t *value) {
     uintptr_t operand = (uintptr_t)location.operand, address;
-    struct cursor expression = cursor_at(fde->program.reader, fde->address + operand, SIZE_MAX);
+    struct cursor expression = expression_of(fde, location);
     switch (location.how) {
     case CFI_AT_OFFSET:
         return reader_word(input->memory, input->cfa + operand, value);

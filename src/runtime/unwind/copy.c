@@ -17,14 +17,14 @@ static bool page_is_readable(uintptr_t page) {
            errno == EINVAL;
 }
 
-// For sandboxes that forbid process_vm_readv.
-static bool probe_and_copy(uint8_t *to, uintptr_t from, size_t size) {
-    for (size_t i = 0; i < size; i++) {
-        uintptr_t address = from + i, offset = address % SMALLEST_PAGE;
-        if ((i == 0 || offset == 0) && !page_is_readable(address - offset))
+bool copy_probed(void *to, uintptr_t from, size_t size) {
+    if (from + size < from)
+        return false;
+    for (uintptr_t page = from - from % SMALLEST_PAGE; size && page < from + size;
+         page += SMALLEST_PAGE)
+        if (!page_is_readable(page))
             return false;
-        to[i] = *(const volatile uint8_t *)address; // not memcpy, which sanitizers intercept
-    }
+    copy_in_place(to, from, size);
     return true;
 }
 
@@ -32,7 +32,7 @@ bool copy_checked(void *to, uintptr_t from, size_t size) {
     struct iovec local = {to, size}, remote = {(void *)from, size};
     // By thread id: the process id stops working when the main thread ends.
     long copied = syscall(SYS_process_vm_readv, syscall(SYS_gettid), &local, 1L, &remote, 1L, 0L);
-    if (copied < 0 && errno != EFAULT)
-        return probe_and_copy(to, from, size);
+    if (copied < 0 && errno != EFAULT) // a sandbox forbids it
+        return copy_probed(to, from, size);
     return copied == (long)size;
 }

@@ -228,3 +228,11 @@ bool expression_evaluate(struct cursor block, const struct expression_input *inp
     *result = pop(&state);
     return !state.code.failed;
 }
+
+bool expression_is_offset(struct cursor block, unsigned base, bool loads, int64_t *offset) {
+    struct cursor code = cursor_take(&block, cursor_uleb(&block));
+    if (cursor_unsigned(&code, 1) != OP_BREG0 + base)
+        return false;
+    *offset = cursor_sleb(&code);
+    return (!loads || cursor_unsigned(&code, 1) == OP_DEREF) && !code.failed && code.at == code.end;
+}

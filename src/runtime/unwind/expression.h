@@ -15,4 +15,7 @@ struct expression_input {
 bool expression_evaluate(struct cursor block, const struct expression_input *input,
                          uintptr_t *result);
 
+// Whether the expression is just `base` plus an offset, or with `loads` the word at that address.
+bool expression_is_offset(struct cursor block, unsigned base, bool loads, int64_t *offset);
+
 #endif

@@ -16,6 +16,8 @@ enum {
     LIST_ATTEMPTS = 3,
     PAGE_BITS = 12,
     EMPTY_PAGES = 512,
+    // Small plugins, such as those of iconv, can be alike in all but their contents.
+    SMALLEST_DISTINCTIVE = 256 << 10,
 };
 
 // glibc's struct dl_find_object, which headers before 2.35 lack.
@@ -23,14 +25,15 @@ struct found_object {
     unsigned long long flags;
     void *start, *end;
     struct link_map *link;
-    unsigned long long rest[12];
+    void *index;
+    unsigned long long rest[11];
 };
 
 static int (*find_object)(void *address, struct found_object *found);
 static const struct r_debug *debug;
 static uintptr_t program_header;
 static uintptr_t biases_at_start[MOST_AT_START];
-static size_t count_at_start;
+static size_t count_at_start, count_permanent;
 
 static _Atomic uint32_t unloads_running, unloads_done;
 static __thread uint32_t own_unloads __attribute__((tls_model("initial-exec")));
@@ -48,6 +51,10 @@ static int note_object_at_start(struct dl_phdr_info *info, size_t size, void *un
     for (size_t i = 0; count_at_start == 0 && i < info->dlpi_phnum; i++)
         if (info->dlpi_phdr[i].p_type == PT_LOAD && info->dlpi_phdr[i].p_offset == 0)
             program_header = info->dlpi_addr + info->dlpi_phdr[i].p_vaddr;
+    // What precedes the loader in the program's list was linked or preloaded.
+    if (debug && info->dlpi_addr == debug->r_ldbase && count_at_start &&
+        biases_at_start[0] == debug->r_map->l_addr)
+        count_permanent = count_at_start;
     biases_at_start[count_at_start++] = info->dlpi_addr;
     return count_at_start == MOST_AT_START;
 }
@@ -93,11 +100,23 @@ uint32_t loader_epoch(void) {
     return unloads_running ? 0 : unloads_done + 1;
 }
 
-bool loader_had_at_start(const struct mapping *object) {
-    for (size_t i = 0; i < count_at_start; i++)
+static bool is_among_first(const struct mapping *object, size_t count) {
+    for (size_t i = 0; i < count; i++)
         if (biases_at_start[i] == object->bias)
             return true;
     return false;
+}
+
+bool loader_had_at_start(const struct mapping *object) {
+    return is_among_first(object, count_at_start);
+}
+
+bool loader_still_has(const struct mapping *object) {
+    struct found_object found;
+    return find_object && object->extent.end - object->extent.start >= SMALLEST_DISTINCTIVE &&
+           find_object((void *)object->code.start, &found) == 0 &&
+           (uintptr_t)found.link == object->link && (uintptr_t)found.end == object->extent.end &&
+           object->index && (uintptr_t)found.index == object->index;
 }
 
 bool loader_is_program(const struct mapping *object) {
@@ -111,7 +130,12 @@ bool loader_is_itself(const struct mapping *object) {
 static bool describe(uintptr_t link, uintptr_t header, uintptr_t address, struct mapping *object) {
     if (debug && link == (uintptr_t)debug->r_map)
         header = program_header;
-    return mapping_describe(link, header, object) && range_holds(object->extent, address);
+    if (!mapping_describe(link, header, object))
+        return false;
+    // A bias of 0 could be that of any object with a fixed address.
+    object->is_permanent =
+        loader_is_program(object) || (object->bias && is_among_first(object, count_permanent));
+    return range_holds(object->extent, address);
 }
 
 // Finds the last object that starts at or below `address`. The list may change meanwhile: links are

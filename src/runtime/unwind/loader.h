@@ -19,6 +19,10 @@ bool loader_find(uintptr_t address, enum likelihood likelihood, struct mapping *
 // A number that changes with each dlclose, and is 0 while one is under way.
 uint32_t loader_epoch(void);
 
+// Whether the loader has an object of just this shape in its place, and one too large for that to
+// be chance. It costs no system call. False says nothing.
+bool loader_still_has(const struct mapping *object);
+
 bool loader_had_at_start(const struct mapping *object);
 bool loader_is_program(const struct mapping *object);
 bool loader_is_itself(const struct mapping *object);

@@ -37,6 +37,7 @@ struct mapping {
     uint64_t name_hash; // of the name that the loader knows it by
     uintptr_t beacon;   // in the runtime itself: see life/beacon.h
     bool has_go;
+    bool is_permanent; // known to be one that nothing can unload
 };
 
 // `header` is where the ELF header is expected. False if the object of `link` is not there.

@@ -47,7 +47,8 @@ static bool is_still_loaded(struct slot *slot, const struct record *record) {
     const struct mapping *object = &record->object;
     uint32_t epoch = loader_epoch();
     bool no_dlclose_since = epoch && epoch == slot->checked_epoch;
-    if (loader_is_program(object) || (no_dlclose_since && record->from_start))
+    if (object->is_permanent ||
+        (no_dlclose_since && (record->from_start || loader_still_has(object))))
         return true;
     if (!mapping_has_same_content(object))
         return false;

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "runtime/unwind/mapping.h"
+
 enum {
     READER_WINDOW = 512 // divides the page size, so a window is readable whole or not at all
 };
@@ -18,7 +20,8 @@ enum {
 struct reader {
     uintptr_t low, high; // known to stay mapped, and read in place
     bool confined;       // nothing else may be read; otherwise the kernel copies it to the window
-    uintptr_t window_address; // 0 while the window is empty
+    struct address_range lasting; // never unmapped, so a page that is readable now may be copied
+    uintptr_t window_address;     // 0 while the window is empty
     uint8_t window[READER_WINDOW];
 };
 
@@ -31,11 +34,25 @@ struct cursor {
 
 // Copies through the kernel. False if any byte is unreadable.
 bool copy_checked(void *to, uintptr_t from, size_t size);
+// The same at a tenth of the cost, but it faults if the memory is unmapped meanwhile.
+bool copy_probed(void *to, uintptr_t from, size_t size);
+
+typedef uint64_t __attribute__((may_alias, aligned(1))) any_word;
+
+// Not memcpy, which sanitizers intercept.
+static inline void copy_in_place(void *to, uintptr_t from, size_t size) {
+    size_t done = 0;
+    for (; done + sizeof(any_word) <= size; done += sizeof(any_word))
+        *(any_word *)((char *)to + done) = *(const volatile any_word *)(from + done);
+    for (; done < size; done++)
+        ((char *)to)[done] = *(const volatile char *)(from + done);
+}
 
 static inline void reader_init(struct reader *reader, uintptr_t low, uintptr_t high) {
     reader->low = low;
     reader->high = high;
     reader->confined = false;
+    reader->lasting = (struct address_range){0};
     reader->window_address = 0;
 }
 

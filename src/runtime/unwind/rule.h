@@ -16,6 +16,9 @@ enum rule_kind {
     RULE_COMPLEX, // anything else: the FDE is interpreted each time
     RULE_SIGNAL,  // its caller was interrupted, not calling. Complex, or with offset 0 the kernel's
     RULE_ROOT,    // the first frame of a thread
+    // Vector code's: the CFA is stored at `offset` from the frame pointer, and the saved registers'
+    // slots count from the word above that pointer.
+    RULE_REALIGNED,
 };
 
 enum call_kind {

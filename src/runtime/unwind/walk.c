@@ -68,7 +68,7 @@ static const struct module *walk_module(struct walk *walk, uintptr_t address, bo
     return module && range_holds(module->object.code, address) ? module : NULL;
 }
 
-// Only the program, and the object that this thread is running, are sure to stay mapped.
+// Only the program, and the object that this thread is running, are sure to be readable.
 static struct reader *tables_of(struct walk *walk, const struct mapping *object) {
     bool stays = range_holds(object->code, walk->interrupted_pc) || loader_is_program(object);
     walk->code.low = stays ? object->tables.start : 0;
@@ -97,7 +97,8 @@ static void mend_lazy_resolver(const struct fde *fde, struct cfi_row *row, struc
     rule->return_slot = rule->offset ? -1 : 0;
 }
 
-static struct rule derive_rule(struct walk *walk, const struct mapping *object, uintptr_t address) {
+static struct rule derive_rule(struct walk *walk, const struct mapping *object, uintptr_t address,
+                               bool interrupted) {
     struct fde fde;
     struct cfi_row row;
     if (!find_fde(walk, object, address, &fde) || !cfi_row_at(&fde, address, &row)) {
@@ -113,6 +114,9 @@ static struct rule derive_rule(struct walk *walk, const struct mapping *object, 
     if (rule.kind == RULE_SIMPLE && cfi_is_empty(&fde) &&
         arch_rule_from_prologue(&walk->code, fde.start, address, &built))
         return (struct rule){.kind = RULE_MISSING};
+    // Not in an epilogue, where the stated places of registers can be nonsense.
+    if (rule.kind == RULE_COMPLEX && !interrupted && cfi_to_realigned_rule(&fde, &row, &rule))
+        return rule;
     if (rule.kind != RULE_SIMPLE)
         rule.offset = (int32_t)(fde.address - object->index);
     return rule;
@@ -138,13 +142,16 @@ __attribute__((always_inline)) static inline void find_rule(struct walk *walk,
     uint64_t key = cacheable ? pack(module->file, address - module->object.bias) : 0;
     if (cacheable && cache_get(cache, last, key, rule))
         return;
+    bool is_permanent = module && module->object.is_permanent;
+    walk->code.lasting = is_permanent ? module->object.extent : (struct address_range){0};
     if (!ARCH_DESCRIBES_SIGNAL_RETURN && arch_is_signal_return(&walk->code, address + !interrupted))
         *rule = (struct rule){.kind = RULE_SIGNAL};
     else
-        *rule = module ? derive_rule(walk, &module->object, address) : (struct rule){0};
+        *rule =
+            module ? derive_rule(walk, &module->object, address, interrupted) : (struct rule){0};
     rule->after_call = !interrupted && follows_call(walk, address + 1);
     // A stale address can lead here while its object is being unloaded, and give a false rule.
-    if (cacheable && (interrupted || mapping_has_same_content(&module->object)))
+    if (cacheable && (interrupted || is_permanent || mapping_has_same_content(&module->object)))
         cache_put(cache, last, key, rule);
 }
 
@@ -174,12 +181,13 @@ static inline bool read_slot(struct walk *walk, uintptr_t cfa, arch_slot slot, u
 }
 
 // Inlined and unrolled, since this is most of the cost of a frame.
-__attribute__((always_inline)) static inline bool
-apply(struct walk *walk, const struct rule *rule, uintptr_t cfa, struct arch_registers *registers) {
+__attribute__((always_inline)) static inline bool apply(struct walk *walk, const struct rule *rule,
+                                                        uintptr_t cfa, uintptr_t saved,
+                                                        struct arch_registers *registers) {
 #pragma GCC unroll 16
     for (size_t i = 0; i < ARCH_PRESERVED_COUNT; i++)
         if (rule->saved_slot[i] &&
-            !read_slot(walk, cfa, rule->saved_slot[i], &registers->value[arch_preserved[i]]))
+            !read_slot(walk, saved, rule->saved_slot[i], &registers->value[arch_preserved[i]]))
             return false;
     registers->value[ARCH_SP] = cfa;
     uintptr_t *pc = &registers->value[ARCH_PC];
@@ -194,7 +202,14 @@ apply(struct walk *walk, const struct rule *rule, uintptr_t cfa, struct arch_reg
 
 bool walk_apply(struct walk *walk, const struct rule *rule, uintptr_t cfa,
                 struct arch_registers *registers) {
-    return apply(walk, rule, cfa, registers);
+    return apply(walk, rule, cfa, cfa, registers);
+}
+
+static bool leave_realigned(struct walk *walk, const struct rule *rule,
+                            struct arch_registers *registers) {
+    uintptr_t frame = registers->value[rule->base], cfa;
+    return reader_word(&walk->memory, frame + (uintptr_t)rule->offset, &cfa) &&
+           apply(walk, rule, cfa, frame + sizeof frame, registers);
 }
 
 struct rule walk_rule_at_return(struct walk *walk, uintptr_t address) {
@@ -218,6 +233,8 @@ static bool interpret(struct walk *walk, const struct module *module, const stru
                       struct position *position) {
     if (!ARCH_DESCRIBES_SIGNAL_RETURN && rule->kind == RULE_SIGNAL && !rule->offset)
         return arch_leave_signal(&walk->memory, &position->registers);
+    if (rule->kind == RULE_REALIGNED)
+        return leave_realigned(walk, rule, &position->registers);
     if (!module)
         return false;
     const struct mapping *object = &module->object;
@@ -232,10 +249,9 @@ static inline bool step(struct walk *walk, const struct module *module, const st
                         struct position *position) {
     struct arch_registers *registers = &position->registers;
     uintptr_t sp = registers->value[ARCH_SP];
-    bool moved =
-        rule->kind == RULE_SIMPLE
-            ? apply(walk, rule, registers->value[rule->base] + (uintptr_t)rule->offset, registers)
-            : interpret(walk, module, rule, position);
+    uintptr_t cfa = registers->value[rule->base] + (uintptr_t)rule->offset; // if it is simple
+    bool moved = rule->kind == RULE_SIMPLE ? apply(walk, rule, cfa, cfa, registers)
+                                           : interpret(walk, module, rule, position);
     // Only a signal, or code caught while it switches stacks, has its caller elsewhere than above.
     bool may_jump = position->interrupted || rule->kind == RULE_SIGNAL;
     // Assembly may put its return address in another register, and make a call without a frame.

@@ -145,17 +145,21 @@ static unwind_frame frame_in_plugin(const char *relative_path) {
     return last_stack.frames[i];
 }
 
-static void each_file_keeps_one_id(void **state) {
-    (void)state;
-    unwind_frame first = frame_in_plugin("./libunwind_plugin3.so");
-    unwind_frame second = frame_in_plugin("./libunwind_plugin9.so");
+static void assert_ids_stay_apart(const char *one, const char *other) {
+    unwind_frame first = frame_in_plugin(one), second = frame_in_plugin(other);
     size_t named = modules_named;
     assert_int_not_equal(first >> 48, second >> 48);
     for (int i = 0; i < 600; i++) {
-        assert_int_equal(frame_in_plugin("./libunwind_plugin3.so"), first);
-        assert_int_equal(frame_in_plugin("./libunwind_plugin9.so"), second);
+        assert_int_equal(frame_in_plugin(one), first);
+        assert_int_equal(frame_in_plugin(other), second);
     }
     assert_int_equal(modules_named, named);
+}
+
+static void each_file_keeps_one_id(void **state) {
+    (void)state;
+    assert_ids_stay_apart("./libunwind_plugin3.so", "./libunwind_plugin9.so");
+    assert_ids_stay_apart("./libunwind_plugin40000.so", "./libunwind_plugin40001.so");
 }
 
 static void modules_are_named_again_after_fork(void **state) {

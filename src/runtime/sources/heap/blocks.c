@@ -11,13 +11,14 @@ enum {
     SLOTS = 1 << SLOT_BITS
 };
 
-uint8_t blocks_filter[1 << BLOCKS_FILTER_BITS];
+uint64_t blocks_filter[(1 << BLOCKS_FILTER_BITS) / 64];
 static struct block *_Atomic slots; // probed linearly
 static size_t count;
 static _Atomic uint64_t moves; // odd while blocks change their slots
 
+// The same for all blocks that share a bit of the filter.
 static size_t home_of(uintptr_t address) {
-    return blocks_hash(address) >> (BLOCKS_FILTER_BITS - SLOT_BITS);
+    return blocks_hash(address) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SLOT_BITS);
 }
 
 static size_t after(size_t slot) {
@@ -56,21 +57,23 @@ bool blocks_are_full(void) {
     return count >= BLOCKS_MOST;
 }
 
-// A count that has reached its limit stays there.
-static void count_in_filter(uintptr_t address, int change) {
-    uint8_t *counter = &blocks_filter[blocks_hash(address)];
-    if (*counter < UINT8_MAX)
-        __atomic_store_n(counter, (uint8_t)(*counter + change), __ATOMIC_RELAXED);
+// Makes the address's bit agree with the table.
+static void update_filter(uintptr_t address) {
+    size_t hash = blocks_hash(address), slot = home_of(address);
+    while (slots[slot].address && blocks_hash(slots[slot].address) != hash)
+        slot = after(slot);
+    uint64_t *bits = &blocks_filter[hash / 64], bit = UINT64_C(1) << hash % 64;
+    __atomic_store_n(bits, slots[slot].address ? *bits | bit : *bits & ~bit, __ATOMIC_RELAXED);
 }
 
 void blocks_add(const struct block *block) {
     *search(block->address) = *block;
-    count_in_filter(block->address, 1);
+    update_filter(block->address);
     count++;
 }
 
 void blocks_remove(struct block *block) {
-    count_in_filter(block->address, -1);
+    uintptr_t address = block->address;
     count--;
     moves++;
     atomic_thread_fence(memory_order_release); // who sees a block move sees the odd count
@@ -83,6 +86,7 @@ void blocks_remove(struct block *block) {
     }
     slots[gap].address = 0;
     moves++;
+    update_filter(address);
 }
 
 void blocks_thin(void (*reweigh)(const struct block *block, uint64_t weight)) {

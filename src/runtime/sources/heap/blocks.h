@@ -8,7 +8,8 @@
 
 enum {
     BLOCKS_MOST = 12 << 10,
-    BLOCKS_FILTER_BITS = 16
+    BLOCKS_FILTER_BITS = 19,
+    BLOCKS_GRAIN_BITS = 4, // of the usual alignment
 };
 
 struct block {
@@ -17,17 +18,20 @@ struct block {
     struct pick pick;
 };
 
-// How many blocks have each hash.
-extern uint8_t blocks_filter[1 << BLOCKS_FILTER_BITS] __attribute__((visibility("hidden")));
+// A bit for each hash that some block has.
+extern uint64_t blocks_filter[(1 << BLOCKS_FILTER_BITS) / 64] __attribute__((visibility("hidden")));
 
+// Every free reads the filter, so neighbours in the heap share its cache lines.
 static inline size_t blocks_hash(uintptr_t address) {
-    return address * UINT64_C(0x9e3779b97f4a7c15) >> (64 - BLOCKS_FILTER_BITS);
+    uintptr_t grain = address >> BLOCKS_GRAIN_BITS;
+    return (grain ^ grain >> BLOCKS_FILTER_BITS) % (1 << BLOCKS_FILTER_BITS);
 }
 
 // Neither needs the lock, and neither is false for a block of the caller's that is in the table.
 static inline bool blocks_may_hold(uintptr_t address) {
-    return __builtin_expect(__atomic_load_n(&blocks_filter[blocks_hash(address)], __ATOMIC_RELAXED),
-                            0);
+    size_t hash = blocks_hash(address);
+    uint64_t bits = __atomic_load_n(&blocks_filter[hash / 64], __ATOMIC_RELAXED);
+    return __builtin_expect(bits >> hash % 64 & 1, 0);
 }
 bool blocks_probably_hold(uintptr_t address);
 
