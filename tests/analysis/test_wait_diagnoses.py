@@ -147,6 +147,60 @@ def test_spinning_for_a_late_rank_is_claimed_once(report):
     assert "more threads than cores" in " ".join(document["findings"])
 
 
+def on_busy_machine(rank, seconds, queued):
+    """`queued` is the wait for a core on each path, for each of its seconds."""
+    waits = {f"{path} > [core]": each * queued for path, each in seconds.items()}
+    return Thread(seconds | waits, rank=rank)
+
+
+BARRIER = "main > libmpi.so.40:PMPI_Barrier"
+
+
+@pytest.mark.parametrize("queued", [0, 1, 15])
+def test_a_late_rank_is_promised_its_extra_work_whatever_the_load(report, queued):
+    document = report(
+        on_busy_machine(0, {"main > cell": 1, BARRIER: 0.8}, queued),
+        on_busy_machine(1, {"main > cell": 1, "main > rebuild": 0.8}, queued),
+    )
+    (found,) = of_kind(document, "late-rank")
+    assert (found["name"], found["rank"], found["seconds"]) == ("rebuild", 1, pytest.approx(0.4))
+    assert ("waits for a core" in found["text"]) == (queued > 0)
+    assert "share that among the ranks" in found["advice"]
+
+
+def test_a_rank_that_lost_its_core_is_not_told_to_share_its_work(nestprof, tmp_path):
+    late = on_busy_machine(0, {"main > cell": 2.1}, 2)
+    other = on_busy_machine(1, {"main > cell": 1.95, BARRIER: 0.25}, 1.86)
+    profile = made_wall(tmp_path / "made.nprof", late, other)
+    assert not of_kind(nestprof.json("report", profile), "late-rank")
+    for view in ("report", "ranks"):
+        text = " ".join(nestprof(view, profile, check=True).stdout.split())
+        assert "but waits for a core for 4.20 s of that" in text
+        assert "smaller share" not in text and "would recover" not in text
+
+
+def test_the_busy_machine_says_why_its_share_is_not_the_budgets(report):
+    ranks = [on_busy_machine(rank, {"main > cell": 1, BARRIER: 1}, 1) for rank in (0, 1)]
+    document = report(*ranks)
+    assert document["budget"]["core"] == pytest.approx(1)
+    (remark,) = [text for text in document["findings"] if "no core for 50.0%" in text]
+    assert "within MPI" in remark
+    assert "budget" not in " ".join(report(*team(2, 3, (0, 1)))["findings"])
+
+
+@pytest.mark.parametrize("view", ["report", "waits", "io"])
+def test_blocked_time_is_doubted_where_cores_are_scarce(nestprof, tmp_path, view):
+    def doubted(queued, blocked):
+        seconds = {"main": 1, "main > [core]": queued, "main > save > [file] > /log=8": blocked}
+        profile = made_wall(tmp_path / "made.nprof", Thread(seconds))
+        return sum("may be off" in text for text in nestprof.json(view, profile)["warnings"])
+
+    assert doubted(queued=15, blocked=0.5) == 1
+    assert not doubted(queued=1, blocked=0.5)
+    assert not doubted(queued=15, blocked=0.01)
+    assert not doubted(queued=4, blocked=100)
+
+
 def test_the_outline_names_a_stripped_program_once(nestprof, tmp_path):
     thread = Thread({"zip:+0x10 > libc.so.6:__libc_start_main > zip:+0x20": 1})
     outline = nestprof("report", made_wall(tmp_path / "made.nprof", thread)).stdout

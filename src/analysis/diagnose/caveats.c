@@ -33,6 +33,12 @@ void find_low_totals(struct inquiry *inquiry) {
                     in_percent(1 - inquiry->overview->whole_stacks).text);
 }
 
+void find_rough_waits(struct inquiry *inquiry) {
+    const char *doubt = inquiry->budgets ? budget_doubt(inquiry->budgets) : NULL;
+    if (doubt)
+        add_finding(inquiry, "%s", doubt);
+}
+
 void find_few_samples(struct inquiry *inquiry) {
     double samples = inquiry->hottest->samples;
     if (samples > 0 && samples < FEW_SAMPLES)

@@ -7,6 +7,7 @@
 
 #define NOTABLE_SHARE 0.08 // of the wall time
 #define NOTABLE_WAIT 0.05  // seconds
+#define VISIBLE_SHARE 0.01 // in the budget's line
 #define BUSY_MACHINE 0.25  // of the wall time, waiting for a core
 
 static bool has_module(const struct profile *profile, const char *prefix) {
@@ -90,8 +91,12 @@ static void report_binding(struct inquiry *inquiry, const struct crowd *crowd, d
 // Threads spin while they wait for a rank that has more work, and those seconds are that rank's.
 static double claimed_by_late_rank(const struct inquiry *inquiry) {
     const struct finding *late = finding_of_kind(inquiry, "late-rank");
-    return late && late->seconds > 0 && lateness_part(inquiry->balance) != PART_CORE ? late->seconds
-                                                                                     : 0;
+    const struct balance *balance = inquiry->balance;
+    if (!late || !(late->seconds > 0) || lateness_part(balance) == PART_CORE)
+        return 0;
+    // They spin for all of the lead, and not only for the work in it.
+    return lead_is_drawn_out(balance) ? balance->recoverable - balance->lead[PART_CORE]
+                                      : late->seconds;
 }
 
 // Fewer threads have the same work to do, so all that comes back is what they spend in spinning.
@@ -120,6 +125,16 @@ static void report_idlers(struct inquiry *inquiry, double seconds) {
         has_module(inquiry->profile, "libopenblas")
             ? "Set OPENBLAS_NUM_THREADS=1, or use an OpenBLAS that is built for OpenMP."
             : "Limit that library to one thread, or let its threads sleep when idle.";
+}
+
+static const char *effect_on_waits(const struct budgets *budgets, double without_core) {
+    const struct budget *budget = &budgets->run;
+    if (without_core - budget->parts[PART_CORE] > VISIBLE_SHARE * budget->wall)
+        return " The budget's \"waiting for a core\" is less, as what fell within MPI and other "
+               "waits counts as those, and lengthens them.";
+    return budget->threads > 1 || budgets->ranks.count > 1
+               ? " That also lengthens the waits for other threads and ranks."
+               : "";
 }
 
 void find_crowded_cores(struct inquiry *inquiry) {
@@ -151,8 +166,6 @@ void find_crowded_cores(struct inquiry *inquiry) {
             "the machine was busy with other work, or a CPU quota applied.%s",
             crowding.behind_own > 0 ? "at least " : "",
             in_percent(fmin(behind_others / budget->wall, 1)).text,
-            budget->threads > 1 || inquiry->budgets->ranks.count > 1
-                ? " That also lengthens the waits for other threads and ranks."
-                : "");
+            effect_on_waits(inquiry->budgets, behind_others));
     }
 }

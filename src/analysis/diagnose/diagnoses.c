@@ -42,6 +42,7 @@ static const struct {
     {"missing-symbols", find_missing_symbols, .evidence = OF_QUALITY},
     {"low-totals", find_low_totals, .evidence = OF_QUALITY},
     {"few-samples", find_few_samples, .evidence = OF_QUALITY},
+    {"rough-waits", find_rough_waits, .evidence = OF_QUALITY},
     {"loss", repeat_sentence, OF_NOTE, NOTE_SENTENCE},
     {"low-rate", find_low_rate, OF_NOTE, NOTE_SAMPLING},
     {"no-samples", find_no_samples, OF_NOTE, NOTE_SAMPLING},

@@ -67,6 +67,7 @@ diagnosis find_io, find_standstill;
 diagnosis find_allocation, find_memory_growth, find_memory_kill, find_memory_limit;
 diagnosis find_thread_imbalance, find_serial_section, find_lock;
 diagnosis find_memory_errors, find_missing_symbols, find_low_totals, find_few_samples;
+diagnosis find_rough_waits;
 
 // Of NOTE_SAMPLING: less time than this goes unsampled in any run.
 #define NOTABLE_UNSAMPLED_NS 2e7

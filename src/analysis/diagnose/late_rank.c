@@ -88,10 +88,56 @@ static const char *advice_for(struct inquiry *inquiry, const struct cause *cause
                         name);
 }
 
+// The late rank's `n`th function, from 0, or NULL.
+static const struct cause *late_function(const struct balance *balance, size_t n) {
+    for (size_t i = 0; i < balance->causes.list.count; i++) {
+        const struct cause *cause = &balance->causes.list.items[i];
+        if (cause->rank == balance->late_rank && cause->label.kind == ROW_FUNCTION && !n--)
+            return cause;
+    }
+    return NULL;
+}
+
+// How long a rank waits for a core is the machine's doing, so only its extra work is claimed.
+static void tell_drawn_out_lead(struct inquiry *inquiry) {
+    const struct balance *balance = inquiry->balance;
+    double seconds = extra_work(balance);
+    const struct cause *first = late_function(balance, 0), *second = late_function(balance, 1);
+    AUTO(buffer_free) struct buffer rest = {0};
+    if (seconds > 0)
+        buffer_printf(&rest, "Its extra work is in %s%s%s.", cause_in_words(inquiry, first, false),
+                      second ? ", then " : "",
+                      second ? cause_in_words(inquiry, second, false) : "");
+    else
+        buffer_printf(&rest, "%sJudge the balance by a run with free cores.",
+                      balance->by_function ? "No function shows notably more work on it. " : "");
+    struct finding *finding = add_finding(
+        inquiry,
+        "Rank %.0f is late: it is outside MPI for %s, against a mean of %s, but waits for a core "
+        "for %s of that. %s",
+        balance->late_rank, in_seconds(balance->max_useful).text,
+        in_seconds(balance->mean_useful).text,
+        in_seconds(fmin(balance->late_without_core, balance->max_useful)).text, buffer_text(&rest));
+    if (!(seconds > 0)) {
+        finding->kind = "balance";
+        return;
+    }
+    finding->place = first->label;
+    finding->rank = balance->late_rank;
+    finding->seconds = seconds;
+    finding->advice = advice_for(inquiry, first);
+    if (inquiry->overview)
+        settle_late_rank(inquiry);
+}
+
 void find_late_rank(struct inquiry *inquiry) {
     const struct balance *balance = inquiry->balance;
     if (isnan(balance->late_rank))
         return;
+    if (lead_is_drawn_out(balance)) {
+        tell_drawn_out_lead(inquiry);
+        return;
+    }
     AUTO(buffer_free) struct buffer rest = {0};
     // The report puts the seconds in front.
     if (!inquiry->overview || balance->times.unit != UNIT_SECONDS)
@@ -129,7 +175,10 @@ void settle_late_rank(struct inquiry *inquiry) {
         late->seconds -= balance->lead[part];
         claimed |= part == lateness_part(balance);
     }
-    if (claimed || !is_worth_curing(balance, late->seconds))
+    bool worthwhile = is_worth_curing(balance, late->seconds);
+    if (lead_is_drawn_out(balance))
+        late->seconds = fmin(late->seconds, extra_work(balance));
+    if (claimed || !worthwhile)
         *late =
             (struct finding){.kind = "balance", .rank = NAN, .seconds = NAN, .text = late->text};
 }

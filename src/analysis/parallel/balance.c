@@ -13,6 +13,9 @@
 
 #define SMALLEST_LOSS 0.05 // seconds
 
+#define QUEUE_IN_LEAD 0.25  // of the recoverable time
+#define QUEUE_IN_USEFUL 0.1 // of the late rank's useful time
+
 #define SMALLEST_CAUSE 0.03 // of the recoverable time
 
 static double thread_efficiency_of(const struct rank_times *times) {
@@ -34,6 +37,7 @@ static void split_lead(struct balance *balance, const struct lead_thread *late) 
         sum += lead[part] = fmax(lead[part], 0);
     }
     balance->lead_of_causes = (sum - lead[PART_CORE]) / (double)times->ranks.count;
+    balance->late_without_core = late->parts[PART_CORE];
     // More work also waits longer for a core, and so does a thread that wakes more often.
     double work = late->parts[PART_COMPUTE] + late->parts[PART_SYSTEM];
     double drawn_out =
@@ -53,6 +57,13 @@ static void split_lead(struct balance *balance, const struct lead_thread *late) 
 
 enum budget_part lateness_part(const struct balance *balance) {
     return largest_part(balance->lead);
+}
+
+bool lead_is_drawn_out(const struct balance *balance) {
+    enum budget_part part = lateness_part(balance);
+    return (part == PART_COMPUTE || part == PART_SYSTEM || part == PART_THREADS) &&
+           balance->late_without_core >
+               fmax(QUEUE_IN_LEAD * balance->recoverable, QUEUE_IN_USEFUL * balance->max_useful);
 }
 
 double explicable_lead(const struct balance *balance) {
@@ -80,6 +91,18 @@ bool waits_for_ranks(const struct balance *balance) {
 
 bool is_worth_curing(const struct balance *balance, double seconds) {
     return seconds > fmax(NOTABLE_LOSS * balance->wall, SMALLEST_LOSS);
+}
+
+double extra_work(const struct balance *balance) {
+    double seconds = 0;
+    for (size_t i = 0; i < balance->causes.list.count; i++) {
+        const struct cause *cause = &balance->causes.list.items[i];
+        if (cause->rank == balance->late_rank && cause->label.kind == ROW_FUNCTION)
+            seconds += cause->excess;
+    }
+    seconds = fmin(seconds, balance->recoverable);
+    double with_core = fmax(balance->wall - balance->without_core, 0);
+    return seconds > NOTABLE_LOSS * with_core ? seconds : 0;
 }
 
 static void sum_up(struct balance *balance) {
@@ -166,6 +189,7 @@ static void find_causes(struct balance *balance, const struct profile *profile,
     if (groups_runners(selection.grouping) || selection.grouping == BY_LINE)
         functions.grouping = BY_FUNCTION;
     timers.grouping = BY_TIMER;
+    balance->by_function = has_functions && functions.grouping == BY_FUNCTION;
     if (has_functions)
         find_causes_in(balance, profile, functions, leads);
     if (time && has_timers(profile) && !(has_functions && selection.grouping == BY_TIMER) &&

@@ -24,12 +24,14 @@ struct balance {
     // These are zero without states.
     double lead[PART_COUNT];  // what `recoverable` consists of
     double lead_of_causes;    // the part of it that causes can explain: all but the run queue
+    double late_without_core; // how long the busiest rank was in the run queue, outside MPI
     double without_core;      // the longest that a rank was in the run queue
     struct meetings meetings; // where even the busiest rank waits notably
     struct lateness lateness; // likewise, if all is selected; `doing` is for the first origin
 
     // Functions and timers are two accounts of the same time, and do not add up with each other.
     struct causes causes;
+    bool by_function;               // functions were among what was compared
     VECTOR(const char *) sentences; // by diagnose_balance
     struct listing texts; // holds the sentences and labels; its warnings are the verdict's
 };
@@ -51,6 +53,13 @@ bool waits_for_ranks(const struct balance *balance);
 
 // Whether a loss of so many seconds is more than a sound program has.
 bool is_worth_curing(const struct balance *balance, double seconds);
+
+// Whether the late rank's lead seems to be work, but much of it may be waiting for a core.
+bool lead_is_drawn_out(const struct balance *balance);
+
+// The seconds of such a lead that samples show to be extra work in functions; 0 if that is a trifle
+// of the time for which the ranks had a core. Timers cannot tell, as they run on in the queue.
+double extra_work(const struct balance *balance);
 
 // The part in which the late rank leads most; PART_COMPUTE where that is unknown.
 enum budget_part lateness_part(const struct balance *balance);

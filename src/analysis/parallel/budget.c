@@ -7,6 +7,10 @@
 #include <math.h>
 #include <string.h>
 
+#define SCARCE_CORES 3           // times the work, waiting for a core
+#define SCARCE_BESIDE_WAITS 0.25 // of the blocked time
+#define LEAST_DOUBTED 0.25       // seconds
+
 // A rank's numbers, after those of its activities.
 enum {
     NUMBER_THREADS = ACTIVITY_COUNT,
@@ -149,6 +153,19 @@ bool budgets_of(struct budgets *budgets, const struct profile *profile,
     }
     average_ranks(budgets, !query.filters_paths);
     return budgets->known = true;
+}
+
+// The watcher then gets a core as seldom as the program does, and waking takes long.
+const char *budget_doubt(const struct budgets *budgets) {
+    const double *parts = budgets->run.parts;
+    double blocked = parts[PART_IO] + parts[PART_SLEEP] + parts[PART_LOCK] + parts[PART_CHILD];
+    double work = parts[PART_COMPUTE] + parts[PART_SYSTEM];
+    bool scarce = parts[PART_CORE] > fmax(SCARCE_CORES * work, SCARCE_BESIDE_WAITS * blocked);
+    return budgets->known && scarce && blocked > LEAST_DOUBTED
+               ? "Cores were so scarce that blocked threads were seldom looked at, and slow to "
+                 "wake. A function's time for files, sleep, locks or children may be off by a "
+                 "factor of two or more. Record with free cores for those."
+               : NULL;
 }
 
 void budgets_free(struct budgets *budgets) {

@@ -32,6 +32,9 @@ bool budgets_of(struct budgets *budgets, const struct profile *profile,
                 const struct selection *selection);
 void budgets_free(struct budgets *budgets);
 
+// A warning if cores were so scarce that blocked time may be in the wrong places; else NULL.
+const char *budget_doubt(const struct budgets *budgets);
+
 // Opens a query of `wall`, by `copy` of the selection, which must last as long. Fails, with an
 // explanation, for a profile without states. After a failure, closing is needless but harmless.
 bool query_open_wall(struct query *query, const struct profile *profile,

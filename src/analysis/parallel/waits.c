@@ -120,6 +120,8 @@ bool waits_of(struct waits *waits, const struct profile *profile, const struct s
         listing_start(&waits->texts, &query);
         if (known)
             measure_waits(waits, &query);
+        if (budget_doubt(&waits->budgets))
+            VECTOR_PUSH(waits->texts.warnings, budget_doubt(&waits->budgets));
         return true;
     }
     if (profile_has_states(profile))

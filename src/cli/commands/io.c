@@ -1,3 +1,4 @@
+#include "analysis/parallel/budget.h"
 #include "cli/commands/view_request.h"
 #include "views/tables/io_view.h"
 
@@ -11,12 +12,20 @@ static void make_passes(const struct profile *profile) {
     file_costs_of(&costs, profile, &(struct selection){0}, &error);
 }
 
+static void warn_of_scarce_cores(struct file_costs *costs, const struct view_request *request) {
+    AUTO(budgets_free) struct budgets budgets = {0};
+    if (costs->rows.count && budgets_of(&budgets, request->profile, &request->selection) &&
+        budget_doubt(&budgets))
+        VECTOR_PUSH(costs->texts.warnings, budget_doubt(&budgets));
+}
+
 static int run_io(const struct arguments *arguments) {
     AUTO(view_request_close) struct view_request request = view_request_open(arguments, USUAL_ROWS);
     AUTO(file_costs_free) struct file_costs costs;
     struct error error;
     if (!file_costs_of(&costs, request.profile, &request.selection, &error))
         die("%s: %s", request.source, error.message);
+    warn_of_scarce_cores(&costs, &request);
     view_io(&request.output, &costs, request.choice.limit);
     view_request_warn(&request, &costs.texts);
     return 0;
