@@ -9,6 +9,9 @@ enum {
     LEAST_ROOM = 450000,
     MOST_ROOM = 3000000,
     ROOM_IN_SLICES = 5,
+    // A job of so few ranks has room for each of them, and for the whole, in every metric.
+    TINY_JOB = 4,
+    ROOM_FOR_RANK = 3, // slices: wall time's is larger than the first, and the heap's are small
     // Work is counted in cells that may have to be read; all slices get about a second of it.
     WORK_OF_NODE = 20,
     MOST_WORK = 10000000,
@@ -75,6 +78,10 @@ static metric_names metrics_to_offer(const struct query *query) {
     return names;
 }
 
+static bool is_tiny_job(const struct slicer *slicer) {
+    return slicer->choices->ranks.count && slicer->whole->ranks.count <= TINY_JOB;
+}
+
 // A slice is drafted apart, since only its size tells whether it fits.
 static void write_if_room(struct slicer *slicer, const struct query *query, double rank) {
     struct json *json = slicer->json, before = *json;
@@ -90,8 +97,10 @@ static void write_if_room(struct slicer *slicer, const struct query *query, doub
     if (fclose(json->stream) != 0)
         abort();
     json->stream = before.stream;
+    size_t ranks = slicer->choices->ranks.count;
+    size_t slices = is_tiny_job(slicer) ? ROOM_FOR_RANK * (ranks + 1) : ROOM_IN_SLICES;
     if (!slicer->room)
-        slicer->room = (size_t)fmin(fmax((double)size * ROOM_IN_SLICES, LEAST_ROOM), MOST_ROOM);
+        slicer->room = (size_t)fmin(fmax((double)(size * slices), LEAST_ROOM), MOST_ROOM);
     slicer->size += size;
     slicer->full = slicer->size > slicer->room;
     if (slicer->full)
