@@ -26,24 +26,25 @@ static bool may_grow_to(uint64_t size) {
     return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size <= limit.rlim_cur;
 }
 
-static bool file_rest(struct spool *spool) {
-    if (!open_file(spool) || !may_grow_to(spool_size(spool)))
-        return false;
-    for (size_t done = 0; done < spool->rest.size;) {
-        ssize_t size = write(spool->file, spool->rest.data + done, spool->rest.size - done);
-        if (size <= 0)
-            return false;
-        done += (size_t)size;
+static bool add_to_file(struct spool *spool, const char *bytes, size_t size) {
+    spool->file_failed =
+        spool->file_failed || !open_file(spool) || !may_grow_to(spool->filed + size);
+    for (size_t done = 0; done < size && !spool->file_failed;) {
+        ssize_t written = write(spool->file, bytes + done, size - done);
+        spool->file_failed = written <= 0;
+        done += (size_t)written;
     }
-    spool->filed += spool->rest.size;
-    buffer_truncate(&spool->rest, 0);
-    return true;
+    spool->filed += spool->file_failed ? 0 : size;
+    return !spool->file_failed;
 }
 
 void spool_add(struct spool *spool, const void *bytes, size_t size) {
-    if (spool->rest.size > KEPT_IN_MEMORY && !spool->file_failed)
-        spool->file_failed = !file_rest(spool);
-    buffer_add(&spool->rest, bytes, size);
+    bool is_large = size > KEPT_IN_MEMORY;
+    if ((is_large || spool->rest.size > KEPT_IN_MEMORY) &&
+        add_to_file(spool, spool->rest.data, spool->rest.size))
+        buffer_truncate(&spool->rest, 0);
+    if (!is_large || !add_to_file(spool, bytes, size))
+        buffer_add(&spool->rest, bytes, size);
 }
 
 bool spool_read(const struct spool *spool, uint64_t *offset, void *bytes, size_t size,

@@ -144,7 +144,8 @@ static void read_image(struct reading *reading, const struct order *order) {
     *unwatched_ns = fmin(*unwatched_ns, before_ns + round(blocked_ns));
     struct creator_calls calls = {0};
     hang_threads(reading, &file, &threads, &calls);
-    instruction_mix_end_image(&reading->samples.instructions, profile, reading->rank);
+    instruction_mix_end_image(&reading->samples.instructions, profile, reading->rank,
+                              reading->samples.table);
     heaps_add(&reading->heaps,
               &(struct heap_source){image, &paths, &threads, order->run_start_ns,
                                     order->last_known_ns, &reading->parts, &calls});

@@ -71,6 +71,11 @@ bool rank_pass_is_summarised(const struct rank_pass *pass) {
     return summaries && summaries_find(summaries, key_of(pass), pass_readings(pass) * pass->width);
 }
 
+bool rank_pass_has_spreads(const struct rank_pass *pass) {
+    struct summaries *summaries = summaries_for(pass->query);
+    return summaries && summaries_find(summaries, key_of(pass), pass->width * SPREAD_FIELDS);
+}
+
 double *rank_pass_each_rank(const struct rank_pass *pass) {
     return recall_or_work_out(pass, (uint32_t)pass->width, pass_readings(pass) * pass->width,
                               work_out_each_rank);
@@ -116,7 +121,7 @@ void rank_passes_prepare_spreads(const struct rank_pass *passes, size_t count) {
     struct joint_pass joint = {0};
     struct rank_pass all = {.query = passes->query, .read = read_jointly, .context = &joint};
     for (const struct rank_pass *pass = passes; pass < passes + count; pass++)
-        if (!summaries_find(summaries, key_of(pass), pass->width * SPREAD_FIELDS)) {
+        if (!rank_pass_has_spreads(pass)) {
             VECTOR_PUSH(joint.passes, pass);
             all.width += pass->width;
         }

@@ -30,6 +30,7 @@ struct rank_pass {
 
 // Whether rank_pass_each_rank would answer without reading. All members of a team agree.
 bool rank_pass_is_summarised(const struct rank_pass *pass);
+bool rank_pass_has_spreads(const struct rank_pass *pass); // the same of rank_pass_spreads
 
 // The caller frees what these return.
 struct spread *rank_pass_spreads(const struct rank_pass *pass); // one for each of a rank's numbers

@@ -292,10 +292,9 @@ static bool spans_hosts(const struct profile *profile) {
     return false;
 }
 
-static void add_work(struct lateness_numbers *numbers, struct reading *reading) {
-    size_t count = reading->query->table->nodes.count;
-    AUTO_FREE struct spread *spreads = rank_pass_spreads(&(struct rank_pass){
-        reading->query, "work before collectives", .width = 2 * count, read_work, reading});
+static void add_work(struct lateness_numbers *numbers, const struct rank_pass *pass) {
+    size_t count = pass->query->table->nodes.count;
+    AUTO_FREE struct spread *spreads = rank_pass_spreads(pass);
     numbers->of_last = allocate(count, sizeof(double));
     numbers->of_members = allocate(count, sizeof(double));
     for (size_t i = 0; i < count; i++) {
@@ -312,14 +311,17 @@ struct lateness_numbers lateness_numbers_of(const struct query *query) {
                                   query->ranks.count < MANY_RANKS ? ROWS_WITH_FEW : ROWS_WITH_MANY};
     const struct rank_pass pass = {query, "waits for ranks", .width = width_for(reading.row_count),
                                    read_waits, &reading};
-    if (!rank_pass_is_summarised(&pass)) {
+    const struct rank_pass work = {query, "work before collectives",
+                                   .width = 2 * query->table->nodes.count, read_work, &reading};
+    bool compares_work = has_samples && query->ranks.count > 1;
+    if (!rank_pass_is_summarised(&pass) || (compares_work && !rank_pass_has_spreads(&work))) {
         arrivals_join(&reading.arrivals, query);
         reading.culprits = has_samples ? culprits_of(query) : NULL;
     }
     struct lateness_numbers numbers = {.of_ranks = rank_pass_each_rank(&pass),
                                        .row_count = reading.row_count};
-    if (has_samples)
-        add_work(&numbers, &reading);
+    if (compares_work)
+        add_work(&numbers, &work);
     arrivals_free(&reading.arrivals);
     free(reading.culprits);
     VECTOR_FREE(reading.sites);

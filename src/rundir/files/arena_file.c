@@ -473,6 +473,7 @@ static int by_creation(const void *left, const void *right) {
 
 static bool list_records(struct arena_file *file, size_t present, const struct arena_header *header,
                          struct error *error) {
+    file->size = present;
     struct scan scan = {.file = file, .at = header->size, .has_clock = header->ns_per_tick > 0};
     scan.marks = allocate(present / ARENA_ALIGNMENT + 1, sizeof *scan.marks);
     const char *problem = take_records(&scan, header->used, present);

@@ -17,6 +17,7 @@
 // A copy of the records. Those listed are whole, their texts end, and their references are sound.
 struct arena_file {
     uint8_t *bytes;
+    size_t size;
     const struct arena_command *command;   // or NULL
     const struct arena_python *python;     // or NULL
     const struct arena_heap *heap;         // or NULL

@@ -11,7 +11,7 @@ void instruction_mix_note(struct time_entry_list *list, struct stacks *stacks,
                           const struct arena_tally *tally, uint32_t thread, uint32_t node);
 
 // Stores them, and frees the list.
-void instruction_mix_end_image(struct time_entry_list *list, struct profile *profile,
-                               uint32_t rank);
+void instruction_mix_end_image(struct time_entry_list *list, struct profile *profile, uint32_t rank,
+                               const struct table *table);
 
 #endif

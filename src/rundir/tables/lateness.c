@@ -67,6 +67,21 @@ static bool is_of_sampler(const struct arena_file *file, const struct arena_tall
            (!tally->source || file->sources.items[tally->source - 1]->is_sampler);
 }
 
+// NULL if there is none. The file lists its tallies in the order of their places.
+static const struct arena_tally *sampler_tally_at(const struct arena_file *file, arena_ref ref) {
+    for (size_t low = 0, high = file->tallies.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        const struct arena_tally *tally = file->tallies.items[middle];
+        if (arena_ref_of(file, tally) == ref)
+            return is_of_sampler(file, tally) ? tally : NULL;
+        if (arena_ref_of(file, tally) < ref)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return NULL;
+}
+
 // Returns the node of a tally's own samples, which is in the table already.
 static uint32_t node_of(struct source *source, struct samples *samples,
                         const struct arena_tally *tally, struct id_map *placed) {
@@ -122,10 +137,6 @@ static int by_key(const void *left, const void *right) {
 
 static void add_meetings(struct source *source, struct samples *samples, struct id_map *placed) {
     const struct arena_file *file = source->timers->file;
-    AUTO(id_map_free) struct id_map tallies = {0};
-    for (uint32_t i = 0; samples && file->meetings.count && i < file->tallies.count; i++)
-        if (is_of_sampler(file, file->tallies.items[i]))
-            id_map_intern(&tallies, arena_ref_of(file, file->tallies.items[i]), i);
     VECTOR(struct meeting) meetings = {0};
     for (size_t i = 0; i < file->meetings.count * MEETINGS_PER_PAGE; i++) {
         const struct arena_meeting *stored =
@@ -134,7 +145,7 @@ static void add_meetings(struct source *source, struct samples *samples, struct 
         if (site >= source->sites.count || stored->group >= LATENESS_GROUPS ||
             file->lateness->groups[stored->group].size < 2)
             continue;
-        uint32_t tally = id_map_find(&tallies, stored->work);
+        const struct arena_tally *tally = samples ? sampler_tally_at(file, stored->work) : NULL;
         double gap = fmax((double)brief_value(stored->gap_ticks), 1);
         VECTOR_PUSH(
             meetings,
@@ -142,12 +153,10 @@ static void add_meetings(struct source *source, struct samples *samples, struct 
                 .key = key_of(source, stored, site),
                 .ns = round((double)brief_value(stored->ticks) * source->header->ns_per_tick),
                 .weight = round(WHOLE_MEETING * fmax((double)file->lateness->threshold / gap, 1)),
-                .work_ns = tally == NO_ID ? 0 : (double)brief_value(stored->work_ns),
+                .work_ns = tally ? (double)brief_value(stored->work_ns) : 0,
                 .members = file->lateness->groups[stored->group].size,
                 .site = source->rank->sites + site,
-                .work = tally == NO_ID
-                            ? NO_ID
-                            : node_of(source, samples, file->tallies.items[tally], placed)});
+                .work = tally ? node_of(source, samples, tally, placed) : NO_ID});
     }
     if (meetings.count)
         qsort(meetings.items, meetings.count, sizeof *meetings.items, by_key);

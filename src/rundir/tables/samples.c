@@ -80,21 +80,28 @@ void sample_totals_add(struct sample_totals *totals, const struct sample_totals 
     totals->clocks |= more->clocks;
 }
 
-static void add_cell(struct samples *samples, uint32_t thread, uint32_t node,
-                     const struct source_columns *columns, const uint64_t *values, uint64_t count) {
+// Returns its place in the thread's series.
+static uint32_t add_cell(struct samples *samples, uint32_t thread, uint32_t node,
+                         const struct source_columns *columns, const uint64_t *values,
+                         uint64_t count) {
     struct table *table = samples->table;
-    double *cell = table_add_cell(table, table_series(table, SERIES_THREAD, thread), node);
+    uint32_t series = table_series(table, SERIES_THREAD, thread);
+    double *cell = table_add_cell(table, series, node);
     for (size_t i = 0; i < columns->count; i++) {
         cell[columns->of_metric[i]] = (double)values[i];
         cell[columns->of_metric[i] + 1] = (double)count;
     }
+    return (uint32_t)table->series.items[series].nodes.count - 1;
 }
 
 // With states, the wall clock's samples reach the table through `wall` alone.
-static void add_sampled(struct samples *samples, struct wall *wall, struct sampled_time time) {
-    if (!wall_add_sampled(wall, time) || !samples->on_wall_clock)
-        add_cell(samples, id_map_find(wall->threads, time.thread), time.node, &sampler_columns,
-                 &time.ns, time.samples);
+static void add_sampled(struct samples *samples, struct wall *wall, struct sampled_time time,
+                        const struct source_columns *columns, const uint64_t *values) {
+    time.cell = samples->on_wall_clock && wall_has_clocks(wall, time.thread)
+                    ? NO_ID
+                    : add_cell(samples, id_map_find(wall->threads, time.thread), time.node, columns,
+                               values, time.samples);
+    wall_add_sampled(wall, time);
 }
 
 static void add_time(struct samples *samples, struct wall *wall, arena_ref thread,
@@ -107,7 +114,8 @@ static void add_time(struct samples *samples, struct wall *wall, arena_ref threa
                                       .node = table_child(samples->table, ROOT_NODE, frame),
                                       .in_kernel = !strcmp(name, IN_KERNEL),
                                       .ns = ns,
-                                      .samples = count});
+                                      .samples = count},
+                &sampler_columns, &ns);
     samples->totals.samples += (double)count;
 }
 
@@ -233,22 +241,19 @@ static void add_tallies(struct samples *samples, const struct timer_paths *timer
         uint32_t top =
             samples_place_timers(samples, timers, tally->thread, tally->timer_path, &placed);
         uint32_t node = stacks_place(&stacks, top, tally);
-        bool of_sampler = !tally->source || file->sources.items[tally->source - 1]->is_sampler;
-        bool has_states =
-            of_sampler &&
-            wall_add_sampled(wall, (struct sampled_time){.thread = tally->thread,
-                                                         .tally = arena_ref_of(file, tally),
-                                                         .node = node,
-                                                         .ns = tally->values[0],
-                                                         .samples = tally->samples});
-        if (!has_states || !samples->on_wall_clock)
-            add_cell(samples, id_map_find(wall->threads, tally->thread), node, own, tally->values,
-                     tally->samples);
-        if (!of_sampler)
+        uint32_t thread = id_map_find(wall->threads, tally->thread);
+        if (tally->source && !file->sources.items[tally->source - 1]->is_sampler) {
+            add_cell(samples, thread, node, own, tally->values, tally->samples);
             continue;
+        }
+        struct sampled_time time = {.thread = tally->thread,
+                                    .tally = arena_ref_of(file, tally),
+                                    .node = node,
+                                    .ns = tally->values[0],
+                                    .samples = tally->samples};
+        add_sampled(samples, wall, time, own, tally->values);
         count_tally(&samples->totals, tally);
-        instruction_mix_note(&samples->instructions, &stacks, tally,
-                             id_map_find(wall->threads, tally->thread), node);
+        instruction_mix_note(&samples->instructions, &stacks, tally, thread, node);
         library_callers_note(timers->callers, samples->table,
                              (struct seen_call){tally->timer_path, node, (double)tally->values[0]});
     }

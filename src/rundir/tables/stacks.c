@@ -43,6 +43,8 @@ static void open_modules(struct stacks *stacks) {
     stacks->generated = (struct generated_code){.profile = stacks->profile,
                                                 .symbolizer = stacks->symbolizer,
                                                 .file = stacks->generated.file ?: stacks->file};
+    stacks->first_paths =
+        allocate(stacks->file->size / sizeof(struct arena_node) + 1, sizeof *stacks->first_paths);
     VECTOR_PUSH(stacks->modules, (struct stack_module){0});
     for (size_t i = 0; i < stacks->file->modules.count; i++) {
         const struct arena_module *module = stacks->file->modules.items[i];
@@ -140,10 +142,31 @@ static void enter(struct stacks *stacks, struct folded_path *path, const struct 
     descend(stacks, path, call, at->frame);
 }
 
+// Most nodes are under one top alone, and those are found without waiting for a map's memory.
+static uint32_t *first_path(const struct stacks *stacks, arena_ref ref) {
+    return &stacks->first_paths[ref / sizeof(struct arena_node)];
+}
+
+static uint32_t find_path(const struct stacks *stacks, uint32_t top, arena_ref ref) {
+    uint32_t first = *first_path(stacks, ref) - 1;
+    return first == NO_ID || stacks->paths.items[first].top == top
+               ? first
+               : id_map_find(&stacks->later_paths, id_pair(top, ref));
+}
+
+static void keep_path(struct stacks *stacks, arena_ref ref, struct folded_path path) {
+    uint32_t *first = first_path(stacks, ref), id = (uint32_t)stacks->paths.count;
+    if (*first)
+        id_map_intern(&stacks->later_paths, id_pair(path.top, ref), id);
+    else
+        *first = id + 1;
+    VECTOR_PUSH(stacks->paths, path);
+}
+
 // The runtime's thread trampoline and wrappers are left out, so paths are those of the program.
 static struct folded_path place_callers(struct stacks *stacks, uint32_t top, arena_ref ref) {
     uint32_t known = NO_ID;
-    while (ref && (known = id_map_find(&stacks->callers, id_pair(top, ref))) == NO_ID) {
+    while (ref && (known = find_path(stacks, top, ref)) == NO_ID) {
         VECTOR_PUSH(stacks->pending, ref);
         ref = arena_node_at(stacks->file, ref)->parent;
     }
@@ -156,8 +179,7 @@ static struct folded_path place_callers(struct stacks *stacks, uint32_t top, are
         const struct arena_node *at = arena_node_at(stacks->file, ref);
         if (!module_of(stacks, at->frame).is_runtime)
             enter(stacks, &path, at);
-        id_map_intern(&stacks->callers, id_pair(top, ref), (uint32_t)stacks->paths.count);
-        VECTOR_PUSH(stacks->paths, path);
+        keep_path(stacks, ref, path);
     }
     return path;
 }
@@ -220,6 +242,8 @@ void stacks_free(struct stacks *stacks) {
     generated_code_free(&stacks->generated);
     VECTOR_FREE(stacks->pending);
     VECTOR_FREE(stacks->paths);
-    id_map_free(&stacks->callers);
+    free(stacks->first_paths);
+    stacks->first_paths = NULL;
+    id_map_free(&stacks->later_paths);
     id_map_free(&stacks->python_frames);
 }

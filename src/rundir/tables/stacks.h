@@ -19,7 +19,8 @@ struct stacks {
 
     VECTOR(struct stack_module) modules; // by the arena's ids
     VECTOR(struct folded_path) paths;
-    struct id_map callers;       // (node above the stack, arena node) -> path
+    uint32_t *first_paths;       // one more than each arena node's first path, by its place
+    struct id_map later_paths;   // (node above the stack, arena node) -> path
     struct id_map python_frames; // the arena's -> the profile's
     VECTOR(arena_ref) pending;
 };

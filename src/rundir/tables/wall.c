@@ -18,9 +18,17 @@
 struct piece {
     uint32_t node;
     enum state state;
-    uint32_t file;  // a frame, or NO_ID
-    uint32_t whole; // the piece of user time that it is taken from, or NO_ID
+    uint32_t file; // a frame, or NO_ID
+    union {
+        uint32_t whole; // the piece of user time that it is taken from, or NO_ID
+        uint32_t cell;  // of user time itself: as in `struct sampled_time`
+    };
     double ns, samples;
+};
+
+struct tally_piece {
+    arena_ref tally;
+    uint32_t piece; // among the running ones of its thread
 };
 
 struct account {
@@ -64,6 +72,19 @@ static struct account *account_of(const struct wall *wall, arena_ref thread) {
     return id == NO_ID ? NULL : &wall->accounts.items[id];
 }
 
+static int against_tally(const void *key, const void *item) {
+    arena_ref a = *(const arena_ref *)key, b = ((const struct tally_piece *)item)->tally;
+    return (a > b) - (a < b);
+}
+
+static uint32_t piece_of_tally(const struct wall *wall, arena_ref tally) {
+    const struct tally_piece *found =
+        wall->tally_pieces.count ? bsearch(&tally, wall->tally_pieces.items,
+                                           wall->tally_pieces.count, sizeof *found, against_tally)
+                                 : NULL;
+    return found ? found->piece : NO_ID;
+}
+
 static bool on_wall_clock(const struct wall *wall) {
     return wall->header->clock == ARENA_CLOCK_WALL;
 }
@@ -88,20 +109,24 @@ void wall_open(struct wall *wall) {
     table_column(wall->table, metric, COLUMN_SAMPLES);
 }
 
-bool wall_add_sampled(struct wall *wall, struct sampled_time time) {
+bool wall_has_clocks(const struct wall *wall, arena_ref thread) {
+    return account_of(wall, thread) != NULL;
+}
+
+void wall_add_sampled(struct wall *wall, struct sampled_time time) {
     struct account *account = account_of(wall, time.thread);
     if (!account)
-        return false;
+        return;
     uint32_t id = (uint32_t)account->running.count;
     if (time.tally)
-        id_map_intern(&wall->piece_of_tally, time.tally, id);
+        VECTOR_PUSH(wall->tally_pieces, (struct tally_piece){time.tally, id});
     if (time.in_kernel)
         account->kernel = id;
     struct piece piece =
         piece_at(time.node, time.in_kernel ? STATE_SYSTEM : STATE_NONE, (double)time.ns);
     piece.samples = (double)time.samples;
+    piece.cell = time.cell;
     VECTOR_PUSH(account->running, piece);
-    return true;
 }
 
 static struct piece blocked_piece(const struct wall *wall, struct blocked_sample sample) {
@@ -139,7 +164,7 @@ static void add_share(struct wall *wall, const struct arena_share *share) {
     const struct arena_tally *tally = (const void *)(wall->file->bytes + share->tally);
     const struct arena_file_name *file = (const void *)(wall->file->bytes + share->file);
     struct account *account = account_of(wall, tally->thread);
-    uint32_t place = id_map_find(&wall->piece_of_tally, share->tally);
+    uint32_t place = piece_of_tally(wall, share->tally);
     if (!account || place == NO_ID || (share->beyond_tally && account->kernel == NO_ID))
         return;
     struct piece piece =
@@ -349,7 +374,7 @@ static uint32_t node_of(const struct wall *wall, const struct piece *piece) {
 }
 
 struct wall_place wall_place_sampled(const struct wall *wall, arena_ref ref, int state) {
-    uint32_t id = id_map_find(&wall->piece_of_tally, ref);
+    uint32_t id = piece_of_tally(wall, ref);
     const struct arena_tally *tally = id == NO_ID ? NULL : (const void *)(wall->file->bytes + ref);
     arena_ref thread = tally ? tally->thread : ref;
     const struct account *account = account_of(wall, thread);
@@ -376,7 +401,11 @@ static void add_cells(const struct wall *wall, uint32_t thread, const struct pie
         if (!(piece->ns > 0) && !(piece->samples > 0))
             continue;
         uint32_t node = node_of(wall, piece);
-        double *cell = table_add_cell(table, table_series(table, SERIES_THREAD, thread), node);
+        uint32_t series = table_series(table, SERIES_THREAD, thread);
+        double *cell =
+            piece->state == STATE_NONE && piece->cell != NO_ID
+                ? table->series.items[series].values.items + piece->cell * table->columns.count
+                : table_add_cell(table, series, node);
         cell[wall->column] = piece->ns;
         cell[wall->column + 1] = piece->samples;
     }
@@ -409,6 +438,6 @@ struct blocked_totals wall_finish(struct wall *wall) {
     }
     VECTOR_FREE(wall->accounts);
     id_map_free(&wall->account_of);
-    id_map_free(&wall->piece_of_tally);
+    VECTOR_FREE(wall->tally_pieces);
     return totals;
 }

@@ -21,14 +21,16 @@ struct wall {
 
     uint32_t column;
     VECTOR(struct account) accounts; // none if the arena has no clocks
-    struct id_map account_of, piece_of_tally;
+    struct id_map account_of;
+    VECTOR(struct tally_piece) tally_pieces; // by rising tally
 };
 
 // Time of the sampler's clock.
 struct sampled_time {
     arena_ref thread; // 0 for the process
-    arena_ref tally;  // 0 for time without a stack
+    arena_ref tally;  // 0 for time without a stack; tallies come in the file's order
     uint32_t node;
+    uint32_t cell;  // that has the node in the thread's series and can take `wall` too, or NO_ID
     bool in_kernel; // all of it
     uint64_t ns, samples;
 };
@@ -52,7 +54,8 @@ struct blocked_totals {
 // For an image whose samples count. Without this call, the others do nothing.
 void wall_open(struct wall *wall);
 
-bool wall_add_sampled(struct wall *wall, struct sampled_time time); // false if it has no clocks
+bool wall_has_clocks(const struct wall *wall, arena_ref thread); // else its time is left out
+void wall_add_sampled(struct wall *wall, struct sampled_time time);
 void wall_add_blocked(struct wall *wall, struct blocked_sample sample);
 
 struct wall_place {
