@@ -133,6 +133,10 @@ static void sum_nameless(struct groups *groups, const struct query *query, const
     // By node: the nearest step at or above it, and the nearest with a telling name.
     AUTO_FREE uint32_t *step = allocate(table->nodes.count, sizeof *step);
     AUTO_FREE uint32_t *named = allocate(table->nodes.count, sizeof *named);
+    // By group, of those there are so far.
+    AUTO_FREE bool *is_region = allocate(groups->labels.count, sizeof *is_region);
+    for (size_t i = 0; i < groups->labels.count; i++)
+        is_region[i] = region_holder_size(groups->labels.items[i].name);
     step[ROOT_NODE] = named[ROOT_NODE] = NO_ID;
     for (size_t i = 1; i < table->nodes.count; i++) {
         uint32_t parent = table->shape == SHAPE_TREE ? table->nodes.items[i].parent : ROOT_NODE;
@@ -151,7 +155,7 @@ static void sum_nameless(struct groups *groups, const struct query *query, const
             *group = *group == step[parent] ? NO_ID : *group;
         } else if (*group != NO_ID && function->kind == KIND_FUNCTION &&
                    roles[id].owner != OWNER_SYSTEM && roles[id].owner != OWNER_OPENMP &&
-                   !region_holder_size(groups->labels.items[*group].name)) {
+                   !is_region[*group]) {
             named[i] = *group;
         }
         step[i] = *group == NO_ID ? step[parent] : *group;

@@ -203,6 +203,8 @@ static void *share_out(const struct rank_pass *pass,
     if (profile->team->size > 1 || profile->summaries->making || !pass->query->table->store)
         return work(profile->team, pass);
     struct team *forks = team_of_readers(pass->query->ranks.count / FEWEST_RANKS_EACH);
+    if (!team_leads(forks))
+        pass->query->table->store->budget = 0; // a fork reads each block once, and ends
     void *result = work(forks, pass);
     bool broken = forks->broken;
     team_leave(forks);

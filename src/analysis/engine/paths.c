@@ -111,19 +111,17 @@ static void walk_back(struct paths *paths, const struct paths *forward, const st
     VECTOR_FREE(weights);
 }
 
-void paths_from_leaves(struct paths *paths, const struct query *query, const struct groups *groups,
-                       bool fold_recursion, double threshold) {
-    AUTO(paths_free) struct paths forward;
-    paths_from_callers(&forward, query, groups, fold_recursion);
-    AUTO_FREE uint32_t *inverse = no_ids(forward.plan.row_count);
+void paths_from_leaves(struct paths *paths, const struct query *query, const struct paths *forward,
+                       double threshold) {
+    AUTO_FREE uint32_t *inverse = no_ids(forward->plan.row_count);
     *paths = (struct paths){0};
-    walk_back(paths, &forward, query, threshold, inverse);
+    walk_back(paths, forward, query, threshold, inverse);
     end_growth(paths);
     plan_start(&paths->plan, query);
     paths->plan.row_count = paths->group.count;
     paths->plan.row_parent = paths->parent.items;
     for (size_t i = 0; i < query->table->nodes.count; i++)
-        paths->plan.self_row[i] = inverse[forward.plan.self_row[i]];
+        paths->plan.self_row[i] = inverse[forward->plan.self_row[i]];
 }
 
 void paths_free(struct paths *paths) {

@@ -20,8 +20,8 @@ void paths_from_callers(struct paths *paths, const struct query *query, const st
                         bool fold_recursion);
 // Paths that start where the cost is, and lead to the callers. One that has under `threshold` of
 // the total is not followed further.
-void paths_from_leaves(struct paths *paths, const struct query *query, const struct groups *groups,
-                       bool fold_recursion, double threshold);
+void paths_from_leaves(struct paths *paths, const struct query *query, const struct paths *forward,
+                       double threshold);
 void paths_free(struct paths *paths);
 
 #endif

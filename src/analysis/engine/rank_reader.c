@@ -76,9 +76,13 @@ static void take_selves_and_totals(struct rank_reader *reader) {
 static void totals_from_selves(struct rank_reader *reader) {
     const struct table *table = reader->query->table;
     double *values = reader->node_given;
+    const uint8_t *reach = reader->query->reach;
+    const uint32_t *self_row = reader->plan->self_row;
     for (size_t i = 0; i < table->nodes.count; i++)
-        values[i] = reader->query->reach[i] == REACH_CHOSEN ? values[i] : 0;
-    add_to_rows(reader, values, reader->plan->self_row, reader->self);
+        if (reach[i] != REACH_CHOSEN)
+            values[i] = 0;
+        else if (self_row[i] != NO_ID)
+            reader->self[self_row[i]] += values[i];
     for (size_t i = table->nodes.count; --i > 0;)
         values[table->nodes.items[i].parent] += values[i];
     add_to_rows(reader, values, reader->plan->total_row, reader->total);

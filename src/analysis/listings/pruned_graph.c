@@ -3,7 +3,6 @@
 #include "analysis/engine/arrange.h"
 #include "analysis/engine/measure.h"
 #include "analysis/engine/mpi_entries.h"
-#include "analysis/listings/calls.h"
 
 #include <math.h>
 
@@ -21,7 +20,7 @@ struct candidate {
 struct pruner {
     struct pruned_graph *result;
     const struct query *query;
-    struct call_graph calls;
+    const struct call_graph *calls;
     struct candidate *functions; // by group
     size_t count;
     double smallest;
@@ -30,21 +29,21 @@ struct pruner {
 static void size_up(struct pruner *pruner) {
     struct candidate *functions = pruner->functions;
     for (size_t i = 0; i < pruner->count; i++) {
-        const struct row *row = &pruner->calls.functions[i];
+        const struct row *row = &pruner->calls->functions[i];
         functions[i].size = fmax(isnan(row->total) ? row->self : row->total, 0);
         functions[i].row = NO_ID;
     }
-    for (size_t i = 0; i < pruner->calls.calls.count; i++) {
-        const struct call *call = &pruner->calls.calls.items[i];
+    for (size_t i = 0; i < pruner->calls->calls.count; i++) {
+        const struct call *call = &pruner->calls->calls.items[i];
         struct candidate *caller = &functions[call->caller];
         if (call->caller == call->callee) {
-            pruner->calls.functions[call->caller].recursive = true;
+            pruner->calls->functions[call->caller].recursive = true;
             continue;
         }
         functions[call->callee].called = true;
         if (!(call->flow.total > 0))
             continue;
-        if (isnan(pruner->calls.functions[call->caller].total))
+        if (isnan(pruner->calls->functions[call->caller].total))
             caller->size += call->flow.total;
         if (!caller->main_callee || call->flow.total > caller->main_callee->flow.total)
             caller->main_callee = call;
@@ -54,7 +53,7 @@ static void size_up(struct pruner *pruner) {
 static void keep(struct pruner *pruner, uint32_t group) {
     struct listing *listing = &pruner->result->listing;
     pruner->functions[group].row = (uint32_t)listing->rows.count;
-    VECTOR_PUSH(listing->rows, pruner->calls.functions[group]);
+    VECTOR_PUSH(listing->rows, pruner->calls->functions[group]);
 }
 
 // Keeps the costliest entry point, or the end of the trunk that starts there.
@@ -68,7 +67,7 @@ static void fold_trunk(struct pruner *pruner) {
     if (at == NO_ID)
         return;
     for (const struct call *call; (call = functions[at].main_callee); at = call->callee) {
-        const struct row *row = &pruner->calls.functions[at];
+        const struct row *row = &pruner->calls->functions[at];
         double aside = functions[at].size - call->flow.total;
         if (call->flow.total < TRUNK_SHARE * whole || functions[call->callee].in_trunk ||
             aside >= pruner->smallest)
@@ -83,9 +82,9 @@ static void fold_trunk(struct pruner *pruner) {
 // an MPI call is the last name on its path that the user knows.
 static double interest_of(const struct pruner *pruner, uint32_t group) {
     const struct candidate *function = &pruner->functions[group];
-    bool is_mpi = pruner->calls.groups.labels.items[group].kind == ROW_MPI;
+    bool is_mpi = pruner->calls->groups.labels.items[group].kind == ROW_MPI;
     double passed_on = function->main_callee && !is_mpi ? function->main_callee->flow.total : 0;
-    return SELF_WORTH * fmax(pruner->calls.functions[group].self, 0) + function->size - passed_on;
+    return SELF_WORTH * fmax(pruner->calls->functions[group].self, 0) + function->size - passed_on;
 }
 
 static void choose_nodes(struct pruner *pruner, size_t most) {
@@ -106,7 +105,7 @@ static void choose_nodes(struct pruner *pruner, size_t most) {
     for (size_t i = 0; i < pruner->count; i++)
         listing->rows_left_out += pruner->functions[i].row == NO_ID &&
                                   !pruner->functions[i].in_trunk &&
-                                  !row_is_empty(&pruner->calls.functions[i]);
+                                  !row_is_empty(&pruner->calls->functions[i]);
 }
 
 static double weight_of(const struct pruner *pruner, const struct call *call) {
@@ -116,8 +115,8 @@ static double weight_of(const struct pruner *pruner, const struct call *call) {
 }
 
 static void add_direct_edges(struct pruner *pruner) {
-    for (size_t i = 0; i < pruner->calls.calls.count; i++) {
-        const struct call *call = &pruner->calls.calls.items[i];
+    for (size_t i = 0; i < pruner->calls->calls.count; i++) {
+        const struct call *call = &pruner->calls->calls.items[i];
         struct graph_edge edge = {.caller = pruner->functions[call->caller].row,
                                   .callee = pruner->functions[call->callee].row,
                                   .flow = call->flow.total,
@@ -139,7 +138,7 @@ static void bridge_paths(struct pruner *pruner) {
     plan_start(&plan, pruner->query);
     open[ROOT_NODE].caller = NO_ID;
     for (size_t i = 1; i < table->nodes.count; i++) {
-        uint32_t group = pruner->calls.groups.of_node[i];
+        uint32_t group = pruner->calls->groups.of_node[i];
         struct graph_edge edge = open[i] = open[table->nodes.items[i].parent];
         if (group == NO_ID)
             continue;
@@ -171,8 +170,8 @@ static void bridge_calls_from(struct pruner *pruner, uint32_t source) {
     AUTO_FREE double *widest = allocate(pruner->count, sizeof *widest);
     for (bool widened = true; widened;) {
         widened = false;
-        for (size_t i = 0; i < pruner->calls.calls.count; i++) {
-            const struct call *call = &pruner->calls.calls.items[i];
+        for (size_t i = 0; i < pruner->calls->calls.count; i++) {
+            const struct call *call = &pruner->calls->calls.items[i];
             bool starts = call->caller == source && functions[call->callee].row == NO_ID;
             if (!starts && functions[call->caller].row != NO_ID)
                 continue;
@@ -222,12 +221,12 @@ static void choose_edges(struct pruned_graph *graph, double smallest) {
 
 void pruned_graph_build(struct pruned_graph *graph, const struct query *query,
                         struct pruning pruning) {
-    struct pruner pruner = {.result = graph, .query = query};
+    struct pruner pruner = {.result = graph, .query = query, .calls = &graph->calls};
     *graph = (struct pruned_graph){0};
     listing_start(&graph->listing, query);
-    call_graph_build(&pruner.calls, query, &graph->listing);
-    groups_mark_mpi(&pruner.calls.groups, query);
-    pruner.count = pruner.calls.groups.labels.count;
+    call_graph_build(&graph->calls, query, &graph->listing);
+    groups_mark_mpi(&graph->calls.groups, query);
+    pruner.count = graph->calls.groups.labels.count;
     pruner.functions = allocate(pruner.count, sizeof *pruner.functions);
     pruner.smallest = pruning.threshold * fabs(graph->listing.total);
     size_up(&pruner);
@@ -242,11 +241,11 @@ void pruned_graph_build(struct pruned_graph *graph, const struct query *query,
                 bridge_calls_from(&pruner, i);
     choose_edges(graph, SIDE_EDGE_FACTOR * pruner.smallest);
     free(pruner.functions);
-    call_graph_free(&pruner.calls);
 }
 
 void pruned_graph_free(struct pruned_graph *graph) {
     listing_free(&graph->listing);
+    call_graph_free(&graph->calls);
     VECTOR_FREE(graph->edges);
     VECTOR_FREE(graph->trunk);
 }

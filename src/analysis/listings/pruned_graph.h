@@ -2,7 +2,7 @@
 #ifndef NESTPROF_ANALYSIS_LISTINGS_PRUNED_GRAPH_H
 #define NESTPROF_ANALYSIS_LISTINGS_PRUNED_GRAPH_H
 
-#include "analysis/engine/listing.h"
+#include "analysis/listings/calls.h"
 
 struct pruning {
     size_t most_nodes;
@@ -23,6 +23,7 @@ struct pruned_graph {
     VECTOR(struct graph_edge) edges; // by falling weight
     size_t edges_left_out;           // between the nodes that were kept
     VECTOR(const char *) trunk;      // the calls that lead to the first row, folded into it
+    struct call_graph calls;         // the whole, that it was cut from
 };
 
 // The query must pass need_calls. The graph borrows its profile.

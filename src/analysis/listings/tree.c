@@ -32,11 +32,12 @@ static double *sizes_of(const struct paths *paths, const struct column_spread *s
     return sizes;
 }
 
-// As many as `prune` would make. A path is never larger than the one above it.
-static size_t rows_at(const struct paths *paths, const double *sizes, double smallest) {
+// Whether `prune` would make over `most` rows. A path is never larger than the one above it.
+static bool is_too_large(const struct paths *paths, const double *sizes, double smallest,
+                         size_t most) {
     AUTO_FREE bool *has_other = allocate(paths->group.count + 1, sizeof *has_other); // top first
     size_t count = 0;
-    for (size_t path = 0; path < paths->group.count; path++) {
+    for (size_t path = 0; path < paths->group.count && count <= most; path++) {
         uint32_t above = paths->parent.items[path];
         if (sizes[path] < 0 || (above != NO_ID && (sizes[above] < 0 || sizes[above] < smallest)))
             continue;
@@ -44,14 +45,14 @@ static size_t rows_at(const struct paths *paths, const double *sizes, double sma
         count += !gathered || !has_other[above + 1];
         has_other[above + 1] |= gathered;
     }
-    return count;
+    return count > most;
 }
 
 // Raises the threshold until there are no more than `most` rows.
 static double threshold_for(const struct paths *paths, const double *sizes, double whole,
                             double threshold, size_t most) {
     while (most && threshold <= 1 && paths->group.count > most &&
-           rows_at(paths, sizes, threshold * whole) > most)
+           is_too_large(paths, sizes, threshold * whole, most))
         threshold = raised_threshold(threshold);
     return threshold;
 }
@@ -183,43 +184,31 @@ bool tree_has_gathered(const struct listing *tree) {
     return has_gathered(tree->rows.items, tree->rows.count);
 }
 
-void list_tree(const struct query *query, struct tree_options options, struct listing *listing) {
-    if (groups_runners(query->selection->grouping) || query->selection->grouping == BY_ACTIVITY) {
-        list_top(query, listing);
-        return;
-    }
-    AUTO(groups_free) struct groups groups;
-    AUTO(paths_free) struct paths paths;
-    listing_start(listing, query);
-    groups_assign(&groups, query, false, listing);
-    if (options.end_at_mpi)
-        groups_end_at_mpi(&groups, query);
-    if (options.inverted)
-        paths_from_leaves(&paths, query, &groups, options.fold_recursion, options.threshold);
-    else
-        paths_from_callers(&paths, query, &groups, options.fold_recursion);
-    if (paths.cut_short)
+// Spoils the paths' plan.
+static void list_paths(const struct query *query, const struct groups *groups, struct paths *paths,
+                       struct tree_options options, struct listing *listing) {
+    if (paths->cut_short)
         VECTOR_PUSH(listing->warnings,
                     "The inverted tree is too large to follow to its end, so its deepest rows have "
                     "callers that are not shown. Their totals are right.");
 
     struct loose_rows tree = {0};
     struct column_spread spread =
-        spread_of_column(query, &paths.plan, query_column(query, query->metric));
-    double *sizes = sizes_of(&paths, &spread, query->statistic);
+        spread_of_column(query, &paths->plan, query_column(query, query->metric));
+    double *sizes = sizes_of(paths, &spread, query->statistic);
     listing->total = spread_reduce(&spread.whole, query->statistic);
     listing->threshold =
-        threshold_for(&paths, sizes, fabs(listing->total), options.threshold, options.most_rows);
-    AUTO_FREE bool *shown = allocate(paths.group.count, sizeof *shown);
+        threshold_for(paths, sizes, fabs(listing->total), options.threshold, options.most_rows);
+    AUTO_FREE bool *shown = allocate(paths->group.count, sizeof *shown);
     AUTO_FREE uint32_t *row_of =
-        prune(&paths, &groups, sizes, listing->threshold * fabs(listing->total), &tree, shown);
+        prune(paths, groups, sizes, listing->threshold * fabs(listing->total), &tree, shown);
     free(sizes);
     if (!options.values_only || has_gathered(tree.rows.items, tree.rows.count)) {
         column_spread_free(&spread);
-        replan(&paths, query, row_of, shown, &tree);
-        measure_tree(query, &paths.plan, options, &tree, listing);
+        replan(paths, query, row_of, shown, &tree);
+        measure_tree(query, &paths->plan, options, &tree, listing);
     } else {
-        for (size_t path = 0; path < paths.group.count; path++)
+        for (size_t path = 0; tree.rows.count && path < paths->group.count; path++)
             if (shown[path])
                 give_values(&tree.rows.items[row_of[path]], &spread, path, query->statistic);
         column_spread_free(&spread);
@@ -228,4 +217,48 @@ void list_tree(const struct query *query, struct tree_options options, struct li
         (query->profile->metrics.items[query->metric].flags & METRIC_CONCURRENT))
         find_overlap(&tree, listing);
     arrange_rows(listing, &tree, by_falling_total, NULL);
+}
+
+static void list_inverted(const struct query *query, const struct groups *groups,
+                          const struct paths *forward, struct tree_options options,
+                          struct listing *listing) {
+    AUTO(paths_free) struct paths paths;
+    paths_from_leaves(&paths, query, forward, options.threshold);
+    list_paths(query, groups, &paths, options, listing);
+}
+
+static bool has_no_paths(const struct query *query) {
+    return groups_runners(query->selection->grouping) || query->selection->grouping == BY_ACTIVITY;
+}
+
+void list_tree_and_inverse(const struct query *query, struct tree_options options,
+                           struct listing *listing, double threshold, struct listing *inverse) {
+    if (has_no_paths(query)) {
+        list_top(query, listing);
+        if (inverse)
+            list_top(query, inverse);
+        return;
+    }
+    AUTO(groups_free) struct groups groups;
+    AUTO(paths_free) struct paths paths;
+    listing_start(listing, query);
+    groups_assign(&groups, query, false, listing);
+    if (options.end_at_mpi)
+        groups_end_at_mpi(&groups, query);
+    paths_from_callers(&paths, query, &groups, options.fold_recursion);
+    if (inverse) {
+        struct tree_options turned = options;
+        turned.inverted = true;
+        turned.threshold = threshold;
+        listing_start(inverse, query);
+        list_inverted(query, &groups, &paths, turned, inverse);
+    }
+    if (options.inverted)
+        list_inverted(query, &groups, &paths, options, listing);
+    else
+        list_paths(query, &groups, &paths, options, listing);
+}
+
+void list_tree(const struct query *query, struct tree_options options, struct listing *listing) {
+    list_tree_and_inverse(query, options, listing, 0, NULL);
 }

@@ -23,5 +23,9 @@ bool tree_has_gathered(const struct listing *tree);
 
 // Starts the listing and fills it.
 void list_tree(const struct query *query, struct tree_options options, struct listing *listing);
+// The same, and unless `inverse` is NULL the inverted tree too, at its own threshold. That borrows
+// names from the listing.
+void list_tree_and_inverse(const struct query *query, struct tree_options options,
+                           struct listing *listing, double threshold, struct listing *inverse);
 
 #endif

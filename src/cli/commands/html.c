@@ -122,5 +122,7 @@ const struct command command_html = {
     .example = "nestprof html solver.nprof -o solver.html",
     .groups = {&html_options, &source_text_options, &data_options, &folding_options},
     .least_operands = 1,
+    .passes = profile_page_passes,
+    .checks_whole_file = true,
     .run = run_html,
 };

@@ -122,7 +122,8 @@ struct profile *open_profiles(const struct arguments *arguments, const char *con
                               size_t count) {
     struct read_options options = {.as_ranks = option_given(arguments, "as-ranks"),
                                    .binary = option_value(arguments, "binary"),
-                                   .skim = arguments->command->passes != NULL};
+                                   .skim = arguments->command->passes &&
+                                           !arguments->command->checks_whole_file};
     const char *folder;
     for (size_t position = 0; (folder = option_next(arguments, "search-path", &position));)
         VECTOR_PUSH(options.search_path, folder);

@@ -18,6 +18,7 @@ struct command {
     bool ends_with_pattern;      // its last operand is a regular expression
     bool shows_counters;         // and so has something to say of a file that has nothing else
     view_passes *passes;         // optional: lets it answer from a large file's summaries alone
+    bool checks_whole_file;      // in spite of those, before it begins
     int (*run)(const struct arguments *arguments); // returns the exit status
 };
 

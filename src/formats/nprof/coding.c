@@ -65,14 +65,31 @@ static inline size_t peek_code(const uint8_t *bytes, uint64_t *code) {
     return ends ? (size_t)__builtin_ctzll(ends) / 8 + 1 : 0;
 }
 
+// Counts of samples come in long runs of one byte each. Returns how many it took: 8, or none.
+static inline size_t take_small_run(const uint8_t *bytes, char *next, size_t step) {
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    if (word & 0x8383838383838383U)
+        return 0;
+    for (size_t i = 0; i < sizeof word; i++)
+        *(double *)(void *)(next + i * step) = bytes[i] >> 2;
+    return sizeof word;
+}
+
 void decode_numbers(struct cursor *in, void *first, size_t count, size_t step) {
     char *next = first;
     while (count) {
         const uint8_t *at = in->bytes + in->offset, *end = at + cursor_left(in);
         uint64_t code;
-        for (size_t size; count && end - at >= 8 && (size = peek_code(at, &code)) && code % 2 == 0;
-             at += size, next += step, count--)
+        for (size_t size, taken; count >= 8 && end - at >= 8;
+             at += size, next += taken * step, count -= taken) {
+            if ((size = taken = take_small_run(at, next, step)))
+                continue;
+            if (!(size = peek_code(at, &code)) || code % 2)
+                break;
             *(double *)(void *)next = (double)unzigzag(code >> 1);
+            taken = 1;
+        }
         in->offset = (size_t)(at - in->bytes);
         if (count) {
             *(double *)(void *)next = decode_number(in);

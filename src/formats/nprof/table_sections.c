@@ -113,9 +113,9 @@ void series_encoder_free(struct series_encoder *encoder) {
 }
 
 static void decode_nodes(struct cursor *in, struct series *series, size_t cells, size_t width) {
-    series->nodes.items = allocate(cells, sizeof *series->nodes.items);
+    series->nodes.items = reallocate(NULL, cells, sizeof *series->nodes.items);
     series->nodes.count = series->nodes.capacity = cells;
-    series->values.items = allocate(cells * width, sizeof *series->values.items);
+    series->values.items = reallocate(NULL, cells * width, sizeof *series->values.items);
     series->values.count = series->values.capacity = cells * width;
     uint64_t next = 0;
     for (size_t cell = 0; cell < cells; cell++) {

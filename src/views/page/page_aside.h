@@ -14,8 +14,9 @@ struct page_aside {
     struct team *team;
 };
 
-// Both must be called with the same object open, and a member in it already.
-void page_aside_start(struct page_aside *aside, const struct json *json, bool may_fork);
+// One of the other two must follow. The members go into the document's outermost object.
+void page_aside_start(struct page_aside *aside, bool may_fork);
+void page_aside_cancel(struct page_aside *aside);
 void page_aside_finish(struct page_aside *aside, struct json *json, struct listing *notes);
 
 #endif

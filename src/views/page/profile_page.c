@@ -37,6 +37,7 @@ enum {
     MOST_FUNCTIONS = 20000,
     MOST_CALLS = 100000,
     MOST_TREE_ROWS = 250000,
+    MOST_HEAP_ROWS = 60000, // of the second tree, that of the heap's peak
     MOST_TIMER_ROWS = 5000,
     MOST_SECTIONS = 200,
     MOST_FILE_ROWS = 2000,
@@ -46,6 +47,7 @@ enum {
 };
 
 #define MANY_NODES 100000 // the pictures are then worth a process of their own
+#define MANY_RANKS 1000   // and from here on their passes are worth storing
 #define OUTSIDE_ID (-2)
 #define TRUNK_SHARE 0.9
 #define INVERTED_THRESHOLD 0.0002 // an inverted tree is many times larger
@@ -106,23 +108,22 @@ static int by_falling_flow(const void *left, const void *right) {
     return isnan(a) || isnan(b) ? !isnan(a) - !isnan(b) : (a < b) - (a > b);
 }
 
-static void write_calls(struct page *page, const struct query *query) {
+// May sort the calls, and drop some.
+static void write_calls(struct page *page, struct call_graph *graph) {
     static const char *const columns[] = {"caller", "callee", "total", "calls"};
-    AUTO(call_graph_free) struct call_graph graph;
-    call_graph_build(&graph, query, &page->notes);
-    if (graph.calls.count > MOST_CALLS) {
+    if (graph->calls.count > MOST_CALLS) {
         NOTE_PRUNED(page, "Callers and callees are those of the %s costliest calls.",
                     in_count(MOST_CALLS).text);
-        qsort(graph.calls.items, graph.calls.count, sizeof(struct call), by_falling_flow);
-        graph.calls.count = MOST_CALLS;
+        qsort(graph->calls.items, graph->calls.count, sizeof(struct call), by_falling_flow);
+        graph->calls.count = MOST_CALLS;
     }
     json_begin_object(page->json, "calls");
     for (size_t column = 0; column < COUNT_OF(columns); column++) {
         json_begin_array(page->json, columns[column]);
-        for (size_t i = 0; i < graph.calls.count; i++) {
-            const struct call *call = &graph.calls.items[i];
-            const double values[] = {page_id_of(&graph.functions[call->caller].label),
-                                     page_id_of(&graph.functions[call->callee].label),
+        for (size_t i = 0; i < graph->calls.count; i++) {
+            const struct call *call = &graph->calls.items[i];
+            const double values[] = {page_id_of(&graph->functions[call->caller].label),
+                                     page_id_of(&graph->functions[call->callee].label),
                                      call->flow.total, call->flow.calls};
             json_number(page->json, NULL, values[column]);
         }
@@ -150,22 +151,15 @@ static size_t folded_rows(const struct listing *tree, const struct selection *se
     return count > 1 ? count : 0;
 }
 
-static void write_tree(struct page *page, const struct query *query, bool inverted) {
+static void write_tree(struct page *page, const struct query *query, const struct listing *tree,
+                       bool inverted) {
     static const char *const columns[] = {"id", "depth", "total", "self"};
-    struct tree_options options = {.inverted = inverted,
-                                   .values_only = true,
-                                   .threshold = page->options->threshold,
-                                   .most_rows = MOST_TREE_ROWS};
-    if (isnan(options.threshold))
-        options.threshold = inverted ? INVERTED_THRESHOLD : 0;
-    AUTO(listing_free) struct listing tree;
-    list_tree(query, options, &tree);
     const char *outside = NULL;
     json_begin_object(page->json, inverted ? "inverted" : "tree");
     for (size_t column = 0; column < COUNT_OF(columns); column++) {
         json_begin_array(page->json, columns[column]);
-        for (size_t i = 0; i < tree.rows.count; i++) {
-            const struct row *row = &tree.rows.items[i];
+        for (size_t i = 0; i < tree->rows.count; i++) {
+            const struct row *row = &tree->rows.items[i];
             const double values[] = {id_in_tree(row), row->depth, row->total, row->self};
             json_number(page->json, NULL, values[column]);
             if (id_in_tree(row) == OUTSIDE_ID)
@@ -174,11 +168,24 @@ static void write_tree(struct page *page, const struct query *query, bool invert
         json_end_array(page->json);
     }
     json_text(page->json, "outside", outside);
-    json_number(page->json, "trunk", inverted ? 0 : (double)folded_rows(&tree, query->selection));
+    json_number(page->json, "trunk", inverted ? 0 : (double)folded_rows(tree, query->selection));
     json_end_object(page->json);
-    if (tree_has_gathered(&tree))
+    if (tree_has_gathered(tree))
         NOTE_PRUNED(page, "In the %sflame graph, branches under %.2g%% are gathered as `other`.",
-                    inverted ? "inverted " : "", 100 * tree.threshold);
+                    inverted ? "inverted " : "", 100 * tree->threshold);
+}
+
+static void write_trees(struct page *page, const struct query *query, size_t most_rows) {
+    if (query->table->shape != SHAPE_TREE)
+        return;
+    double threshold = page->options->threshold;
+    struct tree_options options = {
+        .values_only = true, .threshold = isnan(threshold) ? 0 : threshold, .most_rows = most_rows};
+    AUTO(listing_free) struct listing tree, inverted;
+    list_tree_and_inverse(query, options, &tree, isnan(threshold) ? INVERTED_THRESHOLD : threshold,
+                          &inverted);
+    write_tree(page, query, &tree, false);
+    write_tree(page, query, &inverted, true);
 }
 
 static void write_global(struct records *records, const void *figure) {
@@ -335,8 +342,7 @@ static void write_heap_peak(const struct page *whole, const struct findings *fin
     struct page page = {whole->document, whole->json, .options = whole->options};
     json_begin_object(page.json, "at_peak");
     write_functions(&page, &query);
-    write_tree(&page, &query, false);
-    write_tree(&page, &query, true);
+    write_trees(&page, &query, MOST_HEAP_ROWS);
     json_texts(page.json, "pruned", page.notes.warnings.items, page.notes.warnings.count);
     json_end_object(page.json);
     listing_free(&page.notes);
@@ -353,25 +359,17 @@ static void write_memory(struct page *page, const struct findings *findings) {
     json_end_object(page->json);
 }
 
-static void write_functions_and_calls(struct page *page, const struct query *query) {
-    write_functions(page, query);
-    if (query->table->shape != SHAPE_FLAT)
-        write_calls(page, query);
-}
-
-static void write_trees(struct page *page, const struct query *query) {
-    if (query->table->shape == SHAPE_TREE) {
-        write_tree(page, query, false);
-        write_tree(page, query, true);
-    }
-}
-
 static void write_slice(void *context, const struct query *query) {
     const struct page *whole = context;
     struct page page = {whole->document, whole->json, .options = whole->options};
     json_number(page.json, "rank_count", (double)query->ranks.count);
-    write_functions_and_calls(&page, query);
-    write_trees(&page, query);
+    write_functions(&page, query);
+    if (query->table->shape != SHAPE_FLAT) {
+        AUTO(call_graph_free) struct call_graph graph;
+        call_graph_build(&graph, query, &page.notes);
+        write_calls(&page, &graph);
+    }
+    write_trees(&page, query, MOST_TREE_ROWS);
     json_texts(page.json, "pruned", page.notes.warnings.items, page.notes.warnings.count);
     listing_free(&page.notes);
 }
@@ -386,30 +384,59 @@ static void write_pictures(const void *context, struct json *json, struct listin
     if (!pictures->query || pictures->query->table->shape == SHAPE_FLAT)
         return;
     struct page page = {.json = json, .options = pictures->options, .notes = *notes};
-    write_trees(&page, pictures->query);
-    *notes = page.notes;
+    write_trees(&page, pictures->query, MOST_TREE_ROWS);
+    AUTO(pruned_graph_free) struct pruned_graph graph;
+    pruned_graph_build(&graph, pictures->query, USUAL_PRUNING);
     struct error error;
-    AUTO_FREE char *graph = call_graph_svg(pictures->query, &error);
-    json_text(json, "graph", graph);
-    json_text(json, "why_no_graph", graph ? NULL : error.message);
+    AUTO_FREE char *svg = call_graph_svg(&graph, &error);
+    json_text(json, "graph", svg);
+    json_text(json, "why_no_graph", svg ? NULL : error.message);
+    write_calls(&page, &graph.calls);
+    *notes = page.notes;
+}
+
+// The page's own writers ask the questions, so that the two cannot drift apart.
+void profile_page_passes(const struct profile *profile) {
+    const struct selection everything = {.folding = FOLD_INTERNALS};
+    AUTO(query_close) struct query query = {0};
+    struct error error;
+    if (profile->ranks.count < MANY_RANKS || !query_open(&query, profile, &everything, &error) ||
+        query.table->shape != SHAPE_TREE)
+        return;
+    FILE *nowhere = fopencookie(NULL, "w", (cookie_io_functions_t){0});
+    if (!nowhere)
+        abort();
+    struct document document = document_begin(nowhere, "");
+    struct page page = {&document, &document.json,
+                        .options = &(struct page_options){.threshold = NAN}};
+    write_trees(&page, &query, MOST_TREE_ROWS);
+    AUTO(pruned_graph_free) struct pruned_graph graph;
+    pruned_graph_build(&graph, &query, USUAL_PRUNING);
+    write_timers(&page, profile, everything);
+    write_heat_map(&page, profile, &everything);
+    dictionary_free(&document.names);
+    listing_free(&page.notes);
+    fclose(nowhere);
 }
 
 bool write_profile_page(FILE *stream, const struct profile *profile,
                         const struct selection *selection, const struct page_options *options,
                         struct error *error) {
+    AUTO(query_close) struct query query;
+    bool has_costs = query_open(&query, profile, selection, error);
+    struct pictures pictures = {has_costs ? &query : NULL, options};
+    struct page_aside aside = {.write = write_pictures, .context = &pictures};
+    page_aside_start(&aside, has_costs && query.table->nodes.count > MANY_NODES);
     struct findings findings;
-    if (!findings_of(profile, selection, &findings, error))
+    if (!findings_of(profile, selection, &findings, error)) {
+        page_aside_cancel(&aside);
         return false;
+    }
     struct document document =
         document_begin(stream, profile_fact(profile, FACT_COMMAND) ?: options->title);
     struct page page = {.document = &document, .json = &document.json, .options = options};
     page.choices = (struct page_choices){
         .command = options->command, .write_slice = write_slice, .context = &page};
-    AUTO(query_close) struct query query;
-    bool has_costs = query_open(&query, profile, selection, error);
-    struct pictures pictures = {has_costs ? &query : NULL, options};
-    struct page_aside aside = {.write = write_pictures, .context = &pictures};
-    page_aside_start(&aside, page.json, has_costs && query.table->nodes.count > MANY_NODES);
     json_begin_object(page.json, "run");
     json_run(page.json, &findings);
     json_end_object(page.json);
@@ -422,7 +449,7 @@ bool write_profile_page(FILE *stream, const struct profile *profile,
     write_page_rows(&document, "outline", of_timers ? &findings.timers : &findings.outline,
                     TABLE_TREE);
     if (has_costs) {
-        write_functions_and_calls(&page, &query);
+        write_functions(&page, &query);
     } else { // a file of counters alone
         json_listing_header(page.json, &findings.hottest);
         write_page_rows(&document, "functions", &findings.hottest, TABLE_TOP);

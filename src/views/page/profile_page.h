@@ -20,4 +20,6 @@ bool write_profile_page(FILE *stream, const struct profile *profile,
                         const struct selection *selection, const struct page_options *options,
                         struct error *error);
 
+void profile_page_passes(const struct profile *profile); // as in pack/summarise.h
+
 #endif

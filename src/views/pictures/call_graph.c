@@ -1,6 +1,5 @@
 #include "views/pictures/call_graph.h"
 
-#include "analysis/engine/abilities.h"
 #include "base/text.h"
 #include "views/layout/embed.h"
 #include "views/layout/markup.h"
@@ -122,13 +121,9 @@ static char *bare_element(const struct graph_drawing *drawing) {
     return svg_draft_close(&svg);
 }
 
-char *call_graph_svg(const struct query *query, struct error *error) {
-    if (!need_calls(query, error))
-        return NULL;
-    AUTO(pruned_graph_free) struct pruned_graph graph;
+char *call_graph_svg(const struct pruned_graph *graph, struct error *error) {
     AUTO(graph_drawing_free) struct graph_drawing drawing;
-    pruned_graph_build(&graph, query, USUAL_PRUNING);
-    graph_drawing_start(&drawing, &graph);
+    graph_drawing_start(&drawing, graph);
     bool placed = graph_drawing_place(&drawing, error) == GRAPHVIZ_DONE;
     return placed ? bare_element(&drawing) : NULL;
 }
