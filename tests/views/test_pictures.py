@@ -1,9 +1,11 @@
 """graph and flame: their figures, their geometry, and names that must stay text."""
 
+import json
 import xml.etree.ElementTree as ET
 
 import pytest
 
+from made_walls import Thread, made_wall
 from support import execute, require
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -129,6 +131,29 @@ def test_a_bridge_in_a_call_graph_has_no_figure(nestprof, tmp_path):
     assert refused.returncode == 2
     assert "no whole call paths" in refused.stderr
     assert not (tmp_path / "flame.svg").exists()
+
+
+def test_a_graph_prefers_names_to_addresses(nestprof, tmp_path):
+    solver = "main > libpetsc.so:+0x10"
+    seconds = {f"{solver} > libpetsc.so:+0x{n}00": 4 for n in range(1, 9)}
+    seconds |= {f"{solver} > libpetsc.so:+0x20": 20, f"{solver} > libpetsc.so:MatMult": 3}
+    profile = made_wall(tmp_path / "made.nprof", Thread(seconds | {"main": 5}))
+    nodes = parts(draw(nestprof, "graph", profile, "--nodes", 3), "node")
+    assert {name_of(node) for node in nodes} == {"main", "MatMult", "libpetsc.so+0x20"}
+
+
+@pytest.mark.parametrize("file, kept", [("/src/main.py", {"relay"}), ("/usr/lib/relay.py", set())])
+def test_a_graph_keeps_the_users_function_that_calls_a_library(nestprof, tmp_path, file, kept):
+    files = {"main": "/src/main.py", "relay": file, "kernel": "/usr/lib/kernel.py"}
+    samples = {"samples": [[0], [0, 1, 2]], "weights": [1, 9], "startValue": 0, "endValue": 10}
+    document = {
+        "$schema": "https://www.speedscope.app/file-format-schema.json",
+        "shared": {"frames": [{"name": name, "file": path} for name, path in files.items()]},
+        "profiles": [{"type": "sampled", "name": "main", "unit": "seconds", **samples}],
+    }
+    (tmp_path / "script.json").write_text(json.dumps(document))
+    nodes = parts(draw(nestprof, "graph", "script.json"), "node")
+    assert {name_of(node) for node in nodes} == {"main", "kernel"} | kept
 
 
 def test_a_dense_graph_is_bounded(nestprof, tmp_path):

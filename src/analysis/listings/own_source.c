@@ -1,5 +1,6 @@
 #include "analysis/listings/own_source.h"
 
+#include "analysis/engine/culprit.h"
 #include "base/dictionary.h"
 #include "base/text.h"
 
@@ -31,6 +32,11 @@ static bool is_installed(const char *path) {
         if (strstr(path, places[i]))
             return true;
     return false;
+}
+
+bool is_own_function(const struct label *label) {
+    return label->kind == ROW_FUNCTION && label->file && !is_installed(label->file) &&
+           !is_plumbing(label);
 }
 
 static size_t folder_size(const char *path) {

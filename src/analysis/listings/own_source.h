@@ -9,4 +9,7 @@
 // project. Order is otherwise kept.
 void annotation_put_own_first(struct annotation *annotation);
 
+// Whether the row is a function whose source is known, and is neither installed nor the system's.
+bool is_own_function(const struct label *label);
+
 #endif

@@ -3,17 +3,19 @@
 #include "analysis/engine/arrange.h"
 #include "analysis/engine/measure.h"
 #include "analysis/engine/mpi_entries.h"
+#include "analysis/listings/own_source.h"
 
 #include <math.h>
 
 #define TRUNK_SHARE 0.98
 #define SIDE_EDGE_FACTOR 2 // times the threshold, for any edge but a node's main one
 #define SELF_WORTH 2 // how much more a function's own cost counts than cost that divides in it
+#define NAMELESS_WORTH 0.02 // enough to order them
 
 struct candidate {
     double size;                    // its total, or as much of that as is known
     const struct call *main_callee; // its costliest call of another function
-    bool called, in_trunk;
+    bool called, in_trunk, is_own;
     uint32_t row; // or NO_ID while it is left out
 };
 
@@ -32,6 +34,7 @@ static void size_up(struct pruner *pruner) {
         const struct row *row = &pruner->calls->functions[i];
         functions[i].size = fmax(isnan(row->total) ? row->self : row->total, 0);
         functions[i].row = NO_ID;
+        functions[i].is_own = is_own_function(&row->label);
     }
     for (size_t i = 0; i < pruner->calls->calls.count; i++) {
         const struct call *call = &pruner->calls->calls.items[i];
@@ -78,13 +81,30 @@ static void fold_trunk(struct pruner *pruner) {
     keep(pruner, at);
 }
 
+static const struct label *label_of(const struct pruner *pruner, uint32_t group) {
+    return &pruner->calls->groups.labels.items[group];
+}
+
 // A function that only passes its cost on to one callee tells nothing that an edge would not. But
-// an MPI call is the last name on its path that the user knows.
+// an MPI call is the last name on its path that the user knows, and so is a function of the user's
+// that hands its cost to a library.
 static double interest_of(const struct pruner *pruner, uint32_t group) {
     const struct candidate *function = &pruner->functions[group];
-    bool is_mpi = pruner->calls->groups.labels.items[group].kind == ROW_MPI;
-    double passed_on = function->main_callee && !is_mpi ? function->main_callee->flow.total : 0;
+    const struct call *call = function->main_callee;
+    bool last_known = label_of(pruner, group)->kind == ROW_MPI ||
+                      (call && function->is_own && !pruner->functions[call->callee].is_own);
+    double passed_on = call && !last_known ? call->flow.total : 0;
     return SELF_WORTH * fmax(pruner->calls->functions[group].self, 0) + function->size - passed_on;
+}
+
+// An address tells little, and nothing where cost only divides in it.
+static double priority_of(const struct pruner *pruner, uint32_t group) {
+    const struct profile *profile = pruner->query->profile;
+    uint32_t function = label_of(pruner, group)->function;
+    double interest = interest_of(pruner, group);
+    if (function == NO_ID || profile->functions.items[function].kind != KIND_NAMELESS)
+        return interest;
+    return fmax(pruner->calls->functions[group].self, 0) + NAMELESS_WORTH * interest;
 }
 
 static void choose_nodes(struct pruner *pruner, size_t most) {
@@ -95,7 +115,7 @@ static void choose_nodes(struct pruner *pruner, size_t most) {
             const struct candidate *function = &pruner->functions[i];
             if (function->row == NO_ID && !function->in_trunk && function->size > 0 &&
                 fmin(function->size, interest_of(pruner, i)) >= pruner->smallest &&
-                (best == NO_ID || interest_of(pruner, i) > interest_of(pruner, best)))
+                (best == NO_ID || priority_of(pruner, i) > priority_of(pruner, best)))
                 best = i;
         }
         if (best == NO_ID)
