@@ -1,5 +1,5 @@
-/* Usage: changing steady | slowing | phases. Each takes two seconds of CPU time, for enough samples
- * on a busy machine. Prints the wall time of the later half. */
+/* Usage: changing steady | slowing | phases. Each takes two seconds of CPU time, and slowing
+ * four, for enough samples on a busy machine. Prints the wall time of the later half. */
 #include "burn.h"
 
 #include <stdio.h>
@@ -21,8 +21,8 @@ __attribute__((noinline)) static void search(int units) {
     sink = -burn(units * UNIT); /* or the compiler would make the two functions one */
 }
 
-static void steps_for_a_second(int of_force, int of_search) {
-    for (int step = 0; step * (of_force + of_search) * UNIT < 1; step++) {
+static void steps_for(int seconds, int of_force, int of_search) {
+    for (int step = 0; step * (of_force + of_search) * UNIT < seconds; step++) {
         force(of_force);
         search(of_search);
     }
@@ -30,11 +30,11 @@ static void steps_for_a_second(int of_force, int of_search) {
 
 int main(int count, char **words) {
     const char *mode = count > 1 ? words[1] : "steady";
-    int phases = !strcmp(mode, "phases");
+    int phases = !strcmp(mode, "phases"), half = strcmp(mode, "slowing") ? 1 : 2;
     read_input();
-    steps_for_a_second(3, phases ? 0 : 1);
+    steps_for(half, 3, phases ? 0 : 1);
     double middle = wall_seconds();
-    steps_for_a_second(phases ? 0 : 3, strcmp(mode, "steady") ? 8 : 1);
+    steps_for(half, phases ? 0 : 3, strcmp(mode, "steady") ? 8 : 1);
     printf("%f\n", wall_seconds() - middle);
     return 0;
 }
