@@ -65,25 +65,50 @@ static double explained(const struct cutter *cutter, size_t first, size_t end, d
     return level / w + (xx > w ? fmax(sloping / xx - slope_price, 0) : 0);
 }
 
+// A line accounts for three quarters of a step, and costs less than a cut. Once a change is sure,
+// the better fit decides which it is. Returns the step's bin, or 0.
+static size_t step_in(const struct cutter *cutter, struct stretch piece, double slope_price) {
+    double level = explained(cutter, piece.first, piece.end, INFINITY);
+    double line = explained(cutter, piece.first, piece.end, 0), best = line + PRICE_OF_SLOPE;
+    size_t step = 0;
+    if (line - level <= slope_price)
+        return 0;
+    for (size_t bin = piece.first + 1; bin < piece.end; bin++) {
+        double score = explained(cutter, piece.first, bin, INFINITY) +
+                       explained(cutter, bin, piece.end, INFINITY);
+        if (score > best) {
+            best = score;
+            step = bin;
+        }
+    }
+    return step;
+}
+
 // The best of all partitions, by dynamic programming.
 static size_t cut_at_price(const struct cutter *cutter, double factor, struct stretch *pieces) {
     size_t bins = cutter->shares->bins, count = 0;
-    double names = (double)cutter->shares->names;
+    double names = (double)cutter->shares->names, slope_price = factor * (PRICE_OF_SLOPE + names);
     AUTO_FREE double *best = allocate(bins + 1, sizeof *best);
     AUTO_FREE size_t *last_cut = allocate(bins + 1, sizeof *last_cut);
     for (size_t end = 1; end <= bins; end++) {
         best[end] = -INFINITY;
         for (size_t first = 0; first < end; first++) {
             double score = best[first] - factor * (PRICE_OF_CUT + names) +
-                           explained(cutter, first, end, factor * (PRICE_OF_SLOPE + names));
+                           explained(cutter, first, end, slope_price);
             if (score > best[end]) {
                 best[end] = score;
                 last_cut[end] = first;
             }
         }
     }
-    for (size_t end = bins; end; end = last_cut[end])
+    for (size_t end = bins; end; end = last_cut[end]) {
+        size_t step = step_in(cutter, (struct stretch){last_cut[end], end}, slope_price);
+        if (step) {
+            last_cut[step] = last_cut[end];
+            last_cut[end] = step;
+        }
         count++;
+    }
     for (size_t end = bins, i = count; end; end = last_cut[end])
         pieces[--i] = (struct stretch){last_cut[end], end};
     return count;

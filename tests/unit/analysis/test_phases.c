@@ -72,6 +72,13 @@ static void slows_down_with_checkpoints(double place, double costs[NAMES]) {
         slows_down(place, costs);
 }
 
+static void slows_midway_with_blips(double place, double costs[NAMES]) {
+    if (fmod(place * 4.2, 1) > 0.94)
+        costs[2] = 1;
+    else
+        slows_down(place < 0.5 ? 0 : 1, costs);
+}
+
 static void speeds_up(double place, double costs[NAMES]) {
     costs[0] = costs[2] = 2;
     costs[1] = place < 0.5 ? 8 : 1;
@@ -129,6 +136,20 @@ static void checkpoints_do_not_hide_a_change(void **state) {
         assert_int_equal(found.shifts.items->name, 1);
         assert_true(found.shifts.items->lost > 0.45);
     }
+}
+
+// Checkpoints raise the price of a cut, and few samples cannot pay it.
+static void a_step_in_few_samples_is_no_drift(void **state) {
+    (void)state;
+    int sudden = 0;
+    for (unsigned seed = 1; seed <= SEEDS; seed++) {
+        AUTO(phasing_free) struct phasing found = sample(slows_midway_with_blips, 3, seed, false);
+        for (size_t i = 0; i < found.shifts.count; i++) {
+            assert_int_not_equal(found.shifts.items[i].kind, SHIFT_DRIFT);
+            sudden += found.shifts.items[i].kind == SHIFT_SUDDEN;
+        }
+    }
+    assert_int_equal(sudden, SEEDS);
 }
 
 static void what_gets_cheaper_is_named_and_no_slowdown(void **state) {
@@ -192,6 +213,7 @@ int main(void) {
         cmocka_unit_test(steady_programs_do_not_change),
         cmocka_unit_test(a_sudden_change_is_placed_within_a_bin),
         cmocka_unit_test(checkpoints_do_not_hide_a_change),
+        cmocka_unit_test(a_step_in_few_samples_is_no_drift),
         cmocka_unit_test(what_gets_cheaper_is_named_and_no_slowdown),
         cmocka_unit_test(a_drift_is_one_change),
         cmocka_unit_test(successive_jobs_are_phases),
