@@ -3,14 +3,13 @@
  * watcher's and the meter's.
  *
  * usage: cpu_times COMMAND... */
+#define _GNU_SOURCE
 #include <spawn.h>
 #include <stdio.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
-
-extern char **environ;
 
 static double parents_seconds(void) {
     clockid_t clock;

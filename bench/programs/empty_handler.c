@@ -6,6 +6,10 @@
 #include <time.h>
 #include <unistd.h>
 
+#ifndef RATE
+#define RATE 250 /* Hz */
+#endif
+
 static void do_nothing(int number, siginfo_t *signal, void *context) {
     (void)number, (void)signal, (void)context;
 }
