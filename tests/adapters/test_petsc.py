@@ -80,7 +80,9 @@ def test_code_outside_events_is_sampled_and_output_is_unchanged(nestprof, heat):
     table = Table(nestprof, recording, "--functions")
     assert table["Time loop"]["kind"] == "stage"
     assert table["Time loop", "KSPSolve"]["calls"] == 6
-    assert any(path[0] == "Time loop" and path[-1] == "source_term" for path in table.rows)
+    # Which of source_term and libm's pieces make the short list is chance.
+    assert any(path[:-1] == ("Time loop",) and row["cpu"] for path, row in table.listed)
+    assert nestprof.rows(recording, "--under", "^Time loop$")["source_term"]["total"] > 0
 
 
 def text_counts(text):
