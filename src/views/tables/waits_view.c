@@ -90,9 +90,13 @@ static void print_waits(const struct output *output, const struct waits *waits, 
     while (shown < count &&
            (all || waits->rows.items[shown].seconds >= SMALLEST_SHOWN * waits->budgets.run.wall))
         add_wait(&grid, waits, &waits->rows.items[shown++]);
+    bool cut = shown < waits->rows.count;
+    AUTO_FREE char *heading =
+        format_text("%s%s%s", cut ? "Longest waits" : "Waits",
+                    waits->budgets.run.threads > 1 ? ", as a mean over the working threads" : "",
+                    cut ? " (-n 0 lists all)" : "");
     if (shown)
-        print_heading(output,
-                      shown < waits->rows.count ? "Longest waits (-n 0 lists all)" : "Waits");
+        print_heading(output, heading);
     grid_print(&grid, output);
 }
 
