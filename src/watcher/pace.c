@@ -19,6 +19,9 @@
 #define LOOKS_PER_AGE 100
 #define LOOKS_PER_QUIET_AGE 4
 #define LEAST_LOOKS_PER_AGE 8
+// A wait may be off by the time between two looks, so a debt from start-up must not make them rare.
+#define LOOKS_PER_AGE_IN_DEBT 32
+#define SHARES_IN_DEBT 4 // the most that those looks may take
 
 struct pace pace_begin(uint64_t now, uint64_t cpu) {
     return (struct pace){.started = now,
@@ -49,8 +52,10 @@ uint64_t pace_next(struct pace *pace, uint64_t now, uint64_t cpu, struct look_re
     wanted = fmin(fmax(wanted, SHORTEST_PAUSE), USUAL_PAUSE);
     // Slows down by degrees as the credit runs out, and further to pay off a debt.
     double spent = 1 - pace->credit / FIRST_CREDIT;
-    double affordable = fmin(spent * spent * spent * pace->usual_cost / share,
-                             fmin(age / LEAST_LOOKS_PER_AGE, LONGEST_PAUSE));
+    double steady = pace->usual_cost / share;
+    double longest = fmin(fmax(age / LOOKS_PER_AGE_IN_DEBT, steady / SHARES_IN_DEBT),
+                          fmin(age / LEAST_LOOKS_PER_AGE, LONGEST_PAUSE));
+    double affordable = fmin(spent * spent * spent * steady, longest);
     // The jitter keeps the looks out of step with the program's own rhythm.
     return (uint64_t)(fmax(wanted, affordable) * (0.5 + erand48(pace->random)));
 }

@@ -12,5 +12,6 @@ foreach(source ${unit_sources})
   target_link_libraries(${name} PRIVATE nestprof_offline PkgConfig::CMOCKA)
 endforeach()
 target_link_libraries(test_descendants PRIVATE watcher)
+target_link_libraries(test_pace PRIVATE watcher)
 
 add_subdirectory(runtime)

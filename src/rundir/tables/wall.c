@@ -10,9 +10,6 @@
 // With fewer samples than this much time would have had, their causes need not be all there were.
 #define UNSEEN_FACTOR 2
 #define UNSEEN_MARGIN_NS 2.5e8
-// Of the blocked time. Where waking takes more, the machine is so busy that the watcher is late
-// too.
-#define SLOW_WAKING 0.25
 
 // Time at the end of a path, in one state.
 struct piece {
@@ -279,9 +276,8 @@ static void spread_wake_ups(struct account *account, double ns) {
     for (size_t i = 0; i < count; i++)
         waking[i] =
             piece_at(account->blocked.items[i].node, STATE_CORE, account->blocked.items[i].ns);
-    AUTO_FREE struct watched_wait *waits =
-        ns > SLOW_WAKING * time.blocked + UNSEEN_MARGIN_NS ? watched_waits(account) : NULL;
-    if (waits && samples_met_waits(account, waits)) {
+    AUTO_FREE struct watched_wait *waits = watched_waits(account);
+    if (samples_met_waits(account, waits)) {
         time.in_long_gaps = account->long_gaps_ns;
         divide_among_waits(waits, count, time);
         for (size_t i = 0; i < count; i++) {
@@ -319,7 +315,7 @@ static void settle_queue_time(const struct wall *wall, struct account *account, 
     double unseen = ns - SUM_OF(account->queued);
     if (unseen <= 0) {
         SCALE_TO(account->queued, ns);
-        return;
+        unseen = 0;
     }
     unseen -= settle_wake_ups(account, unseen, sleeps_are_placed);
     double among_sleeps = fmin(unseen, SUM_OF(account->maybe_queued)), rest = unseen - among_sleeps;
