@@ -28,7 +28,7 @@ def decompressed(profile):
 
 
 def test_no_variable_is_stored(nestprof, tmp_path, subject):
-    script = f"STEPS=30000000 {subject} 0 fork; cp -r p.d copy.d"
+    script = f"STEPS=300000000 {subject} 0 fork; cp -r p.d copy.d"
     nestprof("run", "-o", "p", "--label", "a=visible", "sh", "-c", script, env=MARKED, check=True)
     rank = MARKED | {"PMIX_RANK": 1, "PMIX_SIZE": 2}
     nestprof("run", "-o", "job", subject, 0, env=rank, check=True)
@@ -88,7 +88,7 @@ def stripped(build_program):
 
 def test_no_command_uses_the_network(offline, stripped, subject):
     require("dot")
-    script = f"export STEPS=30000000; {stripped} 0; {subject} 0; cp -r p.d copy.d"
+    script = f"export STEPS=300000000; {stripped} 0; {subject} 0; cp -r p.d copy.d"
     offline("run", "-o", "p", "sh", "-c", script)
     offline("pack", "copy.d")
     for view in ("report", "top", "tree", "info"):
