@@ -120,8 +120,9 @@ static void time_by_samples(const struct survey *survey, struct standing *one, s
         index--;
     one->timed = name_at(survey, index);
     one->seconds = seconds_below(survey, index, details, count);
-    if (!one->call && index > outermost && index < survey->place &&
-        !is_inlined(survey, index + 1) && role_at(survey, index).owner == OWNER_USER)
+    bool is_above_place = index < survey->place && survey->place < survey->path.count;
+    if (!one->call && index > outermost && is_above_place && !is_inlined(survey, index + 1) &&
+        role_at(survey, index).owner == OWNER_USER)
         one->place = shown_frame(survey, index);
 }
 
