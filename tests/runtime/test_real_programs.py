@@ -105,4 +105,4 @@ def test_an_ordinary_user_profiles_with_a_moved_installation(build_program, publ
     assert int(user) == recording.path.stat().st_uid != 0
     hottest = nestprof.json("top", recording, **as_user)["rows"][0]
     assert hottest["name"] == "work"
-    assert hottest["total"] == pytest.approx(float(seconds), rel=0.05)
+    assert hottest["total"] == pytest.approx(float(seconds), rel=0.15)  # test_sampler.py is exact
