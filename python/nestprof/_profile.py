@@ -197,7 +197,7 @@ class Profile:
 
 _PRINTED = (
     *("report", "top", "tree", "timers", "callers", "lines", "ranks", "waits", "threads", "io"),
-    *("memory", "messages", "stacks", "diff", "scale", "info"),
+    *("memory", "timeline", "messages", "stacks", "diff", "scale", "info"),
 )
 
 

@@ -48,6 +48,12 @@ print(json.dumps({view: getattr(profile, view)() for view in ("waits", "threads"
         assert rows == nestprof.json(view, recording)["rows"]
 
 
+def test_the_timeline_as_text(nestprof):
+    stored = offered.FIXTURES.with_name("v2") / "timeline.nprof"
+    source = "print(json.dumps(nestprof.load(sys.argv[1]).text('timeline')))"
+    assert printed_by(sys.executable, source, stored) == nestprof("timeline", stored).stdout
+
+
 def test_every_view_has_a_method_and_every_switch_is_known(nestprof):
     source = "print(json.dumps([dir(nestprof.Profile), list(nestprof._options.SWITCHES)]))"
     methods, switches = printed_by(sys.executable, source)
