@@ -49,6 +49,13 @@ def test_a_program_built_with_asan(unharmed, nestprof, build_program, compiler, 
     assert_complete_profile(nestprof, run, "in_thread", "in_child")
 
 
+def test_valgrind_sees_no_probe_of_memory(nestprof, build_program, require):
+    require("valgrind")
+    run = nestprof.record("valgrind", "-q", "--tool=none", build_program("harm_valgrind.c"))
+    assert run.stdout == "done\n"
+    assert "sigprocmask" not in run.stderr
+
+
 def assert_own_time_is_there(nestprof, run):
     """Beside its child's time, the profile holds what the process measured, mostly sampled."""
     assert_complete_profile(nestprof, run, "in_child", whole=0)  # Go and Java lack unwind data

@@ -4,6 +4,7 @@
 #include "runtime/core/descriptors.h"
 #include "runtime/core/io_counts.h"
 #include "runtime/core/string_builder.h"
+#include "runtime/unwind/reader.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -84,6 +85,15 @@ static bool mask_call_faults(uintptr_t set, uintptr_t before) {
     return cpu_system_call(SYS_rt_sigprocmask, arguments) == -EFAULT;
 }
 
+static bool read_faults(uintptr_t word) {
+    if (!under_valgrind)
+        return mask_call_faults(word, 0);
+    int saved_errno = errno;
+    bool copied = copy_checked(&(signal_bits){0}, word, sizeof(signal_bits));
+    errno = saved_errno;
+    return !copied;
+}
+
 // Most such pointers are to a caller's variable, which is often on the page that we are running on.
 static bool is_on_this_page(uintptr_t start, size_t size) {
     uintptr_t here = (uintptr_t)__builtin_frame_address(0) / SMALLEST_PAGE;
@@ -95,7 +105,7 @@ static bool can_use(uintptr_t start, size_t size, bool writing) {
         return true;
     for (size_t at = 0, last = size - sizeof(signal_bits); start; at += SMALLEST_PAGE) {
         uintptr_t word = start + (at < last ? at : last);
-        if (mask_call_faults(writing ? 0 : word, writing ? word : 0))
+        if (writing ? mask_call_faults(0, word) : read_faults(word))
             return false;
         if (at >= last || word / SMALLEST_PAGE == (start + size - 1) / SMALLEST_PAGE)
             return true;

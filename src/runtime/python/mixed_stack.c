@@ -7,6 +7,7 @@
 #include "runtime/python/code_records.h"
 #include "runtime/python/discovery.h"
 #include "runtime/python/weave.h"
+#include "runtime/unwind/reader.h"
 
 #include <pthread.h>
 
@@ -64,7 +65,7 @@ __attribute__((noinline)) static void add_python(const struct python_interpreter
     struct python_trail *old_trail = &memory->trails[memory->walks++ % 2];
     // Not by its order: any thread may be the first of a record().
     bool is_main = thread->tid == this_process.recorded_pid;
-    struct python_walk walk = {.reader = {.python = python},
+    struct python_walk walk = {.reader = {.python = python, .is_wary = under_valgrind},
                                .calls = room->calls,
                                .window = is_main ? NULL : room->window,
                                .stack = {thread->bounds.low, thread->bounds.high},

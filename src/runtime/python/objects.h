@@ -25,7 +25,8 @@ uintptr_t python_word(struct python_reader *reader, uintptr_t address); // 0 whe
 
 // Spares the trial of a page, for the address of an object that is known to be alive.
 static inline void python_vouch_for(struct python_reader *reader, uintptr_t object) {
-    reader->readable[object / PYTHON_PAGE % PYTHON_KNOWN_PAGES] = object / PYTHON_PAGE;
+    if (!reader->is_wary)
+        reader->readable[object / PYTHON_PAGE % PYTHON_KNOWN_PAGES] = object / PYTHON_PAGE;
 }
 
 // A str as UTF-8, terminated, and cut to fit. False when it is no str.

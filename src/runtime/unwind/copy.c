@@ -11,6 +11,8 @@ enum {
     KERNEL_SIGSET_SIZE = 8,
 };
 
+bool under_valgrind;
+
 // The kernel reads the signal set before it rejects the request, so the error tells which failed.
 static bool page_is_readable(uintptr_t page) {
     return page && syscall(SYS_rt_sigprocmask, -1L, page, NULL, (long)KERNEL_SIGSET_SIZE) < 0 &&

@@ -51,6 +51,7 @@ static int note_object_at_start(struct dl_phdr_info *info, size_t size, void *un
     for (size_t i = 0; count_at_start == 0 && i < info->dlpi_phnum; i++)
         if (info->dlpi_phdr[i].p_type == PT_LOAD && info->dlpi_phdr[i].p_offset == 0)
             program_header = info->dlpi_addr + info->dlpi_phdr[i].p_vaddr;
+    under_valgrind |= strstr(info->dlpi_name, "/vgpreload_core") != NULL;
     // What precedes the loader in the program's list was linked or preloaded.
     if (debug && info->dlpi_addr == debug->r_ldbase && count_at_start &&
         biases_at_start[0] == debug->r_map->l_addr)

@@ -5,7 +5,7 @@ bool reader_byte_outside(struct reader *reader, uintptr_t address, uint8_t *byte
     if (reader->confined || window == 0)
         return false;
     if (window != reader->window_address) {
-        bool copied = READS_IN_PLACE && range_holds(reader->lasting, address)
+        bool copied = READS_IN_PLACE && !under_valgrind && range_holds(reader->lasting, address)
                           ? copy_probed(reader->window, window, READER_WINDOW)
                           : copy_checked(reader->window, window, READER_WINDOW);
         reader->window_address = copied ? window : 0;

@@ -32,6 +32,9 @@ struct cursor {
     bool failed;
 };
 
+// Valgrind reports each probe of a page, and each read of a freed block, as the program's error.
+extern bool under_valgrind;
+
 // Copies through the kernel. False if any byte is unreadable.
 bool copy_checked(void *to, uintptr_t from, size_t size);
 // The same at a tenth of the cost, but it faults if the memory is unmapped meanwhile.
