@@ -186,8 +186,8 @@ void cause_of_call(const struct task *task, const struct call *call, struct caus
             cause->kind = ARENA_FOR_SLEEP;
         break;
     case SIGNAL: {
-        AUTO(buffer_free) struct buffer children = task_children(task);
-        cause->kind = children.size ? ARENA_FOR_CHILD : cause->kind;
+        AUTO(pids_free) struct pids children = children_of(task->pid, task->tid);
+        cause->kind = children.list.count ? ARENA_FOR_CHILD : cause->kind;
         break;
     }
     case NOTHING:

@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -33,12 +32,9 @@ bool family_may_have_grown(struct family *family) {
 // A forked child has its beacon where its parent has.
 static void add_children(struct family *family, pid_t pid, pid_t tid, uintptr_t beacon,
                          uint64_t now_ns) {
-    struct task task = task_of(pid, tid);
-    AUTO(buffer_free) struct buffer children = task_children(&task);
-    char *rest = children.data;
-    for (pid_t child; (child = (pid_t)strtol(rest, &rest, 10)) > 0;)
-        if (child != getpid()) // a watcher descends from its program until it is orphaned
-            add_process(family, child, beacon, now_ns);
+    AUTO(pids_free) struct pids children = children_of(pid, tid);
+    for (size_t i = 0; i < children.list.count; i++)
+        add_process(family, children.list.items[i], beacon, now_ns);
 }
 
 static void search_process(struct family *family, size_t index, uint64_t now_ns) {
@@ -46,19 +42,13 @@ static void search_process(struct family *family, size_t index, uint64_t now_ns)
     AUTO(id_map_free) struct id_map known = {0};
     for (size_t i = 0; i < process.threads.count; i++)
         id_map_intern(&known, (uint64_t)process.threads.items[i].task.tid, 0);
-    char path[32];
-    snprintf(path, sizeof path, "/proc/%d/task", process.pid);
-    DIR *listing = opendir(path);
-    if (!listing)
-        return;
-    for (const struct dirent *entry; (entry = readdir(listing));) {
-        pid_t tid = (pid_t)strtol(entry->d_name, NULL, 10);
-        if (tid && id_map_find(&known, (uint64_t)tid) == NO_ID)
+    AUTO(pids_free) struct pids threads = threads_of(process.pid);
+    for (size_t i = 0; i < threads.list.count; i++) {
+        pid_t tid = threads.list.items[i];
+        if (id_map_find(&known, (uint64_t)tid) == NO_ID)
             process_add_thread(&family->processes.items[index], tid);
-        if (tid)
-            add_children(family, process.pid, tid, process.beacon, now_ns);
+        add_children(family, process.pid, tid, process.beacon, now_ns);
     }
-    closedir(listing);
 }
 
 void family_search(struct family *family, uint64_t now_ns) {

@@ -4,6 +4,7 @@
 #include "base/process_file.h"
 #include "layout/process_identity.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -83,8 +84,33 @@ struct task_status task_status(const struct task *task) {
                                 strtoull(process_field(line.data, major_faults), NULL, 10)};
 }
 
-struct buffer task_children(const struct task *task) {
-    return task_file(task, "children");
+struct pids threads_of(pid_t pid) {
+    struct pids threads = {0};
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d/task", pid);
+    DIR *listing = opendir(path);
+    if (!listing)
+        return threads;
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        if (entry->d_name[0] != '.')
+            VECTOR_PUSH(threads.list, (pid_t)strtol(entry->d_name, NULL, 10));
+    closedir(listing);
+    return threads;
+}
+
+struct pids children_of(pid_t pid, pid_t tid) {
+    struct task task = task_of(pid, tid);
+    AUTO(buffer_free) struct buffer text = task_file(&task, "children");
+    struct pids children = {0};
+    char *rest = text.data;
+    for (pid_t child; (child = (pid_t)strtol(rest, &rest, 10)) > 0;)
+        if (child != getpid())
+            VECTOR_PUSH(children.list, child);
+    return children;
+}
+
+void pids_free(struct pids *pids) {
+    VECTOR_FREE(pids->list);
 }
 
 pid_t task_inner_id(const struct task *task, bool of_process) {

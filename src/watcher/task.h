@@ -2,7 +2,7 @@
 #ifndef NESTPROF_WATCHER_TASK_H
 #define NESTPROF_WATCHER_TASK_H
 
-#include "base/buffer.h"
+#include "base/vector.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -33,6 +33,10 @@ struct task_status {
     uint64_t major_faults;
 };
 
+struct pids {
+    VECTOR(pid_t) list;
+};
+
 struct task task_of(pid_t pid, pid_t tid);
 void task_close(struct task *task);
 
@@ -43,9 +47,13 @@ uint64_t task_progress(struct task *task);
 
 struct task_status task_status(const struct task *task);
 
-struct buffer task_children(const struct task *task); // their ids, with spaces between
+// Both are empty for what is gone. The second leaves out the caller, since a watcher descends from
+// its program until it is orphaned.
+struct pids threads_of(pid_t pid);
+struct pids children_of(pid_t pid, pid_t tid);
+void pids_free(struct pids *pids);
 
-// The thread's id, or with `of_process` its process's, in its own PID namespace. 0 when unknown.
+// The thread's id, or with `of_process` its process's, in its own PID namespace.
 pid_t task_inner_id(const struct task *task, bool of_process);
 
 // Closes a descriptor and sets it to -1, unless there are many to spare.

@@ -5,7 +5,6 @@
 #include "watcher/meter/meter.h"
 #include "watcher/task.h"
 
-#include <dirent.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -15,12 +14,9 @@
 #define LARGEST_VISITED (UINT64_C(2) << 30)
 
 static void open_children(struct ledger *ledger, pid_t pid, pid_t tid) {
-    struct task task = task_of(pid, tid);
-    AUTO(buffer_free) struct buffer children = task_children(&task);
-    char *rest = children.data;
-    for (pid_t child; (child = (pid_t)strtol(rest, &rest, 10)) > 0;)
-        if (child != getpid()) // a meter descends from its program until it is orphaned
-            ledger_open_account(ledger, child);
+    AUTO(pids_free) struct pids children = children_of(pid, tid);
+    for (size_t i = 0; i < children.list.count; i++)
+        ledger_open_account(ledger, children.list.items[i]);
 }
 
 // That of its host name, or 0.
@@ -59,15 +55,9 @@ void survey_search(struct ledger *ledger, bool of_caller) {
         open_children(ledger, getpid(), getpid());
     for (size_t i = 0; i < ledger->accounts.count; i++) {
         pid_t pid = ledger->accounts.items[i].pid;
-        char path[32];
-        snprintf(path, sizeof path, "/proc/%d/task", pid);
-        DIR *listing = opendir(path);
-        if (!listing)
-            continue;
-        for (const struct dirent *entry; (entry = readdir(listing));)
-            if (entry->d_name[0] != '.')
-                open_children(ledger, pid, (pid_t)strtol(entry->d_name, NULL, 10));
-        closedir(listing);
+        AUTO(pids_free) struct pids threads = threads_of(pid);
+        for (size_t j = 0; j < threads.list.count; j++)
+            open_children(ledger, pid, threads.list.items[j]);
     }
     if (of_caller)
         leave_out_other_hosts(ledger);
