@@ -32,6 +32,13 @@ static inline struct timespec ns_to_timespec(uint64_t ns) {
     return (struct timespec){.tv_sec = (time_t)(ns / SECOND), .tv_nsec = (long)(ns % SECOND)};
 }
 
+// The exception: through libc and the vDSO, for paths that every sample takes.
+static inline uint64_t monotonic_ns(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return timespec_to_ns(time);
+}
+
 // 0 when the clock cannot be read.
 uint64_t kernel_clock(clockid_t clock);
 clockid_t kernel_thread_clock(pid_t tid);

@@ -41,9 +41,7 @@ void process_update_figures(uint64_t now, uint64_t peak_rss) {
 }
 
 void process_heartbeat(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time); // through the vDSO, since every sample comes here
-    uint64_t now = timespec_to_ns(time), due = next_heartbeat_ns;
+    uint64_t now = monotonic_ns(), due = next_heartbeat_ns;
     LIVE_SET(arena->heartbeat_ns, now);
     if (now < due ||
         !atomic_compare_exchange_strong(&next_heartbeat_ns, &due, now + HEARTBEAT_INTERVAL))

@@ -16,12 +16,6 @@ static struct described described[ARENA_MAX_SOURCES];
 static _Atomic uint16_t described_count;
 static _Thread_local bool in_turn;
 
-static uint64_t wall_ns(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time); // through the vDSO
-    return timespec_to_ns(time);
-}
-
 static void leave(const struct source *source, const struct source_turn *turn) {
     errno = turn->saved_errno;
     in_turn = false;
@@ -45,12 +39,12 @@ bool source_begin(const struct source *source, struct source_turn *turn) {
     }
     turn->now_ns = now;
     turn->cpu_ns = cpu;
-    turn->wall_ns = wall_ns();
+    turn->wall_ns = monotonic_ns();
     return true;
 }
 
 uint64_t source_turn_ns(const struct source_turn *turn) {
-    return wall_ns() - turn->wall_ns;
+    return monotonic_ns() - turn->wall_ns;
 }
 
 void source_end(const struct source *source, struct source_turn *turn, uint64_t period_ns) {

@@ -24,9 +24,7 @@ static struct moment origin;
 static uint64_t quickest_round; // ticks for READS_PER_ROUND
 
 uint64_t timer_clock_monotonic(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return timespec_to_ns(time);
+    return monotonic_ns();
 }
 
 // The tightest of a few tries, since an interruption between the two clocks would skew the rate.

@@ -1,5 +1,6 @@
 #include "runtime/generated/files.h"
 
+#include "layout/process_identity.h"
 #include "runtime/core/descriptors.h"
 #include "runtime/core/kernel.h"
 #include "runtime/core/string_builder.h"
@@ -17,8 +18,7 @@ enum {
     LONGEST_NAME = 2048,
     LONGEST_LINES = 1 << 20,
     TAIL = 256,
-    START_TIME_FIELD = 22, // of /proc/PID/stat
-    TICKS_A_SECOND = 100,  // there
+    TICKS_A_SECOND = 100, // in /proc/PID/stat
 };
 
 struct followed {
@@ -177,13 +177,11 @@ static void name_file(char *path, size_t capacity, const char *before, const cha
 static void learn_start_of_process(void *unused) {
     (void)unused;
     char text[1024];
-    const char *field =
-        kernel_read_file("/proc/self/stat", text, sizeof text) ? strrchr(text, ')') : NULL;
-    for (int number = 2; field && number < START_TIME_FIELD; number++)
-        field = strchr(field + 1, ' ');
-    uint64_t age_ns =
-        field ? kernel_clock(CLOCK_BOOTTIME) - strtoull(field, NULL, 10) * (SECOND / TICKS_A_SECOND)
-              : 0;
+    kernel_read_file("/proc/self/stat", text, sizeof text);
+    const char *field = process_field(text, PROCESS_START_TICKS);
+    uint64_t age_ns = *field ? kernel_clock(CLOCK_BOOTTIME) -
+                                   strtoull(field, NULL, 10) * (SECOND / TICKS_A_SECOND)
+                             : 0;
     oldest_ns = kernel_clock(CLOCK_REALTIME) - age_ns;
 }
 

@@ -279,12 +279,6 @@ void mappings_restore(const struct heap_mapping *removed) {
         add(*removed);
 }
 
-static uint64_t monotonic_ns(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time); // through the vDSO, since every sample comes here
-    return timespec_to_ns(time);
-}
-
 void mappings_survey(void) {
     uint64_t due = survey_due_ns;
     if (due == UINT64_MAX || !heap_is_on() || monotonic_ns() < due || !mutex_try_acquire(&mutex))
