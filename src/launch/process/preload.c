@@ -110,7 +110,7 @@ void preload_remove(void) {
 void preload_add(const char *libraries) {
     preload_remove();
     append_to_variable("LD_PRELOAD", libraries);
-    // ASan refuses to start after a preloaded library, although ours replaces no allocator.
+    // ASan refuses to start after a preloaded library, although ours passes every allocation on.
     append_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0");
 }
 
