@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -79,6 +80,14 @@ def conda_program(program: str, *packages: str) -> Path:
 
 def profile_info(profile: Path) -> Any:
     return json.loads(run(NESTPROF, "info", profile, "--format", "json").stdout)
+
+
+def check_calls(profile: Path, made: int, counts: Callable[[Any], bool] = lambda row: True) -> None:
+    """Fails unless the rows of `timers` that count have all the calls that the program made."""
+    table = run(NESTPROF, "timers", profile, "--threshold", "0", "--format", "json").stdout
+    calls = sum(row["calls"] or 0 for row in json.loads(table)["rows"] if counts(row))
+    if calls != made:
+        raise BenchmarkError(f"{profile.stem}: nestprof recorded {calls} of {made} calls")
 
 
 def run_with_gperftools(*command: Word, profile: Path) -> tuple[str, int]:

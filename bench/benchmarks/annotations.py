@@ -1,11 +1,10 @@
 """The cost of an empty range of Kokkos or NVTX, with the library's own share."""
 
-import json
 from pathlib import Path
 from statistics import median
 
 from bench import harness
-from bench.harness import NESTPROF, ROOT, BenchmarkError, Figure
+from bench.harness import NESTPROF, ROOT, Figure
 
 FORMS = {
     "region": "a Kokkos region",
@@ -32,10 +31,7 @@ def nanoseconds(program: Path, form: str) -> float:
     profile = program.with_name(f"{form}.nprof")
     output = harness.run(NESTPROF, "run", "-q", "--no-sample", "-o", profile, program, form).stdout
     rounds = list(map(float, output.split()))
-    table = harness.run(NESTPROF, "timers", profile, "--threshold", "0", "--format", "json").stdout
-    calls = sum(row["calls"] or 0 for row in json.loads(table)["rows"])
-    if calls != RANGES_PER_ROUND * len(rounds):
-        raise BenchmarkError(f"{form}: nestprof recorded {calls} calls in {len(rounds)} rounds")
+    harness.check_calls(profile, RANGES_PER_ROUND * len(rounds))
     return median(rounds)
 
 

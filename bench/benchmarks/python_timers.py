@@ -3,14 +3,13 @@
 Short rounds of each alternate in one process, and a figure is the median of their ratios.
 """
 
-import json
 import sys
 from pathlib import Path
 from statistics import median
 
 from bench import harness
 from bench.benchmarks.timers import ratio, rounds
-from bench.harness import BUILD, NESTPROF, ROOT, BenchmarkError, Figure
+from bench.harness import BUILD, NESTPROF, ROOT, Figure
 
 PROGRAM = (sys.executable, ROOT / "bench" / "programs" / "python_timer_pairs.py")
 IMPORTABLE = {"PYTHONPATH": str(BUILD / "python")}
@@ -22,11 +21,8 @@ def recorded(folder: Path, form: str) -> str:
     output = harness.run(
         NESTPROF, "run", "-q", "-o", profile, *PROGRAM, form, env=IMPORTABLE
     ).stdout
-    table = json.loads(harness.run(NESTPROF, "timers", profile, "--format", "json").stdout)
-    calls = sum(row["calls"] for row in table["rows"] if row["name"] == "work")
     made = PAIRS_PER_ROUND * len(rounds(output))
-    if calls != made:
-        raise BenchmarkError(f"{form}: nestprof recorded {calls} of {made} calls")
+    harness.check_calls(profile, made, lambda row: row["name"] == "work")
     return output
 
 

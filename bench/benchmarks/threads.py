@@ -3,13 +3,12 @@
 Runs with and without the profiler alternate, and a figure compares the best of each.
 """
 
-import json
 import os
 from pathlib import Path
 from typing import NamedTuple
 
 from bench import harness
-from bench.harness import NESTPROF, ROOT, RUNTIME, BenchmarkError, Figure, Word
+from bench.harness import NESTPROF, ROOT, RUNTIME, Figure, Word
 
 COUNTS = (500, 2000, 4000)
 TARGET_COUNT, TARGET = 2000, 1.3
@@ -36,20 +35,13 @@ def best(runs: list[Seconds]) -> Seconds:
     return Seconds(min(run.wall for run in runs), min(run.cpu for run in runs))
 
 
-def check_calls(profile: Path, count: int) -> None:
-    table = harness.run(NESTPROF, "timers", profile, "--threshold", "0", "--format", "json").stdout
-    calls = sum(row["calls"] for row in json.loads(table)["rows"] if row["name"] == "work")
-    if calls != count:
-        raise BenchmarkError(f"nestprof recorded {calls} of {count} calls")
-
-
 def slowdown(program: Path, count: int) -> list[Figure]:
     profile = program.with_name("threads.nprof")
     alone, profiled = [], []
     for _ in range(PAIRS):
         alone.append(timed(program, str(count)))
         profiled.append(timed(NESTPROF, "run", "-q", "-o", profile, program, str(count)))
-        check_calls(profile, count)
+        harness.check_calls(profile, count, lambda row: row["name"] == "work")
     target = TARGET if count == TARGET_COUNT else None
     return [
         Figure(f"{count:,} threads", best(profiled).wall / best(alone).wall, "x", under=target),

@@ -4,12 +4,11 @@ Short rounds of pairs alternate with rounds of bare reads, and a figure is the m
 ratios. PETSc's nested log runs the same shapes against its own clock, MPI_Wtime.
 """
 
-import json
 from pathlib import Path
 from statistics import median
 
 from bench import harness
-from bench.harness import NESTPROF, ROOT, RUNTIME, BenchmarkError, Figure
+from bench.harness import NESTPROF, ROOT, RUNTIME, Figure
 
 # The shape's name in the program, its title, its target, and whether PETSc can run it.
 SHAPES = [
@@ -35,11 +34,7 @@ def ratio(output: str) -> float:
 def recorded(program: Path, shape: str) -> str:
     profile = program.with_name(f"{shape}.nprof")
     output = harness.run(NESTPROF, "run", "-q", "--no-sample", "-o", profile, program, shape).stdout
-    table = harness.run(NESTPROF, "timers", profile, "--threshold", "0", "--format", "json").stdout
-    calls = sum(row["calls"] or 0 for row in json.loads(table)["rows"] if row["depth"] > 0)
-    made = PAIRS_PER_ROUND * len(rounds(output))
-    if calls != made:
-        raise BenchmarkError(f"{shape}: nestprof recorded {calls} of {made} calls")
+    harness.check_calls(profile, PAIRS_PER_ROUND * len(rounds(output)), lambda row: row["depth"] > 0)
     return output
 
 
