@@ -11,6 +11,7 @@ import harm
 import pythons
 import schedule
 import support
+from mpi_jobs import LAUNCHERS
 from two_hosts import TwoHosts
 
 # Open MPI refuses to start as root, which is what containers and CI are.
@@ -118,6 +119,13 @@ def build_program(tmp_path_factory):
 def require():
     """require(tool or package): see support.require."""
     return support.require
+
+
+@pytest.fixture(params=LAUNCHERS)
+def mpi(request, require):
+    """The name of each MPI in turn, as a key of mpi_jobs.LAUNCHERS."""
+    require(LAUNCHERS[request.param][0])
+    return request.param
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 import conda_forge
-from mpi_jobs import EMPTY, LAUNCHERS, counted, on_two_ranks
+from mpi_jobs import EMPTY, counted, on_two_ranks
 from support import execute
 from timers import LINK, Table
 
@@ -102,12 +102,6 @@ FORTRAN_CALLS = {
     "Barrier": each(1),
     "Finalize": each(1),
 }
-
-
-@pytest.fixture(params=LAUNCHERS)
-def mpi(request, require):
-    require(LAUNCHERS[request.param][0])
-    return request.param
 
 
 @pytest.fixture

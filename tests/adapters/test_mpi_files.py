@@ -4,14 +4,8 @@ import os
 
 import pytest
 
-from mpi_jobs import LAUNCHERS, counted, on_two_ranks
+from mpi_jobs import counted, on_two_ranks
 from support import execute
-
-
-@pytest.fixture(params=LAUNCHERS)
-def mpi(request, require):
-    require(LAUNCHERS[request.param][0])
-    return request.param
 
 
 def transfers(nestprof, document):

@@ -25,12 +25,6 @@ else:
 """
 
 
-@pytest.fixture(params=LAUNCHERS)
-def mpi(request, require):
-    require(LAUNCHERS[request.param][0])
-    return request.param
-
-
 def pairs_of(document):
     return {(row["from"], row["to"]): (row["messages"], row["bytes"]) for row in document["pairs"]}
 
