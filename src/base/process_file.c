@@ -1,7 +1,6 @@
 #include "base/process_file.h"
 
 #include <fcntl.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 struct buffer process_file(uint64_t pid, const char *name) {

@@ -4,7 +4,6 @@
 #include "model/store.h"
 
 #include <math.h>
-#include <string.h>
 
 size_t extra_kind_count(void) {
     size_t count = 0;

@@ -1,6 +1,5 @@
 #include "model/window.h"
 
-#include "base/text.h"
 #include "model/batches.h"
 #include "model/extra_sets.h"
 #include "model/states.h"

@@ -1,7 +1,7 @@
 #include "names/activity.h"
 
+#include "base/memory.h"
 #include "base/text.h"
-#include "base/vector.h"
 #include "base/words.h"
 #include "names/pattern_sets.h"
 #include "names/python.h"

@@ -1,7 +1,7 @@
 #include "names/allocators.h"
 
+#include "base/memory.h"
 #include "base/text.h"
-#include "base/vector.h"
 #include "names/activity.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "names/python.h"
 
+#include "base/memory.h"
 #include "base/text.h"
-#include "base/vector.h"
 #include "base/words.h"
 
 #define STARTS_WITH_ANY(text, ...)                                                                 \

@@ -3,7 +3,6 @@
 #include "analysis/engine/rank_pass.h"
 #include "base/buffer.h"
 #include "base/quantity.h"
-#include "base/text.h"
 #include "model/instruction_mix.h"
 #include "model/window.h"
 

@@ -1,7 +1,6 @@
 #include "analysis/engine/pattern.h"
 
 #include "analysis/engine/pasted_names.h"
-#include "base/text.h"
 #include "base/trial.h"
 #include "base/vector.h"
 #include "names/regions.h"

@@ -1,7 +1,6 @@
 #include "analysis/listings/overview.h"
 
 #include "analysis/engine/rank_pass.h"
-#include "analysis/engine/reader_pass.h"
 #include "model/job_memory.h"
 
 #include <math.h>

@@ -2,7 +2,6 @@
 
 #include "analysis/engine/columns.h"
 #include "analysis/listings/top.h"
-#include "base/text.h"
 #include "model/meanings.h"
 
 #include <math.h>

@@ -1,6 +1,5 @@
 // What became of a holder's memory, in words.
 #include "analysis/memory/holders.h"
-#include "base/text.h"
 
 #include <math.h>
 

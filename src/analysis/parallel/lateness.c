@@ -8,7 +8,6 @@
 #include "names/mpi_calls.h"
 
 #include <math.h>
-#include <string.h>
 
 enum {
     CHAIN_STEPS = 1 << 24 // over all rows, since a pipeline of N ranks has N^2 / 2

@@ -8,7 +8,6 @@
 #include "names/regions.h"
 
 #include <math.h>
-#include <string.h>
 
 struct pass {
     struct crew crew;

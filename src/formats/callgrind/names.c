@@ -1,7 +1,5 @@
 #include "formats/callgrind/names.h"
 
-#include "base/text.h"
-
 #include <inttypes.h>
 
 struct id_name {

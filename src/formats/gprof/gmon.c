@@ -1,6 +1,5 @@
 // gmon.out, which has addresses alone, read through gprof with the executable that wrote it.
 #include "base/text.h"
-#include "formats/foreign.h"
 #include "formats/helper_program.h"
 #include "symbols/elf_file.h"
 

@@ -1,6 +1,5 @@
 #include "formats/gprof/report.h"
 
-#include "base/text.h"
 #include "model/meanings.h"
 
 #include <math.h>

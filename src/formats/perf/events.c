@@ -1,7 +1,6 @@
 #include "formats/perf/events.h"
 
 #include "base/text.h"
-#include "base/words.h"
 
 enum {
     MOST_LISTED = 8

@@ -2,8 +2,6 @@
 
 #include "base/words.h"
 
-#include <stdlib.h>
-
 static enum report_column column_named(const char *name) {
     static const struct {
         const char *name;

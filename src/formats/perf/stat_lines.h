@@ -2,8 +2,6 @@
 #ifndef NESTPROF_FORMATS_PERF_STAT_LINES_H
 #define NESTPROF_FORMATS_PERF_STAT_LINES_H
 
-#include <stdbool.h>
-
 // Text points into the line, and is empty when absent.
 struct reading {
     const char *event, *unit;

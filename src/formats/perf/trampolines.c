@@ -1,15 +1,12 @@
 #include "formats/perf/trampolines.h"
 
 #include "base/cursor.h"
-#include "base/text.h"
 #include "formats/perf/stub_object.h"
 
 #include <linux/perf_event.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define ANONYMOUS "//anon\0" // with its padding
 

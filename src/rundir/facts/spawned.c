@@ -1,6 +1,5 @@
 #include "rundir/facts/spawned.h"
 
-#include "base/text.h"
 #include "names/activity.h"
 #include "rundir/facts/rank_list.h"
 
