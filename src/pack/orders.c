@@ -82,12 +82,13 @@ static void encode_rank(struct buffer *out, const struct profile *profile,
         const struct arena_header *header = &member->image->header;
         double start_ns = run_start_ns(inventory, header);
         double delay_end_ns = end_of_delay_ns(inventory, header);
-        encode_order(
-            out, &(struct order){
-                     *member->image, rank, member->leads, may_name,
-                     unseen_ns(inventory, member->image), last_known_ns(inventory, member->image),
-                     start_ns + lead_ns, delay_end_ns, profile->ranks.items[rank].wall, delayed,
-                     (delay_end_ns > 0 ? delay_end_ns : start_ns) + lead_ns, member->first_rank});
+        encode_order(out,
+                     &(struct order){*member->image, rank, member->leads, may_name,
+                                     unseen_ns(inventory, member->image),
+                                     last_known_ns(inventory, member->image), start_ns + lead_ns,
+                                     delay_end_ns, profile->ranks.items[rank].wall, delayed,
+                                     (delay_end_ns > 0 ? delay_end_ns : start_ns) + lead_ns,
+                                     member->first_rank, listed->number});
     }
 }
 

@@ -16,6 +16,7 @@ struct order {
     double rank_wall, rank_delayed;     // seconds
     double axis_start_ns;               // where the timeline has 0, on the image's clock
     uint32_t first_rank; // the number that the run gives to rank 0 of its MPI_COMM_WORLD
+    uint32_t number;     // of its rank; above the index where ranks are missing
 };
 
 // Owns its images.

@@ -164,7 +164,7 @@ static void read_rank(struct reading *reading, const struct order *orders, size_
     double sampled_before = sampled_ns(&reading->samples.totals);
     reading->rank = profile_add_rank(profile, orders->rank);
     reading->threads_in_rank = 0;
-    reading->jobs = (struct rank_jobs){.index = reading->rank, .number = orders->rank};
+    reading->jobs = (struct rank_jobs){.index = reading->rank, .number = orders->number};
     struct rank *rank = &profile->ranks.items[reading->rank];
     rank->wall = orders->rank_wall + orders->rank_delayed; // as the timers have it
     for (size_t i = 0; i < count; i++)
@@ -173,7 +173,7 @@ static void read_rank(struct reading *reading, const struct order *orders, size_
     for (size_t i = 0; i < count; i++)
         read_image(reading, &orders[i]);
     timelines_end_rank(&reading->timelines, profile, reading->rank);
-    events_end_rank(&reading->events, profile, orders->rank);
+    events_end_rank(&reading->events, profile, orders->number);
     timers_end_rank(&reading->timers, first_thread);
     if (orders->rank_delayed > 0)
         rank->wall = orders->rank_wall;

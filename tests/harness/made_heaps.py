@@ -60,7 +60,7 @@ class Image:
         self.body = b""
         text = b"/no/solver\0./solver\0"
         self.add(COMMAND, "<I", len(text), tail=text)
-        threads = [
+        self.threads = [
             self.add(THREAD, "<iII16s32x", pid + order, order, 1, b"solver")
             for order in range(1 + max((held.thread for held in tallies), default=0))
         ]
@@ -70,7 +70,7 @@ class Image:
         self.add(SOURCE, "<HH", len(names), 0, tail=metrics)
         for held in tallies:
             values = struct.pack("<13Q", *held.values())
-            place = (self.stack(held.path), threads[held.thread], 0, 0, 1, 0, 1)
+            place = (self.stack(held.path), self.threads[held.thread], 0, 0, 1, 0, 1)
             self.last_tally = self.add(TALLY, "<3IHHIQ", *place, tail=values)
 
     def add(self, kind: int, layout: str, *fields: object, tail: bytes = b"") -> int:
