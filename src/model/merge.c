@@ -160,14 +160,13 @@ static void join_counters(const struct merge *merge) {
 }
 
 // A part that becomes a rank has counted its events under that rank's number.
-static void renumber_event_notes(const struct merge *merge) {
-    for (size_t i = 0; merge->as_rank && i < merge->part->notes.count; i++) {
+static void join_notes(const struct merge *merge) {
+    for (size_t i = 0; i < merge->part->notes.count; i++) {
         struct note note = merge->part->notes.items[i];
-        if (note.topic != NOTE_EVENT)
-            continue;
         note.subject = join_text(merge, note.subject);
-        note.other = NO_TEXT;
-        note.figures[EVENT_RANK] = (double)merge->earlier_ranks;
+        note.other = join_text(merge, note.other);
+        if (merge->as_rank && note.topic == NOTE_EVENT)
+            note.figures[EVENT_RANK] = (double)merge->earlier_ranks;
         profile_note(merge->sum, note);
     }
 }
@@ -181,8 +180,7 @@ static void join_description(const struct merge *merge) {
     sum->complete &= part->complete;
     join_facts(merge);
     join_counters(merge);
-    copy_notes(sum, part);
-    renumber_event_notes(merge);
+    join_notes(merge);
 }
 
 bool profile_merge(struct profile *sum, const struct profile *part, bool as_rank,
