@@ -53,7 +53,9 @@ struct rank_heap *rank_heaps_of(const struct heap_reader *reader) {
     return (struct rank_heap *)rank_pass_each_rank(&pass);
 }
 
-double *heap_peaks_by_rank(const struct profile *profile, const struct selection *selection) {
+struct rank_peak *heap_peaks_by_rank(const struct profile *profile,
+                                     const struct selection *selection, size_t *count) {
+    *count = 0;
     struct selection of_heap;
     struct error ignored;
     AUTO(query_close) struct query query = {0};
@@ -62,8 +64,9 @@ double *heap_peaks_by_rank(const struct profile *profile, const struct selection
         return NULL;
     AUTO(heap_reader_close) struct heap_reader reader = heap_reader_open(&query);
     AUTO_FREE struct rank_heap *heaps = rank_heaps_of(&reader);
-    double *peaks = allocate(query.ranks.count, sizeof *peaks);
+    struct rank_peak *peaks = allocate(query.ranks.count, sizeof *peaks);
     for (size_t i = 0; i < query.ranks.count; i++)
-        peaks[i] = heaps[i].peak;
+        peaks[i] = (struct rank_peak){query.ranks.items[i].rank->number, heaps[i].peak};
+    *count = query.ranks.count;
     return peaks;
 }

@@ -13,8 +13,13 @@ struct rank_heap {
 // One for each of the query's ranks. The caller frees them.
 struct rank_heap *rank_heaps_of(const struct heap_reader *reader);
 
-// The peak of each chosen rank's largest process, by rising rank number; NAN where it is unknown.
-// NULL if the profile has no heap. The caller frees them.
-double *heap_peaks_by_rank(const struct profile *profile, const struct selection *selection);
+struct rank_peak {
+    uint32_t rank; // its number
+    double bytes;  // of its largest process, or NAN
+};
+
+// One for each chosen rank, by rising number; none without a heap. The caller frees them.
+struct rank_peak *heap_peaks_by_rank(const struct profile *profile,
+                                     const struct selection *selection, size_t *count);
 
 #endif

@@ -204,9 +204,8 @@ static void find_causes(struct balance *balance, const struct profile *profile,
 bool balance_of(struct balance *balance, const struct profile *profile,
                 const struct selection *selection, struct error *error) {
     *balance = (struct balance){0};
-    if (!rank_times_of(&balance->times, profile, *selection, error))
+    if (!rank_times_of(&balance->times, profile, *selection, &balance->texts, error))
         return false;
-    listing_add_warnings(&balance->texts, profile, balance->times.of_heap);
     listing_name_selection(&balance->texts, selection, profile);
     rank_times_add_heaps(&balance->times, profile, selection);
     sum_up(balance);

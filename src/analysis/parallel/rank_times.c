@@ -170,13 +170,16 @@ static void add_states(struct rank_times *times, const struct profile *profile,
 void rank_times_add_heaps(struct rank_times *times, const struct profile *profile,
                           const struct selection *selection) {
     struct selection whole_ranks = {.ranks = selection->ranks};
-    AUTO_FREE double *peaks = heap_peaks_by_rank(profile, &whole_ranks);
-    for (size_t i = 0; peaks && i < times->ranks.count; i++)
-        times->ranks.items[i].heap_peak = peaks[i];
+    size_t count;
+    AUTO_FREE struct rank_peak *peaks = heap_peaks_by_rank(profile, &whole_ranks, &count);
+    // The times of an event lack the ranks that did not count it.
+    for (size_t i = 0, at = 0; i < count && at < times->ranks.count; i++)
+        if (peaks[i].rank == times->ranks.items[at].rank)
+            times->ranks.items[at++].heap_peak = peaks[i].bytes;
 }
 
 bool rank_times_of(struct rank_times *times, const struct profile *profile,
-                   struct selection selection, struct error *error) {
+                   struct selection selection, struct listing *texts, struct error *error) {
     // Timers do not know the functions that a filter may name.
     uint32_t metric = selection.metric ? profile_find_metric(profile, selection.metric) : NO_ID;
     bool of_wall = metric != NO_ID && profile->metrics.items[metric].meaning == MEANING_WALL_TIME &&
@@ -200,7 +203,9 @@ bool rank_times_of(struct rank_times *times, const struct profile *profile,
                                  .unit_name = text_of(profile, query_metric(&query)->unit_name)};
     if (!metric_tracks_time(query_metric(&query)))
         times->not_time = text_of(profile, query_metric(&query)->name);
-    times->of_heap = is_of_heap(query_metric(&query)->meaning);
+    listing_add_warnings(texts, profile, is_of_heap(query_metric(&query)->meaning));
+    for (size_t i = 0; i < query.warnings.count; i++)
+        VECTOR_PUSH(texts->warnings, listing_copy(texts, query.warnings.items[i]));
     times->sums_peaks = ranks_sum_peaks(&query);
     VECTOR_RESERVE(times->ranks, query.ranks.count);
     AUTO_FREE uint8_t *activities = activities_of(&query, IN_MPI);

@@ -1,0 +1,58 @@
+"""A rank's figures stay its own where other ranks are missing, or could not count an event."""
+
+import struct
+
+from made_heaps import MIB, SOURCE, TALLY, Held, Image, made_heap
+from support import BUILD, execute
+
+BY_FAULTS = ("--metric", "minor-faults")
+EACCES = 13
+
+
+def faulting(rank, faults):
+    """Holds rank + 1 MiB. With no faults, it was refused its counter."""
+    image = Image(Held("solve", live=(rank + 1) * MIB), pid=100 + rank)
+    image.add(SOURCE, "<HH32s16s16sd", 1, 0, b"minor-faults", b"count", b"", 1)
+    # In the order of enum event_value.
+    values = (faults, 0, 0, 1, 0, 0, 0, 0) if faults else (0, 0, 0, 0, 1, 0, 0, EACCES)
+    place = (image.stack("solve"), image.threads[0], 0, 0, 2, 0, faults)
+    image.add(TALLY, "<3IHHIQ", *place, tail=struct.pack("<8Q", *values))
+    return image
+
+
+def job_with_faults(nestprof, *faults):
+    images = (faulting(rank, count) for rank, count in enumerate(faults))
+    return made_heap(nestprof.directory / "job.nprof.d", *images, as_ranks=True)
+
+
+def test_an_event_is_known_on_the_ranks_after_a_missing_one(nestprof):
+    job = job_with_faults(nestprof, 10, 0, 30, 40)
+    (job / "0.arena").unlink()
+    top = nestprof.json("top", job, *BY_FAULTS, "--stat", "sum")
+    assert top["total"] == 70
+    assert any("not counted are left out: 1." in warning for warning in top["warnings"])
+
+
+def test_ranks_keep_their_heaps_beside_one_that_did_not_count(nestprof):
+    shown = nestprof.json("ranks", job_with_faults(nestprof, 0, 20, 30), *BY_FAULTS)
+    assert {row["rank"]: row["heap_peak"] for row in shown["ranks"]} == {1: 2 * MIB, 2: 3 * MIB}
+    assert any("not counted are left out: 0." in warning for warning in shown["warnings"])
+
+
+def test_the_ranks_after_a_missing_one_keep_their_time_in_mpi(nestprof):
+    job = nestprof.directory / "job.nprof.d"
+    execute([BUILD / "bench" / "generate_run", job, 4, 10])
+
+    def seconds_in_mpi():
+        return [nestprof.json("messages", job, "--rank", n)["mpi"]["seconds"] for n in (1, 2, 3)]
+
+    expected = seconds_in_mpi()
+    min(job.glob("*.arena")).unlink()
+    assert seconds_in_mpi() == expected
+
+
+def test_a_file_without_an_event_does_not_become_a_rank_with_none(nestprof):
+    plain = made_heap(nestprof.directory / "plain.nprof.d", Image(Held("solve", live=MIB)))
+    counted = job_with_faults(nestprof, 10)
+    for files in ((plain, counted), (counted, plain)):
+        assert nestprof.json("top", "--as-ranks", *files, *BY_FAULTS)["total"] == 10
