@@ -36,7 +36,8 @@ static const char *why_no_cause(const struct balance *balance) {
         late++;
     if (reasons[lateness_part(balance)].lateness)
         return "";
-    if (!balance->times.leads && late->wall - late->cpu > balance->recoverable / 2)
+    if (!balance->times.leads && balance->times.unit == UNIT_SECONDS &&
+        late->wall - late->cpu > balance->recoverable / 2)
         return " It is off the CPU for much of that time: asleep, or waiting for files or a core.";
     return " No function stands out, for want of samples or because the extra time is spread thin.";
 }

@@ -32,9 +32,9 @@ static void name_short_timers(struct buffer *text, const struct listing *top, do
         buffer_printf(text, " Too short to be worth timing: %s.", names.data);
 }
 
-// The seconds that samples found in the runtime, or 0 if they are too few to tell.
+// The seconds that samples found in the runtime, or 0 if they are too few to tell, or not of time.
 static double sampled_cost(const struct listing *hottest) {
-    for (size_t i = 0; i < hottest->rows.count; i++) {
+    for (size_t i = 0; hottest->unit == UNIT_SECONDS && i < hottest->rows.count; i++) {
         const struct row *row = &hottest->rows.items[i];
         if (!strcmp(row->label.name, OWN_FUNCTION) && row->self_samples >= ENOUGH_SAMPLES)
             return row->self;

@@ -62,7 +62,7 @@ struct global_figures global_figures_of(const struct query *query) {
     plan_start(&plan, query);
     uint32_t time =
         query->timed ? column_for(query, MEANING_TIMER_TIME) : query_column(query, query->metric);
-    if (query->timed || metric_tracks_time(query_metric(query)))
+    if (query->timed || query_metric(query)->unit == UNIT_SECONDS)
         add(&figures, "time", UNIT_SECONDS, whole_of(query, &plan, time));
     add(&figures, "flops", UNIT_COUNT, whole_of(query, &plan, column_for(query, MEANING_FLOPS)));
     add(&figures, "MFlop/s", UNIT_COUNT, flop_rate(query, &plan, time));
