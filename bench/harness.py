@@ -82,7 +82,7 @@ def profile_info(profile: Path) -> Any:
     return json.loads(run(NESTPROF, "info", profile, "--format", "json").stdout)
 
 
-def check_calls(profile: Path, made: int, counts: Callable[[Any], bool] = lambda row: True) -> None:
+def check_calls(profile: Path, made: int, counts: Callable[[Any], object] = lambda _: True) -> None:
     """Fails unless the rows of `timers` that count have all the calls that the program made."""
     table = run(NESTPROF, "timers", profile, "--threshold", "0", "--format", "json").stdout
     calls = sum(row["calls"] or 0 for row in json.loads(table)["rows"] if counts(row))

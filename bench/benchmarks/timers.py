@@ -34,7 +34,9 @@ def ratio(output: str) -> float:
 def recorded(program: Path, shape: str) -> str:
     profile = program.with_name(f"{shape}.nprof")
     output = harness.run(NESTPROF, "run", "-q", "--no-sample", "-o", profile, program, shape).stdout
-    harness.check_calls(profile, PAIRS_PER_ROUND * len(rounds(output)), lambda row: row["depth"] > 0)
+    harness.check_calls(
+        profile, PAIRS_PER_ROUND * len(rounds(output)), lambda row: row["depth"] > 0
+    )
     return output
 
 
