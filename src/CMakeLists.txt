@@ -61,18 +61,31 @@ install(TARGETS nestprof_cli RUNTIME DESTINATION bin)
 add_subdirectory(pack/mpi_team)
 add_subdirectory(watcher)
 
+function(join_files output)
+  list(JOIN ARGN "|" inputs)
+  add_custom_command(OUTPUT ${output} DEPENDS ${ARGN} VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${output} -DINPUTS=${inputs}
+            -P ${PROJECT_SOURCE_DIR}/cmake/join_files.cmake)
+endfunction()
+
 # The page's scripts become one, with main.js last; see views/layout/embed.h.
 set(web ${PROJECT_SOURCE_DIR}/web)
 set(page_script ${CMAKE_CURRENT_BINARY_DIR}/page.js)
 file(GLOB page_scripts CONFIGURE_DEPENDS ${web}/*.js)
 list(REMOVE_ITEM page_scripts ${web}/main.js)
-list(APPEND page_scripts ${web}/main.js)
-list(JOIN page_scripts "|" joined_scripts)
-add_custom_command(OUTPUT ${page_script} DEPENDS ${page_scripts} VERBATIM
-  COMMAND ${CMAKE_COMMAND} -DOUTPUT=${page_script} -DINPUTS=${joined_scripts}
-          -P ${PROJECT_SOURCE_DIR}/cmake/join_files.cmake)
-file(GLOB embedded CONFIGURE_DEPENDS ${web}/*.css ${web}/svg/*)
+join_files(${page_script} ${page_scripts} ${web}/main.js)
+
+# So do its style sheets: the shared ones in the order of the cascade, then the views' own.
+set(page_style ${CMAKE_CURRENT_BINARY_DIR}/page.css)
+set(shared_styles theme.css shell.css layout.css parts.css table.css)
+list(TRANSFORM shared_styles PREPEND ${web}/style/)
+file(GLOB view_styles CONFIGURE_DEPENDS ${web}/style/view_*.css)
+join_files(${page_style} ${shared_styles} ${view_styles})
+
+file(GLOB embedded CONFIGURE_DEPENDS ${web}/svg/*)
 file(GLOB embedding CONFIGURE_DEPENDS views/page/*.c views/pictures/*.c)
-list(APPEND embedded ${page_script})
-set_source_files_properties(${embedding} PROPERTIES OBJECT_DEPENDS "${embedded}" COMPILE_DEFINITIONS
-  "NESTPROF_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";NESTPROF_PAGE_SCRIPT=\"${page_script}\"")
+list(APPEND embedded ${page_script} ${page_style})
+set(embedded_paths NESTPROF_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  NESTPROF_PAGE_SCRIPT="${page_script}" NESTPROF_PAGE_STYLE="${page_style}")
+set_source_files_properties(${embedding} PROPERTIES OBJECT_DEPENDS "${embedded}"
+  COMPILE_DEFINITIONS "${embedded_paths}")

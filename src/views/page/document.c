@@ -5,7 +5,7 @@
 #include "views/layout/embed.h"
 #include "views/layout/markup.h"
 
-EMBED_FILE(page_style, "web/page.css");
+EMBED_PATH(page_style, NESTPROF_PAGE_STYLE);
 EMBED_PATH(page_script, NESTPROF_PAGE_SCRIPT);
 
 struct document document_begin(FILE *stream, const char *title) {
