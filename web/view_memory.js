@@ -19,7 +19,7 @@
  * @property {boolean} running so that the end is now
  * @property {Holder[]} rows
  * @property {string[]} notes what was not seen; without rows, why there are none
- * @property {{tree: Tree, functions: Row[]}} [at_peak] the parts of a profile for its flame graph
+ * @property {{tree: Tree, functions: Row[], by_library: Palette}} [at_peak] for its flame graph
  */
 
 /** @typedef {Holder & {id: number}} HolderRow */
@@ -65,6 +65,35 @@ function holderTable({ peak, unexplained, running }, rows) {
 }
 
 /**
+ * Gives a library the colour that it has in the model, and the other libraries those that are left.
+ * @param {Palette} palette
+ * @param {Palette | undefined} model none where the page has no functions
+ * @returns {Palette}
+ */
+function colouredLike(palette, model) {
+    const known = new Map(model?.swatches.map(({ family, colour }) => [family, colour]));
+    const taken = new Set(palette.swatches.map(({ family }) => known.get(family)));
+    const displaced = palette.swatches.filter(({ family }) => known.has(family));
+    const spare = displaced.map(({ colour }) => colour).filter((colour) => !taken.has(colour));
+    const swatches = palette.swatches.map(({ family, colour }) => ({
+        family,
+        colour: known.get(family) ?? (taken.has(colour) ? (spare.pop() ?? colour) : colour),
+    }));
+    return { ...palette, swatches };
+}
+
+/**
+ * @param {ProfileData} data
+ * @param {NonNullable<Memory["at_peak"]>} atPeak
+ */
+function heapFlame(data, atPeak) {
+    const run = { ...data.run, ranks: 1 }; // the flame graph is of one process
+    const byLibrary = colouredLike(atPeak.by_library, data.by_library);
+    const heap = new Profile({ ...data, run, ...atPeak, by_library: byLibrary });
+    return new FlameView(heap, atPeak.tree);
+}
+
+/**
  * @param {Profile} profile
  * @param {Memory} memory
  * @returns {View}
@@ -72,13 +101,11 @@ function holderTable({ peak, unexplained, running }, rows) {
 function memoryView(profile, memory) {
     const { data } = profile;
     const { at_peak: atPeak, headline, notes } = memory;
-    const run = { ...data.run, ranks: 1 }; // the flame graph is of one process
-    const heap = atPeak && new Profile({ ...data, run, ...atPeak });
-    const flame = heap && new FlameView(heap, atPeak.tree);
+    const flame = atPeak && heapFlame(data, atPeak);
     const rows = holderRows(memory, profile);
     const table = holderTable(memory, rows);
     const holders = card("Who holds it", printable(headline ?? ""), table.element);
-    holders.classList.add("holders", "short");
+    holders.classList.add("short");
     const figures = tiles([
         ["Peak of the heap", inBytes(memory.peak)],
         ["Resident, largest process", inBytes(data.run.peak_memory)],

@@ -1,9 +1,11 @@
 // The page's view of memory.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { assertSame, eventually, json, picture, saved, text, visit } from "./support.js";
 import { overflow, row, rows, selected, show, view } from "./views.js";
 
+const STORED = new URL("../fixtures/1.1.0/hybrid.nprof", import.meta.url);
 const MIB = 1 << 20;
 const SCRIPT = `
 def large(): return b"1" * (48 << 20)
@@ -45,6 +47,19 @@ test("its flame graph is of the peak, in bytes, and a holder can be selected", (
     });
     await row(memory, "small").click();
     await eventually(async () => assert.match(await selected(memory).innerText(), /small/));
+  }));
+
+test("a library has the colour that it has in the flame graph of time", () =>
+  visit(picture("html", saved("hybrid.nprof", readFileSync(STORED))), async (page) => {
+    const keyOf = async (name) =>
+      (await show(page, name))
+        .locator(".legend li")
+        .evaluateAll((all) => all.map((item) => [item.textContent, item.firstChild.style.background]));
+    const ofTime = new Map(await keyOf("flame"));
+    const ofHeap = await keyOf("memory");
+    assert.ok(ofHeap.filter(([library]) => ofTime.has(library)).length > 2);
+    for (const [library, colour] of ofHeap) assert.equal(colour, ofTime.get(library) ?? colour);
+    assert.equal(new Set(ofHeap.map(([, colour]) => colour)).size, ofHeap.length);
   }));
 
 test("without a heap it says why, and has the resident size", () =>
