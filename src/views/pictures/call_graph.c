@@ -79,9 +79,14 @@ static void print_edge(FILE *stream, const struct graph_drawing *drawing, size_t
     fputc('>', stream);
     print_arrow(stream, drawn);
     fputs("</g>", stream);
-    if (*drawn->label.text)
+    if (*drawn->label.text) {
+        // The length keeps the label off its arrow where a wider font stands in.
+        AUTO_FREE char *attributes =
+            format_text("opacity=\"0.85\" textLength=\"%.1f\" lengthAdjust=\"spacingAndGlyphs\"",
+                        lettering_width(drawn->label.text, EDGE_LABEL_SIZE));
         svg_text(stream, drawn->label_centre.x, drawn->label_centre.y + EDGE_LABEL_SIZE / 3.0,
-                 "opacity=\"0.85\"", drawn->label.text);
+                 attributes, drawn->label.text);
+    }
     fputs("</g>\n", stream);
 }
 

@@ -106,7 +106,10 @@ static char *explain(const struct pruned_graph *graph) {
                     graph->listing.rows.count
                         ? "Size and colour show self cost; arrows lead from caller to callee."
                         : "There is no cost to show.");
-    if (nodes || edges)
+    if (nodes && !edges)
+        buffer_printf(&text, " Left out: %s node%s.", in_count((double)nodes).text,
+                      plural((double)nodes));
+    else if (edges)
         buffer_printf(&text, " Left out: %s node%s, and %s edge%s between those shown.",
                       in_count((double)nodes).text, plural((double)nodes),
                       in_count((double)edges).text, plural((double)edges));
