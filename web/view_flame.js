@@ -55,7 +55,8 @@ class FlameView {
         if (!this.layout.isTrunk(node)) return name(node);
         const found = tree.id.slice(1, trunk - 1).findIndex((id) => this.matched.has(id)) + 1;
         const middle = found ? `… › ${shorten(name(found), 60)} › …` : "…";
-        const calls = [shorten(name(0), 40), middle, shorten(name(trunk - 1), 60)];
+        const between = trunk > 2 ? [middle] : [];
+        const calls = [shorten(name(0), 40), ...between, shorten(name(trunk - 1), 60)];
         return `${calls.join(" › ")} · ${trunk} calls folded`;
     }
 

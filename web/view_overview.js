@@ -87,7 +87,7 @@ function headline(data) {
  */
 function overviewView(profile, tabs) {
     const { data } = profile;
-    const { run, budget, own_cost: ownCost, warnings, pruned, functions, outline } = data;
+    const { run, budget, own_cost: ownCost, warnings, functions, outline } = data;
     const key = functions.some((row) => row.self !== null) ? "self" : "total";
     const costly = data.hottest.filter((row) => row[key]);
     // Time that was not sampled is no place to look.
@@ -142,7 +142,7 @@ function overviewView(profile, tabs) {
             diagnosesCard(profile, tabs),
             sentences("warnings", warnings),
             tables,
-            sentences("notes", ownCost ? [ownCost, ...pruned] : pruned),
+            sentences("notes", ownCost ? [ownCost] : []),
         ],
         update({ fn }) {
             workTable.show(work, fn);

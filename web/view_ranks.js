@@ -150,7 +150,7 @@ function ranksView(profile, balance, tabs) {
         ...threads,
         ["Parallel efficiency", inPercent(balance.parallel_efficiency)],
         ["Late rank", String(balance.late_rank ?? UNKNOWN)],
-        ["Recoverable", formatterOf(balance.unit)(balance.recoverable)],
+        ["Lost to imbalance", formatterOf(balance.unit)(balance.recoverable)],
     ]);
     const key = legend([
         [balance.is_time ? "useful" : "outside MPI", "var(--cost)"],

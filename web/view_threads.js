@@ -45,7 +45,7 @@ function sectionTable(profile, sections, wall, details) {
         textColumn("line", "Line", place),
         ...details,
         figureColumn("lost", "Lost", (row) => row.lost, inSeconds),
-        figureColumn("share", "Of the run", (row) => row.lost / wall, inPercent),
+        figureColumn("share", "Lost, of the run", (row) => row.lost / wall, inPercent),
     ];
     return { rows, table: new Table(knownColumns(rows, columns), { idOf: (row) => row.id }) };
 }
