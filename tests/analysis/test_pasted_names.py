@@ -15,6 +15,9 @@ NAMES = [
     "operator new[]",
     "step::{lambda#1}::run",
     "[unknown]",
+    "[nestprof]",
+    "[import]",
+    "[core]",
     "pack<char*>",
     "call<void (*)(int)>::run",
     "u+v (halo)",
@@ -53,6 +56,8 @@ def test_a_name_matches_alone_and_as_an_alternative(nestprof, profile, name):
         ("[]#]", holding("]") | holding("#")),
         ("^[a-z]{5}$|l{2}", {"solve"} | holding("ll")),
         ("[S|w]et", holding("Set")),
+        ("^[sdcz]", {"solve", "step::{lambda#1}::run", "call<void (*)(int)>::run"}),
+        ("^[aeiou]", {"operator new[]", "u+v (halo)"}),
     ],
 )
 def test_expressions_keep_their_meaning(nestprof, profile, expression, expected):

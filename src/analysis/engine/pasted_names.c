@@ -6,6 +6,10 @@
 #include <ctype.h>
 #include <string.h>
 
+enum {
+    SHORTEST_WORD = 4
+};
+
 static bool follows(const char *start, const char *at, const char *word) {
     size_t size = strlen(word);
     return (size_t)(at - start) >= size && !memcmp(at - size, word, size);
@@ -57,6 +61,18 @@ bool alternative_is_in(const struct alternative *alternative, const char *name) 
     return memmem(from, anchored ? size : room, alternative->text, size) != NULL;
 }
 
+// Unlike the sets [aeiou], [abcd] and [sdcz].
+static bool reads_as_word(const char *text, size_t size) {
+    bool is_sorted = true, has_vowel = false;
+    for (size_t i = 0; i < size; i++) {
+        if (!islower((unsigned char)text[i]) && text[i] != ' ')
+            return false;
+        is_sorted &= !i || text[i - 1] < text[i];
+        has_vowel |= strchr("aeiou", text[i]) != NULL;
+    }
+    return size >= SHORTEST_WORD && has_vowel && !is_sorted;
+}
+
 // Words in square brackets. A set of characters has no reason to name a letter twice.
 static bool is_bracketed_name(const struct alternative *alternative) {
     const char *text = alternative->text;
@@ -67,7 +83,7 @@ static bool is_bracketed_name(const struct alternative *alternative) {
     for (size_t i = 1; i < size; i++)
         if (isalpha((unsigned char)text[i]) && memchr(text, text[i], i))
             return true;
-    return false;
+    return reads_as_word(text + 1, size - 2);
 }
 
 static void add_escaped(struct buffer *regex, const char *text, size_t size) {
