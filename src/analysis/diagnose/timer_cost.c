@@ -1,4 +1,4 @@
-// What the timers themselves cost the program, and which are too short to be worth it.
+// What recording cost the program, and which timers are too short to be worth it.
 #include "analysis/diagnose/diagnosis.h"
 #include "analysis/listings/top.h"
 
@@ -13,6 +13,7 @@ enum {
 };
 
 #define NOTABLE_SETUP_SECONDS 1e-3 // every run has a little, for its first timer
+#define NOTABLE_SHARE 0.05         // of the sampled time
 #define NOTABLE_EXCESS 1.3         // of the samples over the estimate
 
 static void name_short_timers(struct buffer *text, const struct listing *top, double pair) {
@@ -58,10 +59,27 @@ static void state_cost(struct buffer *text, double calls, double pair, double se
     buffer_add_text(text, ".");
 }
 
+// Advice for the seconds that timers do not explain, or NULL if they are few or no heap was
+// recorded.
+static const char *heap_advice(const struct inquiry *inquiry, double seconds) {
+    return seconds > NOTABLE_SHARE * inquiry->hottest->total &&
+                   profile_metric_for(inquiry->profile, MEANING_HEAP_ALLOCATED) != NO_ID
+               ? "What `callers '" OWN_FUNCTION "'` shows under allocations is the heap's "
+                 "profile, which `run --no-heap` leaves out."
+               : NULL;
+}
+
 void find_timer_cost(struct inquiry *inquiry) {
     double pair = profile_counter(inquiry->profile, COUNTER_TIMER_COST), calls = 0;
-    if (!inquiry->timers || isnan(pair))
+    double sampled = sampled_cost(inquiry->hottest);
+    if (!inquiry->timers || isnan(pair)) {
+        const char *advice = heap_advice(inquiry, sampled);
+        if (advice)
+            add_finding(inquiry, "The profiler's overhead is about %s, the time in %s.",
+                        in_seconds(sampled).text, OWN_FUNCTION)
+                ->advice = advice;
         return;
+    }
     AUTO(listing_free) struct listing top;
     list_top(inquiry->timers, &top);
     bool some_untimed = false;
@@ -72,12 +90,12 @@ void find_timer_cost(struct inquiry *inquiry) {
     }
     AUTO(buffer_free) struct buffer text = {0};
     double setup = profile_counter(inquiry->profile, COUNTER_TIMER_SETUP);
-    double sampled = sampled_cost(inquiry->hottest);
     if (some_untimed && sampled > 0 && NOTABLE_EXCESS * sampled < calls * pair)
         buffer_printf(&text, "The profiler's overhead is about %s, the time in %s, for %s calls.",
                       in_seconds(sampled).text, OWN_FUNCTION, in_count(calls).text);
     else
         state_cost(&text, calls, pair, setup >= NOTABLE_SETUP_SECONDS ? setup : 0, sampled);
     name_short_timers(&text, &top, pair);
-    add_finding(inquiry, "%s", text.data);
+    add_finding(inquiry, "%s", text.data)->advice =
+        heap_advice(inquiry, sampled - NOTABLE_EXCESS * (calls * pair + fmax(setup, 0)));
 }
