@@ -1,11 +1,10 @@
 // Even the busiest rank is in MPI for long, and not for late ranks.
-#include "analysis/diagnose/diagnosis.h"
+#include "analysis/diagnose/lateness_words.h"
 
 #define NOTABLE_SHARE 0.2  // of the wall time
 #define NOTABLE_QUEUE 0.02 // of the wall time
 #define BUSY_NETWORK 1e8   // bytes for each second in MPI
 #define EMPTY_CALL 1e-6    // seconds: too short to move much data
-#define ONE_AT_A_TIME 1.15 // ranks at work, on average
 #define SHORT_CALL 1e-4    // seconds
 #define SMALL_MESSAGE 1024 // bytes: its latency outweighs its transfer
 
@@ -33,9 +32,7 @@ static const char *advice_on_messages(const struct balance *balance) {
 
 // A guess, for profiles that do not tell who waits for whom.
 static bool ranks_work_in_turn(const struct balance *balance) {
-    return !balance->lateness.known && waits_for_ranks(balance) &&
-           balance->mean_useful * (double)balance->times.ranks.count <
-               ONE_AT_A_TIME * balance->wall;
+    return !balance->lateness.known && waits_for_ranks(balance) && one_works_at_a_time(balance);
 }
 
 // What follows the first clause.

@@ -5,6 +5,12 @@
 #include "analysis/diagnose/diagnosis.h"
 
 #define NOTABLE_TURNS 0.15 // of the wall time; the jitter of any machine makes some
+#define ONE_AT_A_TIME 1.15 // ranks at work, on average
+
+static inline bool one_works_at_a_time(const struct balance *balance) {
+    return balance->mean_useful * (double)balance->times.ranks.count <
+           ONE_AT_A_TIME * balance->wall;
+}
 
 // Whether the time for which all ranks wait is that of a pipeline, and not of uneven work.
 bool ranks_are_serialised(const struct balance *balance);

@@ -1,8 +1,7 @@
 // Ranks work one after another, since each waits for a message from the one before.
 #include "analysis/diagnose/lateness_words.h"
 
-#define ONE_AT_A_TIME 1.15 // ranks at work, on average
-#define NO_WAIT 0.1        // of the longest
+#define NO_WAIT 0.1 // of the longest
 
 bool ranks_are_serialised(const struct balance *balance) {
     const struct lateness *lateness = &balance->lateness;
@@ -14,8 +13,7 @@ bool ranks_are_serialised(const struct balance *balance) {
     if (lateness->passed_on < lateness->in_meetings / 2)
         return false;
     bool has_head = lateness->least_for_peers < NO_WAIT * lateness->most_for_peers;
-    return has_head || balance->mean_useful * (double)balance->times.ranks.count <
-                           ONE_AT_A_TIME * balance->wall;
+    return has_head || one_works_at_a_time(balance);
 }
 
 static const char *chain_in_words(struct inquiry *inquiry, const struct late_wait *wait) {

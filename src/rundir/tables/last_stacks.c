@@ -4,7 +4,6 @@
 #include "layout/process_identity.h"
 #include "model/last_stacks.h"
 #include "rundir/tables/stacks.h"
-#include "rundir/tables/waits.h"
 
 #include <math.h>
 

@@ -5,11 +5,10 @@
 #include "names/regions.h"
 #include "rundir/tables/python_code.h"
 #include "symbols/binary.h"
+#include "symbols/elf_file.h"
 #include "symbols/functions.h"
 #include "symbols/generated.h"
 #include "symbols/instructions.h"
-
-#include <stdio.h>
 
 struct stack_module {
     struct binary *binary; // NULL for code that belongs to no file
@@ -26,9 +25,7 @@ static enum python_part part_of(const struct arena_python *python,
 }
 
 static struct stack_module open_module(struct stacks *stacks, const struct arena_module *module) {
-    char build_id[2 * sizeof module->build_id + 1] = "";
-    for (size_t i = 0; i < module->build_id_size; i++)
-        snprintf(build_id + 2 * i, 3, "%02x", module->build_id[i]);
+    AUTO_FREE char *build_id = build_id_text(module->build_id, module->build_id_size);
     struct binary_identity identity = {.path = module->path,
                                        .build_id = build_id,
                                        .size = module->file_size,

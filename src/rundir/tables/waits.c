@@ -10,14 +10,6 @@
 // A process that is blocked for less may simply have come and gone between two looks.
 #define NOTABLE_BLOCKED_NS 5e8
 
-enum state state_of_wait(const struct arena_wait *wait) {
-    static const enum state states[ARENA_STATES] = {
-        [ARENA_FOR_LOCK] = STATE_LOCK,   [ARENA_FOR_FILE] = STATE_FILE,
-        [ARENA_FOR_PIPE] = STATE_PIPE,   [ARENA_FOR_SLEEP] = STATE_SLEEP,
-        [ARENA_FOR_CHILD] = STATE_CHILD, [ARENA_FOR_OTHER] = STATE_BLOCKED};
-    return states[wait->cause];
-}
-
 // A snapshot may be older than the waits,
 // and so lack their threads and timers.
 static void add_all(struct samples *samples, const struct arena_file *file,

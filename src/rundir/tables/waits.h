@@ -11,6 +11,4 @@
 void waits_add(struct samples *samples, const struct image *image, const struct timer_paths *timers,
                struct wall *wall, struct timelines *timelines);
 
-enum state state_of_wait(const struct arena_wait *wait);
-
 #endif

@@ -157,6 +157,10 @@ static const enum state states[ARENA_STATES] = {[ARENA_IN_SYSTEM] = STATE_SYSTEM
                                                 [ARENA_FOR_CHILD] = STATE_CHILD,
                                                 [ARENA_FOR_OTHER] = STATE_BLOCKED};
 
+enum state state_of_wait(const struct arena_wait *wait) {
+    return states[wait->cause];
+}
+
 static void add_share(struct wall *wall, const struct arena_share *share) {
     const struct arena_tally *tally = (const void *)(wall->file->bytes + share->tally);
     const struct arena_file_name *file = (const void *)(wall->file->bytes + share->file);

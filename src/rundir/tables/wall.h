@@ -58,6 +58,8 @@ bool wall_has_clocks(const struct wall *wall, arena_ref thread); // else its tim
 void wall_add_sampled(struct wall *wall, struct sampled_time time);
 void wall_add_blocked(struct wall *wall, struct blocked_sample sample);
 
+enum state state_of_wait(const struct arena_wait *wait);
+
 struct wall_place {
     uint32_t thread, node; // the node is NO_ID for time that `wall` does not have
 };
