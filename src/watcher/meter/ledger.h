@@ -13,6 +13,7 @@
 // Zero, but for the pid, is a process that has not been read.
 struct account {
     pid_t pid;
+    pid_t survivor; // the thread that shows its memory once the first has ended, or 0
     unsigned looks;
     struct residence now, before;
     struct lineage lineage;

@@ -70,17 +70,38 @@ static bool has_forks(const struct ledger *ledger) {
     return false;
 }
 
+static struct buffer memory_file(const struct account *account, const char *name) {
+    char path[64];
+    snprintf(path, sizeof path, "task/%d/%s", account->survivor, name);
+    return process_file((uint64_t)account->pid, account->survivor ? path : name);
+}
+
+static bool read_residence(const struct account *account, struct residence *now) {
+    AUTO(buffer_free) struct buffer status = memory_file(account, "status");
+    return residence_parse(status.data, now);
+}
+
+// After pthread_exit in main, only the other threads' files tell of the process's memory.
+static bool find_survivor(struct account *account, struct residence *now) {
+    AUTO(pids_free) struct pids threads = threads_of(account->pid);
+    for (size_t i = 0; i < threads.list.count; i++) {
+        account->survivor = threads.list.items[i];
+        if (read_residence(account, now))
+            return true;
+    }
+    return false;
+}
+
 static bool look_at(struct ledger *ledger, size_t index, bool with_lineage) {
-    const struct account *account = &ledger->accounts.items[index];
+    struct account *account = &ledger->accounts.items[index];
     // The lineage comes first, lest an exec between the two make a parent's memory the child's own.
     struct lineage lineage = account->lineage;
     if (with_lineage) {
         AUTO(buffer_free) struct buffer stat = process_file((uint64_t)account->pid, "stat");
         lineage = lineage_parse(stat.data);
     }
-    AUTO(buffer_free) struct buffer status = process_file((uint64_t)account->pid, "status");
     struct residence now;
-    if (!residence_parse(status.data, &now))
+    if (!read_residence(account, &now) && !find_survivor(account, &now))
         return false;
     ledger_enter(ledger, index, now, lineage);
     return true;
@@ -108,11 +129,9 @@ bool survey_look(struct ledger *ledger) {
 static bool has_any_shrunk(const struct ledger *ledger) {
     for (size_t i = 0; i < ledger->accounts.count; i++) {
         const struct account *account = &ledger->accounts.items[i];
-        AUTO(buffer_free) struct buffer status = process_file((uint64_t)account->pid, "status");
         uint64_t before = account->now.anonymous + account->now.mapped;
         struct residence now;
-        if (!residence_parse(status.data, &now) ||
-            now.anonymous + now.mapped < before - before / 16)
+        if (!read_residence(account, &now) || now.anonymous + now.mapped < before - before / 16)
             return true;
     }
     return false;
@@ -129,7 +148,7 @@ bool survey_census(struct ledger *ledger) {
             whole = false;
             continue;
         }
-        AUTO(buffer_free) struct buffer text = process_file((uint64_t)account->pid, "smaps_rollup");
+        AUTO(buffer_free) struct buffer text = memory_file(account, "smaps_rollup");
         whole &= sharing_parse(text.data, &census[i]);
     }
     if (has_any_shrunk(ledger))
