@@ -56,6 +56,14 @@ def test_valgrind_sees_no_probe_of_memory(nestprof, build_program, require):
     assert "sigprocmask" not in run.stderr
 
 
+def test_valgrind_is_not_taken_for_the_program(nestprof, build_program, require):
+    require("valgrind")
+    run = nestprof.record("valgrind", "-q", "--tool=none", build_program("ordinary_user.c"))
+    top = nestprof.json("top", run, "-n", 0)
+    assert not any("rebuilt or replaced" in warning for warning in top["warnings"])
+    assert not any((row["module"] or "").startswith("none-") for row in top["rows"])
+
+
 def assert_own_time_is_there(nestprof, run):
     """Beside its child's time, the profile holds what the process measured, mostly sampled."""
     assert_complete_profile(nestprof, run, "in_child", whole=0)  # Go and Java lack unwind data

@@ -115,8 +115,9 @@ static bool find_path(const struct mapping *object, char path[PATH_MAX]) {
     if (path[0] == '/')
         return true;
     // The directory may have changed since the object was loaded, so ask the kernel.
-    if ((loader_is_program(object) && !run_by_loader && path_of_program(path)) ||
-        path_from_maps(object->code.start, path)) {
+    // Under valgrind, the kernel's executable is valgrind's tool.
+    bool is_executable = loader_is_program(object) && !run_by_loader && !under_valgrind;
+    if ((is_executable && path_of_program(path)) || path_from_maps(object->code.start, path)) {
         drop_deleted_mark(path);
         return true;
     }
