@@ -7,6 +7,7 @@
 #include "analysis/listings/outline.h"
 #include "analysis/listings/timers.h"
 #include "analysis/listings/top.h"
+#include "base/text.h"
 
 enum {
     OUTLINE_ROWS = 7,
@@ -78,6 +79,15 @@ static void suggest_next(struct findings *findings, const struct inquiry *inquir
     }
 }
 
+// The next command keeps --from and --until, which the views without a time axis refuse.
+static void keep_next_in_window(struct findings *findings) {
+    static const char *const timeless[] = {"timers",   "threads", "io",  "memory",
+                                           "messages", "stacks",  "info"};
+    if ((findings->selection->from || findings->selection->until) &&
+        text_starts_with_any(findings->next_command, timeless, COUNT_OF(timeless)))
+        findings->next_command = findings->budgets.known ? "waits" : "top";
+}
+
 static void examine(struct findings *findings, const struct query *query,
                     const struct query *timers) {
     AUTO(balance_free) struct balance balance = {0};
@@ -127,6 +137,7 @@ static void examine(struct findings *findings, const struct query *query,
     const struct finding *caveat = finding_of_kind(&inquiry, "whole-ranks");
     findings->caveat = caveat ? caveat->text : NULL;
     suggest_next(findings, &inquiry, query);
+    keep_next_in_window(findings);
     VECTOR_FREE(inquiry.found);
 }
 

@@ -142,7 +142,8 @@ static void add_warnings(struct traffic *traffic, const struct query *query, siz
              in_count((double)(query->ranks.count - counted)).text,
              in_count((double)query->ranks.count).text);
     if (selection_splits_ranks(query->selection))
-        WARN(traffic, "Pairs and sizes are of whole ranks, whichever threads or paths are chosen.");
+        WARN(traffic,
+             "Pairs, sizes and waits are of whole ranks, whichever threads or paths are chosen.");
     warn_of_part(traffic, traffic->unlisted,
                  "more peers than a rank has room to list, or unknown ones");
     warn_of_part(traffic, traffic->outside, "processes outside the sender's MPI_COMM_WORLD");

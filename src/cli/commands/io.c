@@ -21,6 +21,8 @@ static void warn_of_scarce_cores(struct file_costs *costs, const struct view_req
 
 static int run_io(const struct arguments *arguments) {
     AUTO(view_request_close) struct view_request request = view_request_open(arguments, USUAL_ROWS);
+    view_request_refuse_metric(&request, "wall",
+                               "io shows the part of the metric `wall` that files take");
     AUTO(file_costs_free) struct file_costs costs;
     struct error error;
     if (!file_costs_of(&costs, request.profile, &request.selection, &error))

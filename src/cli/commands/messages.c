@@ -12,6 +12,10 @@ static void messages_passes(const struct profile *profile) {
 
 static int run_messages(const struct arguments *arguments) {
     AUTO(view_request_close) struct view_request request = view_request_open(arguments, USUAL_ROWS);
+    view_request_refuse_metric(&request, NULL, "messages shows counts, bytes and waits together");
+    if (request.selection.statistic != STAT_DEFAULT)
+        die("messages gives sums of messages and means of waits, so --stat does not apply. --rank "
+            "shows one rank");
     AUTO(traffic_free) struct traffic traffic;
     struct error error;
     if (!traffic_of(&traffic, request.profile, &request.selection, request.choice.limit, &error))

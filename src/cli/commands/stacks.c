@@ -8,6 +8,9 @@ enum {
 static int run_stacks(const struct arguments *arguments) {
     AUTO(view_request_close)
     struct view_request request = view_request_open(arguments, USUAL_GROUPS);
+    view_request_refuse_metric(&request, NULL, "stacks shows where threads are, and no costs");
+    if (request.selection.statistic != STAT_DEFAULT)
+        die("stacks shows every rank, so --stat does not apply. --rank chooses some");
     AUTO(standings_free) struct standings standings;
     struct error error;
     if (!standings_of(&standings, request.profile, &request.selection, request.shows_internals,

@@ -13,6 +13,13 @@ static void make_passes(const struct profile *profile) {
 
 static int run_threads(const struct arguments *arguments) {
     AUTO(view_request_close) struct view_request request = view_request_open(arguments, USUAL_ROWS);
+    view_request_refuse_metric(&request, "wall", "threads divides up the metric `wall`");
+    view_request_need_mean(
+        &request,
+        "threads shows means over ranks, so --stat does not apply. --rank shows one rank");
+    if (request.selection.grouping != BY_FUNCTION)
+        die("threads lists regions, sections and locks, so --by does not apply. `top --by thread` "
+            "lists the threads");
     AUTO(thread_use_free) struct thread_use use;
     struct error error;
     if (!thread_use_of(&use, request.profile, &request.selection, &error))

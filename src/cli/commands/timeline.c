@@ -17,6 +17,13 @@ static void make_passes(const struct profile *profile) {
 
 static int run_timeline(const struct arguments *arguments) {
     AUTO(view_request_close) struct view_request request = view_request_open(arguments, USUAL_ROWS);
+    view_request_refuse_metric(&request, "wall", "timeline divides up the metric `wall`");
+    view_request_need_mean(
+        &request,
+        "timeline shows means over ranks, so --stat does not apply. --rank shows one rank");
+    if (request.selection.grouping != BY_FUNCTION)
+        die("timeline charts activities and functions, so --by does not apply. `top --by` takes "
+            "--from and --until");
     AUTO(course_close) struct course course;
     struct error error;
     if (!course_open(&course, request.profile, &request.selection, &error))

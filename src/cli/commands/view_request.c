@@ -11,6 +11,7 @@
 
 #include <limits.h>
 #include <signal.h>
+#include <string.h>
 #include <unistd.h>
 
 const struct option_group data_options = {
@@ -181,6 +182,18 @@ struct view_request view_request_open(const struct arguments *arguments, size_t 
     request.profile = open_profiles(arguments, arguments->operands.items, profile_count);
     request.source = as_shell_words(arguments->operands.items, profile_count);
     return request;
+}
+
+void view_request_refuse_metric(const struct view_request *request, const char *own,
+                                const char *reason) {
+    const char *metric = request->selection.metric;
+    if (metric && (!own || strcmp(metric, own) != 0))
+        die("%s, so --metric does not apply", reason);
+}
+
+void view_request_need_mean(const struct view_request *request, const char *message) {
+    if (request->selection.statistic != STAT_DEFAULT && request->selection.statistic != STAT_MEAN)
+        die("%s", message);
 }
 
 struct query view_request_query(const struct view_request *request) {

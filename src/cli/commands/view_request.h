@@ -31,6 +31,10 @@ struct profile *open_profiles(const struct arguments *arguments, const char *con
 struct view_request view_request_open(const struct arguments *arguments, size_t usual_rows);
 // The same without any profile, for a command that opens its own.
 struct view_request view_request_options(const struct arguments *arguments, size_t usual_rows);
+// For views whose figures are fixed. `own` is the one metric that may be named, or NULL.
+void view_request_refuse_metric(const struct view_request *request, const char *own,
+                                const char *reason);
+void view_request_need_mean(const struct view_request *request, const char *message);
 struct query view_request_query(const struct view_request *request);
 // Another tool's file keeps that tool's figures unless the options say otherwise.
 bool view_request_folds(const struct view_request *request);

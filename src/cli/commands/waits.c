@@ -1,8 +1,6 @@
 #include "cli/commands/view_request.h"
 #include "views/tables/waits_view.h"
 
-#include <string.h>
-
 enum {
     USUAL_ROWS = 15
 };
@@ -15,16 +13,12 @@ static void make_passes(const struct profile *profile) {
     waits_free(&waits);
 }
 
-static void refuse_other_figures(const struct selection *selection) {
-    if (selection->metric && strcmp(selection->metric, "wall") != 0)
-        die("waits divides up the metric `wall`, so --metric does not apply");
-    if (selection->statistic != STAT_DEFAULT && selection->statistic != STAT_MEAN)
-        die("only the mean over ranks adds up to the wall time. --rank shows one rank's budget");
-}
-
 static int run_waits(const struct arguments *arguments) {
     AUTO(view_request_close) struct view_request request = view_request_open(arguments, USUAL_ROWS);
-    refuse_other_figures(&request.selection);
+    view_request_refuse_metric(&request, "wall", "waits divides up the metric `wall`");
+    view_request_need_mean(
+        &request,
+        "only the mean over ranks adds up to the wall time. --rank shows one rank's budget");
     AUTO(waits_free) struct waits waits;
     struct error error;
     if (!waits_of(&waits, request.profile, &request.selection, &error))
