@@ -71,6 +71,14 @@ static const struct note *only_job_note(const struct profile *profile) {
     return found && found->figures[RANKS] == (double)profile->ranks.count ? found : NULL;
 }
 
+void job_memory_note_sum(struct profile *sum) {
+    for (size_t i = 0; i < sum->notes.count; i++)
+        if (sum->notes.items[i].topic == NOTE_JOB_MEMORY) {
+            profile_note(sum, (struct note){.topic = NOTE_JOB_MEMORY});
+            return;
+        }
+}
+
 struct host_memory *job_memory_hosts(const struct profile *profile, size_t *count) {
     VECTOR(struct host_memory) hosts = {0};
     size_t notes = only_job_note(profile) ? profile->notes.count : 0;

@@ -51,6 +51,9 @@ struct host_memory *job_memory_hosts(const struct profile *profile, size_t *coun
 void job_memory_note(struct profile *profile, const struct job_memory *job);
 void job_memory_note_host(struct profile *profile, const struct host_memory *host);
 
+// For a sum that has just gained a run. Even one without a record makes the job's memory unknown.
+void job_memory_note_sum(struct profile *sum);
+
 const char *memory_limit_words(enum memory_limit kind); // such as "the cgroup's limit"
 
 #endif

@@ -1,6 +1,7 @@
 #include "model/merge.h"
 
 #include "base/text.h"
+#include "model/job_memory.h"
 #include "model/merge_extras.h"
 #include "model/translate.h"
 
@@ -181,6 +182,8 @@ static void join_description(const struct merge *merge) {
     join_facts(merge);
     join_counters(merge);
     join_notes(merge);
+    if (merge->earlier_ranks)
+        job_memory_note_sum(sum);
 }
 
 bool profile_merge(struct profile *sum, const struct profile *part, bool as_rank,

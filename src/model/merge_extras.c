@@ -1,6 +1,7 @@
 #include "model/merge_extras.h"
 
 #include "model/extra_sets.h"
+#include "model/messages.h"
 #include "model/translate.h"
 
 static size_t count_nodes(const struct table *table) {
@@ -31,6 +32,21 @@ static void carry_over(const struct merge *merge, struct extra_set *set,
     }
 }
 
+// Only the part's own number is known to change, since each file is numbered as it comes.
+static void warn_of_old_peers(const struct merge *merge, const struct extra_translation *ranks) {
+    size_t count = 0;
+    const struct sent *sent =
+        ranks->old_rank == ranks->new_rank ? NULL : extras_of(merge->part, &extra_sent, 0, &count);
+    while (count &&
+           (sent[count - 1].destination != TO_RANK || sent[count - 1].to == ranks->old_rank))
+        count--;
+    if (count)
+        profile_warn(
+            merge->sum,
+            "--as-ranks has renumbered ranks of an MPI job, but the ranks that they send to and "
+            "wait for keep the job's numbers. Without it, each file keeps its rank.");
+}
+
 void merge_extras(const struct merge *merge) {
     const struct profile *sum = merge->sum, *part = merge->part;
     const struct table *samples = extras_sample_table(part), *timers = extras_timer_table(part);
@@ -54,6 +70,7 @@ void merge_extras(const struct merge *merge) {
                                             .timer_nodes = {timer_nodes, count_nodes(timers)},
                                             .old_rank = part->ranks.items[0].number,
                                             .new_rank = sum->ranks.items[merge->ranks[0]].number};
+    warn_of_old_peers(merge, &translation);
     for (size_t i = 0; extra_kinds[i]; i++)
         if (!sum->extras[i].dropped)
             carry_over(merge, &sum->extras[i], &translation);

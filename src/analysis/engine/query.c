@@ -186,16 +186,21 @@ static void hand_out_series(struct query *query, const uint32_t *place) {
             owner->series.items[owner->series.count++] = id;
 }
 
-// By the number of a rank: 1 if it counted the metric's event. Empty for any other metric.
-static struct id_map counting_ranks(const struct query *query) {
-    struct id_map ranks = {0};
+static void add_counting(struct id_map *ranks, const struct query *query, bool counted) {
     for (size_t i = 0; i < query->profile->notes.count; i++) {
         const struct note *note = &query->profile->notes.items[i];
         double number = note->figures[EVENT_RANK];
         if (note->topic == NOTE_EVENT && note->subject == query_metric(query)->name &&
-            number >= 0 && number < NO_ID)
-            id_map_intern(&ranks, (uint64_t)number, note->detail == 1);
+            (note->detail == 1) == counted && number >= 0 && number < NO_ID)
+            id_map_intern(ranks, (uint64_t)number, counted);
     }
+}
+
+// By the number of a rank: 1 if it counted the metric's event. Empty for any other metric.
+static struct id_map counting_ranks(const struct query *query) {
+    struct id_map ranks = {0};
+    add_counting(&ranks, query, false); // in a sum of runs, one refusal leaves the count short
+    add_counting(&ranks, query, true);
     return ranks;
 }
 
