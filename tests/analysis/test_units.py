@@ -3,6 +3,7 @@
 import pytest
 
 from made_profiles import TICK, TIMER, Frame, Made, records
+from support import ROOT
 
 
 class MadeOfCycles(Made):
@@ -43,3 +44,12 @@ def test_cycles_less_cpu_seconds_are_no_time_off_the_cpu(nestprof):
     made = MadeOfCycles(2, samples, dict.fromkeys(samples, {}))
     shown = nestprof("ranks", made.write(nestprof.directory / "job.nprof"), check=True).stdout
     assert "No function stands out" in " ".join(shown.split())
+
+
+@pytest.mark.parametrize("options", [(), ("--under", "MPI_Send"), ("--exclude", "MPI_Send")])
+@pytest.mark.parametrize("metric", ["page-faults", "calls", "bytes"])
+def test_a_rank_has_one_total_of_a_count(nestprof, metric, options):
+    job = (ROOT / "tests/fixtures/1.1.0/hybrid.nprof", "--metric", metric, *options)
+    for row in nestprof.json("ranks", *job)["ranks"]:
+        total = nestprof.json("top", *job, "--rank", row["rank"])["total"]
+        assert row["wall"] == pytest.approx(total)

@@ -81,14 +81,17 @@ static void split_by_paths(struct rank_times *times, const struct query *query,
                            const uint8_t *activities) {
     AUTO(plan_free) struct plan plan;
     AUTO(rank_reader_close) struct rank_reader reader;
-    bool any_mpi = false;
+    uint32_t column = query_column(query, query->metric);
+    bool any_mpi = false, of_calls = query->table->columns.items[column].role == COLUMN_CALLS;
     plan_start(&plan, query);
     plan.row_count = ACTIVITY_SETUP + 1;
     for (size_t i = 0; i < query->table->nodes.count; i++) {
         plan.self_row[i] = activities[i];
+        if (of_calls && i != ROOT_NODE && query->reach[i] != REACH_DROPPED)
+            plan.calls_row[i] = activities[i];
         any_mpi |= activities[i] == ACTIVITY_MPI;
     }
-    rank_reader_open(&reader, query, &plan, query_column(query, query->metric));
+    rank_reader_open(&reader, query, &plan, column);
     AUTO_FREE double *selves = reader_pass_each_rank(&reader);
     bool wall_serves = !any_mpi && !query->filters_paths && !query->selection->metric &&
                        times->unit == UNIT_SECONDS;
@@ -97,7 +100,7 @@ static void split_by_paths(struct rank_times *times, const struct query *query,
         struct rank_time time = time_of(query->profile, rank->rank);
         const double *self = selves + i * (plan.row_count + 1);
         time.mpi = self[ACTIVITY_MPI];
-        if (is_of_heap(query_metric(query)->meaning)) // what MPI_Init takes stays taken
+        if (times->not_time) // only times have start-up and shutdown shown apart
             time.mpi += self[ACTIVITY_SETUP];
         // With one rank nobody waits; among several, time off the CPU may be just that.
         if (wall_serves && !isnan(time.wall) && (query->ranks.count == 1 || query->timed)) {
