@@ -170,3 +170,7 @@ def test_py_spys_samples_without_a_stack(top, place):
     lines.insert(place, " 3\n")
     total, rows, warnings = top("".join(lines))
     assert (total, rows["[no stack]"], warnings) == (10, (3, 3), "")
+
+
+def test_a_heading_without_its_comma_is_read(top):
+    assert top(TOP.replace("1s,", "1s"))[1]["solve"] == (0.6, 0.6)

@@ -109,7 +109,7 @@ struct text_table {
 static double share_shown(const char *heading) {
     const char *comma = strstr(strstr(heading, "accounting for"), ", ");
     double percent = NAN;
-    if (comma++)
+    if (comma && take_text(&comma, ","))
         take_number(&comma, &percent);
     return percent;
 }
