@@ -40,6 +40,9 @@ static const struct row {
     {{ACTIVITY_SETUP, OWNER_SERVICE, .covers_callees = true},
      .routine = mpi_routine,
      .functions = ANY("Init*", "INIT*", "init*", "Finalize*", "FINALIZE*", "finalize*")},
+    // Open MPI's MPI_Finalize jumps there, and leaves no frame.
+    {{ACTIVITY_SETUP, OWNER_SERVICE, .covers_callees = true},
+     .functions = ANY("ompi_mpi_finalize")},
     {{ACTIVITY_FILES, OWNER_SERVICE, .covers_callees = true},
      .routine = mpi_routine,
      .functions = ANY("File_*", "FILE_*", "file_*")},

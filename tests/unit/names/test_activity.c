@@ -27,6 +27,7 @@ static void functions_have_their_roles(void **state) {
         {"pmpi_send__", ACTIVITY_MPI, false},
         {"mpi_setup", ACTIVITY_WORK, false},
         {"MPI_Init_thread", ACTIVITY_SETUP, false},
+        {"ompi_mpi_finalize", ACTIVITY_SETUP, false},
         {"mpi_finalize_", ACTIVITY_SETUP, false},
         {"initialise", ACTIVITY_WORK, false},
         {"sched_yield", ACTIVITY_YIELDING, false},
