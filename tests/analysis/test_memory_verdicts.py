@@ -48,7 +48,9 @@ def test_the_figure_is_the_whole_jobs_unless_a_part_is_chosen(nestprof, job):
 
 
 def test_a_peak_that_may_have_been_missed_says_so(nestprof, job):
-    assert "at least 300 MiB peak memory" in report(nestprof, job(host("a", 300, at_least=1)))
+    profile = job(host("a", 300, at_least=1))
+    assert "at least 300 MiB peak memory" in report(nestprof, profile)
+    assert "held at least 300 MiB" in " ".join(nestprof("memory", profile).stdout.split())
 
 
 @pytest.mark.parametrize(

@@ -89,3 +89,11 @@ def test_one_metered_run_does_not_give_the_memory_of_a_sum(nestprof):
     for first, second in ((metered, older), (older, metered), (metered, metered)):
         info = nestprof.json("info", f"{first}.nprof", f"{second}.nprof")
         assert (info["job_peak_memory"], info["host_memory"]) == (None, [])
+
+
+def test_useful_time_of_a_thread_is_said_to_be_its_ranks(nestprof):
+    job = ROOT / "tests" / "fixtures" / "1.1.0" / "hybrid.nprof"
+    assert "includes their idling" in " ".join(
+        nestprof.json("ranks", job, "--thread", 3)["warnings"]
+    )
+    assert "includes their idling" not in " ".join(nestprof.json("ranks", job)["warnings"])

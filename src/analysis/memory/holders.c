@@ -225,7 +225,9 @@ static void describe_job(struct memory *memory, const struct profile *profile,
     memory->peak = memory->peak_error = memory->peak_time = memory->at_end = NAN;
     memory->allocated = memory->began = memory->ended = memory->peak_memory = NAN;
     memory->resident = memory->unexplained = memory->untouched = NAN;
-    memory->job_peak_memory = job_memory_of(profile).peak;
+    struct job_memory job = job_memory_of(profile);
+    memory->job_peak_memory = job.peak;
+    memory->job_at_least = job.at_least;
     for (size_t i = 0; i < profile->ranks.count; i++)
         if (number_list_admits(chosen, profile->ranks.items[i].number))
             memory->peak_memory = fmax(memory->peak_memory, profile->ranks.items[i].peak_memory);

@@ -52,6 +52,7 @@ struct memory {
 
     double peak_memory;     // resident, in the largest process of the chosen ranks
     double job_peak_memory; // of all processes together
+    bool job_at_least;      // a higher peak may have been missed
     struct listing texts;   // holds the words and the warnings
 };
 

@@ -215,6 +215,10 @@ bool rank_times_of(struct rank_times *times, const struct profile *profile,
     (by_timers ? split_by_timers : split_by_paths)(times, &query, activities);
     if (whole && times->unit == UNIT_SECONDS)
         add_states(times, profile, &selection, by_timers);
+    if (selection.threads.ranges.count && by_timers)
+        VECTOR_PUSH(texts->warnings,
+                    "With --thread, useful time is the rank's wall time less those threads' time "
+                    "in MPI, so it includes their idling. `nestprof threads` tells that apart.");
     return true;
 }
 

@@ -101,7 +101,8 @@ char *memory_headline(const struct memory *memory) {
     if (memory->known)
         add_peak(&text, memory);
     if (memory->job_peak_memory > 0)
-        buffer_printf(&text, "%sThe whole job held %s.", text.size ? " " : "",
+        buffer_printf(&text, "%sThe whole job held %s%s.", text.size ? " " : "",
+                      memory->job_at_least ? "at least " : "",
                       in_bytes(memory->job_peak_memory).text);
     else if (memory->peak_memory > 0)
         buffer_printf(&text, "%sThe largest process held %s.", text.size ? " " : "",

@@ -237,7 +237,7 @@ static char *next_command(const struct findings *findings, const char *source) {
 static char *hot_spots_heading(const struct findings *findings) {
     const struct listing *hottest = &findings->hottest;
     bool has_self = !hottest->rows.count || !isnan(hottest->rows.items[0].self);
-    double samples = findings->overview.samples;
+    double samples = hottest->unit == UNIT_SECONDS ? findings->overview.samples : hottest->samples;
     struct buffer heading = {0};
     buffer_printf(&heading, "Hot spots (%s, %s", hottest->metric_words,
                   has_self ? "each by itself" : "each with what it calls");
