@@ -271,8 +271,10 @@ static void print_tables(const struct output *output, const struct findings *fin
                                           hottest->metric_words);
     print_rows(output, hottest, waiting, mpi_alone ? ROWS_OF_MPI : ROWS_OF_WAITING,
                rows_chosen ? 0 : MPI_CALLS_SHOWN);
-    AUTO_FREE char *outline =
-        format_text("Where the %s goes (each with what it calls)", hottest->metric_words);
+    const char *last_s = strrchr(hottest->metric_words, 's');
+    bool is_plural = last_s && !last_s[1];
+    AUTO_FREE char *outline = format_text("Where the %s %s (each with what it calls)",
+                                          hottest->metric_words, is_plural ? "go" : "goes");
     print_rows(output, &findings->outline, outline, ROWS_OF_OUTLINE, 0);
     print_rows(output, &findings->timers, "Timers (wall time, each with those inside it)",
                ROWS_OF_OUTLINE, 0);
