@@ -33,7 +33,7 @@ int main(void) {
 KERNEL = r"""
 namespace grid {
 __attribute__((noinline)) void scale() {
-    for (int round = 0; round < 1000000; round++)
+    for (int round = 0; round < 6000000; round++)
         __asm__ volatile("xorpd %%xmm0, %%xmm0\n.rept 128\nmulpd %%xmm0, %%xmm0\n.endr" ::: "xmm0");
 }
 }
