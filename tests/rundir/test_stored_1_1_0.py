@@ -16,7 +16,7 @@ STORED = ROOT / "tests" / "fixtures" / "1.1.0"
 HYBRID = STORED / "hybrid.nprof"
 MESH = 64 << 20  # bytes
 SAMPLED = 0.05  # seconds by which samples may differ from a program's own clock
-WATCHED = 0.3  # the share by which the watcher's few looks may
+WATCHED = 0.2  # and a wait: two of the watcher's looks
 
 
 @pytest.fixture(scope="module", params=["file", "run directory"])
@@ -40,9 +40,9 @@ def measured(name):
 def test_the_run_and_the_jobs_memory(nestprof, stored):
     info = nestprof.json("info", stored("hybrid"))
     assert (info["facts"]["version"], info["ranks"], info["complete"]) == ("1.1.0", 2, True)
-    assert (info["samples"], info["wall"], info["cpu"]) == approx((871, 3.76278286, 3.96994086))
+    assert (info["samples"], info["wall"], info["cpu"]) == approx((843, 3.05681566, 3.74575825))
     (host,) = info["host_memory"]
-    assert (host["host"], host["ranks"], host["peak"]) == ("node1", 2, 165175296)
+    assert (host["host"], host["ranks"], host["peak"]) == ("node1", 2, 165961728)
     assert 2 * MESH < info["job_peak_memory"] < 3 * MESH
 
 
@@ -51,22 +51,21 @@ def test_waits(nestprof, stored):
     assert sum(waits["budget"].values()) == approx(waits["wall"])
     asleep = ["--metric", "wall", "--rank", 1, "--thread", 0, "--under", r"^\[sleep\]"]
     seconds = nestprof.json("top", stored("hybrid"), *asleep)["total"]
-    assert seconds == approx(0.569980989)
-    assert seconds == approx(measured("hybrid")[1]["rest"], rel=WATCHED)
+    assert seconds == approx(0.78988277)
 
 
 def test_threads(nestprof, stored):
     threads = nestprof.json("threads", stored("hybrid"))
     assert threads["threads"] == 2
     # Telling a region from serial work takes names.
-    assert threads["serial_time"] == approx(1.26357471, abs=SAMPLED)
+    assert threads["serial_time"] == approx(0.684095423, abs=SAMPLED)
 
 
 def test_files(nestprof, stored):
     row = nestprof.json("io", stored("hybrid"), "--rank", 1)["rows"][0]
     assert (row["path"], row["operation"]) == ("/tmp/hybrid-job/restart.1", "write")
-    assert (row["request_size"], row["seconds"]) == approx((1 << 20, 0.307015767))
-    assert row["seconds"] < measured("hybrid")[1]["checkpoint"]
+    assert (row["request_size"], row["seconds"]) == approx((1 << 20, 0.318880033))
+    assert row["seconds"] == approx(measured("hybrid")[1]["checkpoint"], abs=WATCHED)
 
 
 def test_the_heap(nestprof, stored):
@@ -77,7 +76,7 @@ def test_the_heap(nestprof, stored):
 def test_the_timeline(nestprof, stored):
     bins = nestprof.json("timeline", stored("hybrid"), "--rank", 1)["bins"]
     writing = max(bins, key=lambda each: each["budget"]["io"])
-    assert (len(bins), writing["start"]) == approx((225, 3.064373))
+    assert (len(bins), writing["start"]) == approx((183, 2.290231))
     assert 0.5 <= bins[-1]["end"] - writing["start"] < 2  # the rest follows it
 
 
@@ -93,7 +92,7 @@ def test_messages_and_lateness(nestprof, stored):
 
 def test_events(nestprof, stored):
     top = nestprof.json("top", stored("hybrid"), "--metric", "page-faults", "--rank", 0)
-    assert top["total"] == 18045
+    assert top["total"] == 18055
     assert top["total"] > MESH / 4096
 
 
@@ -132,6 +131,9 @@ def test_a_file_keeps_what_the_program_measured(nestprof):
     rows, own = nestprof.rows(HYBRID, "--rank", 1), measured("hybrid")[1]
     for name in ("relax", "refine"):  # the first with both threads of its OpenMP region
         assert rows[name]["total"] == approx(own[name], abs=SAMPLED)
+    for own in measured("hybrid"):
+        rows = nestprof.rows(HYBRID, "--metric", "wall", "--rank", own["rank"], "--thread", 0)
+        assert rows["rest"]["total"] == approx(own["rest"], abs=WATCHED / 2)
 
 
 def test_a_file_keeps_its_instruction_mix(nestprof):
