@@ -7,6 +7,7 @@ import xml.etree.ElementTree as ET
 import pytest
 
 import support
+from made_walls import Thread, made_wall
 from mpi_jobs import LAUNCHERS, on_two_ranks
 
 LINK = [f"-L{support.RUNTIME.parent}", f"-Wl,-rpath,{support.RUNTIME.parent}", "-lnestprof"]
@@ -63,6 +64,13 @@ def test_the_outline_has_mpi_under_its_callers(nestprof, waiting):
     (place,) = [i for i, row in enumerate(outline) if row["name"] == "MPI_Allreduce"]
     assert outline[place]["depth"] > 0
     assert all(row["depth"] <= outline[place]["depth"] for row in outline[place : place + 2])
+
+
+def test_a_call_of_mpi_that_takes_nearly_all_keeps_its_caller(nestprof):
+    seconds = {"main > solve > exchange > libmpi.so:MPI_Allreduce": 9, "main > solve > work": 1}
+    profile = made_wall(nestprof.directory / "p.nprof", Thread(seconds))
+    outline = [(row["name"], row["depth"]) for row in nestprof.json("report", profile)["outline"]]
+    assert outline == [("exchange", 0), ("MPI_Allreduce", 1), ("work", 0)]
 
 
 def test_the_pages_hot_spots_are_among_its_functions(nestprof, waiting):

@@ -67,7 +67,9 @@ static size_t spokesman(const struct listing *tree, size_t first, size_t last) {
     const struct row *rows = tree->rows.items;
     if (first == 0 && rows[0].label.kind == ROW_FUNCTION &&
         rows[0].total >= PASSES_ON * tree->total) {
-        while (last > first && says_little(&rows[last].label))
+        // A call of MPI must keep its caller.
+        while (last > first &&
+               (says_little(&rows[last].label) || mpi_routine(rows[last].label.name)))
             last--;
         return last;
     }
